@@ -1,0 +1,74 @@
+// Package approvaldefaults decides which tools wait for a person, and why. It
+// holds only pure functions, so a control plane can apply the same rules.
+package approvaldefaults
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// Intent is the input that is kept for the agent's own sentence about a call
+// that waits. A tool that waits cannot have an input of this name.
+const Intent = "intent"
+
+// MethodReads reports whether an HTTP method only reads. Methods are
+// case-sensitive, and any that is not known to read counts as a write.
+func MethodReads(method string) bool {
+	return method == "GET" || method == "HEAD" || method == "OPTIONS" || method == "QUERY"
+}
+
+// DefaultReason is why a write waits, in the integration that is called name.
+func DefaultReason(name string) string {
+	return "It changes data in " + strings.TrimSuffix(name, ".") + "."
+}
+
+// Override is a team's choice for a tool. In a definition it is false, true or
+// {because: REASON}. The zero value is true: the tool waits, for the default reason.
+type Override struct {
+	// Free lets the tool run without asking.
+	Free bool
+	// Because is the reason that the person is shown.
+	Because string
+}
+
+// Decide returns why a tool waits, or "" if it runs without asking. A read runs
+// and a write waits unless overrides say otherwise. Where they disagree the tool
+// waits, for the first reason among them.
+func Decide(name string, reads bool, overrides ...Override) string {
+	if i := slices.IndexFunc(overrides, func(o Override) bool { return o.Because != "" }); i >= 0 {
+		return overrides[i].Because
+	}
+	if slices.Contains(overrides, Override{}) || len(overrides) == 0 && !reads {
+		return DefaultReason(name)
+	}
+	return ""
+}
+
+type reason struct {
+	Because string `json:"because"`
+}
+
+// MarshalJSON writes the override as a definition does.
+func (o Override) MarshalJSON() ([]byte, error) {
+	if o.Because != "" {
+		return json.Marshal(reason{o.Because})
+	}
+	return json.Marshal(!o.Free)
+}
+
+// UnmarshalJSON reads the override as a definition writes it.
+func (o *Override) UnmarshalJSON(data []byte) error {
+	waits := true
+	if json.Unmarshal(data, &waits) == nil {
+		*o = Override{Free: !waits}
+		return nil
+	}
+	var r reason
+	if json.Unmarshal(data, &r) != nil || strings.TrimSpace(r.Because) == "" {
+		return errors.New(`an approval is true, false or {"because": REASON}`)
+	}
+	*o = Override{Because: r.Because}
+	return nil
+}

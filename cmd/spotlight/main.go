@@ -1,0 +1,13 @@
+// Spotlight turns an API description into tools for agents.
+package main
+
+import (
+	"os"
+
+	"github.com/spotlight-tools/spotlight/internal/cli"
+)
+
+// version is set by a release build.
+var version string
+
+func main() { os.Exit(cli.Main(version)) }

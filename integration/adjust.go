@@ -1,0 +1,246 @@
+package integration
+
+import (
+	"bytes"
+
+	"encoding/json"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/internal/schema"
+	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// An adjuster applies tools.adjust to many tools at once, and notes the entries'
+// faults, which show only beside the source.
+type adjuster struct {
+	*generator
+	entries  []*adjustment
+	checkers sync.Map // a pinned input's schema -> func() (*toolspec.Checker, error)
+
+	mu       sync.Mutex
+	problems map[string]Problem // by path; the first tool by name speaks for all
+}
+
+type adjustment struct {
+	toolspec.Adjustment
+	pattern naming.Pattern
+	path    []string
+	seen    sync.Map // the names of the matched tools' inputs
+}
+
+func (g *generator) newAdjuster() *adjuster {
+	a := &adjuster{generator: g, problems: map[string]Problem{}}
+	for _, key := range slices.Sorted(maps.Keys(g.block.rules.Adjust)) {
+		e := &adjustment{Adjustment: g.block.rules.Adjust[key], pattern: naming.ParsePattern(key), path: []string{string(g.block.kind), "tools", "adjust", key}}
+		if slices.ContainsFunc(g.candidates, func(c naming.Candidate) bool { return e.pattern.Match(&c) }) {
+			a.entries = append(a.entries, e)
+		} else {
+			g.warnUnmatched("adjust", e.pattern)
+		}
+	}
+	return a
+}
+
+func (a *adjuster) fail(path []string, format string, args ...any) {
+	p, key := a.def.problem(path, format, args...), dotted(path)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if earlier, ok := a.problems[key]; !ok || p.Message < earlier.Message {
+		a.problems[key] = p
+	}
+}
+
+// A setting is one thing that entries may set, with the entry that did.
+type setting struct {
+	value string
+	path  []string
+}
+
+// settle takes an entry's value. Entries have no order, so a second value is a fault.
+func (a *adjuster) settle(s *setting, tool, value string, path []string) {
+	switch {
+	case value == "" || value == s.value:
+	case s.value != "":
+		a.fail(path, "conflicts with %s for the tool %s", dotted(s.path[2:]), tool)
+	default:
+		*s = setting{value, path}
+	}
+}
+
+type inputSettings struct{ as, value, description setting }
+
+// apply adjusts a draft and its tool. It returns the inputs that remain, and
+// where each goes, pinned ones included.
+func (a *adjuster) apply(c *naming.Candidate, draft *source.Draft, tool *toolspec.Tool) ([]source.Input, map[string]toolspec.Place) {
+	var description setting
+	var changes []inputSettings
+	headers := map[string]setting{}
+	for _, e := range a.entries {
+		if !e.pattern.Match(c) {
+			continue
+		}
+		a.settle(&description, c.Final, strings.TrimSpace(e.Description), under(e.path, "description"))
+		for name, value := range e.Headers {
+			s := headers[http.CanonicalHeaderKey(name)]
+			a.settle(&s, c.Final, "="+value, under(e.path, "headers", name)) // marked, since a header may be empty
+			headers[http.CanonicalHeaderKey(name)] = s
+		}
+		if changes == nil {
+			changes = make([]inputSettings, len(draft.Inputs))
+		}
+		a.settleInputs(e, c.Final, draft.Inputs, changes)
+	}
+	if description.value != "" {
+		draft.Summary, draft.Description = description.value, ""
+	}
+	if len(a.block.headers)+len(headers) > 0 {
+		tool.Headers = map[string]string{}
+		for name, value := range a.block.headers {
+			tool.Headers[http.CanonicalHeaderKey(name)] = value
+		}
+		for name, s := range headers {
+			tool.Headers[name] = s.value[1:]
+		}
+	}
+	return a.changeInputs(draft.Inputs, changes, tool)
+}
+
+func (a *adjuster) settleInputs(e *adjustment, tool string, inputs []source.Input, changes []inputSettings) {
+	e.note(inputs)
+	for _, name := range slices.Sorted(maps.Keys(e.Inputs)) {
+		i := findInput(inputs, name)
+		if i < 0 {
+			continue
+		}
+		change, path := e.Inputs[name], under(e.path, "inputs", name)
+		value := jsontext.Value(bytes.Clone(change.Value))
+		_ = value.Compact() // Check has passed it
+		a.settle(&changes[i].as, tool, change.As, under(path, "as"))
+		a.settle(&changes[i].value, tool, string(value), under(path, "value"))
+		a.settle(&changes[i].description, tool, strings.TrimSpace(change.Description), under(path, "description"))
+	}
+}
+
+func (e *adjustment) note(inputs []source.Input) {
+	for _, in := range inputs {
+		e.seen.LoadOrStore(in.Name, true)
+	}
+	for name := range e.Inputs {
+		if findInput(inputs, name) >= 0 {
+			e.seen.LoadOrStore(name, true)
+		}
+	}
+}
+
+// findInput finds an input by its name, or else by its name on the wire.
+func findInput(inputs []source.Input, name string) int {
+	if i := slices.IndexFunc(inputs, func(in source.Input) bool { return in.Name == name }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(inputs, func(in source.Input) bool {
+		return in.Place.Name == name || in.Place.In == toolspec.InHeader && strings.EqualFold(in.Place.Name, name)
+	})
+}
+
+func (a *adjuster) changeInputs(all []source.Input, changes []inputSettings, tool *toolspec.Tool) ([]source.Input, map[string]toolspec.Place) {
+	inputs, places := all[:0], make(map[string]toolspec.Place, len(all))
+	renamedBy := map[string][]string{}
+	for i, in := range all {
+		var change inputSettings
+		if changes != nil {
+			change = changes[i]
+		}
+		pinned := change.value.value != ""
+		if in.Place.In == toolspec.InHeader && !pinned {
+			if _, fixed := tool.Headers[http.CanonicalHeaderKey(in.Place.Name)]; fixed {
+				continue
+			}
+		}
+		switch {
+		case change.as.value != "" && pinned:
+			a.fail(change.as.path, "conflicts with %s for the tool %s", dotted(change.value.path[2:]), tool.Name)
+		case change.as.value != "":
+			in.Name, renamedBy[change.as.value] = change.as.value, change.as.path
+		}
+		if _, taken := places[in.Name]; taken {
+			a.fail(renamedBy[in.Name], "the tool %s has another input named %q", tool.Name, in.Name)
+		}
+		places[in.Name] = in.Place
+		if pinned {
+			a.pin(tool, in, change.value)
+			continue
+		}
+		in.Schema = in.Schema.Described(change.description.value)
+		inputs = append(inputs, in)
+	}
+	return inputs, places
+}
+
+// pin fixes an input's value, after checking it as a call would have.
+func (a *adjuster) pin(tool *toolspec.Tool, in source.Input, s setting) {
+	plain := *in.Schema.Resolved()
+	plain.Description = "" // so that tools share one checker
+	text := schema.Write(inputObject([]source.Input{{Name: "value", Schema: &plain}}), toolspec.DefaultSchemaBytes).JSON
+	once, _ := a.checkers.LoadOrStore(string(text), sync.OnceValues(func() (*toolspec.Checker, error) { return toolspec.NewChecker(text) }))
+	checker, err := once.(func() (*toolspec.Checker, error))()
+	value := json.RawMessage(s.value)
+	if err == nil {
+		fits := func(v []byte) error { return checker.Check(slices.Concat([]byte(`{"value":`), v, []byte("}"))) }
+		// An unquoted 2024 or true is text where only text fits.
+		if err = fits(value); err != nil && !strings.ContainsAny(s.value[:1], `"[{n`) {
+			if quoted := document.AppendString(nil, s.value); fits(quoted) == nil {
+				value, err = quoted, nil
+			}
+		}
+	}
+	if err != nil {
+		a.fail(s.path, "does not fit the input of the tool %s: %s", tool.Name, strings.TrimPrefix(err.Error(), "value: "))
+	}
+	if tool.Pinned == nil {
+		tool.Pinned = map[string]json.RawMessage{}
+	}
+	tool.Pinned[in.Name] = value
+}
+
+// finish returns the problems, with one for each input that no matched tool has.
+func (a *adjuster) finish() []Problem {
+	for _, e := range a.entries {
+		for name := range e.Inputs {
+			if _, ok := e.seen.Load(name); ok || a.anyHas(e, name) {
+				continue
+			}
+			var known []string
+			for input := range e.seen.Range {
+				known = append(known, input.(string))
+			}
+			a.fail(under(e.path, "inputs", name), "no tool that %q matches has this input%s", e.pattern.Text, naming.Suggest(name, known))
+		}
+	}
+	return slices.Collect(maps.Values(a.problems))
+}
+
+// anyHas looks among the operations that were left out too, so that a filter
+// cannot make a sound definition wrong. One that cannot be read may have the input.
+func (a *adjuster) anyHas(e *adjustment, name string) bool {
+	readable := false
+	for i := range a.operations {
+		if op := &a.operations[i]; op.Unsupported == nil && e.pattern.Match(&a.candidates[i]) {
+			if draft, err := op.Build(); err == nil {
+				if e.note(draft.Inputs); findInput(draft.Inputs, name) >= 0 {
+					return true
+				}
+				readable = true
+			}
+		}
+	}
+	return !readable
+}

@@ -1,0 +1,101 @@
+package integration
+
+import (
+	"context"
+	"net/url"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/openapi"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Definition says where an API is described, and which tools to make of it.
+type Definition struct {
+	// Schema points an editor at the definition's JSON Schema. Spotlight ignores it.
+	Schema string `json:"$schema,omitempty"`
+	// Integration is the first part of each tool's ID: lowercase letters and digits.
+	Integration string `json:"integration"`
+	// Name is what people call the integration. The default is its ID.
+	Name string `json:"name,omitempty"`
+	// Connection says whose account the calls use.
+	Connection *toolspec.Connection `json:"connection,omitzero"`
+	// OpenAPI makes tools from an OpenAPI or Swagger description.
+	OpenAPI *openapi.Settings `json:"openapi,omitzero"`
+
+	base    *url.URL      // where it was read; its paths start beside this
+	written document.Node // as it was read, for the lines of problems
+	known   *source.File  // the description, if Open has read it already
+}
+
+// Kind is a kind of source.
+type Kind string
+
+// The kinds of source.
+const (
+	OpenAPI Kind = "openapi"
+)
+
+// Parse reads and checks a definition, in JSON or YAML. The error is a
+// [*DefinitionError] with every problem, or a [*SourceError] for bad syntax.
+func Parse(data []byte) (*Definition, error) {
+	const name = "definition"
+	text, err := document.Text(name, []byte(string(data))) // the tree keeps this copy, so data stays the caller's
+	if err != nil {
+		return nil, public(err)
+	}
+	doc, err := document.Parse(context.Background(), name, nil, text, Limits{}.orDefault().document())
+	if err != nil {
+		return nil, public(err)
+	}
+	return decodeDefinition(doc)
+}
+
+// A block is what the generator needs of a source's settings, whatever its kind.
+type block struct {
+	kind    Kind
+	url     string   // that the source is read from, if any
+	files   []string // other paths that it reads
+	baseURL string
+	headers map[string]string
+	auth    *toolspec.Auth
+	rules   *toolspec.Rules
+	load    func(context.Context, *source.Reader) (*source.Catalog, error)
+}
+
+func (d *Definition) blocks() []block {
+	var all []block
+	if s := d.OpenAPI; s != nil {
+		all = append(all, block{kind: OpenAPI, url: s.URL, baseURL: s.BaseURL, headers: s.Headers, auth: s.Auth, rules: &s.Tools,
+			load: func(ctx context.Context, r *source.Reader) (*source.Catalog, error) { return openapi.Load(ctx, s, r) }})
+	}
+	return all
+}
+
+// Rules returns the source's rules, to read or change, or nil if there is no source.
+func (d *Definition) Rules() *toolspec.Rules {
+	for _, b := range d.blocks() {
+		return b.rules
+	}
+	return nil
+}
+
+// Named returns the hosts and local files that the definition names. A program
+// whose user wrote the definition can grant these in [Options].
+func (d *Definition) Named() (hosts, files []string) {
+	for _, b := range d.blocks() {
+		if b.url == "" && d.base != nil && !source.IsRemote(d.base) {
+			files = append(files, d.base.Path) // an inline document's references start here
+		}
+		for _, location := range append([]string{b.url, b.baseURL}, b.files...) {
+			switch u, err := source.Locate(d.base, location); {
+			case err != nil || location == "":
+			case source.IsRemote(u):
+				hosts = append(hosts, u.Host)
+			default:
+				files = append(files, u.Path)
+			}
+		}
+	}
+	return hosts, files
+}

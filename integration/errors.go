@@ -1,0 +1,95 @@
+package integration
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/egress"
+)
+
+// Causes to test for with [errors.Is].
+var (
+	// ErrLimit marks input that is past one of the [Limits].
+	ErrLimit = document.ErrLimit
+	// ErrNotAllowed marks a host or file that the [Options] keep out of reach.
+	ErrNotAllowed = egress.ErrNotAllowed
+)
+
+// SourceError says that a source could not be fetched or read.
+type SourceError struct {
+	// Source is the file, or the URL without its query.
+	Source string
+	// Line is 0 when the fault is not on one line.
+	Line int
+	// Status is the server's HTTP status, if it refused.
+	Status int
+	Err    error
+}
+
+func (e *SourceError) Error() string { return document.Place(e.Source, e.Line) + ": " + e.Err.Error() }
+
+// Unwrap returns the cause.
+func (e *SourceError) Unwrap() error { return e.Err }
+
+// public turns the loaders' errors into this package's.
+func public(err error) error {
+	var placed *document.Error
+	if !errors.As(err, &placed) {
+		return err
+	}
+	e := &SourceError{Source: placed.File, Line: placed.Line, Err: placed.Err}
+	var refused *egress.StatusError
+	if errors.As(err, &refused) {
+		e.Status = refused.Status
+	}
+	return e
+}
+
+// DefinitionError lists all that is wrong with a definition.
+type DefinitionError struct{ Problems []Problem }
+
+func (e *DefinitionError) Error() string {
+	if len(e.Problems) == 1 {
+		return e.Problems[0].String()
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "the definition has %d problems:", len(e.Problems))
+	for _, p := range e.Problems {
+		b.WriteString("\n  " + p.String())
+	}
+	return b.String()
+}
+
+// Problem is one fault in a definition.
+type Problem struct {
+	// File and Line are set when the definition was read from text.
+	File string
+	Line int
+	// Path holds the keys, and the positions in lists, that lead to the fault.
+	Path    []string
+	Message string
+}
+
+func (p Problem) String() string {
+	text := p.Message
+	if len(p.Path) > 0 {
+		text = dotted(p.Path) + ": " + text
+	}
+	if p.File != "" {
+		text = document.Place(p.File, p.Line) + ": " + text
+	}
+	return text
+}
+
+func dotted(path []string) string {
+	keys := make([]string, len(path))
+	for i, key := range path {
+		if keys[i] = key; key == "" || strings.ContainsAny(key, ".:\" \t\r\n") {
+			keys[i] = strconv.Quote(key)
+		}
+	}
+	return strings.Join(keys, ".")
+}

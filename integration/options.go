@@ -1,0 +1,81 @@
+package integration
+
+import (
+	"cmp"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/egress"
+	"github.com/spotlight-tools/spotlight/internal/source"
+)
+
+// Options says what one call into this package may reach. The zero value reads
+// no local file, and reaches only public addresses.
+//
+// A host is "name", "name:port" or "*.domain". Without a port it matches any.
+type Options struct {
+	// Files holds the files that a definition and its references may read. Prefer
+	// the FS of an [os.Root], which keeps symbolic links inside it.
+	Files fs.FS
+	// AllowHosts, when not empty, lists all that may be reached. These hosts may
+	// be private, and references may lead to them.
+	AllowHosts []string
+	// TrustHosts lists hosts that may be private and that references may lead to,
+	// without shutting out the public ones. It adds nothing to AllowHosts.
+	TrustHosts []string
+	// Transport carries every request. It hides the address that is dialled, so
+	// only each hop's URL is checked.
+	Transport http.RoundTripper
+	// ProxyFromEnvironment honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY.
+	ProxyFromEnvironment bool
+	// Header is sent when reading a private source, to its origin alone. It is
+	// never stored.
+	Header http.Header
+	Limits Limits
+	// Progress, if set, is told how many bytes of a URL have arrived, from any
+	// goroutine. Total is -1 when it is not known.
+	Progress func(url string, read, total int64)
+}
+
+// Limits bound the work that a source can cause. A zero field takes its default.
+type Limits struct {
+	// Bytes is the size of a description: all its files, and each with its YAML
+	// aliases expanded. The default is 256 MiB, and the most is 2 GiB.
+	Bytes int64
+	// Depth is the nesting of lists and objects. The default is 500.
+	Depth int
+	// Files is the number of files in a description. The default is 10,000.
+	Files int
+	// Fetch is the time for one URL. The default is 60 seconds.
+	Fetch time.Duration
+	// Redirects is the number that one request follows. The default is 5, and a
+	// negative number follows none.
+	Redirects int
+}
+
+func (l Limits) orDefault() Limits {
+	l.Bytes = min(cmp.Or(l.Bytes, 256<<20), document.MaxBytes)
+	l.Depth, l.Files = cmp.Or(l.Depth, 500), cmp.Or(l.Files, 10_000)
+	l.Fetch, l.Redirects = cmp.Or(l.Fetch, time.Minute), max(0, cmp.Or(l.Redirects, 5))
+	return l
+}
+
+func (l Limits) document() document.Limits { return document.Limits{Bytes: l.Bytes, Depth: l.Depth} }
+
+// reader returns a guarded reader whose Header goes to headerOrigin. Close its
+// client's idle connections when done.
+func (o *Options) reader(base, headerOrigin *url.URL) *source.Reader {
+	limits := o.Limits.orDefault()
+	policy := egress.Policy{Only: o.AllowHosts, Trusted: o.TrustHosts}
+	return &source.Reader{
+		Files: o.Files, Base: base, Policy: policy, Progress: o.Progress,
+		Limits: limits.document(), MaxFiles: limits.Files, Timeout: limits.Fetch,
+		Client: egress.NewClient(egress.Config{
+			Policy: policy, Transport: o.Transport, Proxy: o.ProxyFromEnvironment,
+			Redirects: limits.Redirects, Header: o.Header, HeaderOrigin: headerOrigin,
+		}),
+	}
+}

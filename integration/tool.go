@@ -1,0 +1,166 @@
+package integration
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/internal/schema"
+	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// maxDescription is the most characters that every model API takes.
+const maxDescription = 1024
+
+// build turns one operation into a tool, or passes it over.
+func (g *generator) build(o *outcome) {
+	op, c := &g.operations[o.index], &g.candidates[o.index]
+	warn := func(w toolspec.Warning) {
+		if w.Tool = c.Final; w.At == "" && op.At != nil {
+			w.At = op.At()
+		}
+		if w.PassedOver {
+			o.tool, o.warnings = nil, nil
+		}
+		if !slices.Contains(o.warnings, w) {
+			o.warnings = append(o.warnings, w)
+		}
+	}
+	defer func() {
+		// No caller could recover on this goroutine, and one operation must not cost the rest.
+		if fault := recover(); fault != nil {
+			warn(unreadable(op, fmt.Errorf("a fault in Spotlight: %v", fault)))
+		}
+	}()
+	if op.Unsupported != nil {
+		w := *op.Unsupported
+		w.PassedOver = true
+		warn(w)
+		return
+	}
+	draft, err := op.Build()
+	if err != nil {
+		warn(unreadable(op, err))
+		return
+	}
+
+	tool := &toolspec.Tool{
+		Name: c.Final, ID: g.set.Integration + "." + c.Final, PlainNames: c.Earlier, ReadOnly: op.Reads,
+		Deprecated: draft.Deprecated, Answer: draft.Answer, Auth: g.block.auth,
+	}
+	for _, tag := range op.Tags {
+		tool.Tags = append(tool.Tags, strings.Clone(tag)) // a slice of the source would keep all of it in memory
+	}
+	inputs, places := g.adjuster.apply(c, draft, tool)
+	overrides := g.overridesFor(c)
+	if because := approvaldefaults.Decide(g.set.Name, op.Reads, overrides...); because != "" {
+		tool.Approval = &toolspec.Approval{Because: because}
+		if i := slices.IndexFunc(inputs, func(in source.Input) bool { return in.Name == approvaldefaults.Intent }); i >= 0 {
+			warn(g.takesIntent(c.Final, inputs, i))
+			return
+		}
+	}
+	written := schema.Write(inputObject(inputs), cmp.Or(g.block.rules.SchemaBytes, toolspec.DefaultSchemaBytes))
+	tool.InputSchema, tool.Cut, tool.Description = written.JSON, written.Cut, describe(op, draft)
+	draft.Bind(tool, places)
+	o.tool = tool
+
+	for _, w := range slices.Concat(draft.Warnings, advice(op, tool, inputs, len(overrides) > 0)) {
+		warn(w)
+	}
+	for _, broken := range written.Broken {
+		warn(toolspec.Warning{Code: toolspec.UnresolvedRef, At: broken.At, Message: broken.Message + "; that part takes any value"})
+	}
+}
+
+func unreadable(op *source.Operation, err error) toolspec.Warning {
+	return toolspec.Warning{Code: toolspec.Unreadable, PassedOver: true, Message: fmt.Sprintf("%s is passed over: %v", label(op), err)}
+}
+
+// label names an operation as its source does.
+func label(op *source.Operation) string {
+	return strings.TrimSpace(op.Method + " " + cmp.Or(op.Path, op.ID))
+}
+
+func inputObject(inputs []source.Input) *schema.Schema {
+	root := &schema.Schema{Types: schema.Object, Closed: true, Properties: make([]schema.Property, len(inputs))}
+	for i, in := range inputs {
+		if root.Properties[i] = (schema.Property{Name: in.Name, Schema: in.Schema}); in.Required {
+			root.Required = append(root.Required, in.Name)
+		}
+	}
+	return root
+}
+
+func describe(op *source.Operation, draft *source.Draft) string {
+	text := draft.Summary
+	switch rest, repeats := strings.CutPrefix(draft.Description, strings.TrimSuffix(text, ".")); {
+	case repeats && (rest == "" || text == "" || strings.ContainsAny(rest[:1], " .,\n")):
+		text = draft.Description + text[min(len(text), len(draft.Description)):]
+	case draft.Description != "":
+		text += "\n\n" + draft.Description
+	}
+	if text = cmp.Or(text, label(op), "A tool without a description."); draft.Deprecated {
+		text = "Deprecated. " + text
+	}
+	return strings.Clone(schema.Clip(text, maxDescription))
+}
+
+func (g *generator) takesIntent(tool string, inputs []source.Input, at int) toolspec.Warning {
+	taken := map[string]bool{}
+	for _, in := range inputs {
+		taken[in.Name] = true
+	}
+	name := g.set.Integration + "_intent"
+	if inputs[at].Place.In == toolspec.InPath {
+		name = "intent_id"
+	}
+	adjust := fmt.Sprintf("%s: {inputs: {intent: {as: %s}}}", tool, naming.Unique(naming.Alias(name), taken))
+	return toolspec.Warning{Code: toolspec.TakesIntent, PassedOver: true, Adjust: adjust, Message: fmt.Sprintf(
+		`%s waits for approval and has an input named "intent", which is kept for the agent's own sentence. `+
+			"To offer it with its approval kept, rename the input under %s.tools.adjust: {%s}. Or set its approval to false, or exclude it.",
+		tool, g.block.kind, adjust)}
+}
+
+// advice points out what is legal but probably not wanted.
+func advice(op *source.Operation, tool *toolspec.Tool, inputs []source.Input, overridden bool) []toolspec.Warning {
+	var warnings []toolspec.Warning
+	if op.Reads && !overridden {
+		name := op.ID
+		if last := op.Path[strings.LastIndexByte(op.Path, '/')+1:]; name == "" && !strings.Contains(last, "{") {
+			name = last
+		}
+		if approvaldefaults.LooksLikeAWrite(naming.Kebab(name)) {
+			warnings = append(warnings, toolspec.Warning{Code: toolspec.LooksLikeAWrite, Message: fmt.Sprintf(
+				"%s runs without asking, but is named like a write. If it changes data, add under tools.approval: {%s: {because: It changes data.}}", label(op), tool.Name)})
+		}
+	}
+	for _, in := range inputs {
+		if in.Required && looksLikeCredential(in) {
+			warnings = append(warnings, toolspec.Warning{Code: toolspec.CredentialInput, Message: fmt.Sprintf(
+				"the required input %q looks like a key, which the model would have to hold. Store it as a secret and name that in auth.secrets", in.Name)})
+		}
+	}
+	return warnings
+}
+
+func looksLikeCredential(in source.Input) bool {
+	if in.Place.In == toolspec.InPath {
+		return false
+	}
+	name := strings.ToLower(in.Name)
+	if !strings.HasSuffix(name, "key") && !strings.HasSuffix(name, "token") && !strings.HasSuffix(name, "secret") {
+		return false
+	}
+	name = strings.NewReplacer("-", "", "_", "", ".", "").Replace(name)
+	if in.Place.In != toolspec.InHeader && in.Place.In != toolspec.InQuery { // in a body, a key is as often the subject of the call
+		return name == "apikey" || name == "apitoken"
+	}
+	return name == "token" || slices.ContainsFunc(
+		[]string{"apikey", "apitoken", "apisecret", "accesstoken", "accesskey", "authtoken", "authkey", "appkey", "secretkey", "clientsecret", "subscriptionkey", "privatetoken"},
+		func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+}

@@ -1,0 +1,108 @@
+// Package cli is the spotlight command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// Streams are the command's standard input, output and error.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// An exitError ends the command with a status. One with no cause has said all it needs to.
+type exitError struct {
+	status int
+	cause  error
+}
+
+func (e *exitError) Error() string { return fmt.Sprint(e.cause) }
+
+func (e *exitError) Unwrap() error { return e.cause }
+
+func usageError(format string, args ...any) error {
+	return &exitError{exitUsage, fmt.Errorf(format, args...)}
+}
+
+// running marks the errors of a command that has started as failures. Those that
+// cobra returns before that are wrong usage.
+func running(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		var exit *exitError
+		err := run(cmd, args)
+		if err != nil && !errors.As(err, &exit) {
+			return &exitError{exitFailed, err}
+		}
+		return err
+	}
+}
+
+// Run runs the command and returns its exit status. version may be empty.
+func Run(ctx context.Context, version string, args []string, streams Streams) int {
+	root := &cobra.Command{
+		Use:   "spotlight",
+		Short: "Turn an API description into tools for agents",
+		Long: `Spotlight turns an API description into named tools that an agent can call,
+and marks each one that changes data to wait for a person.`,
+		Example: `  spotlight generate openapi.yaml
+  spotlight generate https://api.example.com/openapi.json -o tools.json`,
+		Version:       versionOf(version),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(generateCommand(streams))
+	root.SetArgs(args)
+	root.SetIn(streams.In)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.Err)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	exit := &exitError{exitUsage, err}
+	errors.As(err, &exit)
+	if exit.cause != nil {
+		screen := newScreen(streams.Err)
+		screen.line(screen.paint(red, "error:") + " " + printable(exit.cause.Error()))
+		if exit.status == exitUsage {
+			screen.line(fmt.Sprintf("Run '%s --help' for usage.", cmd.CommandPath()))
+		}
+		_ = screen.flush() // there is nowhere left to report it
+	}
+	return exit.status
+}
+
+// versionOf prefers the version that a release sets, then the module's.
+func versionOf(set string) string {
+	if set != "" {
+		return set
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "dev"
+}
+
+// oneArgument is cobra.ExactArgs(1) with a message that names the argument.
+func oneArgument(name string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("give one %s, not %d", name, len(args))
+		}
+		return nil
+	}
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/integration"
+)
+
+// projectFiles opens the files that the user named, and any other inside their
+// folders or the working directory. Unlike most file systems, it takes the
+// system's own paths, so that messages show them as they were typed.
+type projectFiles struct {
+	named   []string
+	folders []string // absolute, with symbolic links resolved
+}
+
+func newProjectFiles(named ...string) *projectFiles {
+	p := &projectFiles{}
+	folders := []string{"."}
+	for _, name := range named {
+		p.named = append(p.named, filepath.Clean(name))
+		folders = append(folders, filepath.Dir(name))
+	}
+	for _, folder := range folders {
+		if resolved, err := realPath(folder); err == nil { // a missing one is reported when its file is opened
+			p.folders = append(p.folders, resolved)
+		}
+	}
+	return p
+}
+
+func realPath(name string) (string, error) {
+	if !filepath.IsAbs(name) {
+		// ".." must start from where the working directory really is.
+		dir, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		name = dir + string(filepath.Separator) + name
+	}
+	return filepath.EvalSymlinks(name)
+}
+
+// Open implements fs.FS.
+func (p *projectFiles) Open(name string) (fs.File, error) {
+	if name = filepath.Clean(name); slices.Contains(p.named, name) {
+		return os.Open(name)
+	}
+	resolved, err := realPath(name)
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range p.folders {
+		if inside, err := filepath.Rel(folder, resolved); err == nil && filepath.IsLocal(inside) {
+			if info, err := os.Stat(resolved); err == nil && !info.Mode().IsRegular() { // a pipe would never answer
+				return nil, fmt.Errorf("%w: it is not a regular file", integration.ErrNotAllowed)
+			}
+			return os.OpenInRoot(folder, inside)
+		}
+	}
+	return nil, fmt.Errorf("%w: it is outside the description's folder and the working directory", integration.ErrNotAllowed)
+}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+var formats = []string{"table", "json"}
+
+type generateFlags struct {
+	sourceFlags
+	format, output string
+	strict         bool
+}
+
+func generateCommand(streams Streams) *cobra.Command {
+	var f generateFlags
+	cmd := &cobra.Command{
+		Use:   "generate SOURCE",
+		Short: "Turn a description or a definition into tools",
+		Long: `Turn a description or a definition into tools, and show which of them wait.
+
+SOURCE is an OpenAPI or Swagger description, a definition or a saved tool set,
+in JSON or YAML: a file, a URL, or - for standard input.
+
+A PATTERN is a tool's name with *, or tag:, method: or path: and a pattern.`,
+		Example: `  spotlight generate openapi.yaml
+  spotlight generate petstore.spotlight.yaml --strict -o tools.json
+  spotlight generate github.json --include 'issues-*' --exclude method:DELETE
+  spotlight generate https://api.example.com/openapi.json --header @auth.txt`,
+		Args: oneArgument("SOURCE"),
+		RunE: running(func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0], streams) }),
+	}
+	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`: "+strings.Join(formats, ", ")+"\n(default: table on a terminal, otherwise json)")
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "replace this `FILE`, in one step")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail, and write nothing, if there is a warning")
+	f.register(cmd)
+	completeFrom(cmd, "format", formats)
+	return cmd
+}
+
+// chooseFormat returns the format that was asked for, or else the one that suits the reader.
+func chooseFormat(asked string, known []string, toPerson bool) (string, error) {
+	switch {
+	case slices.Contains(known, asked):
+		return asked, nil
+	case asked != "":
+		return "", usageError("--format must be one of %s, not %q", strings.Join(known, ", "), asked)
+	case toPerson:
+		return "table", nil
+	}
+	return "json", nil
+}
+
+func (f *generateFlags) run(cmd *cobra.Command, location string, streams Streams) error {
+	format, err := chooseFormat(f.format, formats, f.output == "" && isTerminal(streams.Out))
+	if err != nil {
+		return err
+	}
+	src, err := f.load(cmd.Context(), location, streams)
+	if err != nil {
+		return err
+	}
+	set := src.set
+	refused := f.strict && len(set.Warnings) > 0
+	if !refused {
+		if err := writeTo(f.output, streams.Out, func(w io.Writer) error { return writeSet(w, set, format) }); err != nil {
+			return err
+		}
+	}
+	// After the table, where they are not scrolled away.
+	from := ""
+	if src.Bare {
+		from = shownLocation(location)
+	}
+	if err := writeWarnings(streams.Err, set, from); err != nil || !refused {
+		return err
+	}
+	return fmt.Errorf("%s under --strict, so nothing was written", count(len(set.Warnings), "warning", "warnings"))
+}
+
+func writeSet(w io.Writer, set *toolspec.Set, format string) error {
+	if format == "table" {
+		return writeTable(w, set)
+	}
+	return set.WriteJSON(w)
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+)
+
+// A colour is an ANSI select-graphic-rendition parameter.
+type colour string
+
+const (
+	bold   colour = "1"
+	dim    colour = "2"
+	red    colour = "31"
+	green  colour = "32"
+	yellow colour = "33"
+)
+
+// A screen writes text for people, coloured only on a terminal.
+type screen struct {
+	out      *bufio.Writer
+	width    int
+	coloured bool
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+func newScreen(w io.Writer) *screen {
+	s := &screen{out: bufio.NewWriter(w), width: 80}
+	if f, ok := w.(*os.File); ok && isTerminal(w) {
+		s.coloured = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		if width, _, err := term.GetSize(int(f.Fd())); err == nil && width >= 40 {
+			s.width = width
+		}
+	}
+	return s
+}
+
+func (s *screen) paint(c colour, text string) string {
+	if !s.coloured || text == "" {
+		return text
+	}
+	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
+}
+
+// line writes text that is already printable. The first error waits for flush.
+func (s *screen) line(text string) {
+	_, _ = s.out.WriteString(text)
+	_ = s.out.WriteByte('\n')
+}
+
+func (s *screen) flush() error { return s.out.Flush() }
+
+// paragraph writes anyone's text, wrapped at spaces, with each line indented.
+func (s *screen) paragraph(indent int, c colour, text string) {
+	for _, line := range wrap(oneLine(text), s.width-indent, ' ') {
+		if c != "" {
+			line = s.paint(c, line)
+		}
+		s.line(strings.Repeat(" ", indent) + line)
+	}
+}
+
+// wrap breaks text before a separator, into lines of at most width characters.
+// A word that is longer than a line stays whole.
+func wrap(text string, width int, separator byte) []string {
+	var lines []string
+	for columns(text) > width {
+		limit := len(string([]rune(text)[:max(width, 1)]))
+		cut := strings.LastIndexByte(text[:limit+1], separator)
+		if cut <= 0 {
+			next := strings.IndexByte(text[limit:], separator)
+			if next < 0 {
+				break
+			}
+			cut = limit + next
+		}
+		lines, text = append(lines, text[:cut]), strings.TrimLeft(text[cut:], " ")
+	}
+	return append(lines, text)
+}
+
+func columns(text string) int { return utf8.RuneCountInString(text) }
+
+func pad(text string, width int) string {
+	return text + strings.Repeat(" ", max(0, width-columns(text)))
+}
+
+// printable spells out the characters that would steer a terminal, or reorder
+// what it shows, so that a description's text stays text.
+func printable(text string) string {
+	steers := func(r rune) bool {
+		return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == utf8.RuneError)
+	}
+	if !strings.ContainsFunc(text, steers) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range text {
+		if steers(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// oneLine is printable for text that must not start lines of its own.
+func oneLine(text string) string { return printable(strings.Join(strings.Fields(text), " ")) }
+
+// count writes a number with its noun: "1 tool", "1,234 tools".
+func count(n int, one, many string) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	if n == 1 {
+		return digits + " " + one
+	}
+	return digits + " " + many
+}

@@ -1,0 +1,226 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/net/http/httpguts"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// sourceFlags are the flags of every command that reads a SOURCE.
+type sourceFlags struct {
+	integration, name, baseURL, kind      string
+	include, exclude, allowHosts, headers []string
+	maxMiB                                int64
+	limits                                integration.Limits
+}
+
+var kinds = []string{"openapi"}
+
+func (f *sourceFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.integration, "integration", "", "the `ID` that starts each tool's id")
+	flags.StringVar(&f.name, "name", "", "the `NAME` that people are shown")
+	flags.StringVar(&f.baseURL, "base-url", "", "send calls to this `URL`")
+	flags.StringVar(&f.kind, "kind", "", "the `KIND` of source: "+strings.Join(kinds, ", "))
+	flags.StringArrayVar(&f.include, "include", nil, "keep only tools that match a `PATTERN` (repeatable)")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out tools that match a `PATTERN` (repeatable)")
+	flags.StringArrayVar(&f.allowHosts, "allow-host", nil, "let references and redirects reach a `HOST`")
+	flags.StringArrayVar(&f.headers, "header", nil, "read a private source with a `HEADER`, or @file")
+	flags.Int64Var(&f.maxMiB, "max-size", 256, "the largest description, in `MiB`")
+	flags.IntVar(&f.limits.Depth, "max-depth", 500, "the deepest nesting, in `LEVELS`")
+	flags.IntVar(&f.limits.Files, "max-files", 10_000, "the most `FILES` in a description")
+	flags.IntVar(&f.limits.Redirects, "max-redirects", 5, "the most `REDIRECTS` for one URL")
+	flags.DurationVar(&f.limits.Fetch, "timeout", time.Minute, "the longest `TIME` for one URL")
+	completeFrom(cmd, "kind", kinds)
+}
+
+func completeFrom(cmd *cobra.Command, flag string, values []string) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // it fails only for an unknown flag
+}
+
+func (f *sourceFlags) options() (integration.Options, error) {
+	opts := integration.Options{TrustHosts: slices.Clone(f.allowHosts), ProxyFromEnvironment: true, Limits: f.limits}
+	if f.kind != "" && !slices.Contains(kinds, f.kind) {
+		return opts, usageError("--kind must be one of %s, not %q", strings.Join(kinds, ", "), f.kind)
+	}
+	if f.maxMiB <= 0 || f.limits.Depth <= 0 || f.limits.Files <= 0 || f.limits.Fetch <= 0 {
+		return opts, usageError("--max-size, --max-depth, --max-files and --timeout must be above 0")
+	}
+	opts.Limits.Bytes, opts.Limits.Redirects = min(f.maxMiB, 1<<20)<<20, cmp.Or(f.limits.Redirects, -1)
+	var err error
+	opts.Header, err = parseHeaders(f.headers)
+	return opts, err
+}
+
+// parseHeaders reads --header. Its errors never quote a value.
+func parseHeaders(flags []string) (http.Header, error) {
+	header := http.Header{}
+	for _, flag := range flags {
+		lines := []string{flag}
+		if name, fromFile := strings.CutPrefix(flag, "@"); fromFile {
+			text, err := readText(name)
+			if err != nil {
+				return nil, fmt.Errorf("--header: %w", err)
+			}
+			lines = slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+		}
+		for _, line := range lines {
+			name, value, ok := strings.Cut(strings.TrimSpace(line), ":")
+			if value = strings.TrimSpace(value); !ok || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+				return nil, usageError("--header takes 'Name: value', or @FILE with one such header on each line")
+			}
+			header.Add(name, value)
+		}
+	}
+	return header, nil
+}
+
+// readText reads a file that a person saved, in UTF-8 or, after a byte order mark, UTF-16.
+func readText(name string) (string, error) {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return "", err
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	return string(data), err
+}
+
+// A loaded is a SOURCE with the tools that it gives.
+type loaded struct {
+	*integration.Source
+	set *toolspec.Set
+}
+
+// load reads a SOURCE and generates its tools. It reaches the hosts and files
+// that the user named, on the command line or in a definition of their own.
+func (f *sourceFlags) load(ctx context.Context, location string, streams Streams) (*loaded, error) {
+	opts, err := f.options()
+	if err != nil {
+		return nil, err
+	}
+	meter := &progress{w: streams.Err}
+	defer meter.stop()
+	opts.Progress = meter.report
+
+	var src *integration.Source
+	remote := strings.Contains(location, "://")
+	if location == "-" {
+		src, err = integration.Read(ctx, "standard input", streams.In, integration.Kind(f.kind), opts)
+	} else {
+		if remote {
+			opts.TrustHosts = append(opts.TrustHosts, location)
+		} else {
+			opts.Files = newProjectFiles(location)
+		}
+		src, err = integration.Open(ctx, location, integration.Kind(f.kind), opts)
+	}
+	if err != nil {
+		return nil, withHint(err)
+	}
+	if src.Set != nil {
+		return f.narrow(src)
+	}
+	narrowing, err := f.amend(src.Definition)
+	if err != nil {
+		return nil, err
+	}
+	if !remote {
+		hosts, files := src.Definition.Named()
+		opts.TrustHosts, opts.Files = append(opts.TrustHosts, hosts...), newProjectFiles(files...)
+	}
+	set, err := integration.Generate(ctx, src.Definition, opts)
+	if err != nil {
+		return nil, withHint(err)
+	}
+	if len(narrowing) > 0 {
+		set = set.Select(narrowing, nil)
+	}
+	return &loaded{src, set}, nil
+}
+
+func (f *sourceFlags) narrow(src *integration.Source) (*loaded, error) {
+	if f.integration != "" && f.integration != src.Set.Integration || f.name != "" && f.name != src.Set.Name || f.baseURL != "" {
+		return nil, usageError("--integration, --name and --base-url cannot change a saved tool set; generate it again from its source")
+	}
+	if len(f.include)+len(f.exclude) == 0 {
+		return &loaded{src, src.Set}, nil
+	}
+	return &loaded{src, src.Set.Select(f.include, f.exclude)}, nil
+}
+
+// amend applies the flags to a definition. --include can only narrow the
+// definition's own list, so where there is one it is returned, to apply afterwards.
+func (f *sourceFlags) amend(def *integration.Definition) (narrowing []string, err error) {
+	narrowing = f.include
+	def.Integration, def.Name = cmp.Or(f.integration, def.Integration), cmp.Or(f.name, def.Name)
+	if f.baseURL != "" {
+		def.OpenAPI.BaseURL = f.baseURL
+	}
+	if rules := def.Rules(); rules != nil {
+		rules.Exclude = append(rules.Exclude, f.exclude...)
+		if len(rules.Include) == 0 {
+			rules.Include, narrowing = f.include, nil
+		}
+	}
+	// The definition was sound as it was read, so any problem now is a flag's.
+	var refused *integration.DefinitionError
+	if errors.As(def.Check(), &refused) {
+		p := refused.Problems[0]
+		flag := "integration"
+		for _, key := range p.Path {
+			flag = cmp.Or(map[string]string{"baseUrl": "base-url", "url": "base-url", "include": "include", "exclude": "exclude"}[key], flag)
+		}
+		return nil, usageError("--%s %s", flag, p.Message)
+	}
+	return narrowing, nil
+}
+
+// withHint adds the flag that gets past a refusal.
+func withHint(err error) error {
+	var failed *integration.SourceError
+	hint := ""
+	switch {
+	case errors.Is(err, context.Canceled):
+		return errors.New("interrupted")
+	case errors.Is(err, integration.ErrLimit):
+		hint = "--help lists the flags that raise the limits"
+	case errors.Is(err, integration.ErrNotAllowed) && strings.Contains(err.Error(), "allowed host"):
+		hint = "--allow-host allows one"
+	case !errors.As(err, &failed):
+	case failed.Status == http.StatusUnauthorized || failed.Status == http.StatusForbidden:
+		hint = "a private source needs --header 'Authorization: ...'"
+	}
+	if hint == "" {
+		return err
+	}
+	return fmt.Errorf("%w; %s", err, hint)
+}
+
+// shownLocation returns a SOURCE without the parts of a URL that may hold a credential.
+func shownLocation(location string) string {
+	if u, err := url.Parse(location); err == nil && u.Host != "" {
+		u.User, u.RawQuery = nil, ""
+		return u.String()
+	}
+	if location == "-" {
+		return "PATH-OF-THE-DESCRIPTION"
+	}
+	return location
+}

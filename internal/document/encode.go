@@ -1,0 +1,97 @@
+package document
+
+import (
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// AppendString appends s as a JSON string.
+func AppendString(dst []byte, s string) []byte {
+	dst, _ = jsontext.AppendQuote(dst, s) // bytes that are not UTF-8 become U+FFFD
+	return dst
+}
+
+// AppendJSON appends the node as compact JSON, with numbers exactly as written.
+func (n Node) AppendJSON(dst []byte) []byte {
+	switch n.Kind() {
+	case Bool:
+		return append(dst, strings.ToLower(n.Text())...)
+	case Number:
+		// An unquoted 007 is a code, whose zeros matter, more often than it is seven.
+		if text := n.Text(); len(text) > 1 && text[0] == '0' && isDigit(text[1]) {
+			return AppendString(dst, text)
+		}
+		number, _ := JSONNumber(n.Text())
+		return append(dst, number...)
+	case String:
+		return AppendString(dst, n.Text())
+	case Array:
+		dst = append(dst, '[')
+		for item := range n.Items() {
+			dst = item.AppendJSON(AppendComma(dst))
+		}
+		return append(dst, ']')
+	case Object:
+		dst = append(dst, '{')
+		for key, value := range n.Members() {
+			dst = value.AppendJSON(append(AppendString(AppendComma(dst), key), ':'))
+		}
+		return append(dst, '}')
+	default:
+		return append(dst, "null"...)
+	}
+}
+
+// AppendComma appends a comma unless dst ends where a list or object begins.
+func AppendComma(dst []byte) []byte {
+	if last := dst[len(dst)-1]; last == '{' || last == '[' {
+		return dst
+	}
+	return append(dst, ',')
+}
+
+var (
+	decimal = regexp.MustCompile(`^(?:(-)|\+)?(?:0*([0-9]+)(?:\.|(\.[0-9]+))?|(\.[0-9]+))([eE][-+]?[0-9]+)?$`)
+	based   = regexp.MustCompile(`^0(?:x[0-9a-fA-F]{1,64}|o[0-7]{1,64})$`)
+)
+
+// JSONNumber returns a number of YAML 1.2's core schema in JSON's spelling,
+// and whether text is such a number. A JSON number is returned as it is.
+func JSONNumber(text string) (string, bool) {
+	if text == "" || !isDigit(text[0]) && text[0] != '-' && text[0] != '+' && text[0] != '.' {
+		return "", false
+	}
+	if (text[0] != '0' || len(text) == 1) && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' }) {
+		return text, true
+	}
+	if m := decimal.FindStringSubmatch(text); m != nil {
+		if m[2] == "" {
+			m[2] = "0"
+		}
+		return strings.Join(m[1:], ""), true
+	}
+	if based.MatchString(text) {
+		n, _ := new(big.Int).SetString(text, 0)
+		return n.String(), true
+	}
+	return "", false
+}
+
+// Finite parses a number that validators can work with. They expand the
+// exponent of 1e9999999, and of 1e-9999999, in full.
+func Finite(json string) (float64, bool) {
+	if json == "" {
+		return 0, false
+	}
+	if i := strings.IndexAny(json, "eE"); i >= 0 && len(strings.TrimLeft(json[i+1:], "+-0")) > 3 {
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(json, 64)
+	return value, err == nil
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

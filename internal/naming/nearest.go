@@ -1,0 +1,45 @@
+package naming
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Nearest returns up to most candidates that name could be a misspelling of,
+// the closest first. Letter case is ignored.
+func Nearest(name string, candidates []string, most int) []string {
+	type scored struct {
+		name     string
+		distance int
+	}
+	name = strings.ToLower(name)
+	limit := max(2, len(name)/3)
+	var near []scored
+	for _, candidate := range candidates {
+		if gap := len(candidate) - len(name); gap > limit || -gap > limit {
+			continue
+		}
+		if d := levenshtein.ComputeDistance(name, strings.ToLower(candidate)); d <= limit && d < len(name) {
+			near = append(near, scored{candidate, d})
+		}
+	}
+	slices.SortFunc(near, func(a, b scored) int {
+		return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.name, b.name))
+	})
+	var names []string
+	for _, s := range near[:min(most, len(near))] {
+		names = append(names, s.name)
+	}
+	return names
+}
+
+// Suggest returns `; did you mean "x"?` for the nearest candidate, or nothing.
+func Suggest(name string, candidates []string) string {
+	if near := Nearest(name, candidates, 1); len(near) > 0 {
+		return `; did you mean "` + near[0] + `"?`
+	}
+	return ""
+}

@@ -1,0 +1,55 @@
+package schema
+
+import "slices"
+
+// File returns the schema of an input that is a file.
+func File(description string) *Schema {
+	if description == "" {
+		description = "A file."
+	}
+	return &Schema{
+		Description: description,
+		Types:       Object,
+		Closed:      true,
+		Required:    []string{"base64"},
+		Properties: []Property{
+			{"filename", &Schema{Types: String}},
+			{"contentType", &Schema{Types: String}},
+			{"base64", &Schema{Types: String, Description: "The file's bytes, in base64.", Keywords: []Keyword{{"contentEncoding", `"base64"`}}}},
+		},
+		file: true,
+	}
+}
+
+// IsFile reports whether s was made by File.
+func (s *Schema) IsFile() bool { return s.file }
+
+// TakesFile reports whether s is a file, a list of files, or has one among its alternatives.
+func (s *Schema) TakesFile() bool { return s.takesFile(3) }
+
+func (s *Schema) takesFile(hops int) bool {
+	s = s.Resolved()
+	if s.file || hops == 0 {
+		return s.file
+	}
+	return s.Items != nil && s.Items.takesFile(hops-1) ||
+		slices.ContainsFunc(s.AnyOf, func(branch *Schema) bool { return branch.takesFile(hops - 1) })
+}
+
+// IsBinary reports whether s describes raw bytes, as OpenAPI 3.0 or 3.1 spells that.
+func (s *Schema) IsBinary() bool {
+	if s.Types&^(String|Null) != 0 {
+		return false
+	}
+	format := s.keyword("format")
+	return format == `"binary"` || format == `"file"` || s.keyword("contentMediaType") != "" && s.keyword("contentEncoding") == "" && s.keyword("contentMediaType") != `"application/json"`
+}
+
+func (s *Schema) keyword(name string) string {
+	for _, k := range s.Keywords {
+		if k.Name == name {
+			return k.JSON
+		}
+	}
+	return ""
+}

@@ -1,0 +1,170 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+)
+
+// A merger folds a schema's parts into one Schema. Where parts contradict each
+// other, the one nearest the surface wins, as its author meant it to.
+type merger struct {
+	*conversion
+	*gathered
+	s      *Schema
+	hidden []string // readOnly properties
+
+	enums, items, additional, choices []document.Node
+	preset, example, title            document.Node
+	notes                             []string // for the description
+	unevaluated                       bool     // unevaluatedProperties is false
+}
+
+func (c *conversion) merge(g *gathered, hidden []string) *Schema {
+	s := &Schema{Description: g.description, Nullable: g.nullable, Never: g.never, Broken: g.broken}
+	m := merger{conversion: c, gathered: g, s: s, hidden: slices.Clip(hidden)}
+	if g.broken != nil || len(g.parts) > 1 {
+		c.lose()
+	}
+	m.readProperties()
+	slices.SortStableFunc(g.parts, func(a, b part) int { return cmp.Compare(b.depth, a.depth) })
+	for _, p := range g.parts {
+		for key, value := range p.node.Members() {
+			m.take(p.node, key, value)
+		}
+	}
+	m.finishValues()
+	m.finishContainers()
+	m.readChoices()
+	for _, note := range m.notes {
+		s.Description = Sentences(s.Description, note)
+	}
+	if c.Files && s.IsBinary() {
+		file := File(s.Description)
+		file.Nullable = s.Nullable || s.Types&Null != 0
+		return file
+	}
+	return s
+}
+
+// declared is a property with each place that declares it.
+type declared struct {
+	name  string
+	nodes []document.Node
+}
+
+func (g *gathered) properties() []declared {
+	var all []declared
+	var at map[string]int
+	if len(g.parts) > 1 {
+		at = map[string]int{}
+	}
+	for _, p := range g.parts {
+		properties := p.node.Get("properties")
+		all = slices.Grow(all, properties.Len())
+		for name, n := range properties.Members() {
+			if i, again := at[name]; again {
+				all[i].nodes = append(all[i].nodes, n)
+				continue
+			}
+			if at != nil {
+				at[name] = len(all)
+			}
+			all = append(all, declared{name, []document.Node{n}})
+		}
+	}
+	return all
+}
+
+func (m *merger) readProperties() {
+	all := m.properties()
+	if len(all) == 0 {
+		return
+	}
+	m.s.Properties = make([]Property, 0, len(all))
+	for _, p := range all {
+		if m.isReadOnly(p.nodes) {
+			m.hidden = append(m.hidden, p.name)
+			m.lose()
+			continue
+		}
+		m.s.Properties = append(m.s.Properties, Property{p.name, m.read(nil, p.nodes...)})
+	}
+}
+
+func (r *Reader) isReadOnly(nodes []document.Node) bool {
+	if n := nodes[0]; len(nodes) == 1 && !joinsOthers(n) {
+		return n.Get("readOnly").True()
+	}
+	return r.gather(true, nodes).readOnly
+}
+
+func joinsOthers(n document.Node) bool {
+	for key := range n.Written() {
+		switch key {
+		case "$ref", "$dynamicRef", "allOf", "anyOf", "oneOf":
+			return true
+		}
+	}
+	return false
+}
+
+func (m *merger) finishContainers() {
+	s := m.s
+	if len(m.hidden) > 0 {
+		s.Required = slices.DeleteFunc(s.Required, func(name string) bool { return slices.Contains(m.hidden, name) })
+	}
+	if len(m.items) > 0 {
+		s.Items = m.read(nil, m.items...)
+	}
+	if m.unevaluated {
+		// It means "closed" only when no alternative or condition can add properties.
+		plain := len(m.choices) == 0 && len(s.Rules) == 0 && len(m.additional) == 0
+		if s.Closed = s.Closed || plain; !plain {
+			m.lose()
+		}
+	}
+	switch {
+	case s.Broken != nil, s.Open: // what was lost may have allowed more properties
+		s.Closed, s.Open = false, true
+	case s.Closed:
+		// The API wants a required property even though its description forgot to declare it.
+		if all := s.withRequired(); s.Patterns == nil && len(all) > len(s.Properties) {
+			s.Properties = all
+			m.lose()
+		}
+	case len(m.additional) > 0:
+		s.Open, s.Additional = true, m.read(nil, m.additional...)
+	}
+}
+
+// readChoices converts each anyOf and oneOf.
+func (m *merger) readChoices() {
+	for _, list := range m.choices {
+		var branches []*Schema
+		for n := range list.Items() {
+			if m.isPart(n) {
+				// This is one of the alternatives, inheriting from the schema that lists it.
+				branches = nil
+				m.lose()
+				break
+			}
+			branches = append(branches, m.read(m.hidden, n))
+		}
+		if m.s.AnyOf == nil {
+			m.s.AnyOf = branches
+		} else if branches != nil {
+			m.s.AllOf = append(m.s.AllOf, &Schema{AnyOf: branches})
+		}
+	}
+}
+
+func (m *merger) isPart(branch document.Node) bool {
+	ref := branch.Get("$ref")
+	if m.entered == nil || ref.Kind() != document.String {
+		return false
+	}
+	target, _ := m.Refs.Resolve(ref) // a broken one is reported when the branch is read
+	return slices.Contains(m.entered, target)
+}

@@ -1,0 +1,145 @@
+// Package schema builds each tool's input schema: self-contained JSON Schema
+// 2020-12, within a budget of bytes.
+//
+// A Reader turns a description's schemas into Schema values, or a loader makes
+// them itself. Write then lays out one tool's schema and cuts it to size.
+package schema
+
+import "sync"
+
+// Types is a set of JSON types. The empty set allows any.
+type Types uint8
+
+// The JSON types.
+const (
+	String Types = 1 << iota
+	Integer
+	Number
+	Boolean
+	Object
+	Array
+	Null
+)
+
+var typeNames = [...]string{"string", "integer", "number", "boolean", "object", "array", "null"}
+
+// Schema is one schema. Values are shared between tools, so none changes once
+// it is built; copy it instead.
+type Schema struct {
+	// Ref stands for a shared schema. Only Description, Nullable and Keywords
+	// that assert nothing count beside it.
+	Ref *Def
+
+	Description string
+	Types       Types
+	Nullable    bool // null is allowed, whatever the rest says
+	Never       bool // no value is allowed
+	Closed      bool // no properties but those listed
+	Open        bool // other properties are expected, not merely tolerated
+	Const       bool // Enum's one value was written as const
+	file        bool
+
+	Enum     []string  // as JSON
+	Keywords []Keyword // those that hold no schema and survive a cut
+	Examples string    // a JSON array, which is cut as descriptions are
+	Rules    []Keyword // not, if and their kin: kept whole or not at all
+
+	Properties []Property
+	Required   []string
+	Patterns   []Property // patternProperties
+	Additional *Schema
+	Prefix     []*Schema
+	Items      *Schema
+	AnyOf      []*Schema
+	AllOf      []*Schema // only what could not be merged
+
+	// Broken lists the references here that could not be followed.
+	Broken []Broken
+}
+
+// Keyword is a keyword with its value as JSON.
+type Keyword struct{ Name, JSON string }
+
+// Property is a named schema.
+type Property struct {
+	Name   string
+	Schema *Schema
+}
+
+// Broken is a reference that could not be followed.
+type Broken struct{ At, Message string }
+
+// Described returns s with another description, unless that is empty.
+func (s *Schema) Described(description string) *Schema {
+	if description == "" {
+		return s
+	}
+	described := *s
+	described.Description = description
+	return &described
+}
+
+// Resolved returns what s stands for, with the things said beside a reference applied.
+func (s *Schema) Resolved() *Schema {
+	if s.Ref == nil {
+		return s
+	}
+	body := s.Ref.Body()
+	if s.Description == "" && !s.Nullable && s.Keywords == nil {
+		return body
+	}
+	merged := *body
+	if s.Description != "" {
+		merged.Description = s.Description
+	}
+	merged.Nullable = merged.Nullable || s.Nullable
+	merged.Keywords = append(body.Keywords[:len(body.Keywords):len(body.Keywords)], s.Keywords...)
+	return &merged
+}
+
+// Def is a schema that others refer to. It is built once, when a tool first
+// reaches it, so that what no selected tool uses costs nothing.
+type Def struct {
+	name  string
+	built func() *Schema
+	body  func() *Schema
+}
+
+// NewDef returns a shared schema. build must not return a bare reference, and
+// must not call Body on any Def: that is what lets schemas be recursive.
+func NewDef(name string, build func() *Schema) *Def {
+	d := &Def{name: name, built: sync.OnceValue(build)}
+	d.body = sync.OnceValue(func() *Schema {
+		s := d.built()
+		if (s.AnyOf != nil || s.AllOf != nil) && d.reachedFrom(s, map[*Def]bool{}) {
+			// A validator would go round for ever on one value.
+			cut := *s
+			cut.AnyOf, cut.AllOf = nil, nil
+			return &cut
+		}
+		return s
+	})
+	return d
+}
+
+// Body returns the schema itself.
+func (d *Def) Body() *Schema { return d.body() }
+
+// reachedFrom reports whether s leads back to d without entering a property or an item.
+func (d *Def) reachedFrom(s *Schema, seen map[*Def]bool) bool {
+	if s.Ref != nil {
+		if s.Ref == d || seen[s.Ref] {
+			return s.Ref == d
+		}
+		seen[s.Ref] = true
+		s = s.Ref.built()
+	}
+	for _, list := range [...][]*Schema{s.AnyOf, s.AllOf} {
+		for _, branch := range list {
+			if d.reachedFrom(branch, seen) {
+				return true
+			}
+		}
+	}
+	return false
+}

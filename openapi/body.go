@@ -1,0 +1,144 @@
+package openapi
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/schema"
+	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// bodyInputs adds the body's inputs to the parameters'.
+func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspec.Body, []source.Input) {
+	c := d.chooseMedia(op.body)
+	if op.body.fields != nil {
+		c.schema = d.formSchema(op.body.fields)
+	}
+	body := &toolspec.Body{Kind: c.kind, MediaType: strings.Clone(c.mediaType), Required: op.body.Required}
+	object := c.schema.Resolved()
+	whole := c.schema.Described(op.body.Description)
+	description := cmp.Or(op.body.Description, object.Description)
+	isTaken := func(name string) bool {
+		return slices.ContainsFunc(inputs, func(in source.Input) bool { return in.Name == name })
+	}
+
+	switch c.kind {
+	case toolspec.FileBody:
+		whole = schema.File(description)
+	case toolspec.TextBody:
+		if object.Types&^schema.Null != schema.String {
+			note := "The body, as " + essence(c.mediaType) + " text."
+			if shape := d.schemas.Shape(c.media.schema); shape != "" {
+				note += " It holds " + shape
+			}
+			whole = &schema.Schema{Types: schema.String, Description: schema.Sentences(description, note)}
+		}
+	default:
+		if c.kind != toolspec.JSONBody {
+			body.Fields = fieldEncodings(c)
+		}
+		if properties, plain := object.Spread(); plain && !d.isBase(c.media.schema) &&
+			!slices.ContainsFunc(properties, func(p schema.Property) bool { return isTaken(p.Name) }) {
+			return body, spread(op, body, object, properties, inputs)
+		}
+		if slices.ContainsFunc(object.Properties, func(p schema.Property) bool { return overridesMethod(op, p.Name) }) {
+			whole = object.Refusing(func(name string) bool { return overridesMethod(op, name) }).Described(op.body.Description)
+		}
+	}
+	name := "body"
+	if isTaken(name) {
+		name = "request_body"
+	}
+	place := toolspec.Place{In: toolspec.InWholeBody, Encoding: toolspec.Encoding{File: c.kind == toolspec.FileBody}}
+	return body, append(inputs, source.Input{Name: name, Schema: whole, Required: body.Required, Place: place})
+}
+
+// spread makes each property of a plain object an input.
+func spread(op *operation, body *toolspec.Body, object *schema.Schema, properties []schema.Property, inputs []source.Input) []source.Input {
+	inputs = slices.Grow(inputs, len(properties))
+	var needed []string
+	for _, p := range properties {
+		if overridesMethod(op, p.Name) {
+			continue
+		}
+		in := source.Input{Schema: p.Schema, Place: toolspec.Place{In: toolspec.InBody, Name: strings.Clone(p.Name)}}
+		in.Name, in.Place.File = in.Place.Name, body.Fields[p.Name].File
+		if required := slices.Contains(object.Required, p.Name); required && body.Required {
+			in.Required = true
+		} else if required {
+			needed = append(needed, p.Name)
+			in.Schema = p.Schema.Described(schema.Sentences(p.Schema.Resolved().Description, "Required if any input of the body is given."))
+		}
+		inputs = append(inputs, in)
+	}
+	body.Rule = object.Rest(needed)
+	return inputs
+}
+
+// formSchema joins Swagger 2's form fields into the object that OpenAPI 3 would have.
+func (d *description) formSchema(fields []*parameter) *schema.Schema {
+	object := &schema.Schema{Types: schema.Object}
+	for _, p := range fields {
+		object.Properties = append(object.Properties, schema.Property{Name: p.Name, Schema: d.fileSchemas.Read(p.schema).Described(p.Description)})
+		if p.Required {
+			object.Required = append(object.Required, p.Name)
+		}
+	}
+	return object
+}
+
+func fieldEncodings(c choice) map[string]toolspec.Encoding {
+	fields := map[string]toolspec.Encoding{}
+	for name, e := range c.encoding {
+		field := toolspec.Encoding{ContentType: strings.Clone(e.ContentType), AllowReserved: e.AllowReserved}
+		field.Style, field.Explode = unusual(e.Style, e.Explode, func(style string) *openapi3.SerializationMethod {
+			return (&openapi3.Encoding{Style: style}).SerializationMethod()
+		})
+		if e.Style != "" || e.Explode != nil { // the specification has these override contentType
+			field.ContentType = ""
+		}
+		if field != (toolspec.Encoding{}) {
+			fields[strings.Clone(name)] = field
+		}
+	}
+	if c.kind == toolspec.MultipartBody {
+		for _, p := range c.schema.Fields() {
+			if field := fields[p.Name]; p.Schema.TakesFile() {
+				field.File = true
+				fields[strings.Clone(p.Name)] = field
+			}
+		}
+	}
+	if len(fields) == 0 {
+		return nil
+	}
+	return fields
+}
+
+// baseFinder returns a test for a schema that has a discriminator and subtypes.
+// Such a body stands for alternatives: its own properties alone would leave no
+// way to send a subtype's.
+func (d *description) baseFinder() func(document.Node) bool {
+	extended := sync.OnceValue(func() map[document.Node]bool {
+		bases := map[document.Node]bool{}
+		for _, all := range [...]document.Node{d.root.Get("components").Get("schemas"), d.root.Get("definitions")} {
+			for _, n := range all.Members() {
+				for part := range n.Get("allOf").Items() {
+					base, _ := d.answers.Refs.Follow(part) // one that cannot be followed is no body's schema
+					bases[base] = true
+				}
+			}
+		}
+		return bases
+	})
+	return func(n document.Node) bool {
+		n, _ = d.refs.Follow(n)
+		return n.Get("discriminator").Given() && extended()[n]
+	}
+}

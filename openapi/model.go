@@ -1,0 +1,263 @@
+package openapi
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/schema"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// This file fills kin-openapi's structs from the tree, for every version. Their
+// schemas stay empty: kin's Schema loses property order and exact numbers, so
+// each struct is paired with its schema's node.
+
+type operation struct {
+	openapi3.Operation
+	method, path string
+	parameters   []*parameter
+	body         *requestBody
+	responses    document.Node
+	warnings     []toolspec.Warning
+}
+
+type parameter struct {
+	openapi3.Parameter
+	schema    document.Node
+	mediaType string // set when the parameter has content in place of a style
+}
+
+type requestBody struct {
+	openapi3.RequestBody
+	content []media      // in the source's order
+	fields  []*parameter // Swagger 2's formData, in place of a schema
+}
+
+type media struct {
+	mediaType string
+	schema    document.Node
+	encoding  map[string]*openapi3.Encoding
+}
+
+// The locations that kin-openapi has no name for.
+const (
+	inQueryString = "querystring"
+	inBody        = "body"
+	inFormData    = "formdata"
+)
+
+// locations holds each place for a parameter, in the order in which they keep their names.
+var locations = []string{openapi3.ParameterInPath, openapi3.ParameterInQuery, inQueryString, openapi3.ParameterInHeader, openapi3.ParameterInCookie, inBody, inFormData}
+
+func (d *description) readOperation(item *pathItem, method string, n document.Node) (*operation, error) {
+	op := &operation{method: method, path: item.path, responses: n.Get("responses")}
+	op.Summary, op.Description = schema.Prose(n.Get("summary")), schema.Prose(n.Get("description"))
+	if op.Summary == "" && op.Description == "" {
+		op.Summary, op.Description = schema.Prose(item.get("summary")), schema.Prose(item.get("description"))
+	}
+	op.Deprecated = n.Get("deprecated").True()
+	for _, list := range [...]document.Node{item.get("servers"), n.Get("servers")} {
+		if servers := readServerList(list); len(servers) > 0 {
+			op.Servers = &servers
+		}
+	}
+	for _, list := range [...]document.Node{item.get("parameters"), n.Get("parameters")} {
+		if err := d.readParameters(op, list); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(op.parameters, func(a, b *parameter) int {
+		return cmp.Compare(slices.Index(locations, a.In), slices.Index(locations, b.In))
+	})
+	d.takeSwaggerBody(op, n)
+	return op, d.readBody(op, n.Get("requestBody"))
+}
+
+// readParameters adds a list to op. Each replaces one of the same name and location.
+func (d *description) readParameters(op *operation, list document.Node) error {
+	list, err := d.refs.Follow(list)
+	if err != nil {
+		return fmt.Errorf("its parameters: %w", err)
+	}
+	if list.Given() && list.Kind() != document.Array && (list.Kind() != document.Object || list.Len() > 0) {
+		return fmt.Errorf("its parameters are %s, where a list should be", list.Kind())
+	}
+	for written := range list.Items() {
+		n, err := d.refs.Follow(written)
+		if err != nil {
+			return fmt.Errorf("a parameter: %w", err)
+		}
+		p := d.readParameter(n)
+		if n != written {
+			p.Description = cmp.Or(schema.Prose(written.Get("description")), p.Description)
+		}
+		if p.In == "" && strings.Contains(op.path, "{"+p.Name+"}") {
+			p.In = openapi3.ParameterInPath
+		}
+		switch known := slices.Contains(locations, p.In); {
+		case p.Name == "" && p.In != inBody && p.In != inQueryString:
+		case !known && p.Required:
+			return fmt.Errorf("the required parameter %q is in %q, which is no part of a request", p.Name, p.In)
+		case !known:
+			op.warnings = append(op.warnings, toolspec.Warning{Code: toolspec.DroppedParameter, At: d.refs.At(n),
+				Message: fmt.Sprintf("the parameter %q is in %q, which is no part of a request, so it is not an input", p.Name, p.In)})
+		default:
+			if i := slices.IndexFunc(op.parameters, p.replaces); i >= 0 {
+				op.parameters[i] = p
+			} else {
+				op.parameters = append(op.parameters, p)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *parameter) replaces(other *parameter) bool {
+	if p.In != other.In {
+		return false
+	}
+	return p.Name == other.Name || p.In == inBody || p.In == openapi3.ParameterInHeader && strings.EqualFold(p.Name, other.Name)
+}
+
+func (d *description) readParameter(n document.Node) *parameter {
+	p := &parameter{}
+	for key, value := range n.Members() {
+		switch key {
+		case "name":
+			p.Name = value.Text()
+		case "in":
+			p.In = strings.ToLower(value.Text())
+		case "description":
+			p.Description = schema.Prose(value)
+		case "required":
+			p.Required = value.True()
+		case "deprecated":
+			p.Deprecated = value.True()
+		case "style":
+			p.Style = knownStyle(value.Text())
+		case "explode":
+			p.Explode = optionalBool(value)
+		case "allowReserved":
+			p.AllowReserved = value.True()
+		case "schema":
+			p.schema = value
+		}
+	}
+	if content, _ := d.readContent(n.Get("content")); len(content) > 0 { // without it, the parameter takes any value
+		p.mediaType, p.schema = content[0].mediaType, content[0].schema
+	}
+	if !p.schema.Given() && p.In != inBody && (d.swagger || n.Get("type").Given()) {
+		p.schema = n // Swagger 2 writes the schema's keywords on the parameter
+	}
+	if d.swagger && p.Style == "" && (n.Get("items").Given() || n.Get("type").Text() == "array" || p.schema.Get("type").Text() == "array") {
+		p.Style, p.Explode = collectionStyle(n.Get("collectionFormat").Text(), p.In)
+	}
+	return p
+}
+
+// knownStyle returns a style in the specification's spelling, or "" for the default.
+func knownStyle(style string) string {
+	for _, known := range [...]string{
+		openapi3.SerializationSimple, openapi3.SerializationLabel, openapi3.SerializationMatrix, openapi3.SerializationForm,
+		openapi3.SerializationSpaceDelimited, openapi3.SerializationPipeDelimited, openapi3.SerializationDeepObject, styleCookie,
+	} {
+		if strings.EqualFold(style, known) {
+			return known
+		}
+	}
+	return ""
+}
+
+func optionalBool(n document.Node) *bool {
+	if value, ok := n.Bool(); ok {
+		return &value
+	}
+	return nil
+}
+
+func (d *description) readBody(op *operation, written document.Node) error {
+	n, err := d.refs.Follow(written)
+	switch {
+	case err != nil:
+		return fmt.Errorf("its request body: %w", err)
+	case !n.Given():
+		return nil
+	case n.Kind() != document.Object:
+		return fmt.Errorf("its request body is %s, where an object should be", n.Kind())
+	}
+	body := &requestBody{}
+	body.Description = cmp.Or(schema.Prose(written.Get("description")), schema.Prose(n.Get("description")))
+	body.Required = n.Get("required").True()
+	if body.content, err = d.readContent(n.Get("content")); err != nil {
+		return fmt.Errorf("its request body: %w", err)
+	}
+	if len(body.content) == 0 && (body.Required || n.Get("schema").Given()) {
+		body.content = []media{{mediaType: jsonType, schema: n.Get("schema")}}
+	}
+	if len(body.content) > 0 {
+		op.body = body
+	}
+	return nil
+}
+
+func (d *description) readContent(content document.Node) ([]media, error) {
+	content, err := d.refs.Follow(content)
+	var all []media
+	for mediaType, written := range content.Members() {
+		n, broken := d.refs.Follow(written)
+		if broken != nil {
+			err = broken
+			continue
+		}
+		m := media{mediaType: strings.TrimSpace(mediaType), schema: n.Get("schema")}
+		for field, e := range n.Get("encoding").Members() {
+			if m.encoding == nil {
+				m.encoding = map[string]*openapi3.Encoding{}
+			}
+			m.encoding[field] = &openapi3.Encoding{
+				ContentType: e.Get("contentType").Text(), Style: knownStyle(e.Get("style").Text()),
+				Explode: optionalBool(e.Get("explode")), AllowReserved: e.Get("allowReserved").True(),
+			}
+		}
+		all = append(all, m)
+	}
+	if len(all) > 0 {
+		return all, nil
+	}
+	return nil, err
+}
+
+func readServerList(list document.Node) openapi3.Servers {
+	var servers openapi3.Servers
+	for n := range list.Items() {
+		server := &openapi3.Server{URL: strings.TrimSpace(cmp.Or(n.Get("url").Text(), n.Text())), Variables: openapi3.ServerVariables{}}
+		for name, v := range n.Get("variables").Members() {
+			server.Variables[name] = &openapi3.ServerVariable{Default: v.Get("default").Text(), Enum: texts(v.Get("enum"))}
+		}
+		if server.URL != "" {
+			servers = append(servers, server)
+		}
+	}
+	return servers
+}
+
+// A credential is a security scheme that puts a key in a parameter.
+type credential = openapi3.SecurityScheme
+
+func (d *description) readCredentials() []credential {
+	var all []credential
+	for _, schemes := range [...]document.Node{d.root.Get("components").Get("securitySchemes"), d.root.Get("securityDefinitions")} {
+		schemes, _ = d.refs.Follow(schemes) // a scheme that cannot be read names no parameter
+		for _, n := range schemes.Members() {
+			if n, _ = d.refs.Follow(n); n.Get("name").Given() {
+				all = append(all, credential{Name: n.Get("name").Text(), In: strings.ToLower(n.Get("in").Text())})
+			}
+		}
+	}
+	return all
+}

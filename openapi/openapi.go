@@ -1,0 +1,93 @@
+// Package openapi reads OpenAPI 3.0 to 3.2 and Swagger 2 descriptions.
+//
+// Programs fill in [Settings], and call integration.Generate.
+package openapi
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/schema"
+	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Settings is the openapi block of a definition.
+type Settings struct {
+	// URL is where the description is: a URL, or a path beside the definition.
+	URL string `json:"url,omitempty"`
+	// Document is the description itself, in place of url.
+	Document string `json:"document,omitempty" takes:"object"`
+	// BaseURL is where calls go, in place of the description's servers.
+	BaseURL string `json:"baseUrl,omitempty"`
+	// Revision is any text. A change to it forces a new read.
+	Revision string `json:"revision,omitempty"`
+	// Headers go on every call.
+	Headers map[string]string `json:"headers,omitempty"`
+	// Auth says how calls are authorised.
+	Auth *toolspec.Auth `json:"auth,omitzero"`
+	// Tools says which operations become tools, and which of them wait.
+	Tools toolspec.Rules `json:"tools,omitzero"`
+}
+
+// A description is what all operations of one file share.
+type description struct {
+	root    document.Node
+	swagger bool
+	refs    *document.Resolver
+	// Schemas are read one way for JSON, and another for forms that carry files.
+	schemas, fileSchemas *schema.Reader
+	// Answers are only sketched, so they are not worth a fetch.
+	answers *schema.Reader
+
+	credentials []credential
+	servers     servers
+	isBase      func(document.Node) bool
+}
+
+// Load lists a description's operations. It is the generator's way in.
+func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, error) {
+	file, err := r.ReadEither(ctx, s.URL, "openapi.document", s.Document)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := r.Parse(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	version, err := versionOf(doc.Root())
+	if err != nil {
+		return nil, err
+	}
+	d := &description{root: doc.Root(), swagger: version == "2.0", refs: r.Resolver(ctx, doc, true)}
+	modern := version >= "3.1"
+	d.schemas = &schema.Reader{Refs: d.refs, Siblings: modern}
+	d.fileSchemas = &schema.Reader{Refs: d.refs, Siblings: modern, Files: true}
+	d.answers = &schema.Reader{Refs: r.Resolver(ctx, doc, false), Siblings: modern}
+	d.refs.IDs, d.answers.Refs.IDs = modern, modern
+	d.credentials, d.isBase = d.readCredentials(), d.baseFinder()
+	d.servers = d.readServers(s.BaseURL)
+	return d.list()
+}
+
+// versionOf returns "2.0" or "3.x". A later minor version is read as 3.2 is,
+// since OpenAPI's minor versions add to the one before.
+func versionOf(root document.Node) (string, error) {
+	field := root.Get("openapi")
+	if !field.Given() {
+		field = root.Get("swagger")
+	}
+	if !field.Given() {
+		return "", &document.Error{File: root.Document().Name, Err: fmt.Errorf(`not an OpenAPI description: it has no "openapi" or "swagger" version at its top`)}
+	}
+	major, rest, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(field.Text()), "v"), ".")
+	switch {
+	case major == "2":
+		return "2.0", nil
+	case major == "3":
+		return "3." + (rest + "0")[:1], nil
+	}
+	return "", field.Errorf("version %q is not one that Spotlight reads: OpenAPI 3.0, 3.1 and 3.2, and Swagger 2.0", field.Text())
+}

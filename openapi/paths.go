@@ -1,0 +1,187 @@
+package openapi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/egress"
+	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/internal/parallel"
+	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// A pathItem is one entry of "paths". Where it is a reference, what is written
+// beside the reference comes first.
+type pathItem struct {
+	path   string
+	layers []document.Node
+
+	operations []source.Operation
+	warnings   []toolspec.Warning
+}
+
+func (p *pathItem) get(key string) document.Node {
+	for _, layer := range p.layers {
+		if n := layer.Get(key); n.Given() {
+			return n
+		}
+	}
+	return document.Node{}
+}
+
+func (p *pathItem) at(keys ...string) string {
+	pointer := jsontext.Pointer("/paths").AppendToken(p.path)
+	for _, key := range keys {
+		pointer = pointer.AppendToken(key)
+	}
+	return "#" + string(pointer)
+}
+
+func (d *description) list() (*source.Catalog, error) {
+	paths, err := d.refs.Follow(d.root.Get("paths"))
+	if err != nil {
+		return nil, d.root.Get("paths").Errorf("paths: %w", err)
+	}
+	if paths.Given() && paths.Kind() != document.Object && (paths.Kind() != document.Array || paths.Len() > 0) {
+		return nil, paths.Errorf("paths must be an object, not %s", paths.Kind())
+	}
+	catalog := &source.Catalog{Remote: source.IsRemote(d.root.Document().URL)}
+	items := make([]pathItem, 0, paths.Len())
+	for path, n := range paths.Written() {
+		switch last := paths.Get(path); {
+		case strings.HasPrefix(strings.ToLower(path), "x-") || !n.Given():
+		case last != n:
+			catalog.Warnings = append(catalog.Warnings, repeated(path, (&pathItem{path: path}).at(), n, last)...)
+		default:
+			items = append(items, pathItem{path: path, layers: []document.Node{n}})
+		}
+	}
+	parallel.With(catalog.Workers(), len(items), func(i int) { d.listItem(&items[i]) })
+	count := 0
+	for i := range items {
+		count += len(items[i].operations)
+	}
+	catalog.Operations = make([]source.Operation, 0, count)
+	for i := range items {
+		catalog.Operations = append(catalog.Operations, items[i].operations...)
+		catalog.Warnings = append(catalog.Warnings, items[i].warnings...)
+	}
+	return catalog, nil
+}
+
+// repeated warns that an earlier entry is lost to a later one, unless they are alike.
+func repeated(what, at string, earlier, later document.Node) []toolspec.Warning {
+	if string(earlier.AppendJSON(nil)) == string(later.AppendJSON(nil)) {
+		return nil
+	}
+	return []toolspec.Warning{{Code: toolspec.RepeatedKey, At: at,
+		Message: fmt.Sprintf("%s is described on line %d and again on line %d; only the later one is read", what, earlier.Line(), later.Line())}}
+}
+
+// An entry is an operation as its path item lists it.
+type entry struct {
+	method string
+	keys   []string // from the path item down
+	node   document.Node
+}
+
+func (d *description) listItem(item *pathItem) {
+	written := item.layers[0]
+	target, err := d.refs.Follow(written)
+	if err == nil && target.Kind() != document.Object {
+		err = fmt.Errorf("it is %s, where an object should be", target.Kind())
+	}
+	if err != nil {
+		item.operations = append(item.operations, source.Operation{
+			Subject: naming.Subject{Path: item.path},
+			At:      func() string { return item.at() },
+			Build:   func() (*source.Draft, error) { return nil, err },
+		})
+	} else if target != written {
+		item.layers = append(item.layers, target)
+	}
+
+	var entries []entry
+	add := func(e entry) {
+		i := slices.IndexFunc(entries, func(other entry) bool { return other.method == e.method })
+		if i < 0 {
+			entries = append(entries, e)
+			return
+		}
+		item.warnings = append(item.warnings, repeated(e.method+" "+item.path, item.at(e.keys...), entries[i].node, e.node)...)
+		entries[i] = e
+	}
+	for _, layer := range slices.Backward(item.layers) {
+		for key, n := range layer.Written() {
+			if method := fixedMethod(key); method != "" && n.Given() {
+				add(entry{method, []string{key}, n})
+			}
+		}
+		for key, n := range layer.Get("additionalOperations").Members() {
+			// A method's case matters, but no one means another method by "get".
+			add(entry{strings.Clone(cmp.Or(fixedMethod(key), key)), []string{"additionalOperations", key}, n})
+		}
+	}
+	for _, e := range entries {
+		item.operations = append(item.operations, d.listOperation(item, e))
+	}
+}
+
+func fixedMethod(key string) string {
+	for _, method := range [...]string{"GET", "PUT", "POST", "DELETE", "OPTIONS", "HEAD", "PATCH", "TRACE", "QUERY"} {
+		if len(key) == len(method) && strings.EqualFold(key, method) {
+			return method
+		}
+	}
+	return ""
+}
+
+func (d *description) listOperation(item *pathItem, e entry) source.Operation {
+	n, err := d.refs.Follow(e.node)
+	switch {
+	case err != nil:
+	case n.Kind() != document.Object:
+		err = fmt.Errorf("it is %s, where an object should be", n.Kind())
+	case !egress.ValidHeaderName(e.method): // both are HTTP tokens
+		err = errors.New("its method is not one that HTTP can carry")
+	}
+	id := strings.TrimSpace(cmp.Or(e.node.Get("operationId").Text(), n.Get("operationId").Text()))
+	return source.Operation{
+		Subject: naming.Subject{ID: id, Method: e.method, Path: item.path},
+		Tags:    texts(n.Get("tags")),
+		Reads:   approvaldefaults.MethodReads(e.method),
+		At:      func() string { return item.at(e.keys...) },
+		Build: func() (*source.Draft, error) {
+			if err != nil {
+				return nil, err
+			}
+			op, err := d.readOperation(item, e.method, n)
+			if err != nil {
+				return nil, err
+			}
+			return d.draft(op), nil
+		},
+	}
+}
+
+// texts reads a list of strings, or a lone string as a list of one.
+func texts(n document.Node) []string {
+	if n.Kind() == document.String {
+		return []string{n.Text()}
+	}
+	var list []string
+	for item := range n.Items() {
+		if text := item.Text(); text != "" {
+			list = append(list, text)
+		}
+	}
+	return list
+}

@@ -1,0 +1,91 @@
+package openapi
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/spotlight-tools/spotlight/internal/source"
+)
+
+// servers works out where each operation's calls go.
+type servers struct {
+	origin *url.URL // of the description, if it was fetched
+	base   string   // for operations that name no server
+	// fixed says that base was chosen in place of the description's servers, as
+	// for a test system. Then no operation may go to a server of its own.
+	fixed bool
+}
+
+func (d *description) readServers(baseURL string) servers {
+	var s servers
+	if u := d.root.Document().URL; source.IsRemote(u) {
+		s.origin = &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}
+	}
+	list := readServerList(d.root.Get("servers"))
+	if len(list) == 0 && d.swagger {
+		list = d.swaggerServer()
+	}
+	if baseURL == "" {
+		s.base = s.choose(list)
+		return s
+	}
+	s.base = strings.TrimRight(baseURL, "/")
+	s.fixed = len(list) == 0 || s.choose(list) != s.base
+	return s
+}
+
+func (s servers) of(op *operation) string {
+	if op.Servers == nil || s.fixed {
+		return s.base
+	}
+	own := s.choose(*op.Servers)
+	if base, err := url.Parse(s.base); err == nil && base.Host != "" && !strings.Contains(own, "://") {
+		return base.Scheme + "://" + base.Host + own // a file has no origin, so the API's stands in
+	}
+	return own
+}
+
+// choose returns the first server's URL, or its HTTPS twin if that is listed too.
+func (s servers) choose(list openapi3.Servers) string {
+	if len(list) == 0 {
+		return s.resolve(&openapi3.Server{URL: "/"})
+	}
+	first := s.resolve(list[0])
+	if rest, plain := strings.CutPrefix(first, "http://"); plain &&
+		slices.ContainsFunc(list, func(other *openapi3.Server) bool { return s.resolve(other) == "https://"+rest }) {
+		return "https://" + rest
+	}
+	return first
+}
+
+func (s servers) resolve(server *openapi3.Server) string {
+	address := variable.ReplaceAllStringFunc(server.URL, func(braced string) string {
+		switch v := server.Variables[braced[1:len(braced)-1]]; {
+		case v == nil:
+			return braced
+		case v.Default == "" && len(v.Enum) > 0 && !slices.Contains(v.Enum, ""):
+			return v.Enum[0]
+		default:
+			return v.Default
+		}
+	})
+	if first, _, _ := strings.Cut(address, "/"); strings.Contains(strings.Trim(first, "."), ".") && !strings.Contains(address, "://") {
+		address = "https://" + address // "api.acme.example/v1" is meant as a host
+	}
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || strings.Contains(address, "{"):
+		return "" // only a definition's baseUrl can say where calls go
+	case s.origin != nil:
+		u = s.origin.ResolveReference(u)
+	case u.Host == "":
+		u = (&url.URL{Path: "/"}).ResolveReference(u)
+	case u.Scheme == "":
+		u.Scheme = "https"
+	}
+	u.User, u.Fragment = nil, ""
+	return strings.TrimRight(u.String(), "/")
+}

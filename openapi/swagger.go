@@ -1,0 +1,95 @@
+package openapi
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+)
+
+// Styles that kin-openapi has no name for.
+const (
+	styleTabDelimited = "tabDelimited" // Swagger 2's tsv
+	styleCookie       = "cookie"       // OpenAPI 3.2
+)
+
+// collectionStyle translates Swagger 2's collectionFormat, whose default is csv.
+func collectionStyle(format, in string) (style string, explode *bool) {
+	format = strings.ToLower(format)
+	switch format {
+	case "ssv":
+		style = openapi3.SerializationSpaceDelimited
+	case "pipes":
+		style = openapi3.SerializationPipeDelimited
+	case "tsv":
+		style = styleTabDelimited
+	}
+	return style, new(format == "multi" && (in == openapi3.ParameterInQuery || in == inFormData))
+}
+
+// takeSwaggerBody turns the parameters in "body" and "formData" into a request body.
+func (d *description) takeSwaggerBody(op *operation, n document.Node) {
+	first := slices.IndexFunc(op.parameters, func(p *parameter) bool { return p.In == inBody || p.In == inFormData })
+	if first < 0 {
+		return
+	}
+	taken := op.parameters[first:]
+	op.parameters, op.body = op.parameters[:first], &requestBody{}
+	consumes := texts(d.root.Get("consumes"))
+	if own := n.Get("consumes"); own.Given() {
+		consumes = texts(own)
+	}
+	if p := taken[0]; p.In == inBody {
+		op.body.Description, op.body.Required = p.Description, p.Required
+		for _, mediaType := range consumes {
+			op.body.content = append(op.body.content, media{mediaType: mediaType, schema: p.schema})
+		}
+		if len(consumes) == 0 {
+			op.body.content = []media{{mediaType: jsonType, schema: p.schema}}
+		}
+		for _, field := range taken[1:] {
+			op.drop(field.Name, "is a form field beside a body, and a request can have only one")
+		}
+		return
+	}
+
+	form := media{mediaType: formType, encoding: map[string]*openapi3.Encoding{}}
+	lists := func(mediaType string) bool {
+		return slices.ContainsFunc(consumes, func(c string) bool { return essence(c) == mediaType })
+	}
+	multipart := lists(multipartType) && !lists(formType)
+	for _, p := range taken {
+		op.body.Required = op.body.Required || p.Required
+		multipart = multipart || d.fileSchemas.Read(p.schema).TakesFile()
+		form.encoding[p.Name] = &openapi3.Encoding{Style: p.Style, Explode: p.Explode}
+	}
+	if multipart {
+		form.mediaType = multipartType
+	}
+	op.body.content, op.body.fields = []media{form}, taken
+}
+
+// swaggerServer joins schemes, host and basePath. Those that are left out are
+// the description's own, as in a relative URL.
+func (d *description) swaggerServer() openapi3.Servers {
+	address := "/" + strings.TrimPrefix(strings.TrimSpace(d.root.Get("basePath").Text()), "/")
+	host := strings.TrimSuffix(strings.TrimSpace(d.root.Get("host").Text()), "/")
+	schemes := texts(d.root.Get("schemes"))
+	has := func(scheme string) bool {
+		return slices.ContainsFunc(schemes, func(s string) bool { return strings.EqualFold(s, scheme) })
+	}
+	switch {
+	case host == "":
+	case strings.Contains(host, "://"):
+		address = host + address
+	case has("https"):
+		address = "https://" + host + address
+	case has("http"):
+		address = "http://" + host + address
+	default:
+		address = "//" + host + address
+	}
+	return openapi3.Servers{{URL: address}}
+}

@@ -1,0 +1,94 @@
+package toolspec
+
+import "encoding/json"
+
+// HTTP binds a tool to an OpenAPI operation.
+type HTTP struct {
+	Method string `json:"method"`
+	// Path is the description's own key, with its {variables}.
+	Path string `json:"path"`
+	// BaseURL is what Path is appended to. It is empty, or only a path, when
+	// neither the description nor the definition names a host.
+	BaseURL string `json:"baseUrl,omitempty"`
+	// Inputs says where each input goes.
+	Inputs map[string]Place `json:"inputs"`
+	// Body is nil for an operation that takes none.
+	Body *Body `json:"body,omitzero"`
+}
+
+// Location is the part of a request that holds an input.
+type Location string
+
+// The locations.
+const (
+	InPath        Location = "path"
+	InQuery       Location = "query"
+	InQueryString Location = "querystring" // the whole of it
+	InHeader      Location = "header"
+	InCookie      Location = "cookie"
+	InBody        Location = "body" // one property of it
+	InWholeBody   Location = "whole-body"
+)
+
+// Place is where an input goes, and how it is written there.
+type Place struct {
+	In Location `json:"in"`
+	// Name is the input's name on the wire.
+	Name string `json:"name,omitempty"`
+	Encoding
+}
+
+// Encoding is how a parameter or a form's field is written. What is left empty
+// takes OpenAPI's default.
+type Encoding struct {
+	// Style is one of OpenAPI's, or "tabDelimited" for Swagger 2's tsv.
+	Style         string `json:"style,omitempty"`
+	Explode       *bool  `json:"explode,omitzero"`
+	AllowReserved bool   `json:"allowReserved,omitzero"`
+	// ContentType, when set, replaces the style.
+	ContentType string `json:"contentType,omitempty"`
+	// File says that the value is, or lists, {filename, contentType, base64}.
+	File bool `json:"file,omitzero"`
+}
+
+// BodyKind is how inputs become the bytes of a body.
+type BodyKind string
+
+// The kinds of body.
+const (
+	JSONBody      BodyKind = "json"
+	FormBody      BodyKind = "form"
+	MultipartBody BodyKind = "multipart"
+	TextBody      BodyKind = "text"
+	FileBody      BodyKind = "file"
+)
+
+// Body describes a request's body.
+type Body struct {
+	Kind      BodyKind `json:"kind"`
+	MediaType string   `json:"mediaType"`
+	// Required says that a body is sent even when no input is given for it.
+	Required bool `json:"required,omitzero"`
+	// Fields holds, by wire name, the fields of a form that are not written the default way.
+	Fields map[string]Encoding `json:"fields,omitempty"`
+	// Rule is a JSON Schema that the body must fit when it is sent. It holds what
+	// the input schema's root cannot, such as what an optional body requires.
+	Rule json.RawMessage `json:"rule,omitempty"`
+}
+
+// Places says where each of the tool's inputs goes, pinned ones included.
+func (t *Tool) Places() map[string]Place {
+	if t.HTTP != nil {
+		return t.HTTP.Inputs
+	}
+	return nil
+}
+
+// Route returns what a call does, for people and for patterns: an HTTP method
+// and path.
+func (t *Tool) Route() (method, target string) {
+	if t.HTTP != nil {
+		return t.HTTP.Method, t.HTTP.Path
+	}
+	return "", ""
+}

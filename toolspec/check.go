@@ -1,0 +1,132 @@
+package toolspec
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+)
+
+// InputError says that a value does not fit its schema.
+type InputError struct {
+	// Problems names each input that is wrong, and what it needs.
+	Problems []string
+}
+
+func (e *InputError) Error() string { return strings.Join(e.Problems, "; ") }
+
+// Checker checks values against one schema. It is safe for concurrent use.
+type Checker struct{ schema *jsonschema.Schema }
+
+// NewChecker compiles a self-contained JSON Schema 2020-12, such as a tool's
+// InputSchema. It loads nothing, and does not assert formats.
+func NewChecker(schema json.RawMessage) (*Checker, error) {
+	if err := checkNumbers(schema); err != nil {
+		return nil, fmt.Errorf("the schema: %w", err)
+	}
+	const name = "spotlight:///schema.json"
+	c := jsonschema.NewCompiler()
+	c.Draft = jsonschema.Draft2020
+	c.LoadURL = func(url string) (io.ReadCloser, error) { return nil, fmt.Errorf("%s is outside the schema", url) }
+	if err := c.AddResource(name, bytes.NewReader(schema)); err != nil {
+		return nil, err
+	}
+	compiled, err := c.Compile(name)
+	if err != nil {
+		return nil, err
+	}
+	return &Checker{compiled}, nil
+}
+
+// Check returns an [*InputError] if value, which is JSON, does not fit.
+func (c *Checker) Check(value json.RawMessage) error {
+	if err := checkNumbers(value); err != nil {
+		return &InputError{[]string{err.Error()}}
+	}
+	dec := json.NewDecoder(bytes.NewReader(value))
+	dec.UseNumber()
+	var decoded any
+	if err := dec.Decode(&decoded); err != nil {
+		return &InputError{[]string{"not valid JSON: " + err.Error()}}
+	}
+	var invalid *jsonschema.ValidationError
+	if err := c.schema.Validate(decoded); !errors.As(err, &invalid) {
+		return err
+	}
+	problems := explain(invalid)
+	slices.Sort(problems)
+	return &InputError{slices.Compact(problems)}
+}
+
+// checkNumbers refuses what the validator would hang or panic on. It also
+// refuses a repeated key, which two readers could take in two ways.
+func checkNumbers(value []byte) error {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(value))
+	for first := true; ; first = false {
+		outside := dec.StackDepth() == 0
+		token, err := dec.ReadToken()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return fmt.Errorf("not valid JSON: %w", err)
+		case outside && !first:
+			return errors.New("not valid JSON: more follows the value")
+		case token.Kind() == '0':
+			if _, ok := document.Finite(token.String()); !ok {
+				return errors.New(atInput(string(dec.StackPointer()), "the number is out of range"))
+			}
+		}
+	}
+}
+
+// explain lists the causes at the leaves. Of alternatives it keeps the one that
+// got furthest into the value, which is most likely the one that was meant.
+func explain(e *jsonschema.ValidationError) []string {
+	if len(e.Causes) == 0 {
+		return []string{atInput(e.InstanceLocation, e.Message)}
+	}
+	causes := e.Causes
+	if strings.HasSuffix(e.KeywordLocation, "/anyOf") {
+		best := slices.MaxFunc(causes, func(a, b *jsonschema.ValidationError) int { return reach(a) - reach(b) })
+		causes = slices.DeleteFunc(slices.Clone(causes), func(c *jsonschema.ValidationError) bool { return reach(c) < reach(best) })
+		if len(causes) > 1 {
+			var ways []string
+			for _, cause := range causes[:min(len(causes), 4)] {
+				ways = append(ways, strings.Join(explain(cause), " and "))
+			}
+			return []string{strings.Join(slices.Compact(ways), ", or ")}
+		}
+	}
+	var problems []string
+	for _, cause := range causes {
+		problems = append(problems, explain(cause)...)
+	}
+	return problems
+}
+
+func reach(e *jsonschema.ValidationError) int {
+	deepest := 2 * strings.Count(e.InstanceLocation, "/")
+	if len(e.Causes) == 0 && !strings.HasSuffix(e.KeywordLocation, "/type") {
+		deepest++
+	}
+	for _, cause := range e.Causes {
+		deepest = max(deepest, reach(cause))
+	}
+	return deepest
+}
+
+func atInput(pointer, message string) string {
+	if pointer == "" {
+		return message
+	}
+	return strings.Join(slices.Collect(jsontext.Pointer(pointer).Tokens()), ".") + ": " + message
+}

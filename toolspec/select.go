@@ -1,0 +1,45 @@
+package toolspec
+
+import (
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/internal/naming"
+)
+
+// Select returns a copy of the set with only the tools that the patterns keep,
+// by the rules of [Rules]. A pattern that matches nothing adds a warning.
+func (s *Set) Select(include, exclude []string) *Set {
+	candidates := make([]naming.Candidate, len(s.Tools))
+	for i := range s.Tools {
+		t := &s.Tools[i]
+		method, target := t.Route()
+		candidates[i] = naming.Candidate{Subject: naming.Subject{Method: method}, Name: naming.Name{Final: t.Name, Earlier: t.PlainNames}, Tags: t.Tags}
+		if t.HTTP != nil {
+			candidates[i].Path = target
+		}
+	}
+	kept, unmatched := naming.Select(candidates, include, exclude)
+
+	chosen := *s
+	chosen.Tools = []Tool{}
+	dropped, generated := map[string]bool{}, 0
+	for i, t := range s.Tools {
+		if kept[i] {
+			chosen.Tools = append(chosen.Tools, t)
+			continue
+		}
+		dropped[t.Name] = true
+		generated++
+	}
+	chosen.Warnings = slices.DeleteFunc(append([]Warning{}, s.Warnings...), func(w Warning) bool { return dropped[w.Tool] && !w.PassedOver })
+	for _, p := range unmatched {
+		chosen.Warnings = append(chosen.Warnings, Warning{Code: Unmatched, Message: p.Unmatched(candidates)})
+	}
+	SortWarnings(chosen.Warnings)
+	if s.Described != nil {
+		described := *s.Described
+		described.Tools, described.LeftOut, described.Hash = described.Tools-generated, described.LeftOut+generated, Hash(chosen.Tools)
+		chosen.Described = &described
+	}
+	return &chosen
+}

@@ -1,0 +1,93 @@
+// Package toolspec holds tools as plain data: what a model is shown, whether a
+// call waits for a person, and all that a call needs. A call never reads the
+// API's description again.
+package toolspec
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// FormatVersion is the version of a Set's JSON form.
+const FormatVersion = 1
+
+// Set is the tools of one integration.
+type Set struct {
+	FormatVersion int `json:"formatVersion"`
+	// Integration is the first part of each tool's ID.
+	Integration string `json:"integration"`
+	// Name is the integration's name, for people.
+	Name string `json:"name"`
+	// Connection says whose account the calls use.
+	Connection *Connection `json:"connection,omitzero"`
+	// Described is nil when every tool is hand-written.
+	Described *Described `json:"described,omitzero"`
+	// Tools is sorted by name.
+	Tools    []Tool    `json:"tools"`
+	Warnings []Warning `json:"warnings"`
+}
+
+// Described accounts for each operation of the source: Operations is the sum of
+// Tools, LeftOut and PassedOver.
+type Described struct {
+	// Kind is "openapi", "graphql" or "mcp".
+	Kind string `json:"kind"`
+	// Hash changes when any tool does. See [Hash].
+	Hash       string `json:"hash"`
+	Operations int    `json:"operations"`
+	Tools      int    `json:"tools"`
+	// LeftOut counts those that a filter or a hand-written tool removed.
+	LeftOut int `json:"leftOut"`
+	// PassedOver counts those that could not be offered. Each has one warning.
+	PassedOver int `json:"passedOver"`
+}
+
+// Tool is one thing that an agent can call.
+type Tool struct {
+	Name string `json:"name"`
+	// ID is the integration and the name, joined by a dot.
+	ID          string `json:"id"`
+	Description string `json:"description"`
+	// InputSchema is self-contained JSON Schema 2020-12, for a closed object.
+	InputSchema json.RawMessage `json:"inputSchema"`
+	// Cut says that InputSchema lost detail to fit. It still accepts all that the API does.
+	Cut bool `json:"cut,omitzero"`
+	// ReadOnly is what the source says. Only Approval decides whether a call waits.
+	ReadOnly bool `json:"readOnly"`
+	// Approval is nil for a tool that runs without asking.
+	Approval   *Approval `json:"approval,omitzero"`
+	Deprecated bool      `json:"deprecated,omitzero"`
+	Tags       []string  `json:"tags,omitempty"`
+	// PlainNames lists the names that the tool would have, were they not too
+	// long or shared. Patterns match these too.
+	PlainNames []string `json:"plainNames,omitempty"`
+	// Answer sketches a successful answer, where the source describes one.
+	Answer string `json:"answer,omitempty"`
+
+	// Pinned holds the inputs whose value the definition fixes. They are in the
+	// binding, and not in InputSchema.
+	Pinned map[string]json.RawMessage `json:"pinned,omitempty"`
+	// Headers go on every call.
+	Headers map[string]string `json:"headers,omitempty"`
+	Auth    *Auth             `json:"auth,omitzero"`
+
+	// The binding: exactly one of these is set.
+	HTTP *HTTP `json:"http,omitzero"`
+}
+
+// Approval says that a tool's calls wait for a person.
+type Approval struct {
+	// Because is the reason that the person is shown.
+	Because string `json:"because"`
+}
+
+// Tool returns the tool with that name or ID, or nil.
+func (s *Set) Tool(name string) *Tool {
+	name = strings.TrimPrefix(name, s.Integration+".")
+	i := slices.IndexFunc(s.Tools, func(t Tool) bool { return t.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return &s.Tools[i]
+}

@@ -1,0 +1,44 @@
+package toolspec
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Warning is something that a person should know about a Set.
+type Warning struct {
+	Code Code `json:"code"`
+	// Tool is the name of the tool concerned, even if it was passed over.
+	Tool string `json:"tool,omitempty"`
+	// PassedOver says that the operation is not among the tools.
+	PassedOver bool   `json:"passedOver,omitzero"`
+	Message    string `json:"message"`
+	// At is the place in the source, as a reference from its first file.
+	At string `json:"at,omitempty"`
+	// Adjust, when set, is the line of YAML under tools.adjust that settles the warning.
+	Adjust string `json:"adjust,omitempty"`
+}
+
+// Code is the kind of a Warning. Codes are stable.
+type Code string
+
+// The codes. docs/mapping.md says what to do about each.
+const (
+	TakesIntent       Code = "takes-intent"
+	Unreadable        Code = "unreadable"
+	UnresolvedRef     Code = "unresolved-ref"
+	Unmatched         Code = "unmatched"
+	AmbiguousOverride Code = "ambiguous-override"
+	NoOperations      Code = "no-operations"
+	LooksLikeAWrite   Code = "looks-like-a-write"
+	CredentialInput   Code = "credential-input"
+	DroppedParameter  Code = "dropped-parameter"
+	RepeatedKey       Code = "repeated-key"
+)
+
+// SortWarnings puts warnings in a Set's order: by code, tool, place and message.
+func SortWarnings(warnings []Warning) {
+	slices.SortFunc(warnings, func(a, b Warning) int {
+		return cmp.Or(cmp.Compare(a.Code, b.Code), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.At, b.At), cmp.Compare(a.Message, b.Message))
+	})
+}
