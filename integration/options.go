@@ -34,7 +34,10 @@ type Options struct {
 	// Header is sent when reading a private source, to its origin alone. It is
 	// never stored.
 	Header http.Header
-	Limits Limits
+	// Answers adds to each tool a sketch of its answer. Reading the source's
+	// responses for that makes a run about a tenth slower.
+	Answers bool
+	Limits  Limits
 	// Progress, if set, is told how many bytes of a URL have arrived, from any
 	// goroutine. Total is -1 when it is not known.
 	Progress func(url string, read, total int64)
@@ -71,7 +74,7 @@ func (o *Options) reader(base, headerOrigin *url.URL) *source.Reader {
 	limits := o.Limits.orDefault()
 	policy := egress.Policy{Only: o.AllowHosts, Trusted: o.TrustHosts}
 	return &source.Reader{
-		Files: o.Files, Base: base, Policy: policy, Progress: o.Progress,
+		Files: o.Files, Base: base, Policy: policy, Progress: o.Progress, Answers: o.Answers,
 		Limits: limits.document(), MaxFiles: limits.Files, Timeout: limits.Fetch,
 		Client: egress.NewClient(egress.Config{
 			Policy: policy, Transport: o.Transport, Proxy: o.ProxyFromEnvironment,

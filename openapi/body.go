@@ -40,7 +40,7 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 			whole = &schema.Schema{Types: schema.String, Description: schema.Sentences(description, note)}
 		}
 	default:
-		if c.kind != toolspec.JSONBody {
+		if c.kind == toolspec.FormBody || c.kind == toolspec.MultipartBody {
 			body.Fields = fieldEncodings(c)
 		}
 		if properties, plain := object.Spread(); plain && !d.isBase(c.media.schema) &&

@@ -68,9 +68,11 @@ func (d *description) pathInputs(op *operation) []source.Input {
 			slices.ContainsFunc(inputs, func(in source.Input) bool { return in.Place.Name == name }) {
 			continue
 		}
-		in := source.Input{Name: cmp.Or(bare, name), Schema: &schema.Schema{Types: schema.String}, Place: toolspec.Place{In: toolspec.InPath}}
+		var in source.Input
 		if p != nil {
 			in = d.parameterInput(p)
+		} else {
+			in = source.Input{Name: strings.Clone(cmp.Or(bare, name)), Schema: &schema.Schema{Types: schema.String}, Place: toolspec.Place{In: toolspec.InPath}}
 		}
 		in.Required, in.Place.Name = true, strings.Clone(name)
 		in.Place.AllowReserved = in.Place.AllowReserved || strings.ContainsAny(name, "=") && strings.ContainsAny(name, "/*") ||
@@ -115,11 +117,16 @@ func overridesMethod(op *operation, name string) bool {
 }
 
 func (d *description) parameterInput(p *parameter) source.Input {
+	p.once.Do(func() { p.input = d.newInput(p) })
+	return p.input
+}
+
+func (d *description) newInput(p *parameter) source.Input {
 	description := p.Description
 	if p.Deprecated {
 		description = schema.Sentences("Deprecated.", description)
 	}
-	place := toolspec.Place{In: toolspec.Location(strings.Clone(p.In)), Name: strings.Clone(p.Name)}
+	place := toolspec.Place{In: toolspec.Location(strings.Clone(p.In)), Name: p.Name}
 	place.ContentType, place.AllowReserved = strings.Clone(p.mediaType), p.AllowReserved
 	if p.mediaType == "" && p.In != inQueryString {
 		place.Style, place.Explode = unusual(p.Style, p.Explode, func(style string) *openapi3.SerializationMethod {
@@ -146,6 +153,9 @@ func unusual(style string, explode *bool, defaults func(style string) *openapi3.
 
 // answer sketches the first successful response that has a schema.
 func (d *description) answer(op *operation) string {
+	if !d.sketch {
+		return ""
+	}
 	responses, _ := d.answers.Refs.Follow(op.responses) // what cannot be followed is not sketched
 	for status, response := range responses.Members() {
 		if !strings.HasPrefix(status, "2") {

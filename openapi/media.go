@@ -27,14 +27,16 @@ func kindOf(mediaType string) toolspec.BodyKind {
 	major, minor, _ := strings.Cut(name, "/")
 	last := minor[strings.LastIndexAny(minor, "+.-")+1:]
 	switch {
-	case last == "json" && !strings.Contains(minor, "stream") && !strings.HasSuffix(minor, "nd-json"), name == "json", strings.HasPrefix(minor, "x-amz-json"):
+	case slices.Contains([]string{"ndjson", "jsonl", "jsonlines"}, last), minor == "stream+json", strings.HasSuffix(minor, "nd-json"):
+		return toolspec.JSONLinesBody
+	case last == "json", name == "json", strings.HasPrefix(minor, "x-amz-json"):
 		return toolspec.JSONBody
 	case name == formType:
 		return toolspec.FormBody
 	case major == "multipart":
 		return toolspec.MultipartBody
 	case major == "text", major == "application" && slices.Contains([]string{
-		"xml", "yaml", "json", "ndjson", "jsonl", "jsonlines", "seq", "graphql", "sql", "jwt", "javascript", "csv", "toml", "query", "update",
+		"xml", "yaml", "seq", "graphql", "sql", "jwt", "javascript", "csv", "toml", "query", "update",
 	}, last):
 		return toolspec.TextBody
 	}
@@ -60,7 +62,7 @@ func (d *description) chooseMedia(body *requestBody) choice {
 		case kind == toolspec.MultipartBody && len(body.content) > 1 && takesFiles(d.fileSchemas.Read(m.schema)):
 			return 2 // a URL-encoded form cannot carry them
 		default:
-			return 3 + slices.Index([]toolspec.BodyKind{toolspec.JSONBody, toolspec.FormBody, toolspec.MultipartBody, toolspec.TextBody, toolspec.FileBody}, kind)
+			return 3 + slices.Index([]toolspec.BodyKind{toolspec.JSONBody, toolspec.FormBody, toolspec.MultipartBody, toolspec.JSONLinesBody, toolspec.TextBody, toolspec.FileBody}, kind)
 		}
 	}
 	m := slices.MinFunc(body.content, func(a, b media) int { return cmp.Compare(rank(a), rank(b)) })
@@ -75,6 +77,11 @@ func (d *description) chooseMedia(body *requestBody) choice {
 	case c.kind == toolspec.JSONBody && d.swagger && resolved.IsBinary():
 		// "consumes" is often the whole API's default, and no JSON is made of raw bytes.
 		c.kind, c.mediaType = toolspec.FileBody, bytesType
+	case c.kind == toolspec.JSONLinesBody:
+		c.kind, c.schema = d.lines(m)
+	case c.kind == toolspec.FileBody && !wildcard && len(resolved.Properties) > 0 && strings.HasPrefix(name, "application/") && !isBinaryEncoding(name):
+		// A type of the vendor's own, whose schema describes JSON.
+		c.kind, c.schema = toolspec.JSONBody, d.schemas.Read(m.schema)
 	case !wildcard:
 	case c.kind == toolspec.MultipartBody:
 		c.mediaType = multipartType
@@ -89,6 +96,24 @@ func (d *description) chooseMedia(body *requestBody) choice {
 		c.kind = toolspec.FileBody
 	}
 	return c
+}
+
+// lines returns how to take a body of JSON lines: as a list, if the description
+// says what a line holds, and as text if not.
+func (d *description) lines(m media) (toolspec.BodyKind, *schema.Schema) {
+	s := d.schemas.Read(cmp.Or(m.itemSchema, m.schema))
+	switch line := s.Resolved(); {
+	case !m.itemSchema.Given() && line.Types&schema.Array != 0:
+		return toolspec.JSONLinesBody, s
+	case m.itemSchema.Given() || line.Types&schema.Object != 0 || line.Properties != nil || line.AnyOf != nil:
+		return toolspec.JSONLinesBody, &schema.Schema{Types: schema.Array, Items: s, Description: "Each item is sent as one line."}
+	}
+	return toolspec.TextBody, s
+}
+
+func isBinaryEncoding(mediaType string) bool {
+	return slices.ContainsFunc([]string{"octet-stream", "proto", "msgpack", "cbor", "avro", "thrift", "bson", "zip", "tar", "pdf"},
+		func(word string) bool { return strings.Contains(mediaType, word) })
 }
 
 func takesFiles(s *schema.Schema) bool {

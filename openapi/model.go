@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/schema"
+	"github.com/spotlight-tools/spotlight/internal/source"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -28,8 +30,11 @@ type operation struct {
 
 type parameter struct {
 	openapi3.Parameter
-	schema    document.Node
-	mediaType string // set when the parameter has content in place of a style
+	node, schema document.Node
+	mediaType    string // set when the parameter has content in place of a style
+
+	once  sync.Once
+	input source.Input
 }
 
 type requestBody struct {
@@ -39,9 +44,10 @@ type requestBody struct {
 }
 
 type media struct {
-	mediaType string
-	schema    document.Node
-	encoding  map[string]*openapi3.Encoding
+	mediaType  string
+	schema     document.Node
+	itemSchema document.Node // OpenAPI 3.2
+	encoding   map[string]*openapi3.Encoding
 }
 
 // The locations that kin-openapi has no name for.
@@ -88,23 +94,19 @@ func (d *description) readParameters(op *operation, list document.Node) error {
 		return fmt.Errorf("its parameters are %s, where a list should be", list.Kind())
 	}
 	for written := range list.Items() {
-		n, err := d.refs.Follow(written)
+		p, err := d.sharedParameter(written)
 		if err != nil {
 			return fmt.Errorf("a parameter: %w", err)
 		}
-		p := d.readParameter(n)
-		if n != written {
-			p.Description = cmp.Or(schema.Prose(written.Get("description")), p.Description)
-		}
 		if p.In == "" && strings.Contains(op.path, "{"+p.Name+"}") {
-			p.In = openapi3.ParameterInPath
+			p = d.readParameter(p.node, "", openapi3.ParameterInPath)
 		}
 		switch known := slices.Contains(locations, p.In); {
 		case p.Name == "" && p.In != inBody && p.In != inQueryString:
 		case !known && p.Required:
 			return fmt.Errorf("the required parameter %q is in %q, which is no part of a request", p.Name, p.In)
 		case !known:
-			op.warnings = append(op.warnings, toolspec.Warning{Code: toolspec.DroppedParameter, At: d.refs.At(n),
+			op.warnings = append(op.warnings, toolspec.Warning{Code: toolspec.DroppedParameter, At: d.refs.At(p.node),
 				Message: fmt.Sprintf("the parameter %q is in %q, which is no part of a request, so it is not an input", p.Name, p.In)})
 		default:
 			if i := slices.IndexFunc(op.parameters, p.replaces); i >= 0 {
@@ -124,16 +126,34 @@ func (p *parameter) replaces(other *parameter) bool {
 	return p.Name == other.Name || p.In == inBody || p.In == openapi3.ParameterInHeader && strings.EqualFold(p.Name, other.Name)
 }
 
-func (d *description) readParameter(n document.Node) *parameter {
-	p := &parameter{}
+// sharedParameter reads a parameter, and one that is referred to only once.
+func (d *description) sharedParameter(written document.Node) (*parameter, error) {
+	n, err := d.refs.Follow(written)
+	if description := schema.Prose(written.Get("description")); err != nil || n == written || description != "" {
+		return d.readParameter(n, description, ""), err
+	}
+	p, ok := d.parameters.Load(n)
+	if !ok {
+		p, _ = d.parameters.LoadOrStore(n, d.readParameter(n, "", ""))
+	}
+	return p.(*parameter), nil
+}
+
+// readParameter reads n. A description that is given replaces n's own, and in
+// stands for a location that n lacks.
+func (d *description) readParameter(n document.Node, description, in string) *parameter {
+	p := &parameter{node: n}
+	p.Description, p.In = description, in
 	for key, value := range n.Members() {
 		switch key {
 		case "name":
-			p.Name = value.Text()
+			p.Name = strings.Clone(value.Text())
 		case "in":
-			p.In = strings.ToLower(value.Text())
+			p.In = cmp.Or(strings.ToLower(value.Text()), in)
 		case "description":
-			p.Description = schema.Prose(value)
+			if description == "" {
+				p.Description = schema.Prose(value)
+			}
 		case "required":
 			p.Required = value.True()
 		case "deprecated":
@@ -214,7 +234,7 @@ func (d *description) readContent(content document.Node) ([]media, error) {
 			err = broken
 			continue
 		}
-		m := media{mediaType: strings.TrimSpace(mediaType), schema: n.Get("schema")}
+		m := media{mediaType: strings.TrimSpace(mediaType), schema: n.Get("schema"), itemSchema: n.Get("itemSchema")}
 		for field, e := range n.Get("encoding").Members() {
 			if m.encoding == nil {
 				m.encoding = map[string]*openapi3.Encoding{}

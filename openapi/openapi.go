@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/schema"
@@ -36,12 +37,14 @@ type Settings struct {
 type description struct {
 	root    document.Node
 	swagger bool
+	sketch  bool // whether answers are wanted
 	refs    *document.Resolver
 	// Schemas are read one way for JSON, and another for forms that carry files.
 	schemas, fileSchemas *schema.Reader
 	// Answers are only sketched, so they are not worth a fetch.
 	answers *schema.Reader
 
+	parameters  sync.Map // document.Node -> *parameter
 	credentials []credential
 	servers     servers
 	isBase      func(document.Node) bool
@@ -61,7 +64,7 @@ func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	if err != nil {
 		return nil, err
 	}
-	d := &description{root: doc.Root(), swagger: version == "2.0", refs: r.Resolver(ctx, doc, true)}
+	d := &description{root: doc.Root(), swagger: version == "2.0", sketch: r.Answers, refs: r.Resolver(ctx, doc, true)}
 	modern := version >= "3.1"
 	d.schemas = &schema.Reader{Refs: d.refs, Siblings: modern}
 	d.fileSchemas = &schema.Reader{Refs: d.refs, Siblings: modern, Files: true}

@@ -57,6 +57,7 @@ type BodyKind string
 // The kinds of body.
 const (
 	JSONBody      BodyKind = "json"
+	JSONLinesBody BodyKind = "json-lines" // a list, with each item on a line
 	FormBody      BodyKind = "form"
 	MultipartBody BodyKind = "multipart"
 	TextBody      BodyKind = "text"

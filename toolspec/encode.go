@@ -1,7 +1,6 @@
 package toolspec
 
 import (
-	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
@@ -10,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,14 +19,19 @@ import (
 
 var canonical = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
+// batch is how many tools one core encodes at a time.
+const batch = 32
+
 // Hash returns the SHA-256, in hex, of the SHA-256 sums of each tool's JSON as
 // [Set.WriteJSON] writes it. Summing each tool apart lets all cores help.
 func Hash(tools []Tool) string {
 	sums := make([]byte, len(tools)*sha256.Size)
+	buffers := sync.Pool{New: func() any { return new([]byte) }}
 	parallel.Each(len(tools), func(i int) {
-		h := sha256.New()
-		_ = json.MarshalWrite(h, &tools[i], canonical) // a tool that cannot be encoded fails when the set is written
-		h.Sum(sums[i*sha256.Size:][:0])
+		line := buffers.Get().(*[]byte)
+		*line, _ = tools[i].appendJSON((*line)[:0]) // a tool that cannot be encoded fails when the set is written
+		*(*[sha256.Size]byte)(sums[i*sha256.Size:]) = sha256.Sum256(*line)
+		buffers.Put(line)
 	})
 	sum := sha256.Sum256(sums)
 	return hex.EncodeToString(sum[:])
@@ -41,29 +46,35 @@ func (s *Set) WriteJSON(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriterSize(w, 64<<10) // it keeps its first error for Flush
-	_, _ = out.Write(bytes.TrimSuffix(text, []byte(`"tools":[],"warnings":[]}`)))
-	_, _ = out.WriteString("\n\"tools\":[")
-	err = writeLines(out, s.Tools)
-	_, _ = out.WriteString("],\n\"warnings\":[")
-	err = errors.Join(err, writeLines(out, s.Warnings))
-	_, _ = out.WriteString("]}\n")
-	return errors.Join(err, out.Flush())
-}
-
-func writeLines[T Tool | Warning](out *bufio.Writer, list []T) error {
-	for i := range list {
-		_ = out.WriteByte('\n')
-		if err := json.MarshalWrite(out, &list[i], canonical); err != nil {
+	if _, err := w.Write(append(bytes.TrimSuffix(text, []byte(`"tools":[],"warnings":[]}`)), "\n\"tools\":["...)); err != nil {
+		return err
+	}
+	err = parallel.Write(w, (len(s.Tools)+batch-1)/batch, func(out []byte, n int) (_ []byte, err error) {
+		for i := n * batch; i < min((n+1)*batch, len(s.Tools)) && err == nil; i++ {
+			out, err = s.Tools[i].appendJSON(appendLineBreak(out, i))
+		}
+		return out, err
+	})
+	if err != nil {
+		return err
+	}
+	tail := []byte("\n],\n\"warnings\":[")
+	for i := range s.Warnings {
+		if text, err = json.Marshal(&s.Warnings[i], canonical); err != nil {
 			return err
 		}
-		if i+1 < len(list) {
-			_ = out.WriteByte(',')
-		} else {
-			_ = out.WriteByte('\n')
-		}
+		tail = append(appendLineBreak(tail, i), text...)
 	}
-	return nil
+	_, err = w.Write(append(tail, "\n]}\n"...))
+	return err
+}
+
+// appendLineBreak starts the line of a list's item i.
+func appendLineBreak(dst []byte, i int) []byte {
+	if i > 0 {
+		dst = append(dst, ',')
+	}
+	return append(dst, '\n')
 }
 
 // ParseSet reads a set that was saved as JSON.
@@ -105,7 +116,9 @@ func (t *Tool) normalize() error {
 	case t.Approval != nil && t.Approval.Because == "":
 		return errors.New("waits without a reason")
 	}
-	err := schema.Compact()
-	t.InputSchema = []byte(schema)
+	err := (*jsontext.Value)(&t.InputSchema).Compact()
+	if t.HTTP != nil && t.HTTP.Body != nil && t.HTTP.Body.Rule != nil {
+		err = errors.Join(err, (*jsontext.Value)(&t.HTTP.Body.Rule).Compact())
+	}
 	return err
 }

@@ -62,7 +62,7 @@ type Tool struct {
 	// PlainNames lists the names that the tool would have, were they not too
 	// long or shared. Patterns match these too.
 	PlainNames []string `json:"plainNames,omitempty"`
-	// Answer sketches a successful answer, where the source describes one.
+	// Answer sketches a successful answer, where one was asked for and the source describes it.
 	Answer string `json:"answer,omitempty"`
 
 	// Pinned holds the inputs whose value the definition fixes. They are in the

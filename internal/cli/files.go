@@ -48,7 +48,11 @@ func realPath(name string) (string, error) {
 // Open implements fs.FS.
 func (p *projectFiles) Open(name string) (fs.File, error) {
 	if name = filepath.Clean(name); slices.Contains(p.named, name) {
-		return os.Open(name)
+		f, err := os.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		return mapped(f), nil
 	}
 	resolved, err := realPath(name)
 	if err != nil {

@@ -26,6 +26,7 @@ import (
 type sourceFlags struct {
 	integration, name, baseURL, kind      string
 	include, exclude, allowHosts, headers []string
+	answers                               bool
 	maxMiB                                int64
 	limits                                integration.Limits
 }
@@ -56,7 +57,7 @@ func completeFrom(cmd *cobra.Command, flag string, values []string) {
 }
 
 func (f *sourceFlags) options() (integration.Options, error) {
-	opts := integration.Options{TrustHosts: slices.Clone(f.allowHosts), ProxyFromEnvironment: true, Limits: f.limits}
+	opts := integration.Options{TrustHosts: slices.Clone(f.allowHosts), ProxyFromEnvironment: true, Answers: f.answers, Limits: f.limits}
 	if f.kind != "" && !slices.Contains(kinds, f.kind) {
 		return opts, usageError("--kind must be one of %s, not %q", strings.Join(kinds, ", "), f.kind)
 	}
@@ -137,6 +138,7 @@ func (f *sourceFlags) load(ctx context.Context, location string, streams Streams
 	if src.Set != nil {
 		return f.narrow(src)
 	}
+	tidyHeap()
 	narrowing, err := f.amend(src.Definition)
 	if err != nil {
 		return nil, err

@@ -1,18 +1,29 @@
 package document
 
 import (
+	"encoding/hex"
 	"math/big"
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
-// AppendString appends s as a JSON string.
+// AppendString appends s, which is UTF-8, as a JSON string. It spells each
+// character as jsontext does, and finds those to escape eight bytes at a time.
 func AppendString(dst []byte, s string) []byte {
-	dst, _ = jsontext.AppendQuote(dst, s) // bytes that are not UTF-8 become U+FFFD
-	return dst
+	dst = append(dst, '"')
+	for {
+		n := plainRun(bytesOf(s), 0)
+		if dst = append(dst, s[:n]...); n == len(s) {
+			return append(dst, '"')
+		}
+		if i := strings.IndexByte("\n\"\\\t\r\b\f", s[n]); i >= 0 {
+			dst = append(dst, '\\', `n"\trbf`[i])
+		} else {
+			dst = hex.AppendEncode(append(dst, `\u00`...), []byte{s[n]})
+		}
+		s = s[n+1:]
+	}
 }
 
 // AppendJSON appends the node as compact JSON, with numbers exactly as written.
@@ -38,12 +49,26 @@ func (n Node) AppendJSON(dst []byte) []byte {
 	case Object:
 		dst = append(dst, '{')
 		for key, value := range n.Members() {
-			dst = value.AppendJSON(append(AppendString(AppendComma(dst), key), ':'))
+			dst = value.AppendJSON(AppendKey(dst, key))
 		}
 		return append(dst, '}')
 	default:
 		return append(dst, "null"...)
 	}
+}
+
+// AppendKey starts the next member of an object.
+func AppendKey(dst []byte, key string) []byte {
+	return append(AppendString(AppendComma(dst), key), ':')
+}
+
+// AppendStrings appends a JSON array of strings.
+func AppendStrings(dst []byte, list []string) []byte {
+	dst = append(dst, '[')
+	for _, s := range list {
+		dst = AppendString(AppendComma(dst), s)
+	}
+	return append(dst, ']')
 }
 
 // AppendComma appends a comma unless dst ends where a list or object begins.

@@ -3,109 +3,234 @@ package document
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+// A scanner writes JSON's values as cells in one pass. It exists because reading
+// tokens from jsontext takes half the time that a whole run may. It only tells
+// valid from invalid: jsontext says what is wrong, and a fuzz test holds the two
+// to the same verdict.
+//
+// Each method takes an offset and returns the one after what it read, or invalid.
+type scanner struct {
+	text     []byte
+	cells    []cell
+	maxDepth int
+	deepest  int
+	scout    *scout
+	deepAt   int // where the nesting limit was passed
+	stopped  func() error
+}
+
+const invalid = -1
+
 func (d *Document) parseJSON(ctx context.Context, text string, limits Limits) error {
-	d.text = text
-	// Minified descriptions hold about one cell in 12 bytes. Room that stays unused is never paged in.
-	d.cells = make([]cell, 0, len(text)/11+8)
-	// The decoder reads a bytes.Buffer in place. Text has checked the UTF-8.
-	dec := jsontext.NewDecoder(bytes.NewBuffer(bytesOf(text)), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-
-	type container struct {
-		at, children int
-		object       bool
+	// Descriptions hold up to one cell in 14 bytes. Room that stays unused is never paged in.
+	s := scanner{text: bytesOf(text), cells: make([]cell, 0, len(text)/14+8), maxDepth: limits.Depth, stopped: ctx.Err}
+	if len(text) >= aheadFrom {
+		s.scout = newScout(&s)
+		defer s.scout.done.Wait()
 	}
-	var outer []container
-	var open container
-	for end := 0; ; {
-		token, err := dec.ReadToken()
-		if err != nil {
-			return d.syntaxError(err)
-		}
-		previous := end
-		end = int(dec.InputOffset())
-		c := cell{at: uint32(end - 1)}
-		switch kind := token.Kind(); kind {
-		case '"':
-			start := previous + strings.IndexByte(text[previous:end], '"') + 1
-			c = cell{at: uint32(start), size: uint32(end - 1 - start), kind: String, flags: escaped}
-			if open.object && open.children%2 == 0 {
-				c.flags = isKey
-				if strings.IndexByte(text[start:end], '\\') >= 0 {
-					c.flags |= escaped
-				}
-			}
-		case '{', '[':
-			if len(outer) >= limits.Depth {
-				return &Error{File: d.Name, Line: lineAt(text, end), Err: limits.tooDeep()}
-			}
-			if c.kind = Array; kind == '{' {
-				c.kind = Object
-			}
-			open.children++
-			outer, open = append(outer, open), container{at: len(d.cells), object: kind == '{'}
-			d.cells = append(d.cells, c)
-			continue
-		case '}', ']':
-			d.closeAt(open.at, open.children)
-			outer, open = outer[:len(outer)-1], outer[len(outer)-1]
-			if len(outer) == 0 {
-				return d.checkEnd(end)
-			}
-			continue
-		default:
-			start := end
-			for start > previous && !isSeparator(text[start-1]) {
-				start--
-			}
-			c = cell{at: uint32(start), size: uint32(end - start), kind: literalKind(kind)}
-		}
-		open.children++
-		d.cells = append(d.cells, c)
-		if len(d.cells)%(1<<14) == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-	}
-}
-
-func isSeparator(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
-
-func literalKind(kind jsontext.Kind) Kind {
-	switch kind {
-	case 'n':
-		return Null
-	case '0':
-		return Number
-	}
-	return Bool
-}
-
-func (d *Document) checkEnd(end int) error {
-	if rest := strings.TrimLeft(d.text[end:], " \t\r\n"); rest != "" {
-		return &Error{File: d.Name, Line: lineAt(d.text, len(d.text)-len(rest)), Err: errors.New("not valid JSON: more text follows the closing bracket")}
+	end := s.value(s.space(0), 0)
+	d.text, d.cells = text, s.cells
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case s.deepAt > 0:
+		return &Error{File: d.Name, Line: lineAt(text, s.deepAt), Err: limits.tooDeep()}
+	case end == invalid:
+		return d.syntaxError()
+	case s.space(end) < len(text):
+		return &Error{File: d.Name, Line: lineAt(text, s.space(end)), Err: errors.New("not valid JSON: more text follows the closing bracket")}
 	}
 	return nil
 }
 
-func (d *Document) syntaxError(err error) error {
+// at returns the byte at i, or 0 past the end.
+func (s *scanner) at(i int) byte {
+	if uint(i) < uint(len(s.text)) {
+		return s.text[i]
+	}
+	return 0
+}
+
+func (s *scanner) value(i, depth int) int {
+	start, kind := i, Bool
+	switch c := s.at(i); {
+	case c == '"':
+		return s.string(i, 0)
+	case c == '{':
+		return s.container(i, depth, Object, '}')
+	case c == '[':
+		return s.container(i, depth, Array, ']')
+	case bytes.HasPrefix(s.text[i:], []byte("true")):
+		i += len("true")
+	case bytes.HasPrefix(s.text[i:], []byte("false")):
+		i += len("false")
+	case bytes.HasPrefix(s.text[i:], []byte("null")):
+		i, kind = i+len("null"), Null
+	default:
+		if i, kind = s.number(i), Number; i == invalid {
+			return invalid
+		}
+	}
+	s.cells = append(s.cells, cell{at: uint32(start), size: uint32(i - start), kind: kind})
+	return i
+}
+
+func (s *scanner) container(i, depth int, kind Kind, closer byte) int {
+	if depth >= s.maxDepth {
+		s.deepAt = i + 1
+		return invalid
+	}
+	if s.scout != nil && i >= s.scout.from {
+		if end, ok := s.scout.take(s, i, depth); ok {
+			return end
+		}
+	}
+	if s.deepest = max(s.deepest, depth); depth < 4 && s.stopped() != nil {
+		return invalid
+	}
+	first, children := len(s.cells), 0
+	s.cells = append(s.cells, cell{at: uint32(i), kind: kind})
+	for i = s.space(i + 1); children > 0 || s.at(i) != closer; i = s.space(i + 1) {
+		if kind == Object {
+			if s.at(i) != '"' {
+				return invalid
+			}
+			if i = s.space(s.string(i, isKey)); s.at(i) != ':' {
+				return invalid
+			}
+			if i++; s.at(i) == ' ' {
+				i++
+			}
+			i = s.space(i)
+			children++
+		}
+		children++
+		if i = s.space(s.value(i, depth+1)); s.at(i) == closer {
+			break
+		} else if s.at(i) != ',' {
+			return invalid
+		}
+	}
+	closeAt(s.cells, first, children)
+	return i + 1
+}
+
+const (
+	ones  = 0x0101010101010101
+	highs = 0x8080808080808080
+)
+
+func (s *scanner) space(i int) int {
+	if uint(i) < uint(len(s.text)) && s.text[i] <= ' ' {
+		return s.indentation(i)
+	}
+	return i
+}
+
+// indentation skips white space, eight spaces at a time where it can.
+func (s *scanner) indentation(i int) int {
+	for text := s.text; i < len(text); {
+		if c := text[i]; c != '\n' && c != ' ' && c != '\r' && c != '\t' {
+			break
+		}
+		for i++; i+8 <= len(text); i += 8 {
+			if others := binary.LittleEndian.Uint64(text[i:]) ^ ones*' '; others != 0 {
+				i += bits.TrailingZeros64(others) / 8
+				break
+			}
+		}
+	}
+	return i
+}
+
+// plainRun returns the offset, from i on, of the first byte that a JSON string
+// cannot hold as it is: a quote, a backslash or a control. It tests eight at a time.
+func plainRun(text []byte, i int) int {
+	for ; i+8 <= len(text); i += 8 {
+		w := binary.LittleEndian.Uint64(text[i:])
+		if found := ((w - ones*' ') | ((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones)) &^ w & highs; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(text) && text[i] >= ' ' && text[i] != '"' && text[i] != '\\' {
+		i++
+	}
+	return i
+}
+
+func (s *scanner) string(i int, flags uint8) int {
+	start := i + 1
+	for i = plainRun(s.text, start); s.at(i) != '"'; i = plainRun(s.text, i) {
+		switch escape := s.at(i + 1); {
+		case s.at(i) != '\\':
+			return invalid
+		case strings.IndexByte(`"\/bfnrt`, escape) >= 0:
+			i += len(`\n`)
+		case escape == 'u' && i+6 <= len(s.text) && len(bytes.Trim(s.text[i+2:i+6], "0123456789abcdefABCDEF")) == 0:
+			i += len(`\u0000`)
+		default:
+			return invalid
+		}
+		flags |= escaped
+	}
+	s.cells = append(s.cells, cell{at: uint32(start), size: uint32(i - start), kind: String, flags: flags})
+	return i + 1
+}
+
+func (s *scanner) number(i int) int {
+	if s.at(i) == '-' {
+		i++
+	}
+	if s.at(i) == '0' {
+		i++
+	} else {
+		i = s.digits(i)
+	}
+	if s.at(i) == '.' {
+		i = s.digits(i + 1)
+	}
+	if s.at(i)|0x20 == 'e' {
+		if i++; s.at(i) == '+' || s.at(i) == '-' {
+			i++
+		}
+		i = s.digits(i)
+	}
+	return i
+}
+
+func (s *scanner) digits(i int) int {
+	if !isDigit(s.at(i)) {
+		return invalid
+	}
+	for isDigit(s.at(i)) {
+		i++
+	}
+	return i
+}
+
+func (d *Document) syntaxError() error {
+	_, err := jsontext.NewDecoder(bytes.NewBuffer(bytesOf(d.text)), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)).ReadValue()
 	var syntax *jsontext.SyntacticError
 	if errors.Is(err, io.ErrUnexpectedEOF) || !errors.As(err, &syntax) {
 		line := lineAt(d.text, len(strings.TrimRight(d.text, " \t\r\n")))
 		return &Error{File: d.Name, Line: line, Err: errors.New("the JSON ends too early; the file may have been cut short")}
 	}
-	hint := ""
-	switch rest := d.text[min(int(syntax.ByteOffset), len(d.text)):]; {
-	case strings.HasPrefix(rest, "/"):
+	at, hint := min(int(syntax.ByteOffset), len(d.text)), ""
+	switch around := strings.TrimSpace(strings.TrimPrefix(d.text[at:], ",")); {
+	case strings.HasPrefix(around, "/"):
 		hint = " (JSON takes no comments)"
-	case strings.HasPrefix(rest, ",") && strings.IndexAny(strings.TrimSpace(rest[1:]), "}]") == 0:
+	case strings.IndexAny(around, "}]") == 0 && (d.text[at] == ',' || strings.HasSuffix(strings.TrimSpace(d.text[:at]), ",")):
 		hint = " (JSON takes no comma before a closing bracket)"
 	}
-	return &Error{File: d.Name, Line: lineAt(d.text, int(syntax.ByteOffset)), Err: fmt.Errorf("not valid JSON: %w%s", syntax.Err, hint)}
+	return &Error{File: d.Name, Line: lineAt(d.text, at), Err: fmt.Errorf("not valid JSON: %w%s", syntax.Err, hint)}
 }

@@ -44,7 +44,7 @@ type cell struct {
 
 const (
 	isKey    = 1 << iota
-	escaped  // a JSON string that may hold escapes
+	escaped  // a JSON string with escapes
 	unquoted // a plain YAML scalar
 	wide     // an object that is searched through an index
 )
@@ -144,7 +144,7 @@ func (n Node) Get(key string) Node {
 	}
 	var found Node
 	for k, end := n.i+1, d.next(n.i); k < end; k = d.next(k + 1) {
-		if d.keyIs(k, key) {
+		if d.cells[k].mayBe(key) && d.textAt(k) == key {
 			found = Node{d, k + 1}
 		}
 	}
@@ -235,28 +235,26 @@ func (d *Document) next(i uint32) uint32 {
 }
 
 func (d *Document) textAt(i uint32) string {
-	c := &d.cells[i]
-	text := d.text[c.at : c.at+c.size]
-	if c.flags&escaped == 0 || strings.IndexByte(text, '\\') < 0 {
-		return text
+	c := d.cells[i]
+	if c.flags&escaped != 0 {
+		return d.unescape(c)
 	}
+	return d.text[c.at : c.at+c.size]
+}
+
+func (d *Document) unescape(c cell) string {
 	// The syntax is checked. The only error left is a lone surrogate, which becomes U+FFFD.
-	plain, _ := jsontext.AppendUnquote(make([]byte, 0, len(text)), d.text[c.at-1:c.at+c.size+1])
+	plain, _ := jsontext.AppendUnquote(make([]byte, 0, c.size), bytesOf(d.text[c.at-1:c.at+c.size+1]))
 	return view(plain)
 }
 
-func (d *Document) keyIs(i uint32, key string) bool {
-	c := &d.cells[i]
-	if c.flags&escaped != 0 {
-		return d.textAt(i) == key
-	}
-	return int(c.size) == len(key) && d.text[c.at:c.at+c.size] == key
-}
+// mayBe rules most keys out without touching the text, which is seldom in the cache.
+func (c *cell) mayBe(key string) bool { return int(c.size) == len(key) || c.flags&escaped != 0 }
 
 // holds reports whether key is among the members from cell k up to end.
 func (d *Document) holds(k, end uint32, key string) bool {
 	for ; k < end; k = d.next(k + 1) {
-		if d.keyIs(k, key) {
+		if d.cells[k].mayBe(key) && d.textAt(k) == key {
 			return true
 		}
 	}
@@ -277,9 +275,9 @@ func (d *Document) index(object uint32) map[string]uint32 {
 }
 
 // closeAt ends the container that starts at cell i and has count children.
-func (d *Document) closeAt(i, count int) {
-	c := &d.cells[i]
-	c.size = uint32(len(d.cells) - i - 1)
+func closeAt(cells []cell, i, count int) {
+	c := &cells[i]
+	c.size = uint32(len(cells) - i - 1)
 	if c.kind == Object && count >= 2*wideFrom {
 		c.flags |= wide
 	}

@@ -52,7 +52,7 @@ func Text(name string, data []byte) (string, error) {
 		}
 	}
 	text := view(data)
-	if utf8.ValidString(text) {
+	if validUTF8(text) {
 		return text, nil
 	}
 	line := 1
@@ -63,6 +63,22 @@ func Text(name string, data []byte) (string, error) {
 		line++
 	}
 	return "", &Error{File: name, Line: line, Err: errors.New("this is not UTF-8 text; unpack the file if it is compressed, or save it as UTF-8")}
+}
+
+// validUTF8 checks a large text on two cores. It is the first to touch the text,
+// so it also pays for paging in a mapped file.
+func validUTF8(text string) bool {
+	if len(text) < aheadFrom {
+		return utf8.ValidString(text)
+	}
+	middle := len(text) / 2
+	for end := middle + utf8.UTFMax; middle < end && !utf8.RuneStart(text[middle]); {
+		middle++
+	}
+	second := make(chan bool)
+	go func() { second <- utf8.ValidString(text[middle:]) }()
+	first := utf8.ValidString(text[:middle])
+	return <-second && first
 }
 
 // Parse reads JSON or YAML. The name is for errors, and base is what the

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // Resolver follows references. It is safe for concurrent use if Load is.
@@ -18,6 +19,8 @@ type Resolver struct {
 	Load func(from *Document, target *url.URL) (*Document, error)
 	// IDs turns on JSON Schema's $id, which moves the base of the references under it.
 	IDs bool
+
+	local sync.Map // a reference within Root -> Node
 }
 
 // maxHops bounds a chain of references that only lead to references.
@@ -41,6 +44,13 @@ func (r *Resolver) Follow(n Node) (Node, error) {
 // Resolve returns the node that ref, the value of a $ref, names.
 func (r *Resolver) Resolve(ref Node) (Node, error) {
 	text := strings.TrimSpace(ref.Text())
+	// Nearly all references are of this kind, and each is made many times.
+	memorable := ref.doc == r.Root && (!r.IDs || len(ref.doc.scoped().resources) == 0)
+	if memorable {
+		if target, ok := r.local.Load(text); ok {
+			return target.(Node), nil
+		}
+	}
 	target, err := r.resolve(ref, text)
 	if err == nil && !target.Given() {
 		err = errors.New("nothing is there")
@@ -52,6 +62,9 @@ func (r *Resolver) Resolve(ref Node) (Node, error) {
 			text = u.String()
 		}
 		return Node{}, fmt.Errorf("cannot follow $ref %q: %w", text, err)
+	}
+	if memorable {
+		r.local.Store(text, target)
 	}
 	return target, nil
 }
@@ -82,7 +95,10 @@ func (r *Resolver) resolve(ref Node, text string) (Node, error) {
 // fragment finds a JSON Pointer or an anchor within the resource n.
 func (n Node) fragment(fragment string) Node {
 	// People write "50%" and "a%20b" alike without escaping them.
-	if plain, err := url.PathUnescape(fragment); err == nil && plain != fragment {
+	if !strings.Contains(fragment, "%") {
+		return n.pointerOrAnchor(fragment)
+	}
+	if plain, err := url.PathUnescape(fragment); err == nil {
 		if found := n.pointerOrAnchor(plain); found.Given() {
 			return found
 		}

@@ -81,7 +81,7 @@ func (t *yamlTree) add(n *yaml.Node, depth int) error {
 			return err
 		}
 	}
-	t.doc.closeAt(at, len(children))
+	closeAt(t.doc.cells, at, len(children))
 	return nil
 }
 

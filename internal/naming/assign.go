@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/parallel"
 )
 
 // Subject is an operation that needs a name.
@@ -54,8 +56,8 @@ func Assign(subjects []Subject) []Name {
 			queue = append(queue, rival)
 		}
 	}
-	for i, s := range subjects {
-		plain[i] = s.plain()
+	parallel.Each(len(subjects), func(i int) { plain[i] = subjects[i].plain() })
+	for i := range subjects {
 		claim(i, plain[i])
 	}
 	for len(queue) > 0 {

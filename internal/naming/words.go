@@ -15,13 +15,10 @@ import (
 // MaxLength is the longest name that every model API takes.
 const MaxLength = 64
 
-// oneWord holds terms whose capitals do not mark words.
-var oneWord = strings.NewReplacer("OAuth", "Oauth", "IPv", "Ipv", "GraphQL", "Graphql")
-
 // Kebab returns id as lowercase ASCII words joined by dashes. Accents are
 // dropped, and any other character only separates words.
 func Kebab(id string) string {
-	id = oneWord.Replace(unaccented(id))
+	id = unaccented(id)
 	out := make([]byte, 0, len(id)+8)
 	// strcase would split at digits too, so it gets only the runs of letters.
 	for start, end := 0, 0; start < len(id); start = end {
@@ -37,11 +34,19 @@ func Kebab(id string) string {
 			out = append(out, '-')
 		}
 		if strings.ContainsFunc(run, unicode.IsUpper) {
-			run = strcase.ToKebab(pluralsAsWords(run))
+			run = strcase.ToKebab(pluralsAsWords(termsAsWords(run)))
 		}
 		out = append(out, run...)
 	}
 	return string(out)
+}
+
+// termsAsWords rewrites the common terms whose capitals do not mark words.
+func termsAsWords(run string) string {
+	for _, term := range [...][2]string{{"OAuth", "Oauth"}, {"IPv", "Ipv"}, {"GraphQL", "Graphql"}} {
+		run = strings.ReplaceAll(run, term[0], term[1])
+	}
+	return run
 }
 
 // pluralsAsWords rewrites "URLs" as "URLS", which strcase keeps in one piece.

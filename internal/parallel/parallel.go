@@ -2,6 +2,8 @@
 package parallel
 
 import (
+	"cmp"
+	"io"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -25,4 +27,34 @@ func With(workers, n int, job func(i int)) {
 	}
 	work()
 	wg.Wait()
+}
+
+// Write makes n pieces at once, each by appending to a buffer, and writes them
+// in order. It holds one piece for each core, and stops at the first error.
+func Write(w io.Writer, n int, piece func(buffer []byte, i int) ([]byte, error)) error {
+	var (
+		buffers = sync.Pool{New: func() any { return new([]byte) }}
+		written = sync.NewCond(&sync.Mutex{})
+		turn    int
+		failure error
+	)
+	Each(n, func(i int) {
+		buffer := buffers.Get().(*[]byte)
+		defer buffers.Put(buffer)
+		var err error
+		*buffer, err = piece((*buffer)[:0], i)
+
+		written.L.Lock()
+		defer written.L.Unlock()
+		for turn != i {
+			written.Wait()
+		}
+		if failure == nil && err == nil {
+			_, err = w.Write(*buffer)
+		}
+		failure = cmp.Or(failure, err)
+		turn++
+		written.Broadcast()
+	})
+	return failure
 }

@@ -93,7 +93,7 @@ func (m *merger) set(name, json string) {
 // assert sets a keyword that must hold beside an earlier one of its name.
 func (m *merger) assert(name, json string) {
 	if earlier := m.s.keyword(name); earlier != "" && earlier != json {
-		m.s.AllOf = append(m.s.AllOf, &Schema{Keywords: []Keyword{{name, earlier}}})
+		m.s.edit().allOf = append(m.s.rare().allOf, &Schema{Keywords: []Keyword{{name, earlier}}})
 	}
 	m.set(name, json)
 }
@@ -163,8 +163,10 @@ func typesOf(value document.Node) Types {
 }
 
 func typeNamed(name string) Types {
-	if i := slices.Index(typeNames[:], strings.ToLower(name)); i >= 0 {
-		return 1 << i
+	for i, known := range &typeNames {
+		if len(name) == len(known) && (name == known || strings.EqualFold(name, known)) {
+			return 1 << i
+		}
 	}
 	return 0
 }
@@ -225,9 +227,9 @@ func (m *merger) takeContents(n document.Node, key string, value document.Node) 
 		// OpenAPI 3.0 has no tuples, so this is the items' schema with a stray dash.
 		m.items = slices.AppendSeq(m.items, value.Items())
 	case (key == "items" || key == "prefixItems") && value.Kind() == document.Array:
-		s.Prefix = nil
+		s.edit().prefix = nil
 		for item := range value.Items() {
-			s.Prefix = append(s.Prefix, m.read(nil, item))
+			s.edit().prefix = append(s.rare().prefix, m.read(nil, item))
 		}
 		if rest := n.Get("additionalItems"); key == "items" && rest.Given() { // draft 7
 			m.items = append(m.items, rest)
@@ -246,8 +248,8 @@ func (m *merger) takeContents(n document.Node, key string, value document.Node) 
 			if !portable(pattern) {
 				s.Open = true
 				m.lose()
-			} else if !slices.ContainsFunc(s.Patterns, func(p Property) bool { return p.Name == pattern }) {
-				s.Patterns = append(s.Patterns, Property{pattern, m.read(nil, item)})
+			} else if !slices.ContainsFunc(s.rare().patterns, func(p Property) bool { return p.Name == pattern }) {
+				s.edit().patterns = append(s.rare().patterns, Property{pattern, m.read(nil, item)})
 			}
 		}
 	}

@@ -92,7 +92,7 @@ func (v *survey) open(object visit, depth int) {
 	for _, name := range s.Required {
 		v.size += len(name) + len(`"",`)
 	}
-	for _, rule := range s.Rules {
+	for _, rule := range s.rare().rules {
 		v.size += len(rule.Name) + len(rule.JSON)
 	}
 	if len(s.Required) > 0 {
@@ -104,7 +104,7 @@ func (v *survey) open(object visit, depth int) {
 	if len(s.Properties) > 0 {
 		v.size += len(`"properties":{}`)
 	}
-	for _, list := range [...][]Property{s.Properties, s.Patterns} {
+	for _, list := range [...][]Property{s.Properties, s.rare().patterns} {
 		for _, p := range list {
 			v.size += len(p.Name) + len(`"":,`)
 			v.count(p.Schema, depth+1, object.nesting+1)
@@ -140,7 +140,7 @@ func (v *survey) count(s *Schema, depth, nesting int) {
 		description = cmp.Or(description, s.Description)
 	}
 	v.countProse(description, s.Examples, depth)
-	v.broken = append(v.broken, s.Broken...)
+	v.broken = append(v.broken, s.rare().broken...)
 	v.size += len(`{}`)
 	if s.Types != 0 {
 		v.size += len(`"type":"string"`)
@@ -157,7 +157,7 @@ func (v *survey) count(s *Schema, depth, nesting int) {
 		v.size += len(`"items":`)
 		v.count(s.Items, depth, nesting+1)
 	}
-	for _, list := range [...][]*Schema{s.Prefix, s.AnyOf, s.AllOf} {
+	for _, list := range [...][]*Schema{s.rare().prefix, s.AnyOf, s.rare().allOf} {
 		for _, inner := range list {
 			v.count(inner, depth, nesting+1)
 		}
@@ -187,12 +187,12 @@ func (v *survey) countProse(description, examples string, depth int) {
 
 // hasStructure reports whether s has what an object loses when it is cut.
 func (s *Schema) hasStructure() bool {
-	return len(s.Properties)+len(s.Patterns)+len(s.Required)+len(s.Rules) > 0 || s.Additional != nil || s.Closed
+	return len(s.Properties)+len(s.rare().patterns)+len(s.Required)+len(s.rare().rules) > 0 || s.Additional != nil || s.Closed
 }
 
 // slight reports whether s is cheaper to repeat than to refer to.
 func (s *Schema) slight() bool {
-	return !s.hasStructure() && s.Items == nil && len(s.Prefix)+len(s.AnyOf)+len(s.AllOf) == 0 &&
+	return !s.hasStructure() && s.Items == nil && len(s.rare().prefix)+len(s.AnyOf)+len(s.rare().allOf) == 0 &&
 		len(s.Keywords) <= 2 && len(s.Enum) <= 8 && len(s.Description)+s.enumBytes() <= 64
 }
 

@@ -11,7 +11,7 @@ import (
 // other, the one nearest the surface wins, as its author meant it to.
 type merger struct {
 	*conversion
-	*gathered
+	gathered
 	s      *Schema
 	hidden []string // readOnly properties
 
@@ -21,14 +21,19 @@ type merger struct {
 	unevaluated                       bool     // unevaluatedProperties is false
 }
 
-func (c *conversion) merge(g *gathered, hidden []string) *Schema {
-	s := &Schema{Description: g.description, Nullable: g.nullable, Never: g.never, Broken: g.broken}
+func (c *conversion) merge(g gathered, hidden []string) *Schema {
+	s := &Schema{Description: g.description, Nullable: g.nullable, Never: g.never}
+	if g.broken != nil {
+		s.edit().broken = g.broken
+	}
 	m := merger{conversion: c, gathered: g, s: s, hidden: slices.Clip(hidden)}
 	if g.broken != nil || len(g.parts) > 1 {
 		c.lose()
 	}
 	m.readProperties()
-	slices.SortStableFunc(g.parts, func(a, b part) int { return cmp.Compare(b.depth, a.depth) })
+	if len(g.parts) > 1 {
+		slices.SortStableFunc(g.parts, func(a, b part) int { return cmp.Compare(b.depth, a.depth) })
+	}
 	for _, p := range g.parts {
 		for key, value := range p.node.Members() {
 			m.take(p.node, key, value)
@@ -62,7 +67,9 @@ func (g *gathered) properties() []declared {
 	}
 	for _, p := range g.parts {
 		properties := p.node.Get("properties")
-		all = slices.Grow(all, properties.Len())
+		count := properties.Len()
+		all = slices.Grow(all, count)
+		nodes := make([]document.Node, 0, count) // one allocation for each property's first
 		for name, n := range properties.Members() {
 			if i, again := at[name]; again {
 				all[i].nodes = append(all[i].nodes, n)
@@ -71,7 +78,8 @@ func (g *gathered) properties() []declared {
 			if at != nil {
 				at[name] = len(all)
 			}
-			all = append(all, declared{name, []document.Node{n}})
+			nodes = append(nodes, n)
+			all = append(all, declared{name, slices.Clip(nodes[len(nodes)-1:])})
 		}
 	}
 	return all
@@ -94,20 +102,21 @@ func (m *merger) readProperties() {
 }
 
 func (r *Reader) isReadOnly(nodes []document.Node) bool {
-	if n := nodes[0]; len(nodes) == 1 && !joinsOthers(n) {
-		return n.Get("readOnly").True()
-	}
-	return r.gather(true, nodes).readOnly
-}
-
-func joinsOthers(n document.Node) bool {
-	for key := range n.Written() {
+	readOnly, alone := false, len(nodes) == 1
+	for key, value := range nodes[0].Written() {
 		switch key {
-		case "$ref", "$dynamicRef", "allOf", "anyOf", "oneOf":
-			return true
+		case "readOnly":
+			readOnly = value.True()
+		case "$ref", "$dynamicRef", "allOf":
+			alone = false
+		case "anyOf", "oneOf":
+			alone = alone && value.Len() != 1
 		}
 	}
-	return false
+	if alone {
+		return readOnly
+	}
+	return r.gather(true, nodes).readOnly
 }
 
 func (m *merger) finishContainers() {
@@ -120,17 +129,17 @@ func (m *merger) finishContainers() {
 	}
 	if m.unevaluated {
 		// It means "closed" only when no alternative or condition can add properties.
-		plain := len(m.choices) == 0 && len(s.Rules) == 0 && len(m.additional) == 0
+		plain := len(m.choices) == 0 && len(s.rare().rules) == 0 && len(m.additional) == 0
 		if s.Closed = s.Closed || plain; !plain {
 			m.lose()
 		}
 	}
 	switch {
-	case s.Broken != nil, s.Open: // what was lost may have allowed more properties
+	case s.rare().broken != nil, s.Open: // what was lost may have allowed more properties
 		s.Closed, s.Open = false, true
 	case s.Closed:
 		// The API wants a required property even though its description forgot to declare it.
-		if all := s.withRequired(); s.Patterns == nil && len(all) > len(s.Properties) {
+		if all := s.withRequired(); s.rare().patterns == nil && len(all) > len(s.Properties) {
 			s.Properties = all
 			m.lose()
 		}
@@ -155,7 +164,7 @@ func (m *merger) readChoices() {
 		if m.s.AnyOf == nil {
 			m.s.AnyOf = branches
 		} else if branches != nil {
-			m.s.AllOf = append(m.s.AllOf, &Schema{AnyOf: branches})
+			m.s.edit().allOf = append(m.s.rare().allOf, &Schema{AnyOf: branches})
 		}
 	}
 }

@@ -8,7 +8,7 @@ import "slices"
 func (s *Schema) Spread() ([]Property, bool) {
 	objectOnly := s.Types == 0 || s.Types&^Null == Object
 	declares := s.Properties != nil || s.Closed
-	if !objectOnly || !declares || s.Open || s.Never || s.file || len(s.Enum)+len(s.AnyOf)+len(s.AllOf)+len(s.Patterns) > 0 {
+	if !objectOnly || !declares || s.Open || s.Never || s.file || len(s.Enum)+len(s.AnyOf)+len(s.rare().allOf)+len(s.rare().patterns) > 0 {
 		return nil, false
 	}
 	return s.withRequired(), true
@@ -28,16 +28,16 @@ func (s *Schema) withRequired() []Property {
 // Rest returns, as JSON, what an object asks beyond its properties' own schemas,
 // with these names as required. It is nil when there is nothing.
 func (s *Schema) Rest(required []string) []byte {
-	rest := &Schema{Required: required, Rules: s.Rules}
+	rest := Schema{Required: required, seldom: &rarities{rules: s.rare().rules}}
 	for _, k := range s.Keywords {
 		if k.Name == "minProperties" || k.Name == "maxProperties" {
 			rest.Keywords = append(rest.Keywords, k)
 		}
 	}
-	if len(rest.Required)+len(rest.Rules)+len(rest.Keywords) == 0 {
+	if len(rest.Required)+len(rest.rare().rules)+len(rest.Keywords) == 0 {
 		return nil
 	}
-	return Whole(rest)
+	return Whole(new(rest))
 }
 
 // Fields returns the properties of s and of its alternatives. A name may repeat.
@@ -51,7 +51,7 @@ func (s *Schema) Fields() []Property {
 		}
 		seen[s.Ref], s = true, s.Resolved()
 		fields = append(fields, s.Properties...)
-		for _, branch := range slices.Concat(s.AnyOf, s.AllOf) {
+		for _, branch := range slices.Concat(s.AnyOf, s.rare().allOf) {
 			walk(branch)
 		}
 	}

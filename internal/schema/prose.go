@@ -25,6 +25,9 @@ func Sentences(first, second string) string {
 // Clip shortens prose to at most limit characters. It ends at a sentence, or
 // failing that at a word, with an ellipsis.
 func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
 	end, count := -1, 0
 	for i := range text {
 		if count++; count == limit {

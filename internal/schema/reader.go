@@ -128,10 +128,9 @@ type part struct {
 // maxChain bounds a chain of allOf and $ref.
 const maxChain = 500
 
-func (r *Reader) gather(enter bool, nodes []document.Node) *gathered {
-	g := &gathered{}
+func (r *Reader) gather(enter bool, nodes []document.Node) (g gathered) {
 	for _, n := range nodes {
-		r.collect(g, n, 1, enter)
+		r.collect(&g, n, 1, enter)
 	}
 	return g
 }

@@ -40,12 +40,12 @@ func (m *merger) takeRule(n document.Node, key string, value document.Node) {
 	case rule == nil:
 	case c.exact.lost, len(m.hidden) > 0 && key != "propertyNames": // it may ask for a readOnly property
 		m.lose()
-	case slices.ContainsFunc(m.s.Rules, func(k Keyword) bool {
+	case slices.ContainsFunc(m.s.rare().rules, func(k Keyword) bool {
 		return slices.ContainsFunc(rule, func(r Keyword) bool { return r.Name == k.Name })
 	}):
-		m.s.AllOf = append(m.s.AllOf, &Schema{Rules: rule})
+		m.s.edit().allOf = append(m.s.rare().allOf, &Schema{seldom: &rarities{rules: rule}})
 	default:
-		m.s.Rules = append(m.s.Rules, rule...)
+		m.s.edit().rules = append(m.s.rare().rules, rule...)
 	}
 }
 
@@ -59,9 +59,9 @@ func (c *conversion) dependencies(value document.Node) []Keyword {
 	for name, needs := range value.Members() {
 		switch needs.Kind() {
 		case document.Array:
-			names = appendStrings(appendKey(names, name), appendNames(nil, needs))
+			names = document.AppendStrings(document.AppendKey(names, name), appendNames(nil, needs))
 		case document.Object:
-			schemas = append(appendKey(schemas, name), c.render(needs)...)
+			schemas = append(document.AppendKey(schemas, name), c.render(needs)...)
 		default:
 		}
 	}

@@ -42,19 +42,41 @@ type Schema struct {
 	Enum     []string  // as JSON
 	Keywords []Keyword // those that hold no schema and survive a cut
 	Examples string    // a JSON array, which is cut as descriptions are
-	Rules    []Keyword // not, if and their kin: kept whole or not at all
 
 	Properties []Property
 	Required   []string
-	Patterns   []Property // patternProperties
 	Additional *Schema
-	Prefix     []*Schema
 	Items      *Schema
 	AnyOf      []*Schema
-	AllOf      []*Schema // only what could not be merged
 
-	// Broken lists the references here that could not be followed.
-	Broken []Broken
+	seldom *rarities
+}
+
+// rarities holds what few schemas have, and so keeps the rest small.
+type rarities struct {
+	rules    []Keyword  // not, if and their kin: kept whole or not at all
+	patterns []Property // patternProperties
+	prefix   []*Schema
+	allOf    []*Schema // only what could not be merged
+	broken   []Broken  // the references here that could not be followed
+}
+
+var none rarities
+
+// rare returns the schema's rarities, to read.
+func (s *Schema) rare() *rarities {
+	if s.seldom == nil {
+		return &none
+	}
+	return s.seldom
+}
+
+// edit returns the rarities of a schema that is being built, to change.
+func (s *Schema) edit() *rarities {
+	if s.seldom == nil {
+		s.seldom = &rarities{}
+	}
+	return s.seldom
 }
 
 // Keyword is a keyword with its value as JSON.
@@ -111,10 +133,11 @@ func NewDef(name string, build func() *Schema) *Def {
 	d := &Def{name: name, built: sync.OnceValue(build)}
 	d.body = sync.OnceValue(func() *Schema {
 		s := d.built()
-		if (s.AnyOf != nil || s.AllOf != nil) && d.reachedFrom(s, map[*Def]bool{}) {
+		if (s.AnyOf != nil || s.rare().allOf != nil) && d.reachedFrom(s, map[*Def]bool{}) {
 			// A validator would go round for ever on one value.
 			cut := *s
-			cut.AnyOf, cut.AllOf = nil, nil
+			cut.AnyOf, cut.seldom = nil, new(*s.rare())
+			cut.seldom.allOf = nil
 			return &cut
 		}
 		return s
@@ -134,7 +157,7 @@ func (d *Def) reachedFrom(s *Schema, seen map[*Def]bool) bool {
 		seen[s.Ref] = true
 		s = s.Ref.built()
 	}
-	for _, list := range [...][]*Schema{s.AnyOf, s.AllOf} {
+	for _, list := range [...][]*Schema{s.AnyOf, s.rare().allOf} {
 		for _, branch := range list {
 			if d.reachedFrom(branch, seen) {
 				return true

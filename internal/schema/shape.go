@@ -32,14 +32,17 @@ func (r *Reader) Shape(n document.Node) string {
 // shape spells out this many levels of objects. hops counts lists and
 // alternatives since the last object.
 func (r *Reader) shape(n document.Node, levels, hops int) string {
-	if !joinsOthers(n) {
-		if types := typesOf(n.Get("type")); types != 0 && types&(Object|Array) == 0 {
-			return types.word()
-		}
+	// Most properties are a scalar, or an object that is not spelled out.
+	if types := typesOf(n.Get("type")); types != 0 && types&Array == 0 && (types&Object == 0 || levels == 0) {
+		return types.word()
 	}
-	if target, err := r.Refs.Follow(n); err == nil {
-		n = target
+	if target, err := r.Refs.Follow(n); err == nil && target != n {
+		return r.sharedShape(target, levels, hops)
 	}
+	return r.sketch(r.gather(true, []document.Node{n}), levels, hops)
+}
+
+func (r *Reader) sharedShape(n document.Node, levels, hops int) string {
 	key := shapeKey{n, levels*8 + hops}
 	if shape, ok := r.shapes.Load(key); ok {
 		return shape.(string)
@@ -49,7 +52,7 @@ func (r *Reader) shape(n document.Node, levels, hops int) string {
 	return shape
 }
 
-func (r *Reader) sketch(g *gathered, levels, hops int) string {
+func (r *Reader) sketch(g gathered, levels, hops int) string {
 	var types Types
 	var items, choices document.Node
 	for _, p := range g.parts {
@@ -102,7 +105,7 @@ func (r *Reader) sketchObject(properties []declared, levels int) string {
 	if len(properties) <= wrapperWidth {
 		inner = levels - 1
 	}
-	out := append(make([]byte, 0, shapeBytes+64), '{')
+	out := append(make([]byte, 0, 2*shapeBytes), '{')
 	for _, p := range properties {
 		if p.nodes[0].Get("writeOnly").True() {
 			continue

@@ -78,7 +78,7 @@ type writer struct {
 func (w *writer) root(s *Schema) {
 	w.write(s, 0)
 	if len(s.Properties) == 0 { // some clients need the keyword even so
-		w.out = append(appendKey(w.out[:len(w.out)-1], "properties"), "{}}"...)
+		w.out = append(document.AppendKey(w.out[:len(w.out)-1], "properties"), "{}}"...)
 	}
 	w.writeDefs()
 }
@@ -87,10 +87,10 @@ func (w *writer) writeDefs() {
 	if len(w.defs) == 0 {
 		return
 	}
-	w.out = append(appendKey(w.out[:len(w.out)-1], "$defs"), '{')
+	w.out = append(document.AppendKey(w.out[:len(w.out)-1], "$defs"), '{')
 	for i := 0; i < len(w.defs); i++ { // writing one may add others
 		d := w.defs[i]
-		w.out = appendKey(w.out, w.names[d])
+		w.out = document.AppendKey(w.out, w.names[d])
 		w.write(d.Body(), w.uses[d].depth)
 	}
 	w.out = append(w.out, "}}"...)
@@ -111,7 +111,7 @@ func (w *writer) write(s *Schema, depth int) {
 	switch {
 	case s.Never:
 		w.out = append(w.out, `"not":{}`...)
-	case s.Nullable && !w.bare && len(s.AllOf)+len(s.Rules) > 0: // these might refuse null
+	case s.Nullable && !w.bare && len(s.rare().allOf)+len(s.rare().rules) > 0: // these might refuse null
 		w.out = append(w.out, `"anyOf":[{`...)
 		w.writeTypes(s)
 		w.writeContents(s, depth, open)
@@ -202,7 +202,7 @@ func (w *writer) writeKeywords(keywords []Keyword) {
 
 func (w *writer) writeContents(s *Schema, depth int, open bool) {
 	if w.bare && depth > 0 {
-		w.cut = w.cut || s.hasStructure() || s.Items != nil || len(s.Enum)+len(s.Keywords)+len(s.Prefix)+len(s.AnyOf)+len(s.AllOf) > 0
+		w.cut = w.cut || s.hasStructure() || s.Items != nil || len(s.Enum)+len(s.Keywords)+len(s.rare().prefix)+len(s.AnyOf)+len(s.rare().allOf) > 0
 		if s.Types&Array != 0 {
 			w.out = append(w.keyword("items"), "{}"...)
 		}
@@ -215,7 +215,7 @@ func (w *writer) writeContents(s *Schema, depth int, open bool) {
 	} else if s.hasStructure() {
 		w.cut = true
 	}
-	w.writeList("prefixItems", s.Prefix, depth)
+	w.writeList("prefixItems", s.rare().prefix, depth)
 	if s.Items != nil {
 		w.out = w.keyword("items")
 		w.write(s.Items, depth)
@@ -225,7 +225,7 @@ func (w *writer) writeContents(s *Schema, depth int, open bool) {
 	if w.writeList("anyOf", s.AnyOf, depth); s.Nullable && s.AnyOf != nil && !bytes.HasSuffix(w.out, []byte(`{"type":"null"}]`)) {
 		w.out = append(w.out[:len(w.out)-1], `,{"type":"null"}]`...)
 	}
-	w.writeList("allOf", s.AllOf, depth)
+	w.writeList("allOf", s.rare().allOf, depth)
 }
 
 func (w *writer) writeEnum(s *Schema) {
@@ -250,9 +250,9 @@ func (w *writer) writeEnum(s *Schema) {
 
 func (w *writer) writeStructure(s *Schema, depth int) {
 	w.writeProperties("properties", s.Properties, depth)
-	w.writeProperties("patternProperties", s.Patterns, depth)
+	w.writeProperties("patternProperties", s.rare().patterns, depth)
 	if len(s.Required) > 0 {
-		w.out = appendStrings(w.keyword("required"), s.Required)
+		w.out = document.AppendStrings(w.keyword("required"), s.Required)
 	}
 	if s.Closed {
 		w.out = append(w.keyword("additionalProperties"), "false"...)
@@ -260,7 +260,7 @@ func (w *writer) writeStructure(s *Schema, depth int) {
 		w.out = w.keyword("additionalProperties")
 		w.write(s.Additional, depth+1)
 	}
-	w.writeKeywords(s.Rules)
+	w.writeKeywords(s.rare().rules)
 }
 
 func (w *writer) writeProperties(keyword string, properties []Property, depth int) {
@@ -269,7 +269,7 @@ func (w *writer) writeProperties(keyword string, properties []Property, depth in
 	}
 	w.out = append(w.keyword(keyword), '{')
 	for _, p := range properties {
-		w.out = appendKey(w.out, p.Name)
+		w.out = document.AppendKey(w.out, p.Name)
 		w.write(p.Schema, depth+1)
 	}
 	w.out = append(w.out, '}')
@@ -294,16 +294,4 @@ func (w *writer) writeList(keyword string, list []*Schema, depth int) {
 		}
 	}
 	w.out = append(w.out, ']')
-}
-
-func appendKey(dst []byte, key string) []byte {
-	return append(document.AppendString(document.AppendComma(dst), key), ':')
-}
-
-func appendStrings(dst []byte, list []string) []byte {
-	dst = append(dst, '[')
-	for _, s := range list {
-		dst = document.AppendString(document.AppendComma(dst), s)
-	}
-	return append(dst, ']')
 }

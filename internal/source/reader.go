@@ -35,6 +35,8 @@ type Reader struct {
 	Timeout  time.Duration
 	// Progress, if set, is told how much of a URL has arrived. Total is -1 when unknown.
 	Progress func(url string, read, total int64)
+	// Answers asks loaders to sketch each operation's answer.
+	Answers bool
 	// Known is a file that was read earlier, and is not read again.
 	Known *File
 
@@ -158,6 +160,12 @@ func (r *Reader) open(name string) ([]byte, error) {
 	}
 	if info.IsDir() {
 		return nil, errors.New("it is a folder; name the description's first file")
+	}
+	if inMemory, ok := file.(interface{ Bytes() []byte }); ok {
+		if r.bytes.Add(int64(len(inMemory.Bytes()))) > r.Limits.Bytes {
+			return nil, r.Limits.TooLarge()
+		}
+		return inMemory.Bytes(), nil
 	}
 	data, err := r.ReadAll(file, info.Size())
 	return data, withoutPath(err)

@@ -1,0 +1,149 @@
+package toolspec
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+)
+
+// appendJSON appends the tool as its struct tags say, on one line. Reflection
+// would take a third of a large run, so the members that most tools have are
+// written directly. A test holds the two to the same bytes.
+func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
+	if len(t.InputSchema) == 0 {
+		return dst, fmt.Errorf("tool %q has no input schema", t.Name)
+	}
+	e := encoder{out: append(dst, '{')}
+	e.text("name", t.Name)
+	e.text("id", t.ID)
+	e.text("description", t.Description)
+	e.raw("inputSchema", t.InputSchema)
+	e.flag("cut", t.Cut)
+	e.boolean("readOnly", t.ReadOnly)
+	if t.Approval != nil {
+		e.open("approval")
+		e.text("because", t.Approval.Because)
+		e.close()
+	}
+	e.flag("deprecated", t.Deprecated)
+	e.list("tags", t.Tags)
+	e.list("plainNames", t.PlainNames)
+	e.optional("answer", t.Answer)
+	rare(&e, "pinned", t.Pinned, len(t.Pinned) > 0)
+	rare(&e, "headers", t.Headers, len(t.Headers) > 0)
+	rare(&e, "auth", t.Auth, t.Auth != nil)
+	if t.HTTP != nil {
+		e.http(t.HTTP)
+	}
+	e.close()
+	return e.out, e.err
+}
+
+type encoder struct {
+	out []byte
+	err error
+}
+
+func (e *encoder) http(h *HTTP) {
+	e.open("http")
+	e.text("method", h.Method)
+	e.text("path", h.Path)
+	e.optional("baseUrl", h.BaseURL)
+	e.places(h.Inputs)
+	if b := h.Body; b != nil {
+		e.open("body")
+		e.text("kind", string(b.Kind))
+		e.text("mediaType", b.MediaType)
+		e.flag("required", b.Required)
+		if len(b.Fields) > 0 {
+			object(e, "fields", b.Fields, e.encoding)
+		}
+		e.raw("rule", b.Rule)
+		e.close()
+	}
+	e.close()
+}
+
+func (e *encoder) places(places map[string]Place) {
+	object(e, "inputs", places, func(p Place) {
+		e.text("in", string(p.In))
+		e.optional("name", p.Name)
+		e.encoding(p.Encoding)
+	})
+}
+
+func (e *encoder) encoding(c Encoding) {
+	e.optional("style", c.Style)
+	if c.Explode != nil {
+		e.boolean("explode", *c.Explode)
+	}
+	e.flag("allowReserved", c.AllowReserved)
+	e.optional("contentType", c.ContentType)
+	e.flag("file", c.File)
+}
+
+// object writes a map of objects, sorted by key.
+func object[V Place | Encoding](e *encoder, key string, m map[string]V, members func(V)) {
+	names := make([]string, 0, 32)
+	for name := range m {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	e.open(key)
+	for _, name := range names {
+		e.out = append(document.AppendKey(e.out, name), '{')
+		members(m[name])
+		e.close()
+	}
+	e.close()
+}
+
+// rare writes, by reflection, a member that few tools have.
+func rare[V any](e *encoder, key string, value V, present bool) {
+	if present {
+		text, err := json.Marshal(value, canonical)
+		e.raw(key, text)
+		e.err = errors.Join(e.err, err)
+	}
+}
+
+func (e *encoder) key(key string) []byte {
+	return append(append(append(document.AppendComma(e.out), '"'), key...), '"', ':')
+}
+
+func (e *encoder) open(key string) { e.out = append(e.key(key), '{') }
+
+func (e *encoder) close() { e.out = append(e.out, '}') }
+
+func (e *encoder) text(key, value string) { e.out = document.AppendString(e.key(key), value) }
+
+func (e *encoder) boolean(key string, value bool) { e.out = strconv.AppendBool(e.key(key), value) }
+
+func (e *encoder) optional(key, value string) {
+	if value != "" {
+		e.text(key, value)
+	}
+}
+
+func (e *encoder) flag(key string, set bool) {
+	if set {
+		e.boolean(key, true)
+	}
+}
+
+func (e *encoder) raw(key string, value []byte) {
+	if len(value) > 0 {
+		e.out = append(e.key(key), value...)
+	}
+}
+
+func (e *encoder) list(key string, values []string) {
+	if len(values) > 0 {
+		e.out = document.AppendStrings(e.key(key), values)
+	}
+}
