@@ -93,7 +93,7 @@ func (d *Definition) problems() []Problem {
 	}
 	blocks := d.blocks()
 	if len(blocks) == 0 {
-		c.fail(nil, "there is nothing to make tools from: give openapi")
+		c.fail(nil, "there is nothing to make tools from: give openapi, graphql, mcp or tools")
 	}
 	for i, b := range blocks {
 		path := []string{string(b.kind)}
@@ -104,12 +104,14 @@ func (d *Definition) problems() []Problem {
 		c.checkAuth(under(path, "auth"), b.auth)
 		c.checkRules(under(path, "tools"), b.rules)
 	}
-	c.checkSources()
+	c.checkOpenAPI()
+	c.checkGraphQL()
+	c.checkMCP()
 	c.checkConnection()
 	return c.problems
 }
 
-func (c *checker) checkSources() {
+func (c *checker) checkOpenAPI() {
 	if s := c.def.OpenAPI; s != nil {
 		switch {
 		case s.URL == "" && s.Document == "":
@@ -199,7 +201,7 @@ func (c *checker) checkConnection() {
 	if o == nil {
 		return
 	}
-	if o.Discover && !slices.ContainsFunc(c.def.blocks(), func(b block) bool { return b.kind == "mcp" }) {
+	if o.Discover && c.def.MCP == nil {
 		c.fail(under(path, "discover"), "works only with mcp; give authorize and token")
 	}
 	for key, address := range map[string]string{"authorize": o.Authorize, "token": o.Token, "registration": o.Registration, "resource": o.Resource} {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"net/url"
 
+	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/openapi"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -22,6 +24,10 @@ type Definition struct {
 	Connection *toolspec.Connection `json:"connection,omitzero"`
 	// OpenAPI makes tools from an OpenAPI or Swagger description.
 	OpenAPI *openapi.Settings `json:"openapi,omitzero"`
+	// GraphQL makes tools from a GraphQL schema.
+	GraphQL *graphql.Settings `json:"graphql,omitzero"`
+	// MCP offers the tools of a remote MCP server.
+	MCP *mcp.Settings `json:"mcp,omitzero"`
 
 	base    *url.URL      // where it was read; its paths start beside this
 	written document.Node // as it was read, for the lines of problems
@@ -34,6 +40,8 @@ type Kind string
 // The kinds of source.
 const (
 	OpenAPI Kind = "openapi"
+	GraphQL Kind = "graphql"
+	MCP     Kind = "mcp"
 )
 
 // Parse reads and checks a definition, in JSON or YAML. The error is a
@@ -68,6 +76,14 @@ func (d *Definition) blocks() []block {
 	if s := d.OpenAPI; s != nil {
 		all = append(all, block{kind: OpenAPI, url: s.URL, baseURL: s.BaseURL, headers: s.Headers, auth: s.Auth, rules: &s.Tools,
 			load: func(ctx context.Context, r *source.Reader) (*source.Catalog, error) { return openapi.Load(ctx, s, r) }})
+	}
+	if s := d.GraphQL; s != nil {
+		all = append(all, block{kind: GraphQL, url: s.URL, files: s.Files, headers: s.Headers, auth: s.Auth, rules: &s.Tools,
+			load: func(ctx context.Context, r *source.Reader) (*source.Catalog, error) { return graphql.Load(ctx, s, r) }})
+	}
+	if s := d.MCP; s != nil {
+		all = append(all, block{kind: MCP, url: s.URL, headers: s.Headers, auth: s.Auth, rules: &s.Tools,
+			load: func(ctx context.Context, r *source.Reader) (*source.Catalog, error) { return mcp.Load(ctx, s, r) }})
 	}
 	return all
 }

@@ -104,7 +104,9 @@ func (g *generator) describe(ctx context.Context, opts *Options) error {
 	if err := refusal(g.adjuster.finish()); err != nil {
 		return err
 	}
-	g.collect(outcomes, catalog.LeftOut)
+	if g.collect(outcomes, catalog.LeftOut); catalog.Types != nil {
+		g.set.Types = catalog.Types(g.set.Tools)
+	}
 	return nil
 }
 

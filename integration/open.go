@@ -9,13 +9,10 @@ import (
 	"net/url"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/document"
-	"github.com/spotlight-tools/spotlight/internal/naming"
 	"github.com/spotlight-tools/spotlight/internal/source"
-	"github.com/spotlight-tools/spotlight/openapi"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -32,11 +29,15 @@ type Source struct {
 
 // Open reads a definition, a bare description or a saved tool set, from a URL or
 // from a path in opts.Files. kind says what a bare description is; when it is
-// empty, the content decides.
+// empty, the content decides. With GraphQL or MCP, a URL that does not end like
+// a file's name is taken for a live endpoint.
 func Open(ctx context.Context, location string, kind Kind, opts Options) (*Source, error) {
 	u, err := source.Locate(nil, location)
 	if err != nil {
 		return nil, &SourceError{Source: "the source", Err: err}
+	}
+	if (kind == GraphQL || kind == MCP) && source.IsRemote(u) && !schemaFile.MatchString(u.Path) {
+		return bare(kind, &source.File{URL: u}, location, ""), nil
 	}
 	r := opts.reader(nil, u)
 	defer r.Client.CloseIdleConnections()
@@ -63,36 +64,68 @@ func Read(ctx context.Context, name string, from io.Reader, kind Kind, opts Opti
 	return src, public(err)
 }
 
+// schemaFile matches the names of files that hold a schema or a list, and not of endpoints.
+var schemaFile = regexp.MustCompile(`(?i)\.(graphqls?|gql|sdl|json|txt)$`)
+
+// sdl matches the start of a GraphQL schema, which no JSON or YAML description has.
+var sdl = regexp.MustCompile(`^(?:\s|#[^\n]*\n)*(?:"""|"[^"\n]*"\s*[a-z]|(?:extend\s+)?schema\s*[{@]|directive\s*@|(?:extend|type|scalar|enum|input|interface|union)\s+[_A-Za-z])`)
+
 // recognise tells what a file is. location is empty when it cannot be read again.
 func recognise(ctx context.Context, r *source.Reader, file *source.File, location string, kind Kind) (*Source, error) {
+	if err := document.CheckNotMarkup(file.Name, file.Text); err != nil {
+		return nil, err
+	}
+	if kind != OpenAPI && kind != MCP && sdl.MatchString(file.Text[:min(len(file.Text), 32<<10)]) {
+		return bare(GraphQL, file, location, ""), nil
+	}
 	doc, err := r.Parse(ctx, file)
+	if ext := strings.ToLower(path.Ext(file.Name)); (err != nil || doc.Root().Kind() != document.Object) &&
+		(strings.HasPrefix(ext, ".g") && schemaFile.MatchString(ext) || kind == GraphQL && ext != ".json") && !strings.HasPrefix(strings.TrimSpace(file.Text), "{") {
+		return bare(GraphQL, file, location, ""), nil // its loader says what is wrong in GraphQL's terms
+	}
 	if err != nil {
 		return nil, err
 	}
 	file.Keep(doc)
 	root := doc.Root()
-	switch version := root.Get("openapi"); {
+	found := kindOf(root)
+	switch {
 	case root.Get("formatVersion").Given():
 		set, err := toolspec.ParseSet(root.AppendJSON(make([]byte, 0, len(file.Text))))
 		if err != nil {
 			return nil, &document.Error{File: file.Name, Err: err}
 		}
 		return &Source{Set: set}, nil
-	case version.Text() != "" && !root.Get("integration").Given() || root.Get("swagger").Text() != "":
-	case looksLikeDefinition(root):
+	case found == "" && looksLikeDefinition(root):
 		def, err := decodeDefinition(doc)
 		if err != nil {
 			return nil, err
 		}
 		return &Source{Definition: def}, nil
-	case kind == "" && !root.Get("paths").Given():
+	case kind == "" && found == "":
 		return nil, &document.Error{File: file.Name, Err: unrecognised(root)}
 	}
-	def := bare(file, root.Get("info").Get("title").Text())
-	if def.OpenAPI = (&openapi.Settings{URL: location}); location == "" {
-		def.OpenAPI.Document = file.Text
+	return bare(cmp.Or(kind, found), file, location, root.Get("info").Get("title").Text()), nil
+}
+
+// kindOf recognises a bare description.
+func kindOf(root document.Node) Kind {
+	switch {
+	case root.Get("integration").Given():
+	case root.Get("openapi").Text() != "", root.Get("swagger").Text() != "", root.Get("paths").Given():
+		return OpenAPI
+	case root.Get("__schema").Given(), root.Get("data").Get("__schema").Given():
+		return GraphQL
+	case root.Get("tools").Kind() == document.Array, root.Get("result").Get("tools").Kind() == document.Array:
+		return MCP
 	}
-	return &Source{Definition: def, Bare: true}, nil
+	for first := range root.Items() {
+		if first.Get("inputSchema").Given() {
+			return MCP
+		}
+		break
+	}
+	return ""
 }
 
 func looksLikeDefinition(root document.Node) bool {
@@ -118,36 +151,5 @@ func unrecognised(root document.Node) error {
 			return fmt.Errorf("this is %s, which Spotlight does not read; convert it to OpenAPI", other.what)
 		}
 	}
-	return errors.New(`not a description or a definition: it has no "openapi", "swagger" or "integration" at its top`)
-}
-
-// bare starts a definition for a description, named after its title or its file.
-func bare(file *source.File, title string) *Definition {
-	stem, _, _ := strings.Cut(path.Base(file.URL.Path), ".")
-	words := tellingWords(title)
-	if fromFile := tellingWords(stem); len(words) == 0 || len(words) > 3 && len(fromFile) > 0 {
-		words = fromFile
-	}
-	if len(words) == 0 && file.URL.Host != "" {
-		words = tellingWords(file.URL.Hostname())
-		words = words[:min(1, len(words))]
-	}
-	id := strings.Join(words[:min(3, len(words))], "")
-	if id = id[:min(len(id), 32)]; id == "" || isCommandWord(id) {
-		id += "api"
-	}
-	return &Definition{Integration: id, Name: cmp.Or(strings.Join(strings.Fields(title), " "), id), known: file}
-}
-
-// filler matches the words that every API's title has.
-var filler = regexp.MustCompile(`^(apis?|rest|restful|http|web|www|mcp|graphql|swagger|openapi|oas|spec|specification|schema|introspection|docs?|documentation|reference|index|tools|the|for|of|and|v?[0-9]+)$`)
-
-func tellingWords(title string) []string {
-	var words []string
-	for word := range strings.SplitSeq(naming.Kebab(strings.ToLower(title)), "-") {
-		if word != "" && !filler.MatchString(word) && !slices.Contains(words, word) {
-			words = append(words, word)
-		}
-	}
-	return words
+	return errors.New(`not a description or a definition: it has no "openapi", "swagger", "__schema", "tools" or "integration" at its top`)
 }

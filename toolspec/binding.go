@@ -77,19 +77,50 @@ type Body struct {
 	Rule json.RawMessage `json:"rule,omitempty"`
 }
 
-// Places says where each of the tool's inputs goes, pinned ones included.
+// Places says where each of a generated tool's inputs goes, pinned ones included.
 func (t *Tool) Places() map[string]Place {
-	if t.HTTP != nil {
+	switch {
+	case t.HTTP != nil:
 		return t.HTTP.Inputs
+	case t.GraphQL != nil:
+		return t.GraphQL.Inputs
+	case t.MCP != nil:
+		return t.MCP.Inputs
 	}
 	return nil
 }
 
-// Route returns what a call does, for people and for patterns: an HTTP method
-// and path.
+// Route says, for people, what a call does: "GET" and a path or URL, "query" or
+// "mutation" and a field, "mcp" and the server's name for the tool, or "does"
+// and an action that the embedding program supplies.
 func (t *Tool) Route() (method, target string) {
-	if t.HTTP != nil {
+	switch {
+	case t.HTTP != nil:
 		return t.HTTP.Method, t.HTTP.Path
+	case t.GraphQL != nil:
+		return t.GraphQL.Type, t.GraphQL.Field
+	case t.MCP != nil:
+		return "mcp", t.MCP.Name
+	case t.Action != nil:
+		return t.Action.Request.Method, t.Action.Request.URL
+	case t.Does != "":
+		return "does", t.Does
 	}
 	return "", ""
+}
+
+// Endpoint returns the URL that the tool's calls go to or start from. It is
+// empty, or only a path, when nothing names a host.
+func (t *Tool) Endpoint() string {
+	switch {
+	case t.HTTP != nil:
+		return t.HTTP.BaseURL
+	case t.GraphQL != nil:
+		return t.GraphQL.URL
+	case t.MCP != nil:
+		return t.MCP.URL
+	case t.Action != nil:
+		return t.Action.Request.URL
+	}
+	return ""
 }

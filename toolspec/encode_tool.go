@@ -40,6 +40,10 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 	if t.HTTP != nil {
 		e.http(t.HTTP)
 	}
+	rare(&e, "graphql", t.GraphQL, t.GraphQL != nil)
+	rare(&e, "mcp", t.MCP, t.MCP != nil)
+	e.optional("does", t.Does)
+	rare(&e, "action", t.Action, t.Action != nil)
 	e.close()
 	return e.out, e.err
 }

@@ -28,8 +28,9 @@ func (s *Set) Select(include, exclude []string) *Set {
 			chosen.Tools = append(chosen.Tools, t)
 			continue
 		}
-		dropped[t.Name] = true
-		generated++
+		if dropped[t.Name] = true; t.Does == "" {
+			generated++
+		}
 	}
 	chosen.Warnings = slices.DeleteFunc(append([]Warning{}, s.Warnings...), func(w Warning) bool { return dropped[w.Tool] && !w.PassedOver })
 	for _, p := range unmatched {

@@ -23,6 +23,8 @@ type Set struct {
 	Connection *Connection `json:"connection,omitzero"`
 	// Described is nil when every tool is hand-written.
 	Described *Described `json:"described,omitzero"`
+	// Types holds, once for all tools, the GraphQL types that a call's own selection is checked against.
+	Types string `json:"types,omitempty"`
 	// Tools is sorted by name.
 	Tools    []Tool    `json:"tools"`
 	Warnings []Warning `json:"warnings"`
@@ -72,8 +74,14 @@ type Tool struct {
 	Headers map[string]string `json:"headers,omitempty"`
 	Auth    *Auth             `json:"auth,omitzero"`
 
-	// The binding: exactly one of these is set.
-	HTTP *HTTP `json:"http,omitzero"`
+	// The binding: exactly one of HTTP, GraphQL, MCP and Does is set.
+	HTTP    *HTTP    `json:"http,omitzero"`
+	GraphQL *GraphQL `json:"graphql,omitzero"`
+	MCP     *MCP     `json:"mcp,omitzero"`
+	// Does names a hand-written tool's action.
+	Does string `json:"does,omitempty"`
+	// Action is the one that Does names. It is nil when the embedding program supplies it.
+	Action *Action `json:"action,omitzero"`
 }
 
 // Approval says that a tool's calls wait for a person.

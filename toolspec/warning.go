@@ -33,6 +33,7 @@ const (
 	LooksLikeAWrite   Code = "looks-like-a-write"
 	CredentialInput   Code = "credential-input"
 	DroppedParameter  Code = "dropped-parameter"
+	UnboundAction     Code = "unbound-action"
 	RepeatedKey       Code = "repeated-key"
 )
 

@@ -2,16 +2,11 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/spotlight-tools/spotlight/toolspec"
 )
-
-var formats = []string{"table", "json"}
 
 type generateFlags struct {
 	sourceFlags
@@ -26,10 +21,12 @@ func generateCommand(streams Streams) *cobra.Command {
 		Short: "Turn a description or a definition into tools",
 		Long: `Turn a description or a definition into tools, and show which of them wait.
 
-SOURCE is an OpenAPI or Swagger description, a definition or a saved tool set,
-in JSON or YAML: a file, a URL, or - for standard input.
+SOURCE is a file, a URL, or - for standard input. It holds a definition, an
+OpenAPI or Swagger description, a GraphQL schema, a saved MCP list or a saved
+tool set. With --kind, it can be a live GraphQL or MCP endpoint.
 
-A PATTERN is a tool's name with *, or tag:, method: or path: and a pattern.`,
+A PATTERN is a tool's name with *, or tag:, method: or path: and a pattern.
+--include, --exclude, --allow-host and --header can be repeated.`,
 		Example: `  spotlight generate openapi.yaml
   spotlight generate petstore.spotlight.yaml --strict -o tools.json
   spotlight generate github.json --include 'issues-*' --exclude method:DELETE
@@ -69,9 +66,13 @@ func (f *generateFlags) run(cmd *cobra.Command, location string, streams Streams
 		return err
 	}
 	set := src.set
+	write, err := prepareFormat(set, format)
+	if err != nil {
+		return err
+	}
 	refused := f.strict && len(set.Warnings) > 0
 	if !refused {
-		if err := writeTo(f.output, streams.Out, func(w io.Writer) error { return writeSet(w, set, format) }); err != nil {
+		if err := writeTo(f.output, streams.Out, write); err != nil {
 			return err
 		}
 	}
@@ -84,11 +85,4 @@ func (f *generateFlags) run(cmd *cobra.Command, location string, streams Streams
 		return err
 	}
 	return fmt.Errorf("%s under --strict, so nothing was written", count(len(set.Warnings), "warning", "warnings"))
-}
-
-func writeSet(w io.Writer, set *toolspec.Set, format string) error {
-	if format == "table" {
-		return writeTable(w, set)
-	}
-	return set.WriteJSON(w)
 }

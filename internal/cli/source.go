@@ -31,7 +31,7 @@ type sourceFlags struct {
 	limits                                integration.Limits
 }
 
-var kinds = []string{"openapi"}
+var kinds = []string{"openapi", "graphql", "mcp"}
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -40,14 +40,14 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.name, "name", "", "the `NAME` that people are shown")
 	flags.StringVar(&f.baseURL, "base-url", "", "send calls to this `URL`")
 	flags.StringVar(&f.kind, "kind", "", "the `KIND` of source: "+strings.Join(kinds, ", "))
-	flags.StringArrayVar(&f.include, "include", nil, "keep only tools that match a `PATTERN` (repeatable)")
-	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out tools that match a `PATTERN` (repeatable)")
+	flags.StringArrayVar(&f.include, "include", nil, "keep only the tools that match `PATTERN`")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out the tools that match `PATTERN`")
 	flags.StringArrayVar(&f.allowHosts, "allow-host", nil, "let references and redirects reach a `HOST`")
 	flags.StringArrayVar(&f.headers, "header", nil, "read a private source with a `HEADER`, or @file")
 	flags.Int64Var(&f.maxMiB, "max-size", 256, "the largest description, in `MiB`")
-	flags.IntVar(&f.limits.Depth, "max-depth", 500, "the deepest nesting, in `LEVELS`")
-	flags.IntVar(&f.limits.Files, "max-files", 10_000, "the most `FILES` in a description")
-	flags.IntVar(&f.limits.Redirects, "max-redirects", 5, "the most `REDIRECTS` for one URL")
+	flags.IntVar(&f.limits.Depth, "max-depth", 500, "nest at most `N` levels")
+	flags.IntVar(&f.limits.Files, "max-files", 10_000, "read at most `N` files")
+	flags.IntVar(&f.limits.Redirects, "max-redirects", 5, "follow at most `N` redirects")
 	flags.DurationVar(&f.limits.Fetch, "timeout", time.Minute, "the longest `TIME` for one URL")
 	completeFrom(cmd, "kind", kinds)
 }
@@ -172,8 +172,16 @@ func (f *sourceFlags) narrow(src *integration.Source) (*loaded, error) {
 func (f *sourceFlags) amend(def *integration.Definition) (narrowing []string, err error) {
 	narrowing = f.include
 	def.Integration, def.Name = cmp.Or(f.integration, def.Integration), cmp.Or(f.name, def.Name)
-	if f.baseURL != "" {
+	switch {
+	case f.baseURL == "":
+	case def.OpenAPI != nil:
 		def.OpenAPI.BaseURL = f.baseURL
+	case def.GraphQL != nil:
+		def.GraphQL.URL = f.baseURL
+	case def.MCP != nil:
+		def.MCP.URL = f.baseURL
+	default:
+		return nil, usageError("--base-url cannot change hand-written tools, whose actions have whole URLs")
 	}
 	if rules := def.Rules(); rules != nil {
 		rules.Exclude = append(rules.Exclude, f.exclude...)
@@ -208,6 +216,8 @@ func withHint(err error) error {
 	case !errors.As(err, &failed):
 	case failed.Status == http.StatusUnauthorized || failed.Status == http.StatusForbidden:
 		hint = "a private source needs --header 'Authorization: ...'"
+	case slices.Contains([]int{http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusNotAcceptable}, failed.Status):
+		hint = "a live endpoint needs --kind graphql or --kind mcp"
 	}
 	if hint == "" {
 		return err

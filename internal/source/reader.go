@@ -106,7 +106,7 @@ func (r *Reader) ReadEither(ctx context.Context, location, name, text string) (*
 
 // Inline returns a document that the definition holds, as a file beside it.
 func (r *Reader) Inline(name, text string) *File {
-	if r.Known != nil && r.Known.Text == text {
+	if r.Known != nil && r.Known.Text == text && text != "" {
 		return r.Known
 	}
 	return &File{Name: name, URL: r.Base, Text: strings.TrimPrefix(text, "\ufeff")}

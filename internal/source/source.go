@@ -16,6 +16,8 @@ type Catalog struct {
 	// LeftOut counts operations that are the source's plumbing, and are not listed.
 	LeftOut  int
 	Warnings []toolspec.Warning
+	// Types, if set, returns what the set holds once for the tools that were kept.
+	Types func(tools []toolspec.Tool) string
 	// Remote says that building an operation may wait on the network.
 	Remote bool
 }
