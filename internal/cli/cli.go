@@ -63,7 +63,7 @@ and marks each one that changes data to wait for a person.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(generateCommand(streams))
+	root.AddCommand(generateCommand(streams), toolsCommand(streams), diffCommand(streams))
 	root.SetArgs(args)
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)

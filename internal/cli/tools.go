@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+var toolsFormats = []string{"table", "json"}
+
+// A catalogue is the tools of one or more integrations.
+type catalogue []*toolspec.Set
+
+func (c catalogue) tools() []toolspec.Tool {
+	var tools []toolspec.Tool
+	for _, set := range c {
+		tools = append(tools, set.Tools...)
+	}
+	return tools
+}
+
+// explainGaps says why a list may be shorter than its reader expects.
+func (c catalogue) explainGaps(w io.Writer) {
+	s := newScreen(w)
+	for _, set := range c {
+		for _, warning := range set.Warnings {
+			if warning.Code == toolspec.Unmatched || warning.Code == toolspec.NoOperations {
+				s.paragraph(0, yellow, string(warning.Code)+": "+warning.Message)
+			}
+		}
+		if d := set.Described; d != nil && d.PassedOver > 0 {
+			s.paragraph(0, yellow, count(d.PassedOver, "operation", "operations")+" of "+set.Integration+" passed over; spotlight generate says why.")
+		}
+	}
+	_ = s.flush() // there is nowhere left to report it
+}
+
+func toolsCommand(streams Streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "tools",
+		Short: "List, search and describe tools",
+		Example: `  spotlight tools list --from openapi.yaml
+  spotlight tools search remove a pet --from openapi.yaml
+  spotlight tools describe delete-pet --from openapi.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return errors.New("give one of list, search and describe") },
+	}
+	cmd.AddCommand(listCommand(streams), searchCommand(streams), describeCommand(streams))
+	return cmd
+}
+
+// browsing gives cmd the flags of a source and a format, and runs show on the tools.
+func browsing(cmd *cobra.Command, source *toolSource, streams Streams, show func(c catalogue, args []string, asJSON bool) error) *cobra.Command {
+	asked := cmd.Flags().String("format", "", "the `FORMAT`: table or json\n(default: table on a terminal, otherwise json)")
+	completeFrom(cmd, "format", toolsFormats)
+	source.register(cmd)
+	cmd.RunE = running(func(cmd *cobra.Command, args []string) error {
+		format, err := chooseFormat(*asked, toolsFormats, isTerminal(streams.Out))
+		if err != nil {
+			return err
+		}
+		sets, err := source.sets(cmd.Context(), streams)
+		if err != nil {
+			return err
+		}
+		return show(sets, args, format == "json")
+	})
+	return cmd
+}
+
+func listCommand(streams Streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List tools, and which of them wait",
+		Example: `  spotlight tools list --from github.json --include 'issues-*'`,
+		Args:    cobra.NoArgs,
+	}
+	return browsing(cmd, &toolSource{}, streams, func(c catalogue, _ []string, asJSON bool) error {
+		defer c.explainGaps(streams.Err)
+		if asJSON {
+			tools, listed := c.tools(), []listedTool{}
+			for i := range tools {
+				listed = append(listed, listing(&tools[i]))
+			}
+			return writeIndented(streams.Out, listed)
+		}
+		for i, set := range c {
+			if i > 0 {
+				_, _ = fmt.Fprintln(streams.Out) // the table's own writes report a failure
+			}
+			if err := writeTable(streams.Out, set); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func searchCommand(streams Streams) *cobra.Command {
+	var limit uint
+	cmd := &cobra.Command{
+		Use:   "search WORDS...",
+		Short: "Find tools by what they do",
+		Long: `Find tools by what they do, the best match first.
+
+Search looks at names, descriptions, paths and tags. It allows for plurals, word
+order, a typo in a word, and everyday verbs such as remove for delete.`,
+		Example: `  spotlight tools search open a pull request --from github.json`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if strings.TrimSpace(strings.Join(args, "")) == "" {
+				return errors.New("give the WORDS to search for")
+			}
+			return nil
+		},
+	}
+	cmd.Flags().UintVar(&limit, "limit", 10, "show at most `N` tools, or all for 0")
+	return browsing(cmd, &toolSource{}, streams, func(c catalogue, args []string, asJSON bool) error {
+		query, tools := strings.Join(args, " "), c.tools()
+		found := toolspec.NewIndex(tools).Search(query, int(min(limit, uint(len(tools)))))
+		if len(found) == 0 {
+			s := newScreen(streams.Err)
+			s.paragraph(0, "", fmt.Sprintf("Nothing matches %q among %s.", query, count(len(tools), "tool", "tools")))
+			if err := s.flush(); err != nil {
+				return err
+			}
+		}
+		if !asJSON {
+			return writeFound(streams.Out, found)
+		}
+		listed := []listedTool{}
+		for _, t := range found {
+			listed = append(listed, listing(t))
+		}
+		return writeIndented(streams.Out, listed)
+	})
+}
+
+// A listedTool is enough to choose a tool by.
+type listedTool struct {
+	ID          string             `json:"id"`
+	Name        string             `json:"name"`
+	Description string             `json:"description"`
+	Route       string             `json:"route"`
+	ReadOnly    bool               `json:"readOnly"`
+	Approval    *toolspec.Approval `json:"approval,omitzero"`
+	Deprecated  bool               `json:"deprecated,omitzero"`
+	Tags        []string           `json:"tags,omitempty"`
+}
+
+func listing(t *toolspec.Tool) listedTool {
+	return listedTool{t.ID, t.Name, t.Description, routeOf(t), t.ReadOnly, t.Approval, t.Deprecated, t.Tags}
+}
+
+func routeOf(t *toolspec.Tool) string {
+	method, target := t.Route()
+	return method + " " + target
+}
+
+func writeIndented[T any](w io.Writer, value T) error {
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(value)
+}
+
+func writeFound(w io.Writer, found []*toolspec.Tool) error {
+	s := newScreen(w)
+	const indent = len("waits  ")
+	for _, t := range found {
+		lead := s.paint(green, "runs") + "   "
+		if t.Approval != nil {
+			lead = s.paint(yellow, "waits") + "  "
+		}
+		s.line(lead + s.paint(bold, oneLine(t.ID)))
+		summary, _, _ := strings.Cut(t.Description, "\n")
+		lines := wrap(oneLine(summary), s.width-indent-2, ' ')
+		if len(lines) > 2 {
+			lines = slices.Replace(lines, 1, len(lines), lines[1]+" …")
+		}
+		for _, line := range lines {
+			s.line(pad("", indent) + line)
+		}
+	}
+	return s.flush()
+}

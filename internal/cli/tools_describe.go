@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// A describedTool is all that a caller needs to know of a tool.
+type describedTool struct {
+	listedTool
+	Endpoint    string           `json:"endpoint,omitempty"`
+	Inputs      []toolspec.Input `json:"inputs"`
+	InputSchema json.RawMessage  `json:"inputSchema"`
+	Cut         bool             `json:"cut,omitzero"`
+	// Pinned names the inputs that the definition fixes.
+	Pinned []string `json:"pinned,omitempty"`
+	Answer string   `json:"answer,omitempty"`
+	Call   string   `json:"call"`
+}
+
+func describeCommand(streams Streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "describe TOOL",
+		Short: "Show a tool's inputs, whether it waits, and how to call it",
+		Long: `Show a tool's description and inputs, whether it waits and why, the shape of its
+answer, and a call to start from. TOOL is an id, such as acme.create-issue, or a name.`,
+		Example: `  spotlight tools describe delete-pet --from openapi.yaml`,
+		Args:    oneArgument("TOOL"),
+	}
+	source := &toolSource{}
+	source.answers = true
+	return browsing(cmd, source, streams, func(c catalogue, args []string, asJSON bool) error {
+		t, err := c.find(args[0])
+		if err != nil {
+			return err
+		}
+		inputs, err := t.Inputs()
+		if err != nil {
+			return err
+		}
+		for i := range inputs {
+			inputs[i].Flag = flagFor(inputs[i])
+		}
+		call := exampleCall(t, inputs)
+		d := describedTool{
+			listing(t), shownLocation(t.Endpoint()), append([]toolspec.Input{}, inputs...), t.InputSchema, t.Cut,
+			slices.Sorted(maps.Keys(t.Pinned)), t.Answer, strings.Join(call, " "),
+		}
+		if asJSON {
+			return writeIndented(streams.Out, d)
+		}
+		return d.write(streams.Out, call)
+	})
+}
+
+// find returns the tool of that ID or name, or says why there is none.
+func (c catalogue) find(name string) (*toolspec.Tool, error) {
+	t, err := toolspec.Find(c.tools(), name)
+	var unknown *toolspec.UnknownToolError
+	if !errors.As(err, &unknown) {
+		return t, err
+	}
+	for _, set := range c {
+		for _, w := range set.Warnings {
+			if w.PassedOver && w.Tool == strings.TrimPrefix(name, set.Integration+".") && !unknown.Shared {
+				return nil, fmt.Errorf("%s was passed over: %s", oneLine(name), oneLine(w.Message))
+			}
+		}
+	}
+	return nil, &exitError{exitUsage, err}
+}
+
+func (d *describedTool) write(w io.Writer, call []string) error {
+	s := newScreen(w)
+	section := func(title string) {
+		s.line("")
+		s.line(s.paint(bold, title))
+	}
+	s.line(s.paint(bold, oneLine(d.ID)))
+	route := d.Route
+	if d.Endpoint != "" && !strings.Contains(route, d.Endpoint) {
+		route += " at " + d.Endpoint
+	}
+	s.paragraph(0, dim, route)
+	s.line("")
+	for line := range strings.Lines(d.Description) {
+		s.paragraph(0, "", line)
+	}
+	s.line("")
+	if d.Approval != nil {
+		s.paragraph(0, yellow, "Waits for approval: "+d.Approval.Because)
+	} else {
+		s.paragraph(0, green, "Runs without asking.")
+	}
+
+	section("Inputs")
+	if len(d.Inputs) == 0 {
+		s.line("  None.")
+	}
+	for _, required := range []bool{true, false} {
+		for _, in := range d.Inputs {
+			if in.Required == required {
+				writeInput(s, in, 0)
+			}
+		}
+	}
+	if len(d.Pinned) > 0 {
+		s.paragraph(2, dim, "Fixed by the definition: "+strings.Join(d.Pinned, ", "))
+	}
+	if d.Cut {
+		s.paragraph(2, dim, "The schema lost deep detail to fit its size limit.")
+	}
+	if d.Answer != "" {
+		section("Answer")
+		s.paragraph(2, "", d.Answer)
+	}
+
+	section("Call")
+	line := "  " + call[0]
+	for _, part := range call[1:] {
+		if columns(line)+columns(part)+len("  \\") > s.width {
+			s.line(line + ` \`)
+			line = "   "
+		}
+		line += " " + part
+	}
+	s.line(line)
+	return s.flush()
+}
+
+// writeInput shows an input, and the fields of an object to a depth of two.
+func writeInput(s *screen, in toolspec.Input, depth int) {
+	const shownValues = 20
+	label, facts := in.Name, []string{in.Type()}
+	if in.Required {
+		facts = append(facts, "required")
+	}
+	if in.Default != nil {
+		facts = append(facts, "default "+string(in.Default))
+	}
+	if in.Flag != "" {
+		label = "--" + in.Flag
+	} else if depth == 0 {
+		facts = append(facts, "inside --json")
+	}
+	indent := 2 + 4*depth
+	s.line(pad("", indent) + s.paint(bold, oneLine(label)) + "  " + s.paint(dim, oneLine(strings.Join(facts, ", "))))
+	if in.Description != "" && depth < 2 {
+		s.paragraph(indent+4, "", in.Description)
+	}
+	if len(in.Enum) > 0 {
+		var values []string
+		for _, value := range in.Enum[:min(len(in.Enum), shownValues)] {
+			values = append(values, string(value))
+		}
+		if more := len(in.Enum) - shownValues; more > 0 {
+			values = append(values, "and "+count(more, "more", "more"))
+		}
+		s.paragraph(indent+4, "", "One of: "+strings.Join(values, ", "))
+	}
+	if depth < 2 && !in.File {
+		for _, field := range in.Fields() {
+			writeInput(s, field, depth+1)
+		}
+	}
+}

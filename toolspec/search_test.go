@@ -1,0 +1,135 @@
+package toolspec_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// toolsFrom reads lines of "ID METHOD PATH DESCRIPTION".
+func toolsFrom(lines string) (tools []toolspec.Tool) {
+	for line := range strings.Lines(strings.TrimSpace(lines)) {
+		f := strings.SplitN(strings.TrimSpace(line), " ", 4)
+		_, name, _ := strings.Cut(f[0], ".")
+		tools = append(tools, toolspec.Tool{ID: f[0], Name: name, Description: f[3], ReadOnly: f[1] == "GET", HTTP: &toolspec.HTTP{Method: f[1], Path: f[2]}})
+	}
+	return tools
+}
+
+const library = `
+books.create-loan POST /loans Create a loan
+books.create-webhook POST /hooks Create a webhook
+books.delete-loan DELETE /loans/{id} Delete a loan
+books.delete-loan-reminder DELETE /loans/{id}/reminders/{n} Delete a loan's reminder
+books.get-loan GET /loans/{id} Get a loan. See <a href="https://example.com/giraffe">more</a> at https://example.com/zebra
+books.list-categories GET /categories List categories
+books.list-loans GET /loans List loans
+books.list-reading-rooms GET /rooms List the ReadingRoom objects
+books.op-17 GET /shelves/{id}/inventory Count what is there
+books.post-fines-id POST /fines/{id} Sets the amount
+books.post-fines POST /fines Sets an amount
+books.request-inter-library-transfer POST /transfers Request a transfer
+books.update-loan PATCH /loans/{id} Update a loan
+cafe.get-menu GET /menu Le menu du café
+cafe.list-loans GET /loans List loans
+cafe.op-1 GET /a 注文を取得する
+cafe.op-2 GET /b Список заказов`
+
+func TestSearchPutsTheRightToolFirst(t *testing.T) {
+	tools := toolsFrom(library)
+	tools[1].Tags = []string{"Automation"}
+	index := toolspec.NewIndex(tools)
+	for query, want := range map[string]string{
+		"delete loan":          "books.delete-loan",
+		"LOAN delete":          "books.delete-loan",
+		"deleteLoan":           "books.delete-loan",
+		"remove a loan":        "books.delete-loan",
+		"remvoe a loan":        "books.delete-loan",
+		"open a loan":          "books.create-loan",
+		"close a loan":         "books.update-loan",
+		"show a loan":          "books.get-loan",
+		"show loans":           "books.list-loans",
+		"cafe loans":           "cafe.list-loans",
+		"category":             "books.list-categories",
+		"categroies":           "books.list-categories",
+		"remindr":              "books.delete-loan-reminder",
+		"remimder":             "books.delete-loan-reminder",
+		"categ":                "books.list-categories",
+		"readingroom":          "books.list-reading-rooms",
+		"web hook":             "books.create-webhook",
+		"ilt":                  "books.request-inter-library-transfer",
+		"automation":           "books.create-webhook",
+		"inventory":            "books.op-17",
+		"edit a fine":          "books.post-fines-id",
+		"new fine":             "books.post-fines",
+		"books.post-fines-id":  "books.post-fines-id",
+		"menu du CAFÉ":         "cafe.get-menu",
+		"注文":                   "cafe.op-1",
+		"СПИСОК":               "cafe.op-2",
+		"giraffe zebra href":   "",
+		"the of":               "",
+		"":                     "",
+		"\xff<a ://":           "",
+		"nothing-like-thisxyz": "",
+	} {
+		got := ""
+		if found := index.Search(query, 1); len(found) > 0 {
+			got = found[0].ID
+		}
+		if got != want {
+			t.Errorf("%q gives %q, want %q", query, got, want)
+		}
+	}
+	if some, all := index.Search("loan", 2), index.Search("loan", 0); len(all) != 7 || !slices.Equal(some, all[:2]) {
+		t.Errorf("a limit of 2 gives %d tools, and none gives %d; want the first 2 of 7", len(some), len(all))
+	}
+}
+
+func TestFindTool(t *testing.T) {
+	tools := toolsFrom(library)
+	for name, want := range map[string]string{"get-loan": "books.get-loan", "cafe.list-loans": "cafe.list-loans"} {
+		if tool, err := toolspec.Find(tools, name); err != nil || tool.ID != want {
+			t.Errorf("%s gives %v, %v; want %s", name, tool, err, want)
+		}
+	}
+	for name, want := range map[string]string{
+		"list-loans":    "books.list-loans",
+		"books.get-lon": "books.get-loan",
+		"cafe.get-loan": "books.get-loan",
+		"deleteLoan":    "books.delete-loan",
+		"loan-delete":   "books.delete-loan",
+	} {
+		var unknown *toolspec.UnknownToolError
+		if _, err := toolspec.Find(tools, name); !errors.As(err, &unknown) || unknown.Nearest[0] != want || unknown.Shared != (name == "list-loans") {
+			t.Errorf("%s gives %v; want %s suggested first", name, err, want)
+		}
+	}
+}
+
+func FuzzSearch(f *testing.F) {
+	f.Add("Delete a <b>loan</b> at https://x.example", "remove lons")
+	f.Add("注文 é\xff", "a ://")
+	f.Fuzz(func(t *testing.T, text, query string) {
+		tools := []toolspec.Tool{{ID: "a.b", Name: "b", Description: text, Tags: []string{text}, HTTP: &toolspec.HTTP{Path: text}}}
+		index := toolspec.NewIndex(tools)
+		if len(index.Search(query, 0)) > 1 || len(index.Search("a.b", 0)) != 1 {
+			t.Error("the tool is lost or repeated")
+		}
+	})
+}
+
+func ExampleIndex_Search() {
+	tools := []toolspec.Tool{
+		{ID: "petstore.add-pet", Name: "add-pet", Description: "Add a pet."},
+		{ID: "petstore.delete-pet", Name: "delete-pet", Description: "Delete a pet."},
+	}
+	index := toolspec.NewIndex(tools)
+	for _, tool := range index.Search("remove pets", 1) {
+		fmt.Println(tool.ID)
+	}
+	// Output: petstore.delete-pet
+}
