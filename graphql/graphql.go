@@ -1,16 +1,23 @@
-// Package graphql reads GraphQL schemas.
+// Package graphql turns a GraphQL schema into operations, and a tool's inputs
+// into a request.
 //
-// Programs fill in [Settings], and call integration.Generate.
+// Programs fill in [Settings], and call integration.Generate. [RequestBody] and
+// [Failure] serve those that send a tool's calls themselves.
 package graphql
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 
 	"github.com/spotlight-tools/spotlight/internal/source"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
+
+// MaxDepth is the most that [Settings.Depth] can be.
+const MaxDepth = 5
+
+const defaultDepth = 2
 
 // Settings is the graphql block of a definition.
 type Settings struct {
@@ -36,7 +43,37 @@ type Settings struct {
 	Tools toolspec.Rules `json:"tools,omitzero"`
 }
 
+// A loader is what all operations of one schema share.
+type loader struct {
+	*model
+	url      string
+	depth    int
+	nesting  int  // the limit
+	sketch   bool // whether answers are wanted
+	inputs   *inputs
+	selector *selector
+}
+
 // Load lists a schema's operations. It is the generator's way in.
-func Load(context.Context, *Settings, *source.Reader) (*source.Catalog, error) {
-	return nil, errors.ErrUnsupported
+func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, error) {
+	name, doc, err := readSchema(ctx, s, r)
+	if err != nil {
+		return nil, err
+	}
+	m, err := newModel(doc)
+	if err != nil {
+		return nil, placed(name, 0, err)
+	}
+	m.findGroups()
+	l := &loader{model: m, url: s.URL, depth: cmp.Or(s.Depth, defaultDepth), nesting: r.Limits.Depth, sketch: r.Answers, inputs: newInputs(m), selector: newSelector(m)}
+	catalog := &source.Catalog{}
+	if catalog.Warnings, err = l.inputs.readScalars(ctx, s.Scalars, r); err != nil {
+		return nil, err
+	}
+	if s.Operations != "" {
+		catalog.Operations, err = l.listWritten(r.Inline("graphql.operations", s.Operations), r.Limits)
+		return catalog, err
+	}
+	catalog.Types = m.printTypes
+	return catalog, placed(name, 0, l.listFields(catalog))
 }

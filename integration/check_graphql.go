@@ -1,12 +1,49 @@
 package integration
 
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/spotlight-tools/spotlight/graphql"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
 func (c *checker) checkGraphQL() {
-	s := c.def.GraphQL
+	s, path := c.def.GraphQL, []string{"graphql"}
 	if s == nil {
 		return
 	}
-	if s.URL == "" && s.Document == "" && len(s.Files) == 0 {
-		c.fail([]string{"graphql", "url"}, "is required, unless document or files gives the schema")
+	switch {
+	case s.URL == "" && s.Document == "" && len(s.Files) == 0:
+		c.fail(under(path, "url"), "is required, unless document or files gives the schema")
+	case s.Document != "" && len(s.Files) > 0:
+		c.fail(under(path, "files"), "cannot stand beside document: give one of them")
 	}
-	c.checkURL([]string{"graphql", "url"}, s.URL)
+	c.checkURL(under(path, "url"), s.URL)
+	for i, file := range s.Files {
+		at := under(path, "files", strconv.Itoa(i))
+		if c.checkLocation(at, file); strings.TrimSpace(file) == "" {
+			c.fail(at, "must not be empty")
+		}
+	}
+	// Zero stands for the default in Go, but is a mistake where it was written.
+	written := c.def.written.Get("graphql").Get("depth").Text()
+	if s.Depth < 0 || s.Depth > graphql.MaxDepth || s.Depth == 0 && written == "0" {
+		c.fail(under(path, "depth"), "must be from 1 to %d, not %d", graphql.MaxDepth, s.Depth)
+	}
+	for name, schema := range s.Scalars {
+		c.checkScalar(under(path, "scalars", name), schema)
+	}
+}
+
+func (c *checker) checkScalar(path []string, schema json.RawMessage) {
+	if !slices.Contains([]jsontext.Kind{'{', 't'}, jsontext.Value(schema).Kind()) {
+		c.fail(path, "must be a JSON Schema, such as {type: string}")
+	} else if _, err := toolspec.NewChecker(schema); err != nil {
+		c.fail(path, "is not a valid JSON Schema: %v", err)
+	}
 }

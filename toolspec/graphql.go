@@ -4,12 +4,38 @@ package toolspec
 type GraphQL struct {
 	// Type is "query" or "mutation".
 	Type string `json:"type"`
-	// Field is the root field that the operation selects.
+	// Field is the root field that the operation selects. Inside a group of
+	// mutations it is a path, such as "users.rename". A written operation's root
+	// fields are joined by commas.
 	Field string `json:"field"`
-	// Document is the operation that is sent.
+	// Document is the operation that is sent, unless a call gives its own selection.
 	Document string `json:"document"`
 	// URL is the endpoint. It is empty when the definition names none.
 	URL string `json:"url,omitempty"`
 	// Inputs says which variable each input gives.
 	Inputs map[string]Place `json:"inputs"`
+	// Result is the type, among [Set.Types], that a call's own selection is checked
+	// against. It is empty when the tool takes none.
+	Result string `json:"result,omitempty"`
+	// Page is nil when no page size is ever added to a call.
+	Page *GraphQLPage `json:"page,omitzero"`
 }
+
+// GraphQLPage is the page size of a call that gives none.
+type GraphQLPage struct {
+	Size int `json:"size"`
+	// Variable takes the size.
+	Variable string `json:"variable"`
+	// Backward, if set, is the variable that counts from the end. It takes the size
+	// instead when the call gives the cursor "before", and not "after".
+	Backward string `json:"backward,omitempty"`
+}
+
+// The locations of a GraphQL request.
+const (
+	InVariable  Location = "variable"
+	InSelection Location = "selection" // in place of the default one
+)
+
+// Subscription is the code of a GraphQL subscription, which is passed over.
+const Subscription Code = "subscription"

@@ -1,0 +1,83 @@
+package graphql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/schema"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+const (
+	// maxMessages and maxMessage bound what an error repeats of an answer.
+	maxMessages = 10
+	maxMessage  = 1000
+	// answerNesting is far past any real answer, and well within the stack.
+	answerNesting = 5000
+)
+
+// Failure returns an error if a 2xx answer has errors, or is no GraphQL response.
+// The error keeps the API's messages, and says when part of a mutation may have
+// run. Any partial data is in the answer, which the caller should pass on too.
+func Failure(binding *toolspec.GraphQL, answer []byte) error {
+	var root document.Node
+	const name = "answer.json" // and so never read as YAML
+	text := strings.TrimSpace(strings.TrimPrefix(strings.ToValidUTF8(string(answer), "\ufffd"), "\ufeff"))
+	if strings.HasPrefix(text, "{") {
+		if doc, err := document.Parse(context.Background(), name, nil, text, document.Limits{Bytes: document.MaxBytes, Depth: answerNesting}); err == nil {
+			root = doc.Root()
+		}
+	}
+	data, said := root.Get("data"), messages(root.Get("errors"))
+	mutation := binding == nil || binding.Type != "query"
+	switch {
+	case said == "" && data.Kind() == document.Object:
+		return nil
+	case said == "" && mutation:
+		return errors.New("the answer is not a GraphQL response, so the mutation may have run")
+	case said == "":
+		return errors.New("the answer is not a GraphQL response")
+	case mutation && data.Kind() != document.Missing: // even null data means that execution began
+		return fmt.Errorf("the API answered with errors, and part of the mutation may have run: %s", said)
+	case data.Given():
+		return fmt.Errorf("the API answered with errors, and its data may be partial: %s", said)
+	}
+	return fmt.Errorf("the API answered with errors: %s", said)
+}
+
+// messages joins what a response's errors say. It is empty only if there are none.
+func messages(list document.Node) string {
+	if list.Kind() != document.Array {
+		if !list.Given() || list.Kind() == document.Object && list.Len() == 0 {
+			return ""
+		}
+		return message(list)
+	}
+	var all []string
+	for item := range list.Items() {
+		if len(all) == maxMessages {
+			all = append(all, fmt.Sprintf("and %d more", list.Len()-maxMessages))
+			break
+		}
+		all = append(all, message(item))
+	}
+	return strings.Join(all, "; ")
+}
+
+func message(fault document.Node) string {
+	text := fault.Get("message").Text() + fault.Text()
+	if strings.TrimSpace(text) == "" {
+		text = string(fault.AppendJSON(nil))
+	}
+	var steps []string
+	for step := range fault.Get("path").Items() {
+		steps = append(steps, step.Text())
+	}
+	if len(steps) > 0 {
+		text += " (at " + strings.Join(steps, ".") + ")"
+	}
+	return schema.Clip(text, maxMessage)
+}

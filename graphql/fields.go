@@ -1,0 +1,234 @@
+package graphql
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/internal/schema"
+	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+const (
+	// maxGrouped bounds the mutations in groups, which can double with each level of a small schema.
+	maxGrouped = 100_000
+	// maxGroupNesting bounds the groups round one mutation.
+	maxGroupNesting = 16
+	// ownProse is how much of a field's description leaves room for what is added to it.
+	ownProse = 800
+)
+
+// A path leads from a root, through any groups, to the field that a tool runs.
+type path []*ast.FieldDefinition
+
+func (p path) last() *ast.FieldDefinition { return p[len(p)-1] }
+
+func (p path) String() string {
+	names := make([]string, len(p))
+	for i, f := range p {
+		names[i] = f.Name
+	}
+	return strings.Join(names, ".")
+}
+
+// A lister adds one root's fields to a catalog.
+type lister struct {
+	*loader
+	catalog *source.Catalog
+	kind    ast.Operation
+	grouped int
+}
+
+// listFields adds an operation for each field of the roots.
+func (l *loader) listFields(catalog *source.Catalog) error {
+	kinds := [...]ast.Operation{ast.Query, ast.Mutation, ast.Subscription}
+	for i, root := range [...]*ast.Definition{l.Query, l.Mutation, l.Subscription} {
+		if root == nil {
+			continue
+		}
+		if err := (&lister{loader: l, catalog: catalog, kind: kinds[i]}).list(root, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lister) list(parent *ast.Definition, above path) error {
+	if len(above) > 0 {
+		if l.grouped += len(parent.Fields) + len(l.unusable[parent]); l.grouped > maxGrouped || len(above) > maxGroupNesting {
+			return fmt.Errorf("%w: groups of mutations may nest %d deep and hold %d fields in all", document.ErrLimit, maxGroupNesting, maxGrouped)
+		}
+	}
+	for _, f := range parent.Fields {
+		p, result := append(slices.Clip(above), f), l.of(f.Type)
+		// A mutation that returns a group that it is in is there to be chained.
+		chained := slices.ContainsFunc(above, func(outer *ast.FieldDefinition) bool { return l.of(outer.Type) == result })
+		switch {
+		case l.kind == ast.Query && (f.Name == "_service" || f.Name == "_entities"):
+			l.catalog.LeftOut++
+		case l.kind == ast.Mutation && l.groups[result] && !chained:
+			if err := l.list(result, p); err != nil {
+				return err
+			}
+		default:
+			l.add(parent, p, func() (*source.Draft, error) { return l.draft(l.kind, p), nil })
+		}
+	}
+	for _, f := range l.unusable[parent] {
+		l.add(parent, append(slices.Clip(above), &ast.FieldDefinition{Name: f.name}), func() (*source.Draft, error) { return nil, f.why })
+	}
+	return nil
+}
+
+func (l *lister) add(parent *ast.Definition, p path, build func() (*source.Draft, error)) {
+	at := func() string { return parent.Name + "." + p.last().Name }
+	l.catalog.Operations = append(l.catalog.Operations, operation(l.kind, p.String(), at, build))
+}
+
+// operation lists a field or a written operation. Only its kind says whether it reads.
+func operation(kind ast.Operation, name string, at func() string, build func() (*source.Draft, error)) source.Operation {
+	op := source.Operation{Subject: naming.Subject{ID: name, Method: string(kind)}, Reads: kind == ast.Query, At: at, Build: build}
+	if kind == ast.Subscription {
+		op.Unsupported = &toolspec.Warning{Code: toolspec.Subscription, Message: "subscription " + name + " is passed over: a call has one answer, and a subscription is a stream"}
+	}
+	return op
+}
+
+// draft makes the tool of one field.
+func (l *loader) draft(kind ast.Operation, p path) *source.Draft {
+	f := p.last()
+	draft := &source.Draft{Description: l.describe(kind, p)}
+	for _, step := range p {
+		_, deprecated := deprecation(step.Directives)
+		draft.Deprecated = draft.Deprecated || deprecated
+	}
+	binding := toolspec.GraphQL{Type: string(kind), Field: p.String(), URL: l.url}
+	head := l.declare(kind, p, draft)
+	if len(p) == 1 {
+		binding.Page = l.page(kind, f)
+		showPageSize(binding.Page, draft.Inputs)
+	}
+	source.NameInputs(draft.Inputs)
+
+	tail := strings.Repeat(" }", len(p))
+	var chosen *selection
+	if result := l.of(f.Type); result.IsCompositeType() {
+		want := want{def: result, depth: l.depth, mutation: kind == ast.Mutation}
+		chosen = l.selector.fitting(want, maxDocument-len(head)-len(tail)-1)
+		head = chosen.appendTo(append(slices.Grow(head, chosen.size+len(tail)+1), ' '))
+		if !l.barred(result) {
+			binding.Result = strings.Clone(result.Name)
+			draft.Inputs = append(draft.Inputs, selectInput(draft.Inputs, result, l.selector.example(want)))
+		}
+	}
+	binding.Document, binding.Field = string(append(head, tail...)), strings.Clone(binding.Field)
+	if l.sketch {
+		for _, step := range slices.Backward(p) {
+			chosen = &selection{picks: []pick{{name: step.Name, typ: step.Type, inner: chosen}}}
+		}
+		draft.Answer = l.sketchAnswer(chosen)
+	}
+	draft.Bind = bind(binding)
+	return draft
+}
+
+func bind(binding toolspec.GraphQL) func(*toolspec.Tool, map[string]toolspec.Place) {
+	return func(tool *toolspec.Tool, places map[string]toolspec.Place) {
+		binding.Inputs, tool.GraphQL = places, &binding
+	}
+}
+
+// declare adds an input for each argument along the path, and returns the
+// document up to the selection. A variable that a call leaves out leaves its
+// argument out, so one document serves every call.
+func (l *loader) declare(kind ast.Operation, p path, draft *source.Draft) []byte {
+	var name, variables, fields []byte
+	taken := map[string]bool{}
+	for _, f := range p {
+		name = append(name, capitalised(f.Name)...)
+		fields = append(append(fields, " { "...), f.Name...)
+		passed := map[string]bool{}
+		for _, a := range f.Arguments {
+			if passed[a.Name] {
+				continue
+			}
+			variable := a.Name
+			if taken[variable] { // by the group's argument
+				variable = f.Name + "_" + a.Name
+			}
+			variable = strings.Clone(naming.Unique(variable, taken))
+			t := *a.Type
+			t.NonNull = required(a.Type, a.DefaultValue) // the server applies its own default
+			variables = append(append(append(append(appendListed(variables, len(taken)-1), '$'), variable...), ": "...), t.String()...)
+			fields = append(append(append(appendListed(fields, len(passed)), a.Name...), ": $"...), variable...)
+			passed[a.Name] = true
+			draft.Inputs = append(draft.Inputs, variableInput(variable, t.NonNull, l.inputs.value(a.Type, a.Description, a.DefaultValue, a.Directives)))
+		}
+		if len(passed) > 0 {
+			fields = append(fields, ')')
+		}
+	}
+	if len(taken) > 0 {
+		variables = append(variables, ')')
+	}
+	return slices.Concat([]byte(kind+" "), name, variables, fields)
+}
+
+// appendListed starts item i of a list in parentheses.
+func appendListed(dst []byte, i int) []byte {
+	if i == 0 {
+		return append(dst, '(')
+	}
+	return append(dst, ", "...)
+}
+
+func variableInput(variable string, required bool, s *schema.Schema) source.Input {
+	return source.Input{Name: variable, Schema: s, Required: required, Place: toolspec.Place{In: toolspec.InVariable, Name: variable}}
+}
+
+func selectInput(others []source.Input, result *ast.Definition, example string) source.Input {
+	taken := map[string]bool{}
+	for _, in := range others {
+		taken[in.Name] = true
+	}
+	name := "select"
+	if taken[name] {
+		name = naming.Unique("select_fields", taken)
+	}
+	return source.Input{Name: name, Place: toolspec.Place{In: toolspec.InSelection}, Schema: &schema.Schema{
+		Types: schema.String,
+		Description: "The fields of " + result.Name + " to return in place of the default ones, as a GraphQL selection set such as `" + example +
+			"`. An unknown field is answered with the valid ones.",
+	}}
+}
+
+func (l *loader) describe(kind ast.Operation, p path) string {
+	f := p.last()
+	text := cmp.Or(prose(f.Description), "Runs the "+string(kind)+" "+p.String()+".")
+	if reason, _ := deprecation(f.Directives); reason != "" {
+		text = schema.Sentences(schema.Clip(reason, ownProse/4), text)
+	}
+	result := f.Type.Name()
+	if f.Type.Elem != nil {
+		result = "a list of " + result
+	} else if node := l.nodeOf(l.of(f.Type)); node != nil {
+		result += ", a page of " + node.Name
+	}
+	return schema.Sentences(schema.Clip(text, ownProse), "Returns "+result+".")
+}
+
+// showPageSize tells the caller of the page size that is sent for it.
+func showPageSize(page *toolspec.GraphQLPage, inputs []source.Input) {
+	for _, in := range inputs {
+		if page != nil && in.Name == page.Variable {
+			in.Schema.Description = schema.Sentences(in.Schema.Description, "When no page size is given, "+strconv.Itoa(page.Size)+" is sent.")
+		}
+	}
+}

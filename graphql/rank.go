@@ -1,0 +1,148 @@
+package graphql
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/spotlight-tools/spotlight/internal/naming"
+)
+
+// Ranks say how soon a person would ask for a field. They are judged from names
+// and types, which is all that a schema offers.
+const (
+	rankLabel   = 90 // from here up, a field says which record this is
+	rankMain    = 80
+	rankUsual   = 40
+	rankClutter = 0
+)
+
+// A candidate is a field that a default selection may take.
+type candidate struct {
+	*ast.FieldDefinition
+	def        *ast.Definition // of its type
+	position   int             // in its parent
+	rank       int
+	credential bool
+}
+
+// An outline is what a default selection may take from a type, the best first.
+type outline struct {
+	leaves, relations []candidate
+	// errors holds those of them that say why a mutation did nothing.
+	errors []candidate
+}
+
+// selectable reports whether a field can be in a default selection at all.
+func (m *model) selectable(f *ast.FieldDefinition) bool {
+	_, deprecated := deprecation(f.Directives)
+	return !deprecated && !m.barred(m.of(f.Type)) &&
+		!slices.ContainsFunc(f.Arguments, func(a *ast.ArgumentDefinition) bool { return required(a.Type, a.DefaultValue) })
+}
+
+func (m *model) outline(def *ast.Definition) *outline {
+	o := &outline{}
+	parent := wordsOf(def.Name)
+	for i, f := range def.Fields {
+		c := candidate{FieldDefinition: f, def: m.of(f.Type), position: i}
+		if !m.selectable(f) || !c.def.IsLeafType() && m.unbounded(def, c) {
+			continue
+		}
+		words := wordsOf(f.Name)
+		c.credential = isCredential(parent, words, c.def)
+		if c.def.IsLeafType() {
+			c.rank = rankLeaf(c, words)
+			o.leaves = append(o.leaves, c)
+		} else {
+			c.rank = rankRelation(c, words)
+			o.relations = append(o.relations, c)
+		}
+		if last := words[len(words)-1]; last == "errors" || last == "error" || last == "problems" || hasAnySuffix(c.def.Name, "Error") {
+			o.errors = append(o.errors, c)
+		}
+	}
+	best := func(a, b candidate) int { return cmp.Compare(b.rank, a.rank) }
+	slices.SortStableFunc(o.leaves, best)
+	slices.SortStableFunc(o.relations, best)
+	return o
+}
+
+// unbounded reports whether a field gives pages, or the rows behind an aggregate.
+func (m *model) unbounded(parent *ast.Definition, c candidate) bool {
+	return len(sizeArguments(c.FieldDefinition)) > 0 || m.itemsOf(c.def) != nil ||
+		strings.HasSuffix(c.def.Name, "Connection") && c.def.Fields.ForName("id") == nil ||
+		c.Name == "nodes" && parent.Fields.ForName("aggregate") != nil
+}
+
+// wordsOf returns a name's words in lowercase. There is at least one.
+func wordsOf(name string) []string { return strings.Split(naming.Kebab(name), "-") }
+
+func rankLeaf(c candidate, words []string) int {
+	if isClutter(c, words) {
+		return rankClutter
+	}
+	switch strings.Join(words, "") {
+	case "id", "message":
+		return rankLabel + 9
+	case "name", "title", "login", "username", "identifier", "amount", "currencycode":
+		return rankLabel + 6
+	case "number", "iid", "namewithowner", "fullpath", "displayname", "fullname", "firstname", "lastname", "code", "field", "label", "subject", "success", "count":
+		return rankLabel + 3
+	case "slug", "handle", "key", "sku", "oid", "path", "value":
+		return rankLabel
+	case "state", "status", "url", "weburl", "email":
+		return rankMain + 6
+	case "description", "body", "summary", "text", "content", "createdat", "updatedat", "price", "total", "totalcount", "quantity":
+		return rankMain + 3
+	case "type", "kind", "priority", "visibility", "duedate", "closedat", "completedat", "mergedat", "isprivate", "isarchived", "isdraft", "active", "isactive", "enabled":
+		return rankMain
+	}
+	rank := rankUsual
+	switch last := words[len(words)-1]; {
+	case slices.Contains([]string{"name", "title", "status", "state", "count", "label", "number", "total", "price", "amount"}, last):
+		rank += 22
+	case last == "at" || last == "date":
+		rank += 8
+	case last == "id" || last == "ids" || last == "order":
+		rank -= 8
+	case c.def.Name == "Boolean" && words[0] == "is":
+		rank += 6
+	case c.def.Name == "Boolean" && len(words) > 1:
+		rank -= 6
+	case c.def.Kind == ast.Enum:
+		rank += 6
+	}
+	return max(rank-8*(len(words)-1), rankClutter+1) // the longer the name, the narrower its use
+}
+
+// isClutter finds fields that repeat others, describe the caller, or are not meant for it.
+func isClutter(c candidate, words []string) bool {
+	note := strings.ToLower(c.Description[:min(len(c.Description), len("[internal]"))])
+	return c.Name[0] == '_' && c.Name != "_id" || note == "[internal]" || strings.HasPrefix(note, "[alpha]") ||
+		len(words) > 1 && (words[0] == "viewer" || words[0] == "can") ||
+		slices.Contains(words[1:], "html") || hasAnySuffix(strings.ToLower(c.Name), "resourcepath", "permissions", "clientmutationid")
+}
+
+func rankRelation(c candidate, words []string) int {
+	if isClutter(c, words) {
+		return rankClutter
+	}
+	rank := rankUsual - 6*(len(words)-1)
+	switch words[len(words)-1] {
+	case "author", "owner", "assignee", "state", "status", "price", "total":
+		rank += 40
+	case "creator", "user", "customer", "team", "project", "repository", "organization", "parent", "milestone", "category", "language", "labels", "tags":
+		rank += 25
+	}
+	if slices.ContainsFunc(c.def.Fields, func(f *ast.FieldDefinition) bool {
+		return f.Name == "name" || f.Name == "title" || f.Name == "login" || f.Name == "amount"
+	}) {
+		rank += 12
+	}
+	if c.Type.Elem != nil {
+		rank -= 15
+	}
+	return max(rank, rankClutter+1)
+}

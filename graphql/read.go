@@ -1,0 +1,167 @@
+package graphql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/parser"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/parallel"
+	"github.com/spotlight-tools/spotlight/internal/source"
+)
+
+// readSchema returns the schema's definitions, and the name that stands for them in errors.
+func readSchema(ctx context.Context, s *Settings, r *source.Reader) (string, *ast.SchemaDocument, error) {
+	switch {
+	case s.Document != "":
+		file := r.Inline("graphql.document", s.Document)
+		doc, err := readFile(ctx, r, file)
+		return file.Name, doc, err
+	case len(s.Files) == 0:
+		return introspect(ctx, s, r)
+	}
+	all := &ast.SchemaDocument{}
+	for _, location := range s.Files {
+		file, err := r.Read(ctx, location)
+		if err != nil {
+			return "", nil, err
+		}
+		if len(s.Files) > 1 && strings.TrimSpace(file.Text) == "" {
+			continue
+		}
+		doc, err := readFile(ctx, r, file)
+		if err != nil {
+			return "", nil, err
+		}
+		all.Merge(doc)
+	}
+	return "graphql.files", all, nil
+}
+
+// readFile reads SDL or an introspection result.
+func readFile(ctx context.Context, r *source.Reader, file *source.File) (*ast.SchemaDocument, error) {
+	if int64(len(file.Text)) > r.Limits.Bytes {
+		return nil, placed(file.Name, 0, r.Limits.TooLarge())
+	}
+	if err := document.CheckNotMarkup(file.Name, file.Text); err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(file.Text)[0] != '{' {
+		return parseSDL(ctx, file, r.Limits.Depth)
+	}
+	tree, err := r.Parse(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := readIntrospection(tree.Root(), r.Limits.Depth)
+	return doc, placed(file.Name, 0, err)
+}
+
+// pieceBytes is about how much SDL one core parses at a time.
+const pieceBytes = 32 << 10
+
+// parseSDL parses a large text in pieces, which uses every core and lets it stop
+// between them. A piece ends after a brace at the start of a line. If that brace
+// closes no definition, the piece does not parse, and the rest is parsed whole.
+func parseSDL(ctx context.Context, file *source.File, nesting int) (*ast.SchemaDocument, error) {
+	text, starts := file.Text, []int{0}
+	for at := pieceBytes; at < len(text); at += pieceBytes {
+		i := strings.Index(text[at:], "\n}")
+		if i < 0 {
+			break
+		}
+		at += i + len("\n}")
+		starts = append(starts, at)
+	}
+	ends := append(slices.Clone(starts[1:]), len(text))
+	pieces := make([]*ast.SchemaDocument, len(starts))
+	parallel.Each(len(starts), func(i int) {
+		if ctx.Err() == nil {
+			pieces[i], _ = parsePiece(text[starts[i]:ends[i]], nesting) // a fault is met again below
+		}
+	})
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	all := &ast.SchemaDocument{}
+	for i, piece := range pieces {
+		if piece != nil {
+			all.Merge(piece)
+			continue
+		}
+		rest, err := parsePiece(text[starts[i]:], nesting)
+		if err != nil {
+			return nil, syntaxError(file.Name, strings.Count(text[:starts[i]], "\n"), err)
+		}
+		all.Merge(rest)
+		break
+	}
+	return all, nil
+}
+
+func parsePiece(text string, nesting int) (*ast.SchemaDocument, error) {
+	doc, err := parser.ParseSchema(&ast.Source{Input: text})
+	if err != nil {
+		return nil, err
+	}
+	for _, def := range slices.Concat(doc.Definitions, doc.Extensions) {
+		for _, f := range def.Fields {
+			deep := func(a *ast.ArgumentDefinition) bool { return nestsPast(nesting, a.Type, a.DefaultValue) }
+			if nestsPast(nesting, f.Type, f.DefaultValue) || slices.ContainsFunc(f.Arguments, deep) {
+				return nil, gqlerror.ErrorPosf(f.Position, "%s%d", nestingMessage, nesting)
+			}
+		}
+	}
+	return doc, nil
+}
+
+// nestsPast reports whether a type or a value, either of which may be nil, has more levels than limit.
+func nestsPast(limit int, t *ast.Type, v *ast.Value) bool {
+	switch {
+	case limit < 0:
+		return true
+	case t != nil && t.Elem != nil && nestsPast(limit-1, t.Elem, nil):
+		return true
+	}
+	return v != nil && slices.ContainsFunc(v.Children, func(c *ast.ChildValue) bool { return nestsPast(limit-1, nil, c.Value) })
+}
+
+// nestingMessage is how gqlparser words its own limit, which keeps it within the stack.
+const nestingMessage = "exceeded maximum nesting depth of "
+
+// syntaxError places a parser's error in a text that starts after so many lines.
+func syntaxError(name string, skipped int, err error) error {
+	var e *gqlerror.Error
+	if !errors.As(err, &e) {
+		return placed(name, 0, err)
+	}
+	if limit, ok := strings.CutPrefix(e.Message, nestingMessage); ok {
+		return placed(name, skipped+lineOf(e), tooDeep(limit))
+	}
+	return placed(name, skipped+lineOf(e), errors.New("not valid GraphQL: "+e.Message))
+}
+
+func tooDeep[Limit int | string](limit Limit) error {
+	return fmt.Errorf("%w: nested deeper than the nesting limit of %v", document.ErrLimit, limit)
+}
+
+func lineOf(e *gqlerror.Error) int {
+	if len(e.Locations) == 0 {
+		return 0
+	}
+	return e.Locations[0].Line
+}
+
+// placed gives an error, if there is one, its file and line.
+func placed(name string, line int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &document.Error{File: name, Line: line, Err: err}
+}

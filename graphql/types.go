@@ -1,0 +1,77 @@
+package graphql
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// printTypes returns, as SDL without prose or spare space, the types that the
+// tools' own selections can reach. Roots and groups of mutations are not among
+// them, and nor is any field that leads to one.
+func (m *model) printTypes(tools []toolspec.Tool) string {
+	var results []*ast.Definition
+	for i := range tools {
+		if b := tools[i].GraphQL; b != nil && b.Result != "" {
+			results = append(results, m.Types[b.Result])
+		}
+	}
+	reached := m.reach(func(def *ast.Definition) bool { return !m.barred(def) }, results...)
+	// A fragment may name an interface or a union that no field returns. Its other members stay out.
+	for _, def := range slices.Collect(maps.Keys(reached)) {
+		for _, condition := range m.Implements[def.Name] {
+			reached[condition] = !m.barred(condition)
+		}
+	}
+	out := make([]byte, 0, 256*len(reached))
+	for _, def := range m.order {
+		if reached[def] && !def.BuiltIn {
+			out = append(m.appendDefinition(out, def, reached), '\n')
+		}
+	}
+	return string(out)
+}
+
+func (m *model) appendDefinition(dst []byte, def *ast.Definition, reached map[*ast.Definition]bool) []byte {
+	keyword := map[ast.DefinitionKind]string{
+		ast.Scalar: "scalar ", ast.Object: "type ", ast.Interface: "interface ", ast.Union: "union ", ast.Enum: "enum ", ast.InputObject: "input ",
+	}[def.Kind]
+	dst = append(append(dst, keyword...), def.Name...)
+	missing := func(name string) bool { return !reached[m.Types[name]] }
+	appendName := func(dst []byte, name string) []byte { return append(dst, name...) }
+	dst = appendList(dst, " implements ", "&", "", slices.DeleteFunc(slices.Clone(def.Interfaces), missing), appendName)
+	dst = appendList(dst, "=", "|", "", slices.DeleteFunc(slices.Clone(def.Types), missing), appendName)
+	if def.Directives.ForName("oneOf") != nil {
+		dst = append(dst, "@oneOf"...)
+	}
+	dst = appendList(dst, "{", " ", "}", def.EnumValues, func(dst []byte, v *ast.EnumValueDefinition) []byte { return append(dst, v.Name...) })
+	fields := slices.DeleteFunc(slices.Clone(def.Fields), func(f *ast.FieldDefinition) bool { return missing(f.Type.Name()) })
+	return appendList(dst, "{", " ", "}", fields, func(dst []byte, f *ast.FieldDefinition) []byte {
+		dst = appendList(append(dst, f.Name...), "(", " ", ")", f.Arguments, func(dst []byte, a *ast.ArgumentDefinition) []byte {
+			return appendTyped(append(dst, a.Name...), a.Type, a.DefaultValue)
+		})
+		return appendTyped(dst, f.Type, f.DefaultValue)
+	})
+}
+
+func appendTyped(dst []byte, t *ast.Type, byDefault *ast.Value) []byte {
+	dst = append(append(dst, ':'), t.String()...)
+	if byDefault != nil && t.NonNull { // elsewhere it changes nothing that is checked
+		dst = append(append(dst, '='), byDefault.String()...)
+	}
+	return dst
+}
+
+// appendList appends nothing for no items.
+func appendList[List ~[]Item, Item any](dst []byte, before, between, after string, items List, appendItem func([]byte, Item) []byte) []byte {
+	if len(items) == 0 {
+		return dst
+	}
+	for _, item := range items {
+		dst, before = appendItem(append(dst, before...), item), between
+	}
+	return append(dst, after...)
+}
