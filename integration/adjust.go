@@ -23,8 +23,7 @@ import (
 // faults, which show only beside the source.
 type adjuster struct {
 	*generator
-	entries  []*adjustment
-	checkers sync.Map // a pinned input's schema -> func() (*toolspec.Checker, error)
+	entries []*adjustment
 
 	mu       sync.Mutex
 	problems map[string]Problem // by path; the first tool by name speaks for all
@@ -190,17 +189,12 @@ func (a *adjuster) pin(tool *toolspec.Tool, in source.Input, s setting) {
 	plain := *in.Schema.Resolved()
 	plain.Description = "" // so that tools share one checker
 	text := schema.Write(inputObject([]source.Input{{Name: "value", Schema: &plain}}), toolspec.DefaultSchemaBytes).JSON
-	once, _ := a.checkers.LoadOrStore(string(text), sync.OnceValues(func() (*toolspec.Checker, error) { return toolspec.NewChecker(text) }))
-	checker, err := once.(func() (*toolspec.Checker, error))()
+	fits := func(v []byte) error { return a.set.Check(text, slices.Concat([]byte(`{"value":`), v, []byte("}"))) }
 	value := json.RawMessage(s.value)
-	if err == nil {
-		fits := func(v []byte) error { return checker.Check(slices.Concat([]byte(`{"value":`), v, []byte("}"))) }
-		// An unquoted 2024 or true is text where only text fits.
-		if err = fits(value); err != nil && !strings.ContainsAny(s.value[:1], `"[{n`) {
-			if quoted := document.AppendString(nil, s.value); fits(quoted) == nil {
-				value, err = quoted, nil
-			}
-		}
+	err := fits(value)
+	// An unquoted 2024 or true is text where only text fits.
+	if quoted := document.AppendString(nil, s.value); err != nil && !strings.ContainsAny(s.value[:1], `"[{n`) && fits(quoted) == nil {
+		value, err = quoted, nil
 	}
 	if err != nil {
 		a.fail(s.path, "does not fit the input of the tool %s: %s", tool.Name, strings.TrimPrefix(err.Error(), "value: "))

@@ -28,7 +28,7 @@ func refusal(problems []Problem) error {
 	slices.SortFunc(problems, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), slices.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
 	})
-	return &DefinitionError{problems}
+	return &DefinitionError{slices.CompactFunc(problems, func(a, b Problem) bool { return a.String() == b.String() })}
 }
 
 // problem places a fault on the line of as much of its path as was written.
@@ -92,7 +92,7 @@ func (d *Definition) problems() []Problem {
 		c.fail(path, "%q is a word that the spotlight command uses; choose another", d.Integration)
 	}
 	blocks := d.blocks()
-	if len(blocks) == 0 {
+	if len(blocks)+len(d.Tools) == 0 {
 		c.fail(nil, "there is nothing to make tools from: give openapi, graphql, mcp or tools")
 	}
 	for i, b := range blocks {
@@ -107,6 +107,7 @@ func (d *Definition) problems() []Problem {
 	c.checkOpenAPI()
 	c.checkGraphQL()
 	c.checkMCP()
+	c.checkHandWritten()
 	c.checkConnection()
 	return c.problems
 }

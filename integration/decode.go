@@ -24,7 +24,7 @@ func decodeDefinition(doc *document.Document) (*Definition, error) {
 	misshapen := d.problems
 	for _, p := range def.problems() {
 		// A value that could not be read is not also reported as missing.
-		if !slices.ContainsFunc(misshapen, func(m Problem) bool { return isPrefix(m.Path, p.Path) }) {
+		if !slices.ContainsFunc(misshapen, func(m Problem) bool { return isPrefix(m.Path, p.Path) || p.Path == nil }) {
 			d.problems = append(d.problems, p)
 		}
 	}

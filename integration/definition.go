@@ -2,9 +2,12 @@ package integration
 
 import (
 	"context"
+	"maps"
 	"net/url"
+	"slices"
 
 	"github.com/spotlight-tools/spotlight/graphql"
+	"github.com/spotlight-tools/spotlight/internal/action"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/source"
 	"github.com/spotlight-tools/spotlight/mcp"
@@ -28,6 +31,10 @@ type Definition struct {
 	GraphQL *graphql.Settings `json:"graphql,omitzero"`
 	// MCP offers the tools of a remote MCP server.
 	MCP *mcp.Settings `json:"mcp,omitzero"`
+	// Actions holds the requests that hand-written tools send, by name.
+	Actions map[string]toolspec.Action `json:"actions,omitempty"`
+	// Tools holds hand-written tools, by name. Each replaces a generated tool of that name.
+	Tools map[string]Tool `json:"tools,omitempty"`
 
 	base    *url.URL      // where it was read; its paths start beside this
 	written document.Node // as it was read, for the lines of problems
@@ -111,6 +118,11 @@ func (d *Definition) Named() (hosts, files []string) {
 			default:
 				files = append(files, u.Path)
 			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.Actions)) {
+		if origin, _, err := action.Origin(d.Actions[name].Request.URL); err == nil {
+			hosts = append(hosts, origin.Host)
 		}
 	}
 	return hosts, files

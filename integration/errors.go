@@ -16,6 +16,16 @@ var (
 	ErrLimit = document.ErrLimit
 	// ErrNotAllowed marks a host or file that the [Options] keep out of reach.
 	ErrNotAllowed = egress.ErrNotAllowed
+	// ErrNoTool marks a call to a tool that the set does not hold.
+	ErrNoTool = errors.New("no tool")
+	// ErrNoSecret marks a secret or token that is not stored.
+	ErrNoSecret = errors.New("it is not set")
+	// ErrWaits marks a call that was not sent, because no one has approved it.
+	ErrWaits = errors.New("the call waits for a person's approval")
+	// ErrChanged marks a call that was not sent, because it is not what was prepared.
+	ErrChanged = errors.New("the tool or the inputs have changed since the call was prepared")
+	// ErrUnknown marks a write that was sent and whose answer was lost. It may have happened.
+	ErrUnknown = errors.New("the outcome is unknown")
 )
 
 // SourceError says that a source could not be fetched or read.

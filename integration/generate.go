@@ -3,6 +3,8 @@
 //
 //	def, err := integration.Parse(data)
 //	set, err := integration.Generate(ctx, def, integration.Options{})
+//	call, err := integration.Prepare(set, "delete-pet", inputs)
+//	answer, err := integration.Send(ctx, set, call, opts)
 //
 // A loader lists the source's operations. They are then named, selected, built,
 // adjusted and approved, by the same steps for every kind of source.
@@ -12,14 +14,18 @@
 package integration
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/internal/egress"
 	"github.com/spotlight-tools/spotlight/internal/naming"
 	"github.com/spotlight-tools/spotlight/internal/parallel"
+	"github.com/spotlight-tools/spotlight/internal/redact"
 	"github.com/spotlight-tools/spotlight/internal/source"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -37,17 +43,20 @@ func Generate(ctx context.Context, def *Definition, opts Options) (*toolspec.Set
 	if err := def.Check(); err != nil {
 		return nil, err
 	}
-	g := &generator{def: def, set: &toolspec.Set{
-		FormatVersion: toolspec.FormatVersion, Integration: def.Integration, Name: cmp.Or(strings.TrimSpace(def.Name), def.Integration),
-		Connection: def.Connection, Tools: []toolspec.Tool{}, Warnings: []toolspec.Warning{},
-	}}
+	g := &generator{def: def, set: toolspec.NewSet(def.Integration, cmp.Or(strings.TrimSpace(def.Name), def.Integration))}
+	g.set.Connection = def.Connection
 	for _, g.block = range def.blocks() {
-		err := g.describe(ctx, &opts)
-		if err = cmp.Or(ctx.Err(), err); err != nil {
-			return nil, public(err)
+		if err := g.describe(ctx, &opts); err != nil || ctx.Err() != nil {
+			return nil, cmp.Or(ctx.Err(), g.sourceError(err))
 		}
 	}
-	set := g.set
+	if err := g.addHandWritten(); err != nil {
+		return nil, err
+	}
+	set, err := g.withoutSecrets()
+	if err != nil {
+		return nil, err
+	}
 	toolspec.SortWarnings(set.Warnings)
 	if set.Described != nil {
 		set.Described.Hash = toolspec.Hash(set.Tools)
@@ -55,11 +64,27 @@ func Generate(ctx context.Context, def *Definition, opts Options) (*toolspec.Set
 	return set, nil
 }
 
+// withoutSecrets returns the set, redacted if the source echoed a key that it was read with.
+func (g *generator) withoutSecrets() (*toolspec.Set, error) {
+	if g.redactor == nil {
+		return g.set, nil
+	}
+	var text bytes.Buffer
+	if err := g.set.WriteJSON(&text); err != nil {
+		return nil, err
+	}
+	if clean := g.redactor.Bytes(text.Bytes()); !bytes.Equal(clean, text.Bytes()) {
+		return toolspec.ParseSet(clean)
+	}
+	return g.set, nil
+}
+
 // A generator holds one run of Generate.
 type generator struct {
-	def   *Definition
-	block block
-	set   *toolspec.Set
+	def      *Definition
+	block    block
+	set      *toolspec.Set
+	redactor *redact.Redactor // of the keys that the source was read with
 
 	operations []source.Operation
 	candidates []naming.Candidate // the operations, as patterns see them
@@ -75,12 +100,24 @@ type outcome struct {
 }
 
 func (g *generator) describe(ctx context.Context, opts *Options) error {
-	// A fetched definition could name any host, and the header was meant for its own.
-	headerOrigin := g.def.base
-	if !source.IsRemote(headerOrigin) {
-		headerOrigin, _ = source.Locate(g.def.base, g.block.url) // Check has passed it
+	location, _ := source.Locate(g.def.base, g.block.url) // Check has passed it
+	if g.block.url == "" {
+		location = nil
 	}
-	r := opts.reader(g.def.base, headerOrigin)
+	g.set.TokenOrigin = g.tokenOrigin(location)
+	k, err := opts.readKeys(ctx, g.readAuth(location), location)
+	if err != nil {
+		return err
+	}
+	g.redactor = redact.New(k.values...)
+	// A fetched definition could name any host, and the header was meant for its own.
+	origin := location
+	if source.IsRemote(g.def.base) && k.credentials == nil {
+		origin = g.def.base
+	} else if source.IsRemote(g.def.base) && !egress.SameOrigin(g.def.base, location) {
+		opts.Header = nil
+	}
+	r := opts.reader(g.def.base, origin, k)
 	defer r.Client.CloseIdleConnections()
 	r.Known = g.def.known
 	catalog, err := g.block.load(ctx, r)
@@ -98,8 +135,8 @@ func (g *generator) describe(ctx context.Context, opts *Options) error {
 			g.build(&outcomes[i])
 		}
 	})
-	if err := errors.Join(ctx.Err(), r.Err()); err != nil {
-		return cmp.Or(ctx.Err(), g.sourceError(r.Err()))
+	if err := cmp.Or(ctx.Err(), r.Err()); err != nil {
+		return err
 	}
 	if err := refusal(g.adjuster.finish()); err != nil {
 		return err
@@ -110,12 +147,37 @@ func (g *generator) describe(ctx context.Context, opts *Options) error {
 	return nil
 }
 
+// tokenOrigin returns where an OpenAPI source's OAuth token may go.
+func (g *generator) tokenOrigin(location *url.URL) string {
+	if base, err := url.Parse(g.block.baseURL); err == nil && base.Host != "" {
+		location = base
+	}
+	if g.block.kind != OpenAPI || g.block.auth == nil || g.block.auth.OAuth2 == nil || !source.IsRemote(location) {
+		return ""
+	}
+	return location.Scheme + "://" + location.Host
+}
+
+// readAuth returns the credentials that may be used for reading the source. A
+// description that is kept apart from its API does not get the API's token.
+func (g *generator) readAuth(location *url.URL) *toolspec.Auth {
+	auth := g.block.auth
+	if origin, err := url.Parse(g.set.TokenOrigin); err == nil && origin.Host != "" && location != nil && !egress.SameOrigin(origin, location) {
+		return &toolspec.Auth{Secrets: auth.Secrets}
+	}
+	return auth
+}
+
+// sourceError gives a loader's error its public type, without any secret.
 func (g *generator) sourceError(err error) error {
-	var placed *SourceError
-	if err = public(err); err == nil || errors.As(err, &placed) {
+	var refused *DefinitionError
+	if errors.As(err, &refused) {
 		return err
 	}
-	return &SourceError{Source: string(g.block.kind), Err: err}
+	placed := &SourceError{Source: string(g.block.kind), Err: err}
+	errors.As(public(err), &placed)
+	placed.Err = redactError(g.redactor, placed.Err)
+	return placed
 }
 
 // name names every operation, so that selection renames none.
@@ -152,7 +214,7 @@ func (g *generator) choose() []outcome {
 	}
 	var outcomes []outcome
 	for i, keep := range kept {
-		if keep {
+		if keep && !g.replaced(&g.candidates[i]) {
 			outcomes = append(outcomes, outcome{index: i})
 		}
 	}

@@ -39,7 +39,7 @@ func Open(ctx context.Context, location string, kind Kind, opts Options) (*Sourc
 	if (kind == GraphQL || kind == MCP) && source.IsRemote(u) && !schemaFile.MatchString(u.Path) {
 		return bare(kind, &source.File{URL: u}, location, ""), nil
 	}
-	r := opts.reader(nil, u)
+	r := opts.reader(nil, u, keys{})
 	defer r.Client.CloseIdleConnections()
 	file, err := r.Read(ctx, location)
 	if err != nil {
@@ -51,7 +51,7 @@ func Open(ctx context.Context, location string, kind Kind, opts Options) (*Sourc
 
 // Read is [Open] for a stream, such as standard input. name stands for it in errors.
 func Read(ctx context.Context, name string, from io.Reader, kind Kind, opts Options) (*Source, error) {
-	r := opts.reader(nil, nil)
+	r := opts.reader(nil, nil, keys{})
 	data, err := r.ReadAll(from, 0)
 	if err != nil {
 		return nil, &SourceError{Source: name, Err: err}

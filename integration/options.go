@@ -2,6 +2,8 @@ package integration
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/egress"
+	"github.com/spotlight-tools/spotlight/internal/redact"
 	"github.com/spotlight-tools/spotlight/internal/source"
 )
 
@@ -29,6 +32,9 @@ type Options struct {
 	// Transport carries every request. It hides the address that is dialled, so
 	// only each hop's URL is checked.
 	Transport http.RoundTripper
+	// Pool keeps connections from one call to the next. Without it or Transport,
+	// each call opens its own.
+	Pool *Pool
 	// ProxyFromEnvironment honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY.
 	ProxyFromEnvironment bool
 	// Header is sent when reading a private source, to its origin alone. It is
@@ -41,7 +47,28 @@ type Options struct {
 	// Progress, if set, is told how many bytes of a URL have arrived, from any
 	// goroutine. Total is -1 when it is not known.
 	Progress func(url string, read, total int64)
+
+	// Secret looks up a secret by its name, without "secret.". It returns
+	// [ErrNoSecret] when there is none.
+	Secret func(ctx context.Context, name string) (Secret, error)
+	// Token returns the connection's OAuth access token, or [ErrNoSecret].
+	Token func(ctx context.Context) (string, error)
+	// Actions holds those that hand-written tools name and the definition lacks.
+	Actions map[string]Action
+	// Approved is the digest of the call that a person approved.
+	Approved string
 }
+
+// Action runs a hand-written tool in the embedding program. Its inputs have been
+// checked, and approved if the tool waits.
+type Action func(ctx context.Context, inputs json.RawMessage) (*Answer, error)
+
+// Pool keeps connections, and checks each address as it is dialled. One Pool can
+// serve calls with different Options at once. The zero Pool is ready.
+type Pool struct{ pool egress.Pool }
+
+// Close closes the connections that are idle.
+func (p *Pool) Close() { p.pool.Close() }
 
 // Limits bound the work that a source can cause. A zero field takes its default.
 type Limits struct {
@@ -57,28 +84,41 @@ type Limits struct {
 	// Redirects is the number that one request follows. The default is 5, and a
 	// negative number follows none.
 	Redirects int
+	// Answer is the size of a call's answer. The default is 16 MiB.
+	Answer int64
+	// Call is the time for one call, with its retries. The default is 60 seconds.
+	Call time.Duration
 }
 
 func (l Limits) orDefault() Limits {
 	l.Bytes = min(cmp.Or(l.Bytes, 256<<20), document.MaxBytes)
-	l.Depth, l.Files = cmp.Or(l.Depth, 500), cmp.Or(l.Files, 10_000)
+	l.Depth, l.Files = cmp.Or(l.Depth, document.DefaultDepth), cmp.Or(l.Files, 10_000)
 	l.Fetch, l.Redirects = cmp.Or(l.Fetch, time.Minute), max(0, cmp.Or(l.Redirects, 5))
+	l.Answer, l.Call = cmp.Or(l.Answer, 16<<20), cmp.Or(l.Call, time.Minute)
 	return l
 }
 
 func (l Limits) document() document.Limits { return document.Limits{Bytes: l.Bytes, Depth: l.Depth} }
 
-// reader returns a guarded reader whose Header goes to headerOrigin. Close its
+func (o *Options) egress() egress.Config {
+	c := egress.Config{
+		Policy:    egress.Policy{Only: o.AllowHosts, Trusted: o.TrustHosts},
+		Transport: o.Transport, Proxy: o.ProxyFromEnvironment, Redirects: o.Limits.orDefault().Redirects,
+	}
+	if o.Pool != nil {
+		c.Pool = &o.Pool.pool
+	}
+	return c
+}
+
+// reader returns a guarded reader whose Header and keys go to origin. Close its
 // client's idle connections when done.
-func (o *Options) reader(base, headerOrigin *url.URL) *source.Reader {
-	limits := o.Limits.orDefault()
-	policy := egress.Policy{Only: o.AllowHosts, Trusted: o.TrustHosts}
+func (o *Options) reader(base, origin *url.URL, k keys) *source.Reader {
+	limits, config := o.Limits.orDefault(), o.egress()
+	config.Origin, config.Header, config.Credentials = origin, o.Header, k.credentials
+	config.Leaks = redact.New(k.values...).Finds
 	return &source.Reader{
-		Files: o.Files, Base: base, Policy: policy, Progress: o.Progress, Answers: o.Answers,
+		Files: o.Files, Base: base, Client: egress.NewClient(config), Policy: config.Policy, Progress: o.Progress, Answers: o.Answers,
 		Limits: limits.document(), MaxFiles: limits.Files, Timeout: limits.Fetch,
-		Client: egress.NewClient(egress.Config{
-			Policy: policy, Transport: o.Transport, Proxy: o.ProxyFromEnvironment,
-			Redirects: limits.Redirects, Header: o.Header, HeaderOrigin: headerOrigin,
-		}),
 	}
 }

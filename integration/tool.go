@@ -142,7 +142,7 @@ func advice(op *source.Operation, tool *toolspec.Tool, inputs []source.Input, ov
 	for _, in := range inputs {
 		if in.Required && looksLikeCredential(in) {
 			warnings = append(warnings, toolspec.Warning{Code: toolspec.CredentialInput, Message: fmt.Sprintf(
-				"the required input %q looks like a key, which the model would have to hold. Store it as a secret and name that in auth.secrets", in.Name)})
+				"the required input %q looks like a key, which the model would have to hold. Store it as a secret that is sent under that name, list it in auth.secrets, and pin the input to any text in adjust", in.Name)})
 		}
 	}
 	return warnings

@@ -31,6 +31,11 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 	switch c.kind {
 	case toolspec.FileBody:
 		whole = schema.File(description)
+		for _, m := range op.body.content {
+			if kindOf(m.mediaType) == toolspec.FileBody && (len(op.body.content) > 1 || m.mediaType != c.mediaType) {
+				body.Accepts = append(body.Accepts, strings.Clone(m.mediaType))
+			}
+		}
 	case toolspec.TextBody:
 		if object.Types&^schema.Null != schema.String {
 			note := "The body, as " + essence(c.mediaType) + " text."
@@ -97,11 +102,11 @@ func fieldEncodings(c choice) map[string]toolspec.Encoding {
 	fields := map[string]toolspec.Encoding{}
 	for name, e := range c.encoding {
 		field := toolspec.Encoding{ContentType: strings.Clone(e.ContentType), AllowReserved: e.AllowReserved}
-		field.Style, field.Explode = unusual(e.Style, e.Explode, func(style string) *openapi3.SerializationMethod {
-			return (&openapi3.Encoding{Style: style}).SerializationMethod()
-		})
 		if e.Style != "" || e.Explode != nil { // the specification has these override contentType
-			field.ContentType = ""
+			field.Style, field.ContentType = cmp.Or(e.Style, openapi3.SerializationForm), ""
+			if e.Explode != nil && *e.Explode != (&openapi3.Encoding{Style: e.Style}).SerializationMethod().Explode {
+				field.Explode = e.Explode
+			}
 		}
 		if field != (toolspec.Encoding{}) {
 			fields[strings.Clone(name)] = field

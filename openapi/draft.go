@@ -60,7 +60,11 @@ func (d *description) pathInputs(op *operation) []source.Input {
 		}
 		return nil
 	}
-	for name, inQuery := range pathVariables(op.path) {
+	for piece := range pathPieces(op.path) {
+		name, inQuery := piece.text, piece.inQuery
+		if !piece.variable {
+			continue
+		}
 		// Other tools' templates leak into descriptions: {+name}, {proxy+}, {name=projects/*}, {id:[0-9]+}.
 		bare := strings.Trim(name[:strings.IndexAny(name+"=", "=:")], "+* ")
 		p := cmp.Or(declared(openapi3.ParameterInPath, name), declared(openapi3.ParameterInPath, bare))
@@ -80,25 +84,6 @@ func (d *description) pathInputs(op *operation) []source.Input {
 		inputs = append(inputs, in)
 	}
 	return inputs
-}
-
-// pathVariables yields each {variable} of a path key, and whether it stands in
-// the key's ?query. It passes over the #fragment, and RFC 6570's {?a,b}.
-func pathVariables(key string) func(yield func(name string, inQuery bool) bool) {
-	return func(yield func(string, bool) bool) {
-		inQuery := false
-		for rest := key; ; {
-			before, after, found := strings.Cut(rest, "{")
-			name, tail, closed := strings.Cut(after, "}")
-			if !found || !closed || strings.Contains(before, "#") {
-				return
-			}
-			inQuery, rest = inQuery || strings.Contains(before, "?"), tail
-			if name = strings.TrimLeft(name, "{"); name != "" && name[0] != '?' && name[0] != '&' && !yield(name, inQuery) {
-				return
-			}
-		}
-	}
 }
 
 // withheld reports whether a parameter is one that a model must never set.
@@ -129,24 +114,24 @@ func (d *description) newInput(p *parameter) source.Input {
 	place := toolspec.Place{In: toolspec.Location(strings.Clone(p.In)), Name: p.Name}
 	place.ContentType, place.AllowReserved = strings.Clone(p.mediaType), p.AllowReserved
 	if p.mediaType == "" && p.In != inQueryString {
-		place.Style, place.Explode = unusual(p.Style, p.Explode, func(style string) *openapi3.SerializationMethod {
-			method, _ := (&openapi3.Parameter{In: p.In, Style: style}).SerializationMethod() // it fails only for querystring
-			return method
-		})
+		place.Style, place.Explode = unusual(&p.Parameter)
 	}
 	return source.Input{Name: cmp.Or(place.Name, "query"), Schema: d.schemas.Read(p.schema).Described(description), Required: p.Required, Place: place}
 }
 
-// unusual blanks a style and explode that only spell out the default.
-func unusual(style string, explode *bool, defaults func(style string) *openapi3.SerializationMethod) (string, *bool) {
-	if style == "" && explode == nil {
+// unusual returns a parameter's style and explode, less what only spells out the default.
+func unusual(p *openapi3.Parameter) (style string, explode *bool) {
+	if p.Style == "" && p.Explode == nil {
 		return "", nil
 	}
-	if explode != nil && *explode == defaults(style).Explode && style != styleTabDelimited {
-		explode = nil
+	// These fail only for querystring, which has no style.
+	usual, _ := (&openapi3.Parameter{In: p.In}).SerializationMethod()
+	ofStyle, _ := (&openapi3.Parameter{In: p.In, Style: p.Style}).SerializationMethod()
+	if p.Style != usual.Style {
+		style = p.Style
 	}
-	if style == defaults("").Style {
-		style = ""
+	if p.Explode != nil && *p.Explode != ofStyle.Explode {
+		explode = p.Explode
 	}
 	return style, explode
 }

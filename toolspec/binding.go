@@ -68,6 +68,8 @@ const (
 type Body struct {
 	Kind      BodyKind `json:"kind"`
 	MediaType string   `json:"mediaType"`
+	// Accepts lists the media types, or ranges, under which a file keeps its own.
+	Accepts []string `json:"accepts,omitempty"`
 	// Required says that a body is sent even when no input is given for it.
 	Required bool `json:"required,omitzero"`
 	// Fields holds, by wire name, the fields of a form that are not written the default way.

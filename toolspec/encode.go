@@ -79,7 +79,7 @@ func appendLineBreak(dst []byte, i int) []byte {
 
 // ParseSet reads a set that was saved as JSON.
 func ParseSet(data []byte) (*Set, error) {
-	var s Set
+	s := Set{cache: &cache{}}
 	err := json.Unmarshal(data, &s)
 	switch {
 	case s.FormatVersion > FormatVersion:

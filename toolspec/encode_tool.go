@@ -63,6 +63,7 @@ func (e *encoder) http(h *HTTP) {
 		e.open("body")
 		e.text("kind", string(b.Kind))
 		e.text("mediaType", b.MediaType)
+		e.list("accepts", b.Accepts)
 		e.flag("required", b.Required)
 		if len(b.Fields) > 0 {
 			object(e, "fields", b.Fields, e.encoding)

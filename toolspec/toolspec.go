@@ -5,7 +5,7 @@ package toolspec
 
 import (
 	"encoding/json"
-	"slices"
+	"sort"
 	"strings"
 )
 
@@ -21,6 +21,8 @@ type Set struct {
 	Name string `json:"name"`
 	// Connection says whose account the calls use.
 	Connection *Connection `json:"connection,omitzero"`
+	// TokenOrigin is the one origin that an OpenAPI tool's OAuth token may go to.
+	TokenOrigin string `json:"tokenOrigin,omitempty"`
 	// Described is nil when every tool is hand-written.
 	Described *Described `json:"described,omitzero"`
 	// Types holds, once for all tools, the GraphQL types that a call's own selection is checked against.
@@ -28,6 +30,8 @@ type Set struct {
 	// Tools is sorted by name.
 	Tools    []Tool    `json:"tools"`
 	Warnings []Warning `json:"warnings"`
+
+	cache *cache
 }
 
 // Described accounts for each operation of the source: Operations is the sum of
@@ -43,6 +47,8 @@ type Described struct {
 	LeftOut int `json:"leftOut"`
 	// PassedOver counts those that could not be offered. Each has one warning.
 	PassedOver int `json:"passedOver"`
+	// Problem says why the source could not be read again, when these tools are the last good ones.
+	Problem string `json:"problem,omitempty"`
 }
 
 // Tool is one thing that an agent can call.
@@ -93,9 +99,14 @@ type Approval struct {
 // Tool returns the tool with that name or ID, or nil.
 func (s *Set) Tool(name string) *Tool {
 	name = strings.TrimPrefix(name, s.Integration+".")
-	i := slices.IndexFunc(s.Tools, func(t Tool) bool { return t.Name == name })
-	if i < 0 {
-		return nil
+	i := sort.Search(len(s.Tools), func(i int) bool { return s.Tools[i].Name >= name })
+	if i < len(s.Tools) && s.Tools[i].Name == name {
+		return &s.Tools[i]
 	}
-	return &s.Tools[i]
+	for i := range s.Tools { // a host may have added one out of order
+		if s.Tools[i].Name == name {
+			return &s.Tools[i]
+		}
+	}
+	return nil
 }

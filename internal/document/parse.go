@@ -22,6 +22,9 @@ type Limits struct {
 	Depth int
 }
 
+// DefaultDepth is several times the nesting of the deepest real descriptions.
+const DefaultDepth = 500
+
 // MaxBytes is the most that a cell's offset can address.
 const MaxBytes = math.MaxUint32 / 2
 
@@ -109,6 +112,16 @@ func Parse(ctx context.Context, name string, base *url.URL, text string, limits 
 		return nil, err
 	}
 	return d, nil
+}
+
+// ParseJSON reads a JSON value of any kind that has no references to other files,
+// such as a call's inputs. It may nest as deep as a description does by default.
+func ParseJSON(name, text string) (*Document, error) {
+	d, limits := &Document{Name: name}, Limits{Bytes: MaxBytes, Depth: DefaultDepth}
+	if int64(len(text)) > limits.Bytes {
+		return nil, &Error{File: name, Err: limits.TooLarge()}
+	}
+	return d, d.parseJSON(context.Background(), text, limits)
 }
 
 // CheckNotMarkup refuses what a wrong URL most often gives: nothing, or a web page.

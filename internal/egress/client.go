@@ -1,18 +1,13 @@
 package egress
 
 import (
-	"errors"
 	"fmt"
-	"net"
+	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
-	"syscall"
-	"time"
+	"strings"
+	"sync/atomic"
 )
-
-// ErrRedirects marks a chain of redirects that is past the limit.
-var ErrRedirects = errors.New("more redirects than the redirect limit")
 
 // Config describes a guarded client.
 type Config struct {
@@ -20,39 +15,70 @@ type Config struct {
 	// Transport carries the requests in place of ours. It hides the address, so
 	// only each hop's URL is checked.
 	Transport http.RoundTripper
+	// Pool keeps connections past the client's life.
+	Pool *Pool
 	// Proxy honours HTTPS_PROXY and its kin. A proxy hides the address too.
 	Proxy bool
 	// Redirects is the most that one request follows.
 	Redirects int
-	// Header is added to requests for HeaderOrigin, and to no others.
-	Header       http.Header
-	HeaderOrigin *url.URL
+	// MaxAnswer, if set, is the most bytes of one answer.
+	MaxAnswer int64
+	// Once says that no request may be sent twice, by net/http or by a redirect.
+	Once bool
+
+	// Header and Credentials are added to requests for Origin, and to no others.
+	Origin      *url.URL
+	Header      http.Header
+	Credentials []Credential
+	// Leaks, if set, reports whether a URL spells a credential.
+	Leaks func(string) bool
 }
 
 // NewClient returns a client that holds every hop to the policy. Call
 // CloseIdleConnections when done with it.
 func NewClient(c Config) *http.Client {
 	g := &guard{Config: c}
-	if c.Transport == nil {
-		g.open, g.public = newTransport(nil), newTransport(refusePrivate)
-		if c.Proxy {
-			g.open.Proxy = http.ProxyFromEnvironment
-		}
+	if g.Pool == nil {
+		g.Pool = &g.own
 	}
-	return &http.Client{Transport: g, CheckRedirect: func(req *http.Request, via []*http.Request) error {
-		req.Header.Del("Referer") // it would carry the last URL's query to the next host
-		if len(via) > c.Redirects {
-			return fmt.Errorf("%w of %d", ErrRedirects, c.Redirects)
-		}
-		return nil
-	}}
+	return &http.Client{Transport: g, CheckRedirect: g.checkRedirect}
 }
 
-// guard keeps two pools, so that a connection to a private address is never
-// reused by a request that may not have dialled it.
+// Unsent reports whether it is certain that no request of a client from NewClient has left.
+func Unsent(client *http.Client) bool {
+	g, ok := client.Transport.(*guard)
+	return ok && !g.sent.Load()
+}
+
 type guard struct {
 	Config
-	open, public *http.Transport
+	own  Pool
+	sent atomic.Bool
+}
+
+func (g *guard) checkRedirect(req *http.Request, via []*http.Request) error {
+	// 303 says that the write is done, and where its result is. The others repeat
+	// it, or turn it into a read whose success would pass for the write's.
+	if first := via[0]; g.Once && len(via) == 1 && (req.Response.StatusCode != http.StatusSeeOther || req.Method == first.Method) {
+		return http.ErrUseLastResponse
+	}
+	if len(via) > g.Redirects {
+		return fmt.Errorf("%w of %d", ErrRedirects, g.Redirects)
+	}
+	req.Header.Del("Referer") // it would carry the last URL's query along
+	if SameOrigin(req.URL, via[0].URL) {
+		return nil
+	}
+	if g.Leaks != nil && g.Leaks(req.URL.String()) {
+		return fmt.Errorf("%w: the redirect would carry a secret to %s", ErrNotAllowed, req.URL.Host)
+	}
+	// net/http copies custom headers to any host.
+	for name := range req.Header {
+		if name != "Accept" && name != "User-Agent" && name != "Content-Type" {
+			delete(req.Header, name)
+		}
+	}
+	return nil
 }
 
 func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -62,69 +88,89 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		return nil, err
 	}
-	// Added hop by hop, since http.Client would copy custom headers to any redirect.
-	if len(g.Header) > 0 && g.HeaderOrigin != nil && SameOrigin(req.URL, g.HeaderOrigin) {
-		req = req.Clone(req.Context())
+	hop := req
+	authorise := len(g.Header)+len(g.Credentials) > 0 && g.Origin != nil && SameOrigin(req.URL, g.Origin) && !leftOrigin(req, g.Origin)
+	if authorise || g.Once {
+		hop = req.Clone(req.Context())
+	}
+	if authorise {
 		for name, values := range g.Header {
-			req.Header[http.CanonicalHeaderKey(name)] = values
+			hop.Header[http.CanonicalHeaderKey(name)] = values
+		}
+		for _, c := range g.Credentials {
+			c.Attach(hop)
 		}
 	}
-	switch {
-	case g.Transport != nil:
-		return g.Transport.RoundTrip(req)
-	case g.Names(req.URL) || g.proxied(req):
-		return g.open.RoundTrip(req)
+	if g.Once {
+		makeUnrepeatable(hop)
 	}
-	return g.public.RoundTrip(req)
+	resp, err := g.transport(hop).RoundTrip(hop)
+	if err == nil || !beforeSending(err) {
+		g.sent.Store(true)
+	}
+	if err != nil {
+		return nil, err
+	}
+	resp.Request = req // the one without credentials
+	if g.MaxAnswer > 0 && resp.Body != nil {
+		resp.Body = &capped{resp.Body, g.MaxAnswer, g.MaxAnswer}
+	}
+	return resp, nil
 }
 
-func (g *guard) proxied(req *http.Request) bool {
-	if g.open.Proxy == nil {
-		return false
+// leftOrigin reports whether another origin's redirect chose this request.
+func leftOrigin(req *http.Request, origin *url.URL) bool {
+	for from := req.Response; from != nil; from = from.Request.Response {
+		if !SameOrigin(from.Request.URL, origin) {
+			return true
+		}
 	}
-	proxy, err := g.open.Proxy(req)
-	return err == nil && proxy != nil
+	return false
 }
 
-// CloseIdleConnections closes our own pools, and leaves a host's transport alone.
-func (g *guard) CloseIdleConnections() {
-	if g.Transport == nil {
-		g.open.CloseIdleConnections()
-		g.public.CloseIdleConnections()
+// makeUnrepeatable matters under a host's transport, which may reuse connections.
+// When one drops, net/http repeats a request that it can rewind, if its method
+// reads or it has an idempotency key under the canonical name.
+func makeUnrepeatable(req *http.Request) {
+	req.GetBody = nil
+	for _, name := range [...]string{"Idempotency-Key", "X-Idempotency-Key"} {
+		if values, ok := req.Header[name]; ok {
+			delete(req.Header, name)
+			req.Header[strings.ToLower(name)] = values
+		}
+	}
+	reads := req.Method == http.MethodGet || req.Method == http.MethodHead || req.Method == http.MethodOptions || req.Method == http.MethodTrace
+	if reads && (req.Body == nil || req.Body == http.NoBody) {
+		req.Body = io.NopCloser(io.MultiReader()) // found to be empty, and so not sent
 	}
 }
 
-func newTransport(control func(network, address string, c syscall.RawConn) error) *http.Transport {
-	return &http.Transport{
-		DialContext:         (&net.Dialer{Timeout: 30 * time.Second, Control: control}).DialContext,
-		ForceAttemptHTTP2:   true,
-		MaxIdleConnsPerHost: 16,
-		IdleConnTimeout:     90 * time.Second,
-		TLSHandshakeTimeout: 15 * time.Second,
+func (g *guard) transport(req *http.Request) http.RoundTripper {
+	if g.Transport != nil {
+		return g.Transport
 	}
+	r := route{fresh: g.Once}
+	if g.Proxy {
+		proxy, err := http.ProxyFromEnvironment(req)
+		r.proxied = proxy != nil || err != nil
+	}
+	r.public = !r.proxied && !g.Names(req.URL)
+	return g.Pool.transport(r)
 }
 
-// refusePrivate runs after the name is resolved and before the connection is
-// made, so a name that changes its answer gains nothing.
-func refusePrivate(_, address string, _ syscall.RawConn) error {
-	if addr, err := netip.ParseAddrPort(address); err != nil || !isPublic(addr.Addr()) {
-		return notPublic(address)
-	}
-	return nil
+// CloseIdleConnections closes the client's own connections, and leaves a host's alone.
+func (g *guard) CloseIdleConnections() { g.own.Close() }
+
+// capped fails a read past the limit, where io.LimitReader would end it quietly.
+type capped struct {
+	io.ReadCloser
+	left, limit int64
 }
 
-// Cause strips the url.Error that http.Client adds, which prints the URL's query.
-func Cause(err error) error {
-	var withURL *url.Error
-	if errors.As(err, &withURL) {
-		return withURL.Err
+func (c *capped) Read(p []byte) (int, error) {
+	n, err := c.ReadCloser.Read(p)
+	if c.left -= int64(n); c.left < 0 {
+		return 0, fmt.Errorf("%w of %d bytes", ErrTooLarge, c.limit)
 	}
-	return err
-}
-
-// StatusError is an answer outside 2xx to a fetch.
-type StatusError struct{ Status int }
-
-func (e *StatusError) Error() string {
-	return fmt.Sprintf("the server answered %d %s", e.Status, http.StatusText(e.Status))
+	return n, err
 }

@@ -1,0 +1,121 @@
+package integration
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/internal/schema"
+	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Tool is a hand-written tool.
+type Tool struct {
+	// Does names the action that a call runs. If actions has none of that name, the embedding program supplies it.
+	Does string `json:"does"`
+	// Description tells the model what the tool is for.
+	Description string `json:"description"`
+	// Inputs holds the tool's inputs, by name.
+	Inputs map[string]Input `json:"inputs,omitempty"`
+	// Approval makes the tool wait. Without it, the tool waits only if it replaces a generated one that does.
+	Approval *approvaldefaults.Override `json:"approval,omitzero"`
+}
+
+// Input is one input of a hand-written tool.
+type Input struct {
+	// Type is string, integer, number, boolean, object or array.
+	Type string `json:"type,omitempty"`
+	// Schema is the input's JSON Schema, in place of type.
+	Schema json.RawMessage `json:"schema,omitempty"`
+	// Required says that every call must give the input.
+	Required bool `json:"required,omitzero"`
+	// Description tells the model what to give.
+	Description string `json:"description,omitempty"`
+}
+
+// schema converts the input's schema as any source's is.
+func (in Input) schema() (*schema.Schema, error) {
+	text := cmp.Or(string(in.Schema), "{}")
+	if in.Type != "" {
+		text = `{"type":"` + in.Type + `"}`
+	}
+	doc, err := document.ParseJSON("schema", text)
+	if err != nil {
+		return nil, err
+	}
+	reader := &schema.Reader{Refs: &document.Resolver{Root: doc, IDs: true}, Siblings: true}
+	return reader.Read(doc.Root()).Described(strings.TrimSpace(in.Description)), nil
+}
+
+// replaced reports whether a hand-written tool takes an operation's place. The
+// plain name counts, so that a rename cannot bring the operation back.
+func (g *generator) replaced(c *naming.Candidate) bool {
+	has := func(name string) bool { _, ok := g.def.Tools[name]; return ok }
+	return has(c.Final) || slices.ContainsFunc(c.Earlier, has)
+}
+
+// addHandWritten adds the definition's own tools to the set.
+func (g *generator) addHandWritten() error {
+	var problems []Problem
+	for name, written := range g.def.Tools {
+		tool := toolspec.Tool{
+			Name: name, ID: g.set.Integration + "." + name, Does: written.Does,
+			Description: schema.Clip(strings.TrimSpace(written.Description), maxDescription),
+		}
+		if because := g.handWrittenReason(name, written); because != "" {
+			tool.Approval = &toolspec.Approval{Because: because}
+			if _, has := written.Inputs[approvaldefaults.Intent]; has {
+				problems = append(problems, g.def.problem([]string{"tools", name, "inputs", approvaldefaults.Intent}, intentIsKept))
+			}
+		}
+		if action, bound := g.def.Actions[written.Does]; bound {
+			action.Request.Method = strings.ToUpper(action.Request.Method)
+			tool.Auth, action.Request.Auth = action.Request.Auth, nil
+			tool.Action, tool.ReadOnly = &action, approvaldefaults.MethodReads(action.Request.Method)
+		} else {
+			g.set.Warnings = append(g.set.Warnings, toolspec.Warning{Code: toolspec.UnboundAction, Tool: name, Message: fmt.Sprintf(
+				"no action is named %q, so the embedding program must supply it%s", written.Does, naming.Suggest(written.Does, slices.Collect(maps.Keys(g.def.Actions))))})
+		}
+		result := schema.Write(inputObject(g.handWrittenInputs(name, written)), toolspec.DefaultSchemaBytes)
+		tool.InputSchema, tool.Cut = result.JSON, result.Cut
+		g.set.Tools = append(g.set.Tools, tool)
+	}
+	if len(g.def.Tools) > 0 {
+		slices.SortFunc(g.set.Tools, func(a, b toolspec.Tool) int { return strings.Compare(a.Name, b.Name) })
+	}
+	return refusal(problems)
+}
+
+func (g *generator) handWrittenReason(name string, written Tool) string {
+	if written.Approval != nil {
+		return approvaldefaults.Decide(g.set.Name, true, *written.Approval)
+	}
+	var reasons []string
+	for i := range g.candidates {
+		if c := &g.candidates[i]; g.operations[i].Unsupported == nil && (c.Final == name || slices.Contains(c.Earlier, name)) {
+			reasons = append(reasons, approvaldefaults.Decide(g.set.Name, g.operations[i].Reads, g.overridesFor(c)...))
+		}
+	}
+	return slices.Max(append(reasons, "")) // any one that waits, whatever their order
+}
+
+// handWrittenInputs lists the inputs as they were written, or else by name.
+func (g *generator) handWrittenInputs(name string, written Tool) []source.Input {
+	order := g.def.written.Get("tools").Get(name).Get("inputs")
+	names := slices.SortedFunc(maps.Keys(written.Inputs), func(a, b string) int {
+		return cmp.Or(cmp.Compare(order.Get(a).Ordinal(), order.Get(b).Ordinal()), strings.Compare(a, b))
+	})
+	var inputs []source.Input
+	for _, input := range names {
+		s, _ := written.Inputs[input].schema() // Check has passed it
+		inputs = append(inputs, source.Input{Name: input, Schema: s, Required: written.Inputs[input].Required})
+	}
+	return inputs
+}

@@ -1,0 +1,185 @@
+package integration
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/spotlight-tools/spotlight/internal/action"
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/internal/wire"
+	"github.com/spotlight-tools/spotlight/openapi"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Call is a checked call. It holds no secret, and can be stored as JSON and shown.
+type Call struct {
+	// Tool is the tool's ID.
+	Tool   string          `json:"tool"`
+	Inputs json.RawMessage `json:"inputs"`
+	// Because is why the call waits for a person. It is empty for one that runs without asking.
+	Because string `json:"because,omitempty"`
+	// Request is what will be sent.
+	Request Request `json:"request"`
+	// Digest stands for the inputs and for what the tool does with them. An
+	// approval is of one digest.
+	Digest string `json:"digest"`
+}
+
+// Request shows what a call sends, before credentials are added.
+type Request struct {
+	// Method and URL are empty for an action that the embedding program supplies.
+	Method string      `json:"method,omitempty"`
+	URL    string      `json:"url,omitempty"`
+	Header http.Header `json:"header,omitempty"`
+	// Body gives each file as its size and hash.
+	Body string `json:"body,omitempty"`
+	// Auth lists the credentials that are added last: secret.NAME, or oauth2.
+	Auth []string `json:"auth,omitempty"`
+}
+
+// String lays the request out as HTTP does. It holds the caller's text, which a
+// terminal or a page must escape.
+func (r Request) String() string {
+	lines := []string{strings.TrimSpace(r.Method + " " + r.URL)}
+	for _, name := range slices.Sorted(maps.Keys(r.Header)) {
+		lines = append(lines, name+": "+strings.Join(r.Header[name], ", "))
+	}
+	if r.Body != "" {
+		lines = append(lines, "", r.Body)
+	}
+	return strings.TrimLeft(strings.Join(lines, "\n"), "\n")
+}
+
+// Prepare checks a call to the tool with that name or ID, and sends nothing.
+// inputs is a JSON object; nil gives none.
+//
+// The error is a [*toolspec.InputError] when the inputs do not fit, and wraps
+// [ErrNoTool] when the set has no such tool.
+func Prepare(set *toolspec.Set, tool string, inputs json.RawMessage) (*Call, error) {
+	p, err := prepare(set, tool, inputs)
+	if err != nil {
+		return nil, err
+	}
+	call := &Call{Tool: p.tool.ID, Inputs: p.inputs, Digest: p.digest, Request: Request{Method: p.request.Method, Header: p.request.Header, Body: p.request.Shown}}
+	if p.request.URL != nil {
+		call.Request.URL = p.request.URL.String()
+	}
+	if p.tool.Approval != nil {
+		call.Because = cmp.Or(p.tool.Approval.Because, "It waits for approval.")
+	}
+	if auth := p.tool.Auth; auth != nil {
+		if call.Request.Auth = slices.Clone(auth.Secrets); auth.OAuth2 != nil {
+			call.Request.Auth = append(call.Request.Auth, "oauth2")
+		}
+	}
+	return call, nil
+}
+
+// prepared is a call with all that sending needs.
+type prepared struct {
+	tool    *toolspec.Tool
+	inputs  json.RawMessage
+	digest  string
+	request *wire.Request
+}
+
+func prepare(set *toolspec.Set, name string, inputs json.RawMessage) (*prepared, error) {
+	tool := set.Tool(name)
+	if tool == nil {
+		var names []string
+		for i := range set.Tools {
+			names = append(names, set.Tools[i].Name)
+		}
+		return nil, fmt.Errorf("%w named %q in %s%s", ErrNoTool, name, set.Integration, naming.Suggest(strings.TrimPrefix(name, set.Integration+"."), names))
+	}
+	if len(bytes.TrimSpace(inputs)) == 0 {
+		inputs = json.RawMessage("{}")
+	}
+	if err := set.Check(tool.InputSchema, inputs); err != nil {
+		return nil, explainUnknown(tool, inputs, err)
+	}
+	given, err := wire.Parse("inputs", inputs)
+	if err != nil {
+		return nil, &toolspec.InputError{Problems: []string{err.Error()}}
+	}
+	p := &prepared{tool: tool, inputs: given.AppendJSON(nil)}
+	// Numbers stay as written, since 1.0 and 1 are sent differently.
+	sorted := jsontext.Value(bytes.Clone(p.inputs))
+	if err := sorted.Format(jsontext.ReorderRawObjects(true)); err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256(append(sorted, set.Digest(tool)...))
+	p.digest = hex.EncodeToString(sum[:])
+
+	all := p.inputs
+	if len(tool.Pinned) > 0 {
+		all = bytes.Clone(all[:len(all)-1])
+		for _, name := range slices.Sorted(maps.Keys(tool.Pinned)) {
+			all = append(document.AppendKey(all, name), tool.Pinned[name]...)
+		}
+		all = append(all, '}')
+		if given, err = wire.Parse("pinned", all); err != nil {
+			return nil, err
+		}
+	}
+	p.request, err = newRequest(set, tool, all, given)
+	return p, err
+}
+
+// explainUnknown says why an input that the schema does not list is refused.
+func explainUnknown(tool *toolspec.Tool, inputs json.RawMessage, err error) error {
+	var misfit *toolspec.InputError
+	given, unreadable := wire.Parse("inputs", inputs)
+	schema, _ := wire.Parse("schema", tool.InputSchema) // the check has compiled it
+	if !errors.As(err, &misfit) || unreadable != nil {
+		return err
+	}
+	var known []string
+	for name := range schema.Get("properties").Members() {
+		known = append(known, name)
+	}
+	problems := slices.DeleteFunc(misfit.Problems, func(p string) bool { return strings.HasPrefix(p, "additionalProperties ") })
+	for name := range given.Members() {
+		if _, pinned := tool.Pinned[name]; pinned {
+			problems = append(problems, name+": is pinned by the definition, and cannot be given")
+		} else if !slices.Contains(known, name) {
+			problems = append(problems, name+": is not an input of "+tool.Name+naming.Suggest(name, known))
+		}
+	}
+	return &toolspec.InputError{Problems: problems}
+}
+
+// newRequest builds the request from the inputs and pins, as JSON and as a tree.
+func newRequest(set *toolspec.Set, tool *toolspec.Tool, inputs json.RawMessage, tree document.Node) (*wire.Request, error) {
+	header := http.Header{"Accept": {"application/json, */*;q=0.8"}, "User-Agent": {"spotlight"}}
+	for name, value := range tool.Headers {
+		header.Set(name, value)
+	}
+	switch {
+	case tool.HTTP != nil:
+		return openapi.NewRequest(set, tool, tree, header)
+	case tool.Action != nil:
+		return action.NewRequest(&tool.Action.Request, tree, header)
+	case tool.Does != "":
+		return &wire.Request{Shown: tool.Does + " " + string(inputs)}, nil
+	}
+	endpoint, err := url.Parse(tool.Endpoint())
+	if err != nil || endpoint.Host == "" {
+		return nil, errors.New("nothing says where this call goes; set url in the definition, or use --base-url")
+	}
+	req := &wire.Request{Method: http.MethodPost, URL: endpoint, Header: header}
+	return req, errors.ErrUnsupported
+}

@@ -1,0 +1,176 @@
+package integration
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/internal/egress"
+	"github.com/spotlight-tools/spotlight/internal/redact"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Send makes a prepared call, and returns the answer with secrets redacted.
+//
+// A call that waits is refused with [ErrWaits] unless opts.Approved is its
+// digest, and one whose tool has changed since it was prepared with [ErrChanged].
+// A read is tried up to three times. A write, and any call that waits, is sent at
+// most once; if its outcome is lost, the error is [ErrUnknown]. Making sure that
+// one approval leads to one Send is the host's part.
+//
+// When the API refuses, the error is an [*APIError], and the answer is returned too.
+func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*Answer, error) {
+	// What is sent is built again from the inputs, so a stored call cannot be made to say one thing and do another.
+	p, err := prepare(set, call.Tool, call.Inputs)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%w: %w", ErrChanged, err)
+	case p.digest != call.Digest:
+		return nil, ErrChanged
+	}
+	waits := p.tool.Approval != nil || call.Because != ""
+	if waits && opts.Approved != p.digest {
+		return nil, ErrWaits
+	}
+	k, err := opts.callKeys(ctx, set, p)
+	if err != nil {
+		return nil, err
+	}
+	limits := opts.Limits.orDefault()
+	ctx, cancel := context.WithTimeoutCause(ctx, limits.Call, errTooSlow)
+	defer cancel()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	s := &sender{prepared: p, once: waits || !p.tool.ReadOnly, limits: limits, redactor: redact.New(k.values...)}
+	if p.request.URL == nil {
+		return s.runAction(ctx, opts.Actions[p.tool.Does])
+	}
+	config := opts.egress()
+	config.Origin, config.Credentials, config.Leaks = p.request.URL, k.credentials, s.redactor.Finds
+	config.Once, config.MaxAnswer = s.once, limits.Answer
+	s.client = egress.NewClient(config)
+	defer s.client.CloseIdleConnections()
+
+	answer, err := s.send(ctx)
+	return answer, redactError(s.redactor, err)
+}
+
+var errTooSlow = fmt.Errorf("%w: no whole answer within the call limit", ErrLimit)
+
+// A sender makes one call.
+type sender struct {
+	*prepared
+	once     bool
+	limits   Limits
+	client   *http.Client
+	redactor *redact.Redactor
+}
+
+func (s *sender) runAction(ctx context.Context, run Action) (*Answer, error) {
+	if run == nil {
+		return nil, fmt.Errorf("the action %q is not in the definition, and this program does not supply it", s.tool.Does)
+	}
+	answer, err := run(ctx, s.inputs)
+	if answer == nil && err == nil {
+		answer = &Answer{}
+	}
+	return answer, err
+}
+
+func (s *sender) send(ctx context.Context) (*Answer, error) {
+	answer, err := s.exchangeWithRetries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	answer.redact(s.redactor)
+	status := fmt.Sprintf("the API answered %d %s", answer.Status, http.StatusText(answer.Status))
+	switch location := answer.Header.Get("Location"); {
+	case answer.Status/100 == 3 && location != "" && s.once:
+		return answer, refused(answer, status+", a redirect to "+location+" that is not followed, since it would send the call again")
+	case answer.Status/100 != 2:
+		return answer, refused(answer, status)
+	}
+	return answer, nil
+}
+
+const (
+	attempts = 3
+	// longestWait is the most Retry-After that is waited for. A longer one is the caller's to see.
+	longestWait = 20 * time.Second
+)
+
+func (s *sender) exchangeWithRetries(ctx context.Context) (*Answer, error) {
+	for attempt, wait := 1, 250*time.Millisecond; ; attempt, wait = attempt+1, 3*wait {
+		answer, err := s.exchange(ctx)
+		pause := wait
+		if answer != nil {
+			pause = retryAfter(answer.Header.Get("Retry-After"), wait)
+		}
+		deadline, _ := ctx.Deadline()
+		if s.once || attempt == attempts || !passing(answer, err) || pause > min(longestWait, time.Until(deadline)) {
+			return answer, err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// passing reports whether a failure is of a kind that goes away by itself.
+func passing(answer *Answer, err error) bool {
+	if err != nil {
+		return egress.Dropped(err)
+	}
+	return slices.Contains([]int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}, answer.Status)
+}
+
+func retryAfter(header string, otherwise time.Duration) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(seconds) * time.Second
+	}
+	if at, err := http.ParseTime(header); err == nil {
+		return time.Until(at)
+	}
+	return otherwise
+}
+
+func (s *sender) exchange(ctx context.Context) (*Answer, error) {
+	req := (&http.Request{Method: s.request.Method, URL: s.request.URL, Header: s.request.Header}).WithContext(ctx)
+	if body := s.request.Body; len(body) > 0 {
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	}
+	resp, err := s.client.Do(req)
+	if err != nil {
+		return nil, s.lost(ctx, err, !egress.Unsent(s.client))
+	}
+	defer func() { _ = resp.Body.Close() }() // it was only read
+	answer := &Answer{Status: resp.StatusCode, ContentType: resp.Header.Get("Content-Type"), Header: usefulHeaders(resp.Header)}
+	if answer.Body, err = io.ReadAll(resp.Body); err != nil {
+		return nil, s.lost(ctx, fmt.Errorf("the API answered %d, but the answer's body was lost: %w", resp.StatusCode, err), true)
+	}
+	return answer, nil
+}
+
+// lost returns the error for a call that got no whole answer.
+func (s *sender) lost(ctx context.Context, err error, maybeSent bool) error {
+	switch err = egress.Cause(err); {
+	case errors.Is(context.Cause(ctx), errTooSlow):
+		err = fmt.Errorf("%w of %s", errTooSlow, s.limits.Call)
+	case errors.Is(err, egress.ErrRedirects), errors.Is(err, egress.ErrTooLarge):
+		err = fmt.Errorf("%w: %w", ErrLimit, err)
+	}
+	if s.once && maybeSent {
+		return fmt.Errorf("%w: %w; check at %s before trying again", ErrUnknown, err, s.request.URL.Host)
+	}
+	return fmt.Errorf("the call to %s failed: %w", s.request.URL.Host, err)
+}

@@ -1,0 +1,180 @@
+package action
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/egress"
+	"github.com/spotlight-tools/spotlight/internal/wire"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Origin splits a URL template into its scheme and host, and the rest. It fails
+// if an expression could reach the host.
+func Origin(template string) (*url.URL, string, error) {
+	scheme, rest, _ := strings.Cut(template, "://")
+	end := strings.IndexAny(rest+"/", "/?#")
+	if strings.Contains(scheme+rest[:end], "${{") {
+		return nil, "", errors.New("an input cannot choose the scheme, host or port")
+	}
+	u, err := url.Parse(scheme + "://" + rest[:end])
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, "", errors.New("must be a whole http or https URL, such as https://api.example.com/v1")
+	}
+	return u, rest[end:], nil
+}
+
+// A filler fills in one request. Each template is read once, so an expression
+// inside an input's value stays text.
+type filler struct {
+	inputs document.Node
+	err    error
+}
+
+// NewRequest fills in an action's request. A value that is exactly one
+// expression keeps its type, and is left out when that input is not given.
+func NewRequest(r *toolspec.Request, inputs document.Node, header http.Header) (*wire.Request, error) {
+	f := &filler{inputs: inputs}
+	u, rest, err := Origin(r.URL)
+	if err != nil {
+		return nil, err
+	}
+	req := &wire.Request{Method: strings.ToUpper(r.Method), URL: u, Header: header}
+	rest, _, _ = strings.Cut(rest, "#")
+	path, query, _ := strings.Cut(rest, "?")
+	u.RawPath = f.path(path)
+	u.Path, _ = url.PathUnescape(u.RawPath) // each % in it starts an escape
+	var pairs []wire.Pair
+	for _, name := range slices.Sorted(maps.Keys(r.Query)) {
+		style := wire.Style{Explode: true, Escape: wire.Escape}
+		value := f.tree(r.Query[name])
+		if value.Kind() == document.Object {
+			style.Name = "deepObject" // so that its keys cannot stand for other parameters
+		}
+		pairs = append(pairs, style.Pairs(name, value)...)
+	}
+	u.RawQuery = wire.Query(f.text(f.parse(query), wire.Keeping("/:@!$'()*,=?&+"), wire.Escape), pairs)
+	for name, text := range r.Headers {
+		f.header(req.Header, name, f.parse(text))
+	}
+	if body := f.tree(r.Body); body.Kind() != document.Missing {
+		setBody(req, body)
+	}
+	return req, f.err
+}
+
+func (f *filler) fail(err error) {
+	if f.err == nil {
+		f.err = err
+	}
+}
+
+func (f *filler) parse(text string) Template {
+	t, err := Parse(text)
+	f.fail(err)
+	return t
+}
+
+func (f *filler) text(t Template, literal, value wire.Escaper) string {
+	var b strings.Builder
+	for _, p := range t {
+		if p.Input == "" {
+			b.WriteString(literal(p.Text))
+		} else {
+			b.WriteString(value(wire.Text(f.inputs.Get(p.Input))))
+		}
+	}
+	return b.String()
+}
+
+func (f *filler) path(template string) string {
+	segments := strings.Split(template, "/")
+	for i, segment := range segments {
+		t := f.parse(segment)
+		segments[i] = f.text(t, wire.Keeping(":@!$&'()*+,;="), wire.Escape)
+		if at := slices.IndexFunc(t, func(p Piece) bool { return p.Input != "" }); at >= 0 {
+			f.fail(wire.CheckSegments(t[at].Input, segments[i]))
+		}
+	}
+	return strings.Join(segments, "/")
+}
+
+func (f *filler) header(header http.Header, name string, t Template) {
+	if input, only := t.Only(); only && !f.inputs.Get(input).Given() {
+		return
+	}
+	for _, p := range t {
+		if p.Input != "" && !egress.ValidHeaderValue(wire.Text(f.inputs.Get(p.Input))) {
+			f.fail(wire.Misfit(p.Input, "a header cannot hold a line break or another control character"))
+		}
+	}
+	header.Set(name, f.text(t, wire.Verbatim, wire.Verbatim))
+}
+
+// tree fills in a JSON template. The result is missing if it is left out.
+func (f *filler) tree(template []byte) document.Node {
+	if len(template) == 0 {
+		return document.Node{}
+	}
+	n, err := wire.Parse("the action", template)
+	if f.fail(err); err != nil || f.absent(n) {
+		return document.Node{}
+	}
+	n, err = wire.Parse("the request", f.appendFilled(nil, n))
+	f.fail(err)
+	return n
+}
+
+func (f *filler) absent(n document.Node) bool {
+	input, only := f.parse(n.Text()).Only()
+	return only && f.inputs.Get(input).Kind() == document.Missing
+}
+
+func (f *filler) appendFilled(dst []byte, n document.Node) []byte {
+	switch n.Kind() {
+	case document.String:
+		t := f.parse(n.Text())
+		if input, only := t.Only(); only {
+			return f.inputs.Get(input).AppendJSON(dst)
+		}
+		return document.AppendString(dst, f.text(t, wire.Verbatim, wire.Verbatim))
+	case document.Array:
+		dst = append(dst, '[')
+		for item := range n.Items() {
+			if !f.absent(item) {
+				dst = f.appendFilled(document.AppendComma(dst), item)
+			}
+		}
+		return append(dst, ']')
+	case document.Object:
+		dst = append(dst, '{')
+		for key, value := range n.Members() {
+			if !f.absent(value) {
+				dst = f.appendFilled(document.AppendKey(dst, key), value)
+			}
+		}
+		return append(dst, '}')
+	default:
+		return n.AppendJSON(dst)
+	}
+}
+
+func setBody(req *wire.Request, body document.Node) {
+	text := string(body.AppendJSON(nil))
+	switch mediaType := strings.ToLower(req.Header.Get("Content-Type")); {
+	case strings.HasPrefix(mediaType, "application/x-www-form-urlencoded") && body.Kind() == document.Object:
+		var pairs []wire.Pair
+		for name, value := range body.Members() {
+			pairs = append(pairs, wire.Style{Name: "deepObject", Escape: url.QueryEscape}.Pairs(name, value)...)
+		}
+		text = wire.Form(pairs)
+	case mediaType != "" && !strings.Contains(mediaType, "json"):
+		text = wire.Text(body)
+	}
+	req.SetBody("application/json", text)
+}

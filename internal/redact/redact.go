@@ -1,0 +1,215 @@
+// Package redact removes secrets from text, however they are spelled there.
+package redact
+
+import (
+	"bytes"
+	"encoding/base64"
+	"html"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// Mask stands where a secret was.
+const Mask = "[secret]"
+
+// Redactor finds values raw or in base64, with any of their characters
+// percent-encoded, JSON-escaped or written as HTML entities. The nil Redactor
+// finds nothing.
+type Redactor struct {
+	needles []needle
+	starts  [256]bool
+}
+
+type needle struct {
+	text   string
+	base64 bool
+}
+
+// shortestBase64 keeps the encoding of a very short value from matching by chance.
+const shortestBase64 = 6
+
+// New returns a Redactor for the values.
+func New(values ...string) *Redactor {
+	if len(values) == 0 {
+		return nil
+	}
+	r := &Redactor{}
+	for _, value := range values {
+		if value = strings.TrimSpace(value); value == "" { // a header loses that space on the way
+			continue
+		}
+		r.needles = append(r.needles, needle{text: value})
+		// Inside a longer text, the value starts at any of three offsets. The
+		// characters that it shares with its neighbours are left out.
+		for offset := range 3 {
+			for _, alphabet := range [...]*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+				encoded := alphabet.EncodeToString([]byte("\x00\x00"[:offset] + value))
+				if from, to := (offset*8+5)/6, (offset+len(value))*8/6; to-from >= shortestBase64 {
+					r.needles = append(r.needles, needle{encoded[from:to], true})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(r.needles, func(a, b needle) int { return len(b.text) - len(a.text) }) // one may start another
+	r.needles = slices.Compact(r.needles)
+	for _, n := range r.needles {
+		r.starts[n.text[0]] = true
+	}
+	r.starts['%'], r.starts['\\'], r.starts['&'] = true, true, true
+	return r
+}
+
+// Bytes returns text with each secret replaced by Mask, or text itself if it holds none.
+func (r *Redactor) Bytes(text []byte) []byte {
+	if r == nil {
+		return text
+	}
+	var out []byte
+	kept := 0
+	for i := 0; i < len(text); i++ {
+		if !r.starts[text[i]] {
+			continue
+		}
+		if end := r.match(text, i); end > 0 {
+			out, kept, i = append(append(out, text[kept:i]...), Mask...), end, end-1
+		}
+	}
+	if out == nil {
+		return text
+	}
+	return append(out, text[kept:]...)
+}
+
+// String is Bytes for a string.
+func (r *Redactor) String(text string) string {
+	if r == nil {
+		return text
+	}
+	return string(r.Bytes([]byte(text)))
+}
+
+// Finds reports whether text spells a secret.
+func (r *Redactor) Finds(text string) bool { return r.String(text) != text }
+
+// match returns the end of a secret that starts at i, or 0.
+func (r *Redactor) match(text []byte, i int) int {
+	for _, n := range r.needles {
+		end := spelled(text, i, n.text)
+		if end == 0 {
+			continue
+		}
+		if n.base64 {
+			end = padded(text, end)
+		}
+		return end
+	}
+	return 0
+}
+
+// padded extends the end of base64 over a last, shared character and the padding.
+func padded(text []byte, end int) int {
+	for _, shared := range [...]int{0, 1} {
+		for _, padding := range [...]string{"==", "="} {
+			if to := spelled(text, min(end+shared, len(text)), padding); to > 0 {
+				return to
+			}
+		}
+	}
+	return end
+}
+
+// spelled returns the end of want if text spells it from i, or 0.
+func spelled(text []byte, i int, want string) int {
+	for want != "" {
+		if i >= len(text) {
+			return 0
+		}
+		c := text[i]
+		if c == '%' || c == '\\' || c == '&' || c == '+' {
+			// Only a value's own %, \, & or + can be read both ways, so this seldom branches.
+			for _, twice := range [...]bool{false, true} {
+				plain, size := unescape(text[i:], twice)
+				if size == 0 || !strings.HasPrefix(want, plain) {
+					continue
+				}
+				if len(want) == len(plain) {
+					return i + size
+				}
+				if end := spelled(text, i+size, want[len(plain):]); end > 0 {
+					return end
+				}
+			}
+		}
+		if c != want[0] {
+			return 0
+		}
+		i, want = i+1, want[1:]
+	}
+	return i
+}
+
+// unescape decodes the escape at the start of text, and returns its size or 0.
+// With twice, it takes one that was escaped again, as JSON inside JSON is.
+func unescape(text []byte, twice bool) (plain string, size int) {
+	switch {
+	case text[0] == '+' && !twice:
+		return " ", 1
+	case text[0] == '%':
+		if size = 1; twice {
+			if !bytes.HasPrefix(text, []byte("%25")) {
+				return "", 0
+			}
+			size = 3
+		}
+		if b, ok := hexAt(text, size, 2); ok {
+			return string([]byte{byte(b)}), size + 2
+		}
+	case text[0] == '&' && !twice:
+		if end := bytes.IndexByte(text[:min(len(text), 10)], ';'); end > 0 {
+			if plain = html.UnescapeString(string(text[:end+1])); len(plain) <= utf8.UTFMax && len(plain) <= end {
+				return plain, end + 1
+			}
+		}
+	case text[0] == '\\':
+		return unescapeJSON(text, twice)
+	}
+	return "", 0
+}
+
+func unescapeJSON(text []byte, twice bool) (string, int) {
+	at := 1
+	if twice {
+		if !bytes.HasPrefix(text, []byte(`\\`)) {
+			return "", 0
+		}
+		if at = 2; len(text) > 3 && text[2] == '\\' {
+			at = 3
+		}
+	}
+	if at >= len(text) {
+		return "", 0
+	}
+	if i := strings.IndexByte(`"\/bfnrt`, text[at]); i >= 0 {
+		return "\"\\/\b\f\n\r\t"[i : i+1], at + 1
+	}
+	unit, ok := hexAt(text, at+1, 4)
+	if text[at] != 'u' || !ok {
+		return "", 0
+	}
+	size := at + 5
+	if low, ok := hexAt(text, size+at+1, 4); ok && utf16.IsSurrogate(unit) {
+		return string(utf16.DecodeRune(unit, low)), 2 * size
+	}
+	return string(unit), size
+}
+
+func hexAt(text []byte, at, digits int) (rune, bool) {
+	if at+digits > len(text) || bytes.ContainsFunc(text[at:at+digits], func(r rune) bool { return !strings.ContainsRune("0123456789abcdefABCDEF", r) }) {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(string(text[at:at+digits]), 16, 32)
+	return rune(n), err == nil
+}

@@ -1,0 +1,99 @@
+// Package wire writes values as HTTP carries them: OpenAPI's parameter styles,
+// forms and files.
+package wire
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Request is a call as it will be sent, before credentials are added.
+type Request struct {
+	Method string
+	URL    *url.URL
+	Header http.Header
+	// Body is nil when there is none.
+	Body []byte
+	// Shown is the body for people, with each file's bytes replaced by their size and hash.
+	Shown string
+}
+
+// SetBody sets a body that is text. A fixed Content-Type header is left alone.
+func (r *Request) SetBody(mediaType, body string) {
+	r.Body, r.Shown = append([]byte{}, body...), body
+	r.label(mediaType)
+}
+
+func (r *Request) label(mediaType string) {
+	if r.Header.Get("Content-Type") == "" {
+		r.Header.Set("Content-Type", mediaType)
+	}
+}
+
+// Parse reads JSON as a tree, which keeps the order of keys and numbers as written.
+func Parse(name string, json []byte) (document.Node, error) {
+	doc, err := document.ParseJSON(name, string(json))
+	if err != nil {
+		return document.Node{}, err
+	}
+	return doc.Root(), nil
+}
+
+// Misfit returns the error for an input that cannot be sent.
+func Misfit(input, format string, args ...any) error {
+	return &toolspec.InputError{Problems: []string{input + ": " + fmt.Sprintf(format, args...)}}
+}
+
+// Text returns a scalar as it is written in a URL or a form, and anything else as JSON.
+func Text(n document.Node) string {
+	if n.Kind() >= document.Array {
+		return string(n.AppendJSON(nil))
+	}
+	return n.Text()
+}
+
+// An Escaper percent-encodes text for one place in a request.
+type Escaper func(string) string
+
+// Escape encodes all but RFC 3986's unreserved characters.
+func Escape(text string) string { return escape(text, "") }
+
+// Verbatim leaves text as it is, for a header or a multipart field.
+func Verbatim(text string) string { return text }
+
+// Keeping returns an Escaper that also keeps these characters, and any that are encoded already.
+func Keeping(reserved string) Escaper {
+	return func(text string) string { return escape(text, reserved+"%") }
+}
+
+func escape(text, kept string) string {
+	const hex = "0123456789ABCDEF"
+	isHex := func(i int) bool { return i < len(text) && strings.IndexByte(hex+"abcdef", text[i]) >= 0 }
+	var b strings.Builder
+	b.Grow(len(text))
+	for i := range len(text) {
+		c := text[i]
+		unreserved := 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '-' || c == '.' || c == '_' || c == '~'
+		if unreserved || strings.IndexByte(kept, c) >= 0 && (c != '%' || isHex(i+1) && isHex(i+2)) {
+			b.WriteByte(c)
+		} else {
+			b.Write([]byte{'%', hex[c>>4], hex[c&15]})
+		}
+	}
+	return b.String()
+}
+
+// CheckSegments refuses a filled-in part of a path that a server would read as another route.
+func CheckSegments(input, escaped string) error {
+	for segment := range strings.SplitSeq(escaped, "/") {
+		if plain, _ := url.PathUnescape(segment); segment == "" || plain == "." || plain == ".." {
+			return Misfit(input, `a path segment cannot be empty, "." or ".."`)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,254 @@
+package openapi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/egress"
+	"github.com/spotlight-tools/spotlight/internal/wire"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// The reserved characters that a value may keep under allowReserved: those that
+// cannot end its place in the URL.
+const (
+	pathReserved  = "/:@!$&'()*+,;="
+	queryReserved = "/:@!$'()*,=?"
+)
+
+// A builder fills in one request.
+type builder struct {
+	*wire.Request
+	set     *toolspec.Set
+	tool    *toolspec.Tool
+	path    map[string]value
+	query   []wire.Pair
+	cookies []string
+	fields  []value // of the body
+	whole   value
+}
+
+// A value is an input with its place.
+type value struct {
+	toolspec.Place
+	input string
+	node  document.Node
+}
+
+// NewRequest builds a call's request from inputs that fit the tool's schema and
+// hold its pins. It is integration.Prepare's way in.
+func NewRequest(set *toolspec.Set, tool *toolspec.Tool, inputs document.Node, header http.Header) (*wire.Request, error) {
+	base, err := url.Parse(tool.HTTP.BaseURL)
+	if err != nil || base.Host == "" {
+		return nil, errors.New("the description names no host for this call; set baseUrl in the definition, or use --base-url")
+	}
+	b := &builder{Request: &wire.Request{Method: tool.HTTP.Method, URL: base, Header: header}, set: set, tool: tool, path: map[string]value{}}
+	for name, n := range inputs.Members() {
+		if err := b.add(value{tool.HTTP.Inputs[name], name, n}); err != nil {
+			return nil, err
+		}
+	}
+	if len(b.cookies) > 0 {
+		b.Header.Set("Cookie", strings.Join(append(b.Header.Values("Cookie"), b.cookies...), "; "))
+	}
+	if err := b.fillURL(); err != nil {
+		return nil, err
+	}
+	return b.Request, b.fillBody()
+}
+
+func (b *builder) add(v value) error {
+	switch v.In {
+	case toolspec.InPath:
+		b.path[v.Name] = v
+	case toolspec.InBody:
+		b.fields = append(b.fields, v)
+	case toolspec.InWholeBody:
+		b.whole = v
+	case toolspec.InQuery:
+		return b.addQuery(v, v.pairs(wire.Escape, queryReserved))
+	case toolspec.InQueryString:
+		return b.addQueryString(v)
+	case toolspec.InHeader:
+		text := v.joined(wire.Verbatim, "")
+		if !egress.ValidHeaderValue(text) {
+			return wire.Misfit(v.input, "a header cannot hold a line break or another control character")
+		}
+		if v.node.Given() {
+			b.Header.Set(v.Name, text)
+		}
+	case toolspec.InCookie:
+		return b.addCookies(v)
+	default:
+		return fmt.Errorf("the tool does not say where the input %q goes", v.input)
+	}
+	return nil
+}
+
+// style fills in the defaults for the value's location. reserved lists what allowReserved keeps.
+func (v value) style(escape wire.Escaper, reserved string) wire.Style {
+	method, _ := (&openapi3.Parameter{In: string(v.In), Style: v.Style, Explode: v.Explode}).SerializationMethod() // it fails only for querystring
+	if v.AllowReserved && reserved != "" {
+		escape = wire.Keeping(reserved)
+	}
+	return wire.Style{Name: method.Style, Explode: method.Explode, Escape: escape}
+}
+
+// asContent writes a value in its media type.
+func asContent(mediaType string, n document.Node) string {
+	if kindOf(mediaType) == toolspec.JSONBody {
+		return string(n.AppendJSON(nil))
+	}
+	return wire.Text(n)
+}
+
+func (v value) pairs(escape wire.Escaper, reserved string) []wire.Pair {
+	if v.ContentType != "" && v.node.Given() {
+		return []wire.Pair{{Name: v.Name, Value: escape(asContent(v.ContentType, v.node))}}
+	}
+	return v.style(escape, reserved).Pairs(v.Name, v.node)
+}
+
+func (v value) joined(escape wire.Escaper, reserved string) string {
+	if v.ContentType != "" {
+		return escape(asContent(v.ContentType, v.node))
+	}
+	return v.style(escape, reserved).Joined(v.Name, v.node)
+}
+
+// checkNames refuses an object's key that, spread out, would act as a pinned
+// input or change the method.
+func (b *builder) checkNames(v value, pairs []wire.Pair) error {
+	for _, p := range pairs {
+		if approvaldefaults.MethodReads(b.Method) && egress.MethodOverride(p.Name) {
+			return wire.Misfit(v.input, "%q would change the request's method", p.Name)
+		}
+		for pinned := range b.tool.Pinned {
+			if place := b.tool.HTTP.Inputs[pinned]; pinned != v.input && place.In == v.In && strings.EqualFold(place.Name, p.Name) && p.Name != v.Name {
+				return wire.Misfit(v.input, "%q is pinned, and cannot be given", p.Name)
+			}
+		}
+	}
+	return nil
+}
+
+func (b *builder) addQuery(v value, pairs []wire.Pair) error {
+	b.query = append(b.query, pairs...)
+	return b.checkNames(v, pairs)
+}
+
+func (b *builder) addQueryString(v value) error {
+	text := wire.Escape(asContent(v.ContentType, v.node))
+	switch {
+	case !v.node.Given():
+		return nil
+	case kindOf(v.ContentType) == toolspec.FormBody && v.node.Kind() == document.Object:
+		return b.addQuery(v, wire.Style{Explode: true, Escape: wire.Escape}.Pairs("", v.node))
+	case kindOf(v.ContentType) == toolspec.FormBody:
+		text = wire.Keeping(queryReserved + "&+")(wire.Text(v.node))
+		given, _ := url.ParseQuery(text) // it is escaped, so it parses
+		for name := range given {
+			if err := b.checkNames(v, []wire.Pair{{Name: name}}); err != nil {
+				return err
+			}
+		}
+	}
+	b.URL.RawQuery = joinQuery(b.URL.RawQuery, text)
+	return nil
+}
+
+func joinQuery(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + "&" + second
+}
+
+func (b *builder) addCookies(v value) error {
+	escape := wire.Escape
+	if v.Style == styleCookie {
+		escape = wire.Verbatim
+	}
+	pairs := v.pairs(escape, "/:@!$'()*=?+&")
+	for _, p := range pairs {
+		if !egress.ValidHeaderValue(p.Value) || strings.Contains(p.Value, ";") {
+			return wire.Misfit(v.input, "a cookie cannot hold a semicolon or a control character")
+		}
+		b.cookies = append(b.cookies, wire.Keeping("!#$&'*+^`|[]")(p.Name)+"="+p.Value)
+	}
+	return b.checkNames(v, pairs)
+}
+
+// fillURL appends the path to the base. The host is never parsed again, so no input can change it.
+func (b *builder) fillURL() error {
+	var path, query, segment strings.Builder
+	filledBy := "" // the input in the segment that is being written
+	endSegment := func() (err error) {
+		if filledBy != "" {
+			err = wire.CheckSegments(filledBy, segment.String())
+		}
+		path.WriteString(segment.String())
+		segment.Reset()
+		filledBy = ""
+		return err
+	}
+	for p := range pathPieces("/" + strings.TrimPrefix(b.tool.HTTP.Path, "/")) {
+		v, given := b.path[p.text]
+		switch {
+		case p.inQuery && p.variable && !given:
+			query.WriteString(unfilled)
+		case p.inQuery && p.variable:
+			query.WriteString(wire.Escape(wire.Text(v.node)))
+		case p.inQuery:
+			query.WriteString(wire.Keeping(queryReserved + "&+")(p.text))
+		case p.variable && !v.node.Given():
+			return wire.Misfit(cmp.Or(v.input, p.text), "is part of the path, so it needs a value")
+		case p.variable:
+			filledBy = v.input
+			segment.WriteString(v.joined(wire.Escape, pathReserved))
+		default:
+			for i, literal := range strings.Split(p.text, "/") {
+				if i > 0 {
+					if err := endSegment(); err != nil {
+						return err
+					}
+					path.WriteByte('/')
+				}
+				segment.WriteString(wire.Keeping(pathReserved)(literal))
+			}
+		}
+	}
+	if err := endSegment(); err != nil {
+		return err
+	}
+	u := b.URL
+	u.RawPath = strings.TrimSuffix(u.EscapedPath(), "/") + path.String()
+	u.Path, _ = url.PathUnescape(u.RawPath) // each % in it starts an escape
+	for pair := range strings.SplitSeq(query.String(), "&") {
+		// A variable that no path input fills is a query parameter, which is written with the others.
+		if name, text, _ := strings.Cut(pair, "="); !strings.Contains(pair, unfilled) && (text != "" || !b.hasQuery(name)) {
+			u.RawQuery = joinQuery(u.RawQuery, pair)
+		}
+	}
+	u.RawQuery = wire.Query(u.RawQuery, b.query)
+	return nil
+}
+
+const unfilled = "\x00"
+
+func (b *builder) hasQuery(name string) bool {
+	for _, p := range b.query {
+		if p.Name == name {
+			return true
+		}
+	}
+	return false
+}

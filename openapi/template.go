@@ -1,0 +1,42 @@
+package openapi
+
+import (
+	"iter"
+	"strings"
+)
+
+// A piece is a run of text, or one {variable}, of a path key.
+type piece struct {
+	text              string
+	variable, inQuery bool
+}
+
+// pathPieces splits a path key. Descriptions add a ?query or a #fragment to tell
+// operations apart: the first is sent, and the second is passed over, as is RFC
+// 6570's {?a,b}.
+func pathPieces(key string) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		inQuery := false
+		for key != "" && key[0] != '#' {
+			name, rest, closed := strings.Cut(key, "}")
+			switch {
+			case key[0] == '?' && !inQuery:
+				inQuery, key = true, key[1:]
+			case key[0] == '{' && closed:
+				if strings.HasPrefix(name, "{{") {
+					rest = strings.TrimPrefix(rest, "}")
+				}
+				key, name = rest, strings.TrimLeft(name, "{")
+				if name != "" && name[0] != '?' && name[0] != '&' && !yield(piece{name, true, inQuery}) {
+					return
+				}
+			default:
+				end := 1 + strings.IndexAny(key[1:]+"#", "{?#")
+				if !yield(piece{key[:end], false, inQuery}) {
+					return
+				}
+				key = key[end:]
+			}
+		}
+	}
+}
