@@ -1,5 +1,7 @@
 package toolspec
 
+import "encoding/json"
+
 // MCP binds a tool to one of a remote MCP server's.
 type MCP struct {
 	// Name is the server's own name for the tool.
@@ -8,4 +10,34 @@ type MCP struct {
 	URL string `json:"url,omitempty"`
 	// Inputs says which argument each input gives.
 	Inputs map[string]Place `json:"inputs"`
+	// Rule is a JSON Schema that the arguments must fit. It holds what the input
+	// schema's root cannot, such as a choice between two arguments.
+	Rule json.RawMessage `json:"rule,omitempty"`
+	// Mirrored holds, by the rest of an Mcp-Param- header's name, the keys that
+	// lead to the argument which the server wants repeated there.
+	Mirrored map[string][]string `json:"mirrored,omitempty"`
+	// Annotations is what the server says of the tool.
+	Annotations MCPAnnotations `json:"annotations,omitzero"`
 }
+
+// MCPAnnotations are a server's claims about a tool. A hint that it does not give is nil.
+type MCPAnnotations struct {
+	Title       string `json:"title,omitempty"`
+	ReadOnly    *bool  `json:"readOnlyHint,omitzero"`
+	Destructive *bool  `json:"destructiveHint,omitzero"`
+	Idempotent  *bool  `json:"idempotentHint,omitzero"`
+	OpenWorld   *bool  `json:"openWorldHint,omitzero"`
+}
+
+// The locations in a call to an MCP server.
+const (
+	InMCPArgument Location = "argument"
+	// InMCPOthers is an object, each of whose members is an argument that the server does not name.
+	InMCPOthers Location = "other-arguments"
+)
+
+// The codes that only an MCP server's list gives. docs/mcp.md says what to do about each.
+const (
+	PartialList  Code = "partial-list"
+	RepeatedTool Code = "repeated-tool"
+)

@@ -1,0 +1,126 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/egress"
+	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// A list is a server's tools, as it wrote them.
+type list struct {
+	tools    []document.Node
+	warnings []toolspec.Warning
+	saved    bool
+}
+
+func (l *list) warnPartial(why string) {
+	l.warnings = append(l.warnings, toolspec.Warning{Code: toolspec.PartialList, Message: why + ", so the server may have more tools than these"})
+}
+
+// readSaved reads a result of tools/list, the whole response, or only the tools.
+func readSaved(ctx context.Context, s *Settings, r *source.Reader) (*list, error) {
+	file, err := r.ReadEither(ctx, s.File, "mcp.document", s.Document)
+	if err != nil {
+		return nil, err
+	}
+	if err := document.CheckNotMarkup(file.Name, file.Text); err != nil {
+		return nil, err
+	}
+	doc, err := r.Parse(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	result := doc.Root()
+	if inner := result.Get("result"); inner.Given() && !result.Get("tools").Given() {
+		result = inner
+	}
+	tools := result.Get("tools")
+	switch {
+	case result.Kind() == document.Array:
+		tools = result
+	case result.Get("mcpServers").Given(), result.Get("command").Given():
+		return nil, &document.Error{File: file.Name, Err: fmt.Errorf("this is a client's configuration, not a list of tools. Name a remote server by its URL: %w", ErrTransport)}
+	case tools.Kind() != document.Array:
+		return nil, &document.Error{File: file.Name, Err: errors.New(`not a saved MCP list: it has no list named "tools"`)}
+	}
+	l := &list{tools: slices.Collect(tools.Items()), saved: true}
+	if result.Get("nextCursor").Text() != "" {
+		l.warnPartial("the saved list has a nextCursor, which marks it as one page of several")
+	}
+	return l, nil
+}
+
+// readServer asks for every page. Together they count as one fetch.
+func readServer(ctx context.Context, s *Settings, r *source.Reader) (*list, error) {
+	u, err := url.Parse(s.URL)
+	if err != nil {
+		return nil, &document.Error{File: "mcp.url", Err: egress.Cause(err)}
+	}
+	name := egress.Shown(u)
+	timed, cancel := r.WithTimeout(ctx)
+	defer cancel()
+	to := server{url: u, client: r.Client, headers: s.Headers, received: func(total int64) error {
+		if r.Progress != nil {
+			r.Progress(name, total, -1)
+		}
+		if total > r.Limits.Bytes {
+			return r.Limits.TooLarge()
+		}
+		return nil
+	}}
+	var l *list
+	err = to.converse(timed, func(ctx context.Context, s *session) (err error) {
+		l, err = readPages(ctx, s, r, name)
+		return err
+	})
+	var placed *document.Error
+	if err != nil && !errors.As(err, &placed) {
+		err = &document.Error{File: name, Err: r.Explain(timed, err)}
+	}
+	return l, err
+}
+
+func readPages(ctx context.Context, s *session, r *source.Reader, name string) (*list, error) {
+	l := &list{}
+	var cursor json.RawMessage
+	for seen := map[string]bool{}; len(seen) < r.MaxFiles; seen[string(cursor)] = true {
+		// An empty cursor leads on like any other, but some servers mean it as the end.
+		doubtful := string(cursor) == `""`
+		result, err := s.ask(ctx, "tools/list", params{Cursor: cursor}, nil)
+		var refused *jsonrpc.Error
+		switch {
+		case errors.As(err, &refused) && (doubtful || cursor == nil && refused.Code == jsonrpc.CodeMethodNotFound):
+			return l, nil
+		case err != nil:
+			return nil, err
+		}
+		page, err := document.Parse(ctx, name, nil, string(result), r.Limits)
+		if err != nil {
+			return nil, err
+		}
+		tools, next := page.Root().Get("tools"), page.Root().Get("nextCursor")
+		if tools.Kind() != document.Array && tools.Kind() != document.Null {
+			return nil, errors.New(`the answer to tools/list has no list named "tools"`)
+		}
+		if l.tools = slices.AppendSeq(l.tools, tools.Items()); !next.Given() {
+			return l, nil
+		}
+		if cursor = next.AppendJSON(nil); seen[string(cursor)] {
+			if !doubtful {
+				l.warnPartial("the server gave the same cursor twice")
+			}
+			return l, nil
+		}
+	}
+	return nil, fmt.Errorf("%w: more pages than the file limit of %d", document.ErrLimit, r.MaxFiles)
+}

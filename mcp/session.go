@@ -1,0 +1,147 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// stateless is the first revision without sessions, in which each request introduces its client.
+const stateless = "2026-07-28"
+
+// A server is an endpoint, and how to reach it.
+type server struct {
+	url     *url.URL
+	client  *http.Client
+	headers map[string]string
+	// once forbids all that would send a request again.
+	once bool
+	// received, if set, is told how many bytes have come. An error ends the session.
+	received func(total int64) error
+}
+
+// converse runs talk in a new session. If the server forgets the session on the
+// way, as a restart makes it, talk runs once more in another.
+func (to server) converse(ctx context.Context, talk func(context.Context, *session) error) error {
+	err := to.attempt(ctx, talk)
+	var refused *refusal
+	if !to.once && errors.As(err, &refused) && refused.expired {
+		return to.attempt(ctx, talk)
+	}
+	return err
+}
+
+func (to server) attempt(outer context.Context, talk func(context.Context, *session) error) error {
+	ctx, abort := context.WithCancelCause(outer)
+	defer abort(nil)
+	s := &session{wire: &wire{server: to, abort: abort}, answers: make(chan *jsonrpc.Response, 1)}
+	s.self = &sdk.Implementation{Name: "spotlight", Version: "1"}
+	// No capability is declared, so a server has nothing to ask of us.
+	handshake, err := sdk.NewClient(s.self, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}}).Connect(ctx, s, nil)
+	if err != nil {
+		return s.wire.probe(outer, s.wire.explain(ctx, err))
+	}
+	defer func() {
+		abort(nil)            // or closing would wait for a stream that the server leaves open
+		_ = handshake.Close() // the server forgets an idle session in any case
+	}()
+	s.version = handshake.InitializeResult().ProtocolVersion
+	s.wire.agree(s.version)
+	return talk(ctx, s)
+}
+
+// A session is the SDK's connection, with a way to ask past the SDK's client.
+// That client shakes hands and answers pings, but it would round large numbers,
+// reorder properties, refuse a whole list for one bad entry, and take an empty
+// cursor for none.
+type session struct {
+	sdk.Connection
+	wire    *wire
+	self    *sdk.Implementation
+	version string
+	asked   int
+	answers chan *jsonrpc.Response
+}
+
+// Our requests' IDs start here, well past those of the handshake.
+const firstID = 100
+
+// Connect makes the session the SDK client's transport.
+func (s *session) Connect(ctx context.Context) (sdk.Connection, error) {
+	// A retry resumes a broken stream with a GET. It never sends the request again.
+	transport := &sdk.StreamableClientTransport{
+		Endpoint: s.wire.url.String(), HTTPClient: s.wire.client(), DisableStandaloneSSE: true, MaxRetries: 2, MaxEventSize: -1,
+	}
+	var err error
+	s.Connection, err = transport.Connect(ctx)
+	return s, err
+}
+
+// Read hands the SDK's client every message but the answers to ask.
+func (s *session) Read(ctx context.Context) (jsonrpc.Message, error) {
+	for {
+		message, err := s.Connection.Read(ctx)
+		if err != nil {
+			s.wire.abort(s.wire.explain(ctx, err))
+			return nil, err
+		}
+		answer, ok := message.(*jsonrpc.Response)
+		if !ok {
+			return message, nil
+		}
+		if id, _ := answer.ID.Raw().(int64); id < firstID {
+			return message, nil
+		}
+		select {
+		case s.answers <- answer:
+		default: // one that nobody asked for
+		}
+	}
+}
+
+// params holds the parameters of tools/list and of tools/call.
+type params struct {
+	Meta         sdk.Meta        `json:"_meta,omitempty"`
+	Cursor       json.RawMessage `json:"cursor,omitempty"`
+	Name         string          `json:"name,omitempty"`
+	Arguments    json.RawMessage `json:"arguments,omitempty"`
+	RequestState json.RawMessage `json:"requestState,omitempty"`
+}
+
+// ask sends one request, and returns its result as the server wrote it.
+func (s *session) ask(ctx context.Context, method string, p params, call *delivery) (json.RawMessage, error) {
+	if s.version >= stateless {
+		p.Meta = sdk.Meta{sdk.MetaKeyProtocolVersion: s.version, sdk.MetaKeyClientInfo: s.self, sdk.MetaKeyClientCapabilities: struct{}{}}
+	}
+	encoded, err := json.Marshal(p)
+	if err != nil {
+		return nil, err
+	}
+	s.asked++
+	id, _ := jsonrpc.MakeID(float64(firstID + s.asked)) // it takes any number
+	if err := s.Write(withDelivery(ctx, call), &jsonrpc.Request{ID: id, Method: method, Params: encoded}); err != nil {
+		return nil, s.wire.explain(ctx, err)
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case answer := <-s.answers:
+			var refused *jsonrpc.Error
+			switch {
+			case answer.ID != id:
+			case errors.As(answer.Error, &refused):
+				return nil, rpcRefusal(refused)
+			case answer.Error != nil: // the SDK's word for a stream that ended early
+				return nil, s.wire.explain(ctx, answer.Error)
+			default:
+				return answer.Result, nil
+			}
+		}
+	}
+}

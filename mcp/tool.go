@@ -1,0 +1,151 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/internal/schema"
+	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// A builder turns the entries of one list into operations.
+type builder struct {
+	url    string
+	reader *source.Reader
+}
+
+func (b builder) operation(ctx context.Context, n document.Node) source.Operation {
+	name := n.Get("name")
+	if name.Kind() != document.String || name.Text() == "" {
+		return source.Operation{Subject: naming.Subject{ID: "unnamed"}, Unsupported: &toolspec.Warning{
+			Code: toolspec.Unreadable, Message: "an entry of the list is passed over: it has no name to call it by"}}
+	}
+	hints := n.Get("annotations")
+	destructive, said := hints.Get("destructiveHint").Bool()
+	harmless := !destructive && (said || !hints.Get("destructiveHint").Given())
+	return source.Operation{
+		Subject: naming.Subject{ID: name.Text()},
+		Reads:   hints.Get("readOnlyHint").True() && harmless,
+		Build:   func() (*source.Draft, error) { return b.draft(ctx, n) },
+	}
+}
+
+func (b builder) draft(ctx context.Context, n document.Node) (*source.Draft, error) {
+	written := n.Get("inputSchema")
+	if written.Given() && written.Kind() != document.Object && !written.True() {
+		return nil, fmt.Errorf("its inputSchema is %s, not a schema", written.Kind())
+	}
+	schemas, root, err := b.schema(ctx, written)
+	if err != nil {
+		return nil, err
+	}
+	lifted, ok := schemas.Lift(root)
+	if !ok {
+		return nil, errors.New("its inputSchema takes no object, and a call's arguments are always one")
+	}
+	binding := toolspec.MCP{Name: strings.Clone(n.Get("name").Text()), URL: b.url, Rule: lifted.Rule, Annotations: annotations(n)}
+	if binding.Mirrored, err = mirrored(root); err != nil {
+		return nil, err
+	}
+	draft := &source.Draft{
+		Description: cmp.Or(schema.Prose(n.Get("description")), binding.Annotations.Title), Inputs: inputs(lifted),
+		Bind: func(tool *toolspec.Tool, places map[string]toolspec.Place) {
+			binding.Inputs, tool.MCP = places, &binding
+		},
+	}
+	if output := n.Get("outputSchema"); b.reader.Answers && output.Given() {
+		if answers, root, err := b.schema(ctx, output); err == nil {
+			draft.Answer = answers.Shape(root)
+		}
+	}
+	return draft, nil
+}
+
+// schema makes n a document of its own, since its references start from itself.
+// None is followed outside it.
+func (b builder) schema(ctx context.Context, n document.Node) (*schema.Reader, document.Node, error) {
+	text := "{}"
+	if n.Kind() == document.Object {
+		text = string(n.AppendJSON(nil))
+	}
+	doc, err := document.Parse(ctx, n.Key(), nil, text, b.reader.Limits)
+	if err != nil {
+		return nil, document.Node{}, err
+	}
+	return &schema.Reader{Refs: &document.Resolver{Root: doc, IDs: true}, Siblings: true}, doc.Root(), nil
+}
+
+func annotations(tool document.Node) toolspec.MCPAnnotations {
+	hints := tool.Get("annotations")
+	hint := func(name string) *bool {
+		if value, ok := hints.Get(name).Bool(); ok {
+			return &value
+		}
+		return nil
+	}
+	return toolspec.MCPAnnotations{
+		Title:    strings.Clone(cmp.Or(schema.Prose(tool.Get("title")), schema.Prose(hints.Get("title")))),
+		ReadOnly: hint("readOnlyHint"), Destructive: hint("destructiveHint"), Idempotent: hint("idempotentHint"), OpenWorld: hint("openWorldHint"),
+	}
+}
+
+func inputs(l schema.Lifted) []source.Input {
+	required := make(map[string]bool, len(l.Required))
+	for _, name := range l.Required {
+		required[name] = true
+	}
+	all := make([]source.Input, 0, len(l.Properties)+1)
+	for _, p := range l.Properties {
+		name := strings.Clone(p.Name)
+		all = append(all, source.Input{Name: name, Schema: p.Schema, Required: required[name], Place: toolspec.Place{In: toolspec.InMCPArgument, Name: name}})
+	}
+	source.NameInputs(all)
+	explainChoice(all, l.Choices)
+	if l.Others == nil {
+		return all
+	}
+	name, description := "arguments", "The tool's arguments, by name, if it needs any."
+	if len(all) > 0 {
+		name, description = "other_arguments", "Any arguments beyond the other inputs, by name."
+	}
+	taken := make(map[string]bool, len(all))
+	for _, in := range all {
+		taken[in.Name] = true
+	}
+	return append(all, source.Input{Name: naming.Unique(name, taken), Schema: l.Others.Described(description), Place: toolspec.Place{In: toolspec.InMCPOthers}})
+}
+
+// maxExplained is the most inputs that a sentence about a choice is worth repeating on.
+const maxExplained = 12
+
+// explainChoice tells the model, in words, of the alternatives that left the schema's root.
+func explainChoice(inputs []source.Input, choices [][]string) {
+	involved := slices.Concat(choices...)
+	if len(involved) > maxExplained {
+		return
+	}
+	var ways []string
+	for _, choice := range choices {
+		var names []string
+		for _, in := range inputs {
+			if slices.Contains(choice, in.Place.Name) {
+				names = append(names, in.Name)
+			}
+		}
+		if way := strings.Join(names, " and "); !slices.Contains(ways, way) {
+			ways = append(ways, way)
+		}
+	}
+	for i, in := range inputs {
+		if slices.Contains(involved, in.Place.Name) {
+			inputs[i].Schema = in.Schema.Described(schema.Sentences(in.Schema.Resolved().Description, "Give "+strings.Join(ways, ", or ")+"."))
+		}
+	}
+}
