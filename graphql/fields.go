@@ -22,7 +22,7 @@ const (
 	// maxGroupNesting bounds the groups round one mutation.
 	maxGroupNesting = 16
 	// ownProse is how much of a field's description leaves room for what is added to it.
-	ownProse = 800
+	ownProse = 750
 )
 
 // A path leads from a root, through any groups, to the field that a tool runs.
@@ -126,6 +126,9 @@ func (l *loader) draft(kind ast.Operation, p path) *source.Draft {
 		if !l.barred(result) {
 			binding.Result = strings.Clone(result.Name)
 			draft.Inputs = append(draft.Inputs, selectInput(draft.Inputs, result, l.selector.example(want)))
+			if len(chosen.picks) == 1 && chosen.picks[0].name == typename().name {
+				draft.Description += " None of its fields comes by default, so select those that you need."
+			}
 		}
 	}
 	binding.Document, binding.Field = string(append(head, tail...)), strings.Clone(binding.Field)

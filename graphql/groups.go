@@ -2,6 +2,7 @@ package graphql
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -35,6 +36,6 @@ func looksLikeGroup(f *ast.FieldDefinition, def *ast.Definition) bool {
 	case hasAnySuffix(def.Name, "Mutations", "_mutations", "Ops", "_ops"):
 		return true
 	}
-	return len(f.Arguments) == 0 && !hasAnySuffix(def.Name, "Payload") &&
+	return len(f.Arguments) == 0 && !strings.HasSuffix(def.Name, "Payload") &&
 		slices.ContainsFunc(def.Fields, func(inner *ast.FieldDefinition) bool { return len(inner.Arguments) > 0 })
 }

@@ -2,7 +2,6 @@ package graphql
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -127,5 +126,5 @@ func (in *inputs) appendValue(dst []byte, v *ast.Value, t *ast.Type) []byte {
 	case v.Kind == ast.BooleanValue || v.Kind == ast.NullValue:
 		return append(dst, v.Raw...)
 	}
-	return document.AppendString(dst, strings.ToValidUTF8(v.Raw, "\ufffd"))
+	return document.AppendString(dst, v.Raw)
 }

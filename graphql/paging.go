@@ -39,7 +39,7 @@ func (m *model) itemsOf(def *ast.Definition) *ast.FieldDefinition {
 }
 
 func isPageInfo(f *ast.FieldDefinition) bool {
-	return f.Name == "pageInfo" || f.Name == "page_info" || f.Name == "paginatorInfo"
+	return slices.Contains([]string{"pageInfo", "page_info", "paginatorInfo", "pagination", "paging"}, f.Name)
 }
 
 // nodeIn returns the field that an edge wraps, or nil if def is no edge.

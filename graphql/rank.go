@@ -42,48 +42,94 @@ func (m *model) selectable(f *ast.FieldDefinition) bool {
 		!slices.ContainsFunc(f.Arguments, func(a *ast.ArgumentDefinition) bool { return required(a.Type, a.DefaultValue) })
 }
 
-func (m *model) outline(def *ast.Definition) *outline {
-	o := &outline{}
-	parent := wordsOf(def.Name)
+// traits are what a type's own fields say of the fields that lead to it.
+type traits struct {
+	items, node *ast.FieldDefinition // what it wraps, as a connection or as an edge
+	paged       bool                 // it is a connection, even one without items that can be selected
+	labelled    bool                 // it has a name, or the like
+	money       bool                 // it only holds one sum, in several currencies
+}
+
+func (s *selector) traitsOf(def *ast.Definition) traits {
+	t, ok := s.traits[def]
+	if !ok {
+		t.items, t.node = s.itemsOf(def), s.nodeIn(def)
+		t.paged = t.items != nil || strings.HasSuffix(def.Name, "Connection") && def.Fields.ForName("id") == nil
+		t.money = len(def.Fields) > 0 && len(def.Fields) <= few &&
+			!slices.ContainsFunc(def.Fields, func(f *ast.FieldDefinition) bool { return !isMoney(s.of(f.Type)) })
+		t.labelled = t.money || slices.ContainsFunc(def.Fields, func(f *ast.FieldDefinition) bool {
+			return f.Name == "name" || f.Name == "title" || f.Name == "login" || f.Name == "amount"
+		})
+		s.traits[def] = t
+	}
+	return t
+}
+
+func isMoney(def *ast.Definition) bool {
+	return strings.Contains(def.Name, "Money") && len(def.Fields) <= few && def.Fields.ForName("amount") != nil
+}
+
+func (s *selector) outlineOf(def *ast.Definition) *outline {
+	if o := s.outlines[def]; o != nil {
+		return o
+	}
+	o := &outline{leaves: make([]candidate, 0, len(def.Fields))}
+	s.outlines[def] = o
 	for i, f := range def.Fields {
-		c := candidate{FieldDefinition: f, def: m.of(f.Type), position: i}
-		if !m.selectable(f) || !c.def.IsLeafType() && m.unbounded(def, c) {
+		c := candidate{FieldDefinition: f, def: s.of(f.Type), position: i}
+		if !s.selectable(f) || !c.def.IsLeafType() && s.unbounded(def, c) {
 			continue
 		}
-		words := wordsOf(f.Name)
-		c.credential = isCredential(parent, words, c.def)
+		words := s.wordsOf(f.Name)
+		c.credential = s.isCredential(def, words, c.def)
 		if c.def.IsLeafType() {
 			c.rank = rankLeaf(c, words)
 			o.leaves = append(o.leaves, c)
 		} else {
-			c.rank = rankRelation(c, words)
+			c.rank = rankRelation(c, words, s.traitsOf(c.def))
 			o.relations = append(o.relations, c)
 		}
 		if last := words[len(words)-1]; last == "errors" || last == "error" || last == "problems" || hasAnySuffix(c.def.Name, "Error") {
+			c.rank = rankUsual
 			o.errors = append(o.errors, c)
 		}
 	}
 	best := func(a, b candidate) int { return cmp.Compare(b.rank, a.rank) }
 	slices.SortStableFunc(o.leaves, best)
 	slices.SortStableFunc(o.relations, best)
+	// An order has dozens of sums, which would crowd all else out.
+	sums := 0
+	for i, c := range o.relations {
+		if s.traitsOf(c.def).money {
+			if sums++; sums > 2 {
+				o.relations[i].rank = min(c.rank, rankUsual/2)
+			}
+		}
+	}
+	slices.SortStableFunc(o.relations, best)
 	return o
 }
 
 // unbounded reports whether a field gives pages, or the rows behind an aggregate.
-func (m *model) unbounded(parent *ast.Definition, c candidate) bool {
-	return len(sizeArguments(c.FieldDefinition)) > 0 || m.itemsOf(c.def) != nil ||
-		strings.HasSuffix(c.def.Name, "Connection") && c.def.Fields.ForName("id") == nil ||
-		c.Name == "nodes" && parent.Fields.ForName("aggregate") != nil
+func (s *selector) unbounded(parent *ast.Definition, c candidate) bool {
+	return len(sizeArguments(c.FieldDefinition)) > 0 || s.traitsOf(c.def).paged || c.Name == "nodes" && parent.Fields.ForName("aggregate") != nil
 }
 
 // wordsOf returns a name's words in lowercase. There is at least one.
-func wordsOf(name string) []string { return strings.Split(naming.Kebab(name), "-") }
+func (s *selector) wordsOf(name string) []string {
+	words := s.words[name]
+	if words == nil {
+		words = strings.Split(naming.Kebab(name), "-")
+		s.words[name] = words
+	}
+	return words
+}
 
 func rankLeaf(c candidate, words []string) int {
 	if isClutter(c, words) {
 		return rankClutter
 	}
-	switch strings.Join(words, "") {
+	switch strings.Join(words, "") { // so that created_at is createdAt
 	case "id", "message":
 		return rankLabel + 9
 	case "name", "title", "login", "username", "identifier", "amount", "currencycode":
@@ -119,15 +165,18 @@ func rankLeaf(c candidate, words []string) int {
 
 // isClutter finds fields that repeat others, describe the caller, or are not meant for it.
 func isClutter(c candidate, words []string) bool {
-	note := strings.ToLower(c.Description[:min(len(c.Description), len("[internal]"))])
-	return c.Name[0] == '_' && c.Name != "_id" || note == "[internal]" || strings.HasPrefix(note, "[alpha]") ||
-		len(words) > 1 && (words[0] == "viewer" || words[0] == "can") ||
-		slices.Contains(words[1:], "html") || hasAnySuffix(strings.ToLower(c.Name), "resourcepath", "permissions", "clientmutationid")
+	note, _, _ := strings.Cut(c.Description[:min(len(c.Description), len("[internal]"))], "]")
+	return c.Name[0] == '_' && c.Name != "_id" || strings.EqualFold(note, "[internal") || strings.EqualFold(note, "[alpha") ||
+		len(words) > 1 && (words[0] == "viewer" || words[0] == "can") || slices.Contains(words[1:], "html") ||
+		hasAnySuffix(c.Name, "resourcePath", "ResourcePath", "Permissions", "clientMutationId", "bodyText")
 }
 
-func rankRelation(c candidate, words []string) int {
+func rankRelation(c candidate, words []string, t traits) int {
 	if isClutter(c, words) {
 		return rankClutter
+	}
+	if t.money && len(words) > 1 && words[len(words)-1] == "set" {
+		words = words[:len(words)-1]
 	}
 	rank := rankUsual - 6*(len(words)-1)
 	switch words[len(words)-1] {
@@ -136,10 +185,11 @@ func rankRelation(c candidate, words []string) int {
 	case "creator", "user", "customer", "team", "project", "repository", "organization", "parent", "milestone", "category", "language", "labels", "tags":
 		rank += 25
 	}
-	if slices.ContainsFunc(c.def.Fields, func(f *ast.FieldDefinition) bool {
-		return f.Name == "name" || f.Name == "title" || f.Name == "login" || f.Name == "amount"
-	}) {
+	if t.labelled {
 		rank += 12
+	}
+	if len(c.Arguments) > 0 { // more often a look-up than a property
+		rank -= 40
 	}
 	if c.Type.Elem != nil {
 		rank -= 15

@@ -17,6 +17,7 @@ type pick struct {
 	alias, name string
 	typ         *ast.Type
 	inner       *selection
+	order       int // among those that are taken with it
 }
 
 func typename() pick { return pick{name: "__typename", typ: ast.NonNullNamedType("String", nil)} }

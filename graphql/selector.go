@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -13,35 +14,37 @@ const (
 	// maxDocument is the most that a generated document takes.
 	maxDocument = 16 << 10
 	// usualSelection is what a selection aims to stay within, for each level of depth.
-	usualSelection = 1536
+	usualSelection = 1280
 	// few is how many leaves a related object can have and still give them all.
 	few = 6
 	// maxExample is the longest selection that a description quotes.
-	maxExample = 120
+	maxExample = 160
 )
 
 // A width says how many fields of each type a selection takes.
 type width struct {
-	leaves, relations             int // of the result itself
-	briefLeaves, briefRelations   int // of the objects that it leads to
-	members, briefMembers, errors int
+	leaves, relations           uint8  // of the result itself
+	briefLeaves, briefRelations uint8  // of the objects that it leads to
+	errors                      uint8  // the leaves of an error
+	members, briefMembers       uint16 // of a union or an interface, as the result and beyond it
+	bytes                       uint16 // past which the selection is of no use
 }
 
-// widths returns the widths to try, the widest first. The last of the usual ones
-// is taken if it fits at all; those after it leave members of a union out.
-func widths() (all [9]width, usual int) {
-	const every = 1 << 20
+// widths returns the widths to try, the widest first. The last ones leave members of a union out.
+func widths(depth int) [9]width {
+	const every = math.MaxUint16
+	usual := uint16(usualSelection * max(depth, defaultDepth))
 	return [...]width{
-		{30, 8, 4, 3, every, 12, 8},
-		{20, 5, 3, 2, every, 8, 8},
-		{14, 2, 3, 1, every, 6, 6},
-		{8, 1, 2, 1, every, 4, 4},
-		{3, 0, 2, 0, every, 2, 3},
-		{2, 0, 1, 0, every, 1, 2},
-		{1, 0, 1, 0, every, 1, 1},
-		{1, 0, 1, 0, 128, 0, 1},
-		{1, 0, 1, 0, 0, 0, 1},
-	}, 5
+		{30, 8, 4, 3, 8, every, 12, usual},
+		{20, 5, 3, 2, 8, every, 8, usual},
+		{14, 2, 3, 1, 6, every, 6, usual},
+		{8, 1, 2, 1, 4, every, 4, 2 * usual},
+		{3, 0, 2, 0, 3, every, 2, maxDocument},
+		{2, 0, 1, 0, 2, every, 1, maxDocument},
+		{2, 0, 1, 0, 1, 192, 1, maxDocument},
+		{2, 0, 1, 0, 1, 32, 0, maxDocument},
+		{1, 0, 1, 0, 1, 0, 0, maxDocument},
+	}
 }
 
 // A role is the part that a type plays in a selection.
@@ -65,9 +68,9 @@ type want struct {
 	width    width
 }
 
-// to returns the want for the type of a field.
-func (w want) to(def *ast.Definition, role role, depth int) want {
-	w.def, w.role, w.depth = def, role, depth
+// as returns the want for the fields of w's type that play this role.
+func (w want) as(role role, depth int) want {
+	w.role, w.depth = role, depth
 	return w
 }
 
@@ -77,29 +80,28 @@ type selector struct {
 	*model
 	mu       sync.Mutex
 	outlines map[*ast.Definition]*outline
+	traits   map[*ast.Definition]traits
+	words    map[string][]string
 	made     map[want]*selection
 }
 
 func newSelector(m *model) *selector {
-	return &selector{model: m, outlines: map[*ast.Definition]*outline{}, made: map[want]*selection{}}
+	return &selector{
+		model: m, outlines: map[*ast.Definition]*outline{}, traits: map[*ast.Definition]traits{},
+		words: map[string][]string{}, made: map[want]*selection{},
+	}
 }
 
 // fitting returns the fullest selection that stays small, in at most room bytes.
 func (s *selector) fitting(w want, room int) *selection {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	all, usual := widths()
-	for i := range all {
-		w.width = all[i]
-		limit := room
-		if i < usual-1 {
-			limit = min(room, usualSelection*max(w.depth, defaultDepth)*(2+i)/2)
-		}
+	for _, w.width = range widths(w.depth) {
 		chosen := s.choose(w)
 		if chosen == nil {
 			break
 		}
-		if chosen.size <= limit {
+		if chosen.size <= min(room, int(w.width.bytes)) {
 			return chosen
 		}
 	}
@@ -110,7 +112,7 @@ func (s *selector) fitting(w want, room int) *selection {
 func (s *selector) example(w want) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	w.depth, w.width = 1, width{leaves: 2, briefLeaves: 1, members: 1, errors: 1}
+	w.depth, w.width = 1, width{leaves: 2, briefLeaves: 1, members: 1, errors: 1, bytes: maxExample}
 	chosen := s.choose(w)
 	if chosen == nil || chosen.size > maxExample {
 		return typename().name
@@ -133,13 +135,6 @@ func (s *selector) choose(w want) *selection {
 	return chosen
 }
 
-func (s *selector) outlineOf(def *ast.Definition) *outline {
-	if s.outlines[def] == nil {
-		s.outlines[def] = s.outline(def)
-	}
-	return s.outlines[def]
-}
-
 // abstract selects an interface's own fields, and a fragment for each member.
 func (s *selector) abstract(w want) *selection {
 	picks := append([]pick{typename()}, s.fields(w)...)
@@ -150,13 +145,14 @@ func (s *selector) abstract(w want) *selection {
 			most = 0
 		}
 	}
-	merger := newMerger(picks)
+	merger, size := newMerger(picks), 0
 	for _, member := range s.PossibleTypes[w.def.Name] {
-		if most == 0 {
+		if most == 0 || size > int(w.width.bytes) { // too large already, so a narrower one will be taken
 			break
 		}
-		if inner := merger.fragment(member.Name, s.choose(w.to(member, w.role, w.depth))); inner != nil {
-			picks, most = append(picks, pick{name: member.Name, inner: inner}), most-1
+		w.def = member
+		if inner := merger.fragment(member.Name, s.choose(w)); inner != nil {
+			picks, most, size = append(picks, pick{name: member.Name, inner: inner}), most-1, size+len(member.Name)+inner.size
 		}
 	}
 	return newSelection(picks...)
@@ -165,14 +161,17 @@ func (s *selector) abstract(w want) *selection {
 // fields selects from an object or an interface. Wrappers use up no depth.
 func (s *selector) fields(w want) []pick {
 	o := s.outlineOf(w.def)
-	if items := s.itemsOf(w.def); items != nil && w.role == result {
+	if items := s.traitsOf(w.def).items; items != nil && w.role == result {
 		return s.connection(w, o, items)
 	}
-	if node := s.nodeIn(w.def); node != nil && w.role <= edge {
-		return s.appendField(s.take(w, o.leaves, w.width.briefLeaves), w, node, subject, w.depth)
+	if node := s.traitsOf(w.def).node; node != nil && w.role <= edge {
+		return s.unwrap(s.take(w, o.leaves, w.width.briefLeaves), w.as(subject, w.depth), node)
 	}
-	if w.role == result && w.mutation && (w.def.Fields.ForName("id") == nil || hasAnySuffix(w.def.Name, "Payload")) {
+	if w.role == result && w.mutation && (w.def.Fields.ForName("id") == nil && !s.traitsOf(w.def).labelled || strings.HasSuffix(w.def.Name, "Payload")) {
 		return s.payload(w, o)
+	}
+	if s.traitsOf(w.def).money {
+		return s.take(w.as(related, 1), o.relations, 2)
 	}
 	leaves, relations := w.width.leaves, w.width.relations
 	switch {
@@ -181,31 +180,30 @@ func (s *selector) fields(w want) []pick {
 	case w.role == related && len(o.leaves) <= few && w.width.briefLeaves > 2:
 		leaves, relations = few, w.width.briefRelations
 	case w.role == related:
-		leaves, relations = min(w.width.briefLeaves, max(2, countFrom(rankLabel, o.leaves))), w.width.briefRelations
+		leaves, relations = max(min(w.width.briefLeaves, 2), countLabels(o.leaves, w.width.briefLeaves)), w.width.briefRelations
 	}
 	picks := s.take(w, o.leaves, leaves)
 	if len(picks) == 0 {
 		relations = max(relations, 1)
 	}
 	if w.depth > 1 {
-		picks = append(picks, s.take(w.to(w.def, related, w.depth-1), o.relations, relations)...)
+		picks = append(picks, s.take(w.as(related, w.depth-1), o.relations, relations)...)
 	}
 	return s.withErrors(picks, w, o)
 }
 
-func countFrom(rank int, candidates []candidate) int {
-	if i := slices.IndexFunc(candidates, func(c candidate) bool { return c.rank < rank }); i >= 0 {
-		return i
+func countLabels(leaves []candidate, most uint8) (count uint8) {
+	for count < most && int(count) < len(leaves) && leaves[count].rank >= rankLabel {
+		count++
 	}
-	return len(candidates)
+	return count
 }
 
 func (s *selector) connection(w want, o *outline, items *ast.FieldDefinition) []pick {
-	picks := s.appendField(s.take(w, o.leaves, min(w.width.leaves, 10)), w, items, edge, w.depth)
+	picks := s.unwrap(s.take(w, o.leaves, min(5*w.width.relations, 10)), w.as(edge, w.depth), items)
 	for _, c := range o.relations {
-		if isPageInfo(c.FieldDefinition) && w.width.relations+w.width.briefMembers > 0 {
-			all, _ := widths()
-			picks = s.appendField(picks, want{width: all[0]}, c.FieldDefinition, subject, 1)
+		if isPageInfo(c.FieldDefinition) || c.Name == "meta" {
+			picks = s.unwrap(picks, want{role: subject, depth: 1, width: widths(1)[0]}, c.FieldDefinition)
 		}
 	}
 	return s.withErrors(picks, w, o)
@@ -213,12 +211,27 @@ func (s *selector) connection(w want, o *outline, items *ast.FieldDefinition) []
 
 // payload selects from what a mutation wraps its result in.
 func (s *selector) payload(w want, o *outline) []pick {
-	// An edge beside the record that it wraps would say everything twice.
-	records := slices.DeleteFunc(slices.Clone(o.relations), func(c candidate) bool {
-		node := s.nodeIn(c.def)
-		return node != nil && slices.ContainsFunc(o.relations, func(other candidate) bool { return other.def == s.of(node.Type) })
-	})
-	return s.withErrors(append(s.take(w, o.leaves, max(w.width.leaves, 2)), s.take(w.to(w.def, edge, w.depth), records, max(w.width.relations, 3))...), w, o)
+	name := strings.ToLower(w.def.Name)
+	namesake := func(c candidate) bool { return strings.Contains(name, strings.ToLower(c.Name)) }
+	named := slices.ContainsFunc(o.relations, namesake)
+	var records, context []candidate
+	for _, c := range o.relations {
+		switch node := s.traitsOf(c.def).node; {
+		case node != nil && slices.ContainsFunc(o.relations, func(other candidate) bool { return other.def == s.of(node.Type) }):
+			// An edge beside the record that it wraps would say everything twice.
+		case namesake(c):
+			records = slices.Insert(records, 0, c)
+		case named && len(c.def.Fields) > 2*few: // the shop, beside ProductCreatePayload's product
+			context = append(context, c)
+		default:
+			records = append(records, c)
+		}
+	}
+	return s.withErrors(slices.Concat(
+		s.take(w, o.leaves, max(w.width.leaves, 2)),
+		s.take(w.as(edge, w.depth), records, max(w.width.relations, 3)),
+		s.take(w.as(related, 1), context, w.width.relations),
+	), w, o)
 }
 
 // withErrors makes sure that a mutation's result says why it failed, whatever the depth and width.
@@ -226,7 +239,7 @@ func (s *selector) withErrors(picks []pick, w want, o *outline) []pick {
 	if w.role != result || !w.mutation {
 		return picks
 	}
-	errors := s.take(w.to(w.def, problem, 1), o.errors, few)
+	errors := s.take(w.as(problem, 1), o.errors, few)
 	return append(slices.DeleteFunc(picks, func(p pick) bool {
 		return slices.ContainsFunc(errors, func(e pick) bool { return e.name == p.name })
 	}), errors...)
@@ -234,42 +247,42 @@ func (s *selector) withErrors(picks []pick, w want, o *outline) []pick {
 
 // take picks up to most of the candidates, the best ones: labels first, then in the schema's order.
 // w gives the role and depth of those that are objects.
-func (s *selector) take(w want, candidates []candidate, most int) []pick {
-	type placed struct {
-		pick
-		position int
-	}
-	var taken []placed
+func (s *selector) take(w want, candidates []candidate, most uint8) []pick {
+	picks := make([]pick, 0, min(int(most), len(candidates)))
 	for _, c := range candidates {
-		if len(taken) == most || c.rank == rankClutter && len(candidates) > most && len(taken) > 0 {
+		if len(picks) == int(most) || c.rank == rankClutter && len(picks) > 0 && (len(candidates) > 2*few || w.role == related && c.def.IsLeafType()) {
 			break
 		}
 		// What a mutation makes may be a credential, which is shown this once. A person has approved that call.
 		if c.credential && (!w.mutation || w.role == related) {
 			continue
 		}
-		for _, p := range s.appendField(nil, w, c.FieldDefinition, w.role, w.depth) {
-			if c.rank >= rankLabel {
-				c.position = math.MinInt + len(taken)
+		if p, ok := s.pick(w, c.FieldDefinition); ok {
+			if p.order = c.position; c.rank >= rankLabel {
+				p.order = math.MinInt + len(picks)
 			}
-			taken = append(taken, placed{p, c.position})
+			picks = append(picks, p)
 		}
 	}
-	slices.SortFunc(taken, func(a, b placed) int { return cmp.Compare(a.position, b.position) })
-	picks := make([]pick, len(taken))
-	for i, p := range taken {
-		picks[i] = p.pick
-	}
+	slices.SortFunc(picks, func(a, b pick) int { return cmp.Compare(a.order, b.order) })
 	return picks
 }
 
-// appendField appends a field, unless it is an object with nothing to select.
-func (s *selector) appendField(picks []pick, w want, f *ast.FieldDefinition, role role, depth int) []pick {
+// pick reports false for an object with nothing to select.
+func (s *selector) pick(w want, f *ast.FieldDefinition) (pick, bool) {
 	p := pick{name: f.Name, typ: f.Type}
-	if def := s.of(f.Type); !def.IsLeafType() {
-		if p.inner = s.choose(w.to(def, role, depth)); p.inner == nil {
-			return picks
-		}
+	if w.def = s.of(f.Type); w.def.IsLeafType() {
+		return p, true
+	}
+	p.inner = s.choose(w)
+	return p, p.inner != nil
+}
+
+// unwrap appends the field that a wrapper is there for, with at least its type's name.
+func (s *selector) unwrap(picks []pick, w want, f *ast.FieldDefinition) []pick {
+	p, ok := s.pick(w, f)
+	if !ok {
+		p.inner = newSelection(typename())
 	}
 	return append(picks, p)
 }

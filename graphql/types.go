@@ -3,6 +3,7 @@ package graphql
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -26,7 +27,7 @@ func (m *model) printTypes(tools []toolspec.Tool) string {
 			reached[condition] = !m.barred(condition)
 		}
 	}
-	out := make([]byte, 0, 256*len(reached))
+	out := make([]byte, 0, 320*len(reached))
 	for _, def := range m.order {
 		if reached[def] && !def.BuiltIn {
 			out = append(m.appendDefinition(out, def, reached), '\n')
@@ -36,10 +37,14 @@ func (m *model) printTypes(tools []toolspec.Tool) string {
 }
 
 func (m *model) appendDefinition(dst []byte, def *ast.Definition, reached map[*ast.Definition]bool) []byte {
-	keyword := map[ast.DefinitionKind]string{
-		ast.Scalar: "scalar ", ast.Object: "type ", ast.Interface: "interface ", ast.Union: "union ", ast.Enum: "enum ", ast.InputObject: "input ",
-	}[def.Kind]
-	dst = append(append(dst, keyword...), def.Name...)
+	keyword := strings.ToLower(string(def.Kind))
+	switch def.Kind {
+	case ast.Object:
+		keyword = "type"
+	case ast.InputObject:
+		keyword = "input"
+	}
+	dst = append(append(append(dst, keyword...), ' '), def.Name...)
 	missing := func(name string) bool { return !reached[m.Types[name]] }
 	appendName := func(dst []byte, name string) []byte { return append(dst, name...) }
 	dst = appendList(dst, " implements ", "&", "", slices.DeleteFunc(slices.Clone(def.Interfaces), missing), appendName)
