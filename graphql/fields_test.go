@@ -38,6 +38,8 @@ func TestGroupsOfMutations(t *testing.T) {
 			"mutation UsersBan($id: ID!) { users { ban(id: $id) } }|mutation UsersPurge { users { purge } }"},
 		{"by name, with arguments of its own", "type Mutation { post(id: ID!): PostOps } type PostOps { move(id: ID!): Int hide: Int }",
 			"mutation PostHide($id: ID!) { post(id: $id) { hide } }|mutation PostMove($id: ID!, $move_id: ID!) { post(id: $id) { move(id: $move_id) } }"},
+		{"by a likely name and an inner argument", "type Mutation { it(id: ID): ItActions } type ItActions { set(n: Int): Int drop: Int }",
+			"mutation ItDrop($id: ID) { it(id: $id) { drop } }|mutation ItSet($id: ID, $n: Int) { it(id: $id) { set(n: $n) } }"},
 		{"nested, and chained", "type Mutation { a: AMutations } type AMutations { b: BOps } type BOps { wipe: Int again: AMutations }",
 			"mutation ABAgain { a { b { again { __typename } } } }|mutation ABWipe { a { b { wipe } } }"},
 		{"never entered from a payload", "type Mutation { do(x: Int): Done all: AllOps } type Done { ok: Boolean all: AllOps root: Mutation } type AllOps { wipe: Int }",
@@ -59,7 +61,7 @@ func TestGroupsOfMutations(t *testing.T) {
 }
 
 func TestQueryNeverEntersAGroup(t *testing.T) {
-	set := generate(t, graphql.Settings{Document: "type Query { admin: AdminOps } type Mutation { admin: AdminOps } type AdminOps { wipe: Int }"})
+	set := generate(t, graphql.Settings{Document: "type Query { admin: AdminOps } type Mutation { admin: AdminOps } type AdminOps { id: ID wipe: Int }"})
 	equal(t, tool(t, set, "admin").GraphQL.Document, "query Admin { admin { __typename } }")
 	equal(t, fits(t, tool(t, set, "admin"), `{"select": "wipe"}`), false)
 }

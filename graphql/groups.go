@@ -18,24 +18,20 @@ func (m *model) findGroups() {
 	queried := sync.OnceValue(func() map[*ast.Definition]bool {
 		return m.reach(func(def *ast.Definition) bool { return def != m.Mutation }, m.Query)
 	})
+	// What queries return too, and has an id, is a record: the User of "logout: User".
+	record := func(def *ast.Definition) bool { return def.Fields.ForName("id") != nil && queried()[def] }
 	for queue := []*ast.Definition{m.Mutation}; len(queue) > 0; queue = queue[1:] {
 		for _, f := range queue[0].Fields {
 			def := m.of(f.Type)
-			// What queries return too, and has an id, is a record: the User of "logout: User".
-			if !m.barred(def) && looksLikeGroup(f, def) && (def.Fields.ForName("id") == nil || !queried()[def]) {
+			if len(def.Fields) > 0 && !m.barred(def) && (hasAnySuffix(def.Name, "Mutations", "_mutations", "Ops", "_ops") || shapedLikeGroup(f, def) && !record(def)) {
 				m.groups[def], queue = true, append(queue, def)
 			}
 		}
 	}
 }
 
-func looksLikeGroup(f *ast.FieldDefinition, def *ast.Definition) bool {
-	switch {
-	case len(def.Fields) == 0:
-		return false
-	case hasAnySuffix(def.Name, "Mutations", "_mutations", "Ops", "_ops"):
-		return true
-	}
-	return len(f.Arguments) == 0 && !strings.HasSuffix(def.Name, "Payload") &&
+// shapedLikeGroup reports whether the arguments are on the fields inside f, where a payload has them on f itself.
+func shapedLikeGroup(f *ast.FieldDefinition, def *ast.Definition) bool {
+	return (len(f.Arguments) == 0 || hasAnySuffix(def.Name, "Actions", "Commands", "Operations")) && !strings.HasSuffix(def.Name, "Payload") &&
 		slices.ContainsFunc(def.Fields, func(inner *ast.FieldDefinition) bool { return len(inner.Arguments) > 0 })
 }

@@ -117,6 +117,16 @@ func TestBadSelectIsRefused(t *testing.T) {
 	failsWith(t, err, "no such input")
 }
 
+func TestSelectCanBePinned(t *testing.T) {
+	pin := toolspec.Adjustment{Inputs: map[string]toolspec.InputAdjustment{"select": {Value: []byte(`""`)}}}
+	set := generate(t, graphql.Settings{Document: tracker(t), Tools: toolspec.Rules{Adjust: map[string]toolspec.Adjustment{"*": pin}}})
+	webhooks := tool(t, set, "webhooks")
+	equal(t, fits(t, webhooks, selecting("secret")), false)
+	r, err := call(t, set, "webhooks", `{"select":`+string(webhooks.Pinned["select"])+`}`)
+	equal(t, err, nil)
+	equal(t, r.Query, webhooks.GraphQL.Document)
+}
+
 func TestTypesHoldOnlyWhatKeptToolsReach(t *testing.T) {
 	set := generate(t, graphql.Settings{Document: tracker(t), Tools: toolspec.Rules{Include: []string{"labels-*", "webhooks"}}})
 	equal(t, set.Types, "type Label{id:ID! name:String!}\ntype Webhook{id:ID! url:String! secret:String!}\n")
