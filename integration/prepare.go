@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/internal/action"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/naming"
@@ -181,5 +182,10 @@ func newRequest(set *toolspec.Set, tool *toolspec.Tool, inputs json.RawMessage, 
 		return nil, errors.New("nothing says where this call goes; set url in the definition, or use --base-url")
 	}
 	req := &wire.Request{Method: http.MethodPost, URL: endpoint, Header: header}
-	return req, errors.ErrUnsupported
+	if tool.GraphQL == nil {
+		return req, errors.ErrUnsupported
+	}
+	body, err := graphql.RequestBody(tool.GraphQL, set.Types, inputs)
+	req.SetBody("application/json", string(body))
+	return req, err
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/internal/egress"
 	"github.com/spotlight-tools/spotlight/internal/redact"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -96,6 +97,10 @@ func (s *sender) send(ctx context.Context) (*Answer, error) {
 		return answer, refused(answer, status+", a redirect to "+location+" that is not followed, since it would send the call again")
 	case answer.Status/100 != 2:
 		return answer, refused(answer, status)
+	case s.tool.GraphQL != nil:
+		if err := graphql.Failure(s.tool.GraphQL, answer.Body); err != nil {
+			return answer, &APIError{answer, err.Error()}
+		}
 	}
 	return answer, nil
 }

@@ -81,8 +81,8 @@ func writeCounts(s *screen, set *toolspec.Set, usual string) {
 	counts := []string{count(len(set.Tools)-waiting, "runs", "run") + " without asking", count(waiting, "waits", "wait") + " for approval"}
 	summary := count(len(set.Tools), "tool", "tools") + " in " + set.Integration + ": " + strings.Join(counts, ", ") + "."
 	if d := set.Described; d != nil && d.LeftOut+d.PassedOver > 0 {
-		summary += " Of " + count(d.Operations, "operation", "operations") + ", " +
-			count(d.LeftOut, "is", "are") + " left out and " + count(d.PassedOver, "is", "are") + " passed over."
+		s.paragraph(0, "", count(d.Operations, "operation", "operations")+" in the source: "+
+			count(d.LeftOut, "left out", "left out")+", "+count(d.PassedOver, "passed over", "passed over")+".")
 	}
 	s.paragraph(0, bold, summary)
 }
