@@ -70,14 +70,9 @@ func (t *Tool) schemaRoot() (document.Node, error) {
 // alternatives, a field is required only if each of them requires it. Schemas
 // can be recursive, so a caller that descends must bound its depth.
 func (in Input) Fields() []Input {
-	choices := alternatives(in.schemas)
 	var fields []Input
-	position, requiredBy, objects := map[string]int{}, map[string]int{}, 0
-	for _, choice := range slices.Concat(choices, itemsOf(choices)) {
-		if !choice.Get("properties").Given() && !slices.Contains(typesOf(choice), "object") {
-			continue
-		}
-		objects++
+	position, requiredBy, objects := map[string]int{}, map[string]int{}, in.objects()
+	for _, choice := range objects {
 		for name := range choice.Get("required").Items() {
 			requiredBy[name.Text()]++
 		}
@@ -90,10 +85,17 @@ func (in Input) Fields() []Input {
 		}
 	}
 	for i := range fields {
-		fields[i].Required = requiredBy[fields[i].Name] >= objects
+		fields[i].Required = requiredBy[fields[i].Name] >= len(objects)
 		fields[i].resolve()
 	}
 	return fields
+}
+
+func (in Input) objects() []document.Node {
+	choices := alternatives(in.schemas)
+	return slices.DeleteFunc(slices.Concat(choices, itemsOf(choices)), func(choice document.Node) bool {
+		return !choice.Get("properties").Given() && !slices.Contains(typesOf(choice), "object")
+	})
 }
 
 func (in *Input) resolve() {

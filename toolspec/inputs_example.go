@@ -17,7 +17,7 @@ const exampleValues = 200
 
 // Example returns a small value to start from: the schema's default, or its
 // first example or allowed value, or else a placeholder of the right type. An
-// object has only its required fields. A placeholder may not fit a pattern.
+// object has only the fields it needs. A placeholder may not fit a pattern.
 func (in Input) Example() json.RawMessage {
 	budget := exampleValues
 	return in.appendExample(nil, &budget)
@@ -59,8 +59,12 @@ func (in Input) appendExample(dst []byte, budget *int) []byte {
 		return append(dst, ']')
 	case "object":
 		dst = append(dst, '{')
+		missing := limit(schema, "minProperties", 0) - float64(schema.Get("required").Len())
 		for _, field := range (Input{schemas: []document.Node{schema}}).Fields() {
-			if field.Required && *budget > 0 {
+			if (field.Required || missing > 0) && *budget > 0 {
+				if !field.Required {
+					missing--
+				}
 				dst = field.appendExample(document.AppendKey(dst, field.Name), budget)
 			}
 		}
@@ -79,6 +83,8 @@ func placeholder(name string, schema document.Node) string {
 		return "name@example.com"
 	case "uri", "url":
 		return "https://example.com"
+	case "hostname":
+		return "example.com"
 	case "uuid":
 		return "00000000-0000-0000-0000-000000000000"
 	}

@@ -27,6 +27,9 @@ type sought struct {
 	implied bool
 }
 
+// A request is what a query's wording says of the tool that it wants.
+type request struct{ acts, many, deletes bool }
+
 // A tally is how well a tool answers a query.
 type tally struct {
 	score float32
@@ -65,12 +68,14 @@ func (ix *Index) Search(query string, limit int) []*Tool {
 		}
 	}
 
-	acts, many := ix.acts(words), plural(words)
+	asked := request{acts: ix.acts(words), many: plural(words), deletes: slices.ContainsFunc(words, func(w sought) bool {
+		return slices.ContainsFunc(w.meanings, func(m meaning) bool { return m.term == ix.words["delete"] })
+	})}
 	exact := strings.ToLower(strings.TrimSpace(query))
 	var hits []int
 	for i := range tallies {
 		t, tool := &tallies[i], &ix.tools[i]
-		if t.score *= ix.fit(i, t.covered, acts, many); exact == tool.Name || exact == tool.ID {
+		if t.score *= ix.fit(i, t.covered, asked); exact == tool.Name || exact == tool.ID {
 			t.score += 1000
 		}
 		if t.score > 0 {
@@ -98,7 +103,7 @@ func plural(words []sought) bool {
 }
 
 // fit weighs a tool's score by how little else the tool is about.
-func (ix *Index) fit(i int, covered [headings]float32, acts, many bool) float32 {
+func (ix *Index) fit(i int, covered [headings]float32, asked request) float32 {
 	tool, e := &ix.tools[i], &ix.entries[i]
 	fit := 1 + 0.1/float32(1+len(e.initials)) // of two that fit alike, the shorter name
 	for h, weight := range [headings]float32{0.5, 0.4, 0.3} {
@@ -106,10 +111,13 @@ func (ix *Index) fit(i int, covered [headings]float32, acts, many bool) float32 
 			fit += weight * min(1, covered[h]/e.mass[h])
 		}
 	}
-	if !acts && tool.ReadOnly {
-		fit *= 1.05
+	if !asked.acts && tool.ReadOnly {
+		fit *= 1.1
 	}
-	if many == e.lists {
+	if !asked.deletes && e.deletes {
+		fit *= 0.9
+	}
+	if asked.many == e.lists {
 		fit *= 1.05
 	}
 	if tool.Deprecated {
@@ -149,7 +157,7 @@ func (ix *Index) match(w sought, best []tally) {
 
 func (ix *Index) parse(query string) []sought {
 	var words []sought
-	for run := range runs(query) {
+	for run := range runs(joinPhrases(query)) {
 		for _, word := range wordsOf(run) {
 			if len(words) < maxQueryWords && len(word) <= 64 && !slices.ContainsFunc(words, func(w sought) bool { return w.word == word }) {
 				words = append(words, ix.interpret(word))
@@ -172,7 +180,7 @@ func (ix *Index) parse(query string) []sought {
 	// To show several things is to list them.
 	for i, w := range words {
 		if plural(words) && slices.Contains(w.meanings, meaning{ix.words["get"], synonym}) {
-			words[i].meanings = append(w.meanings, meaning{ix.words["list"], synonym})
+			words[i].meanings = append(words[i].meanings, meaning{ix.words["list"], synonym})
 		}
 	}
 	// A word is no rarer than the commonest way to say the same.

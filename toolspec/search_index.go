@@ -1,6 +1,7 @@
 package toolspec
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -73,6 +74,7 @@ type entry struct {
 	mass     [headings]float32
 	initials string // of its name's words
 	lists    bool
+	deletes  bool
 }
 
 // NewIndex indexes tools, which can come from several sets. It keeps the slice,
@@ -153,10 +155,11 @@ func (b *indexer) add(i int32) {
 	}
 	e.initials = string(initials)
 
-	summary, _, _ := strings.Cut(t.Description, "\n")
+	description := strings.TrimPrefix(t.Description, "Deprecated. ")
+	summary, _, _ := strings.Cut(description, "\n")
 	summary, _, _ = strings.Cut(summary, ". ")
 	b.addText(i, summary, inSummary)
-	b.addText(i, t.Description[len(summary):], inProse)
+	b.addText(i, description[len(summary):], inProse)
 
 	method, target := t.Route()
 	object, ofOne := "", false
@@ -170,14 +173,18 @@ func (b *indexer) add(i int32) {
 		b.addText(i, object, inObject)
 	}
 	e.lists = t.ReadOnly && (!ofOne && isPlural(object) || slices.Contains(strings.Split(name, "-"), "list"))
+	e.deletes = method == "DELETE" || !t.ReadOnly && strings.Contains(name, "delete")
 	b.addText(i, impliedVerb(method, t.ReadOnly, e.lists, ofOne), inMethod)
 
 	b.addText(i, strings.TrimSuffix(t.ID, t.Name), inTags)
 	for _, tag := range t.Tags {
 		b.addText(i, tag, inTags)
 	}
-	for input, place := range t.Places() {
-		if place.In != InHeader && !t.ReadOnly { // what it can change
+	if t.ReadOnly {
+		return
+	}
+	for _, input := range slices.Sorted(maps.Keys(t.Places())) { // what it can change
+		if !t.InHeader(input) {
 			b.addText(i, input, inInputs)
 		}
 	}

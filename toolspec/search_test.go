@@ -49,6 +49,7 @@ func TestSearchPutsTheRightToolFirst(t *testing.T) {
 		"deleteLoan":           "books.delete-loan",
 		"remove a loan":        "books.delete-loan",
 		"remvoe a loan":        "books.delete-loan",
+		"get rid of a loan":    "books.delete-loan",
 		"open a loan":          "books.create-loan",
 		"close a loan":         "books.update-loan",
 		"show a loan":          "books.get-loan",

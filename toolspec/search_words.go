@@ -66,6 +66,34 @@ func isFiller(word string) bool {
 	return false
 }
 
+// joinPhrases rewrites the verbs of two words whose parts mean something else.
+func joinPhrases(query string) string {
+	words := strings.Fields(query)
+	for i := 1; i < len(words); i++ {
+		verb := ""
+		switch strings.ToLower(words[i-1] + " " + words[i]) {
+		case "turn on", "switch on":
+			verb = "enable"
+		case "turn off", "switch off":
+			verb = "disable"
+		case "log in", "sign in":
+			verb = "login"
+		case "log out", "sign out":
+			verb = "logout"
+		case "set up", "spin up":
+			verb = "create"
+		case "shut down":
+			verb = "stop"
+		case "tear down", "get rid":
+			verb = "delete"
+		default:
+			continue
+		}
+		words[i-1], words[i] = verb, ""
+	}
+	return strings.Join(words, " ")
+}
+
 // stem gives the forms of a word one spelling.
 func stem(word string) string {
 	for _, ending := range [...]string{"ise", "ised", "ises", "ising", "isation", "isations"} {

@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"errors"
 	"io"
 
+	"github.com/spotlight-tools/spotlight/internal/review"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-func writePage(io.Writer, *toolspec.Set) error { return errors.ErrUnsupported }
+func writePage(w io.Writer, set *toolspec.Set) error { return review.Write(w, set) }

@@ -155,12 +155,7 @@ type listedTool struct {
 }
 
 func listing(t *toolspec.Tool) listedTool {
-	return listedTool{t.ID, t.Name, t.Description, routeOf(t), t.ReadOnly, t.Approval, t.Deprecated, t.Tags}
-}
-
-func routeOf(t *toolspec.Tool) string {
-	method, target := t.Route()
-	return method + " " + target
+	return listedTool{t.ID, t.Name, t.Description, t.Address().Operation, t.ReadOnly, t.Approval, t.Deprecated, t.Tags}
 }
 
 func writeIndented[T any](w io.Writer, value T) error {

@@ -50,9 +50,9 @@ answer, and a call to start from. TOOL is an id, such as acme.create-issue, or a
 		for i := range inputs {
 			inputs[i].Flag = flagFor(inputs[i])
 		}
-		call := exampleCall(t, inputs)
+		call, address := exampleCall(t, inputs), t.Address()
 		d := describedTool{
-			listing(t), shownLocation(t.Endpoint()), append([]toolspec.Input{}, inputs...), t.InputSchema, t.Cut,
+			listing(t), address.Origin + address.Base, append([]toolspec.Input{}, inputs...), t.InputSchema, t.Cut,
 			slices.Sorted(maps.Keys(t.Pinned)), t.Answer, strings.Join(call, " "),
 		}
 		if asJSON {
@@ -87,7 +87,7 @@ func (d *describedTool) write(w io.Writer, call []string) error {
 	}
 	s.line(s.paint(bold, oneLine(d.ID)))
 	route := d.Route
-	if d.Endpoint != "" && !strings.Contains(route, d.Endpoint) {
+	if d.Endpoint != "" {
 		route += " at " + d.Endpoint
 	}
 	s.paragraph(0, dim, route)
@@ -106,12 +106,19 @@ func (d *describedTool) write(w io.Writer, call []string) error {
 	if len(d.Inputs) == 0 {
 		s.line("  None.")
 	}
+	deepest := 2
+	for deepest > 0 && countFields(d.Inputs, deepest) > shownFields {
+		deepest--
+	}
 	for _, required := range []bool{true, false} {
 		for _, in := range d.Inputs {
 			if in.Required == required {
-				writeInput(s, in, 0)
+				writeInput(s, in, 0, deepest)
 			}
 		}
+	}
+	if countFields(d.Inputs, deepest+1) > countFields(d.Inputs, deepest) {
+		s.paragraph(2, dim, "Deeper fields are in --format json.")
 	}
 	if len(d.Pinned) > 0 {
 		s.paragraph(2, dim, "Fixed by the definition: "+strings.Join(d.Pinned, ", "))
@@ -137,8 +144,22 @@ func (d *describedTool) write(w io.Writer, call []string) error {
 	return s.flush()
 }
 
-// writeInput shows an input, and the fields of an object to a depth of two.
-func writeInput(s *screen, in toolspec.Input, depth int) {
+// shownFields is about as many fields as a person will scroll through.
+const shownFields = 150
+
+// countFields counts the fields of inputs to a depth, and stops soon after shownFields.
+func countFields(inputs []toolspec.Input, depth int) (n int) {
+	for _, in := range inputs {
+		if depth > 0 && n <= shownFields && !in.File {
+			fields := in.Fields()
+			n += len(fields) + countFields(fields, depth-1)
+		}
+	}
+	return n
+}
+
+// writeInput shows an input, and the fields of an object down to deepest.
+func writeInput(s *screen, in toolspec.Input, depth, deepest int) {
 	const shownValues = 20
 	label, facts := in.Name, []string{in.Type()}
 	if in.Required {
@@ -167,9 +188,9 @@ func writeInput(s *screen, in toolspec.Input, depth int) {
 		}
 		s.paragraph(indent+4, "", "One of: "+strings.Join(values, ", "))
 	}
-	if depth < 2 && !in.File {
+	if depth < deepest && !in.File {
 		for _, field := range in.Fields() {
-			writeInput(s, field, depth+1)
+			writeInput(s, field, depth+1, deepest)
 		}
 	}
 }

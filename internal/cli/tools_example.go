@@ -2,12 +2,11 @@ package cli
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 
+	"github.com/spotlight-tools/spotlight/internal/review"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -48,7 +47,7 @@ func exampleCall(t *toolspec.Tool, inputs []toolspec.Input) []string {
 		}
 	}
 	if len(members) > 0 {
-		parts = append(parts, "--json "+shellWord(visibleJSON("{"+strings.Join(members, ",")+"}")))
+		parts = append(parts, "--json "+shellWord(review.Visible("{"+strings.Join(members, ",")+"}")))
 	}
 	if t.Approval != nil {
 		parts = append(parts, "--intent 'Why this call is needed'")
@@ -72,7 +71,7 @@ func exampleFlags(in toolspec.Input) (flags []string) {
 	}
 	for _, value := range values {
 		text := string(value)
-		if strings.ContainsAny(text[:1], "{[n") || text[0] == '"' && json.Unmarshal(value, &text) != nil || strings.ContainsFunc(text, invisible) {
+		if strings.ContainsAny(text[:1], "{[n") || text[0] == '"' && json.Unmarshal(value, &text) != nil || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
 			return nil
 		}
 		switch {
@@ -85,24 +84,6 @@ func exampleFlags(in toolspec.Input) (flags []string) {
 		}
 	}
 	return flags
-}
-
-func invisible(r rune) bool { return !unicode.IsPrint(r) }
-
-// visibleJSON escapes what a terminal would act on or hide. In compact JSON,
-// such characters stand only inside strings.
-func visibleJSON(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if !invisible(r) {
-			b.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&b, `\u%04x`, unit)
-		}
-	}
-	return b.String()
 }
 
 // shellWord quotes text so that a POSIX shell reads it as one word, and expands nothing.
