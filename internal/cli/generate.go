@@ -34,7 +34,7 @@ A PATTERN is a tool's name with *, or tag:, method: or path: and a pattern.
 		Args: oneArgument("SOURCE"),
 		RunE: running(func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0], streams) }),
 	}
-	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`: "+strings.Join(formats, ", ")+"\n(default: table on a terminal, otherwise json)")
+	cmd.Flags().StringVar(&f.format, "format", "", formatUsage())
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "replace this `FILE`, in one step")
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail, and write nothing, if there is a warning")
 	cmd.Flags().BoolVar(&f.answers, "answers", false, "add a sketch of each tool's answer")

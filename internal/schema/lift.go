@@ -3,10 +3,13 @@ package schema
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/document"
 )
+
+// This file looks through combinators, for consumers that cannot take them.
 
 // Lifted is an object's schema taken apart, so that what a model is shown has no
 // combinator at its root.
@@ -245,4 +248,54 @@ func (r *Reader) exactlyOne(list document.Node) string {
 		return ""
 	}
 	return string(text) + "]"
+}
+
+// String names the types, as "type" does for one.
+func (t Types) String() string { return t.word() }
+
+// Joins reports whether s says what a value holds beside its alternatives, so
+// that they are not whole descriptions of it.
+func (s *Schema) Joins() bool {
+	return s.Properties != nil || s.Items != nil && s.Items.says() || s.rare().prefix != nil ||
+		slices.ContainsFunc(s.rare().allOf, func(part *Schema) bool { return len(part.Fields()) > 0 })
+}
+
+func (s *Schema) says() bool {
+	return s.Ref != nil || s.Types != 0 || s.Enum != nil || s.AnyOf != nil || s.hasStructure()
+}
+
+// Elements returns the schemas, one of which each item of an array fits.
+func (s *Schema) Elements() []*Schema {
+	prefix := s.rare().prefix
+	if most, err := strconv.Atoi(s.keyword("maxItems")); err == nil && prefix != nil && most <= len(prefix) {
+		return prefix
+	}
+	if s.Items == nil {
+		return append(slices.Clip(prefix), &Schema{})
+	}
+	return append(slices.Clip(prefix), s.Items)
+}
+
+// TakesOthers reports whether an object, or one of its alternatives, expects
+// properties that Fields does not return.
+func (s *Schema) TakesOthers() bool {
+	seen := map[*Def]bool{}
+	var takes func(s *Schema) bool
+	takes = func(s *Schema) bool {
+		if s.Ref != nil {
+			if seen[s.Ref] {
+				return false
+			}
+			seen[s.Ref], s = true, s.Ref.Body()
+		}
+		rare := s.rare()
+		return s.Open || rare.patterns != nil || !s.Closed && (slices.ContainsFunc(rare.rules, declares) ||
+			slices.ContainsFunc(s.AnyOf, takes) || slices.ContainsFunc(rare.allOf, takes))
+	}
+	return takes(s)
+}
+
+// declares reports whether a rule may give an object more properties.
+func declares(rule Keyword) bool {
+	return (rule.Name == "then" || rule.Name == "else" || rule.Name == "dependentSchemas") && strings.Contains(rule.JSON, `"properties":`)
 }

@@ -1,0 +1,151 @@
+//go:build interop
+
+package interop_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spotlight-tools/spotlight/toolspec"
+	"github.com/spotlight-tools/spotlight/toolspec/dialect"
+)
+
+var dialects = []dialect.Format{dialect.MCP, dialect.OpenAI, dialect.OpenAIStrict, dialect.Anthropic, dialect.Gemini}
+
+func TestDialectsOverTheCorpus(t *testing.T) {
+	dir, args, tools := t.TempDir(), []string{"dialect.mjs"}, 0
+	var strict, calls, taken int
+	for _, path := range corpus(t, "openapi", "swagger", "graphql", "mcp") {
+		set := generate(t, path)
+		for _, format := range dialects {
+			list, err := dialect.New(set, format)
+			if err != nil {
+				t.Fatalf("%s: %v", path, err)
+			}
+			text, _ := list.MarshalJSON()
+			name := filepath.Join(dir, strings.ReplaceAll(path, "/", "-")+"."+string(format)+".json")
+			if err := os.WriteFile(name, text, 0o600); err != nil {
+				t.Fatal(err)
+			}
+			args, tools = append(args, name), tools+len(set.Tools)
+			for i, tool := range list.Tools {
+				if tool.Strict {
+					strict++
+				}
+				if (tool.Strict || format == dialect.Gemini && tool.Schema != nil) && i%(len(list.Tools)/20+1) == 0 {
+					if calls++; answerAsAModel(t, list, tool) {
+						taken++
+					}
+				}
+			}
+		}
+	}
+	out, err := node(t, args...).CombinedOutput()
+	if want := fmt.Sprintf("%d tools, 0 faults\n", tools); err != nil || string(out) != want {
+		t.Errorf("%v\n%s", err, out)
+	}
+	t.Logf("%d of %d tools are strict; %d of %d made-up calls fit their tool", strict, tools/len(dialects), taken, calls)
+	if taken < calls*3/4 {
+		t.Errorf("only %d of %d made-up calls fit", taken, calls)
+	}
+}
+
+// unmapped matches what the tool's schema says when a key or a null was not mapped back.
+var unmapped = regexp.MustCompile(`additionalProperties|but got null|but got string|set_to_null|other_properties`)
+
+// answerAsAModel makes up arguments of the shape that a model is shown, and reports
+// whether the tool takes them. It knows nothing of patterns and bounds.
+func answerAsAModel(t *testing.T, list *dialect.List, tool dialect.Tool) bool {
+	var root shownSchema
+	if err := json.Unmarshal(tool.Schema, &root); err != nil {
+		t.Fatal(err)
+	}
+	arguments, _ := json.Marshal(root.sample(&root, rand.New(rand.NewPCG(1, uint64(len(tool.Schema)))), 0))
+	_, err := list.Read(tool.Name, arguments)
+	var misfit *toolspec.InputError
+	if errors.As(err, &misfit) {
+		for _, problem := range misfit.Problems {
+			if unmapped.MatchString(problem) && !strings.Contains(problem, ", or ") {
+				t.Errorf("%s: %.300s gives %.300s", tool.Name, arguments, problem)
+			}
+		}
+	} else if err != nil {
+		t.Errorf("%s: %v", tool.Name, err)
+	}
+	return err == nil
+}
+
+type shownSchema struct {
+	Ref         string                  `json:"$ref"`
+	Defs        map[string]*shownSchema `json:"$defs"`
+	Type        json.RawMessage
+	Description string
+	Enum        []json.RawMessage
+	Minimum     json.RawMessage
+	AnyOf       []*shownSchema
+	Items       *shownSchema
+	Properties  map[string]*shownSchema
+	Required    []string
+}
+
+func (s *shownSchema) sample(root *shownSchema, r *rand.Rand, depth int) any {
+	is := func(name string) bool { return strings.Contains(string(s.Type), name) }
+	skip := r.IntN(3) == 0 || depth > 3
+	switch {
+	case s.Ref != "":
+		return root.Defs[strings.TrimPrefix(s.Ref, "#/$defs/")].sample(root, r, depth)
+	case s.AnyOf != nil && skip:
+		return s.AnyOf[len(s.AnyOf)-1].sample(root, r, depth)
+	case s.AnyOf != nil:
+		return s.AnyOf[r.IntN(len(s.AnyOf))].sample(root, r, depth)
+	case is("null") && (skip || string(s.Type) == `"null"`), strings.HasPrefix(s.Description, "The fields to set to null"):
+		return nil
+	case s.Enum != nil:
+		return s.Enum[0]
+	case is("object"):
+		object := map[string]any{}
+		for _, key := range slices.Sorted(maps.Keys(s.Properties)) {
+			if slices.Contains(s.Required, key) || depth < 3 && r.IntN(2) == 0 {
+				object[key] = s.Properties[key].sample(root, r, depth+1)
+			}
+		}
+		return object
+	case is("array") && depth > 5:
+		return []any{}
+	case is("array"):
+		return []any{s.Items.sample(root, r, depth+1)}
+	case is("boolean"):
+		return true
+	case !is("string") && s.Minimum != nil:
+		return s.Minimum
+	case !is("string"):
+		return 1
+	case strings.Contains(s.Description, "A JSON array"):
+		return "[]"
+	case strings.Contains(s.Description, "written as text"):
+		return "{}"
+	}
+	return "sample"
+}
+
+func BenchmarkDialects(b *testing.B) {
+	set := generate(b, "large/microsoft-graph.json.gz")
+	for _, format := range dialects {
+		b.Run(string(format), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := dialect.New(set, format); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
