@@ -35,7 +35,8 @@ const (
 
 // Call connects through client, calls the tool with what [Arguments] returned,
 // and closes. The client must be guarded: its transport adds headers and secrets,
-// and caps the size of answers.
+// and caps the size of answers. It should follow redirects even when once is set,
+// which Call then allows for the handshake alone.
 //
 // With once set, tools/call is never sent a second time. Without it, it is sent
 // again after an expired session, or when the server asks for that.
@@ -86,8 +87,9 @@ func (s *session) call(ctx context.Context, p params, d *delivery) (*Result, err
 			return nil, err
 		}
 		var a answer
+		readable := json.Unmarshal(written, &a) == nil
 		switch {
-		case json.Unmarshal(written, &a) != nil || a.ResultType != "input_required" && a.Content == nil && a.StructuredContent == nil:
+		case !readable || a.ResultType != "input_required" && a.Content == nil && a.StructuredContent == nil:
 			// The call was made, so an answer in a shape of the server's own is still delivered.
 			return &Result{ContentType: jsonType, Body: written, IsError: a.IsError}, nil
 		case a.ResultType != "input_required":

@@ -125,6 +125,10 @@ func TestACallGoesWhereTheHandshakeWasSent(t *testing.T) {
 	if got := outcome(t, server.URL+"/moved", true); got != "done: 1" {
 		t.Errorf("got %s", got)
 	}
+	elsewhere := serve(t, http.RedirectHandler(server.URL, http.StatusTemporaryRedirect))
+	if got := outcome(t, elsewhere, true); strings.HasPrefix(got, "done") || len(server.requests()) != 1 {
+		t.Errorf("a call that is sent once went to another origin: %s", got)
+	}
 }
 
 func TestAFailedHandshakeSendsNothing(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,7 +77,7 @@ func TestARuleAtTheRootIsLiftedAndKept(t *testing.T) {
 			t.Fatal(err)
 		}
 		for key := range root {
-			if !strings.Contains(" type properties required additionalProperties $defs ", " "+key+" ") {
+			if !slices.Contains([]string{"type", "properties", "required", "additionalProperties", "$defs"}, key) {
 				t.Errorf("%s is at the root of %s", key, tool.InputSchema)
 			}
 		}

@@ -114,13 +114,29 @@ func (w *wire) exchange(req *http.Request) (*http.Response, error) {
 	if req.Method != http.MethodDelete {
 		w.note(judge(req, resp, isCall))
 	}
-	if last := resp.Request; version == "" && resp.StatusCode/100 == 2 && last != nil && last.Response != nil && last.Method == http.MethodPost {
-		// Many servers redirect /mcp to /mcp/, and a call that is sent once cannot follow.
+	if version == "" && resp.StatusCode/100 == 2 && w.mayMove(resp.Request) {
 		w.mu.Lock()
-		w.moved = last.URL
+		w.moved = resp.Request.URL
 		w.mu.Unlock()
 	}
 	return resp, nil
+}
+
+// mayMove reports whether the session can go on where a redirect led its handshake.
+// Many servers redirect /mcp to /mcp/, and a call that is sent once cannot follow.
+func (w *wire) mayMove(last *http.Request) bool {
+	if last.Response == nil || last.Method != http.MethodPost {
+		return false
+	}
+	if !egress.SameOrigin(last.URL, w.url) {
+		return !w.once // a person approved a call to the first origin
+	}
+	for from := last.Response; from != nil; from = from.Request.Response {
+		if !egress.SameOrigin(from.Request.URL, w.url) {
+			return false // or another origin could choose where credentials go
+		}
+	}
+	return true
 }
 
 // hop adds the definition's headers, which a redirect must not carry to another origin.
