@@ -65,6 +65,7 @@ func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 		return nil, placed(name, 0, err)
 	}
 	m.findGroups()
+	m.findConnections()
 	l := &loader{model: m, url: s.URL, depth: cmp.Or(s.Depth, defaultDepth), nesting: r.Limits.Depth, sketch: r.Answers, inputs: newInputs(m), selector: newSelector(m)}
 	catalog := &source.Catalog{}
 	if catalog.Warnings, err = l.inputs.readScalars(ctx, s.Scalars, r); err != nil {

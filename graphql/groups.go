@@ -20,10 +20,19 @@ func (m *model) findGroups() {
 	})
 	// What queries return too, and has an id, is a record: the User of "logout: User".
 	record := func(def *ast.Definition) bool { return def.Fields.ForName("id") != nil && queried()[def] }
+	type use struct {
+		def       *ast.Definition
+		arguments bool
+	}
+	judged := map[use]bool{}
 	for queue := []*ast.Definition{m.Mutation}; len(queue) > 0; queue = queue[1:] {
 		for _, f := range queue[0].Fields {
 			def := m.of(f.Type)
-			if len(def.Fields) > 0 && !m.barred(def) && (hasAnySuffix(def.Name, "Mutations", "_mutations", "Ops", "_ops") || shapedLikeGroup(f, def) && !record(def)) {
+			u := use{def, len(f.Arguments) > 0}
+			if judged[u] {
+				continue
+			}
+			if judged[u] = true; len(def.Fields) > 0 && !m.barred(def) && (hasAnySuffix(def.Name, "Mutations", "_mutations", "Ops", "_ops") || shapedLikeGroup(f, def) && !record(def)) {
 				m.groups[def], queue = true, append(queue, def)
 			}
 		}

@@ -19,6 +19,8 @@ type model struct {
 	unusable map[*ast.Definition][]unusableField
 	// groups holds the types that only group mutations.
 	groups map[*ast.Definition]bool
+	// items holds the field that lists each connection's items.
+	items map[*ast.Definition]*ast.FieldDefinition
 }
 
 type unusableField struct {

@@ -12,6 +12,15 @@ import (
 // pageSize is sent when a call gives none.
 const pageSize = 20
 
+func (m *model) findConnections() {
+	m.items = map[*ast.Definition]*ast.FieldDefinition{}
+	for _, def := range m.order {
+		if items := m.itemsOf(def); items != nil {
+			m.items[def] = items
+		}
+	}
+}
+
 // itemsOf returns the field that lists a connection's items, or nil if def is no
 // connection. It prefers nodes to edges, which only wrap them.
 func (m *model) itemsOf(def *ast.Definition) *ast.FieldDefinition {
@@ -53,7 +62,7 @@ func (m *model) nodeIn(def *ast.Definition) *ast.FieldDefinition {
 
 // nodeOf returns the type of a connection's items, or nil.
 func (m *model) nodeOf(def *ast.Definition) *ast.Definition {
-	items := m.itemsOf(def)
+	items := m.items[def]
 	if items == nil {
 		return nil
 	}
@@ -87,7 +96,7 @@ func (m *model) page(kind ast.Operation, f *ast.FieldDefinition) *toolspec.Graph
 		return slices.Contains([]string{"offset", "skip", "after", "page", "cursor"}, a.Name)
 	})
 	// In a mutation, a limit may say how much to change.
-	if kind != ast.Query || m.itemsOf(m.of(f.Type)) == nil && (f.Type.Elem == nil || !continues) {
+	if kind != ast.Query || m.items[m.of(f.Type)] == nil && (f.Type.Elem == nil || !continues) {
 		return nil
 	}
 	page := &toolspec.GraphQLPage{Size: pageSize, Variable: strings.Clone(sizes[0].Name)}

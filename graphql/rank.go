@@ -44,17 +44,17 @@ func (m *model) selectable(f *ast.FieldDefinition) bool {
 
 // traits are what a type's own fields say of the fields that lead to it.
 type traits struct {
-	items, node *ast.FieldDefinition // what it wraps, as a connection or as an edge
-	paged       bool                 // it is a connection, even one without items that can be selected
-	labelled    bool                 // it has a name, or the like
-	money       bool                 // it only holds one sum, in several currencies
+	node     *ast.FieldDefinition // what it wraps, if it is an edge
+	paged    bool                 // it is a connection, even one without items that can be selected
+	labelled bool                 // it has a name, or the like
+	money    bool                 // it only holds one sum, in several currencies
 }
 
 func (s *selector) traitsOf(def *ast.Definition) traits {
 	t, ok := s.traits[def]
 	if !ok {
-		t.items, t.node = s.itemsOf(def), s.nodeIn(def)
-		t.paged = t.items != nil || strings.HasSuffix(def.Name, "Connection") && def.Fields.ForName("id") == nil
+		t.node = s.nodeIn(def)
+		t.paged = s.items[def] != nil || strings.HasSuffix(def.Name, "Connection") && def.Fields.ForName("id") == nil
 		t.money = len(def.Fields) > 0 && len(def.Fields) <= few &&
 			!slices.ContainsFunc(def.Fields, func(f *ast.FieldDefinition) bool { return !isMoney(s.of(f.Type)) })
 		t.labelled = t.money || slices.ContainsFunc(def.Fields, func(f *ast.FieldDefinition) bool {

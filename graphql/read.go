@@ -144,7 +144,12 @@ func syntaxError(name string, skipped int, err error) error {
 	if limit, ok := strings.CutPrefix(e.Message, nestingMessage); ok {
 		return placed(name, skipped+lineOf(e), tooDeep(limit))
 	}
-	return placed(name, skipped+lineOf(e), errors.New("not valid GraphQL: "+e.Message))
+	return placed(name, skipped+lineOf(e), errors.New("not valid GraphQL: "+syntaxMessage(e)))
+}
+
+// syntaxMessage spells out the parser's word for text that is no token.
+func syntaxMessage(e *gqlerror.Error) string {
+	return strings.Replace(e.Message, "<Invalid>", "a stray character, or a string or number that is not well formed", 1)
 }
 
 func tooDeep[Limit int | string](limit Limit) error {

@@ -103,6 +103,7 @@ func TestBadSchemasAreRefusedWithTheirPlace(t *testing.T) {
 	for document, want := range map[string]string{
 		"type Query {\n a: Int\n b(: Int\n}":  "graphql.document:3: not valid GraphQL",
 		long + "type {":                       fmt.Sprintf("graphql.document:%d: not valid GraphQL", strings.Count(long, "\n")+1),
+		"type Query {\n\"open\n}":             "graphql.document:2: not valid GraphQL: Expected Name, found a stray character, or a string",
 		"<!doctype html>":                     "HTML",
 		"# nothing":                           "defines no type",
 		"schema { query: Gone } scalar Other": `the query root is "Gone"`,

@@ -13,6 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/validator"
 	"github.com/vektah/gqlparser/v2/validator/rules"
 
+	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -21,6 +22,10 @@ const (
 	maxProblems = 6
 	// maxListed is how many of a type's fields are named beside a wrong one.
 	maxListed = 200
+	// maxSelectNesting is past what any server allows.
+	maxSelectNesting = 64
+	// maxComparisons lets a field be repeated in some 400 fragments.
+	maxComparisons = 200_000
 )
 
 // reselect returns the binding's document with text in place of its default
@@ -67,7 +72,6 @@ var errDocument = errors.New("the tool's document does not select its field; gen
 
 // parseSelection reads a selection set, with or without its braces, as a query of its own.
 func parseSelection(text string) (*ast.QueryDocument, error) {
-	// Checking that fields merge takes time with the square of their number.
 	if len(text) > maxDocument {
 		return nil, fmt.Errorf("must be at most %d bytes", maxDocument)
 	}
@@ -78,13 +82,51 @@ func parseSelection(text string) (*ast.QueryDocument, error) {
 	var fault *gqlerror.Error
 	switch {
 	case errors.As(err, &fault):
-		return nil, errors.New("not a GraphQL selection set: " + fault.Message)
+		return nil, errors.New("not a GraphQL selection set: " + syntaxMessage(fault))
 	case err != nil:
 		return nil, err
 	case len(doc.Operations) != 1 || len(doc.Fragments) > 0:
 		return nil, errors.New("must be one selection set, with no operation or fragment definition beside it")
 	}
-	return doc, nil
+	return doc, checkEffort(doc.Operations[0].SelectionSet, maxSelectNesting)
+}
+
+// checkEffort refuses a selection that would keep the validator busy. It compares
+// every two fields that share a place in the answer, once for each level above them.
+func checkEffort(set ast.SelectionSet, nesting int) error {
+	type place struct {
+		fields int
+		below  map[string]*place
+	}
+	comparisons := 0
+	var walk func(set ast.SelectionSet, at *place, level int) error
+	walk = func(set ast.SelectionSet, at *place, level int) error {
+		for _, s := range set {
+			inner, next := ast.SelectionSet(nil), at
+			switch s := s.(type) {
+			case *ast.InlineFragment:
+				inner = s.SelectionSet
+			case *ast.Field:
+				if at.below[s.Alias] == nil {
+					at.below[s.Alias] = &place{below: map[string]*place{}}
+				}
+				inner, next = s.SelectionSet, at.below[s.Alias]
+				comparisons += next.fields * level
+				next.fields++
+			}
+			switch {
+			case level > nesting:
+				return tooDeep(nesting)
+			case comparisons > maxComparisons:
+				return fmt.Errorf("%w: it repeats the same fields too often", document.ErrLimit)
+			}
+			if err := walk(inner, next, level+1); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return walk(set, &place{below: map[string]*place{}}, 1)
 }
 
 // parseTypes returns a schema whose root is the result type, so that a selection is a whole query.

@@ -161,7 +161,7 @@ func (s *selector) abstract(w want) *selection {
 // fields selects from an object or an interface. Wrappers use up no depth.
 func (s *selector) fields(w want) []pick {
 	o := s.outlineOf(w.def)
-	if items := s.traitsOf(w.def).items; items != nil && w.role == result {
+	if items := s.items[w.def]; items != nil && w.role == result {
 		return s.connection(w, o, items)
 	}
 	if node := s.traitsOf(w.def).node; node != nil && w.role <= edge {

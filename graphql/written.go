@@ -70,6 +70,13 @@ func (w *written) draft(op *ast.OperationDefinition) (*source.Draft, error) {
 	if !w.gather(doc, op.SelectionSet, map[string]bool{}, w.nesting) {
 		return nil, tooDeep(w.nesting)
 	}
+	all := slices.Clone(op.SelectionSet)
+	for _, f := range doc.Fragments { // each is compared within itself
+		all = append(all, &ast.Field{Alias: "..." + f.Name, SelectionSet: f.SelectionSet})
+	}
+	if err := checkEffort(all, w.nesting); err != nil {
+		return nil, err
+	}
 	if faults := validator.ValidateWithRules(w.Schema, doc, nil); len(faults) > 0 {
 		return nil, placed(w.file, lineOf(faults[0]), errors.New(faults[0].Message))
 	}
