@@ -60,15 +60,16 @@ func Assign(subjects []Subject) []Name {
 	for i := range subjects {
 		claim(i, plain[i])
 	}
+	alike, twin := map[Subject]int{}, map[int]int{}
 	for len(queue) > 0 {
 		i := queue[0]
 		queue = queue[1:]
-		rounds[i]++
-		suffix := subjects[i].suffix(plain[i], rounds[i])
-		if rounds[i] > 3 { // nothing tells these apart but their order
-			suffix += "-" + strconv.Itoa(i)
+		// Only their order tells apart subjects that are alike in every way.
+		if rounds[i]++; rounds[i] == 1 {
+			twin[i] = alike[subjects[i]]
+			alike[subjects[i]]++
 		}
-		claim(i, plain[i]+"-"+suffix)
+		claim(i, plain[i]+"-"+subjects[i].suffix(plain[i], rounds[i], twin[i]))
 	}
 	for i := range names {
 		names[i].Earlier = slices.Clip(names[i].Earlier)
@@ -104,9 +105,9 @@ func (s Subject) route() string {
 }
 
 // suffix is readable if that tells the subject apart, and a hash otherwise.
-func (s Subject) suffix(plain string, round int) string {
+func (s Subject) suffix(plain string, round, twin int) string {
 	if route := s.route(); round == 1 && s.Method != "" && route != plain {
 		return route
 	}
-	return Hash(strings.Join([]string{s.Method, s.Path, s.ID, strconv.Itoa(max(round, 2))}, "\x00"))
+	return Hash(strings.Join([]string{s.Method, s.Path, s.ID, strconv.Itoa(round), strconv.Itoa(twin)}, "\x00"))
 }
