@@ -11,6 +11,7 @@ import (
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/mcp"
 )
 
 // A decoder fills a Definition from a tree. The Go types are the one statement
@@ -130,6 +131,8 @@ func (d *decoder) decodeStruct(n document.Node, v reflect.Value, path []string) 
 	}
 	d.members(n, path, func(key string, member document.Node) {
 		switch field, known := fields[key]; {
+		case !known && v.Type() == reflect.TypeFor[mcp.Settings]() && (key == "command" || key == "args"):
+			d.fail(member, append(path, key), "is for a local server: %v", mcp.ErrTransport)
 		case !known && naming.Suggest(key, keys) != "":
 			d.fail(member, append(path, key), "unknown key%s", naming.Suggest(key, keys))
 		case !known:

@@ -89,7 +89,7 @@ func (d *Definition) blocks() []block {
 			load: func(ctx context.Context, r *source.Reader) (*source.Catalog, error) { return graphql.Load(ctx, s, r) }})
 	}
 	if s := d.MCP; s != nil {
-		all = append(all, block{kind: MCP, url: s.URL, headers: s.Headers, auth: s.Auth, rules: &s.Tools,
+		all = append(all, block{kind: MCP, url: s.URL, files: []string{s.File}, headers: s.Headers, auth: s.Auth, rules: &s.Tools,
 			load: func(ctx context.Context, r *source.Reader) (*source.Catalog, error) { return mcp.Load(ctx, s, r) }})
 	}
 	return all

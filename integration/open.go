@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/url"
 	"path"
 	"regexp"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -42,6 +44,10 @@ func Open(ctx context.Context, location string, kind Kind, opts Options) (*Sourc
 	r := opts.reader(nil, u, keys{})
 	defer r.Client.CloseIdleConnections()
 	file, err := r.Read(ctx, location)
+	if kind == MCP && errors.Is(err, fs.ErrNotExist) && !schemaFile.MatchString(location) && looksLikeCommand(location) {
+		program := strings.Fields(location)[0] // its arguments may hold a key
+		return nil, &SourceError{Source: program, Err: fmt.Errorf("no such file. If it is a command: %w", mcp.ErrTransport)}
+	}
 	if err != nil {
 		return nil, public(err)
 	}

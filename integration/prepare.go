@@ -21,6 +21,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/naming"
 	"github.com/spotlight-tools/spotlight/internal/wire"
+	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/openapi"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -182,8 +183,12 @@ func newRequest(set *toolspec.Set, tool *toolspec.Tool, inputs json.RawMessage, 
 		return nil, errors.New("nothing says where this call goes; set url in the definition, or use --base-url")
 	}
 	req := &wire.Request{Method: http.MethodPost, URL: endpoint, Header: header}
-	if tool.GraphQL == nil {
-		return req, errors.ErrUnsupported
+	if tool.MCP != nil {
+		// The protocol's envelope and headers depend on the server's version, so only the call in it is shown.
+		req.Body, err = mcp.Arguments(tool.MCP, inputs)
+		req.Shown = fmt.Sprintf(`tools/call {"name":%s,"arguments":%s}`, document.AppendString(nil, tool.MCP.Name), req.Body)
+		req.Header.Del("Accept")
+		return req, err
 	}
 	body, err := graphql.RequestBody(tool.GraphQL, set.Types, inputs)
 	req.SetBody("application/json", string(body))

@@ -14,6 +14,7 @@ import (
 	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/internal/egress"
 	"github.com/spotlight-tools/spotlight/internal/redact"
+	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -56,10 +57,14 @@ func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*An
 	config := opts.egress()
 	config.Origin, config.Credentials, config.Leaks = p.request.URL, k.credentials, s.redactor.Finds
 	config.Once, config.MaxAnswer = s.once, limits.Answer
+	send := s.sendHTTP
+	if p.tool.MCP != nil { // its handshake may be repeated, and it guards the call itself
+		config.Once, config.Header, send = false, p.request.Header, s.sendMCP
+	}
 	s.client = egress.NewClient(config)
 	defer s.client.CloseIdleConnections()
 
-	answer, err := s.send(ctx)
+	answer, err := send(ctx)
 	return answer, redactError(s.redactor, err)
 }
 
@@ -85,7 +90,19 @@ func (s *sender) runAction(ctx context.Context, run Action) (*Answer, error) {
 	return answer, err
 }
 
-func (s *sender) send(ctx context.Context) (*Answer, error) {
+func (s *sender) sendMCP(ctx context.Context) (*Answer, error) {
+	result, sent, err := mcp.Call(ctx, s.client, s.tool.MCP, s.request.Body, s.once)
+	if err != nil {
+		return nil, s.lost(ctx, err, sent)
+	}
+	answer := &Answer{ContentType: result.ContentType, Body: result.Body}
+	if answer.redact(s.redactor); result.IsError {
+		return answer, refused(answer, "the tool failed")
+	}
+	return answer, nil
+}
+
+func (s *sender) sendHTTP(ctx context.Context) (*Answer, error) {
 	answer, err := s.exchangeWithRetries(ctx)
 	if err != nil {
 		return nil, err

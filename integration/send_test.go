@@ -211,6 +211,44 @@ func TestGraphQLErrorsAreFailures(t *testing.T) {
 	Equal(t, errors.As(err, new(*integration.APIError)) && strings.Contains(string(answer.Body), `"rename": null`), true)
 }
 
+func TestMCPCalls(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		var message struct {
+			ID     json.RawMessage
+			Method string
+			Params struct{ Name string }
+		}
+		if json.NewDecoder(r.Body).Decode(&message) != nil || message.ID == nil {
+			w.WriteHeader(http.StatusAccepted)
+			return
+		}
+		reply, known := map[string]string{
+			"initialize":          `"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"a","version":"1"}}`,
+			"tools/call" + "echo": `"result":{"content":[],"structuredContent":{"n":9007199254740993,"key":"` + r.Header.Get("Authorization") + r.Header.Get("X-Team") + `"}}`,
+			"tools/call" + "fail": `"result":{"content":[{"type":"text","text":"no such team"}],"isError":true}`,
+		}[message.Method+message.Params.Name]
+		if message.Params.Name == "lose" {
+			drop(w, r)
+			return
+		} else if !known {
+			reply = `"error":{"code":-32601,"message":"Method not found"}`
+		}
+		w.Header().Set("Content-Type", "application/json")
+		text(`{"jsonrpc":"2.0","id":`+string(message.ID)+`,`+reply+`}`)(w, r)
+	})
+	set := define(t, `mcp: {url: "`+server.URL+`", headers: {X-Team: ours}, auth: {secrets: [secret.KEY]},
+  document: {tools: [{name: echo, inputSchema: {}}, {name: fail, inputSchema: {}}, {name: lose, inputSchema: {}}]}}`)
+	opts := trusting(server)
+	opts.Secret = secret("s3cr3t", integration.Binding{Host: "127.0.0.1"})
+	answer, err := approved(t, set, "echo", "", opts)
+	Must(t, err)
+	Equal(t, string(answer.Body), `{"n":9007199254740993,"key":"[secret]ours"}`)
+	_, err = approved(t, set, "fail", "", opts)
+	Equal(t, errors.As(err, new(*integration.APIError)) && strings.Contains(err.Error(), "no such team"), true)
+	_, err = approved(t, set, "lose", "", opts)
+	Equal(t, errors.Is(err, integration.ErrUnknown), true)
+}
+
 const key = `k3y/s3cr3t+v "é"&`
 
 func TestEverySpellingOfASecretIsRedacted(t *testing.T) {

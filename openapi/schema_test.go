@@ -131,6 +131,11 @@ func TestCutShedsInOrder(t *testing.T) {
 	}
 }
 
+func TestFormatsAreNotAsserted(t *testing.T) {
+	set := Generate(t, withSchema("", `{type: string, format: uuid}`, ""))
+	Must(t, set.Check(set.Tools[0].InputSchema, []byte(`{"q":"me"}`)))
+}
+
 func TestAnswersAreSketched(t *testing.T) {
 	set := Generate(t, `
 paths: {/a: {get: {operationId: find, responses: {"404": {}, "200": {content: {application/json: {schema: {properties: {data: {type: array, items: `+ref("A")+`}, more: {type: boolean}}}}}}}}}}

@@ -35,6 +35,9 @@ func NewChecker(schema json.RawMessage) (*Checker, error) {
 	const name = "spotlight:///schema.json"
 	c := jsonschema.NewCompiler()
 	c.Draft = jsonschema.Draft2020
+	for format := range jsonschema.Formats { // it asserts them all in a schema that has no $schema
+		c.Formats[format] = func(any) bool { return true }
+	}
 	c.LoadURL = func(url string) (io.ReadCloser, error) { return nil, fmt.Errorf("%s is outside the schema", url) }
 	if err := c.AddResource(name, bytes.NewReader(schema)); err != nil {
 		return nil, err

@@ -71,9 +71,9 @@ func writeCounts(s *screen, set *toolspec.Set, usual string) {
 	if len(set.Tools) > 0 {
 		s.line("")
 	}
-	switch {
-	case usually == 0:
-	case usually == waiting:
+	switch usually {
+	case 0:
+	case waiting:
 		s.paragraph(0, "", "Why a tool waits: "+usual)
 	default:
 		s.paragraph(0, "", "Why a tool waits, where no reason is shown: "+usual)
