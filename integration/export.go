@@ -1,0 +1,73 @@
+package integration
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/source"
+)
+
+// Export writes the definition as JSON, with the path or URL that it was read
+// from, if any. Given both, [Import] in another process yields the same tools.
+func (d *Definition) Export() (data []byte, location string, err error) {
+	if source.IsRemote(d.base) {
+		location = d.base.String()
+	} else if d.base != nil {
+		location = d.base.Path
+	}
+	// Under the older rule for omitempty, an input that is pinned to "" or {} is kept.
+	options := jsonv2.JoinOptions(jsonv2.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+	exported := struct {
+		*Definition
+		Tools map[string]json.RawMessage `json:"tools,omitempty"`
+	}{d, map[string]json.RawMessage{}}
+	for name, tool := range d.Tools {
+		inOrder := jsonv2.MarshalFunc(func(inputs map[string]Input) ([]byte, error) {
+			lines := d.written.Get("tools").Get(name).Get("inputs")
+			out := []byte{'{'}
+			for _, input := range inputOrder(lines, inputs) {
+				value, err := jsonv2.Marshal(inputs[input], options)
+				if err != nil {
+					return nil, err
+				}
+				out = append(document.AppendKey(out, input), value...)
+			}
+			return append(out, '}'), nil
+		})
+		if exported.Tools[name], err = jsonv2.Marshal(tool, options, jsonv2.WithMarshalers(inOrder)); err != nil {
+			return nil, "", err
+		}
+	}
+	data, err = jsonv2.Marshal(exported, options)
+	return data, location, err
+}
+
+// inputOrder lists a hand-written tool's inputs as they were written, and any others by name.
+func inputOrder(written document.Node, inputs map[string]Input) []string {
+	position := map[string]int{}
+	for name := range written.Members() {
+		position[name] = len(position)
+	}
+	return slices.SortedFunc(maps.Keys(inputs), func(a, b string) int { return cmp.Or(position[a]-position[b], cmp.Compare(a, b)) })
+}
+
+// Import is [Parse] for what [Definition.Export] returned. Relative paths start beside location.
+func Import(data []byte, location string) (*Definition, error) {
+	def, err := Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	def.written.Document().Name = "" // later problems name no line, which would be the copy's
+	if location != "" {
+		if def.base, err = source.Locate(nil, location); err != nil {
+			return nil, &SourceError{Source: "the definition's location", Err: err}
+		}
+	}
+	return def, nil
+}

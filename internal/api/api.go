@@ -1,0 +1,157 @@
+// Package api is the workspace's HTTP API: what crosses the wire, and a typed
+// client that reaches a server or a handler in the same process.
+package api
+
+import (
+	"encoding/json"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Caller is who makes a request.
+type Caller struct {
+	Team, Person string
+	// Run is set for an agent, which acts for Person and can only call tools.
+	Run string
+}
+
+// Integration is one that has been applied.
+type Integration struct {
+	Integration string `json:"integration"`
+	Name        string `json:"name"`
+	// Source is where its tools were read, without any part that may hold a credential.
+	Source string `json:"source,omitempty"`
+	// Tools counts all its tools, and Waiting those that wait for approval.
+	Tools     int                 `json:"tools"`
+	Waiting   int                 `json:"waiting"`
+	Described *toolspec.Described `json:"described,omitzero"`
+	// Hosts lists those that the user named, which may be private.
+	Hosts []string `json:"hosts"`
+	// Secrets names those that its calls use.
+	Secrets   []string           `json:"secrets"`
+	Warnings  []toolspec.Warning `json:"warnings"`
+	AppliedBy string             `json:"appliedBy"`
+	AppliedAt time.Time          `json:"appliedAt"`
+}
+
+// Apply asks the workspace to generate an integration's tools, and keep them.
+// Exactly one of Definition and Set is given.
+type Apply struct {
+	Definition json.RawMessage `json:"definition,omitzero"`
+	// Location is where the definition was read. Its relative paths start there.
+	Location string `json:"location,omitempty"`
+	// Files holds, by path, the local files that generating reads.
+	Files map[string]File `json:"files,omitempty"`
+	// Include narrows the tools that the definition keeps.
+	Include []string `json:"include,omitempty"`
+	// Header is for reading a private source. It is never stored.
+	Header map[string][]string `json:"header,omitempty"`
+
+	// Set is a saved tool set.
+	Set json.RawMessage `json:"set,omitzero"`
+
+	// Source is what the user pointed at, to show.
+	Source string `json:"source,omitempty"`
+	// Hosts lists those that the user named. Only the embedded workspace trusts them.
+	Hosts  []string `json:"hosts,omitempty"`
+	Limits Limits   `json:"limits,omitzero"`
+	// Strict stores nothing if there is a warning, and DryRun nothing at all.
+	Strict bool `json:"strict,omitzero"`
+	DryRun bool `json:"dryRun,omitzero"`
+}
+
+// File is a local file's bytes, or why they could not be read.
+type File struct {
+	Data    []byte `json:"data,omitzero"`
+	Problem string `json:"problem,omitempty"`
+}
+
+// Limits is [integration.Limits], with times in milliseconds. Zero takes the default.
+type Limits struct {
+	Bytes     int64 `json:"bytes,omitzero"`
+	Depth     int   `json:"depth,omitzero"`
+	Files     int   `json:"files,omitzero"`
+	FetchMS   int64 `json:"fetchMs,omitzero"`
+	Redirects int   `json:"redirects,omitzero"`
+	Answer    int64 `json:"answer,omitzero"`
+	CallMS    int64 `json:"callMs,omitzero"`
+}
+
+// LimitsOf returns the library's limits in the form that is sent.
+func LimitsOf(l integration.Limits) Limits {
+	return Limits{l.Bytes, l.Depth, l.Files, l.Fetch.Milliseconds(), l.Redirects, l.Answer, l.Call.Milliseconds()}
+}
+
+// Library undoes [LimitsOf].
+func (l Limits) Library() integration.Limits {
+	return integration.Limits{
+		Bytes: l.Bytes, Depth: l.Depth, Files: l.Files, Redirects: l.Redirects, Answer: l.Answer,
+		Fetch: time.Duration(l.FetchMS) * time.Millisecond, Call: time.Duration(l.CallMS) * time.Millisecond,
+	}
+}
+
+// Applied is what an [Apply] or a removal did.
+type Applied struct {
+	Integration `json:",inline"`
+	// Stored is false after a dry run, a warning under Strict, or a read that failed.
+	Stored bool `json:"stored"`
+	// Outdated says that a read failed, and the tools that were kept follow other rules than those asked for.
+	Outdated bool    `json:"outdated,omitzero"`
+	Changes  Changes `json:"changes"`
+	// MissingSecrets names those that its calls need and that are not set.
+	MissingSecrets []string `json:"missingSecrets,omitempty"`
+}
+
+// Changes says how an integration's tools differ from those that it had.
+type Changes struct {
+	Added   int `json:"added"`
+	Changed int `json:"changed"`
+	Removed int `json:"removed"`
+	// Freed names the tools that waited and no longer do.
+	Freed []string `json:"freed,omitempty"`
+	// Voided holds the ids of waiting calls whose tool changed or went away.
+	Voided []string `json:"voided,omitempty"`
+}
+
+// Tool is a whole tool, with what the workspace has learned of it.
+type Tool struct {
+	Tool toolspec.Tool `json:"tool"`
+	// Learned sketches the keys and types of its real answers.
+	Learned string `json:"learned,omitempty"`
+}
+
+// Secret describes a stored secret. No request returns its value.
+type Secret struct {
+	Name     string                `json:"name"`
+	Bindings []integration.Binding `json:"bindings"`
+	// UsedBy lists the integrations whose calls need it.
+	UsedBy []string  `json:"usedBy"`
+	SetBy  string    `json:"setBy"`
+	SetAt  time.Time `json:"setAt"`
+}
+
+// NewSecret sets a secret, in place of any of that name.
+type NewSecret struct {
+	Value    string                `json:"value"`
+	Bindings []integration.Binding `json:"bindings"`
+}
+
+// MaxSecret is the size of the longest value, in bytes.
+const MaxSecret = 64 << 10
+
+// ShownURL returns a URL without the parts that may hold a credential, and any other text as it is.
+func ShownURL(location string) string {
+	if !strings.Contains(location, "://") {
+		return location
+	}
+	u, err := url.Parse(location)
+	if err != nil {
+		return "a URL that cannot be read"
+	}
+	u.User, u.RawQuery, u.Fragment = nil, "", ""
+	return u.String()
+}

@@ -1,0 +1,128 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/integration"
+)
+
+// State is how far a call has come.
+type State string
+
+// A call goes from Waiting to Sending, Dismissed or Void, and from Sending to
+// Done, Failed or Unknown. One that needs no approval starts at Sending.
+const (
+	Waiting   State = "waiting"
+	Sending   State = "sending"
+	Done      State = "done"
+	Failed    State = "failed"
+	Unknown   State = "unknown" // it may have happened, and is never sent again
+	Dismissed State = "dismissed"
+	Void      State = "void" // its tool changed or went away while it waited
+)
+
+// Ended reports whether nothing more will be sent for a call in this state.
+func (s State) Ended() bool { return s != Waiting && s != Sending }
+
+// Decision is why a call was sent, or was not.
+type Decision string
+
+// The decisions. A call that waits or is void has none.
+const (
+	Allowed  Decision = "allowed" // its tool runs without asking
+	Approved Decision = "approved"
+	Edited   Decision = "edited" // approved, with changed inputs
+	Declined Decision = "dismissed"
+	Refused  Decision = "refused" // for its inputs or its secrets, before anyone was asked
+)
+
+// Call is one entry of the journal. No part of it holds a secret.
+type Call struct {
+	ID    string `json:"id"`
+	State State  `json:"state"`
+	// Tool is the tool's ID.
+	Tool   string `json:"tool"`
+	Caller string `json:"caller"`
+	Run    string `json:"run,omitempty"`
+	// Intent is the caller's own sentence, and Because is why the call waits.
+	Intent  string `json:"intent,omitempty"`
+	Because string `json:"because,omitempty"`
+	// Inputs are those that ran, or will. In a list, long strings are shortened.
+	Inputs json.RawMessage `json:"inputs,omitzero"`
+	// Asked holds the caller's inputs, when a person changed them.
+	Asked json.RawMessage `json:"asked,omitzero"`
+	// Repeats is set on a waiting call that is identical to one just sent.
+	Repeats *Repeat `json:"repeats,omitzero"`
+
+	Decision  Decision `json:"decision,omitempty"`
+	DecidedBy string   `json:"decidedBy,omitempty"`
+	// Reason is what the person gave for dismissing it.
+	Reason string `json:"reason,omitempty"`
+	// Status is the API's HTTP status.
+	Status int `json:"status,omitzero"`
+	// Problem says why it failed, is unknown or is void.
+	Problem string `json:"problem,omitempty"`
+
+	CreatedAt time.Time `json:"createdAt"`
+	DecidedAt time.Time `json:"decidedAt,omitzero"`
+	EndedAt   time.Time `json:"endedAt,omitzero"`
+
+	// Request and Answer are left out of lists. Those of a read that needs no
+	// approval go to its caller, and are not kept.
+	Request *integration.Request `json:"request,omitzero"`
+	Answer  *integration.Answer  `json:"answer,omitzero"`
+}
+
+// Repeat is an earlier call with the same tool and inputs.
+type Repeat struct {
+	ID     string    `json:"id"`
+	State  State     `json:"state"`
+	SentAt time.Time `json:"sentAt"`
+}
+
+// NewCall asks for a tool to be called.
+type NewCall struct {
+	// Tool is the tool's ID.
+	Tool   string          `json:"tool"`
+	Inputs json.RawMessage `json:"inputs,omitzero"`
+	// Intent is shown to the person who decides, and never sent.
+	Intent string `json:"intent,omitempty"`
+}
+
+// Preview is what a call would do.
+type Preview struct {
+	Tool string `json:"tool"`
+	// Because is why it would wait. It is empty if it would run.
+	Because string              `json:"because,omitempty"`
+	Request integration.Request `json:"request"`
+	// Problem says why it would fail before it was sent.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Approval lets a waiting call be sent.
+type Approval struct {
+	// Changes is merged into the call's inputs, objects at every depth.
+	Changes json.RawMessage `json:"changes,omitzero"`
+	// Without names inputs to take out.
+	Without []string `json:"without,omitempty"`
+}
+
+// Dismissal ends a waiting call unsent.
+type Dismissal struct {
+	Reason string `json:"reason,omitempty"`
+}
+
+// Filter picks calls, the newest first. A zero field picks all.
+type Filter struct {
+	// Tool is a tool's ID or an integration, and may hold *.
+	Tool     string
+	State    State
+	Decision Decision
+	Caller   string
+	Run      string
+	Since    time.Time
+	// Before is the id of a call. Only older ones are picked.
+	Before string
+	Limit  int
+}

@@ -1,0 +1,57 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+)
+
+func (f *Filter) texts() map[string]*string {
+	return map[string]*string{
+		"tool": &f.Tool, "state": (*string)(&f.State), "decision": (*string)(&f.Decision),
+		"caller": &f.Caller, "run": &f.Run, "before": &f.Before,
+	}
+}
+
+func (f Filter) query() string {
+	query := url.Values{"limit": {strconv.Itoa(f.Limit)}}
+	for name, value := range f.texts() {
+		if *value != "" {
+			query.Set(name, *value)
+		}
+	}
+	if !f.Since.IsZero() {
+		query.Set("since", f.Since.Format(time.RFC3339Nano))
+	}
+	return query.Encode()
+}
+
+// ParseFilter reads a filter from a URL's query.
+func ParseFilter(query url.Values) (f Filter, err error) {
+	for name, value := range f.texts() {
+		*value = query.Get(name)
+	}
+	if query.Has("limit") {
+		if f.Limit, err = strconv.Atoi(query.Get("limit")); err != nil || f.Limit < 0 {
+			return f, errors.New("the limit must be a whole number, or 0 for all")
+		}
+	}
+	if query.Has("since") {
+		if f.Since, err = time.Parse(time.RFC3339, query.Get("since")); err != nil {
+			return f, errors.New("since must be a time such as 2027-01-31T09:00:00Z")
+		}
+	}
+	return f, errors.Join(
+		oneOf("state", f.State, Waiting, Sending, Done, Failed, Unknown, Dismissed, Void),
+		oneOf("decision", f.Decision, Allowed, Approved, Edited, Declined, Refused))
+}
+
+func oneOf[T ~string](name string, value T, known ...T) error {
+	if value == "" || slices.Contains(known, value) {
+		return nil
+	}
+	return fmt.Errorf("the %s must be one of %v, not %q", name, known, value)
+}

@@ -1,0 +1,120 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+)
+
+// Under the older rule for omitempty, an input that is pinned to "" or {} is kept.
+func options() jsonv2.Options {
+	return jsonv2.JoinOptions(jsonv2.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true),
+		jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
+}
+
+// Marshal writes a value as it is sent and stored. Raw JSON keeps its numbers and its order.
+func Marshal[T any](value T) ([]byte, error) { return jsonv2.Marshal(value, options()) }
+
+// Unmarshal reads what [Marshal] wrote.
+func Unmarshal[T any](data []byte, value *T) error { return jsonv2.Unmarshal(data, value, options()) }
+
+// Object is a JSON object whose members keep their order and their spelling.
+type Object []Member
+
+// Member is one name of an [Object], with its value.
+type Member struct {
+	Name  string
+	Value json.RawMessage
+}
+
+// ParseObject reads an object. Nothing at all is an empty one.
+func ParseObject(data []byte) (Object, error) {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data))
+	first, err := dec.ReadToken()
+	switch {
+	case errors.Is(err, io.EOF):
+		return nil, nil
+	case err == nil && first.Kind() != '{':
+		return nil, errors.New("not a JSON object")
+	}
+	var o Object
+	for err == nil && dec.PeekKind() != '}' {
+		var name jsontext.Token
+		if name, err = dec.ReadToken(); err == nil {
+			o = append(o, Member{Name: name.String()})
+			var value jsontext.Value
+			value, err = dec.ReadValue()
+			o[len(o)-1].Value = bytes.Clone(value)
+		}
+	}
+	if err == nil {
+		_, err = dec.ReadToken()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("not valid JSON: %w", err)
+	}
+	if _, err := dec.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("not valid JSON: more follows the object")
+	}
+	return o, nil
+}
+
+// Get returns a member's value, or nil.
+func (o Object) Get(name string) json.RawMessage {
+	if i := slices.IndexFunc(o, func(m Member) bool { return m.Name == name }); i >= 0 {
+		return o[i].Value
+	}
+	return nil
+}
+
+// Without returns a copy that lacks the named members.
+func (o Object) Without(names ...string) Object {
+	return slices.DeleteFunc(slices.Clone(o), func(m Member) bool { return slices.Contains(names, m.Name) })
+}
+
+// Merge returns a copy with the changes laid over it. Where both have an object,
+// those are merged too. Any other value, null included, replaces the old one.
+func (o Object) Merge(changes Object) Object {
+	merged, position := slices.Clone(o), make(map[string]int, len(o))
+	for i, m := range o {
+		position[m.Name] = i
+	}
+	for _, change := range changes {
+		i, found := position[change.Name]
+		if !found {
+			merged = append(merged, change)
+			continue
+		}
+		before, notObject := ParseObject(merged[i].Value)
+		if after, err := ParseObject(change.Value); err == nil && notObject == nil {
+			change.Value = before.Merge(after).JSON()
+		}
+		merged[i] = change
+	}
+	return merged
+}
+
+// JSON writes the object.
+func (o Object) JSON() json.RawMessage {
+	out := []byte{'{'}
+	for i, m := range o {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(append(append(out, Quote(m.Name)...), ':'), m.Value...)
+	}
+	return append(out, '}')
+}
+
+// Quote writes text as a JSON string.
+func Quote(text string) json.RawMessage {
+	quoted, _ := jsontext.AppendQuote(nil, text) // bytes that are not UTF-8 become U+FFFD
+	return quoted
+}

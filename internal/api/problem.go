@@ -1,0 +1,101 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/spotlight-tools/spotlight/integration"
+)
+
+// Code is the kind of a [Problem]. Codes are stable.
+type Code string
+
+// The codes.
+const (
+	BadRequest   Code = "bad-request"
+	Unauthorized Code = "unauthorized"
+	Forbidden    Code = "forbidden"
+	NotFound     Code = "not-found"
+	NoTool       Code = "no-tool"
+	Conflict     Code = "conflict" // a call is decided already, or a secret is in use
+	TooLarge     Code = "too-large"
+	Misfit       Code = "misfit" // inputs do not fit their tool
+	Unusable     Code = "unusable"
+	OverLimit    Code = "over-limit"
+	NotAllowed   Code = "not-allowed"
+	Internal     Code = "internal"
+)
+
+func (c Code) status() int {
+	switch c {
+	case BadRequest:
+		return http.StatusBadRequest
+	case Unauthorized:
+		return http.StatusUnauthorized
+	case Forbidden:
+		return http.StatusForbidden
+	case NotFound, NoTool:
+		return http.StatusNotFound
+	case Conflict:
+		return http.StatusConflict
+	case TooLarge:
+		return http.StatusRequestEntityTooLarge
+	case Internal:
+		return http.StatusInternalServerError
+	}
+	return http.StatusUnprocessableEntity
+}
+
+// Problem is an error as RFC 9457 writes it.
+type Problem struct {
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	Detail string `json:"detail"`
+	Code   Code   `json:"code"`
+	// SourceStatus is the HTTP status with which a source's server refused.
+	SourceStatus int `json:"sourceStatus,omitzero"`
+}
+
+// Errorf returns a problem of that kind.
+func Errorf(code Code, format string, args ...any) *Problem {
+	return &Problem{Title: http.StatusText(code.status()), Status: code.status(), Detail: fmt.Sprintf(format, args...), Code: code}
+}
+
+// Wrap returns the problem for one of the library's errors.
+func Wrap(err error) *Problem {
+	code := Unusable
+	if errors.Is(err, integration.ErrLimit) {
+		code = OverLimit
+	} else if errors.Is(err, integration.ErrNotAllowed) {
+		code = NotAllowed
+	}
+	p := Errorf(code, "%s", err)
+	if failed, ok := errors.AsType[*integration.SourceError](err); ok {
+		p.SourceStatus = failed.Status
+	}
+	return p
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// Unwrap returns the kind of error that [Wrap] was given.
+func (p *Problem) Unwrap() error {
+	switch {
+	case p.Code == OverLimit:
+		return integration.ErrLimit
+	case p.Code == NotAllowed:
+		return integration.ErrNotAllowed
+	case p.SourceStatus != 0:
+		return &integration.SourceError{Status: p.SourceStatus, Err: errors.New(p.Detail)}
+	}
+	return nil
+}
+
+// CodeOf returns the code of the problem in err, or "".
+func CodeOf(err error) Code {
+	if p, ok := errors.AsType[*Problem](err); ok {
+		return p.Code
+	}
+	return ""
+}

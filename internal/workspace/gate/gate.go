@@ -1,0 +1,195 @@
+// Package gate decides what is sent, and alone changes a call's state.
+//
+//	waiting -> sending -> done | failed | unknown
+//	waiting -> dismissed | void
+//
+// Each step is one compare-and-set, committed before anything is sent. However
+// many processes share the database and wherever one of them dies, a call is
+// sent at most once.
+package gate
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Gate stands between callers and APIs. Its own refusals are each an [*api.Problem].
+type Gate struct {
+	Store *store.Store
+	Vault *vault.Vault
+	// Reach returns what may be reached for an integration whose user named these hosts.
+	Reach func(named []string) integration.Options
+	Now   func() time.Time
+}
+
+// longestSentence bounds an intent, and a reason for dismissing.
+const longestSentence = 4000
+
+// A job is one tool, ready to be called for a team.
+type job struct {
+	tool *store.Tool
+	ring vault.Ring
+	opts integration.Options
+	mask
+}
+
+// Tool returns the team's tool with that ID.
+func (g *Gate) Tool(ctx context.Context, team, id string) (*store.Tool, error) {
+	tool, err := g.Store.Tool(ctx, team, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, api.Errorf(api.NoTool, "no tool is named %q", id)
+	}
+	return tool, err
+}
+
+func (g *Gate) newJob(ctx context.Context, team, id string) (*job, error) {
+	tool, err := g.Tool(ctx, team, id)
+	if err != nil {
+		return nil, err
+	}
+	ring, err := g.Vault.Ring(ctx, g.Store, team)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{tool, ring, g.Reach(tool.Head.Hosts), ring.Values(tool.Head.Secrets...)}
+	j.opts.Secret, j.opts.Limits = ring.Secret, tool.Head.Limits.Library()
+	return j, nil
+}
+
+func (j *job) prepare(inputs json.RawMessage) (*integration.Call, error) {
+	call, err := integration.Prepare(j.tool.Set, j.tool.Name, inputs)
+	if _, misfit := errors.AsType[*toolspec.InputError](err); misfit {
+		return nil, api.Errorf(api.Misfit, "%s", j.text(err.Error()))
+	}
+	return call, j.problem(err)
+}
+
+func (j *job) checkSecrets(ctx context.Context, call *integration.Call) error {
+	return j.problem(integration.CheckSecrets(ctx, j.tool.Set, call, j.opts))
+}
+
+func (j *job) problem(err error) error {
+	if err == nil {
+		return nil
+	}
+	p := api.Wrap(err)
+	p.Detail = j.explain(err)
+	return p
+}
+
+// liftIntent moves an intent that was given among the inputs to its place, unless the tool has its own.
+func (j *job) liftIntent(asked *api.NewCall) {
+	given, _ := api.ParseObject(asked.Inputs) // Prepare says what is wrong
+	var sentence string
+	if json.Unmarshal(given.Get(approvaldefaults.Intent), &sentence) != nil {
+		return
+	}
+	inputs, _ := j.tool.Inputs() // likewise
+	if !slices.ContainsFunc(inputs, func(in toolspec.Input) bool { return in.Name == approvaldefaults.Intent }) {
+		asked.Intent, asked.Inputs = strings.TrimSpace(asked.Intent+" "+sentence), given.Without(approvaldefaults.Intent).JSON()
+	}
+}
+
+// Preview says what a call would do. It sends and records nothing.
+func (g *Gate) Preview(ctx context.Context, caller api.Caller, asked api.NewCall) (*api.Preview, error) {
+	j, err := g.newJob(ctx, caller.Team, asked.Tool)
+	if err != nil {
+		return nil, err
+	}
+	j.liftIntent(&asked)
+	call, err := j.prepare(asked.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	preview := &api.Preview{Tool: call.Tool, Because: call.Because, Request: j.shown(ctx, call)}
+	if err := j.checkSecrets(ctx, call); err != nil {
+		preview.Problem = err.Error()
+	}
+	return preview, nil
+}
+
+// Call sends a call or, if its tool waits, holds it. One that is refused is journalled too.
+func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (*api.Call, error) {
+	j, err := g.newJob(ctx, caller.Team, asked.Tool)
+	if err != nil {
+		return nil, err
+	}
+	if j.liftIntent(&asked); len(asked.Intent) > longestSentence {
+		return nil, api.Errorf(api.Misfit, "the intent is a sentence or two, of at most %d bytes", longestSentence)
+	}
+	row := &store.Call{Team: caller.Team, Call: api.Call{
+		ID: strings.ToLower(rand.Text()[:12]), Tool: j.tool.ID, Caller: caller.Person, Run: caller.Run,
+		Intent: j.text(asked.Intent), Inputs: j.brief(asked.Inputs), CreatedAt: g.now(),
+	}}
+	call, refusal := j.prepare(asked.Inputs)
+	if refusal == nil {
+		refusal = j.checkSecrets(ctx, call)
+	}
+	if refusal != nil {
+		row.State, row.Decision, row.Problem, row.EndedAt = api.Failed, api.Refused, shorten(refusal.Error(), longestSentence), row.CreatedAt
+		if _, err := g.Store.AddCall(ctx, row); err != nil {
+			return nil, err
+		}
+		return nil, refusal
+	}
+
+	row.Digest, row.AskedDigest, row.ToolDigest = call.Digest, call.Digest, j.tool.Set.Digest(j.tool.Tool)
+	if row.State, row.Because = api.Waiting, call.Because; call.Because == "" {
+		row.State, row.Decision, row.OnlyReads, row.LeaseUntil = api.Sending, api.Allowed, j.tool.ReadOnly, g.now().Add(lease)
+	}
+	if row, err = g.add(ctx, j, row, call); err != nil {
+		return nil, err
+	}
+	if row.State == api.Waiting {
+		return g.Get(ctx, caller, row.ID)
+	}
+	return g.send(ctx, j, row, call)
+}
+
+// add stores a new call and returns it, or returns the same call if that waits already.
+func (g *Gate) add(ctx context.Context, j *job, row *store.Call, call *integration.Call) (*store.Call, error) {
+	if row.OnlyReads {
+		_, err := g.Store.AddCall(ctx, row)
+		return row, err
+	}
+	detail, err := g.detail(ctx, j, row, call)
+	if err != nil {
+		return nil, err
+	}
+	err = g.Store.Atomically(ctx, func(tx *store.Store) error {
+		added, err := tx.AddCall(ctx, row)
+		switch {
+		case err != nil:
+		case added:
+			err = tx.PutDetail(ctx, row, detail)
+		default:
+			row, err = tx.Twin(ctx, row)
+		}
+		return err
+	})
+	return row, err
+}
+
+// detail seals inputs that spell a secret, since what is sent must be what was given.
+func (g *Gate) detail(ctx context.Context, j *job, row *store.Call, call *integration.Call) (d *store.Detail, err error) {
+	d = &store.Detail{Request: j.shown(ctx, call), Inputs: j.json(call.Inputs)}
+	if !slices.Equal(d.Inputs, call.Inputs) {
+		d.Sealed, err = g.Vault.Seal(call.Inputs, "inputs", row.Team, row.ID)
+	}
+	return d, err
+}
+
+// now is as exact as the database.
+func (g *Gate) now() time.Time { return g.Now().UTC().Truncate(time.Microsecond) }

@@ -1,0 +1,145 @@
+package gate
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+// A mask is the values that nothing stored or shown may spell.
+type mask []string
+
+func (g *Gate) maskFor(ctx context.Context, team string) (mask, error) {
+	ring, err := g.Vault.Ring(ctx, g.Store, team)
+	return ring.Values(), err
+}
+
+func (m mask) text(text string) string {
+	if text == "" {
+		return ""
+	}
+	return string(integration.Redact([]byte(text), m...))
+}
+
+// json redacts a value, which stays JSON.
+func (m mask) json(value json.RawMessage) json.RawMessage {
+	if len(value) == 0 || bytes.Equal(integration.Redact(value, m...), value) {
+		return value
+	}
+	return rewrite(value, m.text)
+}
+
+// longestListed is how much of one string the journal holds.
+const longestListed = 1000
+
+// brief is inputs as the journal keeps them.
+func (m mask) brief(inputs json.RawMessage) json.RawMessage {
+	if len(inputs) == 0 {
+		return json.RawMessage("{}")
+	}
+	return rewrite(m.json(inputs), func(text string) string { return shorten(text, longestListed) })
+}
+
+func shorten(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return fmt.Sprintf("%s… (%d bytes)", strings.ToValidUTF8(text[:most], ""), len(text))
+}
+
+// rewrite changes each key, string and number. It returns nil for what is not JSON.
+func rewrite(value json.RawMessage, change func(string) string) json.RawMessage {
+	var out bytes.Buffer
+	dec := jsontext.NewDecoder(bytes.NewBuffer(value))
+	enc := jsontext.NewEncoder(&out)
+	for {
+		token, err := dec.ReadToken()
+		if err == io.EOF { //nolint:errorlint // one that wraps it is a value cut short
+			return bytes.TrimSpace(out.Bytes())
+		}
+		if kind := token.Kind(); kind == '"' || kind == '0' {
+			if changed := change(token.String()); changed != token.String() {
+				token = jsontext.String(changed)
+			}
+		}
+		if err != nil || enc.WriteToken(token) != nil {
+			return nil
+		}
+	}
+}
+
+func (m mask) header(header http.Header) http.Header {
+	clean := header.Clone()
+	for _, values := range clean {
+		for i := range values {
+			values[i] = m.text(values[i])
+		}
+	}
+	return clean
+}
+
+func (m mask) request(r integration.Request) *integration.Request {
+	r.URL, r.Header, r.Body = m.text(r.URL), m.header(r.Header), m.text(r.Body)
+	return &r
+}
+
+func (m mask) answer(a integration.Answer) *integration.Answer {
+	a.Header, a.Body = m.header(a.Header), integration.Redact(a.Body, m...)
+	return &a
+}
+
+func (m mask) call(c api.Call) api.Call {
+	if len(m) == 0 {
+		return c
+	}
+	c.Intent, c.Reason, c.Problem = m.text(c.Intent), m.text(c.Reason), m.text(c.Problem)
+	c.Inputs, c.Asked = m.json(c.Inputs), m.json(c.Asked)
+	if c.Request != nil {
+		c.Request = m.request(*c.Request)
+	}
+	if c.Answer != nil {
+		c.Answer = m.answer(*c.Answer)
+	}
+	return c
+}
+
+// hideEndpoint hides the query and user of the URL that a definition gave a
+// GraphQL or MCP source, which may hold a token.
+func (j *job) hideEndpoint(text string) string {
+	u, err := url.Parse(j.tool.Endpoint())
+	if err != nil || j.tool.GraphQL == nil && j.tool.MCP == nil {
+		return text
+	}
+	if u.RawQuery != "" {
+		text = strings.ReplaceAll(text, "?"+u.RawQuery, "?[secret]")
+	}
+	if u.User != nil {
+		text = strings.ReplaceAll(text, u.User.String()+"@", "[secret]@")
+	}
+	return text
+}
+
+func (j *job) explain(err error) string { return j.text(j.hideEndpoint(err.Error())) }
+
+// shown returns the request as it will be sent, with [secret] where each secret goes.
+func (j *job) shown(ctx context.Context, call *integration.Call) integration.Request {
+	var secrets []integration.Secret
+	for _, reference := range call.Request.Auth {
+		if s, err := j.ring.Secret(ctx, strings.TrimPrefix(reference, "secret.")); err == nil {
+			secrets = append(secrets, s)
+		}
+	}
+	request := call.Request
+	request.URL = j.hideEndpoint(request.URL)
+	return j.request(request).Masked(secrets...)
+}

@@ -1,0 +1,111 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+)
+
+// recently is how long the inbox remembers that a call was sent, to flag its repeat.
+const recently = 24 * time.Hour
+
+// find returns a call if the caller may read it. A run reads only its own.
+func (g *Gate) find(ctx context.Context, caller api.Caller, id string) (*store.Call, error) {
+	if err := g.endLapsed(ctx, caller.Team); err != nil {
+		return nil, err
+	}
+	row, err := g.Store.Call(ctx, caller.Team, id)
+	if errors.Is(err, store.ErrNotFound) || err == nil && caller.Run != "" && row.Run != caller.Run {
+		return nil, api.Errorf(api.NotFound, "no call has the id %q", id)
+	}
+	return row, err
+}
+
+// Get returns a call, with its request and answer.
+func (g *Gate) Get(ctx context.Context, caller api.Caller, id string) (*api.Call, error) {
+	return g.Await(ctx, caller, id, 0)
+}
+
+// Await is Get once the call has ended, or patience has run out. It asks the
+// database again and again, since any process may decide the call.
+func (g *Gate) Await(ctx context.Context, caller api.Caller, id string, patience time.Duration) (*api.Call, error) {
+	deadline := time.Now().Add(patience)
+	row, err := g.find(ctx, caller, id)
+	for pause := 10 * time.Millisecond; err == nil && !row.State.Ended() && time.Now().Before(deadline); pause = min(2*pause, 200*time.Millisecond) {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(min(pause, time.Until(deadline))):
+		}
+		row, err = g.find(ctx, caller, id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if detail, err := g.Store.Detail(ctx, row); err == nil {
+		row.Inputs, row.Request, row.Answer = detail.Inputs, &detail.Request, detail.Answer
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return nil, err
+	}
+	shown, err := g.show(ctx, caller, []store.Call{*row})
+	if err != nil {
+		return nil, err
+	}
+	return &shown[0], nil
+}
+
+// List reads the journal.
+func (g *Gate) List(ctx context.Context, caller api.Caller, filter api.Filter) ([]api.Call, error) {
+	if caller.Run != "" {
+		filter.Run = caller.Run
+	}
+	err := g.endLapsed(ctx, caller.Team)
+	if err == nil && filter.Before != "" {
+		_, err = g.find(ctx, caller, filter.Before)
+	}
+	if err != nil {
+		return nil, err
+	}
+	rows, err := g.Store.Calls(ctx, caller.Team, filter)
+	if err != nil {
+		return nil, err
+	}
+	return g.show(ctx, caller, rows)
+}
+
+// show flags repeats, and redacts again for any secret that was set after a call was stored.
+func (g *Gate) show(ctx context.Context, caller api.Caller, rows []store.Call) ([]api.Call, error) {
+	m, err := g.maskFor(ctx, caller.Team)
+	if err != nil {
+		return nil, err
+	}
+	var sent map[string]*api.Repeat
+	calls := make([]api.Call, len(rows))
+	for i, row := range rows {
+		if calls[i] = m.call(row.Call); row.State != api.Waiting || caller.Run != "" {
+			continue
+		}
+		if sent == nil {
+			if sent, err = g.justSent(ctx, caller.Team); err != nil {
+				return nil, err
+			}
+		}
+		calls[i].Repeats = sent[row.Digest]
+	}
+	return calls, nil
+}
+
+// justSent finds, by digest, the calls that have or may have just happened. An
+// edited one also stands for what was asked, which an agent is apt to ask again.
+func (g *Gate) justSent(ctx context.Context, team string) (map[string]*api.Repeat, error) {
+	rows, err := g.Store.ApprovedSince(ctx, team, g.now().Add(-recently))
+	sent := map[string]*api.Repeat{}
+	for _, row := range rows {
+		repeat := &api.Repeat{ID: row.ID, State: row.State, SentAt: row.DecidedAt}
+		sent[row.Digest], sent[row.AskedDigest] = repeat, repeat
+	}
+	return sent, err
+}

@@ -1,0 +1,111 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/shape"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+)
+
+// lease is how long after its sender was last heard from a call counts as lost.
+// A sender renews it, so it has nothing to do with how long an API may take.
+const lease = 10 * time.Second
+
+// send makes a call whose row is committed as sending, and records how it ended.
+func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integration.Call) (*api.Call, error) {
+	// A caller that hangs up must not turn a write's outcome into unknown.
+	lasting := context.WithoutCancel(ctx)
+	if !row.OnlyReads {
+		ctx = lasting
+	}
+	stop := g.keepLease(lasting, row.Team, row.ID)
+	answer, err := integration.Send(ctx, j.tool.Set, call, j.opts)
+	stop()
+
+	if refusal, ok := errors.AsType[*integration.APIError](err); ok {
+		answer = refusal.Answer
+	}
+	if answer != nil {
+		answer, row.Status = j.answer(*answer), answer.Status
+	}
+	if row.State, row.EndedAt = api.Done, g.now(); err != nil {
+		row.State, row.Problem = api.Failed, j.explain(err)
+	}
+	if errors.Is(err, integration.ErrUnknown) {
+		row.State = api.Unknown
+	}
+	learned := j.tool.Learned
+	if err == nil {
+		learned = shape.Learn(learned, answer.Body)
+	}
+	if err := g.Store.Atomically(lasting, func(tx *store.Store) error {
+		if learned != j.tool.Learned {
+			if err := tx.Learn(lasting, row.Team, j.tool, learned); err != nil {
+				return err
+			}
+		}
+		return finish(lasting, tx, row, answer)
+	}); err != nil {
+		return nil, fmt.Errorf("the call %s was made and its state is %s, but that could not be recorded: %w", row.ID, row.State, err)
+	}
+	ended, request := row.Call, j.shown(lasting, call)
+	ended.Inputs, ended.Request, ended.Answer = j.json(call.Inputs), &request, answer
+	return &ended, nil
+}
+
+func finish(ctx context.Context, tx *store.Store, row *store.Call, answer *integration.Answer) error {
+	moved, err := tx.MoveCall(ctx, row, api.Sending)
+	if err == nil && !moved {
+		// This process stalled past its lease, and knows better than whoever gave up on it.
+		_, err = tx.MoveCall(ctx, row, lostState(row))
+	}
+	if err != nil || answer == nil || row.OnlyReads {
+		return err
+	}
+	return tx.PutAnswer(ctx, row, *answer)
+}
+
+func (g *Gate) keepLease(ctx context.Context, team, id string) (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(lease / 5):
+				_ = g.Store.RenewLease(ctx, team, id, g.now().Add(lease)) // if it lapses, finish puts that right
+			}
+		}
+	}()
+	return func() { close(done) }
+}
+
+func lostState(row *store.Call) api.State {
+	if row.OnlyReads {
+		return api.Failed
+	}
+	return api.Unknown
+}
+
+// endLapsed ends the calls whose sender has died. None is ever sent again.
+func (g *Gate) endLapsed(ctx context.Context, team string) error {
+	lapsed, err := g.Store.Lapsed(ctx, team, g.now())
+	if err != nil {
+		return err
+	}
+	for _, row := range lapsed {
+		row.State, row.EndedAt, row.Problem = lostState(&row), g.now(), "the process that was sending it stopped"
+		if row.State == api.Unknown {
+			row.Problem = fmt.Sprintf("%s: %s; check at the API before trying again", integration.ErrUnknown, row.Problem)
+		}
+		if _, err := g.Store.MoveCall(ctx, &row, api.Sending); err != nil {
+			return err
+		}
+	}
+	return nil
+}

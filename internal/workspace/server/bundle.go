@@ -1,0 +1,40 @@
+package server
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+// A bundle is the files that a client sent, which are the only ones that an apply
+// can read. Unlike most file systems, it takes the client's own paths.
+type bundle map[string]api.File
+
+func (b bundle) Open(name string) (fs.File, error) {
+	file, sent := b[name]
+	switch {
+	case !sent:
+		return nil, errors.New("it was not sent with the definition")
+	case file.Problem != "":
+		return nil, errors.New(file.Problem)
+	}
+	return bundled{bytes.NewBuffer(file.Data), name}, nil
+}
+
+// A bundled is an open file, and its own fs.FileInfo. Its Bytes saves the generator a copy.
+type bundled struct {
+	*bytes.Buffer
+	name string
+}
+
+func (f bundled) Stat() (fs.FileInfo, error) { return f, nil }
+func (f bundled) Name() string               { return f.name }
+func (f bundled) Size() int64                { return int64(f.Len()) }
+func (bundled) Close() error                 { return nil }
+func (bundled) Mode() fs.FileMode            { return 0o400 }
+func (bundled) ModTime() time.Time           { return time.Time{} }
+func (bundled) IsDir() bool                  { return false }
+func (bundled) Sys() any                     { return nil }

@@ -1,0 +1,89 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/shape"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+func describe(i *store.Integration) api.Integration {
+	return api.Integration{
+		Integration: i.ID, Name: i.Name, Source: i.Source, Tools: i.Tools, Waiting: i.Waiting, Described: i.Described,
+		Hosts: i.Hosts, Secrets: i.Secrets, Warnings: i.Warnings, AppliedBy: i.AppliedBy, AppliedAt: i.AppliedAt,
+	}
+}
+
+func (s *server) integrations(ctx context.Context, r request) ([]api.Integration, error) {
+	rows, err := s.Store.Integrations(ctx, r.Team)
+	listed := make([]api.Integration, len(rows))
+	for i := range rows {
+		listed[i] = describe(&rows[i])
+	}
+	return listed, err
+}
+
+func findIntegration(ctx context.Context, db *store.Store, team, id string) (*store.Integration, error) {
+	row, err := db.Integration(ctx, team, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, api.Errorf(api.NotFound, "no integration is named %q", id)
+	}
+	return row, err
+}
+
+func (s *server) integration(ctx context.Context, r request) (api.Integration, error) {
+	row, err := findIntegration(ctx, s.Store, r.Team, r.PathValue("id"))
+	if err != nil {
+		return api.Integration{}, err
+	}
+	return describe(row), nil
+}
+
+func (s *server) removeIntegration(ctx context.Context, r request) (removed api.Applied, err error) {
+	err = s.Store.Atomically(ctx, func(tx *store.Store) error {
+		row, err := findIntegration(ctx, tx, r.Team, r.PathValue("id"))
+		if err != nil {
+			return err
+		}
+		removed = api.Applied{Integration: describe(row), Stored: true, Changes: api.Changes{Removed: row.Tools}}
+		if err = tx.RemoveIntegration(ctx, r.Team, row.ID); err == nil {
+			removed.Changes.Voided, err = s.gate.VoidStale(ctx, tx, r.Team, row.ID)
+		}
+		return err
+	})
+	return removed, err
+}
+
+func (s *server) outlines(ctx context.Context, r request) ([]*toolspec.Set, error) {
+	rows, err := s.Store.Integrations(ctx, r.Team)
+	if id := r.URL.Query().Get("integration"); id != "" && err == nil {
+		if rows = slices.DeleteFunc(rows, func(row store.Integration) bool { return row.ID != id }); len(rows) == 0 {
+			return nil, api.Errorf(api.NotFound, "no integration is named %q", id)
+		}
+	}
+	sets := make([]*toolspec.Set, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		sets[i] = rows[i].Set(rows[i].ID)
+		sets[i].Warnings = rows[i].Warnings
+		sets[i].Tools, err = s.Store.Outlines(ctx, r.Team, rows[i].ID)
+	}
+	return sets, err
+}
+
+func (s *server) tool(ctx context.Context, r request) (*api.Tool, error) {
+	t, err := s.gate.Tool(ctx, r.Team, r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	if t.GraphQL != nil {
+		t.GraphQL.URL = api.ShownURL(t.GraphQL.URL)
+	}
+	if t.MCP != nil {
+		t.MCP.URL = api.ShownURL(t.MCP.URL)
+	}
+	return &api.Tool{Tool: *t.Tool, Learned: shape.Sketch(t.Learned)}, nil
+}

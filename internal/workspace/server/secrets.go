@@ -1,0 +1,62 @@
+package server
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+)
+
+func (s *server) secrets(ctx context.Context, r request) ([]api.Secret, error) {
+	rows, err := s.Store.Secrets(ctx, r.Team)
+	secrets := make([]api.Secret, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		secrets[i] = rows[i].Secret
+		secrets[i].UsedBy, err = s.Store.SecretUsers(ctx, r.Team, rows[i].Name)
+	}
+	return secrets, err
+}
+
+func (s *server) setSecret(ctx context.Context, r request, given api.NewSecret) (*api.Secret, error) {
+	name := r.PathValue("name")
+	// The name is not quoted, since a value may have been typed in its place.
+	if valid, _ := regexp.MatchString(`^[A-Za-z_]\w{0,127}$`, name); !valid {
+		return nil, api.Errorf(api.BadRequest, "a secret's name is at most 128 letters, digits and underscores, and does not start with a digit")
+	}
+	if len(given.Value) > api.MaxSecret {
+		return nil, api.Errorf(api.TooLarge, "the secret %s: its value is past the limit of %d KiB", name, api.MaxSecret>>10)
+	}
+	if err := (integration.Secret{Value: given.Value, Bindings: given.Bindings}).Check(); err != nil {
+		return nil, api.Errorf(api.BadRequest, "the secret %s: %s", name, err)
+	}
+	row := &store.Secret{Secret: api.Secret{Name: name, Bindings: given.Bindings, SetBy: r.Person, SetAt: s.Now().UTC().Truncate(time.Second)}}
+	err := s.Vault.SealSecret(r.Team, row, given.Value)
+	if err == nil {
+		err = s.Store.PutSecret(ctx, r.Team, row)
+	}
+	if err == nil {
+		row.UsedBy, err = s.Store.SecretUsers(ctx, r.Team, name)
+	}
+	return &row.Secret, err
+}
+
+func (s *server) removeSecret(ctx context.Context, r request) (none struct{}, err error) {
+	name := r.PathValue("name")
+	if removed, err := s.Store.RemoveSecret(ctx, r.Team, name); removed || err != nil {
+		return none, err
+	}
+	secrets, err := s.secrets(ctx, r)
+	if err != nil {
+		return none, err
+	}
+	for _, secret := range secrets {
+		if secret.Name == name {
+			return none, api.Errorf(api.Conflict, "the secret %s is in use by %s", name, strings.Join(secret.UsedBy, " and "))
+		}
+	}
+	return none, api.Errorf(api.NotFound, "no secret is named %q", name)
+}

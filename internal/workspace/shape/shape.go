@@ -1,0 +1,267 @@
+// Package shape learns the keys and types of a tool's answers, and never their values.
+package shape
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A shape grows no further than this, however many answers it has seen.
+const (
+	maxDepth  = 6
+	maxFields = 100 // of one object
+	maxTotal  = 400 // fields in all
+	// maxItems is how many of a list's items are looked at.
+	maxItems = 25
+)
+
+// anyKey stands for keys that are themselves data, such as ids or addresses.
+const anyKey = "*"
+
+type shape struct {
+	// Types lists those seen, as JSON Schema names them.
+	Types  []string `json:"t,omitempty"`
+	Fields []*field `json:"f,omitempty"`
+	Items  *shape   `json:"i,omitzero"`
+	// More says that a bound kept something out.
+	More bool `json:"m,omitzero"`
+}
+
+type field struct {
+	Name     string `json:"n"`
+	Optional bool   `json:"o,omitzero"`
+	Value    shape  `json:"v"`
+}
+
+func parse(learned string) *shape {
+	s := &shape{}
+	if json.Unmarshal([]byte(learned), s) != nil {
+		return &shape{}
+	}
+	return s
+}
+
+// Learn merges an answer into what was learned before, which may be "". An
+// answer that is not a JSON object or list teaches nothing.
+func Learn(learned string, answer []byte) string {
+	value := jsontext.Value(bytes.TrimSpace(answer))
+	if kind := value.Kind(); kind != '{' && kind != '[' || !value.IsValid() {
+		return learned
+	}
+	s := parse(learned)
+	room := maxTotal - s.size()
+	// Outer keys go first, so that one large member cannot use up the room.
+	for level, depth := []sighting{{s, value}}, 0; len(level) > 0; depth++ {
+		var next []sighting
+		for _, seen := range level {
+			next = append(next, seen.into.add(seen.value, depth, &room)...)
+		}
+		level = next
+	}
+	text, err := json.Marshal(s)
+	if err != nil {
+		return learned
+	}
+	return string(text)
+}
+
+// A sighting is a value that a shape has yet to take in.
+type sighting struct {
+	into  *shape
+	value jsontext.Value
+}
+
+func (s *shape) size() int {
+	if s == nil {
+		return 0
+	}
+	n := len(s.Fields) + s.Items.size()
+	for _, f := range s.Fields {
+		n += f.Value.size()
+	}
+	return n
+}
+
+func typeOf(value jsontext.Value) string {
+	switch value.Kind() {
+	case '{':
+		return "object"
+	case '[':
+		return "array"
+	case '"':
+		return "string"
+	case 'n':
+		return "null"
+	case 't', 'f':
+		return "boolean"
+	}
+	if bytes.ContainsAny(value, ".eE") {
+		return "number"
+	}
+	return "integer"
+}
+
+// add takes in a value's own type and keys, and returns what is inside it.
+func (s *shape) add(value jsontext.Value, depth int, room *int) (inside []sighting) {
+	kind := typeOf(value)
+	again := slices.Contains(s.Types, kind)
+	if !again {
+		s.Types = append(s.Types, kind)
+	}
+	if kind != "object" && kind != "array" {
+		return nil
+	}
+	keys, values := split(value)
+	switch {
+	case depth == maxDepth:
+		s.More = s.More || len(values) > 0
+	case kind == "array" && len(values) > 0:
+		s.Items = cmp.Or(s.Items, &shape{})
+		for _, item := range values {
+			inside = append(inside, sighting{s.Items, item})
+		}
+	case kind == "object":
+		hideData(keys, values)
+		for _, f := range s.Fields {
+			f.Optional = f.Optional || !slices.Contains(keys, f.Name)
+		}
+		for i, key := range keys {
+			if f := s.field(key, again, room); f != nil {
+				inside = append(inside, sighting{&f.Value, values[i]})
+			}
+		}
+	}
+	return inside
+}
+
+// field finds or adds a field. It returns nil when there is no room.
+func (s *shape) field(name string, optional bool, room *int) *field {
+	if i := slices.IndexFunc(s.Fields, func(f *field) bool { return f.Name == name }); i >= 0 {
+		return s.Fields[i]
+	}
+	if *room <= 0 || len(s.Fields) == maxFields {
+		s.More = true
+		return nil
+	}
+	*room--
+	s.Fields = append(s.Fields, &field{Name: name, Optional: optional})
+	return s.Fields[len(s.Fields)-1]
+}
+
+// split returns the first members of a valid object, or the first items of a list.
+func split(value jsontext.Value) (keys []string, values []jsontext.Value) {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(value))
+	_, err := dec.ReadToken()
+	most := maxItems
+	if value.Kind() == '{' {
+		most = 2 * maxFields
+	}
+	for err == nil && len(values) < most && dec.PeekKind() != '}' && dec.PeekKind() != ']' {
+		if value.Kind() == '{' {
+			key, _ := dec.ReadToken() // the value is valid
+			keys = append(keys, key.String())
+		}
+		var member jsontext.Value
+		member, err = dec.ReadValue()
+		end := int(dec.InputOffset())
+		values = append(values, value[end-len(member):end])
+	}
+	return keys, values
+}
+
+// hideData puts anyKey in place of keys that may be values: each that no
+// programmer would choose, and all those of an object that looks like a map.
+func hideData(keys []string, values []jsontext.Value) {
+	odd := 0
+	for i, key := range keys {
+		if !isName(key) {
+			keys[i] = anyKey
+			odd++
+		}
+	}
+	if 2*odd >= len(keys) || len(keys) >= 4 && alike(values) {
+		for i := range keys {
+			keys[i] = anyKey
+		}
+	}
+}
+
+// alike reports whether all the values are objects with the same keys.
+func alike(values []jsontext.Value) bool {
+	if slices.ContainsFunc(values, func(v jsontext.Value) bool { return v.Kind() != '{' }) {
+		return false
+	}
+	first, _ := split(values[0])
+	return len(first) > 1 && !slices.ContainsFunc(values[1:], func(v jsontext.Value) bool {
+		keys, _ := split(v)
+		return !slices.Equal(keys, first)
+	})
+}
+
+func isName(key string) bool {
+	name, annotation := strings.CutPrefix(key, "@") // as in @odata.nextLink
+	name = strings.TrimLeft(name, "_$")
+	digits, lower := 0, false
+	for i, r := range name {
+		switch {
+		case 'a' <= r && r <= 'z':
+			lower = true
+		case 'A' <= r && r <= 'Z', i > 0 && (r == '_' || r == '-' || r == '.' && annotation):
+		case i > 0 && '0' <= r && r <= '9':
+			digits++
+		default:
+			return false
+		}
+	}
+	// A digit among capitals, or several in a long word, is the mark of an id.
+	return name != "" && len(key) <= 48 && (digits == 0 || lower && digits <= 3 && (digits == 1 || len(name) <= 10))
+}
+
+// Sketch writes what was learned on one line: {id: integer, tags?: [string]}.
+func Sketch(learned string) string {
+	if learned == "" {
+		return ""
+	}
+	return parse(learned).String()
+}
+
+func (s *shape) String() string {
+	if s == nil {
+		return ""
+	}
+	var ways []string
+	for _, kind := range [...]string{"object", "array", "string", "number", "integer", "boolean", "null"} {
+		switch {
+		case !slices.Contains(s.Types, kind), kind == "integer" && slices.Contains(s.Types, "number"):
+		case kind == "array" && s.Items == nil && s.More:
+			ways = append(ways, "[…]")
+		case kind == "array":
+			ways = append(ways, "["+s.Items.String()+"]")
+		case kind == "object":
+			ways = append(ways, s.object())
+		default:
+			ways = append(ways, kind)
+		}
+	}
+	return strings.Join(ways, " | ")
+}
+
+func (s *shape) object() string {
+	var members []string
+	for _, f := range s.Fields {
+		name := f.Name
+		if f.Optional && name != anyKey {
+			name += "?"
+		}
+		members = append(members, name+": "+f.Value.String())
+	}
+	if s.More {
+		members = append(members, "…")
+	}
+	return "{" + strings.Join(members, ", ") + "}"
+}

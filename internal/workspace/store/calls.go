@@ -1,0 +1,158 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+// Call is a row of the journal. Its Request and Answer are kept in a [Detail].
+type Call struct {
+	api.Call
+	Team string
+	// Connection is whose account the call uses. It is empty for the team's.
+	Connection string
+	ToolDigest string
+	// Digest is of what runs, and AskedDigest of what the caller asked for.
+	Digest, AskedDigest string
+	// OnlyReads says that the call changes nothing and needs no approval.
+	OnlyReads bool
+	// LeaseUntil is when a call that is still being sent counts as lost.
+	LeaseUntil time.Time
+}
+
+const (
+	// moving are the columns that a step can change.
+	moving      = `state, decision, decided_by, reason, status, problem, decided_at, ended_at, lease_until, digest, inputs, asked`
+	callColumns = `id, team, ` + moving + `, caller, run, connection, tool, tool_digest, asked_digest, only_reads, created_at, because, intent`
+)
+
+func (c *Call) movingFields() []any {
+	return []any{
+		&c.ID, &c.Team, (*string)(&c.State), (*string)(&c.Decision), &c.DecidedBy, prose{&c.Reason}, &c.Status, prose{&c.Problem},
+		micros{&c.DecidedAt}, micros{&c.EndedAt}, micros{&c.LeaseUntil}, &c.Digest, (*[]byte)(&c.Inputs), (*[]byte)(&c.Asked),
+	}
+}
+
+func (c *Call) fields() []any {
+	return append(c.movingFields(), &c.Caller, &c.Run, &c.Connection, &c.Tool, &c.ToolDigest, &c.AskedDigest, &c.OnlyReads,
+		micros{&c.CreatedAt}, prose{&c.Because}, prose{&c.Intent})
+}
+
+// AddCall stores a new call. If it waits and the same call waits already, it
+// stores nothing and reports false.
+func (s *Store) AddCall(ctx context.Context, c *Call) (bool, error) {
+	return s.changed(ctx, `
+		INSERT INTO calls (`+callColumns+`)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24)
+		ON CONFLICT (team, run, connection, digest) WHERE state = 'waiting' DO NOTHING`, c.fields()...)
+}
+
+// MoveCall stores c if it is still in the state from, and reports whether it was.
+func (s *Store) MoveCall(ctx context.Context, c *Call, from api.State) (bool, error) {
+	return s.changed(ctx, `
+		UPDATE calls SET (`+moving+`) = ($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+		WHERE id = $1 AND team = $2 AND state = $15`, append(c.movingFields(), string(from))...)
+}
+
+// RenewLease extends the lease of a call that is being sent.
+func (s *Store) RenewLease(ctx context.Context, team, id string, until time.Time) error {
+	return s.exec(ctx, `UPDATE calls SET lease_until = $1 WHERE team = $2 AND id = $3 AND state = 'sending'`, micros{&until}, team, id)
+}
+
+func (s *Store) calls(ctx context.Context, where string, args ...any) ([]Call, error) {
+	return all(ctx, s, (*Call).fields, `SELECT `+callColumns+` FROM calls WHERE `+where, args...)
+}
+
+// Call returns one.
+func (s *Store) Call(ctx context.Context, team, id string) (*Call, error) {
+	return one(ctx, s, (*Call).fields, `SELECT `+callColumns+` FROM calls WHERE team = $1 AND id = $2`, team, id)
+}
+
+// Twin returns the waiting call that kept c from being added.
+func (s *Store) Twin(ctx context.Context, c *Call) (*Call, error) {
+	return one(ctx, s, (*Call).fields, `
+		SELECT `+callColumns+` FROM calls WHERE team = $1 AND run = $2 AND connection = $3 AND digest = $4 AND state = 'waiting'`,
+		c.Team, c.Run, c.Connection, c.Digest)
+}
+
+// Lapsed lists the calls that are being sent and whose lease has run out.
+func (s *Store) Lapsed(ctx context.Context, team string, now time.Time) ([]Call, error) {
+	return s.calls(ctx, `team = $1 AND state = 'sending' AND lease_until < $2`, team, micros{&now})
+}
+
+// ApprovedSince lists the calls that were approved after a time, the oldest first.
+func (s *Store) ApprovedSince(ctx context.Context, team string, since time.Time) ([]Call, error) {
+	return s.calls(ctx, `team = $1 AND decision IN ('approved', 'edited') AND decided_at > $2 ORDER BY decided_at`, team, micros{&since})
+}
+
+// Calls lists those that the filter picks, the newest first.
+func (s *Store) Calls(ctx context.Context, team string, f api.Filter) ([]Call, error) {
+	where, args := "team = $1", []any{team}
+	and := func(given bool, condition string, arg any) {
+		if given {
+			args = append(args, arg)
+			where += " AND " + fmt.Sprintf(condition, "$"+strconv.Itoa(len(args)))
+		}
+	}
+	pattern := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`, `*`, `%`).Replace(strings.ToLower(f.Tool))
+	and(f.Tool != "", `(tool LIKE %[1]s ESCAPE '\' OR tool LIKE %[1]s || '.%%' ESCAPE '\' OR tool LIKE '%%.' || %[1]s ESCAPE '\')`, pattern)
+	and(f.State != "", `state = %s`, string(f.State))
+	and(f.Decision != "", `decision = %s`, string(f.Decision))
+	and(f.Caller != "", `caller = %s`, f.Caller)
+	and(f.Run != "", `run = %s`, f.Run)
+	and(!f.Since.IsZero(), `created_at >= %s`, micros{&f.Since})
+	and(f.Before != "", `(created_at, id) < (SELECT created_at, id FROM calls WHERE team = $1 AND id = %s)`, f.Before)
+	order := ` ORDER BY created_at DESC, id DESC`
+	if f.State == api.Waiting {
+		// These are few, so their own index is far better than a walk through the whole journal.
+		where, order = where+` AND state = 'waiting'`, ` ORDER BY created_at + 0 DESC, id DESC`
+	}
+	if f.Limit > 0 {
+		order += " LIMIT " + strconv.Itoa(f.Limit)
+	}
+	return s.calls(ctx, where+order, args...)
+}
+
+// Detail is the whole of what a call sends and gets.
+type Detail struct {
+	Request integration.Request
+	// Inputs are redacted. If that changed them, Sealed holds them as they were given.
+	Inputs json.RawMessage
+	Sealed []byte
+	Answer *integration.Answer
+}
+
+// PutDetail stores a call's request and inputs.
+func (s *Store) PutDetail(ctx context.Context, c *Call, d *Detail) error {
+	return s.exec(ctx, `
+		INSERT INTO call_details (call_id, team, request, inputs, sealed) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (call_id) DO UPDATE SET request = excluded.request, inputs = excluded.inputs, sealed = excluded.sealed`,
+		c.ID, c.Team, inJSON(&d.Request), []byte(d.Inputs), d.Sealed)
+}
+
+// PutAnswer adds the answer to a call's detail.
+func (s *Store) PutAnswer(ctx context.Context, c *Call, answer integration.Answer) error {
+	body := answer.Body
+	answer.Body = nil
+	return s.exec(ctx, `UPDATE call_details SET answer = $1, answer_body = $2 WHERE team = $3 AND call_id = $4`, inJSON(&answer), body, c.Team, c.ID)
+}
+
+// Detail returns a call's detail.
+func (s *Store) Detail(ctx context.Context, c *Call) (*Detail, error) {
+	var body []byte
+	d, err := one(ctx, s, func(d *Detail) []any {
+		return []any{inJSON(&d.Request), (*[]byte)(&d.Inputs), &d.Sealed, inJSON(&d.Answer), &body}
+	},
+		`SELECT request, inputs, sealed, answer, answer_body FROM call_details WHERE team = $1 AND call_id = $2`, c.Team, c.ID)
+	if err == nil && d.Answer != nil {
+		d.Answer.Body = body
+	}
+	return d, err
+}

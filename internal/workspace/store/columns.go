@@ -1,0 +1,54 @@
+package store
+
+import (
+	"database/sql/driver"
+	"strings"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+// Each of these is both an argument to a statement and a place to scan into.
+
+// asJSON keeps a value as JSON.
+type asJSON[T any] struct{ value *T }
+
+func inJSON[T any](value *T) asJSON[T] { return asJSON[T]{value} }
+
+func (c asJSON[T]) Value() (driver.Value, error) { return api.Marshal(c.value) }
+
+func (c asJSON[T]) Scan(src any) error {
+	if data, ok := src.([]byte); ok {
+		return api.Unmarshal(data, c.value)
+	}
+	return nil
+}
+
+// micros keeps a time as microseconds, and the zero time as 0.
+type micros struct{ at *time.Time }
+
+func (c micros) Value() (driver.Value, error) {
+	if c.at.IsZero() {
+		return int64(0), nil
+	}
+	return c.at.UnixMicro(), nil
+}
+
+func (c micros) Scan(src any) error {
+	if n, _ := src.(int64); n != 0 {
+		*c.at = time.UnixMicro(n).UTC()
+	}
+	return nil
+}
+
+// prose keeps anyone's text, without the bytes that PostgreSQL refuses.
+type prose struct{ text *string }
+
+func (c prose) Value() (driver.Value, error) {
+	return strings.ToValidUTF8(strings.ReplaceAll(*c.text, "\x00", "\ufffd"), "\ufffd"), nil
+}
+
+func (c prose) Scan(src any) error {
+	*c.text, _ = src.(string)
+	return nil
+}

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Head is the small part of an integration, which every call reads.
+type Head struct {
+	Name        string               `json:"name"`
+	Connection  *toolspec.Connection `json:"connection,omitzero"`
+	TokenOrigin string               `json:"tokenOrigin,omitempty"`
+	Described   *toolspec.Described  `json:"described,omitzero"`
+	Source      string               `json:"source,omitempty"`
+	Tools       int                  `json:"tools"`
+	Waiting     int                  `json:"waiting"`
+	Hosts       []string             `json:"hosts,omitempty"`
+	Secrets     []string             `json:"secrets,omitempty"`
+	Limits      api.Limits           `json:"limits,omitzero"`
+	// Rules is a digest of the definition, apart from where its source is read.
+	Rules string `json:"rules,omitempty"`
+}
+
+// Set returns the integration's tool set, with no tools yet.
+func (h *Head) Set(id string) *toolspec.Set {
+	set := toolspec.NewSet(id, h.Name)
+	set.Connection, set.TokenOrigin, set.Described = h.Connection, h.TokenOrigin, h.Described
+	return set
+}
+
+// Integration is an integration without its tools.
+type Integration struct {
+	ID        string
+	AppliedBy string
+	AppliedAt time.Time
+	Head
+	Warnings []toolspec.Warning
+}
+
+const integrationColumns = `id, applied_by, applied_at, head, warnings`
+
+func (i *Integration) fields() []any {
+	return []any{&i.ID, &i.AppliedBy, micros{&i.AppliedAt}, inJSON(&i.Head), inJSON(&i.Warnings)}
+}
+
+// Integrations lists a team's integrations, by ID.
+func (s *Store) Integrations(ctx context.Context, team string) ([]Integration, error) {
+	found, err := all(ctx, s, (*Integration).fields, `SELECT `+integrationColumns+` FROM integrations WHERE team = $1`, team)
+	slices.SortFunc(found, func(a, b Integration) int { return strings.Compare(a.ID, b.ID) })
+	return found, err
+}
+
+// Integration returns one.
+func (s *Store) Integration(ctx context.Context, team, id string) (*Integration, error) {
+	return one(ctx, s, (*Integration).fields, `SELECT `+integrationColumns+` FROM integrations WHERE team = $1 AND id = $2`, team, id)
+}
+
+// PutIntegration stores an integration, with its GraphQL types and its sealed
+// definition. It leaves the tools as they are.
+func (s *Store) PutIntegration(ctx context.Context, team string, i *Integration, types string, definition []byte) error {
+	return s.Atomically(ctx, func(tx *Store) error {
+		err := tx.exec(ctx, `
+			INSERT INTO integrations (`+integrationColumns+`, team, types, definition) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+			ON CONFLICT (team, id) DO UPDATE SET applied_by = excluded.applied_by, applied_at = excluded.applied_at,
+				head = excluded.head, warnings = excluded.warnings, types = excluded.types, definition = excluded.definition`,
+			append(i.fields(), team, []byte(types), definition)...)
+		if err == nil {
+			err = tx.exec(ctx, `DELETE FROM secret_uses WHERE team = $1 AND integration = $2`, team, i.ID)
+		}
+		for _, name := range i.Secrets {
+			if err == nil {
+				err = tx.exec(ctx, `INSERT INTO secret_uses (team, integration, secret) VALUES ($1, $2, $3)`, team, i.ID, name)
+			}
+		}
+		return err
+	})
+}
+
+// PutHead stores a change to an integration's head.
+func (s *Store) PutHead(ctx context.Context, team string, i *Integration) error {
+	return s.exec(ctx, `UPDATE integrations SET head = $1 WHERE team = $2 AND id = $3`, inJSON(&i.Head), team, i.ID)
+}
+
+// RemoveIntegration removes one with its tools.
+func (s *Store) RemoveIntegration(ctx context.Context, team, id string) error {
+	return s.exec(ctx, `DELETE FROM integrations WHERE team = $1 AND id = $2`, team, id)
+}

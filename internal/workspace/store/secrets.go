@@ -1,0 +1,46 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+// Secret is a secret with its sealed value.
+type Secret struct {
+	api.Secret
+	Sealed []byte
+}
+
+func (s *Secret) fields() []any {
+	return []any{&s.Name, &s.SetBy, micros{&s.SetAt}, inJSON(&s.Bindings), &s.Sealed}
+}
+
+// Secrets lists a team's secrets by name, without UsedBy.
+func (s *Store) Secrets(ctx context.Context, team string) ([]Secret, error) {
+	found, err := all(ctx, s, (*Secret).fields, `SELECT name, set_by, set_at, bindings, sealed FROM secrets WHERE team = $1`, team)
+	slices.SortFunc(found, func(a, b Secret) int { return strings.Compare(a.Name, b.Name) })
+	return found, err
+}
+
+// SecretUsers lists the integrations whose calls need a secret.
+func (s *Store) SecretUsers(ctx context.Context, team, name string) ([]string, error) {
+	return all(ctx, s, itself[string], `SELECT integration FROM secret_uses WHERE team = $1 AND secret = $2 ORDER BY integration`, team, name)
+}
+
+// PutSecret stores a secret, in place of any of that name.
+func (s *Store) PutSecret(ctx context.Context, team string, secret *Secret) error {
+	return s.exec(ctx, `
+		INSERT INTO secrets (name, set_by, set_at, bindings, sealed, team) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT (team, name) DO UPDATE SET set_by = excluded.set_by, set_at = excluded.set_at, bindings = excluded.bindings, sealed = excluded.sealed`,
+		append(secret.fields(), team)...)
+}
+
+// RemoveSecret removes a secret unless it is in use, and reports whether it did.
+func (s *Store) RemoveSecret(ctx context.Context, team, name string) (bool, error) {
+	return s.changed(ctx, `
+		DELETE FROM secrets WHERE team = $1 AND name = $2
+		AND NOT EXISTS (SELECT 1 FROM secret_uses WHERE team = $1 AND secret = $2)`, team, name)
+}

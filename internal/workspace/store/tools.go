@@ -1,0 +1,159 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/parallel"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Tool is one tool, with all that calling it needs.
+type Tool struct {
+	*toolspec.Tool
+	// Set holds this tool alone.
+	Set  *toolspec.Set
+	Head Head
+	// Learned is the shape of its answers so far.
+	Learned string
+}
+
+// Tool returns the tool with that ID. It reads no other.
+func (s *Store) Tool(ctx context.Context, team, id string) (*Tool, error) {
+	integration, name, _ := strings.Cut(id, ".")
+	var types []byte
+	t, err := one(ctx, s, func(t *Tool) []any { return []any{inJSON(&t.Tool), &t.Learned, inJSON(&t.Head), &types} }, `
+		SELECT t.body, t.learned, i.head, CASE WHEN t.needs_types THEN i.types END
+		FROM tools t JOIN integrations i ON i.team = t.team AND i.id = t.integration
+		WHERE t.team = $1 AND t.integration = $2 AND t.name = $3`, team, integration, name)
+	if err != nil {
+		return nil, err
+	}
+	t.Set = t.Head.Set(integration)
+	t.Set.Types, t.Set.Tools = string(types), []toolspec.Tool{*t.Tool}
+	return t, nil
+}
+
+// Outlines returns an integration's tools by name, with only what listing and searching need.
+func (s *Store) Outlines(ctx context.Context, team, integration string) ([]toolspec.Tool, error) {
+	rows, err := all(ctx, s, itself[[]byte], `SELECT outline FROM tools WHERE team = $1 AND integration = $2`, team, integration)
+	if err != nil {
+		return nil, err
+	}
+	tools, errs := make([]toolspec.Tool, len(rows)), make([]error, len(rows))
+	parallel.Each(len(rows), func(i int) { errs[i] = api.Unmarshal(rows[i], &tools[i]) })
+	slices.SortFunc(tools, func(a, b toolspec.Tool) int { return strings.Compare(a.Name, b.Name) })
+	return tools, errors.Join(errs...)
+}
+
+func outline(t toolspec.Tool) toolspec.Tool {
+	t.InputSchema, t.Answer, t.Pinned, t.Headers, t.Auth = []byte("{}"), "", nil, nil, nil
+	switch {
+	case t.HTTP != nil:
+		t.HTTP = &toolspec.HTTP{Method: t.HTTP.Method, Path: t.HTTP.Path, Inputs: t.HTTP.Inputs}
+	case t.GraphQL != nil:
+		t.GraphQL = &toolspec.GraphQL{Type: t.GraphQL.Type, Field: t.GraphQL.Field, Inputs: t.GraphQL.Inputs}
+	case t.MCP != nil:
+		t.MCP = &toolspec.MCP{Name: t.MCP.Name, Inputs: t.MCP.Inputs}
+	case t.Action != nil:
+		t.Action = &toolspec.Action{Request: toolspec.Request{Method: t.Action.Request.Method, URL: t.Action.Request.URL}}
+	}
+	return t
+}
+
+// ToolRow is a tool in the form that is stored.
+type ToolRow struct {
+	name, hash, route string
+	waits, needsTypes bool
+	outline, body     []byte
+}
+
+// ToolRows encodes tools, which is best done before a transaction holds others up.
+func ToolRows(tools []toolspec.Tool) ([]ToolRow, error) {
+	rows, errs := make([]ToolRow, len(tools)), make([]error, len(tools))
+	parallel.Each(len(tools), func(i int) {
+		t := &tools[i]
+		body, err := api.Marshal(t)
+		brief, briefErr := api.Marshal(outline(*t))
+		method, target := t.Route()
+		sum := sha256.Sum256(body)
+		rows[i] = ToolRow{t.Name, hex.EncodeToString(sum[:16]), method + " " + target, t.Approval != nil, t.GraphQL != nil, brief, body}
+		errs[i] = errors.Join(err, briefErr)
+	})
+	return rows, errors.Join(errs...)
+}
+
+// ToolPlan is what must be written for an integration to have certain tools.
+type ToolPlan struct {
+	api.Changes
+	team, integration string
+	put               []ToolRow
+	remove            map[string]ToolRow
+}
+
+// PlanTools compares rows with the tools that are stored.
+func (s *Store) PlanTools(ctx context.Context, team, integration string, rows []ToolRow) (*ToolPlan, error) {
+	stored, err := all(ctx, s, func(r *ToolRow) []any { return []any{&r.name, &r.hash, &r.waits} },
+		`SELECT name, hash, waits FROM tools WHERE team = $1 AND integration = $2`, team, integration)
+	p := &ToolPlan{team: team, integration: integration, remove: make(map[string]ToolRow, len(stored))}
+	for _, row := range stored {
+		p.remove[row.name] = row
+	}
+	for _, row := range rows {
+		old, had := p.remove[row.name]
+		delete(p.remove, row.name)
+		switch {
+		case !had:
+			p.Added++
+		case old.hash == row.hash:
+			continue
+		default:
+			p.Changed++
+		}
+		if p.put = append(p.put, row); old.waits && !row.waits {
+			p.Freed = append(p.Freed, row.name)
+		}
+	}
+	p.Removed = len(p.remove)
+	return p, err
+}
+
+// PutTools carries out a plan, in the transaction that made it. A tool keeps what
+// was learned of it for as long as it keeps its route.
+func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
+	for name := range p.remove {
+		if err := s.exec(ctx, `DELETE FROM tools WHERE team = $1 AND integration = $2 AND name = $3`, p.team, p.integration, name); err != nil {
+			return err
+		}
+	}
+	put, err := s.q.PrepareContext(ctx, `
+		INSERT INTO tools (team, integration, name, hash, route, waits, needs_types, outline, body, learned)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, '')
+		ON CONFLICT (team, integration, name) DO UPDATE SET hash = excluded.hash, route = excluded.route, waits = excluded.waits,
+			needs_types = excluded.needs_types, outline = excluded.outline, body = excluded.body,
+			learned = CASE WHEN tools.route = excluded.route THEN tools.learned ELSE '' END`)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = put.Close() }() // each run has reported its own error
+	// The transaction ends with ctx, so no row needs a goroutine to watch it.
+	unwatched := context.WithoutCancel(ctx)
+	for _, r := range p.put {
+		if _, err := put.ExecContext(unwatched, p.team, p.integration, r.name, r.hash, prose{&r.route}, r.waits, r.needsTypes, r.outline, r.body); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Learn replaces the shape that t was read with. If another call has changed it
+// since, that one stands, and a later answer adds what is missing.
+func (s *Store) Learn(ctx context.Context, team string, t *Tool, shape string) error {
+	return s.exec(ctx, `UPDATE tools SET learned = $1 WHERE team = $2 AND integration = $3 AND name = $4 AND learned = $5`,
+		shape, team, t.Set.Integration, t.Name, t.Learned)
+}

@@ -1,0 +1,68 @@
+package vault
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+)
+
+// The bindings are part of the label, so that editing a row cannot send its value elsewhere.
+func secretLabel(team string, s *store.Secret) []string {
+	label := []string{"secret", team, s.Name}
+	for _, b := range s.Bindings {
+		label = append(label, b.Host, b.Header, b.Query, b.Prefix)
+	}
+	return label
+}
+
+// SealSecret puts the value in s.
+func (v *Vault) SealSecret(team string, s *store.Secret, value string) (err error) {
+	s.Sealed, err = v.Seal([]byte(value), secretLabel(team, s)...)
+	return err
+}
+
+// Ring is a team's secrets, opened for the length of one request.
+type Ring map[string]opened
+
+type opened struct {
+	secret integration.Secret
+	err    error
+}
+
+// Ring opens a team's secrets. One that cannot be opened fails only the calls that need it.
+func (v *Vault) Ring(ctx context.Context, db *store.Store, team string) (Ring, error) {
+	rows, err := db.Secrets(ctx, team)
+	ring := make(Ring, len(rows))
+	for _, row := range rows {
+		value, err := v.Open(row.Sealed, secretLabel(team, &row)...)
+		ring[row.Name] = opened{integration.Secret{Value: string(value), Bindings: row.Bindings}, err}
+	}
+	return ring, err
+}
+
+// Secret is [integration.Options.Secret].
+func (r Ring) Secret(_ context.Context, name string) (integration.Secret, error) {
+	found, ok := r[name]
+	if !ok {
+		return integration.Secret{}, fmt.Errorf("%w (run: spotlight secrets set %s --host HOST)", integration.ErrNoSecret, name)
+	}
+	return found.secret, found.err
+}
+
+// shortestSought keeps a value such as "1" or "true" from blanking text that has nothing to do with it.
+const shortestSought = 6
+
+// Values returns the values to redact: those of the named secrets, and of any
+// other that could not appear by chance.
+func (r Ring) Values(named ...string) []string {
+	var values []string
+	for name, found := range r {
+		if found.err == nil && (len(found.secret.Value) >= shortestSought || slices.Contains(named, name)) {
+			values = append(values, found.secret.Value)
+		}
+	}
+	return values
+}

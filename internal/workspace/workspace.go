@@ -1,0 +1,100 @@
+// Package workspace connects a program to its workspace: a server, or the same
+// handler in this process.
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/server"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+)
+
+const databaseFile = "spotlight.db"
+
+// Settings say which workspace to use.
+type Settings struct {
+	// URL and Token name a server. With neither, the workspace is embedded.
+	URL, Token string
+	// Home is the embedded workspace's folder, and Key replaces the key file there.
+	Home, Key string
+	// Progress, if set, is told how the embedded workspace's fetches are going.
+	Progress func(url string, read, total int64)
+}
+
+// FromEnvironment reads SPOTLIGHT_URL, SPOTLIGHT_TOKEN, SPOTLIGHT_HOME and SPOTLIGHT_KEY.
+func FromEnvironment() Settings {
+	return Settings{
+		URL: strings.TrimSpace(os.Getenv("SPOTLIGHT_URL")), Token: strings.TrimSpace(os.Getenv("SPOTLIGHT_TOKEN")),
+		Home: cmp.Or(os.Getenv("SPOTLIGHT_HOME"), defaultHome()), Key: os.Getenv("SPOTLIGHT_KEY"),
+	}
+}
+
+// defaultHome returns "" for a user who has no data folder.
+func defaultHome() string {
+	dir, err := os.UserConfigDir() // where macOS and Windows keep data too
+	if runtime.GOOS != "darwin" && runtime.GOOS != "windows" {
+		dir, err = os.UserHomeDir()
+		dir = filepath.Join(dir, ".local", "share")
+	}
+	if data := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(data) {
+		dir, err = data, nil
+	}
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "spotlight")
+}
+
+// Unused reports whether Connect would have to make a new, empty workspace.
+func (s Settings) Unused() bool {
+	_, err := os.Stat(filepath.Join(s.Home, databaseFile))
+	return s.URL == "" && s.Token == "" && errors.Is(err, os.ErrNotExist)
+}
+
+// Connect returns a client, and what to call when done with it.
+func (s Settings) Connect(ctx context.Context) (client *api.Client, done func() error, err error) {
+	switch {
+	case s.URL == "" && s.Token == "":
+		return s.embed(ctx)
+	case s.URL == "":
+		return nil, nil, errors.New("SPOTLIGHT_TOKEN is set without SPOTLIGHT_URL; set both to use a server, or neither for the embedded workspace")
+	case s.Token == "":
+		return nil, nil, errors.New("SPOTLIGHT_URL is set without SPOTLIGHT_TOKEN; set both to use a server, or neither for the embedded workspace")
+	}
+	if client, err = api.Remote(s.URL, s.Token); err != nil {
+		return nil, nil, fmt.Errorf("SPOTLIGHT_URL: %w", err)
+	}
+	return client, func() error { return nil }, nil
+}
+
+// embed acts as the owner of the team named default, and reaches the hosts that the user named.
+func (s Settings) embed(ctx context.Context) (*api.Client, func() error, error) {
+	if s.Home == "" {
+		return nil, nil, errors.New("this user has no data folder; set SPOTLIGHT_HOME")
+	}
+	if err := os.MkdirAll(s.Home, 0o700); err != nil {
+		return nil, nil, fmt.Errorf("cannot make the workspace's folder: %w", err)
+	}
+	db, err := store.Open(ctx, filepath.Join(s.Home, databaseFile))
+	if err != nil {
+		return nil, nil, err
+	}
+	return api.InProcess(server.New(server.Config{
+		Store: db, Vault: vault.New(s.Key, filepath.Join(s.Home, "key")),
+		Identify: func(*http.Request) (api.Caller, error) { return api.Caller{Team: "default", Person: "owner"}, nil },
+		Reach: func(named []string) integration.Options {
+			return integration.Options{TrustHosts: named, ProxyFromEnvironment: true, Progress: s.Progress}
+		},
+	})), db.Close, nil
+}
