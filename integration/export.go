@@ -1,10 +1,7 @@
 package integration
 
 import (
-	"cmp"
 	"encoding/json"
-	"maps"
-	"slices"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	jsonv1 "github.com/go-json-experiment/json/v1"
@@ -29,9 +26,8 @@ func (d *Definition) Export() (data []byte, location string, err error) {
 	}{d, map[string]json.RawMessage{}}
 	for name, tool := range d.Tools {
 		inOrder := jsonv2.MarshalFunc(func(inputs map[string]Input) ([]byte, error) {
-			lines := d.written.Get("tools").Get(name).Get("inputs")
 			out := []byte{'{'}
-			for _, input := range inputOrder(lines, inputs) {
+			for _, input := range d.inputOrder(name) {
 				value, err := jsonv2.Marshal(inputs[input], options)
 				if err != nil {
 					return nil, err
@@ -46,15 +42,6 @@ func (d *Definition) Export() (data []byte, location string, err error) {
 	}
 	data, err = jsonv2.Marshal(exported, options)
 	return data, location, err
-}
-
-// inputOrder lists a hand-written tool's inputs as they were written, and any others by name.
-func inputOrder(written document.Node, inputs map[string]Input) []string {
-	position := map[string]int{}
-	for name := range written.Members() {
-		position[name] = len(position)
-	}
-	return slices.SortedFunc(maps.Keys(inputs), func(a, b string) int { return cmp.Or(position[a]-position[b], cmp.Compare(a, b)) })
 }
 
 // Import is [Parse] for what [Definition.Export] returned. Relative paths start beside location.

@@ -107,13 +107,17 @@ func (g *generator) handWrittenReason(name string, written Tool) string {
 }
 
 // handWrittenInputs lists the inputs as they were written, or else by name.
-func (g *generator) handWrittenInputs(name string, written Tool) []source.Input {
-	order := g.def.written.Get("tools").Get(name).Get("inputs")
-	names := slices.SortedFunc(maps.Keys(written.Inputs), func(a, b string) int {
+// inputOrder lists a hand-written tool's inputs as they were written, or else by name.
+func (d *Definition) inputOrder(tool string) []string {
+	order := d.written.Get("tools").Get(tool).Get("inputs")
+	return slices.SortedFunc(maps.Keys(d.Tools[tool].Inputs), func(a, b string) int {
 		return cmp.Or(cmp.Compare(order.Get(a).Ordinal(), order.Get(b).Ordinal()), strings.Compare(a, b))
 	})
+}
+
+func (g *generator) handWrittenInputs(name string, written Tool) []source.Input {
 	var inputs []source.Input
-	for _, input := range names {
+	for _, input := range g.def.inputOrder(name) {
 		s, _ := written.Inputs[input].schema() // Check has passed it
 		inputs = append(inputs, source.Input{Name: input, Schema: s, Required: written.Inputs[input].Required})
 	}

@@ -44,8 +44,7 @@ type Apply struct {
 	Definition json.RawMessage `json:"definition,omitzero"`
 	// Location is where the definition was read. Its relative paths start there.
 	Location string `json:"location,omitempty"`
-	// Files holds, by path, the local files that generating reads.
-	Files map[string]File `json:"files,omitempty"`
+	Files    Bundle `json:"files,omitempty"`
 	// Include narrows the tools that the definition keeps.
 	Include []string `json:"include,omitempty"`
 	// Header is for reading a private source. It is never stored.
@@ -62,12 +61,6 @@ type Apply struct {
 	// Strict stores nothing if there is a warning, and DryRun nothing at all.
 	Strict bool `json:"strict,omitzero"`
 	DryRun bool `json:"dryRun,omitzero"`
-}
-
-// File is a local file's bytes, or why they could not be read.
-type File struct {
-	Data    []byte `json:"data,omitzero"`
-	Problem string `json:"problem,omitempty"`
 }
 
 // Limits is [integration.Limits], with times in milliseconds. Zero takes the default.

@@ -9,12 +9,16 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
 )
 
 // The exit statuses.
 const (
 	exitFailed = 1
 	exitUsage  = 2
+	exitWaits  = 3
+	exitUnsent = 4 // dismissed, or void
 )
 
 // Streams are the command's standard input, output and error.
@@ -33,6 +37,14 @@ func (e *exitError) Error() string { return fmt.Sprint(e.cause) }
 
 func (e *exitError) Unwrap() error { return e.cause }
 
+// A usageOf is an error whose help is another command's than the one that ran.
+type usageOf struct {
+	command string
+	error
+}
+
+func (u *usageOf) Unwrap() error { return u.error }
+
 func usageError(format string, args ...any) error {
 	return &exitError{exitUsage, fmt.Errorf(format, args...)}
 }
@@ -43,10 +55,13 @@ func running(run func(cmd *cobra.Command, args []string) error) func(*cobra.Comm
 	return func(cmd *cobra.Command, args []string) error {
 		var exit *exitError
 		err := run(cmd, args)
-		if err != nil && !errors.As(err, &exit) {
-			return &exitError{exitFailed, err}
+		switch code := api.CodeOf(err); {
+		case err == nil || errors.As(err, &exit):
+			return err
+		case code == api.Misfit || code == api.NoTool || code == api.BadRequest:
+			return &exitError{exitUsage, err}
 		}
-		return err
+		return &exitError{exitFailed, err}
 	}
 }
 
@@ -56,14 +71,20 @@ func Run(ctx context.Context, version string, args []string, streams Streams) in
 		Use:   "spotlight",
 		Short: "Turn an API description into tools for agents",
 		Long: `Spotlight turns an API description into named tools that an agent can call,
-and marks each one that changes data to wait for a person.`,
+and makes each call that changes data wait for a person.
+
+After apply, call a tool with: spotlight INTEGRATION TOOL [--INPUT VALUE]...`,
 		Example: `  spotlight generate openapi.yaml
-  spotlight generate https://api.example.com/openapi.json -o tools.json`,
+  spotlight apply petstore.yaml
+  spotlight petstore add-pet --name Rex
+  spotlight inbox approve ID`,
 		Version:       versionOf(version),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(generateCommand(streams), toolsCommand(streams), diffCommand(streams))
+	root.AddCommand(generateCommand(streams), toolsCommand(streams), diffCommand(streams), applyCommand(streams),
+		integrationsCommand(streams), secretsCommand(streams), inboxCommand(streams), callsCommand(streams), journalCommand(streams))
+	addIntegrationCommand(root, args, streams)
 	root.SetArgs(args)
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
@@ -79,7 +100,11 @@ and marks each one that changes data to wait for a person.`,
 		screen := newScreen(streams.Err)
 		screen.line(screen.paint(red, "error:") + " " + printable(exit.cause.Error()))
 		if exit.status == exitUsage {
-			screen.line(fmt.Sprintf("Run '%s --help' for usage.", cmd.CommandPath()))
+			path := cmd.CommandPath()
+			if other, ok := errors.AsType[*usageOf](err); ok {
+				path = other.command
+			}
+			screen.line(fmt.Sprintf("Run '%s --help' for usage.", printable(path)))
 		}
 		_ = screen.flush() // there is nowhere left to report it
 	}

@@ -5,8 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"net/http"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -64,11 +66,13 @@ func (f *sourceFlags) options() (integration.Options, error) {
 	if f.maxMiB <= 0 || f.limits.Depth <= 0 || f.limits.Files <= 0 || f.limits.Fetch <= 0 {
 		return opts, usageError("--max-size, --max-depth, --max-files and --timeout must be above 0")
 	}
-	opts.Limits.Bytes, opts.Limits.Redirects = min(f.maxMiB, 1<<20)<<20, cmp.Or(f.limits.Redirects, -1)
+	opts.Limits.Bytes, opts.Limits.Redirects = f.maxBytes(), cmp.Or(f.limits.Redirects, -1)
 	var err error
 	opts.Header, err = parseHeaders(f.headers)
 	return opts, err
 }
+
+func (f *sourceFlags) maxBytes() int64 { return min(f.maxMiB, 1<<20) << 20 }
 
 // parseHeaders reads --header. Its errors never quote a value.
 func parseHeaders(flags []string) (http.Header, error) {
@@ -99,7 +103,11 @@ func readText(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	return decodeText(data)
+}
+
+func decodeText(data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
 	return string(data), err
 }
 
@@ -107,28 +115,46 @@ func readText(name string) (string, error) {
 type loaded struct {
 	*integration.Source
 	set *toolspec.Set
+	// opts and narrowing are what a definition's tools are generated with.
+	opts      integration.Options
+	narrowing []string
 }
 
-// load reads a SOURCE and generates its tools. It reaches the hosts and files
-// that the user named, on the command line or in a definition of their own.
+// load reads a SOURCE and generates its tools.
 func (f *sourceFlags) load(ctx context.Context, location string, streams Streams) (*loaded, error) {
+	meter := &progress{w: streams.Err}
+	defer meter.stop()
+	src, err := f.open(ctx, location, streams.In, meter, func(files fs.FS) fs.FS { return files })
+	if err != nil || src.set != nil {
+		return src, err
+	}
+	if src.set, err = integration.Generate(ctx, src.Definition, src.opts); err != nil {
+		return nil, withHint(err)
+	}
+	if len(src.narrowing) > 0 {
+		src.set = src.set.Select(src.narrowing, nil)
+	}
+	return src, nil
+}
+
+// open reads a SOURCE, and has its tools only if it is a saved set. It grants the hosts
+// and files that the user named, on the command line or in a definition of their own.
+func (f *sourceFlags) open(ctx context.Context, location string, stdin io.Reader, meter *progress, through func(fs.FS) fs.FS) (*loaded, error) {
 	opts, err := f.options()
 	if err != nil {
 		return nil, err
 	}
-	meter := &progress{w: streams.Err}
-	defer meter.stop()
 	opts.Progress = meter.report
 
 	var src *integration.Source
 	remote := strings.Contains(location, "://")
 	if location == "-" {
-		src, err = integration.Read(ctx, "standard input", streams.In, integration.Kind(f.kind), opts)
+		src, err = integration.Read(ctx, "standard input", stdin, integration.Kind(f.kind), opts)
 	} else {
 		if remote {
 			opts.TrustHosts = append(opts.TrustHosts, location)
 		} else {
-			opts.Files = newProjectFiles(location)
+			opts.Files = through(newProjectFiles(location))
 		}
 		src, err = integration.Open(ctx, location, integration.Kind(f.kind), opts)
 	}
@@ -136,7 +162,8 @@ func (f *sourceFlags) load(ctx context.Context, location string, streams Streams
 		return nil, withHint(err)
 	}
 	if src.Set != nil {
-		return f.narrow(src)
+		set, err := f.narrow(src.Set)
+		return &loaded{Source: src, set: set, opts: opts}, err
 	}
 	tidyHeap()
 	narrowing, err := f.amend(src.Definition)
@@ -145,26 +172,21 @@ func (f *sourceFlags) load(ctx context.Context, location string, streams Streams
 	}
 	if !remote {
 		hosts, files := src.Definition.Named()
-		opts.TrustHosts, opts.Files = append(opts.TrustHosts, hosts...), newProjectFiles(files...)
+		opts.TrustHosts, opts.Files = append(opts.TrustHosts, hosts...), through(newProjectFiles(files...))
+	} else if f.baseURL != "" {
+		opts.TrustHosts = append(opts.TrustHosts, f.baseURL)
 	}
-	set, err := integration.Generate(ctx, src.Definition, opts)
-	if err != nil {
-		return nil, withHint(err)
-	}
-	if len(narrowing) > 0 {
-		set = set.Select(narrowing, nil)
-	}
-	return &loaded{src, set}, nil
+	return &loaded{Source: src, opts: opts, narrowing: narrowing}, nil
 }
 
-func (f *sourceFlags) narrow(src *integration.Source) (*loaded, error) {
-	if f.integration != "" && f.integration != src.Set.Integration || f.name != "" && f.name != src.Set.Name || f.baseURL != "" {
+func (f *sourceFlags) narrow(set *toolspec.Set) (*toolspec.Set, error) {
+	if f.integration != "" && f.integration != set.Integration || f.name != "" && f.name != set.Name || f.baseURL != "" {
 		return nil, usageError("--integration, --name and --base-url cannot change a saved tool set; generate it again from its source")
 	}
 	if len(f.include)+len(f.exclude) == 0 {
-		return &loaded{src, src.Set}, nil
+		return set, nil
 	}
-	return &loaded{src, src.Set.Select(f.include, f.exclude)}, nil
+	return set.Select(f.include, f.exclude), nil
 }
 
 // amend applies the flags to a definition. --include can only narrow the
@@ -227,12 +249,8 @@ func withHint(err error) error {
 
 // shownLocation returns a SOURCE without the parts of a URL that may hold a credential.
 func shownLocation(location string) string {
-	if u, err := url.Parse(location); err == nil && u.Host != "" {
-		u.User, u.RawQuery = nil, ""
-		return u.String()
-	}
 	if location == "-" {
 		return "PATH-OF-THE-DESCRIPTION"
 	}
-	return location
+	return api.ShownURL(location)
 }

@@ -46,8 +46,9 @@ func toolsCommand(streams Streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tools",
 		Short: "List, search and describe tools",
-		Example: `  spotlight tools list --from openapi.yaml
-  spotlight tools search remove a pet --from openapi.yaml
+		Long:  "List, search and describe the workspace's tools or, with --from, those of any source.",
+		Example: `  spotlight tools list --integration petstore
+  spotlight tools search remove a pet
   spotlight tools describe delete-pet --from openapi.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return errors.New("give one of list, search and describe") },
@@ -58,15 +59,14 @@ func toolsCommand(streams Streams) *cobra.Command {
 
 // browsing gives cmd the flags of a source and a format, and runs show on the tools.
 func browsing(cmd *cobra.Command, source *toolSource, streams Streams, show func(c catalogue, args []string, asJSON bool) error) *cobra.Command {
-	asked := cmd.Flags().String("format", "", "the `FORMAT`: table or json\n(default: table on a terminal, otherwise json)")
-	completeFrom(cmd, "format", toolsFormats)
+	asked := formatFlag(cmd)
 	source.register(cmd)
 	cmd.RunE = running(func(cmd *cobra.Command, args []string) error {
 		format, err := chooseFormat(*asked, toolsFormats, isTerminal(streams.Out))
 		if err != nil {
 			return err
 		}
-		sets, err := source.sets(cmd.Context(), streams)
+		sets, err := source.sets(cmd, args, streams)
 		if err != nil {
 			return err
 		}

@@ -24,7 +24,11 @@ type describedTool struct {
 	// Pinned names the inputs that the definition fixes.
 	Pinned []string `json:"pinned,omitempty"`
 	Answer string   `json:"answer,omitempty"`
-	Call   string   `json:"call"`
+	// Learned sketches the keys and types of its real answers.
+	Learned string `json:"learned,omitempty"`
+	Call    string `json:"call"`
+
+	callParts []string
 }
 
 func describeCommand(streams Streams) *cobra.Command {
@@ -36,30 +40,43 @@ answer, and a call to start from. TOOL is an id, such as acme.create-issue, or a
 		Example: `  spotlight tools describe delete-pet --from openapi.yaml`,
 		Args:    oneArgument("TOOL"),
 	}
-	source := &toolSource{}
+	source := &toolSource{whole: true}
 	source.answers = true
 	return browsing(cmd, source, streams, func(c catalogue, args []string, asJSON bool) error {
 		t, err := c.find(args[0])
 		if err != nil {
 			return err
 		}
-		inputs, err := t.Inputs()
+		d, err := describeTool(t, source.learned)
 		if err != nil {
 			return err
-		}
-		for i := range inputs {
-			inputs[i].Flag = flagFor(inputs[i])
-		}
-		call, address := exampleCall(t, inputs), t.Address()
-		d := describedTool{
-			listing(t), address.Origin + address.Base, append([]toolspec.Input{}, inputs...), t.InputSchema, t.Cut,
-			slices.Sorted(maps.Keys(t.Pinned)), t.Answer, strings.Join(call, " "),
 		}
 		if asJSON {
 			return writeIndented(streams.Out, d)
 		}
-		return d.write(streams.Out, call)
+		return d.write(streams.Out)
 	})
+}
+
+func describeTool(t *toolspec.Tool, learned string) (*describedTool, error) {
+	inputs, err := flaggedInputs(t)
+	if err != nil {
+		return nil, err
+	}
+	call, address := exampleCall(t, inputs), t.Address()
+	return &describedTool{
+		listing(t), address.Origin + address.Base, append([]toolspec.Input{}, inputs...), t.InputSchema, t.Cut,
+		slices.Sorted(maps.Keys(t.Pinned)), t.Answer, learned, strings.Join(call, " "), call,
+	}, nil
+}
+
+// flaggedInputs lists a tool's inputs, each with the flag to show for it.
+func flaggedInputs(t *toolspec.Tool) ([]toolspec.Input, error) {
+	inputs, err := t.Inputs()
+	for i := range inputs {
+		inputs[i].Flag = flagFor(inputs[i])
+	}
+	return inputs, err
 }
 
 // find returns the tool of that ID or name, or says why there is none.
@@ -79,7 +96,7 @@ func (c catalogue) find(name string) (*toolspec.Tool, error) {
 	return nil, &exitError{exitUsage, err}
 }
 
-func (d *describedTool) write(w io.Writer, call []string) error {
+func (d *describedTool) write(w io.Writer) error {
 	s := newScreen(w)
 	section := func(title string) {
 		s.line("")
@@ -130,10 +147,14 @@ func (d *describedTool) write(w io.Writer, call []string) error {
 		section("Answer")
 		s.paragraph(2, "", d.Answer)
 	}
+	if d.Learned != "" {
+		section("Answer, as learned from real calls")
+		s.paragraph(2, "", d.Learned)
+	}
 
 	section("Call")
-	line := "  " + call[0]
-	for _, part := range call[1:] {
+	line := "  " + d.callParts[0]
+	for _, part := range d.callParts[1:] {
 		if columns(line)+columns(part)+len("  \\") > s.width {
 			s.line(line + ` \`)
 			line = "   "

@@ -21,7 +21,7 @@ func flagFor(in toolspec.Input) string {
 		return ""
 	}
 	for _, flag := range []string{in.Flag, in.Name} {
-		ours := slices.Contains([]string{"json", "wait", "dry-run", "help", "format"}, flag) || flag == "intent" && in.Name != flag
+		ours := slices.Contains(callFlagNames(), flag) || flag == "intent" && in.Name != flag
 		if !ours && flag != "" && flag[0] != '-' && shellWord(flag) == flag && !strings.Contains(flag, "=") {
 			return flag
 		}

@@ -2,16 +2,24 @@ package cli
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// toolSource is where list, search and describe get their tools.
+// toolSource is where list, search and describe get their tools: a source, or the workspace.
 type toolSource struct {
 	sourceFlags
 	from string
+	// whole asks for all of the tool that the argument names, and learned is then
+	// what the workspace knows of its answers.
+	whole   bool
+	learned string
 }
 
 func (f *toolSource) register(cmd *cobra.Command) {
@@ -20,13 +28,77 @@ func (f *toolSource) register(cmd *cobra.Command) {
 }
 
 // sets returns one set for each integration.
-func (f *toolSource) sets(ctx context.Context, streams Streams) ([]*toolspec.Set, error) {
-	if f.from == "" {
-		return nil, usageError("say where the tools are, with --from SOURCE")
+func (f *toolSource) sets(cmd *cobra.Command, args []string, streams Streams) (c catalogue, err error) {
+	ctx := cmd.Context()
+	if f.from != "" {
+		src, err := f.load(ctx, f.from, streams)
+		if err != nil {
+			return nil, err
+		}
+		return catalogue{src.set}, nil
 	}
-	src, err := f.load(ctx, f.from, streams)
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if !slices.Contains([]string{"format", "limit", "integration", "include", "exclude"}, flag.Name) {
+			err = usageError("--%s is for reading a source, so it needs --from SOURCE", flag.Name)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	return []*toolspec.Set{src.set}, nil
+	err = withWorkspace(ctx, nil, func(client *api.Client) (err error) {
+		if f.whole {
+			c, err = f.one(ctx, client, args[0])
+		} else if c, err = client.Outlines(ctx, f.integration); err == nil {
+			c = f.narrowAll(c)
+		}
+		return err
+	})
+	if err == nil && len(c) == 0 {
+		note(streams.Err, "", nothingApplied+" --from SOURCE reads tools without applying them.")
+	}
+	return c, err
+}
+
+func (f *toolSource) one(ctx context.Context, client *api.Client, name string) (catalogue, error) {
+	t, err := findTool(ctx, client, f.integration, name)
+	if err != nil {
+		return nil, err
+	}
+	f.learned = t.Learned
+	return catalogue{{Tools: []toolspec.Tool{t.Tool}}}, nil
+}
+
+// narrowAll applies the patterns to each set. One that matches in any set is not reported for the rest.
+func (f *toolSource) narrowAll(c catalogue) catalogue {
+	if len(c) == 0 || len(f.include)+len(f.exclude) == 0 {
+		return c
+	}
+	unmatched := (&toolspec.Set{Tools: c.tools()}).Select(f.include, f.exclude).Warnings
+	for i, set := range c {
+		c[i] = set.Select(f.include, f.exclude)
+		c[i].Warnings = set.Warnings
+	}
+	c[0].Warnings = append(c[0].Warnings, unmatched...)
+	return c
+}
+
+// findTool returns the workspace's tool with that ID or name, in one integration
+// or in any. Only a bare or unknown name costs a look at all the others.
+func findTool(ctx context.Context, client *api.Client, integration, name string) (*api.Tool, error) {
+	id := name
+	if integration != "" && !strings.HasPrefix(name, integration+".") {
+		id = integration + "." + name
+	}
+	if t, err := client.Tool(ctx, id); api.CodeOf(err) != api.NoTool {
+		return t, err
+	}
+	sets, err := client.Outlines(ctx, integration)
+	if err != nil {
+		return nil, err
+	}
+	outline, err := catalogue(sets).find(name)
+	if err != nil {
+		return nil, err
+	}
+	return client.Tool(ctx, outline.ID)
 }

@@ -43,7 +43,7 @@ func (s *server) apply(ctx context.Context, r request, a api.Apply) (*api.Applie
 		return nil, err
 	}
 	opts := s.Reach(a.Hosts)
-	opts.Files, opts.Header, opts.Limits, opts.Secret, opts.Answers = bundle(a.Files), a.Header, a.Limits.Library(), ring.Secret, true
+	opts.Files, opts.Header, opts.Limits, opts.Secret, opts.Answers = a.Files, a.Header, a.Limits.Library(), ring.Secret, true
 	set, err := integration.Generate(ctx, def, opts)
 	if _, unread := errors.AsType[*integration.SourceError](err); unread {
 		return s.keepLastGood(ctx, r, &a, def.Integration, rules, api.Wrap(err))

@@ -1,19 +1,24 @@
-package server
+package api
 
 import (
 	"bytes"
 	"errors"
 	"io/fs"
 	"time"
-
-	"github.com/spotlight-tools/spotlight/internal/api"
 )
 
-// A bundle is the files that a client sent, which are the only ones that an apply
-// can read. Unlike most file systems, it takes the client's own paths.
-type bundle map[string]api.File
+// Bundle is the local files that a client sends, which are the only ones that an
+// apply can read. Unlike most file systems, it takes the client's own paths.
+type Bundle map[string]File
 
-func (b bundle) Open(name string) (fs.File, error) {
+// File is a local file's bytes, or why they could not be read.
+type File struct {
+	Data    []byte `json:"data,omitzero"`
+	Problem string `json:"problem,omitempty"`
+}
+
+// Open implements fs.FS.
+func (b Bundle) Open(name string) (fs.File, error) {
 	file, sent := b[name]
 	switch {
 	case !sent:

@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+func inboxCommand(streams Streams) *cobra.Command {
+	return group("inbox", "Approve or dismiss the calls that wait", `  spotlight inbox list
+  spotlight inbox approve ID --json '{"title": "A better title"}'
+  spotlight inbox dismiss ID --reason 'It is a duplicate.'`,
+		onWorkspace(&cobra.Command{Use: "list", Short: "List the calls that wait, the oldest first", Args: cobra.NoArgs}, streams, listInbox),
+		showCallCommand(streams), approveCommand(streams), dismissCommand(streams))
+}
+
+func callsCommand(streams Streams) *cobra.Command {
+	wait := &cobra.Command{
+		Use:   "wait ID",
+		Short: "Wait for a call to be decided, and print its answer",
+		Long: `Wait for a call to be decided and sent, then print and exit as the call would have:
+0 if it is done, 1 if it failed or its outcome is unknown, 3 if it still waits,
+and 4 if it was dismissed or is void.`,
+		Args: oneArgument("ID"),
+	}
+	timeout := wait.Flags().Duration("timeout", 0, "give up after this `TIME`, and leave the call waiting")
+	onWorkspace(wait, streams, func(v *view) error {
+		call, err := v.Await(v.ctx, v.args[0], 0)
+		if err != nil {
+			return err
+		}
+		return awaitCall(v, call, *timeout)
+	})
+	return group("calls", "Wait for a call, or show one", `  spotlight calls wait ID --timeout 5m`, wait, showCallCommand(streams))
+}
+
+func listInbox(v *view) error {
+	calls, err := v.Calls(v.ctx, api.Filter{State: api.Waiting})
+	if err != nil {
+		return err
+	}
+	slices.Reverse(calls)
+	return show(v, calls, func(s *screen) {
+		for i := range calls {
+			call := &calls[i]
+			s.line(s.paint(bold, oneLine(call.ID)) + "  " + s.paint(bold, oneLine(call.Tool)) + "  " + s.paint(dim, clock(call.CreatedAt)))
+			s.fact("  Intent", "", call.Intent)
+			s.fact("  Because", yellow, call.Because)
+			s.fact("  Inputs", "", clip(string(call.Inputs), 200))
+			s.fact("  Repeat", red, repeatNote(call.Repeats))
+			s.line("")
+		}
+		if len(calls) == 0 {
+			s.line("No call waits.")
+		} else {
+			s.line(count(len(calls), "call waits", "calls wait") + ". To see the exact request: spotlight inbox show ID")
+		}
+	})
+}
+
+func clip(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return text
+}
+
+func repeatNote(r *api.Repeat) string {
+	if r == nil {
+		return ""
+	}
+	return fmt.Sprintf("The same call was approved %s ago, as %s (%s).", time.Since(r.SentAt).Round(time.Second), r.ID, r.State)
+}
+
+func showCallCommand(streams Streams) *cobra.Command {
+	cmd := &cobra.Command{Use: "show ID", Short: "Show a call's intent, reason and exact request", Args: oneArgument("ID")}
+	return onWorkspace(cmd, streams, func(v *view) error {
+		call, err := v.Await(v.ctx, v.args[0], 0)
+		if err != nil {
+			return err
+		}
+		call.Answer = nil // which is for calls wait to print
+		return show(v, call, func(s *screen) { drawCall(s, call) })
+	})
+}
+
+func drawCall(s *screen, call *api.Call) {
+	s.line(s.paint(bold, oneLine(call.Tool)) + "  " + oneLine(call.ID))
+	s.fact("State", "", outcome(call))
+	s.fact("Caller", "", callerOf(call)+", at "+clock(call.CreatedAt))
+	s.fact("Intent", bold, call.Intent)
+	s.fact("Because", yellow, call.Because)
+	s.fact("Repeat", red, repeatNote(call.Repeats))
+	if call.DecidedBy != "" {
+		s.fact("Decision", "", decision(call)+", at "+clock(call.DecidedAt))
+	}
+	s.fact("Reason", "", call.Reason)
+	s.fact("Problem", red, call.Problem)
+	s.fact("Asked", "", string(call.Asked))
+	if call.Inputs != nil {
+		s.line("")
+		s.line(s.paint(bold, "Inputs"))
+		for line := range strings.SplitSeq(indented(call.Inputs), "\n") {
+			s.line("  " + clip(line, 200)) // the request has them whole
+		}
+	}
+	if call.Request != nil {
+		s.line("")
+		s.line(s.paint(bold, "Request"))
+		drawRequest(s, 2, call.Request)
+	}
+	if call.State == api.Waiting {
+		s.line("")
+		s.line("spotlight inbox approve " + oneLine(call.ID) + s.paint(dim, " [--json CHANGED_INPUTS]"))
+		s.line("spotlight inbox dismiss " + oneLine(call.ID) + s.paint(dim, " [--reason TEXT]"))
+	}
+}
+
+func approveCommand(streams Streams) *cobra.Command {
+	var approval api.Approval
+	cmd := &cobra.Command{
+		Use:   "approve ID",
+		Short: "Send a call that waits, and print its answer",
+		Long: `Send a call that waits, and print its answer. It is sent at most once.
+
+--json is merged into the inputs, objects at every depth. Inputs that then do not
+fit exit 2, and the call keeps waiting. Its caller is told what really ran.`,
+		Args: oneArgument("ID"),
+	}
+	changes := cmd.Flags().String("json", "", "change these `INPUTS` first: an object, @FILE or -")
+	cmd.Flags().StringArrayVar(&approval.Without, "without", nil, "take out the input of this `NAME` first")
+	return onWorkspace(cmd, streams, func(v *view) error {
+		if cmd.Flags().Changed("json") {
+			object, err := readObject(*changes, v.In)
+			if err != nil {
+				return err
+			}
+			approval.Changes = object.JSON()
+		}
+		call, err := v.Approve(v.ctx, v.args[0], approval)
+		if err != nil {
+			return err
+		}
+		return conclude(v, call)
+	})
+}
+
+func dismissCommand(streams Streams) *cobra.Command {
+	var dismissal api.Dismissal
+	cmd := &cobra.Command{Use: "dismiss ID", Short: "End a call that waits, and send nothing", Args: oneArgument("ID")}
+	cmd.Flags().StringVar(&dismissal.Reason, "reason", "", "tell the caller why, in this `TEXT`")
+	return onWorkspace(cmd, streams, func(v *view) error {
+		call, err := v.Dismiss(v.ctx, v.args[0], dismissal)
+		if err != nil {
+			return err
+		}
+		return show(v, call, func(s *screen) { s.paragraph(0, "", "Dismissed "+call.ID+". Nothing was sent.") })
+	})
+}

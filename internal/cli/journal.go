@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+func journalCommand(streams Streams) *cobra.Command {
+	var filter api.Filter
+	cmd := &cobra.Command{
+		Use:   "journal",
+		Short: "List every call, who decided it and how it ended",
+		Long: `List calls, the newest first, each with its caller, tool, inputs, decision and
+outcome. spotlight calls show ID shows one in full.
+
+A STATE is waiting, sending, done, failed, unknown, dismissed or void.
+A DECISION is allowed, approved, edited, dismissed or refused.`,
+		Example: `  spotlight journal --tool petstore --since 2h
+  spotlight journal --state unknown --limit 0 --format json`,
+		Args: cobra.NoArgs,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&filter.Tool, "tool", "", "a `TOOL`'s id or name, or an integration; * matches any")
+	flags.StringVar((*string)(&filter.State), "state", "", "only calls in this `STATE`")
+	flags.StringVar((*string)(&filter.Decision), "decision", "", "only calls with this `DECISION`")
+	flags.StringVar(&filter.Caller, "caller", "", "only the calls of this `PERSON`")
+	since := flags.String("since", "", "only calls after a `TIME`: 90m, 7d or 2027-01-31")
+	flags.StringVar(&filter.Before, "before", "", "only calls older than the one with this `ID`")
+	limit := flags.Uint32("limit", 100, "show at most `N` calls, or all for 0")
+	return onWorkspace(cmd, streams, func(v *view) (err error) {
+		if filter.Since, err = parseSince(*since); err != nil {
+			return err
+		}
+		if *limit > 0 {
+			filter.Limit = int(*limit) + 1 // to learn whether there are more
+		}
+		calls, err := v.Calls(v.ctx, filter)
+		if err != nil {
+			return err
+		}
+		if *limit > 0 && len(calls) == filter.Limit {
+			calls = calls[:*limit]
+			defer note(v.Err, dim, "There are older calls; add --before "+calls[len(calls)-1].ID+", or --limit 0 for all.")
+		}
+		return show(v, calls, func(s *screen) { drawJournal(s, calls) })
+	})
+}
+
+func parseSince(text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if ago, err := time.ParseDuration(text); err == nil {
+		return time.Now().Add(-ago), nil
+	}
+	if days, inDays := strings.CutSuffix(text, "d"); inDays {
+		if ago, err := time.ParseDuration(days + "h"); err == nil {
+			return time.Now().Add(-24 * ago), nil
+		}
+	}
+	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly} {
+		if at, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return at, nil
+		}
+	}
+	return time.Time{}, usageError("--since takes a time such as 90m, 7d, 2027-01-31 or 2027-01-31T09:00:00Z, not %q", text)
+}
+
+func drawJournal(s *screen, calls []api.Call) {
+	if len(calls) == 0 {
+		s.line("No calls.")
+	}
+	for i := range calls {
+		call := &calls[i]
+		shade := red
+		if call.State == api.Done {
+			shade = green
+		} else if !call.State.Ended() {
+			shade = yellow
+		}
+		s.line(strings.Join([]string{s.paint(dim, clock(call.CreatedAt)), oneLine(call.ID), s.paint(bold, oneLine(call.Tool)), s.paint(shade, oneLine(outcome(call)))}, "  "))
+		s.paragraph(2, dim, strings.TrimSuffix("called by "+callerOf(call)+", "+decision(call), ", "))
+		for _, text := range []string{string(call.Inputs), call.Reason, call.Problem} {
+			if text != "" && text != "{}" {
+				s.line("  " + clip(plainly(text), s.width-2))
+			}
+		}
+	}
+}
+
+func outcome(call *api.Call) string {
+	if call.Status != 0 {
+		return fmt.Sprintf("%s (%d)", call.State, call.Status)
+	}
+	return string(call.State)
+}
+
+func decision(call *api.Call) string {
+	switch {
+	case call.Decision == api.Edited:
+		return "changed and approved by " + call.DecidedBy
+	case call.DecidedBy != "":
+		return string(call.Decision) + " by " + call.DecidedBy
+	}
+	return string(call.Decision)
+}
+
+func callerOf(call *api.Call) string {
+	if call.Run != "" {
+		return call.Caller + "'s run " + call.Run
+	}
+	return call.Caller
+}

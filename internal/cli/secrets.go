@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+func secretsCommand(streams Streams) *cobra.Command {
+	return group("secrets", "Keep credentials, each bound to its hosts", `  spotlight secrets set ACME_KEY --host api.acme.example --prefix 'Bearer '`,
+		setSecretCommand(streams),
+		onWorkspace(&cobra.Command{Use: "list", Short: "List secrets, without their values", Args: cobra.NoArgs}, streams, listSecrets),
+		onWorkspace(&cobra.Command{Use: "remove NAME", Short: "Remove a secret that no integration uses", Args: oneArgument("NAME")}, streams, removeSecret))
+}
+
+func setSecretCommand(streams Streams) *cobra.Command {
+	var hosts []string
+	var binding integration.Binding
+	cmd := &cobra.Command{
+		Use:   "set NAME --host HOST",
+		Short: "Store a secret, read from standard input",
+		Long: `Store a secret, in place of any of that name. Its value is read from standard
+input, and can never be read back. A definition uses it as secret.NAME.
+
+HOST is name, name:port or *.domain, and can be repeated. The secret goes to no
+other, and only over HTTPS or to loopback.`,
+		Example: `  spotlight secrets set ACME_KEY --host api.acme.example --prefix 'Bearer '
+  spotlight secrets set MAPS_KEY --host maps.example --query key < key.txt`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 || len(args) == 1 && strings.Contains(args[0], "=") {
+				return errors.New("give the value on standard input, where other programs and the shell's history cannot see it")
+			}
+			if len(hosts) == 0 {
+				return errors.New("say with --host where the secret may go")
+			}
+			return oneArgument("NAME")(cmd, args)
+		},
+	}
+	cmd.Flags().SortFlags = false
+	cmd.Flags().StringArrayVar(&hosts, "host", nil, "send it only to this `HOST`")
+	cmd.Flags().StringVar(&binding.Header, "header", "", "the header's `NAME` (default Authorization)")
+	cmd.Flags().StringVar(&binding.Query, "query", "", "send it in the query parameter of this `NAME`")
+	cmd.Flags().StringVar(&binding.Prefix, "prefix", "", "put this `TEXT` before the value")
+	return onWorkspace(cmd, streams, func(v *view) (err error) {
+		var secret api.NewSecret
+		if binding.Query == "" {
+			binding.Header = cmp.Or(binding.Header, "Authorization")
+		}
+		for _, binding.Host = range hosts {
+			secret.Bindings = append(secret.Bindings, binding)
+		}
+		// Before the value is asked for.
+		if err := (integration.Secret{Value: "-", Bindings: secret.Bindings}).Check(); err != nil {
+			return usageError("%w", err)
+		}
+		if secret.Value, err = readSecret(v); err != nil {
+			return err
+		}
+		set, err := v.SetSecret(v.ctx, secretName(v), secret)
+		if err != nil {
+			return err
+		}
+		return show(v, set, func(s *screen) {
+			s.paragraph(0, "", "Set "+set.Name+". It goes to "+joinAnd(hosts)+" as "+sentAs(binding))
+		})
+	})
+}
+
+// secretName takes a name as a definition spells it too.
+func secretName(v *view) string { return strings.TrimPrefix(v.args[0], "secret.") }
+
+func readSecret(v *view) (string, error) {
+	var data []byte
+	var err error
+	if f, ok := v.In.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+		data, err = prompt(v, f)
+	} else {
+		data, err = io.ReadAll(io.LimitReader(v.In, 4*api.MaxSecret)) // enough for the workspace to refuse
+	}
+	if err != nil {
+		return "", fmt.Errorf("the secret's value: %w", err)
+	}
+	value, err := decodeText(data)
+	if err != nil || !utf8.ValidString(value) {
+		return "", usageError("the secret's value is not text")
+	}
+	if line, ended := strings.CutSuffix(value, "\n"); ended {
+		value = strings.TrimSuffix(line, "\r")
+	}
+	return value, nil
+}
+
+// prompt reads a line without showing it. In raw mode Ctrl-C is only a key, so the terminal is always put back.
+func prompt(v *view, tty *os.File) ([]byte, error) {
+	before, err := term.MakeRaw(int(tty.Fd()))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = term.Restore(int(tty.Fd()), before) }() // nothing more can be done
+	line, err := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{tty, v.Err}, "").ReadPassword("Value (not shown): ")
+	if errors.Is(err, io.EOF) {
+		err = errors.New("none was given")
+	}
+	return []byte(line), err
+}
+
+func sentAs(b integration.Binding) string {
+	if b.Query != "" {
+		return "?" + b.Query + "=" + b.Prefix + "[secret]"
+	}
+	return cmp.Or(b.Header, "Authorization") + ": " + b.Prefix + "[secret]"
+}
+
+func listSecrets(v *view) error {
+	secrets, err := v.Secrets(v.ctx)
+	if err != nil {
+		return err
+	}
+	return show(v, secrets, func(s *screen) {
+		if len(secrets) == 0 {
+			s.line("No secret is set; spotlight secrets set NAME --host HOST sets one.")
+			return
+		}
+		var rows [][]string
+		for _, secret := range secrets {
+			for _, b := range secret.Bindings {
+				rows = append(rows, []string{secret.Name, b.Host, sentAs(b), strings.Join(secret.UsedBy, ", ")})
+			}
+		}
+		s.grid([]string{"NAME", "HOST", "SENT AS", "USED BY"}, rows)
+	})
+}
+
+func removeSecret(v *view) error {
+	name := secretName(v)
+	if err := v.RemoveSecret(v.ctx, name); err != nil {
+		return err
+	}
+	return show(v, map[string]string{"removed": name}, func(s *screen) { s.paragraph(0, "", "Removed "+name+".") })
+}
