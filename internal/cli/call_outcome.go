@@ -152,7 +152,7 @@ func drawRequest(s *screen, indent int, request *integration.Request) {
 	}
 	for line := range strings.SplitSeq(strings.ReplaceAll(shown.String(), "\r\n", "\n"), "\n") {
 		if line != "" {
-			line = pad("", indent) + review.Visible(line)
+			line = pad("", indent) + review.Visible(printable(line))
 		}
 		s.line(line)
 	}
