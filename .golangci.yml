@@ -9,6 +9,10 @@ linters:
       forbid:
         - pattern: ^(fmt\.Print.*|print|println|panic|os\.Exit|log\.(Print|Fatal|Panic).*)$
           msg: the library never prints, exits or panics
+    gocritic:
+      disabled-checks: [appendAssign]
+    misspell:
+      ignore-rules: [aproval] # the tests' own misspelling
     revive:
       rules:
         - name: exported

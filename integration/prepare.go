@@ -38,6 +38,8 @@ type Call struct {
 	// Digest stands for the inputs and for what the tool does with them. An
 	// approval is of one digest.
 	Digest string `json:"digest"`
+
+	prepared *prepared // absent from a call that was stored
 }
 
 // Request shows what a call sends, before credentials are added.
@@ -75,7 +77,8 @@ func Prepare(set *toolspec.Set, tool string, inputs json.RawMessage) (*Call, err
 	if err != nil {
 		return nil, err
 	}
-	call := &Call{Tool: p.tool.ID, Inputs: p.inputs, Digest: p.digest, Request: Request{Method: p.request.Method, Header: p.request.Header, Body: p.request.Shown}}
+	call := &Call{Tool: p.tool.ID, Inputs: bytes.Clone(p.inputs), Digest: p.digest, prepared: p}
+	call.Request = Request{Method: p.request.Method, Header: p.request.Header.Clone(), Body: p.request.Shown}
 	if p.request.URL != nil {
 		call.Request.URL = p.request.URL.String()
 	}
@@ -92,10 +95,20 @@ func Prepare(set *toolspec.Set, tool string, inputs json.RawMessage) (*Call, err
 
 // prepared is a call with all that sending needs.
 type prepared struct {
-	tool    *toolspec.Tool
-	inputs  json.RawMessage
-	digest  string
-	request *wire.Request
+	tool               *toolspec.Tool
+	inputs             json.RawMessage
+	digest, toolDigest string
+	request            *wire.Request
+}
+
+// against prepares the call again, from its tool and inputs alone, so that a
+// stored call cannot be made to show one thing and send another. The first
+// result stands if neither has changed.
+func (c *Call) against(set *toolspec.Set) (*prepared, error) {
+	if p, tool := c.prepared, set.Tool(c.Tool); p != nil && tool == p.tool && bytes.Equal(c.Inputs, p.inputs) && set.Digest(tool) == p.toolDigest {
+		return p, nil
+	}
+	return prepare(set, c.Tool, c.Inputs)
 }
 
 func prepare(set *toolspec.Set, name string, inputs json.RawMessage) (*prepared, error) {
@@ -117,13 +130,13 @@ func prepare(set *toolspec.Set, name string, inputs json.RawMessage) (*prepared,
 	if err != nil {
 		return nil, &toolspec.InputError{Problems: []string{err.Error()}}
 	}
-	p := &prepared{tool: tool, inputs: given.AppendJSON(nil)}
+	p := &prepared{tool: tool, inputs: given.AppendJSON(nil), toolDigest: set.Digest(tool)}
 	// Numbers stay as written, since 1.0 and 1 are sent differently.
 	sorted := jsontext.Value(bytes.Clone(p.inputs))
 	if err := sorted.Format(jsontext.ReorderRawObjects(true)); err != nil {
 		return nil, err
 	}
-	sum := sha256.Sum256(append(sorted, set.Digest(tool)...))
+	sum := sha256.Sum256(append(sorted, p.toolDigest...))
 	p.digest = hex.EncodeToString(sum[:])
 
 	all := p.inputs

@@ -102,7 +102,7 @@ func Redact(text []byte, values ...string) []byte { return redact.New(values...)
 // CheckSecrets returns the error that [Send] would for a credential that is
 // missing or bound elsewhere, so that a host need not hold a call that must fail.
 func CheckSecrets(ctx context.Context, set *toolspec.Set, call *Call, opts Options) error {
-	p, err := prepare(set, call.Tool, call.Inputs)
+	p, err := call.against(set)
 	if err == nil {
 		_, err = opts.callKeys(ctx, set, p)
 	}

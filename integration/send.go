@@ -28,8 +28,7 @@ import (
 //
 // When the API refuses, the error is an [*APIError], and the answer is returned too.
 func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*Answer, error) {
-	// What is sent is built again from the inputs, so a stored call cannot be made to say one thing and do another.
-	p, err := prepare(set, call.Tool, call.Inputs)
+	p, err := call.against(set)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrChanged, err)
@@ -131,12 +130,14 @@ const (
 func (s *sender) exchangeWithRetries(ctx context.Context) (*Answer, error) {
 	for attempt, wait := 1, 250*time.Millisecond; ; attempt, wait = attempt+1, 3*wait {
 		answer, err := s.exchange(ctx)
+		if s.once || attempt == attempts || !passing(answer, err) {
+			return answer, err
+		}
 		pause := wait
 		if answer != nil {
 			pause = retryAfter(answer.Header.Get("Retry-After"), wait)
 		}
-		deadline, _ := ctx.Deadline()
-		if s.once || attempt == attempts || !passing(answer, err) || pause > min(longestWait, time.Until(deadline)) {
+		if deadline, _ := ctx.Deadline(); pause > min(longestWait, time.Until(deadline)) {
 			return answer, err
 		}
 		select {

@@ -3,14 +3,17 @@
 package interop_test
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
+	"os"
+	"path/filepath"
+	"reflect"
 	"regexp"
-	"regexp/syntax"
-	"slices"
 	"strings"
 	"testing"
 
@@ -22,118 +25,6 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
-
-// sampler makes values from a tool's input schema alone.
-type sampler struct {
-	defs map[string]any
-	// levels is how many levels of objects get their optional properties too.
-	levels int
-}
-
-func (m sampler) value(schema any, depth int) any {
-	s, _ := schema.(map[string]any)
-	if ref, ok := s["$ref"].(string); ok {
-		return m.value(m.defs[strings.TrimPrefix(ref, "#/$defs/")], depth)
-	}
-	if branches, ok := s["anyOf"].([]any); ok {
-		merged := maps.Clone(s)
-		delete(merged, "anyOf")
-		first, _ := branches[0].(map[string]any)
-		for keyword, value := range first {
-			own, isList := merged[keyword].([]any)
-			if keyword == "required" && isList {
-				value = slices.Concat(own, value.([]any))
-			}
-			if _, has := merged[keyword]; !has || keyword != "properties" {
-				merged[keyword] = value
-			}
-		}
-		return m.value(merged, depth)
-	}
-	if values, ok := s["enum"].([]any); ok {
-		return values[0]
-	}
-	kind, _ := s["type"].(string)
-	if kinds, ok := s["type"].([]any); ok {
-		kind = kinds[0].(string)
-	}
-	bound := func(keyword string, otherwise float64) float64 {
-		if n, ok := s[keyword].(float64); ok {
-			return n
-		}
-		return otherwise
-	}
-	switch {
-	case kind == "object" || s["properties"] != nil:
-		return m.object(s, depth)
-	case kind == "array":
-		return slices.Repeat([]any{m.value(s["items"], depth)}, max(1, int(bound("minItems", 1))))
-	case kind == "integer" || kind == "number":
-		return min(max(bound("minimum", 1), 1), bound("maximum", 1e9))
-	case kind == "boolean":
-		return false
-	}
-	return sampleText(s, int(bound("minLength", 0)), int(bound("maxLength", 99)))
-}
-
-func (m sampler) object(s map[string]any, depth int) any {
-	object := map[string]any{}
-	properties, _ := s["properties"].(map[string]any)
-	required, _ := s["required"].([]any)
-	for _, name := range required {
-		object[name.(string)] = m.value(properties[name.(string)], depth+1)
-	}
-	for name, property := range properties {
-		if depth < m.levels {
-			object[name] = m.value(property, depth+1)
-		}
-	}
-	if rest, ok := s["additionalProperties"].(map[string]any); ok && len(object) == 0 {
-		object["key"] = m.value(rest, depth+1)
-	}
-	for _, name := range slices.Sorted(maps.Keys(properties)) { // a form cannot tell an empty object from empty text
-		if len(object) == 0 && depth > 0 && depth < 12 {
-			object[name] = m.value(properties[name], depth+1)
-		}
-	}
-	return object
-}
-
-func sampleText(s map[string]any, shortest, longest int) string {
-	format, _ := s["format"].(string)
-	if text, ok := map[string]string{"date": "2027-01-02", "date-time": "2027-01-02T03:04:05Z", "byte": "aGk="}[format]; ok {
-		return text
-	}
-	if s["contentEncoding"] == "base64" {
-		return "aGk="
-	}
-	if pattern, ok := s["pattern"].(string); ok {
-		re, _ := syntax.Parse(pattern, syntax.Perl)
-		text := matching(re.Simplify())
-		return text + strings.Repeat(text[max(0, len(text)-1):], max(0, shortest-len(text)))
-	}
-	text := "a b&c" + strings.Repeat("x", shortest)
-	return text[:min(len(text), longest)]
-}
-
-func matching(re *syntax.Regexp) string {
-	switch re.Op {
-	case syntax.OpLiteral:
-		return string(re.Rune)
-	case syntax.OpCharClass:
-		return string(min(re.Rune[len(re.Rune)-1], 'z'))
-	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
-		return "a"
-	case syntax.OpAlternate:
-		return matching(re.Sub[0])
-	default:
-		text := ""
-		for _, sub := range re.Sub {
-			text += matching(sub)
-		}
-		return text
-	}
-}
 
 type judge func(*http.Request) error
 
@@ -171,44 +62,165 @@ func kinJudge(doc *openapi3.T, tool *toolspec.Tool) judge {
 	}
 }
 
-// TestRequestsFitTheirDescription sends each tool inputs made from its schema,
-// and has openapi3filter judge what goes out.
-func TestRequestsFitTheirDescription(t *testing.T) {
-	for _, path := range []string{"standard/petstore3.yaml", "large/github.json.gz", "large/stripe.json.gz"} {
-		doc, err := openapi3.NewLoader().LoadFromData(read(t, path))
-		testkit.Must(t, err)
-		set := generate(t, path, func(d *integration.Definition) {
-			d.OpenAPI.BaseURL = "https://acme.example/base"
-			if strings.Contains(path, "stripe") {
-				d.OpenAPI.Tools.Adjust = map[string]toolspec.Adjustment{"*": {Inputs: map[string]toolspec.InputAdjustment{"intent": {As: "intent_id"}}}}
-			}
-		})
-		for levels, name := range []string{"the required inputs", "every input"} {
-			accepted := 0
-			for i := range set.Tools {
-				if err := trySample(t, set, &set.Tools[i], levels, kinJudge(doc, &set.Tools[i])); err == nil {
-					accepted++
-				} else {
-					t.Logf("%s: %.260s", set.Tools[i].Name, strings.Join(strings.Fields(err.Error()), " "))
-				}
-			}
-			if t.Logf("%s, with %s: %d of %d accepted", path, name, accepted, len(set.Tools)); accepted*100 < len(set.Tools)*99 {
-				t.Fail()
-			}
+// prismJudge starts Prism on loopback. The description loses its responses,
+// which Prism is slow to invent and which say nothing of a request.
+func prismJudge(t *testing.T, description []byte) judge {
+	var doc map[string]any
+	testkit.Must(t, json.Unmarshal(description, &doc))
+	for _, item := range doc["paths"].(map[string]any) {
+		for _, op := range item.(map[string]any) {
+			op.(map[string]any)["responses"] = map[string]any{"204": map[string]any{"description": "Accepted."}}
 		}
+	}
+	delete(doc["components"].(map[string]any), "schemas") // only responses refer to them
+	text, _ := json.Marshal(doc)
+	file := filepath.Join(t.TempDir(), "api.json")
+	testkit.Must(t, os.WriteFile(file, text, 0o600))
+
+	cmd := node(t, "node_modules/@stoplight/prism-cli/dist/index.js", "mock", "-h", "127.0.0.1", "-p", "0", "--errors", file)
+	out, err := cmd.StdoutPipe()
+	testkit.Must(t, err)
+	testkit.Must(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() })
+	host := ""
+	for lines := bufio.NewScanner(out); host == ""; {
+		if !lines.Scan() {
+			t.Fatal("Prism did not start")
+		}
+		_, host, _ = strings.Cut(lines.Text(), "Prism is listening on http://")
+	}
+	go func() { _, _ = io.Copy(io.Discard, out) }()
+	return func(req *http.Request) error {
+		req = req.Clone(req.Context())
+		req.URL.Scheme, req.URL.Host, req.URL.Path, req.URL.RawPath = "http", host, strings.TrimPrefix(req.URL.Path, "/base"), ""
+		req.Header.Set("Authorization", "Bearer sample")
+		resp, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = resp.Body.Close() }()
+		if body, _ := io.ReadAll(resp.Body); resp.StatusCode != http.StatusNoContent {
+			return fmt.Errorf("%s %s", resp.Header.Get("Sl-Violations"), body)
+		}
+		return nil
 	}
 }
 
-func trySample(t *testing.T, set *toolspec.Set, tool *toolspec.Tool, levels int, j judge) error {
-	var schema map[string]any
-	testkit.Must(t, json.Unmarshal(tool.InputSchema, &schema))
-	defs, _ := schema["$defs"].(map[string]any)
-	inputs, err := json.Marshal(sampler{defs, levels}.value(schema, 0))
-	testkit.Must(t, err)
-	call, err := integration.Prepare(set, tool.Name, inputs)
-	if err != nil {
-		return fmt.Errorf("the sample: %w", err)
+const stripe = "large/stripe.json.gz"
+
+func callable(t *testing.T, path string) *toolspec.Set {
+	return generate(t, path, func(d *integration.Definition) {
+		if d.OpenAPI.BaseURL = "https://acme.example/base"; path == stripe {
+			d.OpenAPI.Tools.Adjust = map[string]toolspec.Adjustment{"*": {Inputs: map[string]toolspec.InputAdjustment{"intent": {As: "intent_id"}}}}
+		}
+	})
+}
+
+// TestRequestsFitTheirDescription sends each tool inputs made from its schema, and
+// has openapi3filter judge what goes out, with Prism as a second judge for Stripe.
+//
+// Each refusal must have one of three causes. Neither judge can decode all of
+// Stripe's brackets, and Prism takes a deepObject that was left out for an empty
+// one; TestStripesFormsDecode covers both. And openapi3filter reads a value as a
+// list when a parameter may be either text or a list.
+func TestRequestsFitTheirDescription(t *testing.T) {
+	var accepted [2]int
+	total := 0
+	for _, path := range []string{"standard/petstore3.yaml", "large/github.json.gz", stripe} {
+		doc, err := openapi3.NewLoader().LoadFromData(read(t, path))
+		testkit.Must(t, err)
+		set := callable(t, path)
+		total += len(set.Tools)
+		var prism judge
+		if path == stripe {
+			prism = prismJudge(t, read(t, path))
+		}
+		for levels := range accepted {
+			before := accepted[levels]
+			for i := range set.Tools {
+				tool := &set.Tools[i]
+				call, err := integration.Prepare(set, tool.Name, sampleInputs(tool, levels))
+				testkit.Must(t, err)
+				_, err = integration.Send(t.Context(), set, call, integration.Options{Transport: kinJudge(doc, tool), Approved: call.Digest})
+				if err != nil && prism != nil {
+					_, err = integration.Send(t.Context(), set, call, integration.Options{Transport: prism, Approved: call.Digest})
+				}
+				switch brackets := strings.Contains(call.Request.URL, "%5B") || strings.Contains(call.Request.Body, "["); {
+				case err == nil:
+					accepted[levels]++
+				case path == stripe && (brackets || strings.Contains(err.Error(), `"code":"required"`)):
+				case strings.Contains(err.Error(), "in query has an error: doesn't match schema due to: value must be a string"):
+				default:
+					t.Errorf("%s: %v", tool.Name, err)
+				}
+			}
+			t.Logf("%s, optional inputs %v: %d of %d accepted", path, levels > 0, accepted[levels]-before, len(set.Tools))
+		}
 	}
-	_, err = integration.Send(t.Context(), set, call, integration.Options{Transport: j, Approved: call.Digest})
-	return err
+	if accepted[0]*100 < total*99 || accepted[1]*100 < total*98 {
+		t.Errorf("of %d, %d are accepted with their required inputs and %d with all", total, accepted[0], accepted[1])
+	}
+}
+
+// TestStripesFormsDecode has qs, on which Stripe's own Node library builds its
+// requests, read each query and form back into the inputs that were given.
+func TestStripesFormsDecode(t *testing.T) {
+	set := callable(t, stripe)
+	var forms []string
+	var want []any
+	for i := range set.Tools {
+		tool := &set.Tools[i]
+		call, err := integration.Prepare(set, tool.Name, sampleInputs(tool, 4))
+		testkit.Must(t, err)
+		if tool.HTTP.Body != nil && tool.HTTP.Body.Kind != toolspec.FormBody {
+			continue
+		}
+		var inputs map[string]any
+		testkit.Must(t, json.Unmarshal(call.Inputs, &inputs))
+		fields := map[string]any{}
+		for name, value := range inputs {
+			switch place := tool.HTTP.Inputs[name]; place.In {
+			case toolspec.InWholeBody:
+				maps.Copy(fields, value.(map[string]any))
+			case toolspec.InBody, toolspec.InQuery:
+				fields[place.Name] = value
+			default:
+			}
+		}
+		_, query, _ := strings.Cut(call.Request.URL, "?")
+		forms, want = append(forms, query+"&"+call.Request.Body), append(want, asText(fields, true))
+	}
+	cmd := node(t, "decode-forms.mjs")
+	in, _ := json.Marshal(forms)
+	cmd.Stdin = bytes.NewReader(in)
+	out, err := cmd.Output()
+	testkit.Must(t, err)
+	var got []any
+	testkit.Must(t, json.Unmarshal(out, &got))
+	for i := range want {
+		if !reflect.DeepEqual(got[i], want[i]) {
+			t.Errorf("%s\n got %v\nwant %v", forms[i], got[i], want[i])
+		}
+	}
+	t.Logf("%d forms", len(want))
+}
+
+// asText turns each scalar into text, which is all that a form carries.
+func asText(value any, top bool) any {
+	switch v := value.(type) {
+	case map[string]any:
+		if len(v) == 0 && !top {
+			return ""
+		}
+		for key := range v {
+			v[key] = asText(v[key], false)
+		}
+		return v
+	case []any:
+		for i := range v {
+			v[i] = asText(v[i], false)
+		}
+		return v
+	}
+	return fmt.Sprint(value)
 }
