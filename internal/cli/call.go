@@ -21,10 +21,13 @@ const callFlagsHelp = `Flags of every call
 // addIntegrationCommand takes a first word that is no command of ours for an
 // integration, so that only a call pays for opening the workspace.
 func addIntegrationCommand(root *cobra.Command, args []string, streams Streams) {
-	if len(args) > 1 && slices.Contains([]string{"help", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}, args[0]) {
-		if args = args[1:]; len(args) == 1 && args[0] != "" && root.SuggestionsFor(args[0]) != nil {
-			return // the word is still being typed
-		}
+	root.ValidArgsFunction = func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		others := func(id string) bool { return !strings.HasPrefix(id, typed) }
+		return slices.DeleteFunc(completeCall(cmd.Context(), "", nil), others), cobra.ShellCompDirectiveNoFileComp
+	}
+	// In a request for completions, the last word is still being typed.
+	if len(args) > 1 && args[0] == "help" || len(args) > 2 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		args = args[1:]
 	}
 	if len(args) == 0 || args[0] == "" || strings.HasPrefix(args[0], "-") || strings.HasPrefix(args[0], "__") || strings.ContainsAny(args[0], " \t\n") {
 		return
@@ -172,12 +175,19 @@ func preview(v *view, call api.NewCall) error {
 	return nil
 }
 
-// completeCall offers an integration's tools, and then a tool's flags. It offers nothing on an error.
+// completeCall offers integrations, then one's tools, then a tool's flags. It offers nothing on an error.
 func completeCall(ctx context.Context, id string, args []string) (words []string) {
 	if workspace.FromEnvironment().Unused() {
 		return nil
 	}
 	_ = withWorkspace(ctx, nil, func(client *api.Client) error {
+		if id == "" {
+			applied, err := client.Integrations(ctx)
+			for _, i := range applied {
+				words = append(words, oneLine(i.Integration))
+			}
+			return err
+		}
 		if len(args) == 0 {
 			sets, err := client.Outlines(ctx, id)
 			for _, t := range catalogue(sets).tools() {

@@ -40,7 +40,7 @@ func awaitCall(v *view, call *api.Call, timeout time.Duration) error {
 // conclude prints how a call stands, and returns the error that has its exit status.
 func conclude(v *view, call *api.Call) error {
 	if call.Decision == api.Edited {
-		note(v.Err, yellow, call.DecidedBy+" changed the inputs before approving. What ran: "+string(call.Inputs))
+		note(v.Err, yellow, call.DecidedBy+" changed the inputs before approving. What ran: "+clip(string(call.Inputs), 4000))
 	}
 	switch call.State {
 	case api.Waiting, api.Sending:

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs testdata/*.txtar. In a script, $FIXTURES is the fixtures
 // folder, $SERVER serves the script's own files, and "status N spotlight ..."
-// asserts an exit status.
+// asserts an exit status. See notesAPI for $API.
 func TestScripts(t *testing.T) {
 	fixtures, err := filepath.Abs("../../fixtures")
 	if err != nil {
@@ -40,12 +40,15 @@ func TestScripts(t *testing.T) {
 			server := httptest.NewServer(fileServer(env.WorkDir))
 			env.Defer(server.Close)
 			env.Setenv("SERVER", server.URL)
+			standIn := httptest.NewServer(notesAPI(env.WorkDir))
+			env.Defer(standIn.Close)
+			env.Setenv("API", standIn.URL)
 			env.Setenv("FIXTURES", fixtures)
 			env.Setenv("SPOTLIGHT_HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "keep": keep, "sent": sent, "expand": expand, "nowhere": nowhere},
 	})
 }
 

@@ -92,7 +92,7 @@ func joinAnd(words []string) string {
 // note writes anyone's text as one line, which a script can match and a person can paste.
 func note(w io.Writer, c colour, text string) {
 	s := newScreen(w)
-	if text = oneLine(text); c != "" {
+	if text = printable(strings.ReplaceAll(text, "\n", " ")); c != "" {
 		text = s.paint(c, text)
 	}
 	s.line(text)

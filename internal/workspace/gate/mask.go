@@ -124,7 +124,7 @@ func (j *job) hideEndpoint(text string) string {
 		text = strings.ReplaceAll(text, "?"+u.RawQuery, "?[secret]")
 	}
 	if u.User != nil {
-		text = strings.ReplaceAll(text, u.User.String()+"@", "[secret]@")
+		text = strings.ReplaceAll(text, u.User.String()+"@", "")
 	}
 	return text
 }

@@ -184,7 +184,7 @@ func hideData(keys []string, values []jsontext.Value) {
 			odd++
 		}
 	}
-	if 2*odd >= len(keys) || len(keys) >= 4 && alike(values) {
+	if 2*odd > len(keys) || len(keys) >= 4 && alike(values) {
 		for i := range keys {
 			keys[i] = anyKey
 		}
@@ -206,20 +206,24 @@ func alike(values []jsontext.Value) bool {
 func isName(key string) bool {
 	name, annotation := strings.CutPrefix(key, "@") // as in @odata.nextLink
 	name = strings.TrimLeft(name, "_$")
-	digits, lower := 0, false
+	digits, lower, upper := 0, false, false
 	for i, r := range name {
 		switch {
 		case 'a' <= r && r <= 'z':
 			lower = true
-		case 'A' <= r && r <= 'Z', i > 0 && (r == '_' || r == '-' || r == '.' && annotation):
+		case 'A' <= r && r <= 'Z':
+			upper = true
+		case i > 0 && (r == '_' || r == '-' || r == '.' && annotation):
 		case i > 0 && '0' <= r && r <= '9':
 			digits++
 		default:
 			return false
 		}
 	}
-	// A digit among capitals, or several in a long word, is the mark of an id.
-	return name != "" && len(key) <= 48 && (digits == 0 || lower && digits <= 3 && (digits == 1 || len(name) <= 10))
+	// Names have few digits, as line1 and sha256 do. ABC12, user_42 and cus_Nff2H are ids.
+	stem := strings.TrimRight(name, "0123456789")
+	id := digits > 2 && !strings.HasSuffix(stem, "sha") || !lower || upper && strings.Contains(name, "_") || strings.TrimRight(stem, "_-") != stem
+	return name != "" && len(key) <= 48 && (digits == 0 || !id)
 }
 
 // Sketch writes what was learned on one line: {id: integer, tags?: [string]}.
