@@ -66,6 +66,9 @@ other, and only over HTTPS or to loopback.`,
 		if secret.Value, err = readSecret(v); err != nil {
 			return err
 		}
+		if binding.Query == "" { // a header cannot end in a space or a line break
+			secret.Value = strings.TrimRight(secret.Value, " \t\r\n")
+		}
 		set, err := v.SetSecret(v.ctx, secretName(v), secret)
 		if err != nil {
 			return err
