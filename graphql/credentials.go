@@ -20,6 +20,14 @@ func (s *selector) isCredential(parent *ast.Definition, words []string, def *ast
 		if def.IsLeafType() {
 			return false // only about one
 		}
+	case "tokens":
+		if def.Name == "Int" {
+			return false // how many a model used
+		}
+	case "headers", "env":
+		if def.IsLeafType() {
+			return true // a webhook's own headers mostly hold its key
+		}
 	case "id", "ids":
 		return len(words) > 1 && slices.Contains([]string{"secret", "session"}, words[len(words)-2])
 	}
@@ -46,7 +54,7 @@ func namesCredential(words []string) bool {
 		switch {
 		case word == "token" && slices.Contains([]string{"next", "page", "prev", "continuation", "pagination"}, before):
 		case hasAnySuffix(word, "secret", "password", "passwd", "passphrase", "passcode", "credential", "token", "apikey", "privatekey", "secretkey", "accesskey"),
-			slices.Contains([]string{"pass", "pwd", "pin", "jwt", "otp", "totp", "cookie", "dsn", "bearer", "authorization", "mnemonic", "cvv", "cvc"}, word),
+			slices.Contains([]string{"pass", "pwd", "pin", "jwt", "otp", "totp", "cookie", "dsn", "bearer", "authorization", "mnemonic", "cvv", "cvc", "psk", "salt", "kubeconfig"}, word),
 			slices.Contains(grantingWords(word), before):
 			return true
 		}
@@ -60,16 +68,18 @@ func grantingWords(innocent string) []string {
 	switch innocent {
 	case "key":
 		return []string{
-			"access", "account", "admin", "api", "app", "application", "auth", "client", "consumer", "decryption", "encryption", "hmac", "ingest",
+			"access", "account", "admin", "api", "app", "application", "auth", "client", "consumer", "decryption", "encryption", "hashed", "hmac", "ingest",
 			"instrumentation", "integration", "license", "master", "private", "recovery", "routing", "server", "service", "session", "shared",
 			"signature", "signing", "ssh", "stream", "subscription", "webhook", "write",
 		}
 	case "code":
 		return []string{"access", "auth", "backup", "invite", "recovery", "reset", "security", "verification"}
 	case "hash":
-		return []string{"calendar", "invite"}
-	case "string", "url", "uri":
-		return []string{"connection", "database", "webhook"}
+		return []string{"calendar", "invite", "key"}
+	case "string", "url", "uri", "link":
+		return []string{"connection", "database", "invitation", "invite", "magic", "presigned", "reset", "signed", "webhook"}
+	case "phrase":
+		return []string{"recovery", "seed"}
 	}
 	return nil
 }

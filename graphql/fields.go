@@ -120,9 +120,8 @@ func (l *loader) draft(kind ast.Operation, p path) *source.Draft {
 	tail := strings.Repeat(" }", len(p))
 	var chosen *selection
 	if result := l.of(f.Type); result.IsCompositeType() {
-		want := want{def: result, depth: l.depth, mutation: kind == ast.Mutation}
+		want := want{def: result, depth: uint8(l.depth), mutation: kind == ast.Mutation}
 		chosen = l.selector.fitting(want, maxDocument-len(head)-len(tail)-1)
-		head = chosen.appendTo(append(slices.Grow(head, chosen.size+len(tail)+1), ' '))
 		if !l.barred(result) {
 			binding.Result = strings.Clone(result.Name)
 			draft.Inputs = append(draft.Inputs, selectInput(draft.Inputs, result, l.selector.example(want)))
@@ -131,7 +130,7 @@ func (l *loader) draft(kind ast.Operation, p path) *source.Draft {
 			}
 		}
 	}
-	binding.Document, binding.Field = string(append(head, tail...)), strings.Clone(binding.Field)
+	binding.Document, binding.Field = chosen.between(head, tail), strings.Clone(binding.Field)
 	if l.sketch {
 		for _, step := range slices.Backward(p) {
 			chosen = &selection{picks: []pick{{name: step.Name, typ: step.Type, inner: chosen}}}
@@ -169,7 +168,7 @@ func (l *loader) declare(kind ast.Operation, p path, draft *source.Draft) []byte
 			variable = strings.Clone(naming.Unique(variable, taken))
 			t := *a.Type
 			t.NonNull = required(a.Type, a.DefaultValue) // the server applies its own default
-			variables = append(append(append(append(appendListed(variables, len(taken)-1), '$'), variable...), ": "...), t.String()...)
+			variables = appendType(append(append(append(appendListed(variables, len(taken)-1), '$'), variable...), ": "...), &t)
 			fields = append(append(append(appendListed(fields, len(passed)), a.Name...), ": $"...), variable...)
 			passed[a.Name] = true
 			draft.Inputs = append(draft.Inputs, variableInput(variable, t.NonNull, l.inputs.value(a.Type, a.Description, a.DefaultValue, a.Directives)))

@@ -46,6 +46,20 @@ func TestGroupsOfMutations(t *testing.T) {
 			"mutation AllWipe { all { wipe } }|mutation Do($x: Int) { do(x: $x) { ok } }"},
 		{"not a payload", "type Mutation { a(x: Int): CreateUserMutation b: OutPayload } type CreateUserMutation { n(x: Int): Int } type OutPayload { n(x: Int): Int }",
 			"mutation A($x: Int) { a(x: $x) { n } }|mutation B { b { n } }"},
+		{"by an inner command, whatever its name", "type Mutation { user(id: ID): UserMutation } type UserMutation { rename(to: String): Int ban: Boolean }",
+			"mutation UserBan($id: ID) { user(id: $id) { ban } }|mutation UserRename($id: ID, $to: String) { user(id: $id) { rename(to: $to) } }"},
+		{"by a command, though named as a payload", "type Mutation { a: APayload } type APayload { delete(id: ID): Int flush: Int }",
+			"mutation ADelete($id: ID) { a { delete(id: $id) } }|mutation AFlush { a { flush } }"},
+		{"by a command, though shaped as a record", "extend type Me { setName(to: String): Int } type Mutation { me: Me }",
+			"mutation MeAvatar($size: Int!) { me { avatar(size: $size) } }|mutation MeId { me { id } }|mutation MeSetName($to: String) { me { setName(to: $to) } }"},
+		{"by having only commands", "type Mutation { cache: Cache } type Cache { purgeAll: Boolean reset: Boolean }",
+			"mutation CachePurgeAll { cache { purgeAll } }|mutation CacheReset { cache { reset } }"},
+		{"not what only tells of a change", "type Mutation { a: Told } type Told { deleteCount: Int resetAt: String updateAllowed: Boolean }",
+			"mutation A { a { deleteCount resetAt updateAllowed } }"},
+		{"not a payload that two mutations share", "type Mutation { in(x: Int): Done out: Done } type Done { text(lang: String): String }",
+			"mutation In($x: Int) { in(x: $x) { text } }|mutation Out { out { text } }"},
+		{"not a record without an id", "extend type Query { who: Who } type Who { name: String photo(size: Int): String } type Mutation { out: Who }",
+			"mutation Out { out { name photo } }"},
 		{"not a record that queries return", "type Mutation { logout: Me }", "mutation Logout { logout { id } }"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -64,6 +78,12 @@ func TestQueryNeverEntersAGroup(t *testing.T) {
 	set := generate(t, graphql.Settings{Document: "type Query { admin: AdminOps } type Mutation { admin: AdminOps } type AdminOps { id: ID wipe: Int }"})
 	equal(t, tool(t, set, "admin").GraphQL.Document, "query Admin { admin { __typename } }")
 	equal(t, fits(t, tool(t, set, "admin"), `{"select": "wipe"}`), false)
+}
+
+func TestOneRootForBothKindsWaits(t *testing.T) {
+	set := lenient(t, graphql.Settings{Document: "schema { query: Root mutation: Root } type Root { wipe: Int }"})
+	equal(t, names(set), "wipe")
+	equal(t, tool(t, set, "wipe").Approval != nil, true)
 }
 
 func TestGroupsThatMultiplyAreRefused(t *testing.T) {

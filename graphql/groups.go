@@ -6,20 +6,28 @@ import (
 	"sync"
 
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/naming"
 )
 
-// findGroups finds the types that only group further mutations. A default
-// selection on one would run them all.
+// A grouper judges which types only group further mutations.
+type grouper struct {
+	*model
+	// queried and answered mark what queries lead to, and what mutations with arguments return.
+	queried  func() map[*ast.Definition]bool
+	answered map[*ast.Definition]bool
+}
+
+// findGroups finds the groups. A default selection on one would run all its mutations.
 func (m *model) findGroups() {
 	m.groups = map[*ast.Definition]bool{}
 	if m.Mutation == nil {
 		return
 	}
-	queried := sync.OnceValue(func() map[*ast.Definition]bool {
+	g := grouper{model: m, answered: map[*ast.Definition]bool{}, queried: sync.OnceValue(func() map[*ast.Definition]bool {
 		return m.reach(func(def *ast.Definition) bool { return def != m.Mutation }, m.Query)
-	})
-	// What queries return too, and has an id, is a record: the User of "logout: User".
-	record := func(def *ast.Definition) bool { return def.Fields.ForName("id") != nil && queried()[def] }
+	})}
 	type use struct {
 		def       *ast.Definition
 		arguments bool
@@ -27,20 +35,51 @@ func (m *model) findGroups() {
 	judged := map[use]bool{}
 	for queue := []*ast.Definition{m.Mutation}; len(queue) > 0; queue = queue[1:] {
 		for _, f := range queue[0].Fields {
-			def := m.of(f.Type)
-			u := use{def, len(f.Arguments) > 0}
-			if judged[u] {
-				continue
+			g.answered[m.of(f.Type)] = g.answered[m.of(f.Type)] || hasArguments(f)
+		}
+		for _, f := range queue[0].Fields {
+			u := use{m.of(f.Type), hasArguments(f)}
+			if !judged[u] && !m.barred(u.def) && g.isGroup(u.def, u.arguments) {
+				m.groups[u.def], queue = true, append(queue, u.def)
 			}
-			if judged[u] = true; len(def.Fields) > 0 && !m.barred(def) && (hasAnySuffix(def.Name, "Mutations", "_mutations", "Ops", "_ops") || shapedLikeGroup(f, def) && !record(def)) {
-				m.groups[def], queue = true, append(queue, def)
-			}
+			judged[u] = true
 		}
 	}
 }
 
-// shapedLikeGroup reports whether the arguments are on the fields inside f, where a payload has them on f itself.
-func shapedLikeGroup(f *ast.FieldDefinition, def *ast.Definition) bool {
-	return (len(f.Arguments) == 0 || hasAnySuffix(def.Name, "Actions", "Commands", "Operations")) && !strings.HasSuffix(def.Name, "Payload") &&
-		slices.ContainsFunc(def.Fields, func(inner *ast.FieldDefinition) bool { return len(inner.Arguments) > 0 })
+// isGroup judges the type of a mutation field, which takes arguments or does not.
+// A group has its arguments on the fields inside it, where a payload has them outside.
+func (g grouper) isGroup(def *ast.Definition, arguments bool) bool {
+	commands := slices.DeleteFunc(slices.Clone(def.Fields), func(f *ast.FieldDefinition) bool { return !g.isCommand(f) })
+	switch {
+	case len(def.Fields) == 0:
+		return false
+	case hasAnySuffix(def.Name, "Mutations", "_mutations", "Ops", "_ops"):
+		return true
+	case !slices.ContainsFunc(def.Fields, hasArguments): // cache { purge reset }
+		return len(commands) > 1 && len(commands) == len(def.Fields) && !g.isResult(def)
+	case arguments && !hasAnySuffix(def.Name, "Actions", "Commands", "Operations"): // user(id) { rename(name) }
+		return slices.ContainsFunc(commands, hasArguments) && !g.isResult(def)
+	}
+	return slices.ContainsFunc(commands, hasArguments) || !g.isResult(def) && (arguments || !g.answered[def] || len(commands) > 0)
 }
+
+// isResult reports whether a type is a payload by its name, or a record that
+// queries return too: the User of "logout: User".
+func (g grouper) isResult(def *ast.Definition) bool {
+	identifies := func(f *ast.FieldDefinition) bool { return !hasArguments(f) && (f.Name == "id" || isLabel(f)) }
+	return strings.HasSuffix(def.Name, "Payload") || slices.ContainsFunc(def.Fields, identifies) && g.queried()[def]
+}
+
+// isCommand reports whether a field is named as a mutation is. One that only
+// tells of a change, as resetAt and deleteCount do, takes nothing and gives a value.
+func (g grouper) isCommand(f *ast.FieldDefinition) bool {
+	result := g.of(f.Type)
+	if !hasArguments(f) && !strings.HasSuffix(result.Name, "Payload") && (result.Name != "Boolean" || hasAnySuffix(f.Name, "ed", "able")) {
+		return false
+	}
+	verb, _, _ := strings.Cut(naming.Kebab(f.Name), "-")
+	return approvaldefaults.LooksLikeAWrite(verb) && g.nodeIn(result) == nil && g.itemsOf(result) == nil
+}
+
+func hasArguments(f *ast.FieldDefinition) bool { return len(f.Arguments) > 0 }

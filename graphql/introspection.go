@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -38,8 +39,12 @@ func readIntrospection(root document.Node, nesting int) (*ast.SchemaDocument, er
 			roots.OperationTypes = append(roots.OperationTypes, &ast.OperationTypeDefinition{Operation: operation, Type: name})
 		}
 	}
-	r := &introspection{nesting: nesting}
-	types := slices.Collect(schema.Get("types").Items())
+	types := slices.AppendSeq(make([]document.Node, 0, schema.Get("types").Len()), schema.Get("types").Items())
+	r := &introspection{nesting: nesting, named: make(map[string]*[2]ast.Type, len(types))}
+	for _, n := range types {
+		name := n.Get("name").Text()
+		r.named[name] = &[2]ast.Type{{NamedType: name}, {NamedType: name, NonNull: true}}
+	}
 	doc := &ast.SchemaDocument{Schema: ast.SchemaDefinitionList{roots}, Definitions: make(ast.DefinitionList, len(types))}
 	parallel.Each(len(types), func(i int) { doc.Definitions[i] = r.definition(types[i]) })
 	doc.Definitions = slices.DeleteFunc(doc.Definitions, func(d *ast.Definition) bool { return !isName(d.Name) })
@@ -62,6 +67,9 @@ func readIntrospection(root document.Node, nesting int) (*ast.SchemaDocument, er
 type introspection struct {
 	nesting int
 	tooDeep atomic.Bool
+	// Thousands of fields have the same few types and defaults, which they share.
+	named    map[string]*[2]ast.Type // nullable, and not
+	defaults sync.Map                // *ast.Value, by its text
 }
 
 func (r *introspection) definition(n document.Node) *ast.Definition {
@@ -87,8 +95,7 @@ func (r *introspection) definition(n document.Node) *ast.Definition {
 	}
 	def.Fields = make(ast.FieldList, 0, fields.Len())
 	for item := range fields.Items() {
-		f := r.field(item)
-		def.Fields = append(def.Fields, &f)
+		def.Fields = append(def.Fields, new(r.field(item)))
 	}
 	return def
 }
@@ -105,7 +112,7 @@ func (r *introspection) field(n document.Node) ast.FieldDefinition {
 		case "description":
 			f.Description = value.Text()
 		case "type":
-			f.Type = typeRef(value)
+			f.Type = r.typeRef(value, false)
 		case "defaultValue":
 			f.DefaultValue = r.defaultValue(value)
 		case "isDeprecated":
@@ -113,6 +120,7 @@ func (r *introspection) field(n document.Node) ast.FieldDefinition {
 		case "deprecationReason":
 			reason = value.Text()
 		case "args":
+			f.Arguments = make(ast.ArgumentDefinitionList, 0, value.Len())
 			for item := range value.Items() {
 				a := r.field(item)
 				f.Arguments = append(f.Arguments, &ast.ArgumentDefinition{Name: a.Name, Description: a.Description, Type: a.Type, DefaultValue: a.DefaultValue, Directives: a.Directives})
@@ -129,22 +137,21 @@ func (r *introspection) field(n document.Node) ast.FieldDefinition {
 }
 
 // typeRef returns nil for a type that the introspection query did not follow to its end.
-func typeRef(n document.Node) *ast.Type {
-	switch kind := n.Get("kind").Text(); {
+func (r *introspection) typeRef(n document.Node, nonNull bool) *ast.Type {
+	switch kind, name := n.Get("kind").Text(), n.Get("name").Text(); {
 	case strings.EqualFold(kind, "NON_NULL"):
-		t := typeRef(n.Get("ofType"))
-		if t != nil {
-			t.NonNull = true
-		}
-		return t
+		return r.typeRef(n.Get("ofType"), true)
 	case strings.EqualFold(kind, "LIST"):
-		if elem := typeRef(n.Get("ofType")); elem != nil {
-			return &ast.Type{Elem: elem}
+		if elem := r.typeRef(n.Get("ofType"), false); elem != nil {
+			return &ast.Type{Elem: elem, NonNull: nonNull}
 		}
+	case !isName(name):
+	case r.named[name] == nil:
+		return &ast.Type{NamedType: name, NonNull: nonNull}
+	case nonNull:
+		return &r.named[name][1]
 	default:
-		if name := n.Get("name").Text(); isName(name) {
-			return &ast.Type{NamedType: name}
-		}
+		return &r.named[name][0]
 	}
 	return nil
 }
@@ -155,9 +162,15 @@ func (r *introspection) defaultValue(n document.Node) *ast.Value {
 	if !n.Given() {
 		return nil
 	}
-	doc, err := parsePiece("input I{f:T="+cmp.Or(n.Text(), `""`)+"\n}", r.nesting)
+	text := cmp.Or(n.Text(), `""`)
+	if known, ok := r.defaults.Load(text); ok {
+		return known.(*ast.Value)
+	}
+	doc, err := parsePiece("input I{f:T="+text+"\n}", r.nesting)
 	if err == nil {
-		return doc.Definitions[0].Fields[0].DefaultValue
+		value := doc.Definitions[0].Fields[0].DefaultValue
+		r.defaults.Store(text, value)
+		return value
 	}
 	if errors.Is(syntaxError("", 0, err), document.ErrLimit) {
 		r.tooDeep.Store(true)
@@ -166,7 +179,7 @@ func (r *introspection) defaultValue(n document.Node) *ast.Value {
 }
 
 func namesIn(list document.Node) []string {
-	var names []string
+	names := make([]string, 0, list.Len())
 	for item := range list.Items() {
 		if name := item.Get("name").Text(); isName(name) {
 			names = append(names, name)

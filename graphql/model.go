@@ -95,6 +95,9 @@ func (m *model) findRoots(doc *ast.SchemaDocument) error {
 			*roots[named.Operation] = def
 		}
 	}
+	if m.Query == m.Mutation { // nothing tells which of its fields only read
+		m.Query = nil
+	}
 	return nil
 }
 

@@ -57,12 +57,14 @@ func (s *selector) traitsOf(def *ast.Definition) traits {
 		t.paged = s.items[def] != nil || strings.HasSuffix(def.Name, "Connection") && def.Fields.ForName("id") == nil
 		t.money = len(def.Fields) > 0 && len(def.Fields) <= few &&
 			!slices.ContainsFunc(def.Fields, func(f *ast.FieldDefinition) bool { return !isMoney(s.of(f.Type)) })
-		t.labelled = t.money || slices.ContainsFunc(def.Fields, func(f *ast.FieldDefinition) bool {
-			return f.Name == "name" || f.Name == "title" || f.Name == "login" || f.Name == "amount"
-		})
+		t.labelled = t.money || slices.ContainsFunc(def.Fields, isLabel)
 		s.traits[def] = t
 	}
 	return t
+}
+
+func isLabel(f *ast.FieldDefinition) bool {
+	return f.Name == "name" || f.Name == "title" || f.Name == "login" || f.Name == "amount"
 }
 
 func isMoney(def *ast.Definition) bool {

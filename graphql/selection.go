@@ -2,6 +2,7 @@ package graphql
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 )
@@ -42,52 +43,73 @@ func newSelection(picks ...pick) *selection {
 	return s
 }
 
-func (s *selection) appendTo(dst []byte) []byte {
-	dst = append(dst, "{ "...)
+// between returns the selection, which may be nil, as text with more round it.
+func (s *selection) between(head []byte, tail string) string {
+	if s == nil {
+		return string(head) + tail
+	}
+	var b strings.Builder
+	b.Grow(len(head) + len(" ") + s.size + len(tail))
+	b.Write(head)
+	s.write(&b)
+	b.WriteString(tail)
+	return b.String()
+}
+
+// write starts with a space.
+func (s *selection) write(b *strings.Builder) {
+	b.WriteString(" {")
 	for _, p := range s.picks {
-		if p.typ == nil {
-			dst = append(dst, "... on "...)
+		if b.WriteByte(' '); p.typ == nil {
+			b.WriteString("... on ")
 		} else if p.alias != "" {
-			dst = append(append(dst, p.alias...), ": "...)
+			b.WriteString(p.alias)
+			b.WriteString(": ")
 		}
-		if dst = append(append(dst, p.name...), ' '); p.inner != nil {
-			dst = append(p.inner.appendTo(dst), ' ')
+		if b.WriteString(p.name); p.inner != nil {
+			p.inner.write(b)
 		}
 	}
-	return append(dst, '}')
+	b.WriteString(" }")
 }
 
 // A merger keeps the fragments of one selection from clashing. GraphQL asks that
 // all fields under one key have one shape, even on types that never meet.
 type merger struct {
-	keys   map[string]pick
-	common map[string]bool // the fields that are selected outside the fragments
-}
-
-func newMerger(common []pick) *merger {
-	m := &merger{keys: map[string]pick{}, common: map[string]bool{}}
-	for _, p := range common {
-		m.keys[p.name], m.common[p.name] = p, true
-	}
-	return m
+	// keys holds the first field under each key. It is nil for those that are selected outside the fragments.
+	keys map[string]*pick
 }
 
 // fragment returns what a member adds to the common fields, or nil.
-func (m *merger) fragment(member string, s *selection) *selection {
+func (m merger) fragment(member string, s *selection) *selection {
 	if s == nil {
 		return nil
 	}
-	picks := slices.DeleteFunc(slices.Clone(s.picks), func(p pick) bool { return m.common[p.name] })
-	for i := range picks {
-		p := &picks[i]
+	picks := make([]pick, 0, 48)
+	for i, p := range s.picks {
 		key := p.name
-		for first, taken := m.keys[key]; taken && !alike(first, *p); first, taken = m.keys[key] {
+		first, taken := m.keys[key]
+		if taken && first == nil {
+			continue
+		}
+		for ; taken && (first == nil || !alike(*first, p)); first, taken = m.keys[key] {
 			key += "_" + member
 			p.alias = key
 		}
-		m.keys[key] = *p
+		m.keys[key], picks = &s.picks[i], append(picks, p)
 	}
-	return newSelection(picks...)
+	if slices.Equal(picks, s.picks) {
+		return s
+	}
+	return newSelection(append([]pick(nil), picks...)...)
+}
+
+func newMerger(common []pick) merger {
+	m := merger{keys: map[string]*pick{}}
+	for _, p := range common {
+		m.keys[p.name] = nil
+	}
+	return m
 }
 
 func alike(a, b pick) bool {

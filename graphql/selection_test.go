@@ -101,7 +101,8 @@ func TestDefaultSelection(t *testing.T) {
 
 func TestQueryNeverSelectsACredential(t *testing.T) {
 	secret := "secret password passwordHash accessToken refresh_token clientSecret APIKey api_key privateKey signingKeys authtoken " +
-		"recoveryCodes connectionString webhookUrl sessionId tempCloneToken otp SMTP_PASS"
+		"recoveryCodes connectionString webhookUrl sessionId tempCloneToken otp SMTP_PASS " +
+		"customHeaders env inviteLink signedUrl hashedKey seedPhrase salt"
 	for name := range strings.FieldsSeq(secret) {
 		set := generate(t, graphql.Settings{Document: "type Query { it: Hook } type Hook { id: ID self: Hook " + name + ": String }"})
 		equal(t, tool(t, set, "it").GraphQL.Document, "query It { it { id self { id } } }")
@@ -110,11 +111,11 @@ func TestQueryNeverSelectsACredential(t *testing.T) {
 		type Query { key: ApiKey variable: Setting account: Account }
 		type ApiKey { name: String key: String }
 		interface Setting { name: String value: String } type SecretSetting implements Setting { name: String value: String }
-		type Account { key: String hasPassword: Boolean tokenExpiresAt: String nextPageToken: String session: JWT credentials: Login }
+		type Account { key: String hasPassword: Boolean tokenExpiresAt: String nextPageToken: String inputTokens: Int session: JWT credentials: Login }
 		type Login { user: String }`})
 	equal(t, tool(t, set, "key").GraphQL.Document, "query Key { key { name } }")
 	equal(t, tool(t, set, "variable").GraphQL.Document, "query Variable { variable { __typename name } }")
-	equal(t, tool(t, set, "account").GraphQL.Document, "query Account { account { key hasPassword tokenExpiresAt nextPageToken } }")
+	equal(t, tool(t, set, "account").GraphQL.Document, "query Account { account { key hasPassword tokenExpiresAt nextPageToken inputTokens } }")
 }
 
 func TestWideTypeGivesWhatIsAskedForFirst(t *testing.T) {

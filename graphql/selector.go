@@ -31,9 +31,9 @@ type width struct {
 }
 
 // widths returns the widths to try, the widest first. The last ones leave members of a union out.
-func widths(depth int) [9]width {
+func widths(depth uint8) [9]width {
 	const every = math.MaxUint16
-	usual := uint16(usualSelection * max(depth, defaultDepth))
+	usual := usualSelection * uint16(max(depth, defaultDepth))
 	return [...]width{
 		{30, 8, 4, 3, 8, every, 12, usual},
 		{20, 5, 3, 2, 8, every, 8, usual},
@@ -62,14 +62,14 @@ const (
 type want struct {
 	def *ast.Definition
 	// depth counts the levels of objects that are left, this one included.
-	depth    int
+	depth    uint8
 	role     role
 	mutation bool
 	width    width
 }
 
 // as returns the want for the fields of w's type that play this role.
-func (w want) as(role role, depth int) want {
+func (w want) as(role role, depth uint8) want {
 	w.role, w.depth = role, depth
 	return w
 }
@@ -117,7 +117,7 @@ func (s *selector) example(w want) string {
 	if chosen == nil || chosen.size > maxExample {
 		return typename().name
 	}
-	return string(chosen.appendTo(nil)[len("{ ") : chosen.size-len(" }")])
+	return strings.TrimSuffix(strings.TrimPrefix(chosen.between(nil, ""), " { "), " }")
 }
 
 // choose returns nil if the type has nothing to select.
@@ -165,13 +165,13 @@ func (s *selector) fields(w want) []pick {
 		return s.connection(w, o, items)
 	}
 	if node := s.traitsOf(w.def).node; node != nil && w.role <= edge {
-		return s.unwrap(s.take(w, o.leaves, w.width.briefLeaves), w.as(subject, w.depth), node)
+		return s.unwrap(s.take(nil, w, o.leaves, w.width.briefLeaves), w.as(subject, w.depth), node)
 	}
 	if w.role == result && w.mutation && (w.def.Fields.ForName("id") == nil && !s.traitsOf(w.def).labelled || strings.HasSuffix(w.def.Name, "Payload")) {
 		return s.payload(w, o)
 	}
 	if s.traitsOf(w.def).money {
-		return s.take(w.as(related, 1), o.relations, 2)
+		return s.take(nil, w.as(related, 1), o.relations, 2)
 	}
 	leaves, relations := w.width.leaves, w.width.relations
 	switch {
@@ -182,13 +182,14 @@ func (s *selector) fields(w want) []pick {
 	case w.role == related:
 		leaves, relations = max(min(w.width.briefLeaves, 2), countLabels(o.leaves, w.width.briefLeaves)), w.width.briefRelations
 	}
-	picks := s.take(w, o.leaves, leaves)
+	if w.depth <= 1 {
+		return s.withErrors(s.take(nil, w, o.leaves, leaves), w, o)
+	}
+	picks := s.take(make([]pick, 0, min(int(leaves), len(o.leaves))+min(int(relations), len(o.relations))), w, o.leaves, leaves)
 	if len(picks) == 0 {
 		relations = max(relations, 1)
 	}
-	if w.depth > 1 {
-		picks = append(picks, s.take(w.as(related, w.depth-1), o.relations, relations)...)
-	}
+	picks = s.take(picks, w.as(related, w.depth-1), o.relations, relations)
 	return s.withErrors(picks, w, o)
 }
 
@@ -200,7 +201,7 @@ func countLabels(leaves []candidate, most uint8) (count uint8) {
 }
 
 func (s *selector) connection(w want, o *outline, items *ast.FieldDefinition) []pick {
-	picks := s.unwrap(s.take(w, o.leaves, min(5*w.width.relations, 10)), w.as(edge, w.depth), items)
+	picks := s.unwrap(s.take(nil, w, o.leaves, min(5*w.width.relations, 10)), w.as(edge, w.depth), items)
 	for _, c := range o.relations {
 		if isPageInfo(c.FieldDefinition) || c.Name == "meta" {
 			picks = s.unwrap(picks, want{role: subject, depth: 1, width: widths(1)[0]}, c.FieldDefinition)
@@ -227,11 +228,9 @@ func (s *selector) payload(w want, o *outline) []pick {
 			records = append(records, c)
 		}
 	}
-	return s.withErrors(slices.Concat(
-		s.take(w, o.leaves, max(w.width.leaves, 2)),
-		s.take(w.as(edge, w.depth), records, max(w.width.relations, 3)),
-		s.take(w.as(related, 1), context, w.width.relations),
-	), w, o)
+	picks := s.take(nil, w, o.leaves, max(w.width.leaves, 2))
+	picks = s.take(picks, w.as(edge, w.depth), records, max(w.width.relations, 3))
+	return s.withErrors(s.take(picks, w.as(related, 1), context, w.width.relations), w, o)
 }
 
 // withErrors makes sure that a mutation's result says why it failed, whatever the depth and width.
@@ -239,16 +238,17 @@ func (s *selector) withErrors(picks []pick, w want, o *outline) []pick {
 	if w.role != result || !w.mutation {
 		return picks
 	}
-	errors := s.take(w.as(problem, 1), o.errors, few)
+	errors := s.take(nil, w.as(problem, 1), o.errors, few)
 	return append(slices.DeleteFunc(picks, func(p pick) bool {
 		return slices.ContainsFunc(errors, func(e pick) bool { return e.name == p.name })
 	}), errors...)
 }
 
-// take picks up to most of the candidates, the best ones: labels first, then in the schema's order.
+// take appends up to most of the candidates, the best ones: labels first, then in the schema's order.
 // w gives the role and depth of those that are objects.
-func (s *selector) take(w want, candidates []candidate, most uint8) []pick {
-	picks := make([]pick, 0, min(int(most), len(candidates)))
+func (s *selector) take(dst []pick, w want, candidates []candidate, most uint8) []pick {
+	dst = slices.Grow(dst, min(int(most), len(candidates)))
+	picks := dst[len(dst):]
 	for _, c := range candidates {
 		if len(picks) == int(most) || c.rank == rankClutter && len(picks) > 0 && (len(candidates) > 2*few || w.role == related && c.def.IsLeafType()) {
 			break
@@ -265,7 +265,7 @@ func (s *selector) take(w want, candidates []candidate, most uint8) []pick {
 		}
 	}
 	slices.SortFunc(picks, func(a, b pick) int { return cmp.Compare(a.order, b.order) })
-	return picks
+	return dst[:len(dst)+len(picks)]
 }
 
 // pick reports false for an object with nothing to select.

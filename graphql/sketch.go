@@ -48,15 +48,15 @@ func (l *loader) appendObject(dst []byte, picks []pick) []byte {
 			dst = append(dst, "…"...)
 			break
 		}
-		dst = l.appendType(append(append(dst, cmp.Or(p.alias, p.name)...), ": "...), p.typ, p.inner)
+		dst = l.appendSketch(append(append(dst, cmp.Or(p.alias, p.name)...), ": "...), p.typ, p.inner)
 	}
 	return append(dst, '}')
 }
 
-func (l *loader) appendType(dst []byte, t *ast.Type, inner *selection) []byte {
+func (l *loader) appendSketch(dst []byte, t *ast.Type, inner *selection) []byte {
 	switch def := l.of(t); {
 	case t.Elem != nil:
-		return append(l.appendType(append(dst, '['), t.Elem, inner), ']')
+		return append(l.appendSketch(append(dst, '['), t.Elem, inner), ']')
 	case inner != nil:
 		return l.appendShape(dst, inner)
 	case def.Kind == ast.Enum || def.Name == "ID": // an ID is always answered as text

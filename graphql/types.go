@@ -27,13 +27,16 @@ func (m *model) printTypes(tools []toolspec.Tool) string {
 			reached[condition] = !m.barred(condition)
 		}
 	}
-	out := make([]byte, 0, 320*len(reached))
+	var out strings.Builder
+	var line []byte
+	out.Grow(256 * len(reached))
 	for _, def := range m.order {
 		if reached[def] && !def.BuiltIn {
-			out = append(m.appendDefinition(out, def, reached), '\n')
+			line = append(m.appendDefinition(line[:0], def, reached), '\n')
+			out.Write(line)
 		}
 	}
-	return string(out)
+	return out.String()
 }
 
 func (m *model) appendDefinition(dst []byte, def *ast.Definition, reached map[*ast.Definition]bool) []byte {
@@ -63,9 +66,19 @@ func (m *model) appendDefinition(dst []byte, def *ast.Definition, reached map[*a
 }
 
 func appendTyped(dst []byte, t *ast.Type, byDefault *ast.Value) []byte {
-	dst = append(append(dst, ':'), t.String()...)
+	dst = appendType(append(dst, ':'), t)
 	if byDefault != nil && t.NonNull { // elsewhere it changes nothing that is checked
 		dst = append(append(dst, '='), byDefault.String()...)
+	}
+	return dst
+}
+
+func appendType(dst []byte, t *ast.Type) []byte {
+	if dst = append(dst, t.NamedType...); t.Elem != nil {
+		dst = append(appendType(append(dst, '['), t.Elem), ']')
+	}
+	if t.NonNull {
+		dst = append(dst, '!')
 	}
 	return dst
 }

@@ -18,6 +18,9 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 	if len(t.InputSchema) == 0 {
 		return dst, fmt.Errorf("tool %q has no input schema", t.Name)
 	}
+	if cap(dst)-len(dst) < len(t.InputSchema) { // append's own steps are small, and each is left behind
+		dst = slices.Grow(dst, len(dst)+2*len(t.InputSchema))
+	}
 	e := encoder{out: append(dst, '{')}
 	e.text("name", t.Name)
 	e.text("id", t.ID)
@@ -40,7 +43,9 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 	if t.HTTP != nil {
 		e.http(t.HTTP)
 	}
-	rare(&e, "graphql", t.GraphQL, t.GraphQL != nil)
+	if t.GraphQL != nil {
+		e.graphQL(t.GraphQL)
+	}
 	rare(&e, "mcp", t.MCP, t.MCP != nil)
 	e.optional("does", t.Does)
 	rare(&e, "action", t.Action, t.Action != nil)
@@ -69,6 +74,24 @@ func (e *encoder) http(h *HTTP) {
 			object(e, "fields", b.Fields, e.encoding)
 		}
 		e.raw("rule", b.Rule)
+		e.close()
+	}
+	e.close()
+}
+
+func (e *encoder) graphQL(g *GraphQL) {
+	e.open("graphql")
+	e.text("type", g.Type)
+	e.text("field", g.Field)
+	e.text("document", g.Document)
+	e.optional("url", g.URL)
+	e.places(g.Inputs)
+	e.optional("result", g.Result)
+	if p := g.Page; p != nil {
+		e.open("page")
+		e.out = strconv.AppendInt(e.key("size"), int64(p.Size), 10)
+		e.text("variable", p.Variable)
+		e.optional("backward", p.Backward)
 		e.close()
 	}
 	e.close()
