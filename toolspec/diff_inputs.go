@@ -20,11 +20,10 @@ func (r *report) inputs(old, now *Tool) error {
 	if err := errors.Join(errA, errB); err != nil {
 		return err
 	}
-	// What a cut took from one schema did not go away, so only its top level is compared.
-	d := inputDiff{report: r, deep: !old.Cut && !now.Cut, visited: map[nodePair]bool{}}
-	d.visited[nodePair{a, b}] = true
-	reported := len(r.changes)
-	d.fields("", Input{schemas: []document.Node{a}}, Input{schemas: []document.Node{b}})
+	d := inputDiff{report: r, cut: old.Cut || now.Cut, visited: map[nodePair]bool{{a, b}: true}}
+	reported, was, is := len(r.changes), Input{schemas: []document.Node{a}}, Input{schemas: []document.Node{b}}
+	d.rules("", "", was, is)
+	d.fields("", was, is)
 	if len(r.changes) == reported && !(sameness{}).schemas(a, b) {
 		r.add(Change{Kind: InputChanged, Impact: Minor, Field: "inputSchema", Message: "changed"})
 	}
@@ -35,7 +34,8 @@ type nodePair [2]document.Node
 
 type inputDiff struct {
 	*report
-	deep bool
+	// cut says that a schema lost its deep parts, which did not go away for that.
+	cut bool
 	// visited holds the objects whose fields were compared, so that a shared or recursive one is told once.
 	visited map[nodePair]bool
 }
@@ -50,7 +50,7 @@ func (d *inputDiff) fields(prefix string, old, now Input) {
 		was, existed := byName[in.Name]
 		switch kept[in.Name] = true; {
 		case existed:
-			d.input(prefix+in.Name, was, in)
+			d.input(prefix+in.Name, prefix == "", was, in)
 		case in.Required:
 			d.add(Change{Kind: InputRequired, Impact: Breaking, Input: prefix + in.Name, Message: "is new, and required"})
 		default:
@@ -64,23 +64,49 @@ func (d *inputDiff) fields(prefix string, old, now Input) {
 	}
 }
 
-func (d *inputDiff) input(name string, old, now Input) {
+func (d *inputDiff) input(name string, top bool, old, now Input) {
 	if now.Required && !old.Required {
 		d.add(Change{Kind: InputRequired, Impact: Breaking, Input: name, Message: "became required"})
 	} else if old.Required && !now.Required {
 		d.add(Change{Kind: InputChanged, Impact: Minor, Input: name, Message: "became optional"})
+	} else if now.requiredBy > old.requiredBy && len(now.schemas) == len(old.schemas) {
+		d.add(Change{Kind: InputRequired, Impact: Breaking, Input: name, Message: "became required in one of the alternatives"})
 	}
 	if slices.EqualFunc(old.schemas, now.schemas, sameness{}.schemas) {
 		return
 	}
 	reported := len(d.changes)
-	tell := func(breaks bool, message, was, is string) {
+	if !d.cut || top {
+		d.values(name, old, now)
+	}
+	pair := nodePair{old.object(), now.object()}
+	whole := !d.cut || pair[0].Get("properties").Given() && pair[1].Get("properties").Given()
+	if whole && pair[0].Given() && pair[1].Given() && !d.visited[pair] {
+		d.visited[pair] = true
+		d.fields(name+".", old, now)
+	}
+	if len(d.changes) == reported && (!d.cut || top) {
+		d.add(Change{Kind: InputChanged, Impact: Minor, Input: name, Message: "has another schema"})
+	}
+}
+
+// teller returns what reports a change to an input, if was and is differ.
+func (d *inputDiff) teller(name string) func(breaks bool, message, was, is string) {
+	return func(breaks bool, message, was, is string) {
 		c := Change{Kind: InputChanged, Impact: Minor, Input: name, Message: message, Old: was, New: is}
+		if name == "" {
+			c.Field = "inputSchema"
+		}
 		if breaks {
 			c.Impact = Breaking
 		}
 		d.differ(c)
 	}
+}
+
+// values compares all but an input's fields.
+func (d *inputDiff) values(name string, old, now Input) {
+	tell := d.teller(name)
 	narrowed := narrows(old.Types, now.Types) || slices.Contains(old.Types, "array") && narrows(old.ItemTypes, now.ItemTypes)
 	if narrowed || narrows(now.Types, old.Types) || narrows(now.ItemTypes, old.ItemTypes) {
 		tell(narrowed, "takes another type", old.Type(), now.Type())
@@ -94,20 +120,66 @@ func (d *inputDiff) input(name string, old, now Input) {
 		tell(true, "no longer takes", without(old.Enum, now.Enum), "")
 		tell(false, "also takes", "", without(now.Enum, old.Enum))
 	}
-	for _, keyword := range []string{"minimum", "exclusiveMinimum", "minLength", "minItems", "maximum", "exclusiveMaximum", "maxLength", "maxItems", "multipleOf", "pattern", "format"} {
-		was, is := old.keyword(keyword).Text(), now.keyword(keyword).Text()
-		tell(tightens(keyword, was, is), "has another "+keyword, was, is)
+	d.rules(name, "", old, now)
+	if was, is := itemSchemas(alternatives(old.schemas)), itemSchemas(alternatives(now.schemas)); was != nil && is != nil {
+		d.rules(name, " for its items", Input{schemas: was}, Input{schemas: is})
 	}
 	tell(false, "has another default", string(old.Default), string(now.Default))
 	d.description(name, old.Description, now.Description)
+}
 
-	if pair := (nodePair{old.object(), now.object()}); d.deep && pair[0].Given() && pair[1].Given() && !d.visited[pair] {
+// rules compares the keywords that limit a value. of says whose they are.
+func (d *inputDiff) rules(name, of string, old, now Input) {
+	tell := d.teller(name)
+	for _, keyword := range [...]string{
+		"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties", "minContains",
+		"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties", "maxContains",
+		"multipleOf", "pattern", "format", "uniqueItems", "additionalProperties", "propertyNames", "patternProperties",
+		"dependentRequired", "dependentSchemas", "prefixItems", "contains", "allOf", "not", "if", "then", "else",
+	} {
+		switch was, is := old.keyword(keyword), now.keyword(keyword); {
+		case (sameness{}).keyword(keyword, was, is):
+		case keyword == "additionalProperties" && was.Kind() == document.Object && is.Kind() == document.Object:
+			d.members(name, was, is)
+		default:
+			tell(tightens(keyword, was, is), "has another "+keyword+of, spelled(was), spelled(is))
+		}
+	}
+	if was, is := old.keyword("anyOf"), now.keyword("anyOf"); narrowsChoice(was, is, now) {
+		tell(true, "has another choice of alternatives"+of, spelled(was), spelled(is))
+	}
+}
+
+// narrowsChoice reports whether an input's anyOf lost a way out. Beside a type it
+// is a rule, mostly of which fields are required, so one that is new narrows too.
+func narrowsChoice(was, is document.Node, now Input) bool {
+	besideType := slices.ContainsFunc(alternatives(now.schemas), func(leaf document.Node) bool { return leaf.Get("anyOf").Given() })
+	demands := func(choice document.Node) string { return strings.Join(sortedItems(choice.Get("required")), ",") }
+	offered := map[string]bool{}
+	for choice := range is.Items() {
+		offered[demands(choice)] = true
+	}
+	lost := slices.ContainsFunc(slices.Collect(was.Items()), func(choice document.Node) bool { return !offered[demands(choice)] })
+	return is.Given() && is.Len() < was.Len() || besideType && (!was.Given() || lost)
+}
+
+// members compares what two maps hold, as an input named "*".
+func (d *inputDiff) members(name string, was, is document.Node) {
+	// The pair is reversed, to tell it from the same one as objects with fields.
+	if pair := (nodePair{is, was}); !d.visited[pair] {
 		d.visited[pair] = true
-		d.fields(name+".", old, now)
+		old, now := Input{schemas: []document.Node{was}}, Input{schemas: []document.Node{is}}
+		old.resolve()
+		now.resolve()
+		d.input(strings.TrimPrefix(name+".*", "."), false, old, now)
 	}
-	if len(d.changes) == reported {
-		d.add(Change{Kind: InputChanged, Impact: Minor, Input: name, Message: "has another schema"})
+}
+
+func spelled(value document.Node) string {
+	if value.Kind() < document.Array {
+		return value.Text()
 	}
+	return string(value.AppendJSON(nil))
 }
 
 // object returns the first schema that gives the input fields.
@@ -125,12 +197,18 @@ func narrows(old, now []string) bool {
 	}))
 }
 
-func tightens(keyword, was, is string) bool {
-	if is == "" || keyword == "format" { // which is not asserted
+// tightens reports whether a keyword's new value may refuse what the old one took.
+func tightens(keyword string, was, is document.Node) bool {
+	switch {
+	case !is.Given(), keyword == "format": // which is not asserted
 		return false
+	case keyword == "uniqueItems":
+		return is.True()
+	case keyword == "additionalProperties":
+		return !is.True() && was.Text() != "false"
 	}
-	old, errA := strconv.ParseFloat(was, 64)
-	now, errB := strconv.ParseFloat(is, 64)
+	old, errA := strconv.ParseFloat(was.Text(), 64)
+	now, errB := strconv.ParseFloat(is.Text(), 64)
 	switch keyword = strings.ToLower(keyword); {
 	case errA != nil || errB != nil:
 		return true
@@ -155,80 +233,4 @@ func without(values, others []json.RawMessage) string {
 		}
 	}
 	return strings.Join(left, ", ")
-}
-
-// sameness compares schemas by what they say: neither the order of keys nor what
-// is kept under $defs counts. It holds the pairs that it has begun, to end loops,
-// and so must not be used again after it finds a difference.
-type sameness map[nodePair]bool
-
-func (s sameness) schemas(a, b document.Node) bool {
-	if a.Kind() != document.Object || b.Kind() != document.Object {
-		return sameValue(a, b)
-	}
-	if s[nodePair{a, b}] {
-		return true
-	}
-	s[nodePair{a, b}] = true
-	old, now := keywordsOf(a), keywordsOf(b)
-	for keyword, x := range old {
-		y, same := now[keyword], false
-		switch keyword {
-		case "properties", "patternProperties", "dependentSchemas":
-			same = sameMembers(x, y, s.schemas)
-		case "items", "additionalProperties", "propertyNames", "contains", "not", "if", "then", "else":
-			same = s.schemas(x, y)
-		case "anyOf", "allOf", "prefixItems":
-			same = slices.EqualFunc(slices.Collect(x.Items()), slices.Collect(y.Items()), s.schemas)
-		case "description":
-			same = slices.Equal(strings.Fields(x.Text()), strings.Fields(y.Text()))
-		case "required", "enum", "type":
-			same = slices.Equal(sortedItems(x), sortedItems(y))
-		default:
-			same = sameValue(x, y)
-		}
-		if !same {
-			return false
-		}
-	}
-	return len(old) == len(now)
-}
-
-// keywordsOf returns a schema's keywords, and those of what it refers to.
-func keywordsOf(schema document.Node) map[string]document.Node {
-	keywords := map[string]document.Node{}
-	for seen := map[document.Node]bool{}; schema.Given() && !seen[schema]; schema = referent(schema) {
-		seen[schema] = true
-		for keyword, value := range schema.Members() {
-			if _, set := keywords[keyword]; !set && keyword != "$defs" && keyword != "$ref" {
-				keywords[keyword] = value
-			}
-		}
-	}
-	return keywords
-}
-
-func sortedItems(list document.Node) (items []string) {
-	if list.Kind() == document.String {
-		return []string{string(list.AppendJSON(nil))}
-	}
-	for item := range list.Items() {
-		items = append(items, string(item.AppendJSON(nil)))
-	}
-	slices.Sort(items)
-	return items
-}
-
-func sameMembers(a, b document.Node, same func(x, y document.Node) bool) bool {
-	for key, value := range a.Members() {
-		if !same(value, b.Get(key)) {
-			return false
-		}
-	}
-	return a.Len() == b.Len()
-}
-
-func sameValue(a, b document.Node) bool {
-	return a.Kind() == b.Kind() && a.Text() == b.Text() && sameMembers(a, b, sameValue) &&
-		slices.EqualFunc(slices.Collect(a.Items()), slices.Collect(b.Items()), sameValue)
 }

@@ -80,6 +80,8 @@ func (r *report) rest(old, now *Tool) error {
 			c.Kind = DetailChanged
 		case unattended, !binding, path[0] == "action", placed && (last == "in" || last == "name"):
 			c.Impact = Sensitive
+		case slices.Contains(path[:min(len(path), 3)], "rule") && !placed && (len(is) > 0 || last != "rule"):
+			c.Impact = Breaking // the inputs must fit it, as they must their schema
 		}
 		pinsHeader := path[0] == "pinned" && (old.InHeader(path[1]) || now.InHeader(path[1]))
 		if pinsHeader || slices.Contains(path, "headers") || path[0] == "action" && slices.Contains(path, "query") {

@@ -71,8 +71,15 @@ func TestDiff(t *testing.T) {
 		"a tighter limit":     {[]string{`:9`, `:3`}, "breaking input-changed edit state 9 3"},
 		"a looser limit":      {[]string{`:9`, `:30`}, "minor input-changed edit state 9 30"},
 		"a recursive field":   {[]string{`"Node":{`, `"Node":{"required":["label"],`}, "breaking input-required edit tree.label; minor input-changed edit tree.children"},
-		"a field that is cut": {[]string{`"label":{"type":"string"},`, "", `"Edit.",`, `"Edit.","cut":true,`}, "minor input-changed edit tree"},
-		"a rare keyword":      {[]string{`"required":["id"]`, `"required":["id"],"minProperties":2`}, "minor input-changed edit inputSchema"},
+		"a field that is cut": {[]string{`"$ref":"#/$defs/Node"}},`, `"type":"object"}},`, `"Edit.",`, `"Edit.","cut":true,`}, "minor input-changed edit tree"},
+		"a rare keyword":      {[]string{`"required":["id"]`, `"required":["id"],"minProperties":2`}, "breaking input-changed edit inputSchema 2"},
+		"a closed object":     {[]string{`"tree":{`, `"tree":{"additionalProperties":false,`}, "breaking input-changed edit tree false"},
+		"an open object":      {[]string{`"tree":{`, `"tree":{"additionalProperties":true,`}, "minor input-changed edit tree true"},
+		"a condition":         {[]string{`:9`, `:9,"not":{"const":"on"}`}, `breaking input-changed edit state {"const":"on"}`},
+		"a new choice":        {[]string{`:9`, `:9,"anyOf":[{"minLength":3}]`}, `breaking input-changed edit state [{"minLength":3}]`},
+		"a limit on items":    {[]string{`"items":{`, `"items":{"maxProperties":1,`}, "breaking input-changed edit tree.children 1"},
+		"a server's rule":     {[]string{`"find_item",`, `"find_item","rule":{"required":["a"]},`}, `breaking request-changed find mcp.rule {"required":["a"]}`},
+		"required, when cut":  {[]string{`"Node":{`, `"Node":{"required":["label"],`, `"Edit.",`, `"Edit.","cut":true,`}, "breaking input-required edit tree.label"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			changes, err := toolspec.Diff(parseCompared(t, comparedSet), parseCompared(t, strings.NewReplacer(c.edits...).Replace(comparedSet)))
@@ -87,6 +94,28 @@ func TestDiff(t *testing.T) {
 				t.Errorf("got  %s\nwant %s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestDiffLooksInsideMapsAndAlternatives(t *testing.T) {
+	const schema = `{"type":"object","properties":{
+		"map":{"type":"object","additionalProperties":{"type":"string","description":"A tag."}},
+		"pet":{"anyOf":[{"type":"object","properties":{"bark":{}}},{"type":"object","properties":{"purr":{}}}]},
+		"by":{"type":"object","properties":{"a":{},"b":{},"c":{}},"anyOf":[{"required":["a"]},{"required":["b"]}]}}}`
+	set := func(schema string) *toolspec.Set {
+		return &toolspec.Set{Tools: []toolspec.Tool{{Name: "it", InputSchema: []byte(schema)}}}
+	}
+	for _, c := range []struct{ old, now, want string }{
+		{"A tag.", "A label.", "minor description-changed map.*"},
+		{`"string"`, `"integer"`, "breaking input-changed map.*"},
+		{`{"purr":{}}`, `{"purr":{}},"required":["purr"]`, "breaking input-required pet.purr"},
+		{`["b"]`, `["b","c"]`, "breaking input-changed by"},
+		{`["b"]}`, `["b"]},{"required":["c"]}`, "minor input-changed by"},
+	} {
+		changes, err := toolspec.Diff(set(schema), set(strings.Replace(schema, c.old, c.now, 1)))
+		if err != nil || len(changes) != 1 || fmt.Sprint(changes[0].Impact, " ", changes[0].Kind, " ", changes[0].Input) != c.want {
+			t.Errorf("%s: got %v, %v; want %s", c.now, changes, err, c.want)
+		}
 	}
 }
 

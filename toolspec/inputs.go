@@ -33,7 +33,8 @@ type Input struct {
 	Enum    []json.RawMessage `json:"enum,omitempty"`
 	Default json.RawMessage   `json:"default,omitempty"`
 
-	schemas []document.Node // it takes what any of these does
+	schemas    []document.Node // it takes what any of these does, one for each alternative that offers it
+	requiredBy int             // how many of those require it
 }
 
 // Inputs lists the tool's top-level inputs in the order of its schema. It fails
@@ -85,7 +86,8 @@ func (in Input) Fields() []Input {
 		}
 	}
 	for i := range fields {
-		fields[i].Required = requiredBy[fields[i].Name] >= len(objects)
+		fields[i].requiredBy = requiredBy[fields[i].Name]
+		fields[i].Required = fields[i].requiredBy >= len(objects)
 		fields[i].resolve()
 	}
 	return fields
@@ -198,14 +200,15 @@ func alternatives(schemas []document.Node) (leaves []document.Node) {
 	return leaves
 }
 
-func itemsOf(choices []document.Node) []document.Node {
-	var items []document.Node
+func itemsOf(choices []document.Node) []document.Node { return alternatives(itemSchemas(choices)) }
+
+func itemSchemas(choices []document.Node) (items []document.Node) {
 	for _, choice := range choices {
 		if item := choice.Get("items"); item.Given() {
 			items = append(items, item)
 		}
 	}
-	return alternatives(items)
+	return items
 }
 
 func valuesOf(schema document.Node) []document.Node {
