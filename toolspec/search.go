@@ -28,7 +28,7 @@ type sought struct {
 }
 
 // A request is what a query's wording says of the tool that it wants.
-type request struct{ acts, many, deletes bool }
+type request struct{ acts, changes, many, deletes bool }
 
 // A tally is how well a tool answers a query.
 type tally struct {
@@ -68,7 +68,7 @@ func (ix *Index) Search(query string, limit int) []*Tool {
 		}
 	}
 
-	asked := request{acts: ix.acts(words), many: plural(words), deletes: slices.ContainsFunc(words, func(w sought) bool {
+	asked := request{acts: ix.acts(words), changes: commands(query, words) && !ix.reads(words[0]), many: plural(words), deletes: slices.ContainsFunc(words, func(w sought) bool {
 		return slices.ContainsFunc(w.meanings, func(m meaning) bool { return m.term == ix.words["delete"] })
 	})}
 	exact := strings.ToLower(strings.TrimSpace(query))
@@ -98,6 +98,18 @@ func (ix *Index) acts(words []sought) bool {
 	return slices.ContainsFunc(words, func(w sought) bool { return w.term >= 0 && ix.terms[w.term].verb })
 }
 
+// commands reports whether a query's first word stands as a verb with its object.
+func commands(query string, words []sought) bool {
+	parts := strings.Fields(strings.ToLower(query))
+	return len(parts) > 2 && slices.Contains([]string{"a", "an", "the", "this", "my", "to"}, parts[1]) &&
+		len(words) > 0 && words[0].word == parts[0] && !isPlural(parts[0])
+}
+
+// reads reports whether a verb can mean one that tools which only read are described with.
+func (ix *Index) reads(w sought) bool {
+	return slices.ContainsFunc(w.meanings, func(m meaning) bool { return ix.terms[m.term].reads })
+}
+
 func plural(words []sought) bool {
 	return slices.ContainsFunc(words, func(w sought) bool { return isPlural(w.word) })
 }
@@ -111,7 +123,10 @@ func (ix *Index) fit(i int, covered [headings]float32, asked request) float32 {
 			fit += weight * min(1, covered[h]/e.mass[h])
 		}
 	}
-	if !asked.acts && tool.ReadOnly {
+	switch {
+	case asked.changes && tool.ReadOnly:
+		fit *= 0.75
+	case !asked.acts && tool.ReadOnly:
 		fit *= 1.1
 	}
 	if !asked.deletes && e.deletes {
@@ -165,8 +180,7 @@ func (ix *Index) parse(query string) []sought {
 		}
 	}
 	// A noun that stands as the verb, as in "tag a task", asks for one to be made.
-	if parts := strings.Fields(strings.ToLower(query)); len(parts) > 2 && slices.Contains([]string{"a", "an", "the", "this", "my", "to"}, parts[1]) &&
-		len(words) > 0 && words[0].word == parts[0] && !isPlural(parts[0]) && !ix.acts(words) {
+	if commands(query, words) && !ix.acts(words) {
 		words = append(words, ix.interpret("create"))
 		words[len(words)-1].implied = true
 	}
@@ -226,6 +240,12 @@ func (ix *Index) interpret(word string) sought {
 			if pair, found := ix.pairs[pairOf(head, ix.lookUp(word[cut:]))]; found {
 				mean(pair, 1)
 			}
+		}
+	}
+	// "assign" for "assignee".
+	for _, ending := range [...]string{"ee", "er", "or"} {
+		if id := ix.lookUp(strings.TrimSuffix(word, "e") + ending); id >= 0 && len(word) > 3 {
+			w.meanings = append(w.meanings, meaning{id, related})
 		}
 	}
 	if familiar || len(word) < 3 {

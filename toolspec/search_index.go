@@ -1,6 +1,7 @@
 package toolspec
 
 import (
+	"bytes"
 	"maps"
 	"math"
 	"slices"
@@ -18,6 +19,9 @@ type Index struct {
 	pairs map[[2]termID]termID
 }
 
+// maxChoices is the length of the longest enum that lists states, and not things such as currencies.
+const maxChoices = 120
+
 type termID int32
 
 // A term is a stem, or a pair of them.
@@ -30,6 +34,8 @@ type term struct {
 	// meanings are the other terms that a query can mean by it.
 	meanings []meaning
 	verb     bool
+	// reads says that it leads the summary of a tool that only reads.
+	reads bool
 	// headed says that some tool has it outside its prose.
 	headed bool
 }
@@ -181,7 +187,24 @@ func (b *indexer) add(i int32) {
 		b.addText(i, tag, inTags)
 	}
 	if t.ReadOnly {
+		for lead := range runs(summary) {
+			for _, id := range b.termsOf(lead) {
+				b.terms[id].reads = true
+			}
+			break
+		}
 		return
+	}
+	// What it can change something to, as in "approved".
+	for rest := t.InputSchema; ; {
+		_, values, found := bytes.Cut(rest, []byte(`"enum":[`))
+		if !found {
+			break
+		}
+		values, rest, _ = bytes.Cut(values, []byte("]"))
+		if len(values) <= maxChoices {
+			b.addText(i, string(values), inInputs)
+		}
 	}
 	for _, input := range slices.Sorted(maps.Keys(t.Places())) { // what it can change
 		if !t.InHeader(input) {

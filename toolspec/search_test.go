@@ -134,3 +134,26 @@ func ExampleIndex_Search() {
 	}
 	// Output: petstore.delete-pet
 }
+
+func TestSearchReadsTheFirstWordAsTheVerb(t *testing.T) {
+	tools := toolsFrom(`
+desk.add-assignees POST /tickets/{id}/assignees Add assignees to a ticket
+desk.add-tag POST /tickets/{id}/tags Add a tag to a ticket
+desk.check-assigned GET /tickets/{id}/assigned Check who is assigned
+desk.edit-ticket PATCH /tickets/{id} Edit a ticket
+desk.remove-tag DELETE /tickets/{id}/tags/{tag} Remove a tag from a ticket
+desk.review-ticket POST /tickets/{id}/reviews Review a ticket`)
+	tools[5].InputSchema = []byte(`{"properties":{"verdict":{"enum":["ESCALATE","DROP"]}}}`)
+	index := toolspec.NewIndex(tools)
+	for query, want := range map[string]string{
+		"take the tag off a ticket": "remove-tag", "escalate a ticket": "review-ticket",
+	} {
+		if got := index.Search(query, 1)[0].Name; got != want {
+			t.Errorf("%q: got %s, want %s", query, got, want)
+		}
+	}
+	found := index.Search("assign a ticket", 0)
+	if slices.Index(found, &tools[0]) > slices.Index(found, &tools[2]) {
+		t.Error("checking who is assigned comes before adding assignees")
+	}
+}

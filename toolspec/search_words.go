@@ -67,31 +67,45 @@ func isFiller(word string) bool {
 }
 
 // joinPhrases rewrites the verbs of two words whose parts mean something else.
+// The first verb's object may stand between them, as in "turn the alerts off".
 func joinPhrases(query string) string {
 	words := strings.Fields(query)
 	for i := 1; i < len(words); i++ {
-		verb := ""
-		switch strings.ToLower(words[i-1] + " " + words[i]) {
-		case "turn on", "switch on":
-			verb = "enable"
-		case "turn off", "switch off":
-			verb = "disable"
-		case "log in", "sign in":
-			verb = "login"
-		case "log out", "sign out":
-			verb = "logout"
-		case "set up", "spin up":
-			verb = "create"
-		case "shut down":
-			verb = "stop"
-		case "tear down", "get rid":
-			verb = "delete"
-		default:
-			continue
+		for _, first := range [...]int{i - 1, 0} {
+			verb, apart := phrasalVerb(strings.ToLower(words[first] + " " + words[i]))
+			if verb != "" && (apart || first == i-1) {
+				words[first], words[i] = verb, ""
+			}
 		}
-		words[i-1], words[i] = verb, ""
 	}
 	return strings.Join(words, " ")
+}
+
+// phrasalVerb returns the word for a phrase, and whether its parts can stand apart.
+func phrasalVerb(phrase string) (verb string, apart bool) {
+	switch phrase {
+	case "turn on", "switch on":
+		return "enable", true
+	case "turn off", "switch off":
+		return "disable", true
+	case "log in", "sign in":
+		return "login", false
+	case "log out", "sign out":
+		return "logout", true
+	case "set up", "spin up":
+		return "create", true
+	case "kick off":
+		return "start", false
+	case "shut down", "call off":
+		return "stop", true
+	case "bring back", "put back":
+		return "restore", true
+	case "hand over":
+		return "transfer", true
+	case "tear down", "get rid", "take off", "take out", "take down", "take away", "throw away", "throw out":
+		return "delete", true
+	}
+	return "", false
 }
 
 // stem gives the forms of a word one spelling.
