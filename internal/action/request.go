@@ -2,6 +2,7 @@ package action
 
 import (
 	"errors"
+	"html"
 	"maps"
 	"net/http"
 	"net/url"
@@ -62,9 +63,7 @@ func NewRequest(r *toolspec.Request, inputs document.Node, header http.Header) (
 	for name, text := range r.Headers {
 		f.header(req.Header, name, f.parse(text))
 	}
-	if body := f.tree(r.Body); body.Kind() != document.Missing {
-		setBody(req, body)
-	}
+	f.body(req, r.Body)
 	return req, f.err
 }
 
@@ -164,15 +163,28 @@ func (f *filler) appendFilled(dst []byte, n document.Node) []byte {
 	}
 }
 
-func setBody(req *wire.Request, body document.Node) {
+func (f *filler) body(req *wire.Request, template []byte) {
+	body := f.tree(template)
+	if body.Kind() == document.Missing {
+		return
+	}
+	mediaType, _, _ := strings.Cut(strings.ToLower(req.Header.Get("Content-Type")), ";")
+	form := strings.HasPrefix(mediaType, "application/x-www-form-urlencoded")
+	written, _ := wire.Parse("the action", template) // tree has parsed it
+	t := f.parse(written.Text())
+	_, whole := t.Only()
 	text := string(body.AppendJSON(nil))
-	switch mediaType := strings.ToLower(req.Header.Get("Content-Type")); {
-	case strings.HasPrefix(mediaType, "application/x-www-form-urlencoded") && body.Kind() == document.Object:
+	switch inText := len(t) > 0 && !whole; {
+	case form && body.Kind() == document.Object:
 		var pairs []wire.Pair
 		for name, value := range body.Members() {
 			pairs = append(pairs, wire.Style{Name: "deepObject", Escape: url.QueryEscape}.Pairs(name, value)...)
 		}
 		text = wire.Form(pairs)
+	case form && inText: // so that an input cannot add a field
+		text = f.text(t, wire.Verbatim, url.QueryEscape)
+	case inText && (strings.Contains(mediaType, "xml") || strings.Contains(mediaType, "html")):
+		text = f.text(t, wire.Verbatim, html.EscapeString)
 	case mediaType != "" && !strings.Contains(mediaType, "json"):
 		text = wire.Text(body)
 	}
