@@ -106,7 +106,6 @@ func (g *generator) handWrittenReason(name string, written Tool) string {
 	return slices.Max(append(reasons, "")) // any one that waits, whatever their order
 }
 
-// handWrittenInputs lists the inputs as they were written, or else by name.
 // inputOrder lists a hand-written tool's inputs as they were written, or else by name.
 func (d *Definition) inputOrder(tool string) []string {
 	order := d.written.Get("tools").Get(tool).Get("inputs")

@@ -47,7 +47,7 @@ type SignInError struct {
 }
 
 func (e *SignInError) Error() string {
-	return e.Unwrap().Error() + `; connect an account: give the definition connection.oauth2, and run "spotlight connect"`
+	return e.Unwrap().Error() + `; connect an account (connection.oauth2 and "spotlight connect"), or send a token with auth.secrets or --header`
 }
 
 // Unwrap returns the refusal, with its status.

@@ -61,11 +61,11 @@ func (l *List) Read(name string, arguments json.RawMessage) (*Call, error) {
 		}
 		given = parseJSON(string(mapped.json))
 	}
-	return checked(tool, given)
+	return l.checked(tool, given)
 }
 
 // checked takes the intent out of the inputs, and checks the rest.
-func checked(tool *toolspec.Tool, given document.Node) (*Call, error) {
+func (l *List) checked(tool *toolspec.Tool, given document.Node) (*Call, error) {
 	if given.Kind() != document.Object {
 		return nil, misfit("a property is given twice")
 	}
@@ -78,13 +78,9 @@ func checked(tool *toolspec.Tool, given document.Node) (*Call, error) {
 		}
 	}
 	call.Inputs = append(call.Inputs, '}')
-	checker, err := toolspec.NewChecker(tool.InputSchema)
-	if err != nil {
-		return nil, fmt.Errorf("the input schema of %s: %w", tool.Name, err)
-	}
 	problems := &toolspec.InputError{}
-	if err := checker.Check(call.Inputs); err != nil && !errors.As(err, &problems) {
-		return nil, err
+	if err := l.set.Check(tool.InputSchema, call.Inputs); err != nil && !errors.As(err, &problems) {
+		return nil, fmt.Errorf("the input schema of %s: %w", tool.Name, err)
 	}
 	if tool.Approval != nil && call.Intent == "" {
 		problems.Problems = append(problems.Problems, "intent: give one sentence for the person who approves this call")
