@@ -65,11 +65,12 @@ func (d *inputDiff) fields(prefix string, old, now Input) {
 }
 
 func (d *inputDiff) input(name string, top bool, old, now Input) {
-	if now.Required && !old.Required {
+	switch {
+	case now.Required && !old.Required:
 		d.add(Change{Kind: InputRequired, Impact: Breaking, Input: name, Message: "became required"})
-	} else if old.Required && !now.Required {
+	case old.Required && !now.Required:
 		d.add(Change{Kind: InputChanged, Impact: Minor, Input: name, Message: "became optional"})
-	} else if now.requiredBy > old.requiredBy && len(now.schemas) == len(old.schemas) {
+	case now.requiredBy > old.requiredBy && len(now.schemas) == len(old.schemas):
 		d.add(Change{Kind: InputRequired, Impact: Breaking, Input: name, Message: "became required in one of the alternatives"})
 	}
 	if slices.EqualFunc(old.schemas, now.schemas, sameness{}.schemas) {
