@@ -113,17 +113,23 @@ func (m mask) call(c api.Call) api.Call {
 	return c
 }
 
-// hideEndpoint hides the query and user of the URL that a definition gave a
-// GraphQL or MCP source, which may hold a token.
+// shortestToken tells a token in an action's URL from a setting such as force=true, which a person should see.
+const shortestToken = 12
+
+// hideEndpoint hides what may be a token in the URL that the definition gave: the
+// query and user of a GraphQL or MCP endpoint, and an action's long, fixed parameters.
 func (j *job) hideEndpoint(text string) string {
-	u, err := url.Parse(j.tool.Endpoint())
-	if err != nil || j.tool.GraphQL == nil && j.tool.MCP == nil {
-		return text
+	endpoint, query, _ := strings.Cut(j.tool.Endpoint(), "?")
+	if j.tool.Action != nil {
+		for pair := range strings.SplitSeq(query, "&") {
+			if name, value, _ := strings.Cut(pair, "="); len(value) >= shortestToken {
+				text = strings.ReplaceAll(text, pair, name+"=[secret]")
+			}
+		}
+	} else if j.tool.HTTP == nil && query != "" {
+		text = strings.ReplaceAll(text, "?"+query, "?[secret]")
 	}
-	if u.RawQuery != "" {
-		text = strings.ReplaceAll(text, "?"+u.RawQuery, "?[secret]")
-	}
-	if u.User != nil {
+	if u, err := url.Parse(endpoint); err == nil && u.User != nil {
 		text = strings.ReplaceAll(text, u.User.String()+"@", "")
 	}
 	return text

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/shape"
@@ -84,6 +85,9 @@ func (s *server) tool(ctx context.Context, r request) (*api.Tool, error) {
 	}
 	if t.MCP != nil {
 		t.MCP.URL = api.ShownURL(t.MCP.URL)
+	}
+	if t.Action != nil {
+		t.Action.Request.URL, _, _ = strings.Cut(t.Action.Request.URL, "?")
 	}
 	return &api.Tool{Tool: *t.Tool, Learned: shape.Sketch(t.Learned)}, nil
 }

@@ -61,7 +61,8 @@ func outline(t toolspec.Tool) toolspec.Tool {
 	case t.MCP != nil:
 		t.MCP = &toolspec.MCP{Name: t.MCP.Name, Inputs: t.MCP.Inputs}
 	case t.Action != nil:
-		t.Action = &toolspec.Action{Request: toolspec.Request{Method: t.Action.Request.Method, URL: t.Action.Request.URL}}
+		withoutQuery, _, _ := strings.Cut(t.Action.Request.URL, "?") // which may hold a token
+		t.Action = &toolspec.Action{Request: toolspec.Request{Method: t.Action.Request.Method, URL: withoutQuery}}
 	}
 	return t
 }
