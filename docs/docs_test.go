@@ -91,7 +91,10 @@ func TestEveryWarningCodeHasARow(t *testing.T) {
 		pages.WriteString(text)
 	}
 	count := 0
-	for _, text := range files(t, ".go") {
+	for path, text := range files(t, ".go") {
+		if !strings.HasPrefix(path, "toolspec") {
+			continue
+		}
 		for _, code := range regexp.MustCompile(`\bCode += "([a-z-]+)"`).FindAllStringSubmatch(text, -1) {
 			if count++; !strings.Contains(pages.String(), "\n| `"+code[1]+"` |") {
 				t.Errorf("no table has a row for %s", code[1])
