@@ -79,7 +79,7 @@ func (g grouper) isCommand(f *ast.FieldDefinition) bool {
 		return false
 	}
 	verb, _, _ := strings.Cut(naming.Kebab(f.Name), "-")
-	return approvaldefaults.LooksLikeAWrite(verb) && g.nodeIn(result) == nil && g.itemsOf(result) == nil
+	return approvaldefaults.LooksLikeAWrite(verb) && !hasAnySuffix(result.Name, "Edge", "Connection")
 }
 
 func hasArguments(f *ast.FieldDefinition) bool { return len(f.Arguments) > 0 }

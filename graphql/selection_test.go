@@ -3,6 +3,7 @@ package graphql_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -173,4 +174,16 @@ func TestAnswerSketch(t *testing.T) {
 	equal(t, tool(t, set, "labels-rename").Answer, "{data: {labels: {rename: {id: string, name: string}}}}")
 	equal(t, tool(t, set, "search").Answer, "{data: {search: [{__typename: string, id: string, title: string, number: integer, body: string, state: string, due: string}"+
 		" | {__typename: string, id: string, name: string, title_Person: string}]}}")
+}
+
+// Each field of a payload is judged once, so ten times the fields take ten times as long.
+func BenchmarkWidePayload(b *testing.B) {
+	for _, fields := range []int{2000, 20_000} {
+		sdl := "type Mutation { do(x: Int): DoPayload } type Item { id: ID } type ItemEdge { node: Item } type DoPayload { " + repeated(fields, "addItem#(x: Int): ItemEdge") + "}"
+		b.Run(strconv.Itoa(fields), func(b *testing.B) {
+			for b.Loop() {
+				lenient(b, graphql.Settings{Document: sdl})
+			}
+		})
+	}
 }

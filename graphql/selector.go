@@ -215,21 +215,26 @@ func (s *selector) payload(w want, o *outline) []pick {
 	name := strings.ToLower(w.def.Name)
 	namesake := func(c candidate) bool { return strings.Contains(name, strings.ToLower(c.Name)) }
 	named := slices.ContainsFunc(o.relations, namesake)
-	var records, context []candidate
+	returned := map[*ast.Definition]bool{}
+	for _, c := range o.relations {
+		returned[c.def] = true
+	}
+	var namesakes, records, context []candidate
 	for _, c := range o.relations {
 		switch node := s.traitsOf(c.def).node; {
-		case node != nil && slices.ContainsFunc(o.relations, func(other candidate) bool { return other.def == s.of(node.Type) }):
+		case node != nil && returned[s.of(node.Type)]:
 			// An edge beside the record that it wraps would say everything twice.
 		case namesake(c):
-			records = slices.Insert(records, 0, c)
+			namesakes = append(namesakes, c)
 		case named && len(c.def.Fields) > 2*few: // the shop, beside ProductCreatePayload's product
 			context = append(context, c)
 		default:
 			records = append(records, c)
 		}
 	}
+	slices.Reverse(namesakes)
 	picks := s.take(nil, w, o.leaves, max(w.width.leaves, 2))
-	picks = s.take(picks, w.as(edge, w.depth), records, max(w.width.relations, 3))
+	picks = s.take(picks, w.as(edge, w.depth), append(namesakes, records...), max(w.width.relations, 3))
 	return s.withErrors(s.take(picks, w.as(related, 1), context, w.width.relations), w, o)
 }
 
