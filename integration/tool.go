@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/naming"
 	"github.com/spotlight-tools/spotlight/internal/schema"
 	"github.com/spotlight-tools/spotlight/internal/source"
@@ -19,6 +20,7 @@ const maxDescription = 1024
 // build turns one operation into a tool, or passes it over.
 func (g *generator) build(o *outcome) {
 	op, c := &g.operations[o.index], &g.candidates[o.index]
+	var given document.Set[toolspec.Warning]
 	warn := func(w toolspec.Warning) {
 		if w.Tool = c.Final; w.At == "" && op.At != nil {
 			w.At = op.At()
@@ -26,7 +28,7 @@ func (g *generator) build(o *outcome) {
 		if w.PassedOver {
 			o.tool, o.warnings = nil, nil
 		}
-		if !slices.Contains(o.warnings, w) {
+		if given.Add(w) {
 			o.warnings = append(o.warnings, w)
 		}
 	}
@@ -104,10 +106,12 @@ func describe(op *source.Operation, draft *source.Draft) string {
 	case draft.Description != "":
 		text += "\n\n" + draft.Description
 	}
-	if text = cmp.Or(text, label(op), "A tool without a description."); draft.Deprecated {
-		text = "Deprecated. " + text
+	// The mark is added last, or it could be the only whole sentence that fits.
+	mark := ""
+	if draft.Deprecated {
+		mark = "Deprecated. "
 	}
-	return strings.Clone(schema.Clip(text, maxDescription))
+	return strings.Clone(mark + schema.Clip(cmp.Or(text, label(op), "A tool without a description."), maxDescription-len(mark)))
 }
 
 func (g *generator) takesIntent(tool string, inputs []source.Input, at int) toolspec.Warning {

@@ -19,13 +19,17 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 	c := d.chooseMedia(op.body)
 	if op.body.fields != nil {
 		c.schema = d.formSchema(op.body.fields)
+	} else if c.kind == toolspec.MultipartBody {
+		c.schema = d.withUntypedFiles(c)
 	}
 	body := &toolspec.Body{Kind: c.kind, MediaType: strings.Clone(c.mediaType), Required: op.body.Required}
 	object := c.schema.Resolved()
 	whole := c.schema.Described(op.body.Description)
 	description := cmp.Or(op.body.Description, object.Description)
-	isTaken := func(name string) bool {
-		return slices.ContainsFunc(inputs, func(in source.Input) bool { return in.Name == name })
+	var taken document.Set[string]
+	taken.Grow(len(inputs))
+	for i := range inputs {
+		taken.Add(inputs[i].Name)
 	}
 
 	switch c.kind {
@@ -49,7 +53,7 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 			body.Fields = fieldEncodings(c)
 		}
 		if properties, plain := object.Spread(); plain && !d.isBase(c.media.schema) &&
-			!slices.ContainsFunc(properties, func(p schema.Property) bool { return isTaken(p.Name) }) {
+			!slices.ContainsFunc(properties, func(p schema.Property) bool { return taken.Has(p.Name) }) {
 			return body, spread(op, body, object, properties, inputs)
 		}
 		if slices.ContainsFunc(object.Properties, func(p schema.Property) bool { return overridesMethod(op, p.Name) }) {
@@ -57,7 +61,7 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 		}
 	}
 	name := "body"
-	if isTaken(name) {
+	if taken.Has(name) {
 		name = "request_body"
 	}
 	place := toolspec.Place{In: toolspec.InWholeBody, Encoding: toolspec.Encoding{File: c.kind == toolspec.FileBody}}
@@ -68,13 +72,14 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 func spread(op *operation, body *toolspec.Body, object *schema.Schema, properties []schema.Property, inputs []source.Input) []source.Input {
 	inputs = slices.Grow(inputs, len(properties))
 	var needed []string
+	listed := document.SetOf(object.Required)
 	for _, p := range properties {
 		if overridesMethod(op, p.Name) {
 			continue
 		}
 		in := source.Input{Schema: p.Schema, Place: toolspec.Place{In: toolspec.InBody, Name: strings.Clone(p.Name)}}
 		in.Name, in.Place.File = in.Place.Name, body.Fields[p.Name].File
-		if required := slices.Contains(object.Required, p.Name); required && body.Required {
+		if required := listed.Has(p.Name); required && body.Required {
 			in.Required = true
 		} else if required {
 			needed = append(needed, p.Name)
@@ -96,6 +101,27 @@ func (d *description) formSchema(fields []*parameter) *schema.Schema {
 		}
 	}
 	return object
+}
+
+// withUntypedFiles lets a part that has no type be a file. That is how OpenAPI 3.1
+// spells one, and what an earlier version means by giving it a file's media type.
+func (d *description) withUntypedFiles(c choice) *schema.Schema {
+	object, changed := *c.schema.Resolved(), false
+	object.Properties = slices.Clone(object.Properties)
+	for i, p := range object.Properties {
+		raw := d.schemas.Siblings
+		if e := c.encoding[p.Name]; e != nil && e.ContentType != "" {
+			first, _, _ := strings.Cut(e.ContentType, ",")
+			raw = kindOf(first) == toolspec.FileBody
+		}
+		if widened := p.Schema.OrFile(); raw && widened != nil {
+			object.Properties[i].Schema, changed = widened, true
+		}
+	}
+	if !changed {
+		return c.schema
+	}
+	return &object
 }
 
 func fieldEncodings(c choice) map[string]toolspec.Encoding {

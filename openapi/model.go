@@ -23,6 +23,7 @@ type operation struct {
 	openapi3.Operation
 	method, path string
 	parameters   []*parameter
+	identities   document.Set[identity] // of the parameters, in the order in which they were read
 	body         *requestBody
 	responses    document.Node
 	warnings     []toolspec.Warning
@@ -93,6 +94,8 @@ func (d *description) readParameters(op *operation, list document.Node) error {
 	if list.Given() && list.Kind() != document.Array && (list.Kind() != document.Object || list.Len() > 0) {
 		return fmt.Errorf("its parameters are %s, where a list should be", list.Kind())
 	}
+	op.identities.Grow(list.Len())
+	op.parameters = slices.Grow(op.parameters, list.Len())
 	for written := range list.Items() {
 		p, err := d.sharedParameter(written)
 		if err != nil {
@@ -109,21 +112,27 @@ func (d *description) readParameters(op *operation, list document.Node) error {
 			op.warnings = append(op.warnings, toolspec.Warning{Code: toolspec.DroppedParameter, At: d.refs.At(p.node),
 				Message: fmt.Sprintf("the parameter %q is in %q, which is no part of a request, so it is not an input", p.Name, p.In)})
 		default:
-			if i := slices.IndexFunc(op.parameters, p.replaces); i >= 0 {
-				op.parameters[i] = p
-			} else {
+			if id := p.identity(); op.identities.Add(id) {
 				op.parameters = append(op.parameters, p)
+			} else {
+				op.parameters[op.identities.Index(id)] = p
 			}
 		}
 	}
 	return nil
 }
 
-func (p *parameter) replaces(other *parameter) bool {
-	if p.In != other.In {
-		return false
+// An identity is what two parameters share when the later replaces the earlier.
+type identity struct{ name, in string }
+
+func (p *parameter) identity() identity {
+	switch p.In {
+	case inBody:
+		return identity{in: p.In}
+	case openapi3.ParameterInHeader:
+		return identity{strings.ToLower(p.Name), p.In}
 	}
-	return p.Name == other.Name || p.In == inBody || p.In == openapi3.ParameterInHeader && strings.EqualFold(p.Name, other.Name)
+	return identity{p.Name, p.In}
 }
 
 // sharedParameter reads a parameter, and one that is referred to only once.

@@ -44,6 +44,19 @@ func TestSchemas(t *testing.T) {
 			components: `Id: {allOf: [{readOnly: true}]}`, want: `{"properties":{"key":{},"inner":{}},"required":["key"]}`},
 		{name: "an alternative does not require what is readOnly",
 			schema: `{properties: {id: {readOnly: true}}, oneOf: [{required: [id, a]}, {required: [b]}]}`, want: `{"anyOf":[{"required":["a"]},{"required":["b"]}]}`},
+		{name: "nor does a shared alternative",
+			schema:     `{properties: {id: {readOnly: true}}, oneOf: [` + ref("A") + `, {required: [b]}]}`,
+			components: `A: {required: [id, a]}`, want: `{"anyOf":[{"required":["a"]},{"required":["b"]}]}`},
+		{name: "an object does not require what its alternatives make readOnly",
+			schema:     `{required: [id, a], oneOf: [` + ref("A") + `, {required: [b]}]}`,
+			components: `A: {additionalProperties: false, properties: {id: {readOnly: true}, a: {}}}`,
+			want:       `{"required":["a"],"anyOf":[{"properties":{"a":{}},"additionalProperties":false},{"required":["b"]}]}`},
+		{name: "an object is not closed to its alternatives' properties",
+			schema: `{additionalProperties: false, oneOf: [{properties: {a: {}}}, {required: [b]}]}`, want: `{"anyOf":[{"properties":{"a":{}}},{"required":["b"]}]}`},
+		{name: "it stays closed when they add none",
+			schema: `{additionalProperties: false, properties: {a: {}}, oneOf: [{properties: {a: {type: string}}}, {required: [a]}]}`,
+			want:   `{"properties":{"a":{}},"additionalProperties":false,"anyOf":[{"properties":{"a":{"type":"string"}}},{"required":["a"]}]}`},
+		{name: "a test for a format goes, since formats are not checked", schema: `{type: string, not: {format: email}}`, want: `{"type":"string"}`},
 		{name: "allOf merges, with the tighter bound",
 			schema:     `{allOf: [` + ref("A") + `, {required: [b], properties: {a: {maxLength: 9}, b: {}}}]}`,
 			components: `A: {type: object, additionalProperties: false, properties: {a: {type: string, maxLength: 3}}}`,
@@ -97,6 +110,19 @@ func TestPatternsThatEnginesReadDifferentlyMoveIntoTheDescription(t *testing.T) 
 		if strings.Contains(schema, `"pattern"`) != kept || strings.Contains(schema, "Must match") == kept {
 			t.Errorf("%s: kept should be %v in %s", pattern, kept, schema)
 		}
+	}
+}
+
+func TestPatternsAreSpelledForUnicodeMode(t *testing.T) {
+	for pattern, want := range map[string]string{
+		`^[\w-.]+\@a\_\-\ $`: `^[\w\-.]+@a_- $`, `[a\-z\:\w-]\.\/\d`: `[a\-z:\w-]\.\/\d`, `{id}]`: `\{id\}\]`,
+		`a{2}b{1,}c{1,3}d{,3}`: `a{2}b{1,}c{1,3}d\{,3\}`, `a{1\,2}`: `a\{1,2\}`, `[[\:a\:]`: `[[\x3aa:]`, `\\_[{}]é`: `\\_[{}]é`,
+	} {
+		var got struct {
+			Properties struct{ Q struct{ Pattern string } }
+		}
+		Must(t, json.Unmarshal(Tool(t, Generate(t, withSchema("", "{pattern: '"+pattern+"'}", "")), "find").InputSchema, &got))
+		Equal(t, got.Properties.Q.Pattern, want)
 	}
 }
 

@@ -65,6 +65,13 @@ type Document struct {
 	lines   []uint32 // of each cell, for YAML, whose text is not the source
 	indexes sync.Map // cell number -> map[string]uint32
 
+	// These two place a node, which only a warning or an error needs.
+	children sync.Map // cell number -> []uint32
+	breaks   struct {
+		sync.Once
+		at []int
+	}
+
 	scopesOnce sync.Once
 	scopes     scopes
 }

@@ -3,6 +3,7 @@ package document
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,7 +49,16 @@ func (n Node) Line() int {
 	if n.doc.lines != nil {
 		return int(n.doc.lines[i])
 	}
-	return lineAt(n.doc.text, int(n.doc.cells[i].at))
+	breaks := &n.doc.breaks
+	breaks.Do(func() {
+		end := 0
+		for line := range strings.Lines(n.doc.text) {
+			end += len(line)
+			breaks.at = append(breaks.at, end-1)
+		}
+	})
+	before, _ := slices.BinarySearch(breaks.at, int(n.doc.cells[i].at))
+	return 1 + before
 }
 
 func lineAt(text string, offset int) int {
@@ -59,10 +69,12 @@ func lineAt(text string, offset int) int {
 func (n Node) Pointer() string {
 	var pointer jsontext.Pointer
 	for d, at := n.doc, uint32(0); at != n.i; {
-		child, position := at+1, 0
-		for ; d.next(child) <= n.i; child = d.next(child) {
-			position++
+		children := d.childrenOf(at)
+		position, found := slices.BinarySearch(children, n.i)
+		if !found {
+			position--
 		}
+		child := children[position]
 		token := strconv.Itoa(position)
 		if d.cells[at].kind == Object {
 			token = d.textAt(child - 1)
@@ -70,6 +82,21 @@ func (n Node) Pointer() string {
 		pointer, at = pointer.AppendToken(token), child
 	}
 	return string(pointer)
+}
+
+// childrenOf returns the cells that stand directly in a container.
+func (d *Document) childrenOf(container uint32) []uint32 {
+	if known, ok := d.children.Load(container); ok {
+		return known.([]uint32)
+	}
+	var children []uint32
+	for i, end := container+1, d.next(container); i < end; i = d.next(i) {
+		children = append(children, i)
+	}
+	if len(children) > wideFrom {
+		d.children.Store(container, children)
+	}
+	return children
 }
 
 // find follows a JSON Pointer from n.
@@ -80,15 +107,11 @@ func (n Node) find(pointer string) Node {
 			continue
 		}
 		position, err := strconv.Atoi(token)
-		list := n
-		n = Node{}
-		for item := range list.Items() {
-			if err == nil && position == 0 {
-				n = item
-				break
-			}
-			position--
+		items := n.doc.childrenOf(n.i)
+		if err != nil || position < 0 || position >= len(items) {
+			return Node{}
 		}
+		n.i = items[position]
 	}
 	return n
 }

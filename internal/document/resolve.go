@@ -24,7 +24,7 @@ type Resolver struct {
 }
 
 // maxHops bounds a chain of references that only lead to references.
-const maxHops = 64
+const maxHops = 500
 
 // Follow returns n, or what it refers to if it is a reference.
 func (r *Resolver) Follow(n Node) (Node, error) {
@@ -38,7 +38,7 @@ func (r *Resolver) Follow(n Node) (Node, error) {
 			return Node{}, err
 		}
 	}
-	return Node{}, errors.New("its references lead only to each other")
+	return Node{}, fmt.Errorf("its references lead only to each other, or through more than %d others", maxHops)
 }
 
 // Resolve returns the node that ref, the value of a $ref, names.

@@ -23,6 +23,7 @@ func Alias(name string) string {
 		return name
 	}
 	alias := strings.Join(strings.FieldsFunc(comparisons.Replace(unaccented(name)), illegal), "_")
+	alias = strings.TrimLeft(alias, ".-") // "$.format" would make an odd flag
 	if !strings.ContainsFunc(alias, func(r rune) bool { return classOf(byte(r)) != other }) {
 		return "input_" + Hash(name)
 	}
@@ -34,6 +35,9 @@ func Alias(name string) string {
 func Unique(name string, taken map[string]bool) string {
 	unique := name
 	for n := 2; taken[unique]; n++ {
+		if n == 100 { // so that a crowd of one name does not count up from 2 each time
+			n = max(n, len(taken))
+		}
 		unique = Shorten(name+"_"+strconv.Itoa(n), '_')
 	}
 	taken[unique] = true

@@ -21,6 +21,26 @@ func File(description string) *Schema {
 	}
 }
 
+// OrFile returns s with a file offered where it, or each of its items, takes any
+// value. It returns nil if s says what it takes.
+func (s *Schema) OrFile() *Schema {
+	widened := *s.Resolved()
+	either := []*Schema{File(""), {}}
+	switch {
+	case widened.takesAnything():
+		widened.AnyOf = either
+	case widened.Types == Array && (widened.Items == nil || widened.Items.Resolved().takesAnything()):
+		widened.Items = &Schema{AnyOf: either}
+	default:
+		return nil
+	}
+	return &widened
+}
+
+func (s *Schema) takesAnything() bool {
+	return s.Types == 0 && !s.Never && !s.hasStructure() && s.Items == nil && s.seldom == nil && len(s.Enum)+len(s.AnyOf) == 0
+}
+
 // IsFile reports whether s was made by File.
 func (s *Schema) IsFile() bool { return s.file }
 

@@ -24,7 +24,6 @@ func kept(key string) bool {
 
 // take folds in one keyword of the part n. One of the wrong type is dropped.
 func (m *merger) take(n document.Node, key string, value document.Node) {
-	s := m.s
 	switch key {
 	case "type":
 		m.takeTypes(value)
@@ -46,7 +45,7 @@ func (m *merger) take(n document.Node, key string, value document.Node) {
 	case "title":
 		m.title = value
 	case "required":
-		s.Required = appendNames(s.Required, value)
+		addNames(&m.required, value)
 	case "anyOf", "oneOf":
 		if value.Kind() == document.Array && value.Len() > 1 {
 			m.choices = append(m.choices, value)
@@ -66,6 +65,7 @@ func (m *merger) take(n document.Node, key string, value document.Node) {
 	case "format", "contentEncoding", "contentMediaType":
 		if value.Kind() == document.String && value.Text() != "" {
 			m.set(key, quote(value.Text()))
+			m.lose() // none is checked, so every value would pass a test for one
 		}
 	case "uniqueItems", "deprecated":
 		if value.True() {
@@ -103,24 +103,19 @@ func quote(text string) string {
 	return string(document.AppendString(room[:0], text))
 }
 
-func appendNames(names []string, list document.Node) []string {
-	var seen map[string]bool
-	if len(names)+list.Len() > 64 {
-		seen = map[string]bool{}
-		for _, name := range names {
-			seen[name] = true
-		}
-	}
+func namesIn(list document.Node) []string {
+	var names document.Set[string]
+	addNames(&names, list)
+	return names.List()
+}
+
+func addNames(names *document.Set[string], list document.Node) {
+	names.Grow(list.Len())
 	for item := range list.Items() {
-		name := item.Text()
-		if name == "" || seen[name] || seen == nil && slices.Contains(names, name) {
-			continue
-		}
-		if names = append(names, name); seen != nil {
-			seen[name] = true
+		if name := item.Text(); name != "" {
+			names.Add(name)
 		}
 	}
-	return names
 }
 
 func (m *merger) takeTypes(value document.Node) {
@@ -208,7 +203,7 @@ func (m *merger) takePattern(value document.Node) {
 	switch pattern := value.Text(); {
 	case value.Kind() != document.String || pattern == "":
 	case portable(pattern):
-		m.assert("pattern", quote(pattern))
+		m.assert("pattern", quote(strictlySpelled(pattern)))
 	default:
 		m.notes = append(m.notes, "Must match the pattern "+pattern)
 		m.lose()
@@ -248,7 +243,7 @@ func (m *merger) takeContents(n document.Node, key string, value document.Node) 
 			if !portable(pattern) {
 				s.Open = true
 				m.lose()
-			} else if !slices.ContainsFunc(s.rare().patterns, func(p Property) bool { return p.Name == pattern }) {
+			} else if pattern = strictlySpelled(pattern); m.patterned.Add(pattern) {
 				s.edit().patterns = append(s.rare().patterns, Property{pattern, m.read(nil, item)})
 			}
 		}

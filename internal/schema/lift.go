@@ -129,7 +129,7 @@ func (l *lifter) visitBranches(n document.Node, depth int) {
 		case "dependentRequired", "dependentSchemas", "dependencies":
 			for name, needs := range value.Members() {
 				l.field(name)
-				for _, needed := range appendNames(nil, needs) {
+				for _, needed := range namesIn(needs) {
 					l.field(needed)
 				}
 				l.visit(needs, depth)

@@ -12,8 +12,9 @@ import (
 type merger struct {
 	*conversion
 	gathered
-	s      *Schema
-	hidden []string // readOnly properties
+	s                   *Schema
+	hidden              document.Set[string] // readOnly properties
+	required, patterned document.Set[string]
 
 	enums, items, additional, choices []document.Node
 	preset, example, title            document.Node
@@ -26,7 +27,7 @@ func (c *conversion) merge(g gathered, hidden []string) *Schema {
 	if g.broken != nil {
 		s.edit().broken = g.broken
 	}
-	m := merger{conversion: c, gathered: g, s: s, hidden: slices.Clip(hidden)}
+	m := merger{conversion: c, gathered: g, s: s, hidden: document.SetOf(hidden)}
 	if g.broken != nil || len(g.parts) > 1 {
 		c.lose()
 	}
@@ -93,7 +94,7 @@ func (m *merger) readProperties() {
 	m.s.Properties = make([]Property, 0, len(all))
 	for _, p := range all {
 		if m.isReadOnly(p.nodes) {
-			m.hidden = append(m.hidden, p.name)
+			m.hidden.Add(p.name)
 			m.lose()
 			continue
 		}
@@ -121,9 +122,8 @@ func (r *Reader) isReadOnly(nodes []document.Node) bool {
 
 func (m *merger) finishContainers() {
 	s := m.s
-	if len(m.hidden) > 0 {
-		s.Required = slices.DeleteFunc(s.Required, func(name string) bool { return slices.Contains(m.hidden, name) })
-	}
+	m.heedChoices()
+	s.Required = slices.DeleteFunc(m.required.List(), m.hidden.Has)
 	if len(m.items) > 0 {
 		s.Items = m.read(nil, m.items...)
 	}
@@ -146,34 +146,4 @@ func (m *merger) finishContainers() {
 	case len(m.additional) > 0:
 		s.Open, s.Additional = true, m.read(nil, m.additional...)
 	}
-}
-
-// readChoices converts each anyOf and oneOf.
-func (m *merger) readChoices() {
-	for _, list := range m.choices {
-		var branches []*Schema
-		for n := range list.Items() {
-			if m.isPart(n) {
-				// This is one of the alternatives, inheriting from the schema that lists it.
-				branches = nil
-				m.lose()
-				break
-			}
-			branches = append(branches, m.read(m.hidden, n))
-		}
-		if m.s.AnyOf == nil {
-			m.s.AnyOf = branches
-		} else if branches != nil {
-			m.s.edit().allOf = append(m.s.rare().allOf, &Schema{AnyOf: branches})
-		}
-	}
-}
-
-func (m *merger) isPart(branch document.Node) bool {
-	ref := branch.Get("$ref")
-	if m.entered == nil || ref.Kind() != document.String {
-		return false
-	}
-	target, _ := m.Refs.Resolve(ref) // a broken one is reported when the branch is read
-	return slices.Contains(m.entered, target)
 }

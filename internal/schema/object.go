@@ -1,6 +1,10 @@
 package schema
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+)
 
 // Spread returns the properties of a plain object, each of which can be an input
 // of its own, and whether s is such an object. A required property that is not
@@ -17,12 +21,24 @@ func (s *Schema) Spread() ([]Property, bool) {
 // withRequired returns the properties, and after them any that is only required.
 func (s *Schema) withRequired() []Property {
 	properties := slices.Clip(s.Properties)
+	if len(s.Required) == 0 {
+		return properties
+	}
+	declared := s.names()
 	for _, name := range s.Required {
-		if !slices.ContainsFunc(s.Properties, func(p Property) bool { return p.Name == name }) {
+		if !declared.Has(name) {
 			properties = append(properties, Property{name, &Schema{}})
 		}
 	}
 	return properties
+}
+
+func (s *Schema) names() document.Set[string] {
+	names := make([]string, len(s.Properties))
+	for i, p := range s.Properties {
+		names[i] = p.Name
+	}
+	return document.SetOf(names)
 }
 
 // Rest returns, as JSON, what an object asks beyond its properties' own schemas,

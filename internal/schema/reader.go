@@ -66,23 +66,23 @@ func (c *conversion) read(hidden []string, nodes ...document.Node) *Schema {
 	}
 	g := c.gather(false, nodes)
 	switch {
-	case len(g.targets) == 0:
+	case len(g.targets.List()) == 0:
 		return c.merge(g, hidden)
-	case len(g.targets) == 1 && !g.constrains && g.broken == nil:
-		return &Schema{Ref: c.def(g.targets), Description: g.description, Nullable: g.nullable}
+	case len(g.targets.List()) == 1 && !g.constrains && g.broken == nil:
+		return &Schema{Ref: c.def(g.targets.List(), hidden), Description: g.description, Nullable: g.nullable}
 	}
 	// Merging with a shared schema waits for its first use, since the result may hold itself.
-	return &Schema{Ref: c.def(nodes)}
+	return &Schema{Ref: c.def(nodes, hidden)}
 }
 
-func (r *Reader) def(nodes []document.Node) *Def {
+func (r *Reader) def(nodes []document.Node, hidden []string) *Def {
 	var key any = nodes[0]
-	if len(nodes) > 1 {
+	if len(nodes) > 1 || len(hidden) > 0 {
 		var all strings.Builder
 		for _, n := range nodes {
 			fmt.Fprintf(&all, "%p.%d ", n.Document(), n.Ordinal())
 		}
-		key = all.String()
+		key = all.String() + string(document.AppendStrings(nil, hidden))
 	}
 	if d, ok := r.defs.Load(key); ok {
 		return d.(*Def)
@@ -90,7 +90,7 @@ func (r *Reader) def(nodes []document.Node) *Def {
 	kept := slices.Clone(nodes)
 	d, _ := r.defs.LoadOrStore(key, NewDef(defName(kept[0]), func() *Schema {
 		c := &conversion{Reader: r}
-		return c.merge(c.gather(true, kept), nil)
+		return c.merge(c.gather(true, kept), hidden)
 	}))
 	return d.(*Def)
 }
@@ -104,9 +104,9 @@ func defName(n document.Node) string {
 
 // gathered is a schema taken apart: the objects that allOf and $ref join.
 type gathered struct {
-	parts   []part          // in the source's order
-	targets []document.Node // references that were not entered
-	entered []document.Node
+	parts   []part                      // in the source's order
+	targets document.Set[document.Node] // references that were not entered
+	entered document.Set[document.Node]
 	broken  []Broken
 
 	constrains bool // some part says more than may stand beside a reference
@@ -141,11 +141,8 @@ func (r *Reader) collect(g *gathered, n document.Node, depth int, enter bool) {
 		g.constrains = g.constrains || g.never
 		return
 	}
-	if enter {
-		if slices.Contains(g.entered, n) {
-			return
-		}
-		g.entered = append(g.entered, n)
+	if enter && !g.entered.Add(n) {
+		return
 	}
 	ref := n.Get("$ref")
 	if r.Siblings && ref.Kind() != document.String {
@@ -186,8 +183,8 @@ func (r *Reader) collectTarget(g *gathered, ref document.Node, depth int, enter 
 		g.broken = append(g.broken, Broken{r.Refs.At(ref), fmt.Sprintf("more than %d references lead from one to the next", maxChain)})
 	case enter:
 		r.collect(g, target, depth+1, enter)
-	case !slices.Contains(g.targets, target):
-		g.targets = append(g.targets, target)
+	default:
+		g.targets.Add(target)
 	}
 }
 

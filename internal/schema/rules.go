@@ -38,7 +38,7 @@ func (m *merger) takeRule(n document.Node, key string, value document.Node) {
 	}
 	switch {
 	case rule == nil:
-	case c.exact.lost, len(m.hidden) > 0 && key != "propertyNames": // it may ask for a readOnly property
+	case c.exact.lost, len(m.hidden.List()) > 0 && key != "propertyNames": // it may ask for a readOnly property
 		m.lose()
 	case slices.ContainsFunc(m.s.rare().rules, func(k Keyword) bool {
 		return slices.ContainsFunc(rule, func(r Keyword) bool { return r.Name == k.Name })
@@ -59,7 +59,7 @@ func (c *conversion) dependencies(value document.Node) []Keyword {
 	for name, needs := range value.Members() {
 		switch needs.Kind() {
 		case document.Array:
-			names = document.AppendStrings(document.AppendKey(names, name), appendNames(nil, needs))
+			names = document.AppendStrings(document.AppendKey(names, name), namesIn(needs))
 		case document.Object:
 			schemas = append(document.AppendKey(schemas, name), c.render(needs)...)
 		default:

@@ -5,7 +5,10 @@
 // them itself. Write then lays out one tool's schema and cuts it to size.
 package schema
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // Types is a set of JSON types. The empty set allows any.
 type Types uint8
@@ -125,6 +128,8 @@ type Def struct {
 	name  string
 	built func() *Schema
 	body  func() *Schema
+	// ends is set once no loop is known to lie beyond it, so that a chain is walked once.
+	ends atomic.Bool
 }
 
 // NewDef returns a shared schema. build must not return a bare reference, and
@@ -133,7 +138,7 @@ func NewDef(name string, build func() *Schema) *Def {
 	d := &Def{name: name, built: sync.OnceValue(build)}
 	d.body = sync.OnceValue(func() *Schema {
 		s := d.built()
-		if (s.AnyOf != nil || s.rare().allOf != nil) && d.reachedFrom(s, map[*Def]bool{}) {
+		if (s.AnyOf != nil || s.rare().allOf != nil) && d.loops() {
 			// A validator would go round for ever on one value.
 			cut := *s
 			cut.AnyOf, cut.seldom = nil, new(*s.rare())
@@ -148,21 +153,29 @@ func NewDef(name string, build func() *Schema) *Def {
 // Body returns the schema itself.
 func (d *Def) Body() *Schema { return d.body() }
 
-// reachedFrom reports whether s leads back to d without entering a property or an item.
-func (d *Def) reachedFrom(s *Schema, seen map[*Def]bool) bool {
-	if s.Ref != nil {
-		if s.Ref == d || seen[s.Ref] {
-			return s.Ref == d
+// loops reports whether d leads back to itself without entering a property or an item.
+func (d *Def) loops() bool {
+	back, seen := false, map[*Def]bool{}
+	var ends func(s *Schema) bool
+	ends = func(s *Schema) bool {
+		next := s.Ref
+		if next != nil {
+			if back = back || next == d; back || seen[next] || next.ends.Load() {
+				return next.ends.Load()
+			}
+			seen[next], s = true, next.built()
 		}
-		seen[s.Ref] = true
-		s = s.Ref.built()
-	}
-	for _, list := range [...][]*Schema{s.AnyOf, s.rare().allOf} {
-		for _, branch := range list {
-			if d.reachedFrom(branch, seen) {
-				return true
+		all := true
+		for _, list := range [...][]*Schema{s.AnyOf, s.rare().allOf} {
+			for _, branch := range list {
+				all = ends(branch) && all
 			}
 		}
+		if all && next != nil {
+			next.ends.Store(true)
+		}
+		return all
 	}
-	return false
+	ends(d.built())
+	return back
 }

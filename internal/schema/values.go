@@ -20,7 +20,8 @@ func (m *merger) finishValues() {
 			continue
 		}
 		if s.Enum != nil {
-			if both := slices.DeleteFunc(slices.Clone(values), func(v string) bool { return !slices.Contains(s.Enum, v) }); len(both) > 0 {
+			earlier := document.SetOf(s.Enum)
+			if both := slices.DeleteFunc(slices.Clone(values), func(v string) bool { return !earlier.Has(v) }); len(both) > 0 {
 				values = both
 			}
 		}
@@ -47,20 +48,14 @@ func (m *merger) enumValues(n document.Node) []string {
 	if n.Key() == "const" {
 		items = slices.Values([]document.Node{n})
 	}
-	values := make([]string, 0, n.Len())
-	var seen map[string]bool
-	if cap(values) > 32 {
-		seen = make(map[string]bool, cap(values))
-	}
+	var distinct document.Set[string]
+	distinct.Grow(n.Len())
 	for item := range items {
-		json, ok := typed(item, m.s.Types)
-		if !ok || seen[json] || seen == nil && slices.Contains(values, json) {
-			continue
-		}
-		if values = append(values, json); seen != nil {
-			seen[json] = true
+		if json, ok := typed(item, m.s.Types); ok {
+			distinct.Add(json)
 		}
 	}
+	values := distinct.List()
 	if len(values) == 0 || len(values) == 1 && values[0] == "null" && n.Len() > 1 {
 		if m.s.Types&Array != 0 && n.Key() == "enum" { // meant for the items
 			m.notes = append(m.notes, "Items are among "+string(n.AppendJSON(nil))+".")
