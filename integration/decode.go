@@ -12,6 +12,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/naming"
 	"github.com/spotlight-tools/spotlight/mcp"
+	"github.com/spotlight-tools/spotlight/openapi"
 )
 
 // A decoder fills a Definition from a tree. The Go types are the one statement
@@ -138,6 +139,8 @@ func (d *decoder) decodeStruct(n document.Node, v reflect.Value, path []string) 
 		case !known:
 			d.fail(member, append(path, key), "unknown key; the keys here are %s", strings.Join(keys, ", "))
 		case !member.Given():
+		case field.Tag.Get("takes") == "object" && member.Kind() == document.Object && v.Type() == reflect.TypeFor[openapi.Settings]():
+			v.FieldByIndex(field.Index).SetString(member.Standalone()) // as it would be read from a file of its own
 		case field.Tag.Get("takes") == "object" && member.Kind() == document.Object:
 			v.FieldByIndex(field.Index).SetString(string(member.AppendJSON(nil)))
 		default:

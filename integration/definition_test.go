@@ -106,6 +106,19 @@ func TestAnInlineDocumentIsAnObjectOrText(t *testing.T) {
 	}
 }
 
+func TestAnInlineDocumentIsReadAsItsOwnFileWouldBe(t *testing.T) {
+	const description = `{openapi: 3.0, paths: {/a: {get: {summary: "\u2028 \"a\": 😀", deprecated: yes, parameters: [
+  {name: a, in: " Query", required: yes, schema: {type: string, enum: [007, 1.10, 0x1F, +1, True, no]}}, {name: b, in: query, schema: {maximum: 010}}]}}}}`
+	def, err := integration.Parse([]byte("integration: acme\nopenapi: {document: " + description + "}"))
+	Must(t, err)
+	set, err := integration.Generate(t.Context(), def, integration.Options{})
+	Must(t, err)
+	got, want := Tool(t, set, "get-a"), Tool(t, Generate(t, description), "get-a")
+	Equal(t, got.Description, want.Description)
+	Equal(t, string(got.InputSchema), string(want.InputSchema))
+	Equal(t, string(got.InputSchema), `{"type":"object","properties":{"a":{"type":"string","enum":["007","1.10","0x1F","+1","True","no"]},"b":{"maximum":10}},"required":["a"],"additionalProperties":false}`)
+}
+
 func TestHandWrittenTools(t *testing.T) {
 	const source = "openapi: {document: {openapi: 3.0, paths: {/a: {post: {operationId: comment}, put: {operationId: Comment}, get: {operationId: read}}}}}\n"
 	for tools, want := range map[string]string{

@@ -158,7 +158,7 @@ func (d *description) readParameter(n document.Node, description, in string) *pa
 		case "name":
 			p.Name = strings.Clone(value.Text())
 		case "in":
-			p.In = cmp.Or(strings.ToLower(value.Text()), in)
+			p.In = cmp.Or(strings.ToLower(strings.TrimSpace(value.Text())), in)
 		case "description":
 			if description == "" {
 				p.Description = schema.Prose(value)

@@ -144,12 +144,17 @@ func fixedMethod(key string) string {
 	return ""
 }
 
+// maxPath is twice the request line that common servers take.
+const maxPath = 16 << 10
+
 func (d *description) listOperation(item *pathItem, e entry) source.Operation {
 	n, err := d.refs.Follow(e.node)
 	switch {
 	case err != nil:
 	case n.Kind() != document.Object:
 		err = fmt.Errorf("it is %s, where an object should be", n.Kind())
+	case len(item.path) > maxPath:
+		err = fmt.Errorf("its path is longer than %d bytes, which servers refuse", maxPath)
 	case !egress.ValidHeaderName(e.method): // both are HTTP tokens
 		err = errors.New("its method is not one that HTTP can carry")
 	}

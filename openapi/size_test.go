@@ -81,6 +81,12 @@ func TestALongChainOfParametersIsFollowed(t *testing.T) {
 	Equal(t, Tool(t, set, "get-a").HTTP.Inputs["fields"].Name, "$.fields")
 }
 
+func TestAPathThatNoServerTakesIsPassedOver(t *testing.T) {
+	set := Generate(t, `paths: {/a: {get: {}}, ? "/`+strings.Repeat("{v}", 6000)+`": {get: {}}}`)
+	Equal(t, Names(set), "get-a")
+	Equal(t, Codes(set), "unreadable")
+}
+
 func TestADeprecatedToolKeepsALongDescription(t *testing.T) {
 	set := Generate(t, "paths: {/a: {get: {deprecated: true, description: "+strings.Repeat("word ", 300)+"}}}")
 	got := Tool(t, set, "get-a").Description

@@ -44,11 +44,15 @@ func (p *progress) draw() {
 		_ = s.flush() // progress is not worth failing for
 		return
 	}
-	amount := fmt.Sprintf(" %.1f", float64(p.read)/(1<<20))
-	if p.total > 0 {
-		amount += fmt.Sprintf(" of %.1f", float64(p.total)/(1<<20))
+	unit, size := "MiB", float64(1<<20)
+	if max(p.read, p.total) < 1<<20 {
+		unit, size = "KiB", 1<<10
 	}
-	amount += fmt.Sprintf(" MiB, %d s", int(time.Since(p.started).Seconds()))
+	amount := fmt.Sprintf(" %.1f", float64(p.read)/size)
+	if p.total > 0 {
+		amount += fmt.Sprintf(" of %.1f", float64(p.total)/size)
+	}
+	amount += fmt.Sprintf(" %s, %d s", unit, int(time.Since(p.started).Seconds()))
 	if room := max(s.width-len(amount)-1, 10); columns(text) > room {
 		text = string([]rune(text)[:room-1]) + "…"
 	}

@@ -75,8 +75,15 @@ func (s *screen) paragraph(indent int, c colour, text string) {
 // A word that is longer than a line stays whole.
 func wrap(text string, width int, separator byte) []string {
 	var lines []string
-	for columns(text) > width {
-		limit := len(string([]rune(text)[:max(width, 1)]))
+	for {
+		limit := 0
+		for range max(width, 1) {
+			_, size := utf8.DecodeRuneInString(text[limit:])
+			limit += size
+		}
+		if limit == len(text) {
+			break
+		}
 		cut := strings.LastIndexByte(text[:limit+1], separator)
 		if cut <= 0 {
 			next := strings.IndexByte(text[limit:], separator)

@@ -60,6 +60,8 @@ func TestErrorsGiveTheCauseAndThePlace(t *testing.T) {
 		"a:\n\tb: 1":                  "api:2: not valid YAML: a tab in the indentation",
 		"a: 1\nb: \"c\n":              "from line 2",
 		"a: 1\nb: *c":                 "api:2: not valid YAML: unknown anchor",
+		"a:\u00a01\nb: 2":             "api:2: not valid YAML: a no-break space",
+		"```yaml\na: 1\n```":          "api:1: this is a Markdown code block",
 		"a: &a [*a]":                  "api:1: the alias *a stands inside its own anchor",
 		"a: 1\n---\nb: 2":             "api:2: a second YAML document",
 		"a: {<<: b}":                  "api:1: << merges a mapping",
@@ -128,4 +130,11 @@ func FuzzJSON(f *testing.F) {
 			t.Fatal("the scout changes the tree")
 		}
 	})
+}
+
+func TestACommentAtopAJSONFileIsAFaultOfJSON(t *testing.T) {
+	_, err := document.Parse(t.Context(), "api.json", nil, "// made by hand\n{\n\"a\": 1}", document.Limits{Bytes: 1 << 10, Depth: 9})
+	if err == nil || !strings.Contains(err.Error(), "api.json:1: not valid JSON") {
+		t.Error(err)
+	}
 }

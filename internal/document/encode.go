@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"encoding/hex"
 	"math/big"
 	"regexp"
@@ -27,7 +28,24 @@ func AppendString(dst []byte, s string) []byte {
 }
 
 // AppendJSON appends the node as compact JSON, with numbers exactly as written.
-func (n Node) AppendJSON(dst []byte) []byte {
+func (n Node) AppendJSON(dst []byte) []byte { return n.appendTo(dst, false) }
+
+// Standalone returns text that Parse reads as it read n. That is JSON, unless n
+// holds unquoted YAML whose spelling JSON would lose, such as yes or 0x1F.
+func (n Node) Standalone() string {
+	json, yaml := n.appendTo(nil, false), n.appendTo(nil, true)
+	if bytes.Equal(json, yaml) {
+		return string(json)
+	}
+	return "--- " + string(yaml)
+}
+
+func (n Node) appendTo(dst []byte, spelled bool) []byte {
+	if spelled && n.Unquoted() {
+		if _, isBool := n.Bool(); isBool || n.Kind() == Number {
+			return append(dst, n.Text()...)
+		}
+	}
 	switch n.Kind() {
 	case Bool:
 		return append(dst, strings.ToLower(n.Text())...)
@@ -43,13 +61,13 @@ func (n Node) AppendJSON(dst []byte) []byte {
 	case Array:
 		dst = append(dst, '[')
 		for item := range n.Items() {
-			dst = item.AppendJSON(AppendComma(dst))
+			dst = item.appendTo(AppendComma(dst), spelled)
 		}
 		return append(dst, ']')
 	case Object:
 		dst = append(dst, '{')
 		for key, value := range n.Members() {
-			dst = value.AppendJSON(AppendKey(dst, key))
+			dst = value.appendTo(AppendKey(dst, key), spelled)
 		}
 		return append(dst, '}')
 	default:

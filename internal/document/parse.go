@@ -93,7 +93,7 @@ func Parse(ctx context.Context, name string, base *url.URL, text string, limits 
 	if err := CheckNotMarkup(name, text); err != nil {
 		return nil, err
 	}
-	if start := strings.TrimSpace(text); start[0] == '{' || start[0] == '[' {
+	if start := strings.TrimSpace(text); start[0] == '{' || start[0] == '[' || hasComment(name, start) {
 		d := &Document{Name: name, URL: base}
 		err := d.parseJSON(ctx, text, limits)
 		if err == nil {
@@ -114,6 +114,11 @@ func Parse(ctx context.Context, name string, base *url.URL, text string, limits 
 	return d, nil
 }
 
+// hasComment reports a JSON file that starts with a comment, which YAML would take for text.
+func hasComment(name, start string) bool {
+	return strings.EqualFold(path.Ext(name), ".json") && (strings.HasPrefix(start, "//") || strings.HasPrefix(start, "/*"))
+}
+
 // ParseJSON reads a JSON value of any kind that has no references to other files,
 // such as a call's inputs. It may nest as deep as a description does by default.
 func ParseJSON(name, text string) (*Document, error) {
@@ -124,7 +129,7 @@ func ParseJSON(name, text string) (*Document, error) {
 	return d, d.parseJSON(context.Background(), text, limits)
 }
 
-// CheckNotMarkup refuses what a wrong URL most often gives: nothing, or a web page.
+// CheckNotMarkup refuses what a wrong URL most often gives: nothing, a web page or Markdown.
 func CheckNotMarkup(name, text string) error {
 	start := strings.TrimSpace(text)
 	switch {
@@ -132,6 +137,8 @@ func CheckNotMarkup(name, text string) error {
 		return &Error{File: name, Err: errors.New("it is empty")}
 	case start[0] == '<' && !strings.HasPrefix(start, "<<"):
 		return &Error{File: name, Line: 1, Err: errors.New("this is an HTML or XML page, not a description; use the address of the raw file that the page shows")}
+	case strings.HasPrefix(start, "```"):
+		return &Error{File: name, Line: 1, Err: errors.New("this is a Markdown code block; remove the lines of backticks around it")}
 	}
 	return nil
 }

@@ -98,6 +98,8 @@ func (d *Document) yamlError(ctx context.Context, text string, err error) error 
 	}
 	if at := syntax.Mark.Line; at > 0 && strings.HasPrefix(strings.TrimLeft(nthLine(text, at), " "), "\t") {
 		message = "a tab in the indentation; YAML takes only spaces there"
+	} else if strings.Contains(nthLine(text, at-1)+nthLine(text, at), ":\u00a0") {
+		message = "a no-break space follows a colon on this line or the one before; YAML needs a plain space there"
 	} else if syntax.ContextMsg != "" && syntax.ContextMark.Line != line {
 		message += fmt.Sprintf(" %s from line %d", syntax.ContextMsg, syntax.ContextMark.Line)
 	}

@@ -123,7 +123,7 @@ func (r *Reader) isReadOnly(nodes []document.Node) bool {
 func (m *merger) finishContainers() {
 	s := m.s
 	m.heedChoices()
-	s.Required = slices.DeleteFunc(m.required.List(), m.hidden.Has)
+	s.Required = slices.DeleteFunc(m.required.List(), func(name string) bool { return m.hidden.Has(name) })
 	if len(m.items) > 0 {
 		s.Items = m.read(nil, m.items...)
 	}
