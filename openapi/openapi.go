@@ -86,10 +86,10 @@ func versionOf(root document.Node) (string, error) {
 		return "", &document.Error{File: root.Document().Name, Err: fmt.Errorf(`not an OpenAPI description: it has no "openapi" or "swagger" version at its top`)}
 	}
 	major, rest, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(field.Text()), "v"), ".")
-	switch {
-	case major == "2":
+	switch major {
+	case "2":
 		return "2.0", nil
-	case major == "3":
+	case "3":
 		return "3." + (rest + "0")[:1], nil
 	}
 	return "", field.Errorf("version %q is not one that Spotlight reads: OpenAPI 3.0, 3.1 and 3.2, and Swagger 2.0", field.Text())

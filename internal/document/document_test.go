@@ -133,7 +133,7 @@ func FuzzJSON(f *testing.F) {
 }
 
 func TestACommentAtopAJSONFileIsAFaultOfJSON(t *testing.T) {
-	_, err := document.Parse(t.Context(), "api.json", nil, "// made by hand\n{\n\"a\": 1}", document.Limits{Bytes: 1 << 10, Depth: 9})
+	_, err := Parse(t.Context(), "api.json", nil, "// made by hand\n{\n\"a\": 1}", Limits{Bytes: 1 << 10, Depth: 9})
 	if err == nil || !strings.Contains(err.Error(), "api.json:1: not valid JSON") {
 		t.Error(err)
 	}

@@ -44,15 +44,18 @@ func (m *merger) finishValues() {
 
 // enumValues returns the values of an enum or const that the type allows.
 func (m *merger) enumValues(n document.Node) []string {
-	items := n.Items()
-	if n.Key() == "const" {
-		items = slices.Values([]document.Node{n})
-	}
 	var distinct document.Set[string]
-	distinct.Grow(n.Len())
-	for item := range items {
+	add := func(item document.Node) {
 		if json, ok := typed(item, m.s.Types); ok {
 			distinct.Add(json)
+		}
+	}
+	if n.Key() == "const" {
+		add(n)
+	} else {
+		distinct.Grow(n.Len())
+		for item := range n.Items() {
+			add(item)
 		}
 	}
 	values := distinct.List()
