@@ -55,10 +55,15 @@ type choice struct {
 func (d *description) chooseMedia(body *requestBody) choice {
 	rank := func(m media) int {
 		switch kind := kindOf(m.mediaType); {
-		case essence(m.mediaType) == jsonType:
-			return 0
 		case kind == toolspec.JSONBody && !strings.Contains(m.mediaType, "*"):
-			return 1
+			order := 0
+			if essence(m.mediaType) != jsonType {
+				order++
+			}
+			if m.schema.Given() { // only a schema gives inputs
+				order -= 2
+			}
+			return order
 		case kind == toolspec.MultipartBody && len(body.content) > 1 && takesFiles(d.fileSchemas.Read(m.schema)):
 			return 2 // a URL-encoded form cannot carry them
 		default:

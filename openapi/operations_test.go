@@ -164,3 +164,35 @@ func TestServers(t *testing.T) {
 		Equal(t, Generate(t, c.top+"\npaths: {/a: {get: "+c.operation+"}}", "baseUrl: "+c.baseURL).Tools[0].HTTP.BaseURL, c.want)
 	}
 }
+
+func TestJSONWithASchemaIsPreferredToJSONWithout(t *testing.T) {
+	set := Generate(t, `paths: {/a: {patch: {requestBody: {content: {application/json: {}, application/merge-patch+json: {schema: {properties: {a: {}}}}}}}}}`)
+	binding := Tool(t, set, "patch-a").HTTP
+	Equal(t, binding.Body.MediaType, "application/merge-patch+json")
+	Equal(t, binding.Inputs["a"].Name, "a")
+}
+
+func TestADeprecatedToolKeepsALongDescription(t *testing.T) {
+	set := Generate(t, "paths: {/a: {get: {deprecated: true, description: "+strings.Repeat("word ", 300)+"}}}")
+	got := Tool(t, set, "get-a").Description
+	Equal(t, strings.HasPrefix(got, "Deprecated. word word") && len([]rune(got)) <= 1024, true)
+}
+
+func TestAPartWithoutATypeMayBeAFile(t *testing.T) {
+	const paths = `
+paths: {/a: {post: {requestBody: {content: {multipart/form-data: {
+  schema: {properties: {bare: {}, list: {type: array, items: {}}, image: {}, data: {}, text: {type: string}}},
+  encoding: {image: {contentType: "image/png, image/jpeg"}, data: {contentType: application/json}}}}}}}}`
+	for version, want := range map[string]string{"3.1.0": "bare list image", "3.0.3": "image"} {
+		set := Generate(t, "openapi: "+version+paths)
+		tool := Tool(t, set, "post-a")
+		var files []string
+		for _, name := range []string{"bare", "list", "image", "data", "text"} {
+			if tool.HTTP.Inputs[name].File {
+				files = append(files, name)
+			}
+		}
+		Equal(t, strings.Join(files, " "), want)
+		Must(t, set.Check(tool.InputSchema, []byte(`{"bare":1,"image":{"base64":"AA=="}}`)))
+	}
+}
