@@ -3,6 +3,7 @@ package graphql_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -101,7 +102,8 @@ func TestDefaultSelection(t *testing.T) {
 
 func TestQueryNeverSelectsACredential(t *testing.T) {
 	secret := "secret password passwordHash accessToken refresh_token clientSecret APIKey api_key privateKey signingKeys authtoken " +
-		"recoveryCodes connectionString webhookUrl sessionId tempCloneToken otp SMTP_PASS"
+		"recoveryCodes connectionString webhookUrl sessionId tempCloneToken otp SMTP_PASS " +
+		"customHeaders env inviteLink signedUrl hashedKey seedPhrase salt"
 	for name := range strings.FieldsSeq(secret) {
 		set := generate(t, graphql.Settings{Document: "type Query { it: Hook } type Hook { id: ID self: Hook " + name + ": String }"})
 		equal(t, tool(t, set, "it").GraphQL.Document, "query It { it { id self { id } } }")
@@ -110,11 +112,11 @@ func TestQueryNeverSelectsACredential(t *testing.T) {
 		type Query { key: ApiKey variable: Setting account: Account }
 		type ApiKey { name: String key: String }
 		interface Setting { name: String value: String } type SecretSetting implements Setting { name: String value: String }
-		type Account { key: String hasPassword: Boolean tokenExpiresAt: String nextPageToken: String session: JWT credentials: Login }
+		type Account { key: String hasPassword: Boolean tokenExpiresAt: String nextPageToken: String inputTokens: Int session: JWT credentials: Login }
 		type Login { user: String }`})
 	equal(t, tool(t, set, "key").GraphQL.Document, "query Key { key { name } }")
 	equal(t, tool(t, set, "variable").GraphQL.Document, "query Variable { variable { __typename name } }")
-	equal(t, tool(t, set, "account").GraphQL.Document, "query Account { account { key hasPassword tokenExpiresAt nextPageToken } }")
+	equal(t, tool(t, set, "account").GraphQL.Document, "query Account { account { key hasPassword tokenExpiresAt nextPageToken inputTokens } }")
 }
 
 func TestWideTypeGivesWhatIsAskedForFirst(t *testing.T) {
@@ -172,4 +174,16 @@ func TestAnswerSketch(t *testing.T) {
 	equal(t, tool(t, set, "labels-rename").Answer, "{data: {labels: {rename: {id: string, name: string}}}}")
 	equal(t, tool(t, set, "search").Answer, "{data: {search: [{__typename: string, id: string, title: string, number: integer, body: string, state: string, due: string}"+
 		" | {__typename: string, id: string, name: string, title_Person: string}]}}")
+}
+
+// Each field of a payload is judged once, so ten times the fields take ten times as long.
+func BenchmarkWidePayload(b *testing.B) {
+	for _, fields := range []int{2000, 20_000} {
+		sdl := "type Mutation { do(x: Int): DoPayload } type Item { id: ID } type ItemEdge { node: Item } type DoPayload { " + repeated(fields, "addItem#(x: Int): ItemEdge") + "}"
+		b.Run(strconv.Itoa(fields), func(b *testing.B) {
+			for b.Loop() {
+				lenient(b, graphql.Settings{Document: sdl})
+			}
+		})
+	}
 }
