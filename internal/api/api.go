@@ -12,15 +12,6 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// Caller is who makes a request.
-type Caller struct {
-	Team, Person string
-	// Run is set for an agent, which acts for Person and can only call tools.
-	Run string
-	// Admin is set for a person who makes teams, and may act in any.
-	Admin bool
-}
-
 // Integration is one that has been applied.
 type Integration struct {
 	Integration string `json:"integration"`

@@ -36,6 +36,8 @@ type Plan struct {
 	// ReadWith names the secrets that the read asked for, and Missing those of them that are not set.
 	ReadWith []string `json:"readWith,omitempty"`
 	Missing  []string `json:"missing,omitempty"`
+	// Withheld says that the read went without them, since a token that only reads cannot use them on a new source.
+	Withheld bool `json:"withheld,omitzero"`
 	// Applied is nil for a dry run.
 	Applied *Applied `json:"applied,omitzero"`
 }

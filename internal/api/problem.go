@@ -25,6 +25,9 @@ const (
 	Unusable     Code = "unusable"
 	OverLimit    Code = "over-limit"
 	NotAllowed   Code = "not-allowed"
+	NotOffered   Code = "not-offered" // the tool is not one of this run's
+	TooMany      Code = "too-many"    // calls wait already
+	Unavailable  Code = "unavailable"
 	Internal     Code = "internal"
 )
 
@@ -34,7 +37,7 @@ func (c Code) status() int {
 		return http.StatusBadRequest
 	case Unauthorized:
 		return http.StatusUnauthorized
-	case Forbidden:
+	case Forbidden, NotOffered:
 		return http.StatusForbidden
 	case NotFound, NoTool:
 		return http.StatusNotFound
@@ -42,6 +45,10 @@ func (c Code) status() int {
 		return http.StatusConflict
 	case TooLarge:
 		return http.StatusRequestEntityTooLarge
+	case TooMany:
+		return http.StatusTooManyRequests
+	case Unavailable:
+		return http.StatusServiceUnavailable
 	case Internal:
 		return http.StatusInternalServerError
 	}

@@ -18,7 +18,7 @@ const (
 	exitFailed = 1
 	exitUsage  = 2
 	exitWaits  = 3
-	exitUnsent = 4 // dismissed, or void
+	exitUnsent = 4 // dismissed, void, or not this run's tool
 )
 
 // Streams are the command's standard input, output and error.
@@ -58,6 +58,8 @@ func running(run func(cmd *cobra.Command, args []string) error) func(*cobra.Comm
 		switch code := api.CodeOf(err); {
 		case err == nil || errors.As(err, &exit):
 			return err
+		case code == api.NotOffered:
+			return &exitError{exitUnsent, err}
 		case code == api.Misfit || code == api.NoTool || code == api.BadRequest:
 			return &exitError{exitUsage, err}
 		}

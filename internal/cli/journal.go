@@ -30,6 +30,7 @@ A DECISION is allowed, approved, edited, dismissed or refused.`,
 	flags.StringVar((*string)(&filter.State), "state", "", "only calls in this `STATE`")
 	flags.StringVar((*string)(&filter.Decision), "decision", "", "only calls with this `DECISION`")
 	flags.StringVar(&filter.Caller, "caller", "", "only the calls of this `PERSON`")
+	flags.StringVar(&filter.Run, "run", "", "only the calls of the run with this `ID`")
 	since := flags.String("since", "", "only calls after a `TIME`: 90m, 7d or 2027-01-31")
 	flags.StringVar(&filter.Before, "before", "", "only calls older than the one with this `ID`")
 	limit := flags.Uint32("limit", 100, "show at most `N` calls, or all for 0")

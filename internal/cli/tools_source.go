@@ -89,15 +89,19 @@ func findTool(ctx context.Context, client *api.Client, integration, name string)
 	if integration != "" && !strings.HasPrefix(name, integration+".") {
 		id = integration + "." + name
 	}
-	if t, err := client.Tool(ctx, id); api.CodeOf(err) != api.NoTool {
-		return t, err
+	t, missed := client.Tool(ctx, id)
+	notOffered := api.CodeOf(missed) == api.NotOffered
+	if !notOffered && api.CodeOf(missed) != api.NoTool {
+		return t, missed
 	}
 	sets, err := client.Outlines(ctx, integration)
 	if err != nil {
 		return nil, err
 	}
 	outline, err := catalogue(sets).find(name)
-	if err != nil {
+	if err != nil && notOffered {
+		return nil, missed
+	} else if err != nil {
 		return nil, err
 	}
 	return client.Tool(ctx, outline.ID)

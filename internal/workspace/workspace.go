@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -81,29 +82,54 @@ func (s Settings) Connect(ctx context.Context) (client *api.Client, done func() 
 	return client.InTeam(s.Team), func() error { return nil }, nil
 }
 
-// embed acts as the workspace's owner, and reaches the hosts that the user named.
+// embed acts as the workspace's owner, unless a request shows a token.
 func (s Settings) embed(ctx context.Context) (*api.Client, func() error, error) {
-	if s.Home == "" {
-		return nil, nil, errors.New("this user has no data folder; set SPOTLIGHT_HOME")
-	}
-	if err := os.MkdirAll(s.Home, 0o700); err != nil {
-		return nil, nil, fmt.Errorf("cannot make the workspace's folder: %w", err)
-	}
-	db, err := store.Open(ctx, filepath.Join(s.Home, databaseFile))
+	config, err := s.embedded(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	team, err := db.OwnersTeam(ctx)
+	client, err := s.asOwner(ctx, config)
 	if err != nil {
-		return nil, nil, errors.Join(err, db.Close())
+		return nil, nil, errors.Join(err, config.Store.Close())
 	}
-	return api.InProcess(server.New(server.Config{
-		Store: db, Vault: vault.New(s.Key, filepath.Join(s.Home, "key")),
-		Identify: func(*http.Request) (api.Caller, error) {
-			return api.Caller{Team: team, Person: "owner", Admin: true}, nil
-		},
-		Reach: func(named []string) integration.Options {
-			return integration.Options{TrustHosts: named, ProxyFromEnvironment: true, Progress: s.Progress}
-		},
-	})).InTeam(s.Team), db.Close, nil
+	return client, config.Store.Close, nil
+}
+
+// embedded opens a workspace that reaches the hosts that the user named.
+func (s Settings) embedded(ctx context.Context) (server.Config, error) {
+	config, err := s.open(ctx, "")
+	config.Reach = func(named []string) integration.Options {
+		return integration.Options{TrustHosts: named, ProxyFromEnvironment: true, Progress: s.Progress}
+	}
+	return config, err
+}
+
+// open opens the PostgreSQL database at a URL or, for "", the SQLite one in Home.
+func (s Settings) open(ctx context.Context, database string) (config server.Config, err error) {
+	config.Vault = vault.New(s.Key, filepath.Join(s.Home, "key"))
+	if database != "" {
+		config.Store, err = store.OpenPostgres(ctx, database)
+		return config, err
+	}
+	if s.Home == "" {
+		return config, errors.New("this user has no data folder; set SPOTLIGHT_HOME")
+	}
+	if err := os.MkdirAll(s.Home, 0o700); err != nil {
+		return config, fmt.Errorf("cannot make the workspace's folder: %w", err)
+	}
+	config.Store, err = store.Open(ctx, filepath.Join(s.Home, databaseFile))
+	return config, err
+}
+
+// asOwner returns a client for one who holds the database itself. Its handler is never put on a socket.
+func (s Settings) asOwner(ctx context.Context, config server.Config) (*api.Client, error) {
+	team, err := config.Store.OwnersTeam(ctx)
+	byToken := server.ByToken(config.Store, time.Now)
+	config.Identify = func(r *http.Request) (api.Caller, error) {
+		if r.Header.Get("Authorization") != "" {
+			return byToken(r)
+		}
+		return api.Caller{Team: team, Person: api.Owner, Scopes: api.Scopes()}, nil
+	}
+	return api.InProcess(server.New(config)).InTeam(s.Team), err
 }

@@ -23,7 +23,7 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	if err != nil {
 		return nil, err
 	}
-	j, err := g.newJob(ctx, row.Team, row.Tool)
+	j, err := g.newJob(ctx, caller, row.Tool)
 	if api.CodeOf(err) == api.NoTool {
 		return nil, g.refuseVoid(ctx, row, toolGone)
 	} else if err != nil {
@@ -124,8 +124,8 @@ func (g *Gate) Dismiss(ctx context.Context, caller api.Caller, id, reason string
 }
 
 func (g *Gate) undecided(ctx context.Context, caller api.Caller, id string) (*store.Call, error) {
-	if caller.Run != "" {
-		return nil, api.Errorf(api.Forbidden, "only a person can decide a call")
+	if !caller.Can(api.ScopeApprove) {
+		return nil, api.Errorf(api.Forbidden, "only a person who may approve can decide a call")
 	}
 	row, err := g.find(ctx, caller, id)
 	if err == nil && row.State != api.Waiting {

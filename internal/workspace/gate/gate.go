@@ -32,6 +32,8 @@ type Gate struct {
 	// Reach returns what may be reached for an integration whose user named these hosts.
 	Reach func(named []string) integration.Options
 	Now   func() time.Time
+	// MaxWaiting is the most calls that wait in a team, and MaxWaitingInRun the most of one run.
+	MaxWaiting, MaxWaitingInRun int
 }
 
 // longestSentence bounds an intent, and a reason for dismissing.
@@ -45,21 +47,24 @@ type job struct {
 	mask
 }
 
-// Tool returns the team's tool with that ID.
-func (g *Gate) Tool(ctx context.Context, team, id string) (*store.Tool, error) {
-	tool, err := g.Store.Tool(ctx, team, id)
+// Tool returns the caller's tool with that ID. Whatever describes or calls a tool gets it here.
+func (g *Gate) Tool(ctx context.Context, caller api.Caller, id string) (*store.Tool, error) {
+	if !caller.HasTool(id) {
+		return nil, api.Errorf(api.NotOffered, "%q is not one of this run's tools", id)
+	}
+	tool, err := g.Store.Tool(ctx, caller.Team, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, api.Errorf(api.NoTool, "no tool is named %q", id)
 	}
 	return tool, err
 }
 
-func (g *Gate) newJob(ctx context.Context, team, id string) (*job, error) {
-	tool, err := g.Tool(ctx, team, id)
+func (g *Gate) newJob(ctx context.Context, caller api.Caller, id string) (*job, error) {
+	tool, err := g.Tool(ctx, caller, id)
 	if err != nil {
 		return nil, err
 	}
-	ring, err := g.Vault.Ring(ctx, g.Store, team)
+	ring, err := g.Vault.Ring(ctx, g.Store, caller.Team)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +109,7 @@ func (j *job) liftIntent(asked *api.NewCall) {
 
 // Preview says what a call would do. It sends and records nothing.
 func (g *Gate) Preview(ctx context.Context, caller api.Caller, asked api.NewCall) (*api.Preview, error) {
-	j, err := g.newJob(ctx, caller.Team, asked.Tool)
+	j, err := g.newJob(ctx, caller, asked.Tool)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +127,7 @@ func (g *Gate) Preview(ctx context.Context, caller api.Caller, asked api.NewCall
 
 // Call sends a call or, if its tool waits, holds it. One that is refused is journalled too.
 func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (*api.Call, error) {
-	j, err := g.newJob(ctx, caller.Team, asked.Tool)
+	j, err := g.newJob(ctx, caller, asked.Tool)
 	if err != nil {
 		return nil, err
 	}
@@ -161,8 +166,10 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 // add stores a new call and returns it, or returns the same call if that waits already.
 func (g *Gate) add(ctx context.Context, j *job, row *store.Call, call *integration.Call) (*store.Call, error) {
 	if row.OnlyReads {
-		_, err := g.Store.AddCall(ctx, row)
-		return row, err
+		return row, g.Store.Together(ctx, func(ctx context.Context, db *store.Store) error {
+			_, err := db.AddCall(ctx, row)
+			return err
+		})
 	}
 	detail, err := g.detail(ctx, j, row, call)
 	if err != nil {
@@ -173,13 +180,32 @@ func (g *Gate) add(ctx context.Context, j *job, row *store.Call, call *integrati
 		switch {
 		case err != nil:
 		case added:
-			err = tx.PutDetail(ctx, row, detail)
+			if err = g.checkRoom(ctx, tx, row); err == nil {
+				err = tx.PutDetail(ctx, row, detail)
+			}
 		default:
 			row, err = tx.Twin(ctx, row)
 		}
 		return err
 	})
 	return row, err
+}
+
+// checkRoom refuses a call, just added, that takes those that wait past a limit.
+func (g *Gate) checkRoom(ctx context.Context, tx *store.Store, row *store.Call) error {
+	if row.State != api.Waiting {
+		return nil
+	}
+	inTeam, inRun, err := tx.Waiting(ctx, row.Team, row.Run)
+	switch {
+	case err != nil:
+		return err
+	case row.Run != "" && inRun > g.MaxWaitingInRun:
+		return api.Errorf(api.TooMany, "this run is at its limit of %d waiting calls; a person must decide some first", g.MaxWaitingInRun)
+	case inTeam > g.MaxWaiting:
+		return api.Errorf(api.TooMany, "the team is at its limit of %d waiting calls; a person must decide some first", g.MaxWaiting)
+	}
+	return nil
 }
 
 // detail seals inputs that spell a secret, since what is sent must be what was given.

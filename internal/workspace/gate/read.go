@@ -12,13 +12,29 @@ import (
 // recently is how long the inbox remembers that a call was sent, to flag its repeat.
 const recently = 24 * time.Hour
 
-// find returns a call if the caller may read it. A run reads only its own.
+// Readable narrows a filter to the calls that the caller may read: a run's own, a
+// person's own with those of their runs, and all for one who may approve.
+func Readable(caller api.Caller, filter api.Filter) api.Filter {
+	if caller.Run != "" {
+		filter.Run = caller.Run
+	} else if !caller.Can(api.ScopeApprove) {
+		filter.Caller = caller.Person
+	}
+	return filter
+}
+
+// find returns a call if the caller may read it.
 func (g *Gate) find(ctx context.Context, caller api.Caller, id string) (*store.Call, error) {
 	if err := g.endLapsed(ctx, caller.Team); err != nil {
 		return nil, err
 	}
 	row, err := g.Store.Call(ctx, caller.Team, id)
-	if errors.Is(err, store.ErrNotFound) || err == nil && caller.Run != "" && row.Run != caller.Run {
+	if err == nil {
+		if own := (api.Filter{Caller: row.Caller, Run: row.Run}); Readable(caller, own) != own {
+			err = store.ErrNotFound
+		}
+	}
+	if errors.Is(err, store.ErrNotFound) {
 		return nil, api.Errorf(api.NotFound, "no call has the id %q", id)
 	}
 	return row, err
@@ -59,9 +75,7 @@ func (g *Gate) Await(ctx context.Context, caller api.Caller, id string, patience
 
 // List reads the journal.
 func (g *Gate) List(ctx context.Context, caller api.Caller, filter api.Filter) ([]api.Call, error) {
-	if caller.Run != "" {
-		filter.Run = caller.Run
-	}
+	filter = Readable(caller, filter)
 	err := g.endLapsed(ctx, caller.Team)
 	if err == nil && filter.Before != "" {
 		_, err = g.find(ctx, caller, filter.Before)
@@ -85,7 +99,7 @@ func (g *Gate) show(ctx context.Context, caller api.Caller, rows []store.Call) (
 	var sent map[string]*api.Repeat
 	calls := make([]api.Call, len(rows))
 	for i, row := range rows {
-		if calls[i] = m.call(row.Call); row.State != api.Waiting || caller.Run != "" {
+		if calls[i] = m.call(row.Call); row.State != api.Waiting || !caller.Can(api.ScopeApprove) {
 			continue
 		}
 		if sent == nil {

@@ -43,7 +43,7 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 	if err == nil {
 		learned = shape.Learn(learned, answer.Body)
 	}
-	if err := g.Store.Atomically(lasting, func(tx *store.Store) error {
+	if err := g.record(lasting, row, func(lasting context.Context, tx *store.Store) error {
 		if learned != j.tool.Learned {
 			if err := tx.Learn(lasting, row.Team, j.tool, learned); err != nil {
 				return err
@@ -51,11 +51,19 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 		}
 		return finish(lasting, tx, row, answer)
 	}); err != nil {
-		return nil, fmt.Errorf("the call %s was made and its state is %s, but that could not be recorded: %w", row.ID, row.State, err)
+		return nil, api.Errorf(api.Internal, "the call %s was made and its state is %s, but that could not be recorded: %s", row.ID, row.State, err)
 	}
 	ended, request := row.Call, j.shown(lasting, call)
 	ended.Inputs, ended.Request, ended.Answer = j.json(call.Inputs), &request, answer
 	return &ended, nil
+}
+
+// record lets reads, which end in one statement, share a commit.
+func (g *Gate) record(ctx context.Context, row *store.Call, do func(context.Context, *store.Store) error) error {
+	if row.OnlyReads {
+		return g.Store.Together(ctx, do)
+	}
+	return g.Store.Atomically(ctx, func(tx *store.Store) error { return do(ctx, tx) })
 }
 
 func finish(ctx context.Context, tx *store.Store, row *store.Call, answer *integration.Answer) error {

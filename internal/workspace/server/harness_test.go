@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -50,9 +49,10 @@ func config(t testing.TB, home string) server.Config {
 			}
 			parts := strings.Split(token, "/")
 			if len(parts) != 3 {
-				return api.Caller{}, errors.New("no such token")
+				return api.Caller{}, api.Errorf(api.Unauthorized, "no such token")
 			}
-			return api.Caller{Team: parts[0], Person: parts[1], Run: parts[2]}, nil
+			scopes := slices.DeleteFunc(api.Scopes(), func(s api.Scope) bool { return s == api.ScopeAdmin })
+			return api.Caller{Team: parts[0], Person: parts[1], Run: parts[2], Scopes: scopes, Tools: []string{"bank.get-payment", "bank.pay"}}, nil
 		},
 	}
 }

@@ -60,8 +60,17 @@ func (s *server) removeIntegration(ctx context.Context, r request) (removed api.
 }
 
 func (s *server) outlines(ctx context.Context, r request) ([]*toolspec.Set, error) {
-	rows, err := s.Store.Integrations(ctx, r.Team)
-	if id := r.URL.Query().Get("integration"); id != "" && err == nil {
+	sets, err := s.teamsOutlines(ctx, r.Team, r.URL.Query().Get("integration"))
+	if r.Run == "" {
+		return sets, err
+	}
+	return runsOutlines(r, sets, err)
+}
+
+// teamsOutlines returns the tools of one integration, or of all for "".
+func (s *server) teamsOutlines(ctx context.Context, team, id string) ([]*toolspec.Set, error) {
+	rows, err := s.Store.Integrations(ctx, team)
+	if id != "" && err == nil {
 		if rows = slices.DeleteFunc(rows, func(row store.Integration) bool { return row.ID != id }); len(rows) == 0 {
 			return nil, api.Errorf(api.NotFound, "no integration is named %q", id)
 		}
@@ -70,13 +79,13 @@ func (s *server) outlines(ctx context.Context, r request) ([]*toolspec.Set, erro
 	for i := 0; i < len(rows) && err == nil; i++ {
 		sets[i] = rows[i].Set(rows[i].ID)
 		sets[i].Warnings = rows[i].Warnings
-		sets[i].Tools, err = s.Store.Outlines(ctx, r.Team, rows[i].ID)
+		sets[i].Tools, err = s.Store.Outlines(ctx, team, rows[i].ID)
 	}
 	return sets, err
 }
 
 func (s *server) tool(ctx context.Context, r request) (*api.Tool, error) {
-	t, err := s.gate.Tool(ctx, r.Team, r.PathValue("id"))
+	t, err := s.gate.Tool(ctx, r.Caller, r.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
@@ -88,6 +97,9 @@ func (s *server) tool(ctx context.Context, r request) (*api.Tool, error) {
 	}
 	if t.Action != nil {
 		t.Action.Request.URL, _, _ = strings.Cut(t.Action.Request.URL, "?")
+	}
+	if r.Run != "" {
+		hideSettings(t.Tool)
 	}
 	return &api.Tool{Tool: *t.Tool, Learned: shape.Sketch(t.Learned)}, nil
 }

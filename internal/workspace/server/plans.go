@@ -24,6 +24,8 @@ type draft struct {
 	set   *toolspec.Set
 	// unread is why the source could not be read, when set is the last good one.
 	unread *api.Problem
+	// barred keeps the secrets from the read.
+	barred bool
 }
 
 func (s *server) plan(ctx context.Context, r request, p api.Proposal) (*api.Plan, error) {
@@ -71,6 +73,10 @@ func (s *server) draw(ctx context.Context, r request, p *api.Proposal) (d *draft
 	if d.ring, err = s.Vault.Ring(ctx, s.Store, r.Team); err != nil {
 		return nil, err
 	}
+	if !r.Can(api.ScopeConfigure) {
+		p.Limits = api.Limits{} // such a token cannot raise the work that a read may cause
+		d.barred = !s.readsAsStored(ctx, r.Team, p, d.def)
+	}
 	opts := s.options(&p.Apply, d.ring)
 	opts.Secret = d.secret
 	d.set, err = integration.Generate(ctx, d.def, opts)
@@ -93,6 +99,9 @@ func (d *draft) secret(ctx context.Context, name string) (integration.Secret, er
 	secret, err := d.ring.Secret(ctx, name)
 	if d.ReadWith = append(d.ReadWith, name); errors.Is(err, integration.ErrNoSecret) {
 		d.Missing = append(d.Missing, name)
+	} else if d.barred {
+		d.Withheld = true
+		return integration.Secret{}, errWithheld
 	}
 	return secret, err
 }
@@ -101,6 +110,10 @@ func (d *draft) secret(ctx context.Context, name string) (integration.Secret, er
 func (s *server) standIn(ctx context.Context, r request, p *api.Proposal, d *draft, problem *api.Problem) error {
 	kind, auth := sourceOf(d.def)
 	d.Problem, d.Connect = problem.Detail, problem.SourceStatus == http.StatusUnauthorized && auth != nil && auth.OAuth2 != nil
+	if d.Withheld {
+		d.Problem += "; " + withheld
+		return nil
+	}
 	row, err := s.Store.Integration(ctx, r.Team, d.def.Integration)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err

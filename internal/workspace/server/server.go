@@ -3,10 +3,13 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"net/http"
+	"reflect"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -20,13 +23,26 @@ import (
 type Config struct {
 	Store *store.Store
 	Vault *vault.Vault
-	// Identify says who makes a request. Any error refuses it.
+	// Identify says who makes a request. It is [ByToken] unless it is set.
 	Identify func(*http.Request) (api.Caller, error)
 	// Reach returns what may be reached for an integration whose user named these hosts.
 	Reach func(named []string) integration.Options
 	// Now is time.Now unless it is set.
 	Now func() time.Time
+	// MaxBody is the most bytes in a request. One that carries a description may have 16 times as many.
+	MaxBody int64
+	// MaxWaiting is the most calls that wait in a team, and MaxWaitingInRun the most of one run.
+	MaxWaiting, MaxWaitingInRun int
+	// Log, if set, gets a line for each request.
+	Log *slog.Logger
 }
+
+// The limits that a [Config] has unless it sets them.
+const (
+	DefaultMaxBody         = 64 << 20
+	DefaultMaxWaiting      = 20_000
+	DefaultMaxWaitingInRun = 1000
+)
 
 type server struct {
 	Config
@@ -39,86 +55,69 @@ type request struct {
 	api.Caller
 }
 
-// A handler returns the JSON to answer with.
-type handler func(ctx context.Context, r request) ([]byte, error)
-
-// An audience is who may use a route.
-type audience int
-
-const (
-	people audience = iota
-	peopleAndRuns
-)
-
-// The largest bodies. Each holds files in base64, which adds a third.
-const (
-	maxBody  = 64 << 20
-	maxApply = 1 << 30
-)
+// A handler is what a route does.
+type handler struct {
+	// serve returns the JSON to answer with.
+	serve func(ctx context.Context, r request) ([]byte, error)
+	// in and out are the types of the bodies. in is nil where there is none.
+	in, out reflect.Type
+}
 
 // New returns the handler.
 func New(config Config) http.Handler {
-	if config.Now == nil {
-		config.Now = time.Now
-	}
-	s := &server{config, &gate.Gate{Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now}}
+	s := newServer(config)
 	mux := http.NewServeMux()
-	for _, route := range []struct {
-		pattern string
-		audience
-		handler
-	}{
-		{"POST /v1/integrations", people, takes(maxApply, s.apply)},
-		{"GET /v1/integrations", people, gives(s.integrations)},
-		{"GET /v1/integrations/{id}", people, gives(s.integration)},
-		{"DELETE /v1/integrations/{id}", people, gives(s.removeIntegration)},
-		{"GET /v1/tools", peopleAndRuns, gives(s.outlines)},
-		{"GET /v1/tools/{id}", peopleAndRuns, gives(s.tool)},
-		{"GET /v1/secrets", people, gives(s.secrets)},
-		{"PUT /v1/secrets/{name}", people, takes(maxBody, s.setSecret)},
-		{"DELETE /v1/secrets/{name}", people, gives(s.removeSecret)},
-		{"POST /v1/previews", peopleAndRuns, takes(maxBody, s.preview)},
-		{"POST /v1/calls", peopleAndRuns, takes(maxBody, s.call)},
-		{"GET /v1/calls", peopleAndRuns, gives(s.calls)},
-		{"GET /v1/calls/{id}", peopleAndRuns, gives(s.await)},
-		{"POST /v1/calls/{id}/approval", people, takes(maxBody, s.approve)},
-		{"POST /v1/calls/{id}/dismissal", people, takes(maxBody, s.dismiss)},
-		{"POST /v1/plans", people, takes(maxApply, s.plan)},
-		{"POST /v1/plans/apply", people, takes(maxApply, s.applyPlan)},
-		{"GET /v1/integrations/{id}/summary", people, gives(s.summary)},
-		{"GET /v1/integrations/{id}/definition", people, gives(s.definition)},
-		{"GET /v1/workspace", people, gives(s.identity)},
-		{"GET /v1/teams", people, gives(s.teams)},
-		{"PUT /v1/teams/{key}", people, takes(maxBody, s.putTeam)},
-		{"DELETE /v1/teams/{key}", people, gives(s.removeTeam)},
-		{"GET /v1/lines/{key}", people, gives(s.line)},
-		{"PUT /v1/lines/{key}", people, takes(maxBody, s.putLine)},
-		{"DELETE /v1/lines/{key}", people, gives(s.removeLine)},
-		{"/", peopleAndRuns, noRoute},
-	} {
+	for _, route := range append(s.routes(), route{pattern: "/", access: anyCaller, handler: gives(noRoute)}) {
 		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
-			body, err := s.serve(r, route.audience, route.handler)
-			respond(w, body, err)
+			start := time.Now()
+			caller, err := s.admit(r, route.access)
+			var body []byte
+			if err == nil {
+				body, err = route.serve(r.Context(), request{r, caller})
+			}
+			s.log(request{r, caller}, Respond(w, body, s.fit(r, err)), start)
 		})
 	}
 	return mux
 }
 
-func (s *server) serve(r *http.Request, who audience, handle handler) ([]byte, error) {
-	caller, err := s.Identify(r)
-	switch {
-	case err != nil:
-		return nil, api.Errorf(api.Unauthorized, "the workspace does not know this caller: %s", err)
-	case who == people && caller.Run != "":
-		return nil, api.Errorf(api.Forbidden, "only a person can do this, and the caller is a run")
+func newServer(config Config) *server {
+	if config.Now == nil {
+		config.Now = time.Now
 	}
-	if caller.Team, err = s.actingTeam(r, caller); err != nil {
-		return nil, err
+	if config.Identify == nil {
+		config.Identify = ByToken(config.Store, config.Now)
 	}
-	return handle(r.Context(), request{r, caller})
+	config.MaxBody = cmp.Or(config.MaxBody, DefaultMaxBody)
+	return &server{config, &gate.Gate{
+		Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now,
+		MaxWaiting: cmp.Or(config.MaxWaiting, DefaultMaxWaiting), MaxWaitingInRun: cmp.Or(config.MaxWaitingInRun, DefaultMaxWaitingInRun),
+	}}
 }
 
-func respond(w http.ResponseWriter, body []byte, err error) {
+// fit keeps the cause of a failure, which may name the database's host, for the log if there is one.
+func (s *server) fit(r *http.Request, err error) error {
+	switch {
+	case err == nil || api.CodeOf(err) != "" || s.Log == nil:
+		return err
+	case r.Context().Err() != nil:
+		return api.Errorf(api.Unavailable, "the request was cut short")
+	}
+	s.Log.Error("failed", "route", r.Pattern, "error", err)
+	return api.Errorf(api.Internal, "the server failed, and its log says why")
+}
+
+// log names the route and the caller. A path, query, body or problem could spell a secret.
+func (s *server) log(r request, status int, start time.Time) {
+	if s.Log != nil {
+		s.Log.LogAttrs(r.Context(), slog.LevelInfo, "request", slog.String("route", r.Pattern), slog.Int("status", status),
+			slog.Float64("ms", float64(time.Since(start).Microseconds())/1000), slog.String("team", r.Team),
+			slog.String("person", r.Person), slog.String("run", r.Run), slog.String("tokenId", r.Token))
+	}
+}
+
+// Respond writes JSON or, given an error, its problem. It returns the status.
+func Respond(w http.ResponseWriter, body []byte, err error) int {
 	status, mediaType := http.StatusOK, "application/json"
 	if err != nil {
 		problem, ok := errors.AsType[*api.Problem](err)
@@ -131,32 +130,36 @@ func respond(w http.ResponseWriter, body []byte, err error) {
 	w.Header().Set("Content-Type", mediaType)
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // the caller has gone
+	return status
 }
 
-func noRoute(_ context.Context, r request) ([]byte, error) {
-	return nil, api.Errorf(api.NotFound, "the workspace has no %s %s", r.Method, r.URL.Path)
+func noRoute(_ context.Context, r request) (none struct{}, err error) {
+	return none, api.Errorf(api.NotFound, "the workspace has no %s %s", r.Method, r.URL.Path)
 }
 
 func gives[Out any](handle func(context.Context, request) (Out, error)) handler {
-	return func(ctx context.Context, r request) ([]byte, error) {
+	return handler{out: reflect.TypeFor[Out](), serve: func(ctx context.Context, r request) ([]byte, error) {
 		out, err := handle(ctx, r)
 		if err != nil {
 			return nil, err
 		}
 		return api.Marshal(out)
-	}
+	}}
 }
 
 func takes[In, Out any](most int64, handle func(context.Context, request, In) (Out, error)) handler {
-	return gives(func(ctx context.Context, r request) (out Out, err error) {
+	h := gives(func(ctx context.Context, r request) (out Out, err error) {
 		var body []byte
 		if r.ContentLength <= most {
 			body, err = io.ReadAll(io.LimitReader(r.Body, most+1))
 		}
 		if max(r.ContentLength, int64(len(body))) > most {
-			return out, api.Errorf(api.TooLarge, "the request is past the limit of %d MiB", most>>20)
+			return out, api.Errorf(api.TooLarge, "the request is past the limit of %d bytes", most)
 		}
 		var in In
 		// The decoder's own error could quote a secret.
@@ -165,4 +168,6 @@ func takes[In, Out any](most int64, handle func(context.Context, request, In) (O
 		}
 		return handle(ctx, r, in)
 	})
+	h.in = reflect.TypeFor[In]()
+	return h
 }

@@ -15,7 +15,7 @@ import (
 func (s *server) actingTeam(r *http.Request, caller api.Caller) (string, error) {
 	asked := cmp.Or(r.Header.Get(api.TeamHeader), caller.Team)
 	_, route, _ := strings.Cut(r.Pattern, " /v1/")
-	switch mayActInAny := caller.Admin && caller.Run == ""; {
+	switch mayActInAny := caller.Can(api.ScopeAdmin); {
 	case asked == caller.Team:
 		return asked, nil
 	case !mayActInAny && asked == api.AllTeams:
@@ -38,14 +38,11 @@ func (s *server) identity(ctx context.Context, _ request) (*api.Workspace, error
 
 func (s *server) teams(ctx context.Context, r request) ([]api.Team, error) {
 	teams, err := s.Store.Teams(ctx)
-	return slices.DeleteFunc(teams, func(t api.Team) bool { return !r.Admin && t.Key != r.Team }), err
+	return slices.DeleteFunc(teams, func(t api.Team) bool { return !r.Can(api.ScopeAdmin) && t.Key != r.Team }), err
 }
 
 // teamKey returns the team that an administrator is changing.
 func teamKey(r request) (string, error) {
-	if !r.Admin {
-		return "", api.Errorf(api.Forbidden, "only an administrator can change the teams")
-	}
 	if err := api.CheckKey(r.PathValue("key")); err != nil {
 		return "", api.Errorf(api.BadRequest, "a team's key %s", err)
 	}

@@ -51,7 +51,7 @@ func (s *Store) AddCall(ctx context.Context, c *Call) (bool, error) {
 	return s.changed(ctx, `
 		INSERT INTO calls (`+callColumns+`)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24)
-		ON CONFLICT (team, run, connection, digest) WHERE state = 'waiting' DO NOTHING`, c.fields()...)
+		ON CONFLICT (team, run, caller, connection, digest) WHERE state = 'waiting' DO NOTHING`, c.fields()...)
 }
 
 // MoveCall stores c if it is still in the state from, and reports whether it was.
@@ -78,8 +78,16 @@ func (s *Store) Call(ctx context.Context, team, id string) (*Call, error) {
 // Twin returns the waiting call that kept c from being added.
 func (s *Store) Twin(ctx context.Context, c *Call) (*Call, error) {
 	return one(ctx, s, (*Call).fields, `
-		SELECT `+callColumns+` FROM calls WHERE team = $1 AND run = $2 AND connection = $3 AND digest = $4 AND state = 'waiting'`,
-		c.Team, c.Run, c.Connection, c.Digest)
+		SELECT `+callColumns+` FROM calls WHERE team = $1 AND run = $2 AND connection = $3 AND digest = $4 AND caller = $5 AND state = 'waiting'`,
+		c.Team, c.Run, c.Connection, c.Digest, c.Caller)
+}
+
+// Waiting counts the calls that wait in a team, and those of one of its runs.
+func (s *Store) Waiting(ctx context.Context, team, run string) (inTeam, inRun int, err error) {
+	_, err = one(ctx, s, func(*struct{}) []any { return []any{&inTeam, &inRun} }, `SELECT
+		(SELECT COUNT(*) FROM calls WHERE team = $1 AND state = 'waiting'),
+		(SELECT COUNT(*) FROM calls WHERE team = $1 AND state = 'waiting' AND run = $2 AND $2 <> '')`, team, run)
+	return inTeam, inRun, err
 }
 
 // Lapsed lists the calls that are being sent and whose lease has run out.
@@ -103,19 +111,19 @@ func (s *Store) Calls(ctx context.Context, team string, f api.Filter) ([]Call, e
 	}
 	pattern := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`, `*`, `%`).Replace(strings.ToLower(f.Tool))
 	and(f.Tool != "", `(tool LIKE %[1]s ESCAPE '\' OR tool LIKE %[1]s || '.%%' ESCAPE '\' OR tool LIKE '%%.' || %[1]s ESCAPE '\')`, pattern)
-	and(f.State != "", `state = %s`, string(f.State))
+	and(f.State != "" && f.State != api.Waiting, `state = %s`, string(f.State))
 	and(f.Decision != "", `decision = %s`, string(f.Decision))
 	and(f.Caller != "", `caller = %s`, f.Caller)
-	and(f.Run != "", `run = %s`, f.Run)
+	and(f.Run != "", `run = %s AND run <> ''`, f.Run)
 	and(!f.Since.IsZero(), `created_at >= %s`, micros{&f.Since})
 	and(f.Before != "", `(created_at, id) < (SELECT created_at, id FROM calls WHERE team = $1 AND id = %s)`, f.Before)
 	order := ` ORDER BY created_at DESC, id DESC`
 	if f.State == api.Waiting {
-		// These are few, so their own index is far better than a walk through the whole journal.
-		where, order = where+` AND state = 'waiting'`, ` ORDER BY created_at + 0 DESC, id DESC`
+		where += ` AND state = 'waiting'` // spelled out, as is run <> '', for the sake of a partial index
 	}
 	if f.Limit > 0 {
-		order += " LIMIT " + strconv.Itoa(f.Limit)
+		args = append(args, f.Limit)
+		order += " LIMIT $" + strconv.Itoa(len(args))
 	}
 	return s.calls(ctx, where+order, args...)
 }

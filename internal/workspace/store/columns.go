@@ -52,3 +52,13 @@ func (c prose) Scan(src any) error {
 	*c.text, _ = src.(string)
 	return nil
 }
+
+// storable treats each text argument as prose, so that a name that PostgreSQL would refuse is merely not found.
+func storable(args []any) []any {
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i], _ = prose{&text}.Value()
+		}
+	}
+	return args
+}

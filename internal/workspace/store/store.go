@@ -1,5 +1,6 @@
 // Package store holds the workspace's rows, and all its SQL. Every query is of
-// one team. Apart from this file's pragmas, PostgreSQL can run the SQL as it is.
+// one team. SQLite and PostgreSQL run the same SQL, and on both one
+// transaction writes at a time.
 package store
 
 import (
@@ -27,6 +28,7 @@ const patience = 30 * time.Second
 type Store struct {
 	db *sql.DB
 	q  querier
+	*writers
 }
 
 type querier interface {
@@ -53,7 +55,7 @@ func Open(ctx context.Context, file string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db, db}
+	s := &Store{db, db, newWriters(false)}
 	// While another process turns a new database to WAL, SQLite fails without waiting.
 	for start := time.Now(); busy(db.PingContext(ctx)) && time.Since(start) < patience; {
 		time.Sleep(5 * time.Millisecond)
@@ -78,35 +80,55 @@ func (s *Store) Atomically(ctx context.Context, do func(tx *Store) error) error 
 	if s.db == nil {
 		return do(s)
 	}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return s.transact(ctx, do)
+}
+
+// transact is Atomically for one who has the turn.
+func (s *Store) transact(ctx context.Context, do func(tx *Store) error) error {
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // it does nothing after a commit
-	if err := do(&Store{q: tx}); err != nil {
+	if s.postgres {
+		if _, err := tx.ExecContext(ctx, takeTurn); err != nil {
+			return err
+		}
+	}
+	if err := do(&Store{q: s.within(tx)}); err != nil {
 		return err
 	}
 	return tx.Commit()
 }
 
 // changed runs a statement, and reports whether it changed a row.
-func (s *Store) changed(ctx context.Context, query string, args ...any) (bool, error) {
-	result, err := s.q.ExecContext(ctx, query, args...)
-	if err != nil {
-		return false, err
-	}
-	n, err := result.RowsAffected()
-	return n > 0, err
+func (s *Store) changed(ctx context.Context, query string, args ...any) (changed bool, err error) {
+	err = s.Atomically(ctx, func(tx *Store) error {
+		result, err := tx.q.ExecContext(ctx, query, storable(args)...)
+		if err != nil {
+			return err
+		}
+		n, err := result.RowsAffected()
+		changed = n > 0
+		return err
+	})
+	return changed && err == nil, err
 }
 
 func (s *Store) exec(ctx context.Context, query string, args ...any) error {
-	_, err := s.q.ExecContext(ctx, query, args...)
+	_, err := s.changed(ctx, query, args...)
 	return err
 }
 
 // all scans each row of a query into the places that fields gives.
 func all[T any](ctx context.Context, s *Store, fields func(*T) []any, query string, args ...any) ([]T, error) {
-	rows, err := s.q.QueryContext(ctx, query, args...)
+	rows, err := s.q.QueryContext(ctx, query, storable(args)...)
 	if err != nil {
 		return nil, err
 	}

@@ -48,17 +48,23 @@ func (s *Store) PutTeam(ctx context.Context, team api.Team) error {
 		team.Key, prose{&team.Name})
 }
 
-// Holdings names a team's integrations, lines and secrets.
+// Holdings names a team's integrations, lines, people and secrets.
 func (s *Store) Holdings(ctx context.Context, team string) ([]string, error) {
 	return all(ctx, s, itself[string], `
 		SELECT 'the integration ' || id FROM integrations WHERE team = $1
 		UNION SELECT 'the line ' || id FROM lines WHERE team = $1
+		UNION SELECT 'the person ' || name FROM people WHERE team = $1
 		UNION SELECT 'the secret ' || name FROM secrets WHERE team = $1 ORDER BY 1`, team)
 }
 
 // RemoveTeam removes a team, and keeps its journal for a later one with the same key.
 func (s *Store) RemoveTeam(ctx context.Context, key string) error {
-	return s.exec(ctx, `UPDATE teams SET listed = FALSE WHERE id = $1`, key)
+	return s.Atomically(ctx, func(tx *Store) error {
+		if err := tx.exec(ctx, `DELETE FROM tokens WHERE team = $1`, key); err != nil {
+			return err
+		}
+		return tx.exec(ctx, `UPDATE teams SET listed = FALSE WHERE id = $1`, key)
+	})
 }
 
 // DropSecret removes a secret, even one that is in use.

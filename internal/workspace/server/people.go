@@ -1,0 +1,85 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"regexp"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+)
+
+func (s *server) people(ctx context.Context, r request) ([]api.Person, error) {
+	return s.Store.People(ctx, r.Team)
+}
+
+// findPerson returns the one whom the path names: the caller, or someone in the team.
+func findPerson(ctx context.Context, db *store.Store, r request) (*api.Person, error) {
+	person, err := db.Person(ctx, r.PathValue("name"))
+	if errors.Is(err, store.ErrNotFound) || err == nil && person.Team != r.Team && person.Name != r.Person {
+		return nil, api.Errorf(api.NotFound, "the team %s has no person named %q", r.Team, r.PathValue("name"))
+	}
+	return person, err
+}
+
+// changeable refuses a change to the owner, or to a person who has more than the caller.
+func changeable(r request, person *api.Person) error {
+	if person.Name == api.Owner {
+		return api.Errorf(api.Conflict, "the owner cannot be changed or removed")
+	}
+	return covers(r.Caller, person.Scopes)
+}
+
+func (s *server) putPerson(ctx context.Context, r request, person api.Person) (_ *api.Person, err error) {
+	person.Name, person.Team = r.PathValue("name"), r.Team
+	if valid, _ := regexp.MatchString(`^[a-z0-9][a-z0-9_.@+-]{0,127}$`, person.Name); !valid {
+		return nil, api.Errorf(api.BadRequest, "a person's name is a word or an email address, in lowercase, not %q", person.Name)
+	}
+	if person.Scopes, err = grantable(r.Caller, person.Scopes); err != nil {
+		return nil, err
+	}
+	return &person, s.Store.Atomically(ctx, func(tx *store.Store) error {
+		switch old, err := tx.Person(ctx, person.Name); {
+		case errors.Is(err, store.ErrNotFound):
+		case err != nil:
+			return err
+		case old.Team != r.Team || r.URL.Query().Has("new"):
+			return api.Errorf(api.Exists, "the team %s has a person named %s already", old.Team, old.Name)
+		default:
+			if err := changeable(r, old); err != nil {
+				return err
+			}
+		}
+		return tx.PutPerson(ctx, &person)
+	})
+}
+
+func (s *server) removePerson(ctx context.Context, r request) (none struct{}, err error) {
+	return none, s.Store.Atomically(ctx, func(tx *store.Store) error {
+		person, err := findPerson(ctx, tx, r)
+		if err == nil {
+			err = changeable(r, person)
+		}
+		if err != nil {
+			return err
+		}
+		return tx.RemovePerson(ctx, person.Name)
+	})
+}
+
+// link makes a code that is worth no more than the token that asked for it.
+func (s *server) link(ctx context.Context, r request) (*api.Token, error) {
+	switch {
+	case !r.manages(r.PathValue("name")):
+		return nil, api.Errorf(api.Forbidden, "a link for another person needs the scopes admin and configure")
+	case !r.ExpiresAt.IsZero():
+		return nil, api.Errorf(api.Forbidden, "a token that expires cannot make a link, which could outlive it")
+	}
+	person, err := findPerson(ctx, s.Store, r)
+	if err != nil {
+		return nil, err
+	}
+	return mint(ctx, s.Store, s.Now(), api.Token{
+		Kind: api.LinkToken, Team: r.Team, Person: person.Name, Scopes: shared(person.Scopes, r.Caller), MadeWith: r.Token, ExpiresAt: s.Now().Add(linkLife),
+	})
+}

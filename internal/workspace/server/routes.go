@@ -1,0 +1,90 @@
+package server
+
+import (
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+// A route is one endpoint. The API's description is written from these.
+type route struct {
+	// pattern is as http.ServeMux takes it, and query names its parameters.
+	pattern, query string
+	id, summary    string
+	access
+	handler
+}
+
+func (r route) split() (method, path string) {
+	method, path, _ = strings.Cut(r.pattern, " ")
+	return method, path
+}
+
+// routes is every endpoint, with who may use it.
+func (s *server) routes() []route {
+	var (
+		anyone     = access{open: true}
+		read       = access{scopes: []api.Scope{api.ScopeRead}}
+		call       = access{scopes: []api.Scope{api.ScopeCall}}
+		configure  = access{scopes: []api.Scope{api.ScopeConfigure}}
+		secrets    = access{scopes: []api.Scope{api.ScopeSecrets}}
+		approve    = access{scopes: []api.Scope{api.ScopeApprove}}
+		journal    = access{scopes: []api.Scope{api.ScopeCall, api.ScopeApprove}}
+		administer = access{scopes: configure.scopes, admin: true}
+
+		small, body, source = int64(4 << 10), s.MaxBody, 16 * s.MaxBody
+	)
+	return []route{
+		{"GET /healthz", "", "getHealth", "Says whether the server can reach its database.", anyone, gives(s.health)},
+		{"GET /v1/openapi.json", "", "getDescription", "Gives this description.", anyone, gives(s.description)},
+		{"POST /v1/session", "", "signIn", "Trades a sign-in link's code for a token, once.", anyone, takes(small, s.signIn)},
+		{"DELETE /v1/session", "", "signOut", "Revokes the token that is shown.", read, gives(s.signOut)},
+		{"GET /v1/me", "", "getCaller", "Says who the caller is.", anyCaller, gives(me)},
+		{"GET /v1/workspace", "", "getWorkspace", "Gives the workspace's identity.", read, gives(s.identity)},
+
+		{"POST /v1/integrations", "", "applyIntegration", "Applies a definition or a saved tool set.", configure, takes(source, s.apply)},
+		{"GET /v1/integrations", "", "listIntegrations", "Lists integrations.", read, gives(s.integrations)},
+		{"GET /v1/integrations/{id}", "", "getIntegration", "Gives an integration.", read, gives(s.integration)},
+		{"DELETE /v1/integrations/{id}", "", "removeIntegration", "Removes an integration, and voids its waiting calls.", configure, gives(s.removeIntegration)},
+		{"GET /v1/integrations/{id}/summary", "", "getSummary", "Summarises an integration's tools.", read, gives(s.summary)},
+		{"GET /v1/integrations/{id}/definition", "", "getDefinition", "Gives an integration's definition.", read, gives(s.definition)},
+		{"POST /v1/plans", "", "plan", "Says what applying a definition would do.", read, takes(source, s.plan)},
+		{"POST /v1/plans/apply", "", "applyPlan", "Applies a definition as it was planned.", configure, takes(source, s.applyPlan)},
+
+		{"GET /v1/secrets", "", "listSecrets", "Lists secrets, without their values.", read, gives(s.secrets)},
+		{"PUT /v1/secrets/{name}", "", "setSecret", "Sets a secret.", secrets, takes(body, s.setSecret)},
+		{"DELETE /v1/secrets/{name}", "force", "removeSecret", "Removes a secret.", secrets, gives(s.removeSecret)},
+
+		{"GET /v1/tools", "integration", "listTools", "Lists tools, without their schemas.", anyCaller, gives(s.outlines)},
+		{"GET /v1/tools/{id}", "", "getTool", "Gives a whole tool.", anyCaller, gives(s.tool)},
+		{"POST /v1/previews", "", "previewCall", "Says what a call would do.", journal.orRun(), takes(body, s.preview)},
+		{"POST /v1/calls", "", "callTool", "Calls a tool, or holds the call for a person.", call.orRun(), takes(body, s.call)},
+		{"GET /v1/calls", "tool state decision caller run since before limit", "listCalls", "Reads the journal, the newest first.", journal.orRun(), gives(s.calls)},
+		{"GET /v1/calls/{id}", "wait", "getCall", "Gives a call, and can wait for its end.", journal.orRun(), gives(s.await)},
+		{"POST /v1/calls/{id}/approval", "", "approveCall", "Sends a waiting call.", approve, takes(body, s.approve)},
+		{"POST /v1/calls/{id}/dismissal", "", "dismissCall", "Ends a waiting call unsent.", approve, takes(body, s.dismiss)},
+
+		{"GET /v1/lines", "", "listLines", "Lists lines with their stations.", read, gives(s.lines)},
+		{"GET /v1/lines/{key}", "", "getLine", "Gives a line.", read, gives(s.line)},
+		{"PUT /v1/lines/{key}", "new", "setLine", "Stores a line with all its stations.", configure, takes(body, s.putLine)},
+		{"DELETE /v1/lines/{key}", "", "removeLine", "Removes a line.", configure, gives(s.removeLine)},
+		{"PUT /v1/lines/{key}/stations/{station}", "", "setStation", "Stores one station, whose tools may be patterns.", configure, takes(body, s.putStation)},
+		{"DELETE /v1/lines/{key}/stations/{station}", "", "removeStation", "Removes one station.", configure, gives(s.removeStation)},
+
+		{"POST /v1/runs", "", "startRun", "Starts a run, and gives its token.", call, takes(body, s.startRun)},
+		{"GET /v1/runs", "", "listRuns", "Lists the latest runs.", journal, gives(s.runs)},
+		{"POST /v1/runs/{id}/lease", "", "renewRun", "Renews a run's lease.", call, gives(s.renewRun)},
+		{"DELETE /v1/runs/{id}", "", "endRun", "Ends a run's token.", journal, gives(s.endRun)},
+
+		{"GET /v1/teams", "", "listTeams", "Lists the teams that the caller can act in.", read, gives(s.teams)},
+		{"PUT /v1/teams/{key}", "new", "setTeam", "Stores a team.", administer, takes(small, s.putTeam)},
+		{"DELETE /v1/teams/{key}", "", "removeTeam", "Removes a team that holds only its journal.", administer, gives(s.removeTeam)},
+		{"GET /v1/people", "", "listPeople", "Lists the team's people.", read, gives(s.people)},
+		{"PUT /v1/people/{name}", "new", "setPerson", "Stores a person.", administer, takes(small, s.putPerson)},
+		{"DELETE /v1/people/{name}", "", "removePerson", "Removes a person, with their tokens.", administer, gives(s.removePerson)},
+		{"POST /v1/people/{name}/links", "", "createLink", "Makes the code of a sign-in link. One for another person needs admin and configure.", read, gives(s.link)},
+		{"GET /v1/tokens", "", "listTokens", "Lists the caller's tokens or, with admin, the team's.", read, gives(s.tokens)},
+		{"POST /v1/tokens", "", "createToken", "Makes a token with no more than the caller has.", read, takes(small, s.createToken)},
+		{"DELETE /v1/tokens/{id}", "", "revokeToken", "Revokes a token that has no more than the caller has.", read, gives(s.revokeToken)},
+	}
+}

@@ -1,0 +1,112 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// unleasedLife ends a run that no one does.
+const unleasedLife = 24 * time.Hour
+
+func (s *server) startRun(ctx context.Context, r request, asked api.NewRun) (run *api.Run, err error) {
+	run = &api.Run{Person: r.Person}
+	var tools []string
+	switch {
+	case (asked.Station == "") == (len(asked.Tools) == 0):
+		err = api.Errorf(api.BadRequest, "give a station or tools")
+	case asked.Station != "":
+		run.Line, run.Station, err = s.findStation(ctx, r.Team, asked.Station)
+	default:
+		tools, err = s.matchTools(ctx, r.Team, asked.Tools)
+	}
+	if err != nil {
+		return nil, err
+	}
+	life := unleasedLife
+	if asked.Leased {
+		life = api.RunLease
+	}
+	return run, s.Store.Atomically(ctx, func(tx *store.Store) error {
+		token, err := mint(ctx, tx, s.Now(), api.Token{
+			Kind: api.RunToken, Team: r.Team, Person: r.Person, MadeWith: r.Token, ExpiresAt: r.noLaterThanOwn(s.Now().Add(life)),
+		})
+		if err != nil {
+			return err
+		}
+		run.ID, run.StartedAt, run.Token = token.ID, token.CreatedAt, token.Value
+		return tx.AddRun(ctx, r.Team, run, token.ExpiresAt, tools)
+	})
+}
+
+func (s *server) runs(ctx context.Context, r request) ([]api.Run, error) {
+	return s.Store.Runs(ctx, r.Team, gate.Readable(r.Caller, api.Filter{}).Caller, s.Now())
+}
+
+// findRun returns the ID in the path, if that run is the person's. For "", anyone's will do.
+func (s *server) findRun(ctx context.Context, r request, person string) (string, error) {
+	id := r.PathValue("id")
+	started, err := s.Store.RunPerson(ctx, r.Team, id)
+	if errors.Is(err, store.ErrNotFound) || err == nil && person != "" && person != *started {
+		return "", api.Errorf(api.NotFound, "no run has the id %q", id)
+	}
+	return id, err
+}
+
+func (s *server) renewRun(ctx context.Context, r request) (none struct{}, err error) {
+	id, err := s.findRun(ctx, r, r.Person)
+	if err != nil {
+		return none, err
+	}
+	renewed, err := s.Store.RenewRun(ctx, id, r.noLaterThanOwn(s.Now().Add(api.RunLease)))
+	if err == nil && !renewed {
+		err = api.Errorf(api.Conflict, "the run %s has ended", id)
+	}
+	return none, err
+}
+
+func (s *server) endRun(ctx context.Context, r request) (none struct{}, err error) {
+	id, err := s.findRun(ctx, r, gate.Readable(r.Caller, api.Filter{}).Caller)
+	if err != nil {
+		return none, err
+	}
+	return none, s.Store.EndRun(ctx, id, s.Now())
+}
+
+// runsOutlines leaves a run its own tools, and no word of the others or of whether they exist.
+func runsOutlines(r request, sets []*toolspec.Set, err error) ([]*toolspec.Set, error) {
+	if err != nil && api.CodeOf(err) != api.NotFound {
+		return nil, err
+	}
+	var own []*toolspec.Set
+	for _, set := range sets {
+		bare := toolspec.NewSet(set.Integration, set.Name)
+		bare.Tools = slices.DeleteFunc(set.Tools, func(t toolspec.Tool) bool { return !r.HasTool(t.ID) })
+		for i := range bare.Tools {
+			hideSettings(&bare.Tools[i])
+		}
+		if len(bare.Tools) > 0 {
+			own = append(own, bare)
+		}
+	}
+	if id := r.URL.Query().Get("integration"); id != "" && len(own) == 0 {
+		return nil, api.Errorf(api.NotOffered, "this run has no tools of %q", id)
+	}
+	return own, nil
+}
+
+// hideSettings takes out what a definition wrote for the wire, where people paste keys and an agent needs nothing.
+func hideSettings(t *toolspec.Tool) {
+	t.Headers, t.Auth = nil, nil
+	if t.Action != nil {
+		address, _, _ := strings.Cut(t.Action.Request.URL, "?")
+		t.Action = &toolspec.Action{Request: toolspec.Request{Method: t.Action.Request.Method, URL: address}}
+	}
+}
