@@ -60,6 +60,9 @@ type Person struct {
 	Scopes []Scope `json:"scopes"`
 }
 
+// TokenPrefix starts every token, so that a scanner can find one that has leaked. Its kind follows.
+const TokenPrefix = "spotlight_"
+
 // TokenKind is how a token is used.
 type TokenKind string
 

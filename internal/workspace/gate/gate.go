@@ -34,6 +34,8 @@ type Gate struct {
 	Now   func() time.Time
 	// MaxWaiting is the most calls that wait in a team, and MaxWaitingInRun the most of one run.
 	MaxWaiting, MaxWaitingInRun int
+	// Stopping, once closed, ends each wait for a call.
+	Stopping <-chan struct{}
 }
 
 // longestSentence bounds an intent, and a reason for dismissing.

@@ -54,6 +54,8 @@ func (g *Gate) Await(ctx context.Context, caller api.Caller, id string, patience
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
+		case <-g.Stopping:
+			deadline = time.Time{}
 		case <-time.After(min(pause, time.Until(deadline))):
 		}
 		row, err = g.find(ctx, caller, id)

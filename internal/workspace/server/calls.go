@@ -32,7 +32,11 @@ func (s *server) await(ctx context.Context, r request) (*api.Call, error) {
 	if err != nil {
 		return nil, api.Errorf(api.BadRequest, "wait must be a time such as 20s")
 	}
-	return s.gate.Await(ctx, r.Caller, r.PathValue("id"), min(patience, longestWait))
+	call, err := s.gate.Await(ctx, r.Caller, r.PathValue("id"), min(patience, longestWait))
+	if err == nil && patience > 0 { // a token that ended meanwhile gets no answer
+		_, err = s.Identify(r.Request)
+	}
+	return call, err
 }
 
 func (s *server) approve(ctx context.Context, r request, approval api.Approval) (*api.Call, error) {

@@ -33,6 +33,8 @@ type Config struct {
 	MaxBody int64
 	// MaxWaiting is the most calls that wait in a team, and MaxWaitingInRun the most of one run.
 	MaxWaiting, MaxWaitingInRun int
+	// Stopping, once closed, ends each wait for a call.
+	Stopping <-chan struct{}
 	// Log, if set, gets a line for each request.
 	Log *slog.Logger
 }
@@ -90,7 +92,7 @@ func newServer(config Config) *server {
 	}
 	config.MaxBody = cmp.Or(config.MaxBody, DefaultMaxBody)
 	return &server{config, &gate.Gate{
-		Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now,
+		Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now, Stopping: config.Stopping,
 		MaxWaiting: cmp.Or(config.MaxWaiting, DefaultMaxWaiting), MaxWaitingInRun: cmp.Or(config.MaxWaitingInRun, DefaultMaxWaitingInRun),
 	}}
 }

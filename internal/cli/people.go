@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace"
+)
+
+const scopesHelp = `Scopes
+  read       see the configuration, and plan; every token has it
+  call       call tools and start runs, and read those calls
+  configure  change integrations and stations, and so what waits
+  secrets    set and remove secrets
+  approve    read and decide the team's calls
+  admin      use the others in any team; with configure, manage teams and people`
+
+func peopleCommand(streams Streams) *cobra.Command {
+	return group("people", "Add, list and remove those who can sign in to a server", `  spotlight people add ann --scope approve`,
+		putPersonCommand(streams, "add", "Add a person to the team, and print their sign-in link"),
+		putPersonCommand(streams, "set", "Change a person's scopes; their tokens lose any that they lose"),
+		onWorkspace(&cobra.Command{Use: "list", Short: "List the team's people", Args: cobra.NoArgs}, streams, listPeople),
+		onWorkspace(&cobra.Command{Use: "link [NAME]", Short: "Print a new sign-in link, your own by default", Args: cobra.MaximumNArgs(1)}, streams, showLink),
+		onWorkspace(&cobra.Command{Use: "remove NAME", Short: "Remove a person, with their tokens", Args: oneArgument("NAME")}, streams, func(v *view) error {
+			return showRemoved(v, "the person", v.RemovePerson(v.ctx, v.args[0]))
+		}))
+}
+
+// scopeFlag gives cmd --scope, and returns what gives its values.
+func scopeFlag(cmd *cobra.Command) func() ([]api.Scope, error) {
+	cmd.Long = cmd.Short + ".\n\n" + scopesHelp
+	words := cmd.Flags().StringSlice("scope", nil, "give this `SCOPE`; can be repeated")
+	return func() (scopes []api.Scope, err error) {
+		for _, word := range *words {
+			scopes = append(scopes, api.Scope(strings.TrimSpace(word)))
+		}
+		if len(scopes) == 0 {
+			err = usageError("give at least one --scope: %s", scopeWords(api.Scopes()))
+		}
+		return scopes, err
+	}
+}
+
+func scopeWords(scopes []api.Scope) string { return strings.Trim(fmt.Sprint(scopes), "[]") }
+
+func putPersonCommand(streams Streams, verb, short string) *cobra.Command {
+	cmd := &cobra.Command{Use: verb + " NAME --scope SCOPE...", Short: short, Args: oneArgument("NAME")}
+	asked := scopeFlag(cmd)
+	return onWorkspace(cmd, streams, func(v *view) error {
+		scopes, err := asked()
+		if err != nil {
+			return err
+		}
+		person, err := v.PutPerson(v.ctx, api.Person{Name: v.args[0], Scopes: scopes}, verb == "add")
+		if err != nil {
+			return err
+		} else if verb == "add" {
+			return showLink(v)
+		}
+		return show(v, person, func(s *screen) { s.paragraph(0, "", person.Name+" has the scopes: "+scopeWords(person.Scopes)) })
+	})
+}
+
+func listPeople(v *view) error {
+	people, err := v.People(v.ctx)
+	if err != nil {
+		return err
+	}
+	return show(v, people, func(s *screen) {
+		var rows [][]string
+		for _, p := range people {
+			rows = append(rows, []string{p.Name, p.Team, scopeWords(p.Scopes)})
+		}
+		s.grid([]string{"PERSON", "TEAM", "SCOPES"}, rows)
+	})
+}
+
+func showLink(v *view) error {
+	me, err := v.Me(v.ctx)
+	if err != nil {
+		return err
+	}
+	code, err := v.Link(v.ctx, append(v.args, me.Person)[0])
+	if err != nil {
+		return err
+	}
+	link := signInLink(workspace.FromEnvironment().URL, code)
+	return show(v, map[string]string{"person": code.Person, "link": link}, func(s *screen) {
+		s.paragraph(0, "", "This link signs "+code.Person+" in once, until "+clock(code.ExpiresAt)+":")
+		s.line(printable(link))
+	})
+}
+
+// signInLink takes a server that is not named to be at the default address.
+func signInLink(base string, code *api.Token) string {
+	return api.SignInLink(cmp.Or(strings.TrimSuffix(base, "/"), "http://"+defaultAddress), code.Value)
+}

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace"
+	"github.com/spotlight-tools/spotlight/internal/workspace/server"
+)
+
+const (
+	defaultAddress   = "127.0.0.1:7768"
+	databaseVariable = "SPOTLIGHT_DATABASE"
+)
+
+func serveCommand(streams Streams) *cobra.Command {
+	var service workspace.Service
+	var maxBody uint16
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the workspace, so that agents can call tools and only people approve",
+		Long: `Serve the workspace: its API, the inbox page and MCP. Run it under an account of
+its own, since whoever can read its folder or database is its owner.
+
+The first start prints the owner's sign-in link. The log goes to standard error.`,
+		Example: `  spotlight serve
+  spotlight serve --listen :443 --tls-cert cert.pem --tls-key key.pem --allow-host api.stripe.com`,
+		Args: cobra.NoArgs,
+		PersistentPreRun: func(*cobra.Command, []string) {
+			service.Database = cmp.Or(service.Database, os.Getenv(databaseVariable))
+		},
+		RunE: running(func(cmd *cobra.Command, _ []string) error {
+			if maxBody == 0 || service.MaxWaiting < 1 || service.MaxWaitingInRun < 1 {
+				return usageError("each limit must be at least 1")
+			}
+			service.MaxBody, service.Log = int64(maxBody)<<20, slog.New(slog.NewJSONHandler(streams.Err, nil))
+			service.Ready = func(url, link string) {
+				text := "Serving at " + url + "\n"
+				if link != "" {
+					text += "The owner signs in with this link, which works once and is not shown again:\n" + link + "\n" +
+						"For a token or another link, run spotlight serve token or spotlight serve link as this account.\n"
+				}
+				_, _ = fmt.Fprint(streams.Out, text) // it serves all the same
+			}
+			return workspace.FromEnvironment().Serve(cmd.Context(), service)
+		}),
+	}
+	cmd.PersistentFlags().StringVar(&service.Database, "database", "", "a PostgreSQL `URL`, or "+databaseVariable+" (default: SQLite in SPOTLIGHT_HOME)")
+	cmd.PersistentFlags().StringVar(&service.PublicURL, "url", "", "the `URL` at which people reach the server, for links")
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&service.Listen, "listen", defaultAddress, "the `ADDRESS` to listen on")
+	flags.StringVar(&service.CertFile, "tls-cert", "", "serve HTTPS with the certificates in this PEM `FILE`")
+	flags.StringVar(&service.KeyFile, "tls-key", "", "the PEM `FILE` of their key")
+	flags.StringArrayVar(&service.AllowHosts, "allow-host", nil, "reach this `HOST`, even a private one, and none that is not listed;\ncan be repeated (default: any public host)")
+	flags.BoolVar(&service.Proxy, "proxy-from-environment", false, "honour HTTPS_PROXY, HTTP_PROXY and NO_PROXY")
+	flags.Uint16Var(&maxBody, "max-body", server.DefaultMaxBody>>20, "the largest request in `MiB`; an apply may be 16 times that")
+	flags.IntVar(&service.MaxWaiting, "max-waiting", server.DefaultMaxWaiting, "let at most `N` calls wait in a team")
+	flags.IntVar(&service.MaxWaitingInRun, "max-waiting-in-run", server.DefaultMaxWaitingInRun, "let at most `N` calls of one run wait")
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+
+	cmd.AddCommand(
+		onDatabase(&cobra.Command{Use: "link [PERSON]", Short: "Print a new sign-in link, as the server's account", Args: cobra.MaximumNArgs(1)},
+			&service, func(cmd *cobra.Command, owner *api.Client, args []string) (string, error) {
+				link, err := owner.Link(cmd.Context(), append(args, api.Owner)[0])
+				if err != nil {
+					return "", err
+				}
+				return signInLink(service.PublicURL, link), nil
+			}),
+		onDatabase(&cobra.Command{Use: "token", Short: "Print a new token of the owner's, with every scope, as the server's account", Args: cobra.NoArgs},
+			&service, func(cmd *cobra.Command, owner *api.Client, _ []string) (string, error) {
+				token, err := owner.CreateToken(cmd.Context(), api.NewToken{Name: "serve token", Scopes: api.Scopes()})
+				if err != nil {
+					return "", err
+				}
+				return token.Value, nil
+			}))
+	return cmd
+}
+
+// onDatabase has cmd print a line that it gets as the owner of a server's database.
+func onDatabase(cmd *cobra.Command, service *workspace.Service, get func(*cobra.Command, *api.Client, []string) (string, error)) *cobra.Command {
+	cmd.RunE = running(func(cmd *cobra.Command, args []string) error {
+		owner, done, err := workspace.FromEnvironment().Administer(cmd.Context(), service.Database)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = done() }() // every change is committed by now
+		line, err := get(cmd, owner, args)
+		if err == nil {
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), line)
+		}
+		return err
+	})
+	return cmd
+}

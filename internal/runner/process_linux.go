@@ -1,0 +1,13 @@
+package runner
+
+import (
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// hideEnvironment keeps the command from reading this process's environment and memory under /proc.
+func hideEnvironment() { _ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) } // 0 is always valid
+
+// tiedToRunner tells the command to stop if the runner is killed.
+func tiedToRunner() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM} }

@@ -1,0 +1,91 @@
+// Package runner runs an agent's command with a token for that run alone.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+// Job is a command to run at a station.
+type Job struct {
+	// Client is the person's, and URL is where the command reaches the same workspace.
+	Client       *api.Client
+	URL, Station string
+	Command      []string
+	// Env is the person's environment, and Private the values that must not be left in it.
+	Env, Private []string
+	In           io.Reader
+	Out, Err     io.Writer
+}
+
+// Run returns the command's exit status as a shell gives it. Beside an error, the status
+// is 0 if the workspace refused the run. Signals go to the command, so ctx does not end it.
+func (j Job) Run(ctx context.Context) (status int, err error) {
+	hideEnvironment()
+	signals := make(chan os.Signal, 8)
+	signal.Notify(signals, passed()...)
+	defer signal.Stop(signals)
+	run, end, err := j.Client.HoldRun(ctx, api.NewRun{Station: j.Station})
+	if err != nil {
+		return 0, err
+	}
+	defer func() {
+		if end() != nil {
+			_, _ = fmt.Fprintf(j.Err, "spotlight: the run's token ends within %s, since it could not be ended now\n", api.RunLease)
+		}
+	}()
+
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), j.Command[0], j.Command[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = j.In, j.Out, j.Err, tiedToRunner()
+	cmd.Env = append(slices.DeleteFunc(slices.Clone(j.Env), j.withholds),
+		"SPOTLIGHT_URL="+j.URL, "SPOTLIGHT_TOKEN="+run.Token, "SPOTLIGHT_RUN="+run.ID)
+	// The tie is to the thread that starts the command.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
+		return 127, err
+	} else if err != nil {
+		return 126, err
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	for {
+		select {
+		case sig := <-signals:
+			if !typed(sig) {
+				_ = cmd.Process.Signal(sig) // it may just have ended
+			}
+		case err := <-ended:
+			if cmd.ProcessState == nil {
+				return 1, err
+			}
+			return exitStatus(cmd.ProcessState), nil
+		}
+	}
+}
+
+// shortestPrivate keeps a value that is no real key from taking innocent variables with it.
+const shortestPrivate = 16
+
+// withholds reports whether a variable is the person's, under our name for it or any other.
+func (j Job) withholds(variable string) bool {
+	name, value, _ := strings.Cut(variable, "=")
+	switch strings.ToUpper(name) {
+	case "SPOTLIGHT_TOKEN", "SPOTLIGHT_KEY", "SPOTLIGHT_DATABASE", "SPOTLIGHT_TEAM":
+		return true
+	}
+	return strings.Contains(value, api.TokenPrefix+string(api.APIToken)+"_") || slices.ContainsFunc(j.Private, func(private string) bool {
+		private = strings.TrimSpace(private)
+		return len(private) >= shortestPrivate && strings.Contains(value, private)
+	})
+}

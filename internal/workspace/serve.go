@@ -1,0 +1,164 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/server"
+)
+
+// Service says how to serve a workspace.
+type Service struct {
+	// Listen is the address, and PublicURL where people reach it if that is elsewhere.
+	Listen, PublicURL string
+	// Database is a PostgreSQL URL. Without it, the database is the one in Home.
+	Database string
+	// CertFile and KeyFile turn on TLS.
+	CertFile, KeyFile string
+	// AllowHosts, when not empty, lists all that may be reached. Without it, any public address may be.
+	AllowHosts []string
+	// Proxy honours HTTPS_PROXY and its kin.
+	Proxy bool
+	// These limits are those of [server.Config].
+	MaxBody                     int64
+	MaxWaiting, MaxWaitingInRun int
+
+	Log *slog.Logger
+	// Ready is told the server's URL, and on the first start the owner's sign-in link.
+	Ready func(url, link string)
+}
+
+// Serve runs a server until ctx ends, and then lets the writes in flight finish.
+func (s Settings) Serve(ctx context.Context, service Service) (err error) {
+	listener, base, err := service.listen(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }() // serving closes it, if that is reached
+	if service.Database != "" && s.Key == "" {
+		return errors.New("with --database, set SPOTLIGHT_KEY, the same on every server; make one with: openssl rand -base64 32")
+	}
+	config, err := s.open(ctx, service.Database)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, config.Store.Close()) }()
+	if _, err := config.Vault.Seal(nil); err != nil { // a bad key is best known now
+		return err
+	}
+	config.Store.KeepWarm()
+	pool := &integration.Pool{}
+	defer pool.Close()
+	config.Reach = func([]string) integration.Options {
+		return integration.Options{AllowHosts: service.AllowHosts, ProxyFromEnvironment: service.Proxy, Pool: pool}
+	}
+	config.Log, config.MaxBody, config.MaxWaiting, config.MaxWaitingInRun = service.Log, service.MaxBody, service.MaxWaiting, service.MaxWaitingInRun
+
+	link, err := server.Welcome(ctx, config.Store, time.Now())
+	if err != nil {
+		return err
+	} else if link != "" {
+		link = api.SignInLink(base, link)
+	}
+	service.Log.Info("serving", "address", listener.Addr().String(), "url", base, "allowHosts", service.AllowHosts)
+	service.Ready(base, link)
+	err = serve(ctx, listener, config)
+	service.Log.Info("stopped")
+	return err
+}
+
+// listen refuses to take tokens off a network in the clear.
+func (s Service) listen(ctx context.Context) (listener net.Listener, base string, err error) {
+	if s.PublicURL = strings.TrimSuffix(s.PublicURL, "/"); s.PublicURL != "" {
+		if _, err := api.Remote(s.PublicURL, ""); err != nil {
+			return nil, "", fmt.Errorf("--url: %w", err)
+		} else if u, _ := url.Parse(s.PublicURL); u.Path != "" {
+			return nil, "", errors.New("--url: the server must be at the root of its host")
+		}
+	}
+	var certificate tls.Certificate
+	if s.CertFile != "" {
+		if certificate, err = tls.LoadX509KeyPair(s.CertFile, s.KeyFile); err != nil {
+			return nil, "", fmt.Errorf("the TLS certificate: %w", err)
+		}
+	}
+	if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", s.Listen); err != nil {
+		return nil, "", err
+	}
+	address := listener.Addr().(*net.TCPAddr)
+	host, _, _ := net.SplitHostPort(s.Listen) // it has just been listened on
+	if address.IP.IsUnspecified() {
+		host = "localhost"
+	}
+	host = net.JoinHostPort(host, fmt.Sprint(address.Port))
+	switch {
+	case s.CertFile != "":
+		config := &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}}
+		return tls.NewListener(listener, config), cmp.Or(s.PublicURL, "https://"+host), nil
+	case !address.IP.IsLoopback() && s.PublicURL == "":
+		return nil, "", errors.Join(fmt.Errorf("%s is not loopback, so give --tls-cert and --tls-key, or the --url of a proxy that has TLS", s.Listen), listener.Close())
+	}
+	return listener, cmp.Or(s.PublicURL, "http://"+host), nil
+}
+
+// Administer returns a client that is the owner of a server's database, for one who has lost every token.
+func (s Settings) Administer(ctx context.Context, database string) (client *api.Client, done func() error, err error) {
+	if local := (Settings{Home: s.Home}); database == "" && local.Unused() {
+		return nil, nil, fmt.Errorf("%s holds no workspace; run this as the server's account, with its SPOTLIGHT_HOME or --database", s.Home)
+	}
+	config, err := s.open(ctx, database)
+	if err != nil {
+		return nil, nil, err
+	}
+	if client, err = s.asOwner(ctx, config); err != nil {
+		return nil, nil, errors.Join(err, config.Store.Close())
+	}
+	return client, config.Store.Close, nil
+}
+
+// Expose is Connect with a URL at which another process can use a token. The embedded
+// workspace listens on loopback until done is called, and there it too asks for one.
+func (s Settings) Expose(ctx context.Context) (client *api.Client, url string, done func() error, err error) {
+	if s.URL != "" || s.Token != "" {
+		client, done, err = s.Connect(ctx)
+		return client, s.URL, done, err
+	}
+	config, err := s.embedded(ctx)
+	if err != nil {
+		return nil, "", nil, err
+	}
+	var listener net.Listener
+	if client, err = s.asOwner(ctx, config); err == nil {
+		listener, url, err = Service{Listen: "127.0.0.1:0"}.listen(ctx)
+	}
+	if err != nil {
+		return nil, "", nil, errors.Join(err, config.Store.Close())
+	}
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+	served := make(chan error, 1)
+	go func() { served <- serve(serving, listener, config) }()
+	return client, url, func() error {
+		stop()
+		return errors.Join(<-served, config.Store.Close())
+	}, nil
+}
+
+// site adds the pages and MCP to the API. They are only its clients, so they hold no rule about who may do what.
+func site(handler http.Handler) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/v1/", handler)
+	mux.Handle("/healthz", handler)
+	mux.Handle("/", handler)
+	return mux
+}
