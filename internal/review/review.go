@@ -5,7 +5,7 @@ package review
 import (
 	"bytes"
 	"crypto/sha256"
-	_ "embed" // for the page's three files
+	_ "embed" // for the page's files
 	"encoding/base64"
 	"html/template"
 	"io"
@@ -24,6 +24,11 @@ var (
 	script string
 )
 
+// BaseStyle is the colours and type that all of Spotlight's pages share.
+//
+//go:embed base.css
+var BaseStyle string
+
 // Write writes the set's page. The same set always gives the same bytes.
 func Write(w io.Writer, set *toolspec.Set) error {
 	templates, err := template.New("").Parse(markup)
@@ -31,7 +36,7 @@ func Write(w io.Writer, set *toolspec.Set) error {
 		return err
 	}
 	// A browser hashes these with plain line ends, whatever a checkout did to them.
-	css, js := strings.ReplaceAll(style, "\r", ""), strings.ReplaceAll(script, "\r", "")
+	css, js := strings.ReplaceAll(BaseStyle+"\n"+style, "\r", ""), strings.ReplaceAll(script, "\r", "")
 	p := newPage(set)
 	p.Style, p.Script = template.CSS(css), template.JS(js)
 	p.Policy = "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hashSource(css) + "; script-src " + hashSource(js)

@@ -1,0 +1,130 @@
+// Package agentmcp offers a workspace's tools to an agent over MCP. It is only a
+// client of the workspace's API, which says what a token may see and call, and
+// it never asks that API to approve anything.
+package agentmcp
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+const (
+	// DefaultPatience is how long a call that waits stays open. Many clients give up at 60 s.
+	DefaultPatience = 45 * time.Second
+	// MaxPatience is the longest that it may be asked to.
+	MaxPatience = time.Hour
+
+	// maxMessage leaves room for files in base64, as the workspace's API does.
+	maxMessage = 64 << 20
+
+	instructions = "Some of these tools wait for a person, who approves, changes or dismisses each call in Spotlight's inbox. " +
+		"You cannot approve a call. If one is still waiting, give its id to the wait tool, and do not make the call again."
+)
+
+// An agent is one client's view of the workspace.
+type agent struct {
+	client   *api.Client
+	patience time.Duration
+}
+
+// Serve speaks MCP on a pair of streams, until in ends or ctx does.
+func Serve(ctx context.Context, client *api.Client, patience time.Duration, in io.Reader, out io.Writer) error {
+	transport := &mcp.IOTransport{Reader: io.NopCloser(in), Writer: keepOpen{out}, MaxLineLength: maxMessage}
+	err := (&agent{client, patience}).server(ctx).Run(ctx, transport)
+	if ctx.Err() != nil {
+		err = nil
+	}
+	return err
+}
+
+type keepOpen struct{ io.Writer }
+
+func (keepOpen) Close() error { return nil }
+
+type serverKey struct{}
+
+// Handler speaks Streamable HTTP, as whoever the bearer token names. It keeps no
+// sessions, so a revoked token stops at once and any server can take any request.
+func Handler(client func(token string) *api.Client) http.Handler {
+	streamable := mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
+		server, _ := r.Context().Value(serverKey{}).(*mcp.Server)
+		return server
+	}, &mcp.StreamableHTTPOptions{
+		Stateless: true, MaxRequestBodyBytes: maxMessage,
+		// That check would refuse a reverse proxy, and guards only servers that ask for no token.
+		DisableLocalhostProtection: true,
+	})
+	return http.NewCrossOriginProtection().Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		a, err := admit(r, client)
+		if err != nil {
+			problem := api.AsProblem(err)
+			if problem.Code == api.Unauthorized {
+				w.Header().Set("WWW-Authenticate", `Bearer realm="Spotlight"`)
+			}
+			body, _ := api.Marshal(problem) // it holds only text and numbers
+			w.Header().Set("Content-Type", "application/problem+json")
+			w.WriteHeader(problem.Status)
+			_, _ = w.Write(body) // the caller has gone
+			return
+		}
+		streamable.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), serverKey{}, a.server(r.Context()))))
+	}))
+}
+
+func admit(r *http.Request, client func(token string) *api.Client) (*agent, error) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
+		return nil, api.Errorf(api.Unauthorized, "send a run's token, as Authorization: Bearer TOKEN")
+	}
+	a := &agent{client(token), DefaultPatience}
+	_, err := a.client.Me(r.Context())
+	if wait := r.URL.Query().Get("wait"); err == nil && wait != "" {
+		if a.patience, err = time.ParseDuration(wait); err != nil || a.patience < 0 || a.patience > MaxPatience {
+			return nil, api.Errorf(api.BadRequest, "wait must be a time such as 20s, of at most %s", MaxPatience)
+		}
+	}
+	return a, err
+}
+
+type nameKey struct{}
+
+// server asks the workspace afresh for each request. So it registers one tool, sends
+// every call there, and leaves the SDK to shape results for the client's revision.
+// Calls that are still open end with lifetime.
+func (a *agent) server(lifetime context.Context) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "spotlight", Title: "Spotlight", Version: "1"}, &mcp.ServerOptions{
+		Instructions: instructions,
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
+	})
+	entry := waitTool()
+	server.AddTool(entry, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(lifetime, cancel)()
+		name, _ := ctx.Value(nameKey{}).(string)
+		return a.dispatch(ctx, name, req)
+	})
+	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			if call, ok := req.(*mcp.CallToolRequest); ok && call.Params != nil {
+				ctx, call.Params.Name = context.WithValue(ctx, nameKey{}, call.Params.Name), entry.Name
+			}
+			result, err := next(ctx, method, req)
+			if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
+				if list.Tools, err = a.list(ctx); err != nil {
+					return nil, err
+				}
+			}
+			return result, err
+		}
+	})
+	return server
+}

@@ -1,0 +1,121 @@
+package agentmcp
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/toolspec"
+	"github.com/spotlight-tools/spotlight/toolspec/dialect"
+)
+
+const (
+	// mostListed is how many tools a model is shown at once.
+	mostListed = 40
+	// longestName is what every model API takes.
+	longestName = 64
+)
+
+// nameOf returns a tool's name over MCP. Model APIs refuse the dot in its ID. No
+// integration, tool or tool of ours has an underscore, so the names stay distinct.
+func nameOf(id string) string {
+	name := strings.Replace(id, ".", "_", 1)
+	if len(name) <= longestName {
+		return name
+	}
+	sum := sha256.Sum256([]byte(id))
+	mark := "_" + hex.EncodeToString(sum[:4]) + "_"
+	kept := (longestName - len(mark)) / 2
+	return name[:kept] + mark + name[len(name)-kept:]
+}
+
+// outlines returns all the caller's tools without their schemas, and the names of their integrations.
+func (a *agent) outlines(ctx context.Context) (tools []toolspec.Tool, integrations []string, err error) {
+	sets, err := a.client.Outlines(ctx, "")
+	for _, set := range sets {
+		if len(set.Tools) > 0 {
+			tools, integrations = append(tools, set.Tools...), append(integrations, set.Name)
+		}
+	}
+	return tools, integrations, err
+}
+
+// An offer is a tool with the form in which a model sees it.
+type offer struct {
+	*api.Tool
+	form *dialect.List
+}
+
+// find takes a tool's name over MCP, or its ID.
+func (a *agent) find(ctx context.Context, name string) (*offer, error) {
+	if name == "" {
+		return nil, api.Errorf(api.NoTool, "give a tool's name")
+	}
+	id := strings.Replace(name, "_", ".", 1)
+	if strings.Contains(id, "_") { // it was shortened
+		tools, _, err := a.outlines(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for i := range tools {
+			if nameOf(tools[i].ID) == name {
+				id = tools[i].ID
+			}
+		}
+	}
+	tool, err := a.client.Tool(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	integration, _, _ := strings.Cut(tool.Tool.ID, ".")
+	set := toolspec.NewSet(integration, integration)
+	set.Tools = []toolspec.Tool{tool.Tool}
+	form, err := dialect.New(set, dialect.MCP)
+	return &offer{tool, form}, err
+}
+
+func (o *offer) listed() (*mcp.Tool, error) {
+	var list struct{ Tools []*mcp.Tool }
+	data, err := o.form.MarshalJSON()
+	if err == nil {
+		err = json.Unmarshal(data, &list)
+	}
+	if err != nil {
+		return nil, err
+	}
+	tool := list.Tools[0]
+	tool.Name, tool.InputSchema = nameOf(o.Tool.Tool.ID), o.form.Tools[0].Schema // raw, so that its numbers stay exact
+	return tool, nil
+}
+
+func (a *agent) list(ctx context.Context) ([]*mcp.Tool, error) {
+	tools, integrations, err := a.outlines(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(tools) > mostListed {
+		return []*mcp.Tool{
+			searchTool(fmt.Sprintf("Find tools by what they do, among the %d of %s.", len(tools), strings.Join(integrations, ", "))),
+			describeTool(), callTool("Call a tool that search found. Read its inputs with describe first."), waitTool(),
+		}, nil
+	}
+	var listed []*mcp.Tool
+	for i := range tools {
+		o, err := a.find(ctx, tools[i].ID)
+		if api.CodeOf(err) == api.NoTool { // it has just been removed
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if tool, err := o.listed(); err == nil { // one bad tool never costs the others
+			listed = append(listed, tool)
+		}
+	}
+	return append(listed, callTool("Call one of the other tools, and keep only some fields of its answer. Use it when an answer is too large."), waitTool()), nil
+}

@@ -1,0 +1,92 @@
+package web
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// mostRows bounds a list of tools, runs or calls.
+const mostRows = 200
+
+func integrations(v visit) (*reply, error) {
+	all, err := v.client.Integrations(v.Context())
+	return &reply{Title: "Integrations", Section: "integrations", template: "integrations", Data: all}, err
+}
+
+type toolRow struct {
+	*toolspec.Tool
+	Method, Target string
+}
+
+type integrationPage struct {
+	*api.Integration
+	Query string
+	Rows  []toolRow
+	// Runs counts the tools that run without asking, and Matches those that the query finds.
+	Runs, Matches int
+}
+
+func showIntegration(v visit) (*reply, error) {
+	found, err := v.client.Integration(v.Context(), v.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	sets, err := v.client.Outlines(v.Context(), found.Integration)
+	if err != nil {
+		return nil, err
+	}
+	page := &integrationPage{Integration: found, Query: strings.TrimSpace(v.Form.Get("q")), Runs: found.Tools - found.Waiting}
+	var tools []*toolspec.Tool
+	for _, set := range sets {
+		if page.Query != "" {
+			tools = append(tools, toolspec.NewIndex(set.Tools).Search(page.Query, 0)...)
+			continue
+		}
+		for i := range set.Tools {
+			tools = append(tools, &set.Tools[i])
+		}
+	}
+	page.Matches = len(tools)
+	for _, tool := range tools[:min(len(tools), mostRows)] {
+		method, target := tool.Route()
+		page.Rows = append(page.Rows, toolRow{tool, method, target})
+	}
+	return &reply{Title: found.Name, Section: "integrations", template: "integration", Data: page}, nil
+}
+
+func runs(v visit) (*reply, error) {
+	all, err := v.client.Runs(v.Context())
+	return &reply{Title: "Runs", Section: "runs", template: "runs", Data: all[:min(len(all), mostRows)]}, err
+}
+
+type journalPage struct {
+	// ID is empty for the whole team's journal. Run is nil then, and for a run too old to be listed.
+	ID      string
+	Run     *api.Run
+	Calls   []api.Call
+	Earlier string
+}
+
+func journal(v visit) (*reply, error) {
+	page := &journalPage{ID: v.PathValue("id")}
+	calls, err := v.client.Calls(v.Context(), api.Filter{Run: page.ID, Before: v.Form.Get("before"), Limit: mostRows + 1})
+	if err != nil {
+		return nil, err
+	}
+	if page.Calls = calls; len(calls) > mostRows {
+		page.Calls, page.Earlier = calls[:mostRows], calls[mostRows-1].ID
+	}
+	if page.ID == "" {
+		return &reply{Title: "Journal", Section: "journal", template: "journal", Data: page}, nil
+	}
+	all, err := v.client.Runs(v.Context())
+	if i := slices.IndexFunc(all, func(run api.Run) bool { return run.ID == page.ID }); i >= 0 {
+		page.Run = &all[i]
+	} else if err == nil && len(calls) == 0 {
+		err = api.Errorf(api.NotFound, "no run has the id %q", page.ID)
+	}
+	return &reply{Title: "Run " + page.ID, Section: "runs", template: "journal", Data: page}, err
+}

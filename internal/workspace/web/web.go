@@ -1,0 +1,189 @@
+// Package web is the workspace's pages: the inbox, integrations and the journal.
+// It is only a client of the workspace's API, which says who may do what.
+package web
+
+import (
+	"bytes"
+	"embed"
+	"html/template"
+	"io"
+	"mime"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/review"
+)
+
+var (
+	//go:embed templates
+	templates embed.FS
+	//go:embed pages.css
+	style string
+	//go:embed inbox.js
+	script string
+)
+
+const (
+	policy = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	icon = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><circle cx="8" cy="8" r="7" fill="#e5a521"/></svg>`
+
+	maxForm = 4 << 20
+)
+
+// Config is what the pages work with.
+type Config struct {
+	// Client returns a client of the workspace that presents the token, which may be empty.
+	Client func(token string) *api.Client
+}
+
+type site struct {
+	Config
+	templates func() (*template.Template, error)
+}
+
+// A visit is a request from someone who is signed in.
+type visit struct {
+	*http.Request
+	client *api.Client
+	caller *api.Caller
+}
+
+// A reply is a template with its data, or a place to go.
+type reply struct {
+	Title, Section string
+	Caller         *api.Caller
+	Data           any // whatever the template takes
+	Body           template.HTML
+
+	template string
+	status   int
+	// bare leaves out the page around the template, for the inbox's script.
+	bare     bool
+	redirect string
+}
+
+// New returns the pages' handler, to be mounted at the root.
+func New(config Config) http.Handler {
+	s := &site{config, sync.OnceValues(func() (*template.Template, error) {
+		return template.New("").Funcs(template.FuncMap{
+			"visible": review.Visible,
+			"iso":     func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+			"clock":   func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+			"tone":    tone,
+		}).ParseFS(templates, "templates/*.html")
+	})}
+	mux := http.NewServeMux()
+	for pattern, handle := range map[string]func(visit) (*reply, error){
+		"GET /{$}":                 inbox,
+		"GET /arrivals":            arrivals,
+		"GET /calls/{id}":          showCall,
+		"POST /calls/{id}/preview": preview,
+		"POST /calls/{id}/approve": approve,
+		"POST /calls/{id}/dismiss": dismiss,
+		"GET /integrations":        integrations,
+		"GET /integrations/{id}":   showIntegration,
+		"GET /runs":                runs,
+		"GET /runs/{id}":           journal,
+		"GET /journal":             journal,
+		"/":                        func(visit) (*reply, error) { return nil, api.Errorf(api.NotFound, "there is no such page") },
+	} {
+		mux.HandleFunc(pattern, s.signedIn(handle))
+	}
+	mux.HandleFunc("GET /sign-in", s.offerSignIn)
+	mux.HandleFunc("POST /sign-in", s.signIn)
+	mux.HandleFunc("POST /sign-out", s.signOut)
+	mux.HandleFunc("GET /assets/pages.css", asset("text/css", review.BaseStyle+style))
+	mux.HandleFunc("GET /assets/inbox.js", asset("text/javascript", script))
+	mux.HandleFunc("GET /assets/icon.svg", asset("image/svg+xml", icon))
+
+	guarded := http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(mux, maxForm))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", policy)
+		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
+		w.Header().Set("Referrer-Policy", "same-origin")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-store")
+		guarded.ServeHTTP(w, r)
+	})
+}
+
+func asset(mediaType, content string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
+		_, _ = io.WriteString(w, content) // the browser has gone
+	}
+}
+
+func (s *site) signedIn(handle func(visit) (*reply, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		v, err := s.identify(r)
+		// A form that is read in part would approve a call without the person's changes.
+		if err == nil && (r.ParseForm() != nil || r.Method == http.MethodPost && !isForm(r)) {
+			err = api.Errorf(api.BadRequest, "the form cannot be read, or is past the limit of %d MiB", maxForm>>20)
+		}
+		var page *reply
+		if err == nil {
+			page, err = handle(v)
+		}
+		if err != nil {
+			page = failure(err)
+		}
+		page.Caller, page.bare = v.caller, fromScript(r)
+		s.write(w, r, page)
+	}
+}
+
+func isForm(r *http.Request) bool {
+	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // it is empty if it cannot be read
+	return mediaType == "application/x-www-form-urlencoded"
+}
+
+func fromScript(r *http.Request) bool { return r.Header.Get("Spotlight-Fragment") != "" }
+
+func failure(err error) *reply {
+	problem := api.AsProblem(err)
+	if problem.Code == api.Unauthorized {
+		return &reply{Title: "Sign in", template: "sign-in", status: problem.Status, Data: signInForm{}}
+	}
+	return &reply{Title: problem.Title, template: "problem", status: problem.Status, Data: problem}
+}
+
+func (s *site) write(w http.ResponseWriter, r *http.Request, page *reply) {
+	if page.redirect != "" {
+		http.Redirect(w, r, page.redirect, http.StatusSeeOther)
+		return
+	}
+	var out bytes.Buffer
+	t, err := s.templates()
+	if err == nil {
+		err = t.ExecuteTemplate(&out, page.template, page.Data)
+	}
+	if err == nil && !page.bare {
+		page.Body = template.HTML(out.String()) // a template wrote it
+		out.Reset()
+		err = t.ExecuteTemplate(&out, "page", page)
+	}
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(max(page.status, http.StatusOK))
+	_, _ = out.WriteTo(w) // the browser has gone
+}
+
+// tone is the class that colours a state.
+func tone(state api.State) string {
+	switch state {
+	case api.Done:
+		return "runs"
+	case api.Waiting, api.Sending:
+		return "waits"
+	case api.Failed, api.Unknown:
+		return "alarm"
+	}
+	return "quiet"
+}
