@@ -12,13 +12,6 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// Caller is who makes a request.
-type Caller struct {
-	Team, Person string
-	// Run is set for an agent, which acts for Person and can only call tools.
-	Run string
-}
-
 // Integration is one that has been applied.
 type Integration struct {
 	Integration string `json:"integration"`
@@ -125,6 +118,8 @@ type Secret struct {
 	UsedBy []string  `json:"usedBy"`
 	SetBy  string    `json:"setBy"`
 	SetAt  time.Time `json:"setAt"`
+	// Shared is set on one that belongs to [AllTeams].
+	Shared bool `json:"shared,omitzero"`
 }
 
 // NewSecret sets a secret, in place of any of that name.

@@ -19,11 +19,15 @@ const (
 	NotFound     Code = "not-found"
 	NoTool       Code = "no-tool"
 	Conflict     Code = "conflict" // a call is decided already, or a secret is in use
+	Exists       Code = "exists"   // and the request was for a new one
 	TooLarge     Code = "too-large"
 	Misfit       Code = "misfit" // inputs do not fit their tool
 	Unusable     Code = "unusable"
 	OverLimit    Code = "over-limit"
 	NotAllowed   Code = "not-allowed"
+	NotOffered   Code = "not-offered" // the tool is not one of this run's
+	TooMany      Code = "too-many"    // calls wait already
+	Unavailable  Code = "unavailable"
 	Internal     Code = "internal"
 )
 
@@ -33,14 +37,18 @@ func (c Code) status() int {
 		return http.StatusBadRequest
 	case Unauthorized:
 		return http.StatusUnauthorized
-	case Forbidden:
+	case Forbidden, NotOffered:
 		return http.StatusForbidden
 	case NotFound, NoTool:
 		return http.StatusNotFound
-	case Conflict:
+	case Conflict, Exists:
 		return http.StatusConflict
 	case TooLarge:
 		return http.StatusRequestEntityTooLarge
+	case TooMany:
+		return http.StatusTooManyRequests
+	case Unavailable:
+		return http.StatusServiceUnavailable
 	case Internal:
 		return http.StatusInternalServerError
 	}
