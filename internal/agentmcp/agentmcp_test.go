@@ -40,7 +40,7 @@ func notes(w http.ResponseWriter, r *http.Request) {
 		mediaType, body = "video/mp4", strings.Repeat("x", 4<<20)
 	case "refused":
 		w.Header().Set("Retry-After", "3")
-		http.Error(w, "slow down", http.StatusTooManyRequests)
+		http.Error(w, "slow down", http.StatusConflict)
 		return
 	case "empty":
 		body = ""
@@ -166,7 +166,7 @@ func TestAnswers(t *testing.T) {
 	testkit.Holds(t, get("1", `["id","size"]`), "The answer has no size. Its shape: {")
 
 	large := get("large", "null")
-	testkit.Holds(t, large, "é…\nThe answer was cut: this is the first 40000 of its", `use call with the tool "notes_get-note"`, "text?: string")
+	testkit.Holds(t, large, "é…\nThe answer was cut: this is the first 40000 of its", `use call with the tool "notes_get-note"`, "{data: [{id: integer, text")
 	testkit.Equal(t, len(large) < 41_000, true)
 	testkit.Equal(t, get("large", `["data.id"]`), `{"data":[`+strings.Repeat(`{"id":1},`, 99)+`{"id":2}]}`)
 
@@ -174,7 +174,7 @@ func TestAnswers(t *testing.T) {
 	testkit.Holds(t, get("report", "null"), `"blob":"JVBERg=="`)
 	testkit.Equal(t, get("film", "null"), "The answer is 4194304 bytes of video/mp4. It was left out, since the limit is 3 MiB.")
 	testkit.Equal(t, get("empty", "null"), "The API answered 200, with no body.")
-	testkit.Holds(t, get("refused", "null"), "ERROR", "429", "slow down", "Retry-After: 3")
+	testkit.Holds(t, get("refused", "null"), "ERROR", "409", "slow down", "Retry-After: 3")
 }
 
 func TestArgumentsThatDoNotFit(t *testing.T) {

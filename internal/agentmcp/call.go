@@ -32,7 +32,7 @@ func (a *agent) dispatch(ctx context.Context, name string, req *mcp.CallToolRequ
 		tool, run = callTool(""), a.call
 	default:
 		result, err := a.call(ctx, req, arguments{Tool: name, Inputs: req.Params.Arguments})
-		if api.CodeOf(err) == api.NoTool {
+		if unknown(err) {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
 		}
 		return orFailure(result, err), nil
@@ -42,6 +42,11 @@ func (a *agent) dispatch(ctx context.Context, name string, req *mcp.CallToolRequ
 		return orFailure(nil, err), nil
 	}
 	return orFailure(run(ctx, req, args)), nil
+}
+
+// unknown reports whether the caller has no such tool, whether or not its team has.
+func unknown(err error) bool {
+	return api.CodeOf(err) == api.NoTool || api.CodeOf(err) == api.NotOffered
 }
 
 // orFailure makes an error a result, which a model can read and act on.

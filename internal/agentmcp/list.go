@@ -108,7 +108,7 @@ func (a *agent) list(ctx context.Context) ([]*mcp.Tool, error) {
 	var listed []*mcp.Tool
 	for i := range tools {
 		o, err := a.find(ctx, tools[i].ID)
-		if api.CodeOf(err) == api.NoTool { // it has just been removed
+		if unknown(err) { // it has just been removed
 			continue
 		} else if err != nil {
 			return nil, err

@@ -222,7 +222,7 @@ func BenchmarkInboxOf10000(bench *testing.B) {
 	b := newBrowser(bench)
 	var have []string
 	for i := range 10_000 {
-		if i%500 == 0 { // a run may hold only so many
+		if i%100 == 0 { // a run may hold only so many
 			b.run = b.Run("notes.*")
 		}
 		have = append(have, b.hold(fmt.Sprintf(`{"rank":%d}`, i+1)))
