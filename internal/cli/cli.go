@@ -84,6 +84,7 @@ After apply, call a tool with: spotlight INTEGRATION TOOL [--INPUT VALUE]...`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.AddCommand(mcpCommand(streams))
 	root.AddCommand(generateCommand(streams), toolsCommand(streams), diffCommand(streams), applyCommand(streams),
 		integrationsCommand(streams), secretsCommand(streams), inboxCommand(streams), callsCommand(streams), journalCommand(streams))
 	addIntegrationCommand(root, args, streams)
