@@ -48,7 +48,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "keep": keep, "sent": sent, "expand": expand, "nowhere": nowhere},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "keep": keep, "sent": sent, "expand": expand, "nowhere": nowhere, "capture": capture},
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
@@ -37,7 +38,18 @@ func pay(inputs string) api.NewCall { return api.NewCall{Tool: "bank.pay", Input
 // config returns a workspace on the database in home. A token spells its caller: team/person/run.
 func config(t testing.TB, home string) server.Config {
 	t.Helper()
-	db := must(store.Open(t.Context(), filepath.Join(home, "spotlight.db")))(t)
+	if url := testkit.Postgres(t, home); url != "" {
+		return configOn(t, must(store.OpenPostgres(t.Context(), url))(t))
+	}
+	return sqliteConfig(t, home)
+}
+
+func sqliteConfig(t testing.TB, home string) server.Config {
+	t.Helper()
+	return configOn(t, must(store.Open(t.Context(), filepath.Join(home, "spotlight.db")))(t))
+}
+
+func configOn(t testing.TB, db *store.Store) server.Config {
 	t.Cleanup(func() { _ = db.Close() })
 	return server.Config{
 		Store: db, Vault: vault.New("a key for tests alone", ""),

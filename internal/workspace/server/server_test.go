@@ -1,10 +1,8 @@
 package server_test
 
 import (
-	"database/sql"
 	"io"
 	"net/http"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -15,9 +13,7 @@ import (
 
 func TestTeamsSeeNothingOfEachOther(t *testing.T) {
 	w, ctx := newWorld(t, nil), t.Context()
-	db := must(sql.Open("sqlite", filepath.Join(w.home, "spotlight.db")))(t)
-	must(db.ExecContext(ctx, `INSERT INTO teams (id) VALUES ('other')`))(t)
-	defer func() { _ = db.Close() }()
+	must(0, config(t, w.home).Store.PutTeam(ctx, api.Team{Key: "other"}))(t)
 	must(w.ann.SetSecret(ctx, "KEY", api.NewSecret{Value: "s3cr3t", Bindings: []integration.Binding{{Host: "127.0.0.1"}}}))(t)
 	id, bob := w.hold(`{"id": "1"}`).ID, w.as("other/bob/")
 

@@ -20,7 +20,7 @@ var keepDatabase = flag.String("keep-database", "", "write a database of this re
 
 // openOffline returns a workspace whose bank answers in this process, and tells got of each request.
 func openOffline(t *testing.T, home string, got func(string)) (*api.Client, *store.Store) {
-	c := config(t, home)
+	c := sqliteConfig(t, home)
 	c.Reach = func([]string) integration.Options {
 		return integration.Options{Transport: transportFunc(func(r *http.Request) (*http.Response, error) {
 			got(r.Method + " " + r.URL.String() + " " + r.Header.Get("Authorization"))
@@ -37,6 +37,11 @@ func writeDatabase(t *testing.T, file string) {
 	must(client.Apply(ctx, applyBank("https://bank.example", `, "auth": {"secrets": ["secret.KEY"]}`)))(t)
 	must(client.Approve(ctx, must(client.Call(ctx, pay(`{"id": "1"}`)))(t).ID, api.Approval{}))(t)
 	must(client.Call(ctx, pay(`{"id": "2", "note": "s3cr3t"}`)))(t)
+	must(0, db.PutPerson(ctx, &api.Person{Name: "ann", Team: api.DefaultTeam, Scopes: api.Scopes()}))(t)
+	must(client.PutStation(ctx, "main", api.Station{Key: "desk", Tools: []string{"bank.pay"}}))(t)
+	must(client.StartRun(ctx, api.NewRun{Station: "desk"}))(t)
+	token := must(client.CreateToken(ctx, api.NewToken{Scopes: []api.Scope{api.ScopeCall}}))(t).Value
+	must(0, os.WriteFile(file+".bearer", []byte(token), 0o644))(t)
 	must(0, db.Close())(t)
 	must(0, os.WriteFile(file, must(os.ReadFile(filepath.Join(home, "spotlight.db")))(t), 0o644))(t)
 }
@@ -53,13 +58,19 @@ func TestEveryReleasedDatabaseOpens(t *testing.T) {
 	for _, file := range files {
 		ctx, home, sent := t.Context(), t.TempDir(), ""
 		must(0, os.WriteFile(filepath.Join(home, "spotlight.db"), must(os.ReadFile(file))(t), 0o600))(t)
-		client, _ := openOffline(t, home, func(request string) { sent += request })
+		client, db := openOffline(t, home, func(request string) { sent += request })
 		calls := must(client.Calls(ctx, api.Filter{}))(t)
 		if len(calls) != 2 || string(must(client.Await(ctx, calls[1].ID, 0))(t).Answer.Body) != `{"paid":true}` {
 			t.Fatalf("%s: the journal has %v", file, calls)
 		}
 		if learned := must(client.Tool(ctx, "bank.pay"))(t).Learned; learned != "{paid: boolean}" {
 			t.Errorf("%s: learned %s", file, learned)
+		}
+		if token, err := os.ReadFile(file + ".bearer"); err == nil { // from the release that brought tokens
+			person := api.InProcess(server.New(server.Config{Store: db})).WithToken(string(token))
+			if runs := must(person.Runs(ctx))(t); len(runs) != 1 || must(person.StartRun(ctx, api.NewRun{Station: runs[0].Station}))(t).Line != "main" {
+				t.Errorf("%s: the runs are %v", file, runs)
+			}
 		}
 		refused(0, client.RemoveSecret(ctx, "KEY"))(t, api.Conflict)
 		if must(client.Approve(ctx, calls[0].ID, api.Approval{}))(t); sent != "POST https://bank.example/payments/2 Bearer s3cr3t" {
@@ -70,7 +81,7 @@ func TestEveryReleasedDatabaseOpens(t *testing.T) {
 
 func TestADatabaseOfANewerReleaseIsRefused(t *testing.T) {
 	home := t.TempDir()
-	must(0, config(t, home).Store.Close())(t)
+	must(0, sqliteConfig(t, home).Store.Close())(t)
 	file := filepath.Join(home, "spotlight.db")
 	db := must(sql.Open("sqlite", file))(t)
 	must(db.ExecContext(t.Context(), `INSERT INTO migrations (version) VALUES (9999)`))(t)
