@@ -134,7 +134,7 @@ func TestGuide(t *testing.T) {
 	g := followGuide(t)
 	testkit.Equal(t, len(g.steps), 2)
 	for i, step := range g.steps {
-		g.start("agent", step+"echo finished", "^")
+		g.start("agent", "echo started\n"+step+"echo finished", "started")
 		var waiting []api.Call
 		g.until("agent", func() bool {
 			waiting, _ = g.owner.Calls(t.Context(), api.Filter{State: api.Waiting})

@@ -5,7 +5,6 @@ package agentmcp
 
 import (
 	"context"
-	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -32,21 +31,9 @@ const (
 type agent struct {
 	client   *api.Client
 	patience time.Duration
+	// listening ends when the client hangs up, and so does any wait for a person.
+	listening context.Context
 }
-
-// Serve speaks MCP on a pair of streams, until in ends or ctx does.
-func Serve(ctx context.Context, client *api.Client, patience time.Duration, in io.Reader, out io.Writer) error {
-	transport := &mcp.IOTransport{Reader: io.NopCloser(in), Writer: keepOpen{out}, MaxLineLength: maxMessage}
-	err := (&agent{client, patience}).server(ctx).Run(ctx, transport)
-	if ctx.Err() != nil {
-		err = nil
-	}
-	return err
-}
-
-type keepOpen struct{ io.Writer }
-
-func (keepOpen) Close() error { return nil }
 
 type serverKey struct{}
 
@@ -74,7 +61,7 @@ func Handler(client func(token string) *api.Client) http.Handler {
 			_, _ = w.Write(body) // the caller has gone
 			return
 		}
-		streamable.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), serverKey{}, a.server(r.Context()))))
+		streamable.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), serverKey{}, a.server())))
 	}))
 }
 
@@ -83,7 +70,7 @@ func admit(r *http.Request, client func(token string) *api.Client) (*agent, erro
 	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
 		return nil, api.Errorf(api.Unauthorized, "send a run's token, as Authorization: Bearer TOKEN")
 	}
-	a := &agent{client(token), DefaultPatience}
+	a := &agent{client(token), DefaultPatience, r.Context()}
 	_, err := a.client.Me(r.Context())
 	if wait := r.URL.Query().Get("wait"); err == nil && wait != "" {
 		if a.patience, err = time.ParseDuration(wait); err != nil || a.patience < 0 || a.patience > MaxPatience {
@@ -97,8 +84,7 @@ type nameKey struct{}
 
 // server asks the workspace afresh for each request. So it registers one tool, sends
 // every call there, and leaves the SDK to shape results for the client's revision.
-// Calls that are still open end with lifetime.
-func (a *agent) server(lifetime context.Context) *mcp.Server {
+func (a *agent) server() *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "spotlight", Title: "Spotlight", Version: "1"}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
@@ -106,9 +92,6 @@ func (a *agent) server(lifetime context.Context) *mcp.Server {
 	})
 	entry := waitTool()
 	server.AddTool(entry, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(lifetime, cancel)()
 		name, _ := ctx.Value(nameKey{}).(string)
 		return a.dispatch(ctx, name, req)
 	})

@@ -89,6 +89,9 @@ func (a *agent) wait(ctx context.Context, req *mcp.CallToolRequest, args argumen
 // follow returns the call when it has ended, or as it was last seen. An error only
 // ends the wait, since an agent that lost the id would make the call again.
 func (a *agent) follow(ctx context.Context, req *mcp.CallToolRequest, call *api.Call) *api.Call {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(a.listening, cancel)()
 	deadline := time.Now().Add(a.patience)
 	for beat := 1.0; !call.State.Ended() && time.Now().Before(deadline); beat++ {
 		if token := req.Params.GetProgressToken(); token != nil {
@@ -141,7 +144,7 @@ func outcome(call *api.Call, fields []string, repeatable bool) *mcp.CallToolResu
 	default:
 		result = say(fmt.Sprintf("The call %s ended as %s: %s", call.ID, call.State, clip(call.Problem, longestNote)))
 		if call.Answer != nil && !quotes(call.Problem, call.Answer) {
-			result.Content = append(result.Content, answer(call, nil, again)...) // such as GraphQL's partial data
+			result.Content = append(result.Content, answer(call, fields, again)...) // such as GraphQL's partial data
 		} else if call.Answer != nil {
 			result.Content = append(result.Content, headers(call.Answer)...)
 		}

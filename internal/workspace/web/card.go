@@ -55,16 +55,18 @@ func (d *dealer) deal(call *api.Call) (*card, error) {
 	c := &card{Call: call, Sent: requestText(call.Request), Got: answerText(call.Answer)}
 	tool, known := d.tools[call.Tool]
 	if !known {
-		// Without its tool, which may be gone, a call still shows all that it sends.
+		// A call outlives its tool, but no other error may change how its fields are read.
 		if whole, err := d.client.Tool(d.Context(), call.Tool); err == nil {
 			tool = &whole.Tool
+		} else if call.State == api.Waiting && api.CodeOf(err) != api.NoTool {
+			return nil, err
 		}
 		d.tools[call.Tool] = tool
 	}
 	var inputs []toolspec.Input
 	if tool != nil {
 		c.Does, _, _ = strings.Cut(tool.Description, "\n")
-		inputs, _ = tool.Inputs() // likewise
+		inputs, _ = tool.Inputs() // without them, the fields follow the values
 	}
 	given, err := api.ParseObject(call.Inputs)
 	if err != nil && c.Waits() { // one that was refused may have had anything for inputs

@@ -109,8 +109,14 @@ async function poll() {
     }
     cards.append(...[...content.querySelectorAll('.call')].filter((card) => !document.getElementById(card.id)));
   }
-  setTimeout(poll, document.hidden ? 10 * POLL_MS : POLL_MS);
+}
+
+async function watch() {
+  for (let tick = 1; ; tick++) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    if (!document.hidden || tick % 10 === 0) await poll();
+  }
 }
 
 localise(document);
-if (cards) setTimeout(poll, POLL_MS);
+if (cards) watch();
