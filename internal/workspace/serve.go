@@ -14,8 +14,10 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/agentmcp"
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
+	"github.com/spotlight-tools/spotlight/internal/workspace/web"
 )
 
 // Service says how to serve a workspace.
@@ -159,6 +161,8 @@ func site(handler http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/v1/", handler)
 	mux.Handle("/healthz", handler)
-	mux.Handle("/", handler)
+	client := api.InProcess(handler).WithToken
+	mux.Handle("/mcp", agentmcp.Handler(client))
+	mux.Handle("/", web.New(web.Config{Client: client}))
 	return mux
 }
