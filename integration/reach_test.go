@@ -139,6 +139,13 @@ func TestReferencesStayOnTheirOriginOrAnAllowedHost(t *testing.T) {
 	Equal(t, other.requests()[0].Header.Get("X-Key"), "")
 }
 
+func TestADescriptionThatNamesItselfIsFetchedOnce(t *testing.T) {
+	server := serve(t, text(referring("api.yaml#/servers/0")))
+	set, err := from(t, server.URL+"/api.yaml?key=s3cr3t", trusting(server))
+	Must(t, err)
+	Equal(t, Codes(set)+fmt.Sprint(len(server.requests())), "1")
+}
+
 func TestARedirectTakesNoHeaderOrQueryAlong(t *testing.T) {
 	other := serve(t, text(referring()))
 	own := serve(t, http.RedirectHandler(other.URL, http.StatusFound).ServeHTTP)

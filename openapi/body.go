@@ -20,7 +20,7 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 	if op.body.fields != nil {
 		c.schema = d.formSchema(op.body.fields)
 	} else if c.kind == toolspec.MultipartBody {
-		c.schema = d.withUntypedFiles(c)
+		c.schema = d.partSchemas(c)
 	}
 	body := &toolspec.Body{Kind: c.kind, MediaType: strings.Clone(c.mediaType), Required: op.body.Required}
 	object := c.schema.Resolved()
@@ -103,23 +103,25 @@ func (d *description) formSchema(fields []*parameter) *schema.Schema {
 	return object
 }
 
-// withUntypedFiles lets a part that has no type be a file. That is how OpenAPI 3.1
-// spells one, and what an earlier version means by giving it a file's media type.
-func (d *description) withUntypedFiles(c choice) *schema.Schema {
-	object, changed := *c.schema.Resolved(), false
+// partSchemas settles which parts can be files. One that has no type can: that is
+// how OpenAPI 3.1 spells a file, and what an earlier version means by giving it a
+// file's media type. A string inside an object cannot, since the object goes as JSON.
+func (d *description) partSchemas(c choice) *schema.Schema {
+	object := *c.schema.Resolved()
 	object.Properties = slices.Clone(object.Properties)
+	withoutFiles := d.schemas.Read(c.media.schema).Resolved().Properties
 	for i, p := range object.Properties {
+		if i < len(withoutFiles) && withoutFiles[i].Name == p.Name && !p.Schema.TakesFile() {
+			object.Properties[i] = withoutFiles[i]
+		}
 		raw := d.schemas.Siblings
 		if e := c.encoding[p.Name]; e != nil && e.ContentType != "" {
 			first, _, _ := strings.Cut(e.ContentType, ",")
 			raw = kindOf(first) == toolspec.FileBody
 		}
 		if widened := p.Schema.OrFile(); raw && widened != nil {
-			object.Properties[i].Schema, changed = widened, true
+			object.Properties[i].Schema = widened
 		}
-	}
-	if !changed {
-		return c.schema
 	}
 	return &object
 }

@@ -15,7 +15,8 @@ import (
 // it follows none to a server. Check Err when done with it.
 func (r *Reader) Resolver(ctx context.Context, root *document.Document, network bool) *document.Resolver {
 	load := func(from *document.Document, target *url.URL) (*document.Document, error) {
-		if root.URL != nil && target.String() == root.URL.String() {
+		// The root may have been fetched with a token in its query, which its own name for itself lacks.
+		if root.URL != nil && (target.String() == root.URL.String() || target.RawQuery == "" && Shown(target) == Shown(root.URL)) {
 			return root, nil
 		}
 		if IsRemote(target) && !network {
