@@ -177,6 +177,10 @@ func (s *sender) exchange(ctx context.Context) (*Answer, error) {
 		return nil, s.lost(ctx, err, !egress.Unsent(s.client))
 	}
 	defer func() { _ = resp.Body.Close() }() // it was only read
+	// After a 303 this is the answer to a read, and its refusal must not pass for the write's.
+	if s.once && resp.Request.Response != nil && resp.StatusCode/100 != 2 {
+		return nil, s.lost(ctx, fmt.Errorf("the API took the call with a 303, but when asked for the result %w", &egress.StatusError{Status: resp.StatusCode}), true)
+	}
 	answer := &Answer{Status: resp.StatusCode, ContentType: resp.Header.Get("Content-Type"), Header: usefulHeaders(resp.Header)}
 	if answer.Body, err = io.ReadAll(resp.Body); err != nil {
 		return nil, s.lost(ctx, fmt.Errorf("the API answered %d, but the answer's body was lost: %w", resp.StatusCode, err), true)

@@ -139,6 +139,20 @@ func TestAWriteFollowsOnlySeeOther(t *testing.T) {
 	}
 }
 
+func TestAWriteWhoseResultCannotBeReadIsUnknown(t *testing.T) {
+	for _, result := range []http.HandlerFunc{http.NotFound, drop} {
+		server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodGet {
+				result(w, r)
+				return
+			}
+			http.Redirect(w, r, "/result", http.StatusSeeOther)
+		})
+		_, err := approved(t, notesAt(t, server), "write", "", trusting(server))
+		Equal(t, errors.Is(err, integration.ErrUnknown), true)
+	}
+}
+
 func TestRetries(t *testing.T) {
 	for _, c := range []struct {
 		tool, retryAfter string
@@ -266,6 +280,23 @@ func TestEverySpellingOfASecretIsRedacted(t *testing.T) {
 		Equal(t, strings.Contains(got, "[secret]") && len(got) < 18, true)
 	}
 	Equal(t, fmt.Sprintf("%v %+v %#v", integration.Secret{Value: key}, &integration.Secret{Value: key}, integration.Secret{Value: key}), "[secret] [secret] [secret]")
+}
+
+func TestRedactedJSONStaysJSON(t *testing.T) {
+	Equal(t, string(integration.Redact([]byte(`{"pin": 12345678, "id": 9007199254740993}`), "12345678")), `{"pin":"[secret]","id":9007199254740993}`)
+	Equal(t, string(integration.Redact([]byte(`{"key": {"a":"b"}}`), `"a":"b"`)), `{"key":{[secret]}}`)
+}
+
+func BenchmarkRedact(b *testing.B) {
+	for _, unit := range []string{`{"id":123,"title":"Flaky upload test","url":"https:\/\/acme.example\/a%20b"},`, `&`, `&&&&&&;`, `&amp;`, `\`, `%25`, key[:10]} {
+		text := []byte(strings.Repeat(unit, 16<<20/len(unit)))
+		b.Run(unit[:min(len(unit), 7)], func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				integration.Redact(text, key)
+			}
+		})
+	}
 }
 
 func TestASecretGoesToItsHostAlone(t *testing.T) {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
@@ -29,6 +31,7 @@ type builder struct {
 	*wire.Request
 	set     *toolspec.Set
 	tool    *toolspec.Tool
+	inputs  document.Node
 	path    map[string]value
 	query   []wire.Pair
 	cookies []string
@@ -50,7 +53,7 @@ func NewRequest(set *toolspec.Set, tool *toolspec.Tool, inputs document.Node, he
 	if err != nil || base.Host == "" {
 		return nil, errors.New("the description names no host for this call; set baseUrl in the definition, or use --base-url")
 	}
-	b := &builder{Request: &wire.Request{Method: tool.HTTP.Method, URL: base, Header: header}, set: set, tool: tool, path: map[string]value{}}
+	b := &builder{Request: &wire.Request{Method: tool.HTTP.Method, URL: base, Header: header}, set: set, tool: tool, inputs: inputs, path: map[string]value{}}
 	for name, n := range inputs.Members() {
 		if err := b.add(value{tool.HTTP.Inputs[name], name, n}); err != nil {
 			return nil, err
@@ -78,13 +81,7 @@ func (b *builder) add(v value) error {
 	case toolspec.InQueryString:
 		return b.addQueryString(v)
 	case toolspec.InHeader:
-		text := v.joined(wire.Verbatim, "")
-		if !egress.ValidHeaderValue(text) {
-			return wire.Misfit(v.input, "a header cannot hold a line break or another control character")
-		}
-		if v.node.Given() {
-			b.Header.Set(v.Name, text)
-		}
+		return b.addHeader(v)
 	case toolspec.InCookie:
 		return b.addCookies(v)
 	default:
@@ -125,19 +122,51 @@ func (v value) joined(escape wire.Escaper, reserved string) string {
 }
 
 // checkNames refuses an object's key that, spread out, would act as a pinned
-// input or change the method.
+// input, or as a parameter that the URL fixes, or change the method.
 func (b *builder) checkNames(v value, pairs []wire.Pair) error {
+	pairs = slices.DeleteFunc(slices.Clone(pairs), func(p wire.Pair) bool { return p.Name == v.Name })
+	if _, pinned := b.tool.Pinned[v.input]; pinned || len(pairs) == 0 {
+		return nil
+	}
+	taken := b.takenNames(v.In)
 	for _, p := range pairs {
 		if approvaldefaults.MethodReads(b.Method) && egress.MethodOverride(p.Name) {
 			return wire.Misfit(v.input, "%q would change the request's method", p.Name)
 		}
-		for pinned := range b.tool.Pinned {
-			if place := b.tool.HTTP.Inputs[pinned]; pinned != v.input && place.In == v.In && strings.EqualFold(place.Name, p.Name) && p.Name != v.Name {
-				return wire.Misfit(v.input, "%q is pinned, and cannot be given", p.Name)
-			}
+		if slices.ContainsFunc(taken, func(name string) bool { return name != v.Name && collide(name, p.Name) }) {
+			return wire.Misfit(v.input, "%q is pinned, and cannot be given", p.Name)
 		}
 	}
 	return nil
+}
+
+// takenNames lists what the definition and the description fix in one part of the request.
+func (b *builder) takenNames(in toolspec.Location) (names []string) {
+	if in == toolspec.InQuery || in == toolspec.InQueryString {
+		in = toolspec.InQuery
+		for _, template := range [...]string{b.tool.HTTP.BaseURL, b.tool.HTTP.Path} {
+			template, _, _ = strings.Cut(template, "#")
+			_, query, _ := strings.Cut(template, "?")
+			fixed, _ := url.ParseQuery(query) // it keeps the pairs that it can read
+			names = slices.AppendSeq(names, maps.Keys(fixed))
+		}
+	}
+	for input := range b.tool.Pinned {
+		if pin := (value{b.tool.HTTP.Inputs[input], input, b.inputs.Get(input)}); pin.In == in {
+			names = append(names, pin.Name)
+			for _, p := range pin.pairs(wire.Verbatim, "") {
+				names = append(names, p.Name)
+			}
+		}
+	}
+	return names
+}
+
+// collide reports whether a server may take two names for one. Many ignore
+// letter case, and read a[] and a[b] as a.
+func collide(a, b string) bool {
+	a, b = strings.ToLower(a)+"[", strings.ToLower(b)+"["
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }
 
 func (b *builder) addQuery(v value, pairs []wire.Pair) error {
@@ -170,6 +199,26 @@ func joinQuery(first, second string) string {
 		return first + second
 	}
 	return first + "&" + second
+}
+
+func (b *builder) addHeader(v value) error {
+	text := v.joined(wire.Verbatim, "")
+	switch {
+	case !v.node.Given():
+		return nil
+	case !egress.ValidHeaderValue(text):
+		return wire.Misfit(v.input, "a header cannot hold a line break or another control character")
+	}
+	if b.Header.Set(v.Name, text); !strings.EqualFold(v.Name, "Cookie") {
+		return nil
+	}
+	var cookies []wire.Pair
+	for cookie := range strings.SplitSeq(text, ";") {
+		name, _, _ := strings.Cut(cookie, "=")
+		cookies = append(cookies, wire.Pair{Name: strings.TrimSpace(name)})
+	}
+	v.In = toolspec.InCookie
+	return b.checkNames(v, cookies)
 }
 
 func (b *builder) addCookies(v value) error {
@@ -245,10 +294,5 @@ func (b *builder) fillURL() error {
 const unfilled = "\x00"
 
 func (b *builder) hasQuery(name string) bool {
-	for _, p := range b.query {
-		if p.Name == name {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(b.query, func(p wire.Pair) bool { return p.Name == name })
 }

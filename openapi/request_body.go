@@ -80,7 +80,7 @@ func chooseType(given string, accepted []string, otherwise string) string {
 // is written by its content type.
 func styled(e toolspec.Encoding, escape wire.Escaper) (wire.Style, bool) {
 	method := (&openapi3.Encoding{Style: e.Style, Explode: e.Explode}).SerializationMethod()
-	return wire.Style{Name: method.Style, Explode: method.Explode, Escape: escape}, e.Style != "" || e.Explode != nil
+	return wire.Style{Name: method.Style, Explode: method.Explode, Escape: escape, InBody: true}, e.Style != "" || e.Explode != nil
 }
 
 // each returns a list's items, which are a field each, or else the value alone.

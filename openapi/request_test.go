@@ -71,6 +71,7 @@ func TestURLs(t *testing.T) {
 		{path: "/a", parameters: `{name: $top, in: query, explode: false}`, inputs: `{"top":["a,1",7654321]}`, want: "/a?$top=a%2C1,7654321"},
 		{path: "/a", parameters: `{name: c, in: query, allowReserved: true}`, inputs: `{"c":"a/b:c&d#e"}`, want: "/a?c=a/b:c%26d%23e"},
 		{path: "/a", parameters: `{name: w, in: query, style: deepObject}`, inputs: `{"w":{"due":{"lt":5}}}`, want: "/a?w%5Bdue%5D%5Blt%5D=5"},
+		{path: "/a", parameters: `{name: w, in: query, style: deepObject}`, inputs: `{"w":{"a":null,"b":{},"c":[],"d":""}}`, want: "/a?w%5Bd%5D="},
 		{version: "openapi: 3.2.0", path: "/a", parameters: `{name: q, in: querystring, content: {application/x-www-form-urlencoded: {}}}`, inputs: `{"q":{"a":1,"b":"x y"}}`, want: "/a?a=1&b=x%20y"},
 		{version: "swagger: '2.0'", path: "/a", inputs: `{"a":[1,2],"b":[1,2],"c":[1,2]}`, want: "/a?a=1,2&b=1&b=2&c=1%092",
 			parameters: `{name: a, in: query, type: array}, {name: b, in: query, type: array, collectionFormat: multi}, {name: c, in: query, type: array, collectionFormat: tsv}`},
@@ -85,26 +86,43 @@ func TestInputsThatCannotBeSent(t *testing.T) {
 	const description = `
 paths: {"/{id}/{+rest}": {get: {parameters: [{name: H, in: header}, {name: n, in: query, schema: {type: integer}}, {name: filter, in: query}, {name: tenant, in: query}]}}}`
 	for inputs, want := range map[string]string{
-		`{"rest":"a"}`:                                     "missing properties: 'id'",
-		`{"id":"..","rest":"a"}`:                           "id: a path segment",
-		`{"id":"","rest":"a"}`:                             "id: a path segment",
-		`{"id":"a","rest":"a/%2e%2e/b"}`:                   "rest: a path segment",
-		`{"id":"a","rest":"a","H":"a\r\nX: 1"}`:            "H: a header cannot hold a line break",
-		`{"id":"a","rest":"a","n":"x"}`:                    "n: expected integer",
-		`{"id":"a","rest":"a","n":1e9999999}`:              "n: the number is out of range",
-		`{"id":"a","rest":"a","filtr":1}`:                  `filtr: is not an input of get-by-id-by-rest; did you mean "filter"?`,
-		`{"id":"a","rest":"a","tenant":"x"}`:               "tenant: is pinned",
-		`{"id":"a","rest":"a","filter":{"tenant":"x"}}`:    `filter: "tenant" is pinned`,
-		`{"id":"a","rest":"a","filter":{"_method":"PUT"}}`: "would change the request's method",
-		`{"id":"a","id":"b","rest":"a"}`:                   "duplicate",
-		`[]`:                                               "expected object",
-		`{"id":`:                                           "not valid JSON",
+		`{"rest":"a"}`:                                                   "missing properties: 'id'",
+		`{"id":"..","rest":"a"}`:                                         "id: a path segment",
+		`{"id":"","rest":"a"}`:                                           "id: a path segment",
+		`{"id":"a","rest":"a/%2e%2e/b"}`:                                 "rest: a path segment",
+		`{"id":"a","rest":"a","H":"a\r\nX: 1"}`:                          "H: a header cannot hold a line break",
+		`{"id":"a","rest":"a","n":"x"}`:                                  "n: expected integer",
+		`{"id":"a","rest":"a","n":1e9999999}`:                            "n: the number is out of range",
+		`{"id":"a","rest":"a","n":0.` + strings.Repeat("1", 1<<20) + `}`: "n: the number is longer than",
+		`{"id":"a","rest":"a","filtr":1}`:                                `filtr: is not an input of get-by-id-by-rest; did you mean "filter"?`,
+		`{"id":"a","rest":"a","tenant":"x"}`:                             "tenant: is pinned",
+		`{"id":"a","rest":"a","filter":{"tenant":"x"}}`:                  `filter: "tenant" is pinned`,
+		`{"id":"a","rest":"a","filter":{"_method":"PUT"}}`:               "would change the request's method",
+		`{"id":"a","id":"b","rest":"a"}`:                                 "duplicate",
+		`[]`:                                                             "expected object",
+		`{"id":`:                                                         "not valid JSON",
 	} {
 		_, err := prepare(t, description, inputs, `tools: {adjust: {"*": {inputs: {tenant: {value: ours}}}}}`)
 		if Says(t, err, want); !errors.As(err, new(*toolspec.InputError)) {
 			t.Errorf("%s: %T is no InputError", inputs, err)
 		}
 	}
+}
+
+func TestWhatIsFixedCannotBeGivenUnderAnotherName(t *testing.T) {
+	const description = `
+paths: {"/a?op=list": {get: {parameters: [{name: free, in: query}, {name: tenant, in: query}, {name: scope, in: query},
+  {name: "where[org]", in: query}, {name: where, in: query, style: deepObject}, {name: org, in: cookie}, {name: Cookie, in: header}]}}}`
+	const pins = `tools: {adjust: {"*": {inputs: {tenant: {value: a}, scope: {value: {team: b}}, where_org: {value: c}, org: {value: d}}}}}`
+	for _, inputs := range []string{
+		`{"free":{"Tenant":1}}`, `{"free":{"tenant[]":1}}`, `{"free":{"team":1}}`, `{"free":{"op":"delete"}}`, `{"free":{"where":1}}`,
+		`{"where":{"org":1}}`, `{"where":{"org":{"ne":1}}}`, `{"Cookie":"a=1; org=2"}`,
+	} {
+		_, err := prepare(t, description, inputs, pins)
+		Says(t, err, "is pinned")
+	}
+	_, err := prepare(t, description, `{"free":{"tenants":1},"where":{"state":1},"Cookie":"a=1"}`, pins)
+	Must(t, err)
 }
 
 func TestBodies(t *testing.T) {
@@ -126,6 +144,9 @@ func TestBodies(t *testing.T) {
 			content: form + `: {schema: {properties: {items: {}, expand: {}, metadata: {}, note: {}}}, encoding: {items: &d {style: deepObject, explode: true}, expand: *d, metadata: *d}}`,
 			inputs:  `{"items":[{"price":"p_1","quantity":2},{"price":"p_2"}],"expand":["customer","invoice.subscription"],"metadata":{"order_id":"6735"},"note":null}`,
 			body:    `items[0][price]=p_1&items[0][quantity]=2&items[1][price]=p_2&expand[]=customer&expand[]=invoice.subscription&metadata[order_id]=6735&note=`},
+		{name: "null and an empty list clear, and an empty object does not", mediaType: form,
+			content: form + `: {schema: {properties: {a: {}, b: {}}}, encoding: {a: &d {style: deepObject}, b: *d}}`,
+			inputs:  `{"a":{"key":null,"list":[]},"b":{}}`, body: `a[key]=&a[list]=`},
 		{name: "a file keeps a type that the API takes", content: `image/png: {}, image/jpeg: {}`, inputs: `{"body":{"base64":"aGk","contentType":"image/jpeg"}}`, mediaType: "image/jpeg", body: `[2 bytes, sha256 H]`},
 		{name: "and no other", content: `application/octet-stream: {}`, inputs: `{"body":{"base64":"aGk=","contentType":"text/plain"}}`, mediaType: "application/octet-stream", body: `[2 bytes, sha256 H]`},
 		{name: "a binary string inside a JSON part is text", mediaType: "multipart/form-data; boundary=H",
@@ -158,6 +179,12 @@ func TestAnOptionalBodyRequiresOnceAnyOfItIsGiven(t *testing.T) {
 	_, err = prepare(t, description, `{"b":1}`)
 	Says(t, err, "missing properties: 'a'")
 	Equal(t, strings.Contains(string(Generate(t, description).Tools[0].InputSchema), "Required if any input of the body is given."), true)
+}
+
+func TestAMessageListsOnlyTheFirstProblems(t *testing.T) {
+	const description = `paths: {/a: {get: {parameters: [{name: ids, in: query, schema: {type: array, items: {enum: [1, null]}}}]}}}`
+	_, err := prepare(t, description, `{"ids":[`+strings.Repeat(`2,`, 999)+`2]}`)
+	Says(t, err, "ids.0: value must be one of", ", null", "; and 990 more")
 }
 
 func TestACallNeedsAHost(t *testing.T) {

@@ -21,7 +21,14 @@ type InputError struct {
 	Problems []string
 }
 
-func (e *InputError) Error() string { return strings.Join(e.Problems, "; ") }
+// Error gives the first few problems.
+func (e *InputError) Error() string {
+	const most = 10
+	if len(e.Problems) > most {
+		return fmt.Sprintf("%s; and %d more", strings.Join(e.Problems[:most], "; "), len(e.Problems)-most)
+	}
+	return strings.Join(e.Problems, "; ")
+}
 
 // Checker checks values against one schema. It is safe for concurrent use.
 type Checker struct{ schema *jsonschema.Schema }
@@ -69,6 +76,9 @@ func (c *Checker) Check(value json.RawMessage) error {
 	return &InputError{slices.Compact(problems)}
 }
 
+// longestNumber is enough to write any float64 in full.
+const longestNumber = 1100
+
 // checkNumbers refuses what the validator would hang or panic on. It also
 // refuses a repeated key, which two readers could take in two ways.
 func checkNumbers(value []byte) error {
@@ -83,6 +93,8 @@ func checkNumbers(value []byte) error {
 			return fmt.Errorf("not valid JSON: %w", err)
 		case outside && !first:
 			return errors.New("not valid JSON: more follows the value")
+		case token.Kind() == '0' && len(token.String()) > longestNumber:
+			return errors.New(atInput(string(dec.StackPointer()), fmt.Sprintf("the number is longer than %d characters", longestNumber)))
 		case token.Kind() == '0':
 			if _, ok := document.Finite(token.String()); !ok {
 				return errors.New(atInput(string(dec.StackPointer()), "the number is out of range"))
@@ -95,12 +107,15 @@ func checkNumbers(value []byte) error {
 // got furthest into the value, which is most likely the one that was meant.
 func explain(e *jsonschema.ValidationError) []string {
 	if len(e.Causes) == 0 {
-		return []string{atInput(e.InstanceLocation, e.Message)}
+		return []string{atInput(e.InstanceLocation, strings.ReplaceAll(e.Message, "<nil>", "null"))}
 	}
 	causes := e.Causes
 	if strings.HasSuffix(e.KeywordLocation, "/anyOf") {
-		best := slices.MaxFunc(causes, func(a, b *jsonschema.ValidationError) int { return reach(a) - reach(b) })
-		causes = slices.DeleteFunc(slices.Clone(causes), func(c *jsonschema.ValidationError) bool { return reach(c) < reach(best) })
+		furthest := 0
+		for _, cause := range causes {
+			furthest = max(furthest, reach(cause))
+		}
+		causes = slices.DeleteFunc(slices.Clone(causes), func(c *jsonschema.ValidationError) bool { return reach(c) < furthest })
 		if len(causes) > 1 {
 			var ways []string
 			for _, cause := range causes[:min(len(causes), 4)] {

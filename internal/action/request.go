@@ -178,7 +178,7 @@ func (f *filler) body(req *wire.Request, template []byte) {
 	case form && body.Kind() == document.Object:
 		var pairs []wire.Pair
 		for name, value := range body.Members() {
-			pairs = append(pairs, wire.Style{Name: "deepObject", Escape: url.QueryEscape}.Pairs(name, value)...)
+			pairs = append(pairs, wire.Style{Name: "deepObject", Escape: url.QueryEscape, InBody: true}.Pairs(name, value)...)
 		}
 		text = wire.Form(pairs)
 	case form && inText: // so that an input cannot add a field

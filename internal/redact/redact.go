@@ -5,11 +5,13 @@ import (
 	"bytes"
 	"encoding/base64"
 	"html"
+	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Mask stands where a secret was.
@@ -20,7 +22,7 @@ const Mask = "[secret]"
 // finds nothing.
 type Redactor struct {
 	needles []needle
-	starts  [256]bool
+	starts  [256]bool // the first byte of each needle
 }
 
 type needle struct {
@@ -58,19 +60,52 @@ func New(values ...string) *Redactor {
 	for _, n := range r.needles {
 		r.starts[n.text[0]] = true
 	}
-	r.starts['%'], r.starts['\\'], r.starts['&'] = true, true, true
 	return r
 }
 
-// Bytes returns text with each secret replaced by Mask, or text itself if it holds none.
+// Bytes returns text with each secret replaced by Mask, or text itself if it holds
+// none. A JSON object or list stays JSON: a number that spells one becomes a string.
 func (r *Redactor) Bytes(text []byte) []byte {
-	if r == nil {
+	if r == nil || len(r.needles) == 0 {
 		return text
 	}
+	out := r.replace(text)
+	if kind := jsontext.Value(text).Kind(); kind != '{' && kind != '[' || bytes.Equal(out, text) || jsontext.Value(out).IsValid() {
+		return out
+	}
+	// A secret that spans tokens is still there after this, so it is sought again.
+	if whole := RewriteJSON(text, func(token string) string { return string(r.replace([]byte(token))) }); whole != nil {
+		return r.replace(whole)
+	}
+	return out
+}
+
+// RewriteJSON changes each key, string and number. It returns nil for what is not JSON.
+func RewriteJSON(value []byte, change func(string) string) []byte {
+	var out bytes.Buffer
+	dec := jsontext.NewDecoder(bytes.NewBuffer(value))
+	enc := jsontext.NewEncoder(&out)
+	for {
+		token, err := dec.ReadToken()
+		if err == io.EOF { //nolint:errorlint // one that wraps it is a value cut short
+			return bytes.TrimSpace(out.Bytes())
+		}
+		if kind := token.Kind(); kind == '"' || kind == '0' {
+			if changed := change(token.String()); changed != token.String() {
+				token = jsontext.String(changed)
+			}
+		}
+		if err != nil || enc.WriteToken(token) != nil {
+			return nil
+		}
+	}
+}
+
+func (r *Redactor) replace(text []byte) []byte {
 	var out []byte
 	kept := 0
 	for i := 0; i < len(text); i++ {
-		if !r.starts[text[i]] {
+		if c := text[i]; !r.starts[c] && (!escapes(c) || !r.startsEscaped(text[i:])) {
 			continue
 		}
 		if end := r.match(text, i); end > 0 {
@@ -94,9 +129,24 @@ func (r *Redactor) String(text string) string {
 // Finds reports whether text spells a secret.
 func (r *Redactor) Finds(text string) bool { return r.String(text) != text }
 
+func escapes(c byte) bool { return c == '%' || c == '\\' || c == '&' || c == '+' }
+
+// startsEscaped decodes an escape once, which spares each needle doing so.
+func (r *Redactor) startsEscaped(text []byte) bool {
+	for _, twice := range [...]bool{false, true} {
+		if plain, size := unescape(text, twice); size > 0 && plain != "" && r.starts[plain[0]] {
+			return true
+		}
+	}
+	return false
+}
+
 // match returns the end of a secret that starts at i, or 0.
 func (r *Redactor) match(text []byte, i int) int {
 	for _, n := range r.needles {
+		if text[i] != n.text[0] && !escapes(text[i]) {
+			continue
+		}
 		end := spelled(text, i, n.text)
 		if end == 0 {
 			continue
@@ -128,7 +178,7 @@ func spelled(text []byte, i int, want string) int {
 			return 0
 		}
 		c := text[i]
-		if c == '%' || c == '\\' || c == '&' || c == '+' {
+		if escapes(c) {
 			// Only a value's own %, \, & or + can be read both ways, so this seldom branches.
 			for _, twice := range [...]bool{false, true} {
 				plain, size := unescape(text[i:], twice)
@@ -168,7 +218,7 @@ func unescape(text []byte, twice bool) (plain string, size int) {
 			return string([]byte{byte(b)}), size + 2
 		}
 	case text[0] == '&' && !twice:
-		if end := bytes.IndexByte(text[:min(len(text), 10)], ';'); end > 0 {
+		if end := bytes.IndexByte(text[:min(len(text), 10)], ';'); end > 2 && bytes.IndexByte(text[1:end], '&') < 0 {
 			if plain = html.UnescapeString(string(text[:end+1])); len(plain) <= utf8.UTFMax && len(plain) <= end {
 				return plain, end + 1
 			}
@@ -206,10 +256,16 @@ func unescapeJSON(text []byte, twice bool) (string, int) {
 	return string(unit), size
 }
 
-func hexAt(text []byte, at, digits int) (rune, bool) {
-	if at+digits > len(text) || bytes.ContainsFunc(text[at:at+digits], func(r rune) bool { return !strings.ContainsRune("0123456789abcdefABCDEF", r) }) {
+func hexAt(text []byte, at, digits int) (value rune, ok bool) {
+	if at+digits > len(text) {
 		return 0, false
 	}
-	n, err := strconv.ParseUint(string(text[at:at+digits]), 16, 32)
-	return rune(n), err == nil
+	for _, c := range text[at : at+digits] {
+		digit := strings.IndexByte("0123456789abcdef", c|0x20)
+		if digit < 0 || c < '0' {
+			return 0, false
+		}
+		value = value<<4 | rune(digit)
+	}
+	return value, true
 }

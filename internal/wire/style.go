@@ -13,6 +13,8 @@ type Style struct {
 	Name    string
 	Explode bool
 	Escape  Escaper
+	// InBody says that the value is a form's, where an empty field clears what it names.
+	InBody bool
 }
 
 // Pair is a name and a value that is escaped already.
@@ -44,10 +46,14 @@ func (s Style) Pairs(name string, n document.Node) []Pair {
 }
 
 // deep writes nested brackets, as Rails, PHP and Stripe read them: a[b][c]=1,
-// a[]=1 for a list of scalars, and a[0][b]=1 for a list of anything else. What
-// is empty is written as a=, which is how those APIs clear a value.
+// a[]=1 for a list of scalars, and a[0][b]=1 for a list of anything else. In a
+// body, null and an empty list are a=, which is how those APIs clear a value. An
+// empty object sets no key, so it must not clear them all.
 func (s Style) deep(pairs []Pair, name string, n document.Node) []Pair {
-	if n.Kind() < document.Array || n.Len() == 0 {
+	switch clears := !n.Given() || n.Kind() == document.Array && n.Len() == 0; {
+	case clears && !s.InBody:
+		return pairs
+	case clears || n.Kind() < document.Array:
 		return append(pairs, Pair{name, s.Escape(n.Text())})
 	}
 	for key, value := range n.Members() {
@@ -137,9 +143,8 @@ func queryName(name string) string { return escape(name, "$") }
 
 // Form joins pairs for a URL-encoded body, with the brackets of nested names bare.
 func Form(pairs []Pair) string {
-	return join("", pairs, func(name string) string {
-		return strings.NewReplacer("%5B", "[", "%5D", "]").Replace(url.QueryEscape(name))
-	})
+	brackets := strings.NewReplacer("%5B", "[", "%5D", "]")
+	return join("", pairs, func(name string) string { return brackets.Replace(url.QueryEscape(name)) })
 }
 
 func join(start string, pairs []Pair, name Escaper) string {

@@ -5,15 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/redact"
 )
 
 // A mask is the values that nothing stored or shown may spell.
@@ -36,7 +34,7 @@ func (m mask) json(value json.RawMessage) json.RawMessage {
 	if len(value) == 0 || bytes.Equal(integration.Redact(value, m...), value) {
 		return value
 	}
-	return rewrite(value, m.text)
+	return redact.RewriteJSON(value, m.text)
 }
 
 // longestListed is how much of one string the journal holds.
@@ -47,7 +45,7 @@ func (m mask) brief(inputs json.RawMessage) json.RawMessage {
 	if len(inputs) == 0 {
 		return json.RawMessage("{}")
 	}
-	return rewrite(m.json(inputs), func(text string) string { return shorten(text, longestListed) })
+	return redact.RewriteJSON(m.json(inputs), func(text string) string { return shorten(text, longestListed) })
 }
 
 func shorten(text string, most int) string {
@@ -55,27 +53,6 @@ func shorten(text string, most int) string {
 		return text
 	}
 	return fmt.Sprintf("%s… (%d bytes)", strings.ToValidUTF8(text[:most], ""), len(text))
-}
-
-// rewrite changes each key, string and number. It returns nil for what is not JSON.
-func rewrite(value json.RawMessage, change func(string) string) json.RawMessage {
-	var out bytes.Buffer
-	dec := jsontext.NewDecoder(bytes.NewBuffer(value))
-	enc := jsontext.NewEncoder(&out)
-	for {
-		token, err := dec.ReadToken()
-		if err == io.EOF { //nolint:errorlint // one that wraps it is a value cut short
-			return bytes.TrimSpace(out.Bytes())
-		}
-		if kind := token.Kind(); kind == '"' || kind == '0' {
-			if changed := change(token.String()); changed != token.String() {
-				token = jsontext.String(changed)
-			}
-		}
-		if err != nil || enc.WriteToken(token) != nil {
-			return nil
-		}
-	}
 }
 
 func (m mask) header(header http.Header) http.Header {
@@ -117,7 +94,7 @@ func (m mask) call(c api.Call) api.Call {
 const shortestToken = 12
 
 // hideEndpoint hides what may be a token in the URL that the definition gave: the
-// query and user of a GraphQL or MCP endpoint, and an action's long, fixed parameters.
+// query and user of a base URL or endpoint, and an action's long, fixed parameters.
 func (j *job) hideEndpoint(text string) string {
 	endpoint, query, _ := strings.Cut(j.tool.Endpoint(), "?")
 	if j.tool.Action != nil {
@@ -126,7 +103,7 @@ func (j *job) hideEndpoint(text string) string {
 				text = strings.ReplaceAll(text, pair, name+"=[secret]")
 			}
 		}
-	} else if j.tool.HTTP == nil && query != "" {
+	} else if query != "" {
 		text = strings.ReplaceAll(text, "?"+query, "?[secret]")
 	}
 	if u, err := url.Parse(endpoint); err == nil && u.User != nil {

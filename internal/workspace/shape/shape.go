@@ -56,10 +56,10 @@ func Learn(learned string, answer []byte) string {
 	s := parse(learned)
 	room := maxTotal - s.size()
 	// Outer keys go first, so that one large member cannot use up the room.
-	for level, depth := []sighting{{s, value}}, 0; len(level) > 0; depth++ {
+	for level, depth := []sighting{{into: s, value: value}}, 0; len(level) > 0; depth++ {
 		var next []sighting
 		for _, seen := range level {
-			next = append(next, seen.into.add(seen.value, depth, &room)...)
+			next = append(next, seen.into.add(seen.key, seen.value, depth, &room)...)
 		}
 		level = next
 	}
@@ -74,6 +74,8 @@ func Learn(learned string, answer []byte) string {
 type sighting struct {
 	into  *shape
 	value jsontext.Value
+	// key is the one that the value stands under, if any.
+	key string
 }
 
 func (s *shape) size() int {
@@ -107,7 +109,7 @@ func typeOf(value jsontext.Value) string {
 }
 
 // add takes in a value's own type and keys, and returns what is inside it.
-func (s *shape) add(value jsontext.Value, depth int, room *int) (inside []sighting) {
+func (s *shape) add(under string, value jsontext.Value, depth int, room *int) (inside []sighting) {
 	kind := typeOf(value)
 	again := slices.Contains(s.Types, kind)
 	if !again {
@@ -123,16 +125,24 @@ func (s *shape) add(value jsontext.Value, depth int, room *int) (inside []sighti
 	case kind == "array" && len(values) > 0:
 		s.Items = cmp.Or(s.Items, &shape{})
 		for _, item := range values {
-			inside = append(inside, sighting{s.Items, item})
+			inside = append(inside, sighting{into: s.Items, value: item})
 		}
 	case kind == "object":
-		hideData(keys, values)
+		if len(keys) > 0 && (namesAMap(under) || s.isMap(keys, values) || keyedByData(keys, values)) {
+			s.Fields = slices.DeleteFunc(s.Fields, func(f *field) bool { return f.Name != anyKey })
+			keys = slices.Repeat([]string{anyKey}, len(keys))
+		}
+		for i, key := range keys {
+			if !isName(key) {
+				keys[i] = anyKey
+			}
+		}
 		for _, f := range s.Fields {
 			f.Optional = f.Optional || !slices.Contains(keys, f.Name)
 		}
 		for i, key := range keys {
 			if f := s.field(key, again, room); f != nil {
-				inside = append(inside, sighting{&f.Value, values[i]})
+				inside = append(inside, sighting{&f.Value, values[i], key})
 			}
 		}
 	}
@@ -174,21 +184,50 @@ func split(value jsontext.Value) (keys []string, values []jsontext.Value) {
 	return keys, values
 }
 
-// hideData puts anyKey in place of keys that may be values: each that no
-// programmer would choose, and all those of an object that looks like a map.
-func hideData(keys []string, values []jsontext.Value) {
-	odd := 0
+// namesAMap reports whether a key is one under which APIs keep their users' own keys.
+func namesAMap(key string) bool {
+	key = strings.ReplaceAll(strings.ToLower(key), "_", "")
+	return slices.Contains([]string{"labels", "annotations", "tags", "env", "variables", "customfields", "headers"}, key)
+}
+
+// isMap reports whether earlier objects here were a map, or had none of these
+// keys and only values of the same type.
+func (s *shape) isMap(keys []string, values []jsontext.Value) bool {
+	if len(s.Fields) == 1 && s.Fields[0].Name == anyKey {
+		return true
+	}
+	kind := typeOf(values[0])
+	return len(s.Fields) > 0 && len(s.Fields)+len(keys) > 2 &&
+		!slices.ContainsFunc(values, func(v jsontext.Value) bool { return typeOf(v) != kind }) &&
+		!slices.ContainsFunc(s.Fields, func(f *field) bool {
+			return slices.Contains(keys, f.Name) || !slices.Equal(f.Value.Types, []string{kind})
+		})
+}
+
+// keyedByData reports whether one object looks like a map: most of its keys are
+// none that a programmer would choose, or its values are alike, or each repeats its key.
+func keyedByData(keys []string, values []jsontext.Value) bool {
+	odd, repeated := 0, 0
 	for i, key := range keys {
 		if !isName(key) {
-			keys[i] = anyKey
 			odd++
 		}
-	}
-	if 2*odd > len(keys) || len(keys) >= 4 && alike(values) {
-		for i := range keys {
-			keys[i] = anyKey
+		if repeated == i && values[i].Kind() == '{' && hasOwnKey(key, values[i]) {
+			repeated++
 		}
 	}
+	return 2*odd > len(keys) || repeated == len(keys) || len(keys) >= 4 && alike(values)
+}
+
+// hasOwnKey reports whether an object's id or name is the key that it stands under.
+func hasOwnKey(key string, object jsontext.Value) bool {
+	names, values := split(object)
+	for i, name := range names {
+		if slices.Contains([]string{"id", "key", "name", "login", "username", "slug"}, name) && strings.EqualFold(string(values[i]), `"`+key+`"`) {
+			return true
+		}
+	}
+	return false
 }
 
 // alike reports whether all the values are objects with the same keys.

@@ -19,6 +19,9 @@ func TestLearn(t *testing.T) {
 		"{a: {b: {c: {d: {e: {f: {…}}}}}}}":                        {`{"a":{"b":{"c":{"d":{"e":{"f":{"g":1}}}}}}}`},
 		"{ok: boolean, total: integer, *: integer}":                {`{"ok": true, "total": 1, "ann@example.com": 1}`},
 		"{*: {name: string, age: integer}}":                        {`{"ann": {"name": "", "age": 1}, "bob": {"name": "", "age": 1}, "cy": {"name": "", "age": 1}, "di": {"name": "", "age": 1}}`},
+		"{*: {name: string}}":                                      {`{"ann": {"name": "Ann"}}`},
+		"{id: integer, labels: {*: string}}":                       {`{"id": 1, "labels": {"merger": "yes"}}`},
+		"{votes: {*: integer}}":                                    {`{"votes": {"ann": 1, "bob": 2}}`, `{"votes": {"cy": 1}}`, `{"votes": {"di": 1}}`},
 		"{*: integer}": {
 			`{"42": 1}`, `{"2027-01-02": 1}`, `{"cus_NffrFeUfNV2Hib": 1}`, `{"user_42": 1}`, `{"PROJ-7": 1}`, `{"U024BE7LH": 1}`, `{"notes.md": 1}`,
 			`{"f47ac10b-58cc-4372-a567-0e02b2c3d479": 1}`, `{"Ann Lee": 1}`, `{"[secret]": 1}`, `{"\u001b[2J": 1}`, `{"": 1}`,
@@ -38,7 +41,7 @@ func TestAShapeStopsGrowing(t *testing.T) {
 	word := func(n int) string { return strings.Map(func(r rune) rune { return r - '0' + 'a' }, fmt.Sprint(n)) }
 	learned := ""
 	for i := range 600 {
-		learned = shape.Learn(learned, fmt.Appendf(nil, `{%q: {%q: 1}}`, word(i%150), word(i)))
+		learned = shape.Learn(learned, fmt.Appendf(nil, `{"id": 1, %q: {"id": 1, %q: 1}}`, word(i%150), word(i)))
 	}
 	if sketch := shape.Sketch(learned); strings.Count(sketch, ":") > 400 || !strings.HasSuffix(sketch, ", …}") {
 		t.Errorf("it has %d fields: %s", strings.Count(sketch, ":"), sketch)
