@@ -24,14 +24,15 @@ type applyFlags struct {
 }
 
 func applyCommand(streams Streams) *cobra.Command {
-	var f applyFlags
+	f := applyFlags{sourceFlags: sourceFlags{answers: true}}
 	cmd := &cobra.Command{
 		Use:   "apply SOURCE...",
 		Short: "Keep a source's tools in the workspace, so that they can be called",
 		Long: `Keep a source's tools in the workspace, in place of any that its integration had.
 
 SOURCE is anything that generate takes. A waiting call whose tool changes is void.
-If a description that was applied before cannot be read, its last good tools stay.`,
+If a description that was applied before cannot be read, its last good tools stay,
+and the exit status is 1.`,
 		Example: `  spotlight apply petstore.yaml --base-url http://localhost:8080/v3
   spotlight apply integrations/*.spotlight.yaml --strict`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -152,13 +153,13 @@ func readProblem(applied *api.Applied) string {
 	return applied.Described.Problem
 }
 
-// judge fails an apply that kept the last good tools if they are not what was asked for.
+// judge fails an apply that kept the last good tools, so that a script does not take them for new ones.
 func (f *applyFlags) judge(applied *api.Applied) error {
 	switch unread := readProblem(applied) != ""; {
 	case unread && applied.Outdated:
 		return errors.New("the source could not be read, so the changes to the definition are not in force")
-	case unread && f.strict:
-		return errors.New("the source could not be read, which fails under --strict")
+	case unread:
+		return errors.New("the source could not be read, so nothing was applied")
 	case f.strict && len(applied.Warnings) > 0:
 		return fmt.Errorf("%s under --strict, so nothing was kept", count(len(applied.Warnings), "warning", "warnings"))
 	}

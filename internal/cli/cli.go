@@ -100,15 +100,31 @@ After apply, call a tool with: spotlight INTEGRATION TOOL [--INPUT VALUE]...`,
 		screen := newScreen(streams.Err)
 		screen.line(screen.paint(red, "error:") + " " + printable(exit.cause.Error()))
 		if exit.status == exitUsage {
-			path := cmd.CommandPath()
-			if other, ok := errors.AsType[*usageOf](err); ok {
-				path = other.command
+			if hint := usageHint(cmd, err); hint != "" {
+				screen.line(printable(hint))
 			}
-			screen.line(fmt.Sprintf("Run '%s --help' for usage.", printable(path)))
 		}
 		_ = screen.flush() // there is nowhere left to report it
 	}
 	return exit.status
+}
+
+// usageHint points to the help that would set a command right, if any would.
+func usageHint(cmd *cobra.Command, err error) string {
+	path := cmd.CommandPath()
+	other, ofOther := errors.AsType[*usageOf](err)
+	if ofOther {
+		path = other.command
+	}
+	switch code := api.CodeOf(err); {
+	case code == api.Misfit && ofOther:
+		return fmt.Sprintf("Nothing was sent. '%s --help' lists the inputs.", path)
+	case code == api.Misfit:
+		return "Nothing was sent, and the call still waits."
+	case code == api.NoTool:
+		return ""
+	}
+	return fmt.Sprintf("Run '%s --help' for usage.", path)
 }
 
 // versionOf prefers the version that a release sets, then the module's.

@@ -101,7 +101,7 @@ func drawCall(s *screen, call *api.Call) {
 	}
 	s.fact("Reason", "", call.Reason)
 	s.fact("Problem", red, call.Problem)
-	s.fact("Asked", "", string(call.Asked))
+	s.fact("Asked", "", clip(string(call.Asked), 4000))
 	if call.Inputs != nil {
 		s.line("")
 		s.line(s.paint(bold, "Inputs"))

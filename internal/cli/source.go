@@ -166,6 +166,9 @@ func (f *sourceFlags) open(ctx context.Context, location string, stdin io.Reader
 		return &loaded{Source: src, set: set, opts: opts}, err
 	}
 	tidyHeap()
+	if src.Bare && remote && f.baseURL != "" && isLive(src.Definition) {
+		return f.openLive(ctx, src, opts)
+	}
 	narrowing, err := f.amend(src.Definition)
 	if err != nil {
 		return nil, err
