@@ -120,6 +120,7 @@ func (s *server) keep(ctx context.Context, r request, a *api.Apply, ring vault.R
 	if err != nil {
 		return nil, err
 	}
+	// The definition is kept so that its source can be read again without whoever applied it.
 	var sealed []byte
 	if applied.Stored && a.Definition != nil {
 		if sealed, err = s.Vault.Seal(a.Definition, "definition", r.Team, row.ID); err != nil {

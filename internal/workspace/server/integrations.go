@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/shape"
@@ -80,14 +79,15 @@ func (s *server) tool(ctx context.Context, r request) (*api.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.GraphQL != nil {
-		t.GraphQL.URL = api.ShownURL(t.GraphQL.URL)
-	}
-	if t.MCP != nil {
-		t.MCP.URL = api.ShownURL(t.MCP.URL)
-	}
-	if t.Action != nil {
-		t.Action.Request.URL, _, _ = strings.Cut(t.Action.Request.URL, "?")
+	switch public := store.PublicEndpoint(t.Tool); {
+	case t.HTTP != nil:
+		t.HTTP.BaseURL = public
+	case t.GraphQL != nil:
+		t.GraphQL.URL = public
+	case t.MCP != nil:
+		t.MCP.URL = public
+	case t.Action != nil:
+		t.Action.Request.URL = public
 	}
 	return &api.Tool{Tool: *t.Tool, Learned: shape.Sketch(t.Learned)}, nil
 }

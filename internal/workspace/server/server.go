@@ -61,6 +61,7 @@ func New(config Config) http.Handler {
 	if config.Now == nil {
 		config.Now = time.Now
 	}
+	config.Store = config.Store.SealedBy(config.Vault)
 	s := &server{config, &gate.Gate{Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now}}
 	mux := http.NewServeMux()
 	for _, route := range []struct {

@@ -25,8 +25,9 @@ const patience = 30 * time.Second
 
 // Store is the database, or one transaction on it.
 type Store struct {
-	db *sql.DB
-	q  querier
+	db     *sql.DB
+	q      querier
+	sealer Sealer
 }
 
 type querier interface {
@@ -53,7 +54,7 @@ func Open(ctx context.Context, file string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db, db}
+	s := &Store{db: db, q: db}
 	// While another process turns a new database to WAL, SQLite fails without waiting.
 	for start := time.Now(); busy(db.PingContext(ctx)) && time.Since(start) < patience; {
 		time.Sleep(5 * time.Millisecond)
@@ -83,7 +84,7 @@ func (s *Store) Atomically(ctx context.Context, do func(tx *Store) error) error 
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // it does nothing after a commit
-	if err := do(&Store{q: tx}); err != nil {
+	if err := do(&Store{q: tx, sealer: s.sealer}); err != nil {
 		return err
 	}
 	return tx.Commit()

@@ -26,12 +26,16 @@ type Tool struct {
 // Tool returns the tool with that ID. It reads no other.
 func (s *Store) Tool(ctx context.Context, team, id string) (*Tool, error) {
 	integration, name, _ := strings.Cut(id, ".")
-	var types []byte
-	t, err := one(ctx, s, func(t *Tool) []any { return []any{inJSON(&t.Tool), &t.Learned, inJSON(&t.Head), &types} }, `
+	var body, types []byte
+	t, err := one(ctx, s, func(t *Tool) []any { return []any{&body, &t.Learned, inJSON(&t.Head), &types} }, `
 		SELECT t.body, t.learned, i.head, CASE WHEN t.needs_types THEN i.types END
 		FROM tools t JOIN integrations i ON i.team = t.team AND i.id = t.integration
 		WHERE t.team = $1 AND t.integration = $2 AND t.name = $3`, team, integration, name)
 	if err != nil {
+		return nil, err
+	}
+	t.Tool = &toolspec.Tool{}
+	if err := s.decodeTool(body, t.Tool); err != nil {
 		return nil, err
 	}
 	t.Set = t.Head.Set(integration)
@@ -46,7 +50,7 @@ func (s *Store) Outlines(ctx context.Context, team, integration string) ([]tools
 		return nil, err
 	}
 	tools, errs := make([]toolspec.Tool, len(rows)), make([]error, len(rows))
-	parallel.Each(len(rows), func(i int) { errs[i] = api.Unmarshal(rows[i], &tools[i]) })
+	parallel.Each(len(rows), func(i int) { errs[i] = s.decodeTool(rows[i], &tools[i]) })
 	slices.SortFunc(tools, func(a, b toolspec.Tool) int { return strings.Compare(a.Name, b.Name) })
 	return tools, errors.Join(errs...)
 }
@@ -61,17 +65,16 @@ func outline(t toolspec.Tool) toolspec.Tool {
 	case t.MCP != nil:
 		t.MCP = &toolspec.MCP{Name: t.MCP.Name, Inputs: t.MCP.Inputs}
 	case t.Action != nil:
-		withoutQuery, _, _ := strings.Cut(t.Action.Request.URL, "?") // which may hold a token
-		t.Action = &toolspec.Action{Request: toolspec.Request{Method: t.Action.Request.Method, URL: withoutQuery}}
+		t.Action = &toolspec.Action{Request: toolspec.Request{Method: t.Action.Request.Method, URL: PublicEndpoint(&t)}}
 	}
 	return t
 }
 
 // ToolRow is a tool in the form that is stored.
 type ToolRow struct {
-	name, hash, route string
-	waits, needsTypes bool
-	outline, body     []byte
+	name, hash, route         string
+	waits, needsTypes, sealed bool
+	outline, body             []byte
 }
 
 // ToolRows encodes tools, which is best done before a transaction holds others up.
@@ -81,9 +84,8 @@ func ToolRows(tools []toolspec.Tool) ([]ToolRow, error) {
 		t := &tools[i]
 		body, err := api.Marshal(t)
 		brief, briefErr := api.Marshal(outline(*t))
-		method, target := t.Route()
 		sum := sha256.Sum256(body)
-		rows[i] = ToolRow{t.Name, hex.EncodeToString(sum[:16]), method + " " + target, t.Approval != nil, t.GraphQL != nil, brief, body}
+		rows[i] = ToolRow{t.Name, hex.EncodeToString(sum[:16]), t.Address().Operation, t.Approval != nil, t.GraphQL != nil, PublicEndpoint(t) != t.Endpoint(), brief, body}
 		errs[i] = errors.Join(err, briefErr)
 	})
 	return rows, errors.Join(errs...)
@@ -111,10 +113,10 @@ func (s *Store) PlanTools(ctx context.Context, team, integration string, rows []
 		switch {
 		case !had:
 			p.Added++
-		case old.hash == row.hash:
-			continue
-		default:
+		case old.hash != row.hash:
 			p.Changed++
+		case !row.sealed: // one that is may be under a key that has been lost
+			continue
 		}
 		if p.put = append(p.put, row); old.waits && !row.waits {
 			p.Freed = append(p.Freed, row.name)
@@ -145,6 +147,11 @@ func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
 	// The transaction ends with ctx, so no row needs a goroutine to watch it.
 	unwatched := context.WithoutCancel(ctx)
 	for _, r := range p.put {
+		if r.sealed {
+			if r.body, err = s.sealer.Seal(r.body, toolLabel); err != nil {
+				return err
+			}
+		}
 		if _, err := put.ExecContext(unwatched, p.team, p.integration, r.name, r.hash, prose{&r.route}, r.waits, r.needsTypes, r.outline, r.body); err != nil {
 			return err
 		}
