@@ -17,6 +17,8 @@ type Caller struct {
 	Team, Person string
 	// Run is set for an agent, which acts for Person and can only call tools.
 	Run string
+	// Admin is set for a person who makes teams, and may act in any.
+	Admin bool
 }
 
 // Integration is one that has been applied.
@@ -125,6 +127,8 @@ type Secret struct {
 	UsedBy []string  `json:"usedBy"`
 	SetBy  string    `json:"setBy"`
 	SetAt  time.Time `json:"setAt"`
+	// Shared is set on one that belongs to [AllTeams].
+	Shared bool `json:"shared,omitzero"`
 }
 
 // NewSecret sets a secret, in place of any of that name.

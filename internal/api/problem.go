@@ -19,6 +19,7 @@ const (
 	NotFound     Code = "not-found"
 	NoTool       Code = "no-tool"
 	Conflict     Code = "conflict" // a call is decided already, or a secret is in use
+	Exists       Code = "exists"   // and the request was for a new one
 	TooLarge     Code = "too-large"
 	Misfit       Code = "misfit" // inputs do not fit their tool
 	Unusable     Code = "unusable"
@@ -37,7 +38,7 @@ func (c Code) status() int {
 		return http.StatusForbidden
 	case NotFound, NoTool:
 		return http.StatusNotFound
-	case Conflict:
+	case Conflict, Exists:
 		return http.StatusConflict
 	case TooLarge:
 		return http.StatusRequestEntityTooLarge

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/local"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -115,8 +116,8 @@ func (f *applyFlags) run(ctx context.Context, locations []string, streams Stream
 }
 
 func (f *applyFlags) pack(ctx context.Context, location string, streams Streams, meter *progress) (*packed, error) {
-	recorder := &fileRecorder{most: f.maxBytes(), files: api.Bundle{}}
-	src, err := f.open(ctx, location, streams.In, meter, recorder.over)
+	recorder := local.NewRecorder(f.maxBytes())
+	src, err := f.open(ctx, location, streams.In, meter, recorder.Over)
 	if err != nil {
 		return nil, err
 	}
@@ -139,8 +140,12 @@ func (f *applyFlags) pack(ctx context.Context, location string, streams Streams,
 	if p.integration = src.Definition.Integration; src.Bare {
 		p.bare = shownLocation(location)
 	}
-	if p.Files, err = filesRead(ctx, src, recorder); err != nil {
-		return nil, err
+	// A bare OpenAPI description is the one SOURCE that is needed as a file.
+	if !src.Bare || src.Definition.OpenAPI == nil {
+		recorder.Forget()
+	}
+	if p.Files, err = recorder.Bundle(ctx, src.Definition, src.opts); err != nil {
+		return nil, withHint(err)
 	}
 	p.Definition, p.Location, err = src.Definition.Export()
 	return p, err

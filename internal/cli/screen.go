@@ -6,10 +6,11 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/spotlight-tools/spotlight/internal/output"
 )
 
 // A colour is an ANSI select-graphic-rendition parameter.
@@ -103,28 +104,9 @@ func pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(0, width-columns(text)))
 }
 
-// printable spells out the characters that would steer a terminal, or reorder
-// what it shows, so that a description's text stays text.
-func printable(text string) string {
-	steers := func(r rune) bool {
-		return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == utf8.RuneError)
-	}
-	if !strings.ContainsFunc(text, steers) {
-		return text
-	}
-	var b strings.Builder
-	for _, r := range text {
-		if steers(r) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
+func printable(text string) string { return output.Printable(text) }
 
-// oneLine is printable for text that must not start lines of its own.
-func oneLine(text string) string { return printable(strings.Join(strings.Fields(text), " ")) }
+func oneLine(text string) string { return output.OneLine(text) }
 
 // count writes a number with its noun: "1 tool", "1,234 tools".
 func count(n int, one, many string) string {

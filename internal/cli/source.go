@@ -21,6 +21,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/local"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -154,7 +155,7 @@ func (f *sourceFlags) open(ctx context.Context, location string, stdin io.Reader
 		if remote {
 			opts.TrustHosts = append(opts.TrustHosts, location)
 		} else {
-			opts.Files = through(newProjectFiles(location))
+			opts.Files = through(local.Files(location))
 		}
 		src, err = integration.Open(ctx, location, integration.Kind(f.kind), opts)
 	}
@@ -175,7 +176,7 @@ func (f *sourceFlags) open(ctx context.Context, location string, stdin io.Reader
 	}
 	if !remote {
 		hosts, files := src.Definition.Named()
-		opts.TrustHosts, opts.Files = append(opts.TrustHosts, hosts...), through(newProjectFiles(files...))
+		opts.TrustHosts, opts.Files = append(opts.TrustHosts, hosts...), through(local.Files(files...))
 	} else if f.baseURL != "" {
 		opts.TrustHosts = append(opts.TrustHosts, f.baseURL)
 	}

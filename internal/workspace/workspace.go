@@ -28,15 +28,18 @@ type Settings struct {
 	URL, Token string
 	// Home is the embedded workspace's folder, and Key replaces the key file there.
 	Home, Key string
+	// Team is the team to act in, when it is not the caller's own.
+	Team string
 	// Progress, if set, is told how the embedded workspace's fetches are going.
 	Progress func(url string, read, total int64)
 }
 
-// FromEnvironment reads SPOTLIGHT_URL, SPOTLIGHT_TOKEN, SPOTLIGHT_HOME and SPOTLIGHT_KEY.
+// FromEnvironment reads SPOTLIGHT_URL, SPOTLIGHT_TOKEN, SPOTLIGHT_HOME, SPOTLIGHT_KEY and SPOTLIGHT_TEAM.
 func FromEnvironment() Settings {
 	return Settings{
 		URL: strings.TrimSpace(os.Getenv("SPOTLIGHT_URL")), Token: strings.TrimSpace(os.Getenv("SPOTLIGHT_TOKEN")),
 		Home: cmp.Or(os.Getenv("SPOTLIGHT_HOME"), defaultHome()), Key: os.Getenv("SPOTLIGHT_KEY"),
+		Team: strings.TrimSpace(os.Getenv("SPOTLIGHT_TEAM")),
 	}
 }
 
@@ -75,10 +78,10 @@ func (s Settings) Connect(ctx context.Context) (client *api.Client, done func() 
 	if client, err = api.Remote(s.URL, s.Token); err != nil {
 		return nil, nil, fmt.Errorf("SPOTLIGHT_URL: %w", err)
 	}
-	return client, func() error { return nil }, nil
+	return client.InTeam(s.Team), func() error { return nil }, nil
 }
 
-// embed acts as the owner of the team named default, and reaches the hosts that the user named.
+// embed acts as the workspace's owner, and reaches the hosts that the user named.
 func (s Settings) embed(ctx context.Context) (*api.Client, func() error, error) {
 	if s.Home == "" {
 		return nil, nil, errors.New("this user has no data folder; set SPOTLIGHT_HOME")
@@ -90,11 +93,17 @@ func (s Settings) embed(ctx context.Context) (*api.Client, func() error, error) 
 	if err != nil {
 		return nil, nil, err
 	}
+	team, err := db.OwnersTeam(ctx)
+	if err != nil {
+		return nil, nil, errors.Join(err, db.Close())
+	}
 	return api.InProcess(server.New(server.Config{
 		Store: db, Vault: vault.New(s.Key, filepath.Join(s.Home, "key")),
-		Identify: func(*http.Request) (api.Caller, error) { return api.Caller{Team: "default", Person: "owner"}, nil },
+		Identify: func(*http.Request) (api.Caller, error) {
+			return api.Caller{Team: team, Person: "owner", Admin: true}, nil
+		},
 		Reach: func(named []string) integration.Options {
 			return integration.Options{TrustHosts: named, ProxyFromEnvironment: true, Progress: s.Progress}
 		},
-	})), db.Close, nil
+	})).InTeam(s.Team), db.Close, nil
 }

@@ -42,9 +42,7 @@ func (s *server) apply(ctx context.Context, r request, a api.Apply) (*api.Applie
 	if err != nil {
 		return nil, err
 	}
-	opts := s.Reach(a.Hosts)
-	opts.Files, opts.Header, opts.Limits, opts.Secret, opts.Answers = a.Files, a.Header, a.Limits.Library(), ring.Secret, true
-	set, err := integration.Generate(ctx, def, opts)
+	set, err := integration.Generate(ctx, def, s.options(&a, ring))
 	if _, unread := errors.AsType[*integration.SourceError](err); unread {
 		return s.keepLastGood(ctx, r, &a, def.Integration, rules, api.Wrap(err))
 	} else if err != nil {
@@ -54,6 +52,12 @@ func (s *server) apply(ctx context.Context, r request, a api.Apply) (*api.Applie
 		set = set.Select(a.Include, nil)
 	}
 	return s.keep(ctx, r, &a, ring, set, rules)
+}
+
+func (s *server) options(a *api.Apply, ring vault.Ring) integration.Options {
+	opts := s.Reach(a.Hosts)
+	opts.Files, opts.Header, opts.Limits, opts.Secret, opts.Answers = a.Files, a.Header, a.Limits.Library(), ring.Secret, true
+	return opts
 }
 
 // savedSet reads a set, and holds it to the names that a generated one has.

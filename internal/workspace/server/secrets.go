@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"time"
 
@@ -23,9 +22,8 @@ func (s *server) secrets(ctx context.Context, r request) ([]api.Secret, error) {
 
 func (s *server) setSecret(ctx context.Context, r request, given api.NewSecret) (*api.Secret, error) {
 	name := r.PathValue("name")
-	// The name is not quoted, since a value may have been typed in its place.
-	if valid, _ := regexp.MatchString(`^[A-Za-z_]\w{0,127}$`, name); !valid {
-		return nil, api.Errorf(api.BadRequest, "a secret's name is at most 128 letters, digits and underscores, and does not start with a digit")
+	if err := api.CheckSecretName(name); err != nil {
+		return nil, api.Errorf(api.BadRequest, "%s", err)
 	}
 	if len(given.Value) > api.MaxSecret {
 		return nil, api.Errorf(api.TooLarge, "the secret %s: its value is past the limit of %d KiB", name, api.MaxSecret>>10)
@@ -46,6 +44,9 @@ func (s *server) setSecret(ctx context.Context, r request, given api.NewSecret) 
 
 func (s *server) removeSecret(ctx context.Context, r request) (none struct{}, err error) {
 	name := r.PathValue("name")
+	if r.URL.Query().Has("force") {
+		return none, s.Store.DropSecret(ctx, r.Team, name)
+	}
 	if removed, err := s.Store.RemoveSecret(ctx, r.Team, name); removed || err != nil {
 		return none, err
 	}
@@ -54,7 +55,9 @@ func (s *server) removeSecret(ctx context.Context, r request) (none struct{}, er
 		return none, err
 	}
 	for _, secret := range secrets {
-		if secret.Name == name {
+		if secret.Name == name && secret.Shared {
+			return none, api.Errorf(api.Conflict, "the secret %s is shared by every team, so no one team can remove it", name)
+		} else if secret.Name == name {
 			return none, api.Errorf(api.Conflict, "the secret %s is in use by %s", name, strings.Join(secret.UsedBy, " and "))
 		}
 	}

@@ -84,6 +84,17 @@ func New(config Config) http.Handler {
 		{"GET /v1/calls/{id}", peopleAndRuns, gives(s.await)},
 		{"POST /v1/calls/{id}/approval", people, takes(maxBody, s.approve)},
 		{"POST /v1/calls/{id}/dismissal", people, takes(maxBody, s.dismiss)},
+		{"POST /v1/plans", people, takes(maxApply, s.plan)},
+		{"POST /v1/plans/apply", people, takes(maxApply, s.applyPlan)},
+		{"GET /v1/integrations/{id}/summary", people, gives(s.summary)},
+		{"GET /v1/integrations/{id}/definition", people, gives(s.definition)},
+		{"GET /v1/workspace", people, gives(s.identity)},
+		{"GET /v1/teams", people, gives(s.teams)},
+		{"PUT /v1/teams/{key}", people, takes(maxBody, s.putTeam)},
+		{"DELETE /v1/teams/{key}", people, gives(s.removeTeam)},
+		{"GET /v1/lines/{key}", people, gives(s.line)},
+		{"PUT /v1/lines/{key}", people, takes(maxBody, s.putLine)},
+		{"DELETE /v1/lines/{key}", people, gives(s.removeLine)},
 		{"/", peopleAndRuns, noRoute},
 	} {
 		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
@@ -101,6 +112,9 @@ func (s *server) serve(r *http.Request, who audience, handle handler) ([]byte, e
 		return nil, api.Errorf(api.Unauthorized, "the workspace does not know this caller: %s", err)
 	case who == people && caller.Run != "":
 		return nil, api.Errorf(api.Forbidden, "only a person can do this, and the caller is a run")
+	}
+	if caller.Team, err = s.actingTeam(r, caller); err != nil {
+		return nil, err
 	}
 	return handle(r.Context(), request{r, caller})
 }

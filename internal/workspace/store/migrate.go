@@ -51,6 +51,6 @@ func (s *Store) migrate(ctx context.Context) error {
 				return fmt.Errorf("migration %d: %w", next, err)
 			}
 		}
-		return nil
+		return tx.name(ctx)
 	})
 }

@@ -18,9 +18,11 @@ func (s *Secret) fields() []any {
 	return []any{&s.Name, &s.SetBy, micros{&s.SetAt}, inJSON(&s.Bindings), &s.Sealed}
 }
 
-// Secrets lists a team's secrets by name, without UsedBy.
+// Secrets lists a team's secrets by name, without UsedBy. They include the shared ones whose names it has not taken.
 func (s *Store) Secrets(ctx context.Context, team string) ([]Secret, error) {
-	found, err := all(ctx, s, (*Secret).fields, `SELECT name, set_by, set_at, bindings, sealed FROM secrets WHERE team = $1`, team)
+	found, err := all(ctx, s, func(s *Secret) []any { return append(s.fields(), &s.Shared) }, `
+		SELECT name, set_by, set_at, bindings, sealed, team = $2 FROM secrets
+		WHERE team = $1 OR team = $2 AND name NOT IN (SELECT name FROM secrets WHERE team = $1)`, team, api.AllTeams)
 	slices.SortFunc(found, func(a, b Secret) int { return strings.Compare(a.Name, b.Name) })
 	return found, err
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -45,14 +44,7 @@ func (s *Store) Tool(ctx context.Context, team, id string) (*Tool, error) {
 
 // Outlines returns an integration's tools by name, with only what listing and searching need.
 func (s *Store) Outlines(ctx context.Context, team, integration string) ([]toolspec.Tool, error) {
-	rows, err := all(ctx, s, itself[[]byte], `SELECT outline FROM tools WHERE team = $1 AND integration = $2`, team, integration)
-	if err != nil {
-		return nil, err
-	}
-	tools, errs := make([]toolspec.Tool, len(rows)), make([]error, len(rows))
-	parallel.Each(len(rows), func(i int) { errs[i] = s.decodeTool(rows[i], &tools[i]) })
-	slices.SortFunc(tools, func(a, b toolspec.Tool) int { return strings.Compare(a.Name, b.Name) })
-	return tools, errors.Join(errs...)
+	return s.tools(ctx, `SELECT outline FROM tools WHERE team = $1 AND integration = $2`, team, integration)
 }
 
 func outline(t toolspec.Tool) toolspec.Tool {

@@ -6,11 +6,15 @@ import (
 	"slices"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
 // The bindings are part of the label, so that editing a row cannot send its value elsewhere.
 func secretLabel(team string, s *store.Secret) []string {
+	if s.Shared {
+		team = api.AllTeams
+	}
 	label := []string{"secret", team, s.Name}
 	for _, b := range s.Bindings {
 		label = append(label, b.Host, b.Header, b.Query, b.Prefix)

@@ -1,4 +1,4 @@
-package cli
+package local
 
 import (
 	"bytes"
@@ -13,23 +13,18 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/api"
 )
 
-// filesRead returns the local files that a definition's tools are made from. Only
-// generating follows every reference, so it does that once, offline. The workspace
+// Bundle returns the local files that a definition's tools are made from, when opts.Files
+// is r. Only generating follows every reference, so it does that once, offline. The workspace
 // could ask for each file in turn, but then a server would choose what is read here.
-func filesRead(ctx context.Context, src *loaded, r *fileRecorder) (api.Bundle, error) {
-	if src.opts.Files == nil {
+func (r *Recorder) Bundle(ctx context.Context, def *integration.Definition, opts integration.Options) (api.Bundle, error) {
+	if opts.Files == nil {
 		return nil, nil
 	}
-	// A bare OpenAPI description is the one SOURCE that is needed as a file.
-	if !src.Bare || src.Definition.OpenAPI == nil {
-		clear(r.files)
-	}
-	opts := src.opts
 	opts.Transport, opts.Progress, opts.Answers = offline{}, nil, true
-	_, err := integration.Generate(ctx, src.Definition, opts)
+	_, err := integration.Generate(ctx, def, opts)
 	// A source that cannot be read is for the workspace to judge. It may have the last good tools.
 	if _, unread := errors.AsType[*integration.SourceError](err); err != nil && (!unread || errors.Is(err, integration.ErrLimit)) {
-		return nil, withHint(err)
+		return nil, err
 	}
 	return r.files, nil
 }
@@ -38,8 +33,8 @@ type offline struct{}
 
 func (offline) RoundTrip(*http.Request) (*http.Response, error) { return nil, errors.ErrUnsupported }
 
-// A fileRecorder keeps each file that is opened through it.
-type fileRecorder struct {
+// A Recorder keeps each file that is opened through it.
+type Recorder struct {
 	from fs.FS
 	most int64
 
@@ -47,14 +42,20 @@ type fileRecorder struct {
 	files api.Bundle
 }
 
-// over makes r the way in to other files.
-func (r *fileRecorder) over(files fs.FS) fs.FS {
+// NewRecorder returns one for files of at most that many bytes.
+func NewRecorder(most int64) *Recorder { return &Recorder{most: most, files: api.Bundle{}} }
+
+// Forget drops the files that have been opened so far.
+func (r *Recorder) Forget() { clear(r.files) }
+
+// Over makes r the way in to other files.
+func (r *Recorder) Over(files fs.FS) fs.FS {
 	r.from = files
 	return r
 }
 
 // Open implements fs.FS.
-func (r *fileRecorder) Open(name string) (fs.File, error) {
+func (r *Recorder) Open(name string) (fs.File, error) {
 	var file api.File
 	var err error
 	if file.Data, err = r.read(name); err != nil {
@@ -70,7 +71,7 @@ func (r *fileRecorder) Open(name string) (fs.File, error) {
 }
 
 // read stops just past the size limit, which the generator then reports.
-func (r *fileRecorder) read(name string) ([]byte, error) {
+func (r *Recorder) read(name string) ([]byte, error) {
 	f, err := r.from.Open(name)
 	if err != nil {
 		return nil, err

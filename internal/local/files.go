@@ -1,4 +1,5 @@
-package cli
+// Package local confines what a program reads of its user's files, and bundles them for a workspace.
+package local
 
 import (
 	"fmt"
@@ -18,7 +19,8 @@ type projectFiles struct {
 	folders []string // absolute, with symbolic links resolved
 }
 
-func newProjectFiles(named ...string) *projectFiles {
+// Files returns the named files, with any other inside their folders or the working directory.
+func Files(named ...string) fs.FS {
 	p := &projectFiles{}
 	folders := []string{"."}
 	for _, name := range named {

@@ -1,0 +1,116 @@
+package api
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/parallel"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Proposal is a definition to plan, or to apply as it was planned. Of its [Apply],
+// only Definition, Location, Files, Header, Source, Hosts, Limits and Strict count.
+type Proposal struct {
+	Apply `json:",inline"`
+	// New says that the team must not have the integration yet.
+	New bool `json:"new,omitzero"`
+	// Digest, if given, is what the tools must come to, or nothing is stored.
+	Digest string `json:"digest,omitempty"`
+}
+
+// Plan is what applying a [Proposal] would do, or did.
+type Plan struct {
+	// Summary is nil when the definition is refused, or a read failed and no tools can stand in.
+	Summary *Summary              `json:"summary,omitzero"`
+	Refused []integration.Problem `json:"refused,omitempty"`
+	// Problem says why the source could not be read.
+	Problem string `json:"problem,omitempty"`
+	// Connect says that the source is behind OAuth, and answered 401.
+	Connect bool `json:"connect,omitzero"`
+	// ReadWith names the secrets that the read asked for, and Missing those of them that are not set.
+	ReadWith []string `json:"readWith,omitempty"`
+	Missing  []string `json:"missing,omitempty"`
+	// Applied is nil for a dry run.
+	Applied *Applied `json:"applied,omitzero"`
+}
+
+// Summary is what a reviewer needs of a tool set. It holds no schema.
+type Summary struct {
+	// Digest changes with anything in the set, apart from a failed read's problem.
+	Digest    string              `json:"digest"`
+	Tools     []ToolSummary       `json:"tools"`
+	Warnings  []toolspec.Warning  `json:"warnings"`
+	Described *toolspec.Described `json:"described,omitzero"`
+}
+
+// ToolSummary says whether a tool waits, and where it leads.
+type ToolSummary struct {
+	Name    string `json:"name"`
+	ID      string `json:"id"`
+	Because string `json:"because,omitempty"`
+	Method  string `json:"method"`
+	Host    string `json:"host"`
+	// Path is the whole of it. A GraphQL field or an MCP name follows a #.
+	Path string `json:"path"`
+	// Inputs is a digest of their schema without its prose, their places and their pinned values.
+	Inputs string `json:"inputs"`
+}
+
+// Summarize returns a set's summary. Its Described.Hash leaves out the sketches of
+// answers, so that it is the same whether or not the set was generated with them.
+func Summarize(set *toolspec.Set) (*Summary, error) {
+	summary := &Summary{Tools: make([]ToolSummary, len(set.Tools)), Warnings: set.Warnings}
+	plain := slices.Clone(set.Tools)
+	parallel.Each(len(plain), func(i int) { summary.Tools[i], plain[i].Answer = summarizeTool(&plain[i]), "" })
+	head := *set
+	head.Tools, head.Warnings = nil, append([]toolspec.Warning{}, set.Warnings...)
+	if set.Described != nil {
+		shown, digested := *set.Described, *set.Described
+		shown.Hash, digested.Problem = toolspec.Hash(plain), ""
+		summary.Described, head.Described = &shown, &digested
+	}
+	text, err := Marshal(&head)
+	summary.Digest = fmt.Sprintf("%x", sha256.Sum256(append(text, toolspec.Hash(set.Tools)...)))
+	return summary, err
+}
+
+func summarizeTool(t *toolspec.Tool) ToolSummary {
+	address := t.Address()
+	method, target, _ := strings.Cut(address.Operation, " ")
+	_, host, _ := strings.Cut(address.Origin, "://")
+	if t.GraphQL != nil || t.MCP != nil {
+		target = "#" + target
+	}
+	inputs := toolspec.Tool{InputSchema: t.InputSchema, Pinned: t.Pinned, HTTP: &toolspec.HTTP{Inputs: t.Places()}}
+	summary := ToolSummary{Name: t.Name, ID: t.ID, Method: method, Host: host, Path: address.Base + target, Inputs: inputs.Digest()[:16]}
+	if t.Approval != nil {
+		summary.Because = t.Approval.Because
+	}
+	return summary
+}
+
+// Plan is a dry run. The team need not exist yet.
+func (c *Client) Plan(ctx context.Context, proposal Proposal) (*Plan, error) {
+	return send[*Plan](ctx, c, http.MethodPost, "/plans", proposal)
+}
+
+// ApplyPlan stores what [Client.Plan] would return. It stores nothing if Summary is nil.
+func (c *Client) ApplyPlan(ctx context.Context, proposal Proposal) (*Plan, error) {
+	return send[*Plan](ctx, c, http.MethodPost, "/plans/apply", proposal)
+}
+
+// Summary returns that of an integration's stored tools.
+func (c *Client) Summary(ctx context.Context, id string) (*Summary, error) {
+	return get[*Summary](ctx, c, "/integrations/"+segment(id)+"/summary")
+}
+
+// Definition returns an integration's, without the parts of its source's URL that may hold a credential.
+func (c *Client) Definition(ctx context.Context, id string) (json.RawMessage, error) {
+	return get[json.RawMessage](ctx, c, "/integrations/"+segment(id)+"/definition")
+}

@@ -1,0 +1,103 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+)
+
+const (
+	// TeamHeader names the team that a request acts in, when it is not the caller's own.
+	TeamHeader = "Spotlight-Team"
+	// AllTeams stands for a team where a secret is shared by every one.
+	AllTeams = "*"
+	// DefaultTeam is in every workspace from the start.
+	DefaultTeam = "default"
+)
+
+// Workspace tells one workspace from any other.
+type Workspace struct {
+	ID string `json:"id"`
+}
+
+// Team owns integrations, secrets, lines and a journal.
+type Team struct {
+	Key  string `json:"key"`
+	Name string `json:"name"`
+}
+
+// CheckKey says why text cannot be the key of a team, line, station, harness or profile.
+func CheckKey(key string) error {
+	if valid, _ := regexp.MatchString(`^[a-z0-9][a-z0-9_-]{0,63}$`, key); !valid {
+		return fmt.Errorf("must be 1 to 64 lowercase letters, digits, dashes and underscores, and start with a letter or digit, not %q", key)
+	}
+	return nil
+}
+
+// CheckSecretName says why text cannot name a secret. It does not quote the text, which may be a value.
+func CheckSecretName(name string) error {
+	if valid, _ := regexp.MatchString(`^[A-Za-z_]\w{0,127}$`, name); !valid {
+		return errors.New("a secret's name is at most 128 letters, digits and underscores, and does not start with a digit")
+	}
+	return nil
+}
+
+// InTeam returns a client that acts in a team. For "", that is c itself.
+func (c *Client) InTeam(key string) *Client {
+	if key == "" {
+		return c
+	}
+	scoped := *c
+	scoped.transport = inTeam{key, c.transport}
+	return &scoped
+}
+
+type inTeam struct {
+	key  string
+	next http.RoundTripper
+}
+
+func (t inTeam) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.Header.Get(TeamHeader) == "" { // the latest InTeam has set it
+		req = req.Clone(req.Context())
+		req.Header.Set(TeamHeader, t.key)
+	}
+	return t.next.RoundTrip(req)
+}
+
+// Workspace returns the workspace's identity.
+func (c *Client) Workspace(ctx context.Context) (*Workspace, error) {
+	return get[*Workspace](ctx, c, "/workspace")
+}
+
+// Teams lists those that the caller can act in, by key.
+func (c *Client) Teams(ctx context.Context) ([]Team, error) { return get[[]Team](ctx, c, "/teams") }
+
+// PutTeam stores a team. With onlyNew, one that exists is refused with [Exists].
+func (c *Client) PutTeam(ctx context.Context, team Team, onlyNew bool) (*Team, error) {
+	return send[*Team](ctx, c, http.MethodPut, "/teams/"+segment(team.Key)+newQuery(onlyNew), team)
+}
+
+// RemoveTeam removes one that holds nothing but its journal.
+func (c *Client) RemoveTeam(ctx context.Context, key string) error {
+	return c.remove(ctx, "/teams/"+segment(key))
+}
+
+// DropSecret removes a secret, even one that is in use or is gone already.
+func (c *Client) DropSecret(ctx context.Context, name string) error {
+	return c.remove(ctx, "/secrets/"+segment(name)+"?force")
+}
+
+func (c *Client) remove(ctx context.Context, path string) error {
+	_, err := exchange[struct{}](ctx, c, http.MethodDelete, path, nil)
+	return err
+}
+
+func newQuery(onlyNew bool) string {
+	if onlyNew {
+		return "?new"
+	}
+	return ""
+}

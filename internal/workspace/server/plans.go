@@ -1,0 +1,189 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// A draft is a plan, with what storing it takes.
+type draft struct {
+	api.Plan
+	def   *integration.Definition
+	rules string
+	ring  vault.Ring
+	set   *toolspec.Set
+	// unread is why the source could not be read, when set is the last good one.
+	unread *api.Problem
+}
+
+func (s *server) plan(ctx context.Context, r request, p api.Proposal) (*api.Plan, error) {
+	d, err := s.draw(ctx, r, &p)
+	if err != nil {
+		return nil, err
+	}
+	return &d.Plan, nil
+}
+
+func (s *server) applyPlan(ctx context.Context, r request, p api.Proposal) (*api.Plan, error) {
+	d, err := s.draw(ctx, r, &p)
+	switch {
+	case err != nil:
+		return nil, err
+	case d.Summary == nil:
+		return &d.Plan, nil
+	case p.Digest != "" && p.Digest != d.Summary.Digest:
+		return nil, api.Errorf(api.Conflict, "the tools of %s are not those that were planned, so nothing was stored; plan again", d.def.Integration)
+	}
+	p.DryRun = false
+	return &d.Plan, s.Store.Atomically(ctx, func(tx *store.Store) (err error) {
+		if _, err := tx.Integration(ctx, r.Team, d.def.Integration); err == nil && p.New {
+			return api.Errorf(api.Exists, "the integration %s exists already", d.def.Integration)
+		}
+		within := &server{Config: s.Config, gate: s.gate}
+		if within.Store = tx; d.unread != nil {
+			d.Applied, err = within.keepLastGood(ctx, r, &p.Apply, d.def.Integration, d.rules, d.unread)
+		} else {
+			d.Applied, err = within.keep(ctx, r, &p.Apply, d.ring, d.set, d.rules)
+		}
+		return err
+	})
+}
+
+// draw generates a proposal's tools, and writes nothing.
+func (s *server) draw(ctx context.Context, r request, p *api.Proposal) (d *draft, err error) {
+	d = &draft{}
+	if d.def, err = integration.Import(p.Definition, p.Location); err != nil {
+		return nil, api.Wrap(err)
+	}
+	if d.rules, err = rulesDigest(*d.def, nil); err != nil {
+		return nil, err
+	}
+	if d.ring, err = s.Vault.Ring(ctx, s.Store, r.Team); err != nil {
+		return nil, err
+	}
+	opts := s.options(&p.Apply, d.ring)
+	opts.Secret = d.secret
+	d.set, err = integration.Generate(ctx, d.def, opts)
+	if refused, ok := errors.AsType[*integration.DefinitionError](err); ok {
+		d.Refused = refused.Problems
+		return d, nil
+	} else if _, unread := errors.AsType[*integration.SourceError](err); unread {
+		err = s.standIn(ctx, r, p, d, api.Wrap(err))
+	} else if err != nil {
+		return nil, api.Wrap(err)
+	}
+	if err == nil && d.set != nil {
+		d.Summary, err = api.Summarize(d.set)
+	}
+	return d, err
+}
+
+// secret notes what the read asks for.
+func (d *draft) secret(ctx context.Context, name string) (integration.Secret, error) {
+	secret, err := d.ring.Secret(ctx, name)
+	if d.ReadWith = append(d.ReadWith, name); errors.Is(err, integration.ErrNoSecret) {
+		d.Missing = append(d.Missing, name)
+	}
+	return secret, err
+}
+
+// standIn finds the tools, if there are any, that can be kept after a failed read.
+func (s *server) standIn(ctx context.Context, r request, p *api.Proposal, d *draft, problem *api.Problem) error {
+	kind, auth := sourceOf(d.def)
+	d.Problem, d.Connect = problem.Detail, problem.SourceStatus == http.StatusUnauthorized && auth != nil && auth.OAuth2 != nil
+	row, err := s.Store.Integration(ctx, r.Team, d.def.Integration)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	readBefore := !p.New && row != nil && row.Described != nil
+	switch {
+	case d.Connect && (!readBefore || row.Tools == 0):
+		// Even hand-written tools are held back: only the source says whether they replace ones that need approval.
+		d.set = toolspec.NewSet(d.def.Integration, cmp.Or(strings.TrimSpace(d.def.Name), d.def.Integration))
+		d.set.Connection, d.set.Described = d.def.Connection, &toolspec.Described{Kind: string(kind), Hash: toolspec.Hash(nil), Problem: d.Problem}
+	case readBefore && row.Rules != d.rules:
+		d.Problem += "; the last good tools cannot stand in, since the definition has changed"
+	case readBefore:
+		d.unread, row.Described.Problem = problem, d.Problem
+		d.set, err = s.Store.WholeSet(ctx, r.Team, row)
+		return err
+	}
+	return nil
+}
+
+func sourceOf(def *integration.Definition) (integration.Kind, *toolspec.Auth) {
+	switch {
+	case def.OpenAPI != nil:
+		return integration.OpenAPI, def.OpenAPI.Auth
+	case def.GraphQL != nil:
+		return integration.GraphQL, def.GraphQL.Auth
+	case def.MCP != nil:
+		return integration.MCP, def.MCP.Auth
+	}
+	return "", nil
+}
+
+func (s *server) summary(ctx context.Context, r request) (*api.Summary, error) {
+	row, err := findIntegration(ctx, s.Store, r.Team, r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	set, err := s.Store.WholeSet(ctx, r.Team, row)
+	if err != nil {
+		return nil, err
+	}
+	return api.Summarize(set)
+}
+
+func (s *server) definition(ctx context.Context, r request) (json.RawMessage, error) {
+	row, err := findIntegration(ctx, s.Store, r.Team, r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	sealed, err := s.Store.Definition(ctx, r.Team, row.ID)
+	if err != nil || len(sealed) == 0 {
+		return nil, cmp.Or[error](err, api.Errorf(api.Unusable, "%s was applied from a saved tool set, and has no definition", row.ID))
+	}
+	plain, err := s.Vault.Open(sealed, "definition", r.Team, row.ID)
+	if err != nil {
+		return nil, api.Errorf(api.Unusable, "the definition of %s: %s", row.ID, err)
+	}
+	def, err := api.ParseObject(plain)
+	for i, block := range def {
+		if kind := integration.Kind(block.Name); kind == integration.OpenAPI || kind == integration.GraphQL || kind == integration.MCP {
+			def[i].Value = withShownURLs(block.Value)
+		}
+	}
+	return def.JSON(), err
+}
+
+// withShownURLs returns a source's settings without the parts of its URLs that may hold a credential.
+func withShownURLs(block json.RawMessage) json.RawMessage {
+	settings, err := api.ParseObject(block)
+	if err != nil { // it is null
+		return block
+	}
+	for i, m := range settings {
+		var one string
+		var several []string
+		if (m.Name == "url" || m.Name == "file") && api.Unmarshal(m.Value, &one) == nil && one != "" {
+			settings[i].Value = api.Quote(api.ShownURL(one))
+		} else if m.Name == "files" && api.Unmarshal(m.Value, &several) == nil && several != nil {
+			for n := range several {
+				several[n] = api.ShownURL(several[n])
+			}
+			settings[i].Value, _ = api.Marshal(several) // it holds only text
+		}
+	}
+	return settings.JSON()
+}

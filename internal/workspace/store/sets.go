@@ -1,0 +1,49 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/parallel"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// WholeSet returns an integration's tool set, as it was generated.
+func (s *Store) WholeSet(ctx context.Context, team string, i *Integration) (*toolspec.Set, error) {
+	types, err := one(ctx, s, itself[[]byte], `SELECT types FROM integrations WHERE team = $1 AND id = $2`, team, i.ID)
+	if err != nil {
+		return nil, err
+	}
+	set := i.Set(i.ID)
+	set.Types, set.Warnings = string(*types), i.Warnings
+	set.Tools, err = s.tools(ctx, `SELECT body FROM tools WHERE team = $1 AND integration = $2`, team, i.ID)
+	return set, err
+}
+
+// tools decodes the tools that a query gives, and sorts them by name.
+func (s *Store) tools(ctx context.Context, query string, args ...any) ([]toolspec.Tool, error) {
+	rows, err := all(ctx, s, itself[[]byte], query, args...)
+	if err != nil {
+		return nil, err
+	}
+	tools, errs := make([]toolspec.Tool, len(rows)), make([]error, len(rows))
+	parallel.Each(len(rows), func(i int) { errs[i] = s.decodeTool(rows[i], &tools[i]) })
+	slices.SortFunc(tools, func(a, b toolspec.Tool) int { return strings.Compare(a.Name, b.Name) })
+	return tools, errors.Join(errs...)
+}
+
+// ToolNames returns the names of an integration's tools.
+func (s *Store) ToolNames(ctx context.Context, team, integration string) ([]string, error) {
+	return all(ctx, s, itself[string], `SELECT name FROM tools WHERE team = $1 AND integration = $2`, team, integration)
+}
+
+// Definition returns an integration's sealed definition. One that came from a saved set has none.
+func (s *Store) Definition(ctx context.Context, team, id string) ([]byte, error) {
+	sealed, err := one(ctx, s, itself[[]byte], `SELECT definition FROM integrations WHERE team = $1 AND id = $2`, team, id)
+	if err != nil {
+		return nil, err
+	}
+	return *sealed, nil
+}
