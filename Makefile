@@ -4,11 +4,28 @@ CHECK = SPOTLIGHT_BIN=$(CURDIR)/bin/spotlight $(SHARED)/check
 # The race detector needs a C compiler, which Go reports through CGO_ENABLED.
 RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 FUZZTIME ?= 5m
+VERSION ?= 0.1.0
+# Terraform and OpenTofu both look here before they ask a registry.
+PLUGINS ?= $(HOME)/.terraform.d/plugins
+PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
+export CHECKPOINT_DISABLE = 1
 
-.PHONY: build test lint interop bench fuzz
+.PHONY: build test lint interop bench fuzz install-provider provider-docs
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/...
+
+install-provider:
+	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/terraform-provider-spotlight
+	for registry in registry.terraform.io registry.opentofu.org; do \
+		dir="$(PLUGINS)/$$registry/spotlight-tools/spotlight/$(VERSION)/$(PLATFORM)"; \
+		mkdir -p "$$dir" && install bin/terraform-provider-spotlight "$$dir/terraform-provider-spotlight_v$(VERSION)" || exit; \
+	done
+
+# It needs terraform on the PATH. Running it by version keeps its dependencies out of go.mod.
+provider-docs:
+	go run github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs@v0.25.0 generate \
+		--provider-dir cmd/terraform-provider-spotlight --provider-name spotlight --rendered-website-dir ../../docs/provider
 
 test:
 	go test $(RACE) ./...

@@ -9,7 +9,15 @@ import (
 const stationColumns = `id, name, harness, profile, passes_to, tools`
 
 func stationFields(s *api.Station) []any {
-	return []any{&s.Key, prose{&s.Name}, &s.Harness, &s.Profile, inJSON(&s.PassesTo), inJSON(&s.Tools)}
+	return []any{&s.Key, &s.Name, &s.Harness, &s.Profile, inJSON(&s.PassesTo), inJSON(&s.Tools)}
+}
+
+// orNull keeps a list that was not given apart from an empty one, as Terraform does.
+func orNull(list *[]string) *[]string {
+	if *list == nil {
+		return nil
+	}
+	return list
 }
 
 // Line returns one, with its stations in order.
@@ -29,8 +37,9 @@ func (s *Store) PutLine(ctx context.Context, team string, line *api.Line) error 
 			err = tx.exec(ctx, `INSERT INTO lines (team, id, name) VALUES ($1, $2, $3)`, team, line.Key, prose{&line.Name})
 		}
 		for i := 0; i < len(line.Stations) && err == nil; i++ {
+			s := &line.Stations[i]
 			err = tx.exec(ctx, `INSERT INTO stations (`+stationColumns+`, team, line, place) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-				append(stationFields(&line.Stations[i]), team, line.Key, i)...)
+				s.Key, prose{&s.Name}, s.Harness, s.Profile, inJSON(orNull(&s.PassesTo)), inJSON(orNull(&s.Tools)), team, line.Key, i)
 		}
 		return err
 	})

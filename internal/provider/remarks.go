@@ -1,0 +1,94 @@
+package provider
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// A remark is something that a reviewer should know. Terraform folds warnings that
+// have one summary, so each summary names its subject.
+type remark struct{ summary, detail string }
+
+// report adds remarks as warnings, or as errors when strict.
+func report(diags *diag.Diagnostics, remarks []remark, strict bool) {
+	// Diagnostics' own methods compare each one with all the others.
+	for _, r := range remarks {
+		if strict {
+			*diags = append(*diags, diag.NewAttributeErrorDiagnostic(path.Root("strict"), r.summary, r.detail+"\n\nThis is an error because strict is true."))
+		} else {
+			*diags = append(*diags, diag.NewWarningDiagnostic(r.summary, r.detail))
+		}
+	}
+}
+
+// shownPerCode bounds the lines of a remark about tools that are still offered.
+const shownPerCode = 10
+
+// warningRemarks gives a remark for each tool that is passed over, and one for the rest of each code.
+func (s *session) warningRemarks(id string, warnings []toolspec.Warning) (remarks []remark) {
+	others := map[toolspec.Code][]string{}
+	for _, w := range warnings {
+		line := w.Message
+		if w.At != "" {
+			line += " (at " + w.At + ")"
+		}
+		switch {
+		case w.PassedOver:
+			remarks = append(remarks, remark{plain(fmt.Sprintf("%s.%s is passed over (%s)", id, w.Tool, w.Code)), s.shown(line)})
+		case w.Tool != "":
+			line = w.Tool + ": " + line
+			fallthrough
+		default:
+			others[w.Code] = append(others[w.Code], s.shown(line))
+		}
+	}
+	for _, code := range slices.Sorted(maps.Keys(others)) {
+		lines := others[code]
+		if more := len(lines) - shownPerCode; more > 0 {
+			lines = append(lines[:shownPerCode], fmt.Sprintf("The warnings attribute has %d more.", more))
+		}
+		remarks = append(remarks, remark{plain(fmt.Sprintf("%s: %s", id, code)), strings.Join(lines, "\n")})
+	}
+	return remarks
+}
+
+// planRemarks says what the workspace found.
+func (s *session) planRemarks(id string, plan *api.Plan) (remarks []remark) {
+	switch {
+	case plan.Connect:
+		remarks = append(remarks, remark{"The team must connect " + id,
+			fmt.Sprintf("Its server is behind OAuth and answered 401, so its tools could not be read. After this apply, run \"spotlight connect %s\" and plan again.", id)})
+	case plan.Problem != "":
+		remarks = append(remarks, remark{id + " keeps its last good tools", "Its source could not be read: " + s.shown(plan.Problem)})
+	}
+	return append(remarks, s.warningRemarks(id, plan.Summary.Warnings)...)
+}
+
+// changeRemarks names each tool that stops waiting, or whose name now leads elsewhere.
+func changeRemarks(id string, before, after attributes) (remarks []remark) {
+	led, leads := members(before["operations"]), members(after["operations"])
+	waited, waits := members(before["approvals"]), members(after["approvals"])
+	for _, name := range slices.Sorted(maps.Keys(leads)) {
+		old, had := led[name]
+		if !had {
+			continue
+		}
+		_, stillWaits := waits[name]
+		if because, did := waited[name]; did && !stillWaits {
+			remarks = append(remarks, remark{fmt.Sprintf("%s.%s stops waiting for approval", id, name),
+				"Its calls will be sent without asking anyone. Until now they waited, because: " + text(because)})
+		}
+		if from, to := route(old), route(leads[name]); from != to {
+			remarks = append(remarks, remark{fmt.Sprintf("%s.%s now leads elsewhere", id, name), fmt.Sprintf("It was %s, and will be %s.", from, to)})
+		}
+	}
+	return remarks
+}
