@@ -4,6 +4,7 @@ package interop_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 )
+
+var keepState = flag.String("keep-state", "", "copy a state of this release to this absolute `PATH`, for internal/provider/testdata")
 
 const tfTeam = `data "spotlight_team" "core" { key = "default" }
 `
@@ -106,13 +109,12 @@ func TestTerraformFromFirstPlanToDestroy(t *testing.T) {
 		p.spotlight(0, "tools search create issue", "acme.create-issue")
 		p.spotlight(3, "acme create-issue --title Flaky", "waiting")
 		p.spotlight(0, "acme create-comment --title Hello", "filed")
-		if name := os.Getenv("KEEP_STATE"); name != "" && p.program == "terraform" {
-			p.exec(0, "cp", "terraform.tfstate "+name)
+		if *keepState != "" && p.program == "terraform" {
+			p.exec(0, "cp", "terraform.tfstate "+*keepState)
 		}
 
 		// Each resource can be imported, and then nothing differs but the secret's version.
 		testkit.Must(p, os.Remove(filepath.Join(p.dir, "terraform.tfstate")))
-		p.write("imports.tf", "")
 		p.run(1, "apply -auto-approve", "the team core exists already; to manage it from here, import it")
 		var imports strings.Builder
 		for to, id := range map[string]string{"team.core": "core", "integration.petstore": "core/petstore", "integration.acme": "core/acme", "secret.acme_mcp_key": "ACME_API_KEY", "line.main": "core/main"} {

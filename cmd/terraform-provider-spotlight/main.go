@@ -8,7 +8,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/provider"
 )
 
-// version is set when a release is linked.
+// version is set by a release build.
 var version = "dev"
 
 func main() {

@@ -32,11 +32,12 @@ func (h headers) forSource(location string) http.Header {
 	if err != nil || u.Host == "" {
 		return nil
 	}
-	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	if exact, ok := h[strings.ToLower(strings.TrimSuffix(u.Host, ":"+port))+":"+port]; ok {
+	host, port := strings.ToLower(u.Host), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+	host = strings.TrimSuffix(host, ":"+port)
+	if exact, ok := h[host+":"+port]; ok {
 		return exact
 	}
-	return h[strings.ToLower(strings.TrimSuffix(u.Host, ":"+port))]
+	return h[host]
 }
 
 var credentialName = regexp.MustCompile(`(?i)auth|key|token|secret|cookie|password|signature|session`)
