@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"log"
+	"runtime/debug"
 
 	"github.com/spotlight-tools/spotlight/internal/provider"
 )
@@ -12,6 +13,7 @@ import (
 var version = "dev"
 
 func main() {
+	debug.SetGCPercent(400) // a plan is short, and nearly all that it allocates is soon garbage
 	if err := provider.Serve(context.Background(), version); err != nil {
 		log.Fatal(err)
 	}

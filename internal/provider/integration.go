@@ -21,7 +21,7 @@ import (
 type integrationResource struct{ *session }
 
 func (integrationResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = "spotlight_integration"
+	resp.TypeName = integrationType
 }
 
 func (integrationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -63,7 +63,7 @@ func (r integrationResource) Update(ctx context.Context, req resource.UpdateRequ
 
 func (r integrationResource) apply(ctx context.Context, plan tfsdk.Plan, isNew bool, state *tfsdk.State, diags *diag.Diagnostics) {
 	const summary = "Cannot apply the integration"
-	planned := members(plan.Raw)
+	planned := whole(ctx, members(plan.Raw))
 	client, team, err := r.openTeam(ctx, text(planned["team_id"]))
 	if r.failed(diags, summary, err) {
 		return
@@ -124,7 +124,7 @@ func (r integrationResource) Read(ctx context.Context, req resource.ReadRequest,
 		summary, err := client.Summary(ctx, at.name)
 		if err == nil {
 			maps.Copy(state, r.computed(ctx, at, summary))
-			resp.State.Raw = tftypes.NewValue(req.State.Raw.Type(), state)
+			resp.State.Raw = tftypes.NewValue(req.State.Raw.Type(), lighten(ctx, state))
 		}
 		return err
 	})

@@ -32,7 +32,7 @@ func (r integrationResource) ModifyPlan(ctx context.Context, req resource.Modify
 	if planned == nil {
 		return
 	}
-	p := &planner{integrationResource: r, diags: &resp.Diagnostics, definition: planned["definition"], before: members(req.State.Raw)}
+	p := &planner{integrationResource: r, diags: &resp.Diagnostics, definition: planned["definition"], before: whole(ctx, members(req.State.Raw))}
 	id := members(p.definition)["integration"]
 	if p.before != nil {
 		// A definition that is wholly unknown is taken to keep its integration. If it does not, Terraform refuses the apply.

@@ -11,9 +11,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace"
@@ -31,7 +32,7 @@ func New(version string) *Provider { return &Provider{version: version} }
 // Serve answers Terraform until it stops the provider.
 func Serve(ctx context.Context, version string) error {
 	p := New(version)
-	err := providerserver.Serve(ctx, func() provider.Provider { return p }, providerserver.ServeOpts{Address: "registry.terraform.io/spotlight-tools/spotlight"})
+	err := tf6server.Serve("registry.terraform.io/spotlight-tools/spotlight", func() tfprotov6.ProviderServer { return newProtocol(ctx, p) })
 	return errors.Join(err, p.Close())
 }
 

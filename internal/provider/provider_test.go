@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -18,7 +17,7 @@ import (
 
 // Each state in testdata was written by a release, and is never written again.
 func TestEveryReleasedStateIsRead(t *testing.T) {
-	server := providerserver.NewProtocol6(New("test"))()
+	server := newProtocol(t.Context(), New("test"))
 	schemas, err := server.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	testkit.Must(t, err)
 	testkit.Equal(t, len(schemas.Diagnostics), 0)
