@@ -46,26 +46,33 @@ func mayPass(p integration.Problem, unknowns [][]string) bool {
 	})
 }
 
-// placed returns an error for each problem, at as much of its path as was written.
+// placed returns an error for each problem, at its path.
 func placed(definition tftypes.Value, problems []integration.Problem) (diags diag.Diagnostics) {
 	for _, p := range problems {
-		at, v := path.Root("definition"), definition
-		for _, key := range p.Path {
-			member, found := members(v)[key]
-			if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(items(v)) && !v.Type().Is(tftypes.Set{}) {
-				at, v = at.AtListIndex(i), items(v)[i]
-			} else if !found {
-				break
-			} else if v.Type().Is(tftypes.Map{}) {
-				at, v = at.AtMapKey(key), member
-			} else {
-				at, v = at.AtName(key), member
-			}
-		}
+		at := attributePath(definition, p.Path)
 		p.File, p.Path = "", append([]string{"definition"}, p.Path...)
 		diags.AddAttributeError(at, invalidDefinition, plain(p.String()))
 	}
 	return diags
+}
+
+// attributePath follows keys through as much of a definition as was written.
+func attributePath(v tftypes.Value, keys []string) path.Path {
+	at := path.Root("definition")
+	for _, key := range keys {
+		member, found := members(v)[key]
+		switch i, err := strconv.Atoi(key); {
+		case err == nil && i >= 0 && i < len(items(v)) && !v.Type().Is(tftypes.Set{}):
+			at, v = at.AtListIndex(i), items(v)[i]
+		case !found:
+			return at
+		case v.Type().Is(tftypes.Map{}):
+			at, v = at.AtMapKey(key), member
+		default:
+			at, v = at.AtName(key), member
+		}
+	}
+	return at
 }
 
 // generateFailed is [session.failed] for an error that may be the definition's.

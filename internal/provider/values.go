@@ -19,6 +19,9 @@ import (
 // Definitions and previews are handled as Terraform sends them. The framework's own
 // types walk the schema for each element, which a thousand tools would make slow.
 
+// precision is the bits in a number of Terraform's.
+const precision = 512
+
 // members returns a copy of an object's or a map's, or nil for anything else.
 func members(v tftypes.Value) map[string]tftypes.Value {
 	var all map[string]tftypes.Value
@@ -142,7 +145,7 @@ func scalar(v tftypes.Value, into reflect.Type) []byte {
 	case v.Type().Is(tftypes.Number):
 		var n big.Float
 		_ = v.As(&n) // it is a number
-		if literal = n.Text('g', -1); n.IsInt() && n.MantExp(nil) <= 512 {
+		if literal = n.Text('g', -1); n.IsInt() && n.MantExp(nil) <= precision {
 			literal = n.Text('f', 0)
 		}
 		if n.IsInf() { // which JSON cannot spell
@@ -202,11 +205,14 @@ func decodeValue(data json.RawMessage) (v tftypes.Value, err error) {
 		}
 		return tftypes.NewValue(tftypes.Tuple{ElementTypes: types}, values), nil
 	case '"':
-		return tftypes.ValueFromJSON(data, tftypes.String)
+		var s string
+		err = api.Unmarshal(data, &s)
+		return stringValue(s), err
 	case 't', 'f':
-		return tftypes.ValueFromJSON(data, tftypes.Bool)
+		return tftypes.NewValue(tftypes.Bool, data[0] == 't'), nil
 	case 'n':
 		return tftypes.NewValue(tftypes.DynamicPseudoType, nil), nil
 	}
-	return tftypes.ValueFromJSON(data, tftypes.Number)
+	n, _, err := big.ParseFloat(string(data), 10, precision, big.ToNearestEven)
+	return tftypes.NewValue(tftypes.Number, n), err
 }
