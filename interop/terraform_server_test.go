@@ -89,6 +89,6 @@ resource "spotlight_line" "main" {
 		p.configure(config + "\nprovider \"spotlight\" {\n url = \"" + url + "\"\n token = \"ann\"\n}")
 		testkit.Must(p, os.Remove(filepath.Join(p.dir, "ping.yaml")))
 		p.run(1, "plan", "because strict is true")
-		p.run(0, "destroy -auto-approve", "4 destroyed")
+		p.run(0, "destroy -auto-approve -refresh=false", "4 destroyed")
 	})
 }

@@ -110,7 +110,7 @@ func (c *Client) Summary(ctx context.Context, id string) (*Summary, error) {
 	return get[*Summary](ctx, c, "/integrations/"+segment(id)+"/summary")
 }
 
-// Definition returns an integration's, without the parts of its source's URL that may hold a credential.
+// Definition returns an integration's, without the parts of its URLs that may hold a credential.
 func (c *Client) Definition(ctx context.Context, id string) (json.RawMessage, error) {
 	return get[json.RawMessage](ctx, c, "/integrations/"+segment(id)+"/definition")
 }

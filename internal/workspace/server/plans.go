@@ -6,6 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"net/url"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -158,32 +161,33 @@ func (s *server) definition(ctx context.Context, r request) (json.RawMessage, er
 	if err != nil {
 		return nil, api.Errorf(api.Unusable, "the definition of %s: %s", row.ID, err)
 	}
-	def, err := api.ParseObject(plain)
-	for i, block := range def {
-		if kind := integration.Kind(block.Name); kind == integration.OpenAPI || kind == integration.GraphQL || kind == integration.MCP {
-			def[i].Value = withShownURLs(block.Value)
-		}
-	}
-	return def.JSON(), err
+	return withPublicURLs(plain, ""), nil
 }
 
-// withShownURLs returns a source's settings without the parts of its URLs that may hold a credential.
-func withShownURLs(block json.RawMessage) json.RawMessage {
-	settings, err := api.ParseObject(block)
-	if err != nil { // it is null
-		return block
+// withPublicURLs returns the part of a definition at a path, without what may be a credential in its URLs.
+func withPublicURLs(value json.RawMessage, at string) json.RawMessage {
+	holds := func(patterns ...string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool { matched, _ := path.Match(pattern, at); return matched })
 	}
-	for i, m := range settings {
-		var one string
-		var several []string
-		if (m.Name == "url" || m.Name == "file") && api.Unmarshal(m.Value, &one) == nil && one != "" {
-			settings[i].Value = api.Quote(api.ShownURL(one))
-		} else if m.Name == "files" && api.Unmarshal(m.Value, &several) == nil && several != nil {
-			for n := range several {
-				several[n] = api.ShownURL(several[n])
+	var one string
+	var several []string
+	switch {
+	case holds("", "/openapi", "/graphql", "/mcp", "/actions", "/actions/*", "/actions/*/request"):
+		if object, err := api.ParseObject(value); err == nil {
+			for i, m := range object {
+				object[i].Value = withPublicURLs(m.Value, at+"/"+url.PathEscape(m.Name))
 			}
-			settings[i].Value, _ = api.Marshal(several) // it holds only text
+			return object.JSON()
 		}
+	case holds("/actions/*/request/url") && api.Unmarshal(value, &one) == nil: // its expressions must stay as they are
+		return api.Quote(store.PublicEndpoint(&toolspec.Tool{Action: &toolspec.Action{Request: toolspec.Request{URL: one}}}))
+	case holds("/*/url", "/*/baseUrl", "/*/file") && api.Unmarshal(value, &one) == nil && one != "":
+		return api.Quote(api.ShownURL(one))
+	case holds("/*/files") && api.Unmarshal(value, &several) == nil && several != nil:
+		for i := range several {
+			several[i] = api.ShownURL(several[i])
+		}
+		value, _ = api.Marshal(several) // it holds only text
 	}
-	return settings.JSON()
+	return value
 }

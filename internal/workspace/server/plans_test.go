@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"fmt"
 	"net/http"
 	"reflect"
 	"strings"
@@ -46,9 +47,15 @@ func TestWhatIsAppliedIsWhatWasPlanned(t *testing.T) {
 
 func TestADefinitionComesBackWithoutItsURLsToken(t *testing.T) {
 	w := newWorld(t, func(rw http.ResponseWriter, _ *http.Request) { _, _ = rw.Write([]byte(bank)) })
-	must(w.ann.Apply(t.Context(), api.Apply{Definition: []byte(`{"integration":"far","openapi":{"url":"` + w.bankURL + `/api?key=s3cr3t"}}`), Hosts: []string{"127.0.0.1"}}))(t)
-	if got := string(must(w.ann.Definition(t.Context(), "far"))(t)); got != `{"integration":"far","openapi":{"url":"`+w.bankURL+`/api"}}` {
+	def := `{"integration":"far","openapi":{"url":"` + w.bankURL + `/api?key=s3cr3t","baseUrl":"https://bank.example?key=s3cr3t"},` +
+		`"actions":{"a":{"request":{"method":"GET","url":"https://bank.example/${{ inputs.id }}?key=s3cr3t"}}},` +
+		`"tools":{"a":{"does":"a","description":"A.","inputs":{"id":{"type":"string","required":true}}}}}`
+	applied := must(w.ann.ApplyPlan(t.Context(), api.Proposal{Apply: api.Apply{Definition: []byte(def), Hosts: []string{"127.0.0.1"}}}))(t)
+	if got := string(must(w.ann.Definition(t.Context(), "far"))(t)); got != strings.ReplaceAll(def, "?key=s3cr3t", "") {
 		t.Error(got)
+	}
+	if stored := must(w.ann.Summary(t.Context(), "far"))(t); stored.Digest != applied.Summary.Digest || strings.Contains(fmt.Sprint(stored), "s3cr3t") {
+		t.Errorf("stored %+v", stored)
 	}
 }
 
