@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -100,7 +101,7 @@ func findTool(ctx context.Context, client *api.Client, integration, name string)
 	}
 	outline, err := catalogue(sets).find(name)
 	if err != nil && notOffered {
-		return nil, missed
+		return nil, fmt.Errorf("%w; spotlight tools list shows them", missed)
 	} else if err != nil {
 		return nil, err
 	}

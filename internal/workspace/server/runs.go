@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -106,7 +105,6 @@ func runsOutlines(r request, sets []*toolspec.Set, err error) ([]*toolspec.Set, 
 func hideSettings(t *toolspec.Tool) {
 	t.Headers, t.Auth = nil, nil
 	if t.Action != nil {
-		address, _, _ := strings.Cut(t.Action.Request.URL, "?")
-		t.Action = &toolspec.Action{Request: toolspec.Request{Method: t.Action.Request.Method, URL: address}}
+		t.Action = &toolspec.Action{Request: toolspec.Request{Method: t.Action.Request.Method, URL: store.PublicEndpoint(t)}}
 	}
 }

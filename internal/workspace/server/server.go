@@ -90,6 +90,7 @@ func newServer(config Config) *server {
 	if config.Identify == nil {
 		config.Identify = ByToken(config.Store, config.Now)
 	}
+	config.Store = config.Store.SealedBy(config.Vault)
 	config.MaxBody = cmp.Or(config.MaxBody, DefaultMaxBody)
 	return &server{config, &gate.Gate{
 		Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now, Stopping: config.Stopping,

@@ -29,7 +29,7 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 	db := stdlib.OpenDB(*config)
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
-	s := &Store{db, db, newWriters(true)}
+	s := &Store{db: db, q: db, writers: newWriters(true)}
 	if err = db.PingContext(ctx); err == nil {
 		err = s.migrate(ctx)
 	}

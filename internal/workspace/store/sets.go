@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/parallel"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -30,7 +29,7 @@ func (s *Store) tools(ctx context.Context, query string, args ...any) ([]toolspe
 		return nil, err
 	}
 	tools, errs := make([]toolspec.Tool, len(rows)), make([]error, len(rows))
-	parallel.Each(len(rows), func(i int) { errs[i] = api.Unmarshal(rows[i], &tools[i]) })
+	parallel.Each(len(rows), func(i int) { errs[i] = s.decodeTool(rows[i], &tools[i]) })
 	slices.SortFunc(tools, func(a, b toolspec.Tool) int { return strings.Compare(a.Name, b.Name) })
 	return tools, errors.Join(errs...)
 }

@@ -26,8 +26,9 @@ const patience = 30 * time.Second
 
 // Store is the database, or one transaction on it.
 type Store struct {
-	db *sql.DB
-	q  querier
+	db     *sql.DB
+	q      querier
+	sealer Sealer
 	*writers
 }
 
@@ -55,7 +56,7 @@ func Open(ctx context.Context, file string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db, db, newWriters(false)}
+	s := &Store{db: db, q: db, writers: newWriters(false)}
 	// While another process turns a new database to WAL, SQLite fails without waiting.
 	for start := time.Now(); busy(db.PingContext(ctx)) && time.Since(start) < patience; {
 		time.Sleep(5 * time.Millisecond)
@@ -101,7 +102,7 @@ func (s *Store) transact(ctx context.Context, do func(tx *Store) error) error {
 			return err
 		}
 	}
-	if err := do(&Store{q: s.within(tx)}); err != nil {
+	if err := do(&Store{q: s.within(tx), sealer: s.sealer}); err != nil {
 		return err
 	}
 	return tx.Commit()
