@@ -55,7 +55,7 @@ linters:
             - {pkg: github.com/spf13/cobra, desc: the generator never depends on the programs}
             - {pkg: database/sql, desc: the generator never depends on the programs}
         programs:
-          files: ["**/cmd/**", "**/internal/{cli,api,local,output,provider,review,workspace}/**", "!$test"]
+          files: ["**/cmd/**", "**/internal/{agentmcp,cli,api,local,output,provider,review,workspace}/**", "!$test"]
           deny:
             - {pkg: github.com/spotlight-tools/spotlight/internal/document, desc: the programs use the public API}
             - {pkg: github.com/spotlight-tools/spotlight/internal/egress, desc: the programs use the public API}
@@ -63,13 +63,13 @@ linters:
             - {pkg: github.com/spotlight-tools/spotlight/internal/schema, desc: the programs use the public API}
             - {pkg: github.com/spotlight-tools/spotlight/internal/source, desc: the programs use the public API}
         command:
-          files: ["**/cmd/spotlight/**", "**/internal/{cli,api,local,output,review,workspace}/**"]
+          files: ["**/cmd/spotlight/**", "**/internal/{agentmcp,cli,api,local,output,review,workspace}/**"]
           deny:
             - {pkg: github.com/spotlight-tools/spotlight/internal/provider, desc: the command never links Terraform}
             - {pkg: github.com/hashicorp, desc: the command never links Terraform}
   exclusions:
     rules:
-      - {path: '(_test\.go|^cmd/)', linters: [forbidigo]}
+      - {path: '(_test\.go|^cmd/|^examples/refunds/)', linters: [forbidigo]}
       - {path: '_test\.go', linters: [unparam]}
 issues:
   max-issues-per-linter: 0

@@ -5,7 +5,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -122,10 +121,7 @@ func (s *server) log(r request, status int, start time.Time) {
 func Respond(w http.ResponseWriter, body []byte, err error) int {
 	status, mediaType := http.StatusOK, "application/json"
 	if err != nil {
-		problem, ok := errors.AsType[*api.Problem](err)
-		if !ok {
-			problem = api.Errorf(api.Internal, "%s", err)
-		}
+		problem := api.AsProblem(err)
 		status, mediaType = problem.Status, "application/problem+json"
 		body, _ = api.Marshal(problem) // it holds only text and numbers
 	}
