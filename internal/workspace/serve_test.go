@@ -2,11 +2,15 @@ package workspace_test
 
 import (
 	"context"
+	"crypto/x509"
+	"encoding/pem"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -106,6 +110,20 @@ func TestStoppingLetsAWriteFinish(t *testing.T) {
 	close(release)
 	all.Wait()
 	testkit.Equal(t, api.CodeOf(err), api.Unavailable)
+}
+
+func TestTLS(t *testing.T) {
+	lender := httptest.NewTLSServer(nil) // of a certificate, and a client that trusts it
+	defer lender.Close()
+	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
+	testkit.Must(t, err)
+	file := filepath.Join(t.TempDir(), "both.pem")
+	testkit.Must(t, os.WriteFile(file, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...), 0o600))
+	resp, err := lender.Client().Get(begin(t, t.TempDir(), workspace.Service{CertFile: file, KeyFile: file})().url + "/healthz")
+	testkit.Must(t, err)
+	testkit.Must(t, resp.Body.Close())
+	testkit.Equal(t, resp.StatusCode == http.StatusOK && resp.TLS != nil, true)
 }
 
 func TestTheEmbeddedWorkspaceAsksForATokenOnItsSocket(t *testing.T) {

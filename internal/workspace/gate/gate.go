@@ -36,6 +36,8 @@ type Gate struct {
 	MaxWaiting, MaxWaitingInRun int
 	// Stopping, once closed, ends each wait for a call.
 	Stopping <-chan struct{}
+
+	compiled compiled
 }
 
 // longestSentence bounds an intent, and a reason for dismissing.
@@ -70,6 +72,7 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id string) (*job, 
 	if err != nil {
 		return nil, err
 	}
+	tool.Set = g.compiled.share(tool.Set)
 	j := &job{tool, ring, g.Reach(tool.Head.Hosts), ring.Values(tool.Head.Secrets...)}
 	j.opts.Secret, j.opts.Limits = ring.Secret, tool.Head.Limits.Library()
 	return j, nil

@@ -1,0 +1,32 @@
+package gate
+
+import (
+	"sync"
+
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// callsPerSet bounds the schemas that are kept compiled.
+const callsPerSet = 256
+
+// compiled saves most calls from compiling their tool's schema, which is a fifth of their work.
+// A set keeps schemas by their text, and its copies share them, so none can go stale.
+type compiled struct {
+	mu    sync.Mutex
+	empty *toolspec.Set
+	calls int
+}
+
+// share returns a stored tool's set, with the schemas of recent calls.
+func (c *compiled) share(from *toolspec.Set) *toolspec.Set {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.calls%callsPerSet == 0 {
+		c.empty = toolspec.NewSet("", "")
+	}
+	c.calls++
+	set := *c.empty
+	set.Integration, set.Name, set.Connection, set.TokenOrigin = from.Integration, from.Name, from.Connection, from.TokenOrigin
+	set.Described, set.Types, set.Tools = from.Described, from.Types, from.Tools
+	return &set
+}
