@@ -85,7 +85,7 @@ resource "spotlight_line" "main" {
 		p.env[len(p.env)-1] = "SPOTLIGHT_TOKEN=" + planner
 		p.run(0, "plan -detailed-exitcode")
 		p.configure(strings.Replace(config, "petstore.yaml", "petstore.yaml?v=2", 1))
-		p.run(1, "apply -auto-approve", "lacks the scope configure", "1 to change", "this needs a person's token")
+		p.run(1, "apply -auto-approve", "lacks the scope configure", "2 to change", "this needs a person's token")
 
 		p.env = p.env[:len(p.env)-2]
 		p.run(1, "plan", "belongs to another workspace", "!will be created")
