@@ -187,8 +187,9 @@ func TestStripesFormsDecode(t *testing.T) {
 			default:
 			}
 		}
+		asText(fields)
 		_, query, _ := strings.Cut(call.Request.URL, "?")
-		forms, want = append(forms, query+"&"+call.Request.Body), append(want, asText(fields, true))
+		forms, want = append(forms, query+"&"+call.Request.Body), append(want, fields)
 	}
 	cmd := node(t, "decode-forms.mjs")
 	in, _ := json.Marshal(forms)
@@ -205,22 +206,31 @@ func TestStripesFormsDecode(t *testing.T) {
 	t.Logf("%d forms", len(want))
 }
 
-// asText turns each scalar into text, which is all that a form carries.
-func asText(value any, top bool) any {
+// asText turns each scalar into text, which is all that a form carries. Like qs, it
+// leaves out an object that holds none, and returns nil for it.
+func asText(value any) any {
 	switch v := value.(type) {
 	case map[string]any:
-		if len(v) == 0 && !top {
-			return ""
-		}
 		for key := range v {
-			v[key] = asText(v[key], false)
+			if v[key] = asText(v[key]); v[key] == nil {
+				delete(v, key)
+			}
+		}
+		if len(v) == 0 {
+			return nil
 		}
 		return v
 	case []any:
-		for i := range v {
-			v[i] = asText(v[i], false)
+		var items []any
+		for _, item := range v {
+			if text := asText(item); text != nil {
+				items = append(items, text)
+			}
 		}
-		return v
+		if items == nil {
+			return nil
+		}
+		return items
 	}
 	return fmt.Sprint(value)
 }

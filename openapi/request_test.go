@@ -187,6 +187,19 @@ func TestAMessageListsOnlyTheFirstProblems(t *testing.T) {
 	Says(t, err, "ids.0: value must be one of", ", null", "; and 990 more")
 }
 
+func TestAlternativesThatMultiplyAreRefused(t *testing.T) {
+	const description = `
+paths: {/a: {get: {parameters: [{name: f, in: query, schema: &f {$ref: "#/components/schemas/F"}}]}}}
+components: {schemas: {F: {anyOf: [{required: [a], properties: {k: *f}}, {required: [b], properties: {k: *f}}]}}}`
+	nested := func(levels int) string {
+		return `{"f":` + strings.Repeat(`{"b":1,"k":`, levels) + `{"b":1}` + strings.Repeat("}", levels+1)
+	}
+	_, err := prepare(t, description, nested(8))
+	Must(t, err)
+	_, err = prepare(t, description, nested(40))
+	Says(t, err, "too many alternatives")
+}
+
 func TestACallNeedsAHost(t *testing.T) {
 	_, err := integration.Prepare(Generate(t, `paths: {/a: {get: {}}}`), "get-a", nil)
 	Says(t, err, "baseUrl")

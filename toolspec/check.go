@@ -31,7 +31,10 @@ func (e *InputError) Error() string {
 }
 
 // Checker checks values against one schema. It is safe for concurrent use.
-type Checker struct{ schema *jsonschema.Schema }
+type Checker struct {
+	schema *jsonschema.Schema
+	budget *budget
+}
 
 // NewChecker compiles a self-contained JSON Schema 2020-12, such as a tool's
 // InputSchema. It loads nothing, and does not assert formats.
@@ -46,14 +49,19 @@ func NewChecker(schema json.RawMessage) (*Checker, error) {
 		c.Formats[format] = func(any) bool { return true }
 	}
 	c.LoadURL = func(url string) (io.ReadCloser, error) { return nil, fmt.Errorf("%s is outside the schema", url) }
+	checker := &Checker{}
+	if bytes.Contains(schema, []byte(`"$ref"`)) { // without one, nothing recurs
+		checker.budget = &budget{}
+		c.RegisterExtension("budget", nil, checker.budget)
+	}
 	if err := c.AddResource(name, bytes.NewReader(schema)); err != nil {
 		return nil, err
 	}
-	compiled, err := c.Compile(name)
-	if err != nil {
+	var err error
+	if checker.schema, err = c.Compile(name); err != nil {
 		return nil, err
 	}
-	return &Checker{compiled}, nil
+	return checker, nil
 }
 
 // Check returns an [*InputError] if value, which is JSON, does not fit.
@@ -68,7 +76,9 @@ func (c *Checker) Check(value json.RawMessage) error {
 		return &InputError{[]string{"not valid JSON: " + err.Error()}}
 	}
 	var invalid *jsonschema.ValidationError
-	if err := c.schema.Validate(decoded); !errors.As(err, &invalid) {
+	if err := c.budget.validate(c.schema, decoded, len(value)); errors.Is(err, overBudget) {
+		return &InputError{[]string{"the inputs nest too many alternatives to be checked; give them with fewer levels"}}
+	} else if !errors.As(err, &invalid) {
 		return err
 	}
 	problems := explain(invalid)
@@ -103,6 +113,9 @@ func checkNumbers(value []byte) error {
 	}
 }
 
+// longestWay keeps the account of nested alternatives from doubling at each level.
+const longestWay = 500
+
 // explain lists the causes at the leaves. Of alternatives it keeps the one that
 // got furthest into the value, which is most likely the one that was meant.
 func explain(e *jsonschema.ValidationError) []string {
@@ -119,7 +132,11 @@ func explain(e *jsonschema.ValidationError) []string {
 		if len(causes) > 1 {
 			var ways []string
 			for _, cause := range causes[:min(len(causes), 4)] {
-				ways = append(ways, strings.Join(explain(cause), " and "))
+				way := strings.Join(explain(cause), " and ")
+				if len(way) > longestWay {
+					way = strings.ToValidUTF8(way[:longestWay], "") + "…"
+				}
+				ways = append(ways, way)
 			}
 			return []string{strings.Join(slices.Compact(ways), ", or ")}
 		}
