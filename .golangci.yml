@@ -55,7 +55,7 @@ linters:
             - {pkg: github.com/spf13/cobra, desc: the generator never depends on the programs}
             - {pkg: database/sql, desc: the generator never depends on the programs}
         programs:
-          files: ["**/cmd/**", "**/internal/{agentmcp,cli,api,local,output,provider,review,workspace}/**", "!$test"]
+          files: ["**/cmd/**", "**/internal/{agentmcp,cli,api,local,output,provider,review,runner,workspace}/**", "!$test"]
           deny:
             - {pkg: github.com/spotlight-tools/spotlight/internal/document, desc: the programs use the public API}
             - {pkg: github.com/spotlight-tools/spotlight/internal/egress, desc: the programs use the public API}
@@ -63,7 +63,7 @@ linters:
             - {pkg: github.com/spotlight-tools/spotlight/internal/schema, desc: the programs use the public API}
             - {pkg: github.com/spotlight-tools/spotlight/internal/source, desc: the programs use the public API}
         command:
-          files: ["**/cmd/spotlight/**", "**/internal/{agentmcp,cli,api,local,output,review,workspace}/**"]
+          files: ["**/cmd/spotlight/**", "**/internal/{agentmcp,cli,api,local,output,review,runner,workspace}/**"]
           deny:
             - {pkg: github.com/spotlight-tools/spotlight/internal/provider, desc: the command never links Terraform}
             - {pkg: github.com/hashicorp, desc: the command never links Terraform}
