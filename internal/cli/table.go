@@ -15,12 +15,12 @@ func writeTable(w io.Writer, set *toolspec.Set) error {
 	const indent = len("waits  ")
 	nameWidth, methodWidth := len("TOOL"), 0
 	for i := range set.Tools {
-		method, _ := set.Tools[i].Route()
+		method, _ := request(&set.Tools[i])
 		nameWidth, methodWidth = max(nameWidth, columns(set.Tools[i].Name)), max(methodWidth, min(columns(method), 8))
 	}
 	column, overflowing := indent+nameWidth+2, 0
 	for i := range set.Tools {
-		if _, target := set.Tools[i].Route(); column+methodWidth+1+columns(target) > s.width {
+		if _, target := request(&set.Tools[i]); column+methodWidth+1+columns(target) > s.width {
 			overflowing++
 		}
 	}
@@ -45,7 +45,7 @@ func writeTable(w io.Writer, set *toolspec.Set) error {
 		} else {
 			lead += pad("", nameWidth+2-columns(name))
 		}
-		method, target := t.Route()
+		method, target := request(t)
 		lead += pad(oneLine(method), methodWidth) + " "
 		for _, part := range wrap(oneLine(target), s.width-column-methodWidth-1, '/') {
 			s.line(lead + part)
@@ -57,6 +57,15 @@ func writeTable(w io.Writer, set *toolspec.Set) error {
 	}
 	writeCounts(s, set, usual)
 	return s.flush()
+}
+
+// request is a tool's route without an action's query, which may hold a token.
+func request(t *toolspec.Tool) (method, target string) {
+	address := t.Address()
+	if method, target, _ = strings.Cut(address.Operation, " "); t.Action != nil {
+		target = address.Origin + target
+	}
+	return method, target
 }
 
 func writeCounts(s *screen, set *toolspec.Set, usual string) {
