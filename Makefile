@@ -47,7 +47,7 @@ bench: build interop/_node/node_modules
 	$(CHECK) speed
 
 fuzz:
-	go test ./integration -run '^$$' -fuzz FuzzGenerate -fuzztime $(FUZZTIME)
+	go test ./integration -run '^$$' -fuzz FuzzGenerate -fuzzminimizetime 0 -fuzztime $(FUZZTIME)
 	go test ./internal/document -run '^$$' -fuzz FuzzJSON -fuzztime $(FUZZTIME)
 
 interop/_node/node_modules: interop/_node/package.json
