@@ -85,7 +85,7 @@ func (r integrationResource) apply(ctx context.Context, plan tfsdk.Plan, isNew b
 		}
 	}
 	state.Raw = tftypes.NewValue(plan.Raw.Type(), planned)
-	r.offer(team.named(id), offerOf(planned["tools"]), false)
+	r.offer(&diag.Diagnostics{}, team.named(id), offerOf(planned["tools"]), false) // an error now would taint what is stored
 
 	var remarks []remark
 	if proposal.Digest == "" { // so the plan could not make them

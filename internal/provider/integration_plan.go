@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -20,36 +21,40 @@ type planner struct {
 	integrationResource
 	diags      *diag.Diagnostics
 	definition tftypes.Value
-	// before is nil for an integration that is new, or is replaced.
+	// before is nil unless the integration is in the state, under a name that it may keep.
 	before attributes
+	// isNew is true for a replacement too.
+	isNew  bool
 	client *api.Client
 	// team is empty while team_id is unknown.
 	team address
 }
 
 func (r integrationResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	planned := members(req.Plan.Raw)
+	planned, before := members(req.Plan.Raw), whole(ctx, members(req.State.Raw))
 	if planned == nil {
+		r.withdraw(&resp.Diagnostics, before)
 		return
 	}
-	p := &planner{integrationResource: r, diags: &resp.Diagnostics, definition: planned["definition"], before: whole(ctx, members(req.State.Raw))}
-	id := members(p.definition)["integration"]
-	if p.before != nil {
+	p := &planner{integrationResource: r, diags: &resp.Diagnostics, definition: planned["definition"], before: before, isNew: before == nil}
+	id, team := members(p.definition)["integration"], planned["team_id"]
+	if before != nil {
 		// A definition that is wholly unknown is taken to keep its integration. If it does not, Terraform refuses the apply.
-		renamed := p.definition.IsKnown() && !id.Equal(members(p.before["definition"])["integration"])
-		if renamed {
+		renamed := p.definition.IsKnown() && !id.Equal(members(before["definition"])["integration"])
+		moved := !team.Equal(before["team_id"])
+		// Terraform plans a replacement again as something new, but shows only the warnings of this first plan.
+		if p.isNew = renamed || moved; renamed {
 			resp.RequiresReplace.Append(path.Root("definition"))
 		}
-		// Terraform plans a replacement again, as something new.
-		if renamed || !planned["team_id"].Equal(p.before["team_id"]) {
-			if _, at, err := r.open(ctx, text(p.before["id"])); err == nil && renamed {
-				r.offer(at, api.Offer{}, true)
-			}
-			return
+		if renamed && id.IsKnown() {
+			p.before = nil
+		}
+		if p.before == nil || moved && team.IsKnown() {
+			r.withdraw(&resp.Diagnostics, before)
 		}
 	}
 
-	computed, remarks, whyNot := p.plan(ctx, planned["team_id"])
+	computed, remarks, whyNot := p.plan(ctx, team)
 	if resp.Diagnostics.HasError() {
 		return
 	}
@@ -67,10 +72,15 @@ func (r integrationResource) ModifyPlan(ctx context.Context, req resource.Modify
 	if at.team == "" || at.name == "" {
 		computed["id"] = unknown(tftypes.String)
 	}
-	r.offer(at, offerOf(computed["tools"]), false)
+	r.offer(&resp.Diagnostics, at, offerOf(computed["tools"]), false)
 	report(&resp.Diagnostics, remarks, isTrue(planned["strict"]))
 	maps.Copy(planned, computed)
 	resp.Plan.Raw = tftypes.NewValue(req.Plan.Raw.Type(), planned)
+}
+
+// withdraw notes that an integration in the state goes, with its tools.
+func (r integrationResource) withdraw(diags *diag.Diagnostics, state attributes) {
+	r.offer(diags, addressOf(text(state["id"])), api.Offer{}, true)
 }
 
 func offerOf(tools tftypes.Value) api.Offer {
@@ -98,13 +108,17 @@ func (p *planner) plan(ctx context.Context, teamID tftypes.Value) (computed attr
 		return nil, nil, plain(strings.Join(blocking, ".")) + " is not known until apply"
 	}
 	computed, remarks, whyNot = p.try(ctx, all[0], len(all) > 1)
-	if len(all) == 1 || computed == nil {
-		return computed, remarks, whyNot
+	if computed == nil {
+		return nil, nil, whyNot
+	}
+	if len(all) == 1 {
+		return computed, append(changeRemarks(p.name(), p.before, computed, computed), remarks...), ""
 	}
 	other, otherRemarks, whyNot := p.try(ctx, all[1], true)
 	if other == nil {
 		return nil, nil, whyNot
 	}
+	changes := changeRemarks(p.name(), p.before, computed, other)
 	for name := range computed {
 		computed[name] = agreed(computed[name], other[name])
 	}
@@ -112,14 +126,19 @@ func (p *planner) plan(ctx context.Context, teamID tftypes.Value) (computed attr
 	for _, r := range otherRemarks {
 		inBoth[r] = true
 	}
-	return computed, slices.DeleteFunc(remarks, func(r remark) bool { return !inBoth[r] }), ""
+	return computed, append(changes, slices.DeleteFunc(remarks, func(r remark) bool { return !inBoth[r] })...), ""
+}
+
+// name returns what remarks call the integration, which is never a stand-in.
+func (p *planner) name() string {
+	return cmp.Or(plain(text(members(p.definition)["integration"])), "(known after apply)")
 }
 
 // try previews one version of the definition, which may hold stand-ins.
 func (p *planner) try(ctx context.Context, version []byte, standIns bool) (computed attributes, remarks []remark, whyNot string) {
 	def, proposal, err := p.propose(ctx, version)
 	var plan *api.Plan
-	if proposal.New = p.before == nil; err == nil {
+	if proposal.New = p.isNew; err == nil {
 		plan, err = p.client.Plan(ctx, proposal)
 	}
 	if err == nil {
@@ -136,16 +155,14 @@ func (p *planner) try(ctx context.Context, version []byte, standIns bool) (compu
 	if p.generateFailed(p.diags, p.definition, err) {
 		return nil, nil, ""
 	}
-	id := def.Integration
-	computed = p.computed(ctx, p.team.named(id), plan.Summary)
-	return computed, append(changeRemarks(id, p.before, computed), p.planRemarks(id, plan)...), ""
+	return p.computed(ctx, p.team.named(def.Integration), plan.Summary), p.planRemarks(p.name(), plan), ""
 }
 
 // awaits says which secret the tools depend on, if it is not stored as it will be at apply. A
 // description that can be read without it is the same with it, but a live server may list other tools.
 func (p *planner) awaits(plan *api.Plan, live bool) string {
 	unread := plan.Problem != ""
-	edited := p.before == nil || !p.definition.Equal(p.before["definition"])
+	edited := p.isNew || !p.definition.Equal(p.before["definition"])
 	for _, name := range plan.ReadWith {
 		missing, changing := slices.Contains(plan.Missing, name), p.isChanging(p.team.named(name))
 		why := fmt.Sprintf("The secret %s is not stored yet", name)
@@ -155,9 +172,10 @@ func (p *planner) awaits(plan *api.Plan, live bool) string {
 			why = fmt.Sprintf("The secret %s is about to change", name)
 		}
 		switch {
-		case unread && (missing || changing):
+		case !changing && (!missing || !edited): // nothing in this plan suggests that the apply will read otherwise
+		case unread:
 			return why + ", and the source cannot be read now (" + p.shown(plan.Problem) + ")"
-		case live && missing && (edited || changing):
+		case live && missing:
 			return why + ", and the server's tools may depend on it"
 		}
 	}

@@ -52,11 +52,10 @@ func optional(stored string, state types.String) types.String {
 
 // openTeam is open for a team_id.
 func (s *session) openTeam(ctx context.Context, id string) (*api.Client, address, error) {
-	client, at, err := s.open(ctx, id)
-	if err == nil && (at.name != "" || api.CheckKey(at.team) != nil) {
-		err = fmt.Errorf("team_id takes the id of a spotlight_team, not %q", id)
+	if at := addressOf(id); at.name != "" || api.CheckKey(at.team) != nil {
+		return nil, at, attributeError{fmt.Errorf("team_id takes the id of a spotlight_team, such as data.spotlight_team.core.id, not %q", id), "team_id"}
 	}
-	return client, at, err
+	return s.open(ctx, id)
 }
 
 // refresh runs read, and has what is gone planned anew.

@@ -16,6 +16,8 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/api"
 )
 
+const toolNotOffered = "Tool not offered"
+
 type lineResource struct{ *session }
 
 type lineModel struct {
@@ -123,7 +125,7 @@ func (r lineResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 	}
 	line, _ := lineOf(req.Plan.Raw)
 	faults, err := line.Unoffered(func(integration string) (api.Offer, error) {
-		if offer, planned := r.offered(team.named(integration)); planned {
+		if offer, planned := r.offered(team.named(integration), line); planned {
 			return offer, nil
 		}
 		if client == nil {
@@ -139,7 +141,7 @@ func (r lineResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 		return api.OfferOf(names), unlessGone(err)
 	})
 	r.failed(&resp.Diagnostics, summary, err)
-	addFaults(&resp.Diagnostics, faults, "Tool not offered",
+	addFaults(&resp.Diagnostics, faults, toolNotOffered,
 		"\n\nIf it comes from an integration in this configuration, write spotlight_integration.NAME.tools[\"TOOL\"], so that the integration is planned first.")
 }
 

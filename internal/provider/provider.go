@@ -17,6 +17,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 )
 
@@ -27,7 +28,9 @@ type Provider struct {
 }
 
 // New returns a provider. Close it when done.
-func New(version string) *Provider { return &Provider{version: version} }
+func New(version string) *Provider {
+	return &Provider{version: version, session: session{offers: map[address]api.Offer{}, changing: map[address]bool{}, relying: map[address][]api.Line{}}}
+}
 
 // Serve answers Terraform until it stops the provider.
 func Serve(ctx context.Context, version string) error {

@@ -73,22 +73,38 @@ func (s *session) planRemarks(id string, plan *api.Plan) (remarks []remark) {
 }
 
 // changeRemarks names each tool that stops waiting, or whose name now leads elsewhere.
-func changeRemarks(id string, before, after attributes) (remarks []remark) {
-	led, leads := members(before["operations"]), members(after["operations"])
-	waited, waits := members(before["approvals"]), members(after["approvals"])
+// Where two versions of what comes after disagree, an unknown value decides, so it may.
+func changeRemarks(id string, before, after, other attributes) (remarks []remark) {
+	led, leads, mayLead := members(before["operations"]), members(after["operations"]), members(other["operations"])
+	waited, waits, mayWait := members(before["approvals"]), members(after["approvals"]), members(other["approvals"])
+	var unsure []string
 	for _, name := range slices.Sorted(maps.Keys(leads)) {
 		old, had := led[name]
 		if !had {
 			continue
 		}
-		_, stillWaits := waits[name]
-		if because, did := waited[name]; did && !stillWaits {
+		_, inOne := waits[name]
+		_, inOther := mayWait[name]
+		switch because, did := waited[name]; {
+		case did && inOne != inOther:
+			remarks = append(remarks, remark{fmt.Sprintf("%s.%s may stop waiting for approval", id, name),
+				"Its approval is not known until apply. Until now its calls waited, because: " + text(because)})
+		case did && !inOne:
 			remarks = append(remarks, remark{fmt.Sprintf("%s.%s stops waiting for approval", id, name),
 				"Its calls will be sent without asking anyone. Until now they waited, because: " + text(because)})
 		}
-		if from, to := route(old), route(leads[name]); from != to {
+		switch from, to := route(old), route(leads[name]); {
+		case to != route(mayLead[name]):
+			unsure = append(unsure, name)
+		case to != from:
 			remarks = append(remarks, remark{fmt.Sprintf("%s.%s now leads elsewhere", id, name), fmt.Sprintf("It was %s, and will be %s.", from, to)})
 		}
+	}
+	if more := len(unsure) - shownPerCode; more > 0 {
+		unsure = append(unsure[:shownPerCode], fmt.Sprintf("and %d more", more))
+	}
+	if len(unsure) > 0 {
+		remarks = append(remarks, remark{"Tools of " + id + " may lead elsewhere", "Their address is not known until apply: " + strings.Join(unsure, ", ") + "."})
 	}
 	return remarks
 }

@@ -124,7 +124,9 @@ func (r secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		return
 	}
 	if secret := newSecret(config); config["value_wo"].IsKnown() && config["bindings"].IsFullyKnown() {
-		r.failed(&resp.Diagnostics, "Invalid secret", integration.Secret{Value: secret.Value, Bindings: secret.Bindings}.Check())
+		if err := (integration.Secret{Value: secret.Value, Bindings: secret.Bindings}).Check(); err != nil {
+			r.failed(&resp.Diagnostics, "Invalid secret", attributeError{err, "value_wo"})
+		}
 	}
 	if !config["team_id"].IsKnown() || !config["name"].IsKnown() {
 		return

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
@@ -30,6 +31,9 @@ type session struct {
 	// after those that it refers to, so each is here before it is needed.
 	offers   map[address]api.Offer
 	changing map[address]bool
+	// relying holds the lines that were checked against an integration's stored tools,
+	// since they do not refer to it. They are checked again if it is planned later.
+	relying map[address][]api.Line
 
 	// creating is held from finding that a secret is new until it is stored.
 	creating sync.Mutex
@@ -79,12 +83,18 @@ func (a address) String() string {
 
 func (a address) named(name string) address { return address{a.workspace, a.team, name} }
 
+// addressOf undoes [address.String].
+func addressOf(id string) (at address) {
+	at.workspace, at.team, _ = strings.Cut(id, "/")
+	at.team, at.name, _ = strings.Cut(at.team, "/")
+	return at
+}
+
 // open returns a client in the team of an id, which must be of this workspace.
 func (s *session) open(ctx context.Context, id string) (*api.Client, address, error) {
-	var at address
-	at.workspace, at.team, _ = strings.Cut(id, "/")
-	if at.team, at.name, _ = strings.Cut(at.team, "/"); at.team == "" {
-		return nil, at, fmt.Errorf("%q is not an id; team_id takes the id of a spotlight_team, such as data.spotlight_team.core.id", id)
+	at := addressOf(id)
+	if at.team == "" {
+		return nil, at, fmt.Errorf("%q is not an id", id)
 	}
 	if !s.unsettled && s.settings.Unused() { // connecting would make an empty one
 		return nil, at, s.elsewhere(id)
@@ -123,31 +133,40 @@ func (s *session) imported(ctx context.Context, given, form string) (*api.Client
 	return s.open(ctx, given)
 }
 
-// offer notes an integration's planned tools. One that goes yields to another that takes its place.
-func (s *session) offer(at address, offer api.Offer, goes bool) {
+// offer notes an integration's planned tools, and adds an error for each that a line would
+// miss. An integration that goes yields to another that takes its place.
+func (s *session) offer(diags *diag.Diagnostics, at address, offer api.Offer, goes bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.offers == nil {
-		s.offers = map[address]api.Offer{}
+	if _, taken := s.offers[at]; taken && goes {
+		return
 	}
-	if _, taken := s.offers[at]; !taken || !goes {
-		s.offers[at] = offer
+	s.offers[at] = offer
+	for _, line := range s.relying[at] {
+		faults, _ := line.Unoffered(func(integration string) (api.Offer, error) { // it never fails
+			return api.Offer{Names: offer.Names, Open: offer.Open || integration != at.name}, nil
+		})
+		for _, f := range faults {
+			diags.AddError(toolNotOffered, plain(fmt.Sprintf("After this change, on the line %s, %s", line.Key, f.Message)))
+		}
 	}
+	delete(s.relying, at)
 }
 
-func (s *session) offered(at address) (api.Offer, bool) {
+// offered returns an integration's planned tools, or else notes that the line relies on its stored ones.
+func (s *session) offered(at address, line api.Line) (api.Offer, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	offer, planned := s.offers[at]
+	if !planned && at.team != "" {
+		s.relying[at] = append(s.relying[at], line)
+	}
 	return offer, planned
 }
 
 func (s *session) setChanging(secret address, changing bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.changing == nil {
-		s.changing = map[address]bool{}
-	}
 	s.changing[secret] = changing
 }
 
@@ -156,6 +175,12 @@ func (s *session) isChanging(secret address) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.changing[secret] || s.changing[address{secret.workspace, api.AllTeams, secret.name}]
+}
+
+// An attributeError is the fault of one attribute.
+type attributeError struct {
+	error
+	attribute string
 }
 
 // failed reports whether there is an error, and adds it to diags.
@@ -167,7 +192,11 @@ func (s *session) failed(diags *diag.Diagnostics, summary string, err error) boo
 	if api.CodeOf(err) == api.Exists {
 		detail += "; to manage it from here, import it"
 	}
-	diags.AddError(summary, detail)
+	if at, ok := errors.AsType[attributeError](err); ok {
+		diags.AddAttributeError(path.Root(at.attribute), summary, detail)
+	} else {
+		diags.AddError(summary, detail)
+	}
 	return true
 }
 

@@ -62,6 +62,9 @@ func (teamData) Schema(_ context.Context, _ datasource.SchemaRequest, resp *data
 
 func (d teamData) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	team, err := d.findTeam(ctx, text(members(req.Config.Raw)["key"]))
+	if api.CodeOf(err) == api.NotFound {
+		err = attributeError{err, "key"}
+	}
 	if !d.failed(&resp.Diagnostics, "Cannot find the team", err) {
 		resp.Diagnostics.Append(resp.State.Set(ctx, team)...)
 	}
