@@ -26,6 +26,11 @@ resource "spotlight_team" "other" { key = "other" }
 		p.run(0, "plan -out plan", "Warning: petstore.delete-pet may stop waiting", "Warning: Tools of petstore may lead elsewhere", "!add-pet may stop")
 		p.run(0, "apply plan", "1 changed")
 
+		// The advice for create-order quotes the integration's name.
+		p.configure(config+`resource "terraform_data" "name" { input = "pay" }`,
+			`integration = "petstore"`, "integration = terraform_data.name.output", "petstore.yaml", "payments.json")
+		p.run(0, "plan", "create-order is passed over", "!unknowna")
+
 		p.configure(config, "data.spotlight_team.core.id", `"default"`)
 		p.run(1, "plan", `team_id = "default"`, "team_id takes the id of a spotlight_team")
 	})
@@ -84,5 +89,16 @@ resource "spotlight_integration" "private" {
 		p.run(0, "apply -auto-approve", "1 destroyed")
 		p.run(0, "apply -auto-approve", "private keeps its last good tools", "!Nothing was previewed")
 		p.run(0, "plan -detailed-exitcode")
+	})
+}
+
+// Terraform would turn the ohm sign into an omega, which the API does not take.
+func TestTerraformKeepsJSONExact(t *testing.T) {
+	withBothPrograms(t, func(p *tfProject) {
+		p.write("api.yaml", "openapi: 3.0.3\npaths: {/a: {get: {parameters: [{name: unit, in: query, schema: {enum: [\u2126, \U0001F50C]}}]}}}")
+		p.configure(`data "spotlight_tools" "it" { definition = { integration = "it", openapi = { url = "api.yaml" } } }
+output "json" { value = data.spotlight_tools.it.json }`)
+		p.run(0, "apply -auto-approve")
+		p.run(0, "output -raw json", `["\u2126","\ud83d\udd0c"]`)
 	})
 }

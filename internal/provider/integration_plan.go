@@ -122,11 +122,7 @@ func (p *planner) plan(ctx context.Context, teamID tftypes.Value) (computed attr
 	for name := range computed {
 		computed[name] = agreed(computed[name], other[name])
 	}
-	inBoth := map[remark]bool{}
-	for _, r := range otherRemarks {
-		inBoth[r] = true
-	}
-	return computed, append(changes, slices.DeleteFunc(remarks, func(r remark) bool { return !inBoth[r] })...), ""
+	return computed, append(changes, agreedRemarks(remarks, otherRemarks)...), ""
 }
 
 // name returns what remarks call the integration, which is never a stand-in.

@@ -72,6 +72,23 @@ func (s *session) planRemarks(id string, plan *api.Plan) (remarks []remark) {
 	return append(remarks, s.warningRemarks(id, plan.Summary.Warnings)...)
 }
 
+// agreedRemarks returns those that both versions of a definition give, less any detail that quotes a stand-in.
+func agreedRemarks(one, other []remark) (remarks []remark) {
+	whole, summaries := map[remark]bool{}, map[string]bool{}
+	for _, r := range other {
+		whole[r], summaries[r.summary] = true, true
+	}
+	for _, r := range one {
+		if !whole[r] {
+			r.detail = "The details depend on values that are not known until apply."
+		}
+		if summaries[r.summary] {
+			remarks = append(remarks, r)
+		}
+	}
+	return remarks
+}
+
 // changeRemarks names each tool that stops waiting, or whose name now leads elsewhere.
 // Where two versions of what comes after disagree, an unknown value decides, so it may.
 func changeRemarks(id string, before, after, other attributes) (remarks []remark) {

@@ -7,12 +7,15 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -64,8 +67,24 @@ func (d toolsData) Read(ctx context.Context, req datasource.ReadRequest, resp *d
 	}
 	report(&resp.Diagnostics, d.warningRemarks(id, summary.Warnings), isTrue(state["strict"]))
 	maps.Copy(state, d.preview(ctx, summary))
-	state["json"] = stringValue(d.redacted(written))
+	state["json"] = stringValue(keptExact(d.redacted(written)))
 	resp.State.Raw = tftypes.NewValue(req.Config.Raw.Type(), state)
+}
+
+// keptExact escapes JSON that Terraform would change by normalizing it, since a name or an enum's value must match the API's.
+func keptExact(json string) string {
+	if norm.NFC.IsNormalString(json) {
+		return json
+	}
+	var escaped []byte
+	for _, unit := range utf16.Encode([]rune(json)) {
+		if unit < utf8.RuneSelf {
+			escaped = append(escaped, byte(unit))
+		} else {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+	}
+	return string(escaped)
 }
 
 func (d toolsData) generate(ctx context.Context, definition tftypes.Value, format string) (id string, summary *api.Summary, written string, err error) {
