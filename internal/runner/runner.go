@@ -40,7 +40,7 @@ func (j Job) Run(ctx context.Context) (status int, err error) {
 		return 0, err
 	}
 	defer func() {
-		if end() != nil {
+		if err := end(); err != nil && api.CodeOf(err) != api.Unauthorized { // then it ended with the person's token
 			_, _ = fmt.Fprintf(j.Err, "spotlight: the run's token ends within %s, since it could not be ended now\n", api.RunLease)
 		}
 	}()
@@ -84,7 +84,7 @@ func (j Job) withholds(variable string) bool {
 	case "SPOTLIGHT_TOKEN", "SPOTLIGHT_KEY", "SPOTLIGHT_DATABASE", "SPOTLIGHT_TEAM":
 		return true
 	}
-	return strings.Contains(value, api.TokenPrefix+string(api.APIToken)+"_") || slices.ContainsFunc(j.Private, func(private string) bool {
+	return api.HoldsToken([]byte(value)) || slices.ContainsFunc(j.Private, func(private string) bool {
 		private = strings.TrimSpace(private)
 		return len(private) >= shortestPrivate && strings.Contains(value, private)
 	})

@@ -144,6 +144,9 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 		Intent: j.text(asked.Intent), Inputs: j.brief(asked.Inputs), CreatedAt: g.now(),
 	}}
 	call, refusal := j.prepare(asked.Inputs)
+	if refusal == nil && caller.Run != "" && api.HoldsToken(call.Inputs) {
+		refusal = api.Errorf(api.Misfit, "an input holds a Spotlight token, which a run never sends to an API")
+	}
 	if refusal == nil {
 		refusal = j.checkSecrets(ctx, call)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/redact"
 )
 
-// A mask is the values that nothing stored or shown may spell.
+// A mask is the values that nothing stored or shown may spell, beside the workspace's own tokens.
 type mask []string
 
 func (g *Gate) maskFor(ctx context.Context, team string) (mask, error) {
@@ -22,16 +22,18 @@ func (g *Gate) maskFor(ctx context.Context, team string) (mask, error) {
 	return ring.Values(), err
 }
 
+func (m mask) bytes(data []byte) []byte { return api.HideTokens(integration.Redact(data, m...)) }
+
 func (m mask) text(text string) string {
 	if text == "" {
 		return ""
 	}
-	return string(integration.Redact([]byte(text), m...))
+	return string(m.bytes([]byte(text)))
 }
 
 // json redacts a value, which stays JSON.
 func (m mask) json(value json.RawMessage) json.RawMessage {
-	if len(value) == 0 || bytes.Equal(integration.Redact(value, m...), value) {
+	if len(value) == 0 || bytes.Equal(m.bytes(value), value) {
 		return value
 	}
 	return redact.RewriteJSON(value, m.text)
@@ -71,7 +73,7 @@ func (m mask) request(r integration.Request) *integration.Request {
 }
 
 func (m mask) answer(a integration.Answer) *integration.Answer {
-	a.Header, a.Body = m.header(a.Header), integration.Redact(a.Body, m...)
+	a.Header, a.Body = m.header(a.Header), m.bytes(a.Body)
 	return &a
 }
 
