@@ -12,11 +12,19 @@ import (
 const longestWait = 25 * time.Second
 
 func (s *server) preview(ctx context.Context, r request, call api.NewCall) (*api.Preview, error) {
-	return s.gate.Preview(ctx, r.Caller, call)
+	preview, err := s.gate.Preview(ctx, r.Caller, call)
+	if err == nil {
+		r.hideHeaders(&preview.Request)
+	}
+	return preview, err
 }
 
-func (s *server) call(ctx context.Context, r request, call api.NewCall) (*api.Call, error) {
-	return s.gate.Call(ctx, r.Caller, call)
+func (s *server) call(ctx context.Context, r request, asked api.NewCall) (*api.Call, error) {
+	call, err := s.gate.Call(ctx, r.Caller, asked)
+	if err == nil {
+		r.hideHeaders(call.Request)
+	}
+	return call, err
 }
 
 func (s *server) calls(ctx context.Context, r request) ([]api.Call, error) {
@@ -35,6 +43,9 @@ func (s *server) await(ctx context.Context, r request) (*api.Call, error) {
 	call, err := s.gate.Await(ctx, r.Caller, r.PathValue("id"), min(patience, longestWait))
 	if err == nil && patience > 0 { // a token that ended meanwhile gets no answer
 		_, err = s.Identify(r.Request)
+	}
+	if err == nil {
+		r.hideHeaders(call.Request)
 	}
 	return call, err
 }

@@ -72,6 +72,8 @@ func (s *server) link(ctx context.Context, r request) (*api.Token, error) {
 	switch {
 	case !r.manages(r.PathValue("name")):
 		return nil, api.Errorf(api.Forbidden, "a link for another person needs the scopes admin and configure")
+	case r.PathValue("name") == api.Owner && r.Person != api.Owner: // what it gave would outlast that person's removal
+		return nil, api.Errorf(api.Forbidden, "only the owner can make a link for the owner; the server's account can run spotlight serve link")
 	case !r.ExpiresAt.IsZero():
 		return nil, api.Errorf(api.Forbidden, "a token that expires cannot make a link, which could outlive it")
 	}

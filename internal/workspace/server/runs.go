@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/redact"
 	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -99,6 +102,21 @@ func runsOutlines(r request, sets []*toolspec.Set, err error) ([]*toolspec.Set, 
 		return nil, api.Errorf(api.NotOffered, "this run has no tools of %q", id)
 	}
 	return own, nil
+}
+
+// hideHeaders keeps from a run's view of a request the headers that hideSettings keeps from its view
+// of a tool. A call outlives its tool, so it cannot ask which those were, and hides all but the usual.
+func (r request) hideHeaders(shown *integration.Request) {
+	if r.Run == "" || shown == nil {
+		return
+	}
+	shown.Header = shown.Header.Clone()
+	for name, values := range shown.Header {
+		usual := slices.Contains([]string{"Accept", "Content-Type", "User-Agent"}, name)
+		if !usual && !strings.HasSuffix(strings.Join(values, ""), " "+redact.Mask) {
+			shown.Header[name] = []string{redact.Mask}
+		}
+	}
 }
 
 // hideSettings takes out what a definition wrote for the wire, where people paste keys and an agent needs nothing.
