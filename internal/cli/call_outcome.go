@@ -18,9 +18,13 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/review"
 )
 
+// longestOutage is how long a wait goes on without a server, which is enough for a restart.
+const longestOutage = time.Minute
+
 // awaitCall concludes a call when it has ended, or as it stands after timeout, if that is not 0.
 func awaitCall(v *view, call *api.Call, timeout time.Duration) error {
 	deadline := time.Now().Add(timeout)
+	var lost time.Time // when the server went away
 	for !call.State.Ended() && (timeout == 0 || time.Now().Before(deadline)) {
 		patience := time.Minute
 		if timeout > 0 {
@@ -29,12 +33,31 @@ func awaitCall(v *view, call *api.Call, timeout time.Duration) error {
 		latest, err := v.Await(v.ctx, call.ID, patience)
 		if v.ctx.Err() != nil {
 			break
-		} else if err != nil {
-			return err
+		} else if err == nil {
+			call, lost = latest, time.Time{}
+			continue
 		}
-		call = latest
+		// After an outage, a run's token is refused until its runner renews the lease.
+		code := api.CodeOf(err)
+		passing := code == "" || code == api.Unavailable || code == api.Internal || code == api.Unauthorized && !lost.IsZero()
+		if passing && lost.IsZero() {
+			lost = time.Now()
+			note(v.Err, yellow, "The workspace does not answer; still trying.")
+		}
+		if !passing || time.Since(lost) > longestOutage {
+			return lostCall(call, err)
+		}
+		time.Sleep(250 * time.Millisecond)
+	}
+	if !lost.IsZero() {
+		return lostCall(call, errors.New("the workspace does not answer"))
 	}
 	return conclude(v, call)
+}
+
+// lostCall keeps an agent from taking a failed wait for a failed call, and making it again.
+func lostCall(call *api.Call, cause error) error {
+	return fmt.Errorf("the call %s may yet be sent, so do not make it again; run spotlight calls wait %[1]s, since this wait failed: %w", call.ID, cause)
 }
 
 // conclude prints how a call stands, and returns the error that has its exit status.
