@@ -27,7 +27,7 @@ func serveWorkspace(t testing.TB) (url string, token func(...api.Scope) string) 
 	}()
 	t.Cleanup(func() { testkit.Must(t, <-ended) })
 	return <-ready, func(scopes ...api.Scope) string {
-		owner, done, err := settings.Administer(t.Context(), "")
+		owner, done, err := settings.Administer(t.Context(), "", api.Owner)
 		testkit.Must(t, err)
 		made, err := owner.CreateToken(t.Context(), api.NewToken{Scopes: scopes})
 		testkit.Must(t, errors.Join(err, done()))

@@ -87,7 +87,7 @@ The first start prints the owner's sign-in link. The log goes to standard error.
 // onDatabase has cmd print a line that it gets as the owner of a server's database.
 func onDatabase(cmd *cobra.Command, service *workspace.Service, get func(*cobra.Command, *api.Client, []string) (string, error)) *cobra.Command {
 	cmd.RunE = running(func(cmd *cobra.Command, args []string) error {
-		owner, done, err := workspace.FromEnvironment().Administer(cmd.Context(), service.Database)
+		owner, done, err := workspace.FromEnvironment().Administer(cmd.Context(), service.Database, append(args, api.Owner)[0])
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -20,7 +21,7 @@ func serve(ctx context.Context, listener net.Listener, config server.Config) err
 		log = slog.New(slog.DiscardHandler)
 	}
 	config.Stopping = ctx.Done()
-	front := &door{next: server.New(config)}
+	front := &door{next: server.New(config), open: ctx}
 	web := &http.Server{
 		Handler: site(front), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
@@ -46,6 +47,8 @@ func serve(ctx context.Context, listener net.Listener, config server.Config) err
 // A door counts the API's requests, also those that a page or an MCP session makes in this process.
 type door struct {
 	next http.Handler
+	// open ends when the server begins to stop.
+	open context.Context
 	// inside is read-locked by each request. Once close waits for it, no more get in.
 	inside sync.RWMutex
 }
@@ -56,10 +59,36 @@ func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer d.inside.RUnlock()
+	r = r.WithContext(r.Context()) // a copy, since net/http goes on using its own body
+	r.Body = upload{r.Body, d.open, http.NewResponseController(w)}
 	d.next.ServeHTTP(patient{w}, r)
 }
 
 func (d *door) close() { d.inside.Lock() }
+
+// An upload is cut when the server stops, so that one that has stalled cannot hold the door open.
+type upload struct {
+	io.ReadCloser
+	open       context.Context
+	connection *http.ResponseController
+}
+
+func (u upload) Read(data []byte) (int, error) {
+	if err := u.open.Err(); err != nil {
+		return 0, err
+	}
+	cut := make(chan struct{})
+	stop := context.AfterFunc(u.open, func() {
+		defer close(cut)
+		_ = u.connection.SetReadDeadline(time.Now()) // there is none in process
+	})
+	n, err := u.ReadCloser.Read(data)
+	if !stop() {
+		<-cut // the connection must not be touched once its request is over
+		return 0, u.open.Err()
+	}
+	return n, err
+}
 
 // patient gives a client a minute to take its answer, so that one who never does cannot hold the door open.
 type patient struct{ http.ResponseWriter }

@@ -17,6 +17,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/agentmcp"
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/web"
 )
 
@@ -115,7 +116,8 @@ func (s Service) listen(ctx context.Context) (listener net.Listener, base string
 }
 
 // Administer returns a client that is the owner of a server's database, for one who has lost every token.
-func (s Settings) Administer(ctx context.Context, database string) (client *api.Client, done func() error, err error) {
+// Unless Team is set, it acts in that person's team.
+func (s Settings) Administer(ctx context.Context, database, person string) (client *api.Client, done func() error, err error) {
 	if local := (Settings{Home: s.Home}); database == "" && local.Unused() {
 		return nil, nil, fmt.Errorf("%s holds no workspace; run this as the server's account, with its SPOTLIGHT_HOME or --database", s.Home)
 	}
@@ -123,10 +125,38 @@ func (s Settings) Administer(ctx context.Context, database string) (client *api.
 	if err != nil {
 		return nil, nil, err
 	}
-	if client, err = s.asOwner(ctx, config); err != nil {
+	if s.Team == "" {
+		s.Team, err = teamOf(ctx, config.Store, person)
+	}
+	if err == nil {
+		client, err = s.asOwner(ctx, config)
+	}
+	if err != nil {
 		return nil, nil, errors.Join(err, config.Store.Close())
 	}
 	return client, config.Store.Close, nil
+}
+
+// teamOf leaves the owner where the embedded workspace would act, unless other people work there.
+func teamOf(ctx context.Context, db *store.Store, name string) (string, error) {
+	if name != api.Owner {
+		person, err := db.Person(ctx, name)
+		if errors.Is(err, store.ErrNotFound) {
+			return "", fmt.Errorf("no person is named %q", name)
+		} else if err != nil {
+			return "", err
+		}
+		return person.Team, nil
+	}
+	team, err := db.OwnersTeam(ctx)
+	if err != nil {
+		return "", err
+	}
+	people, err := db.People(ctx, team)
+	if len(people) > 0 {
+		team = api.DefaultTeam
+	}
+	return team, err
 }
 
 // Expose is Connect with a URL at which another process can use a token. The embedded

@@ -1,12 +1,14 @@
 package workspace_test
 
 import (
+	"bufio"
 	"context"
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -112,6 +114,24 @@ func TestStoppingLetsAWriteFinish(t *testing.T) {
 	testkit.Equal(t, api.CodeOf(err), api.Unavailable)
 }
 
+func TestAStalledUploadDoesNotHoldUpStopping(t *testing.T) {
+	s := begin(t, t.TempDir(), loopback)()
+	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(s.url, "http://"))
+	testkit.Must(t, err)
+	defer func() { _ = conn.Close() }()
+	testkit.Must(t, conn.SetDeadline(time.Now().Add(30*time.Second)))
+	_, err = io.WriteString(conn, "POST /v1/session HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n")
+	testkit.Must(t, err)
+	answers := bufio.NewReader(conn)
+	for _, want := range []int{http.StatusContinue, http.StatusServiceUnavailable} {
+		resp, err := http.ReadResponse(answers, nil)
+		testkit.Must(t, err)
+		testkit.Must(t, resp.Body.Close())
+		testkit.Equal(t, resp.StatusCode, want)
+		go func() { _ = s.stop() }() // the cleanup checks it
+	}
+}
+
 func TestTLS(t *testing.T) {
 	lender := httptest.NewTLSServer(nil) // of a certificate, and a client that trusts it
 	defer lender.Close()
@@ -134,4 +154,22 @@ func TestTheEmbeddedWorkspaceAsksForATokenOnItsSocket(t *testing.T) {
 	_, err = stranger.Me(t.Context())
 	testkit.Equal(t, api.CodeOf(err), api.Unauthorized)
 	testkit.Must(t, done())
+}
+
+func TestTheServersAccountActsInAPersonsOwnTeam(t *testing.T) {
+	home, ctx := t.TempDir(), t.Context()
+	owner := begin(t, home, loopback)().owner(t)
+	_, err := owner.PutTeam(ctx, api.Team{Key: "sales"}, true)
+	testkit.Must(t, err)
+	applyShop(t, owner.InTeam("sales"), nil)
+	_, err = owner.InTeam("sales").PutPerson(ctx, api.Person{Name: "sue"}, true)
+	testkit.Must(t, err)
+	for person, team := range map[string]string{"sue": "sales", api.Owner: api.DefaultTeam} {
+		client, done, err := workspace.Settings{Home: home}.Administer(ctx, testkit.Postgres(t, home), person)
+		testkit.Must(t, err)
+		link, err := client.Link(ctx, person)
+		testkit.Must(t, err)
+		testkit.Equal(t, link.Team, team)
+		testkit.Must(t, done())
+	}
 }

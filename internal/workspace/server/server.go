@@ -160,9 +160,12 @@ func takes[In, Out any](most int64, handle func(context.Context, request, In) (O
 		if max(r.ContentLength, int64(len(body))) > most {
 			return out, api.Errorf(api.TooLarge, "the request is past the limit of %d bytes", most)
 		}
+		if err != nil {
+			return out, api.Errorf(api.Unavailable, "the request was cut short, and nothing was done; try again")
+		}
 		var in In
 		// The decoder's own error could quote a secret.
-		if err != nil || api.Unmarshal(body, &in) != nil {
+		if api.Unmarshal(body, &in) != nil {
 			return out, api.Errorf(api.BadRequest, "the body is not the JSON that %s takes", r.Pattern)
 		}
 		return handle(ctx, r, in)
