@@ -6,6 +6,8 @@ import (
 	"os/signal"
 	"runtime"
 	"syscall"
+
+	"github.com/spotlight-tools/spotlight/integration"
 )
 
 // Main runs the command as a process, and returns its exit status.
@@ -16,11 +18,12 @@ func Main(version string) int {
 	return Run(ctx, version, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr})
 }
 
-// tidyHeap collects between reading and generating, if reading left much behind.
-// The YAML library leaves ten times the file's size, and little is live just then.
-func tidyHeap() {
+// tidyHeap collects between reading and generating, when little is live, if that
+// lowers the peak for less than it costs: after the YAML library, which leaves ten
+// times the file's size, and before the GraphQL loader builds a large schema.
+func tidyHeap(def *integration.Definition) {
 	var stats runtime.MemStats
-	if runtime.ReadMemStats(&stats); stats.HeapObjects > 200_000 {
+	if runtime.ReadMemStats(&stats); stats.HeapObjects > 200_000 || def.GraphQL != nil && len(def.GraphQL.Document) > 4<<20 {
 		runtime.GC()
 	}
 }

@@ -166,7 +166,7 @@ func (f *sourceFlags) open(ctx context.Context, location string, stdin io.Reader
 		set, err := f.narrow(src.Set)
 		return &loaded{Source: src, set: set, opts: opts}, err
 	}
-	tidyHeap()
+	tidyHeap(src.Definition)
 	if src.Bare && remote && f.baseURL != "" && isLive(src.Definition) {
 		return f.openLive(ctx, src, opts)
 	}

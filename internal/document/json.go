@@ -32,9 +32,10 @@ type scanner struct {
 const invalid = -1
 
 func (d *Document) parseJSON(ctx context.Context, text string, limits Limits) error {
-	// Descriptions hold up to one cell in 14 bytes. Room that stays unused is never paged in.
-	s := scanner{text: bytesOf(text), cells: make([]cell, 0, len(text)/14+8), maxDepth: limits.Depth, stopped: ctx.Err}
-	if len(text) >= aheadFrom {
+	s := scanner{text: bytesOf(text), maxDepth: limits.Depth, stopped: ctx.Err}
+	if len(text) < aheadFrom {
+		s.cells = make([]cell, 0, len(text)/14+8) // as many as a dense description holds
+	} else {
 		s.scout = newScout(&s)
 		defer s.scout.done.Wait()
 	}

@@ -13,10 +13,14 @@ const aheadFrom = 256 << 10
 // inside a string. But what is at an offset depends on the text alone, so each
 // object that the scanner does arrive at can be taken as the scout found it.
 type scout struct {
-	from  int
-	done  sync.WaitGroup
-	cells []cell
-	found []scouted
+	from int
+	done sync.WaitGroup
+	// Both write into one array, the scout from its cell number offset on. The scanner's
+	// slice is capped where unread cells begin, so too low a guess costs only a copy.
+	array  []cell
+	offset int
+	cells  []cell
+	found  []scouted
 }
 
 type scouted struct {
@@ -27,7 +31,10 @@ type scouted struct {
 
 func newScout(main *scanner) *scout {
 	c := &scout{from: len(main.text) / 2}
-	s := scanner{text: main.text, cells: make([]cell, 0, cap(main.cells)/2), maxDepth: main.maxDepth, stopped: main.stopped}
+	c.offset = guessCells(main.text[:c.from])
+	c.array = make([]cell, c.offset+guessCells(main.text[c.from:]))
+	main.cells = c.array[:0:c.offset]
+	s := scanner{text: main.text, cells: c.array[c.offset:c.offset], maxDepth: main.maxDepth, stopped: main.stopped}
 	c.done.Go(func() {
 		// A failure can cost a pass over the rest of the text, so few are borne.
 		for i, failures := c.from, 0; failures < 8; {
@@ -47,6 +54,20 @@ func newScout(main *scanner) *scout {
 		c.cells = s.cells
 	})
 	return c
+}
+
+// guessCells samples text, and errs high. Memory that is allocated is cleared, and
+// so paged in, whether it is used or not.
+func guessCells(text []byte) int {
+	const samples, size = 256, 256
+	marks, seen := 0, 0
+	for at := 0; at+size <= len(text); at += max(len(text)/samples, size) {
+		for _, mark := range [...]string{`":`, ",", "{", "["} { // one follows each key, and one precedes each member or item
+			marks += bytes.Count(text[at:at+size], []byte(mark))
+		}
+		seen += size
+	}
+	return int(1.1*float64(marks)/float64(max(seen, 1))*float64(len(text))) + 8
 }
 
 // nextObject finds a brace that is not plainly part of a template, as in "/pets/{id}".
@@ -72,6 +93,9 @@ func (c *scout) take(s *scanner, i, depth int) (int, bool) {
 		return 0, false
 	}
 	f := c.found[0]
+	if cap(s.cells) > 0 && &s.cells[:1][0] == &c.array[0] {
+		s.cells = c.array[:len(s.cells):min(c.offset+f.last, len(c.array))]
+	}
 	s.cells = append(s.cells, c.cells[f.first:f.last]...)
 	return f.end, true
 }

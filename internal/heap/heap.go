@@ -8,14 +8,12 @@ package heap
 
 import "runtime"
 
-// The collector paces itself by the live heap, so it would run many times while a
-// small one grows. Memory that is never touched puts that off, and costs nothing.
-var ballast []byte
-
 func init() {
-	ballast = make([]byte, 40<<20)
+	// The collector next runs when the heap has doubled, so it would run many times
+	// while a small one grows. A block that is live for one collection, and is never
+	// touched, puts the next off past the end of most runs.
+	ballast := make([]byte, 40<<20)
 	useHugePages(128 << 20)
 	runtime.GC()
-	// After the next collection, which most runs never reach, all is as usual.
-	runtime.AddCleanup(new(*byte), func(ballast *[]byte) { *ballast = nil }, &ballast)
+	runtime.KeepAlive(ballast)
 }
