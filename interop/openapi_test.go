@@ -132,11 +132,11 @@ func BenchmarkOpenAPI(b *testing.B) {
 		{"kubernetes", "large/kubernetes-swagger2.json.gz", "*"},
 		{"asana-yaml", "large/asana.yaml.gz", "*"},
 		{"graph", "large/microsoft-graph.json.gz", "*"},
-		{"graph-ten-tools", "large/microsoft-graph.json.gz", "path:/me/todo/lists/*/tasks/*/linkedResources*"},
+		{"graph-ten-tools", "large/microsoft-graph.json.gz", "me-todo-lists-tasks-*-linked-resources* me-todo-*-lists"},
 		{"graph-no-tools", "large/microsoft-graph.json.gz", "none"},
 	} {
 		def := &integration.Definition{Integration: "acme", OpenAPI: &openapi.Settings{Document: string(read(b, c.path))}}
-		def.OpenAPI.Tools.Include = []string{c.include}
+		def.OpenAPI.Tools.Include = strings.Fields(c.include)
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
