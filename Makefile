@@ -9,6 +9,8 @@ VERSION ?= 0.1.0
 PLUGINS ?= $(HOME)/.terraform.d/plugins
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
 export CHECKPOINT_DISABLE = 1
+# A cache that checkouts share gives findings under another's paths, which no exclusion matches.
+export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/.lint-cache
 
 .PHONY: build test lint interop bench fuzz install-provider provider-docs
 
