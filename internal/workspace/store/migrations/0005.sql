@@ -1,0 +1,2 @@
+-- Changes and hooks.
+SELECT 1;

@@ -1,0 +1,2 @@
+-- Profiles.
+SELECT 1;

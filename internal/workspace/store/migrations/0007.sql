@@ -1,0 +1,2 @@
+-- Each person's rules.
+SELECT 1;
