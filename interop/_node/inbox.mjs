@@ -1,6 +1,8 @@
 // Decides an agent's calls in Chromium: node inbox.mjs CHROMIUM SPOTLIGHT SIGN-IN-LINK [FOLDER FOR SCREENSHOTS]
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { chromium } from 'playwright-core';
 
 const [executablePath, spotlight, link, shots] = process.argv.slice(2);
@@ -39,6 +41,22 @@ try {
   await button(page, 'Sign in').press('Enter');
   await page.getByText('No call waits').waitFor();
   assert.equal(await page.evaluate(() => document.cookie), '');
+
+  // An agent's own web server, on another port of the same host, gets neither the cookie nor its path.
+  const heard = [];
+  const theirs = createServer((request, response) => response.end(`${heard.push(JSON.stringify(request.headers))}`)).listen(0, '127.0.0.1');
+  await once(theirs, 'listening');
+  const home = page.url();
+  await page.evaluate((url) => { location.href = url; }, `http://127.0.0.1:${theirs.address().port}/`);
+  await page.waitForURL((url) => url.href !== home);
+  assert.equal(await page.evaluate(() => localStorage.length), 0);
+  assert.doesNotMatch(heard.join(), /cookie|\/s\//);
+  theirs.close().closeAllConnections();
+  // The plain addresses still lead to the session's pages.
+  await page.goto(new URL('/journal', link).href);
+  await page.waitForURL(`${home}journal`);
+  await page.getByRole('link', { name: 'Inbox' }).click();
+  await page.waitForURL(home);
   let loads = 0;
   page.on('load', () => loads++);
 
@@ -108,6 +126,7 @@ try {
   await look('integration');
   await button(page, 'Sign out').click();
   await page.getByText('You are signed out').waitFor();
+  assert.equal(await page.evaluate(() => localStorage.length), 0);
   assert.deepEqual(problems, []);
 } finally {
   await browser.close();

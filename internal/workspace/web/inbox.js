@@ -92,7 +92,7 @@ document.addEventListener('keydown', (event) => {
 // Cards are only ever added at the end, or greyed where they are, so nothing moves or loses its text.
 async function poll() {
   const have = [...cards.querySelectorAll('[data-state=waiting]')].map((card) => card.dataset.id).join(' ');
-  const content = await fragment(`/arrivals?${new URLSearchParams({ have, before: cards.dataset.before })}`).catch(() => null);
+  const content = await fragment(`arrivals?${new URLSearchParams({ have, before: cards.dataset.before })}`).catch(() => null);
   const count = content?.getElementById('count');
   say(document.getElementById('trouble'), count ? '' : problemIn(content) ?? 'The server does not answer. Trying again.');
   if (count) {

@@ -1,32 +1,54 @@
 package web
 
 import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
 	"net/http"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 )
 
-// cookieLife only keeps the cookie past a browser's restart. The workspace says when a session ends.
-const cookieLife = 30 * 24 * time.Hour
+const (
+	cookieName = "spotlight"
+	// cookieLife only keeps the cookie past a browser's restart. The workspace says when a session ends.
+	cookieLife = 30 * 24 * time.Hour
+)
 
-// cookie is for this host alone when it travels over HTTPS, so that no sibling domain can plant one.
-func cookie(r *http.Request, token string, life time.Duration) *http.Cookie {
-	c := &http.Cookie{Name: "spotlight", Value: token, Path: "/", MaxAge: int(life.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode}
-	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
-		c.Name, c.Secure = "__Host-spotlight", true
-	}
-	return c
+// homeOf is the path under which a session's pages are. A browser sends a cookie to every
+// port of its host, an agent's own web server included, but only for the cookie's path.
+// So that path is one that no one can guess, and which is of no use without the token.
+func homeOf(token string) string {
+	sum := sha256.Sum256([]byte("home " + token))
+	return "/s/" + hex.EncodeToString(sum[:16]) + "/"
 }
 
-func (s *site) identify(r *http.Request) (v visit, err error) {
-	session, err := r.Cookie(cookie(r, "", 0).Name)
-	if err != nil || session.Value == "" {
-		return v, api.Errorf(api.Unauthorized, "sign in first")
+// home is the path that a request came under: a session's, or the root.
+func home(r *http.Request) string {
+	if key := r.PathValue("key"); key != "" {
+		return "/s/" + key + "/"
 	}
-	v = visit{Request: r, client: s.Client(session.Value)}
-	v.caller, err = v.client.Me(r.Context())
-	return v, err
+	return "/"
+}
+
+func setCookie(w http.ResponseWriter, r *http.Request, path, token string, life time.Duration) {
+	http.SetCookie(w, &http.Cookie{
+		Name: cookieName, Value: token, Path: path, MaxAge: int(life.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		Secure: r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https",
+	})
+}
+
+// identify passes over a cookie that is not this path's, which another port or a sibling domain may have planted.
+func (s *site) identify(r *http.Request) (v visit, err error) {
+	for _, session := range r.CookiesNamed(cookieName) {
+		if session.Value != "" && subtle.ConstantTimeCompare([]byte(homeOf(session.Value)), []byte(home(r))) == 1 {
+			v = visit{Request: r, client: s.Client(session.Value)}
+			v.caller, err = v.client.Me(r.Context())
+			return v, err
+		}
+	}
+	return v, api.Errorf(api.Unauthorized, "sign in first")
 }
 
 type signInForm struct {
@@ -44,13 +66,13 @@ func (s *site) signIn(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		page := failure(err)
 		if page.status < http.StatusInternalServerError {
-			page.Title, page.template, page.Data = "Sign in", "sign-in", signInForm{Refused: true}
+			page = &reply{Title: "Sign in", template: "sign-in", status: page.status, Data: signInForm{Refused: true}}
 		}
 		s.write(w, r, page)
 		return
 	}
-	http.SetCookie(w, cookie(r, token, cookieLife))
-	s.write(w, r, &reply{redirect: "/"})
+	setCookie(w, r, homeOf(token), token, cookieLife)
+	http.Redirect(w, r, homeOf(token), http.StatusSeeOther)
 }
 
 func (s *site) signOut(w http.ResponseWriter, r *http.Request) {
@@ -62,6 +84,6 @@ func (s *site) signOut(w http.ResponseWriter, r *http.Request) {
 		s.write(w, r, failure(err))
 		return
 	}
-	http.SetCookie(w, cookie(r, "", -time.Second))
-	s.write(w, r, &reply{redirect: "/sign-in"})
+	setCookie(w, r, home(r), "", -time.Second)
+	s.write(w, r, &reply{redirect: "/"})
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,11 +24,13 @@ var (
 	style string
 	//go:embed inbox.js
 	script string
+	//go:embed session.js
+	sessionScript string
 )
 
 const (
 	policy = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; " +
-		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+		"form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
 	icon = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><circle cx="8" cy="8" r="7" fill="#e5a521"/></svg>`
 
 	maxForm = 4 << 20
@@ -57,11 +60,16 @@ type reply struct {
 	Caller         *api.Caller
 	Data           any // whatever the template takes
 	Body           template.HTML
+	// Home is what the page's links are relative to, and Here is the page's own address.
+	Home, Here string
+	// SignedOut is set on the page that stands in for one that needs a session.
+	SignedOut bool
 
 	template string
 	status   int
 	// bare leaves out the page around the template, for the inbox's script.
-	bare     bool
+	bare bool
+	// redirect is a page's path, such as /calls/ID, without the session's.
 	redirect string
 }
 
@@ -88,15 +96,20 @@ func New(config Config) http.Handler {
 		"GET /runs":                runs,
 		"GET /runs/{id}":           journal,
 		"GET /journal":             journal,
-		"/":                        func(visit) (*reply, error) { return nil, api.Errorf(api.NotFound, "there is no such page") },
 	} {
-		mux.HandleFunc(pattern, s.signedIn(handle))
+		method, path, _ := strings.Cut(pattern, " ")
+		mux.HandleFunc(method+" /s/{key}"+path, s.signedIn(handle))
 	}
+	// Outside a session's path no one is signed in, and the script leads on to the same page inside it.
+	missing := s.signedIn(func(visit) (*reply, error) { return nil, api.Errorf(api.NotFound, "there is no such page") })
+	mux.HandleFunc("/", missing)
+	mux.HandleFunc("/s/{key}/", missing)
 	mux.HandleFunc("GET /sign-in", s.offerSignIn)
 	mux.HandleFunc("POST /sign-in", s.signIn)
-	mux.HandleFunc("POST /sign-out", s.signOut)
+	mux.HandleFunc("POST /s/{key}/sign-out", s.signOut)
 	mux.HandleFunc("GET /assets/pages.css", asset("text/css", review.BaseStyle+style))
 	mux.HandleFunc("GET /assets/inbox.js", asset("text/javascript", script))
+	mux.HandleFunc("GET /assets/session.js", asset("text/javascript", sessionScript))
 	mux.HandleFunc("GET /assets/icon.svg", asset("image/svg+xml", icon))
 
 	guarded := http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(mux, maxForm))
@@ -146,14 +159,14 @@ func fromScript(r *http.Request) bool { return r.Header.Get("Spotlight-Fragment"
 func failure(err error) *reply {
 	problem := api.AsProblem(err)
 	if problem.Code == api.Unauthorized {
-		return &reply{Title: "Sign in", template: "sign-in", status: problem.Status, Data: signInForm{}}
+		return &reply{Title: "Sign in", template: "sign-in", status: problem.Status, Data: signInForm{}, SignedOut: true}
 	}
 	return &reply{Title: problem.Title, template: "problem", status: problem.Status, Data: problem}
 }
 
 func (s *site) write(w http.ResponseWriter, r *http.Request, page *reply) {
-	if page.redirect != "" {
-		http.Redirect(w, r, page.redirect, http.StatusSeeOther)
+	if page.Home, page.Here = home(r), r.URL.RequestURI(); page.redirect != "" {
+		http.Redirect(w, r, page.Home+strings.TrimPrefix(page.redirect, "/"), http.StatusSeeOther)
 		return
 	}
 	var out bytes.Buffer

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
 	"regexp"
@@ -28,16 +29,26 @@ type browser struct {
 	*workspacetest.Workspace
 	t       testing.TB
 	handler http.Handler
-	cookie  string
-	run     *api.Run
+	// home is the session's path, without its last slash.
+	cookie, home string
+	run          *api.Run
 }
 
 func newBrowser(t testing.TB) *browser {
 	b := &browser{t: t, Workspace: workspacetest.New(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<i>saved</i>") })}
 	b.Apply("notes", paths)
 	b.handler, b.run = web.New(web.Config{Client: b.Owner.WithToken}), b.Run("notes.*")
-	b.cookie, _, _ = strings.Cut(b.do("/sign-in", b.code()).Header().Get("Set-Cookie"), ";")
+	b.signIn()
 	return b
+}
+
+func (b *browser) signIn() *http.Cookie {
+	b.home = ""
+	answer := b.do("/sign-in", b.code()).Header()
+	cookie, err := http.ParseSetCookie(answer.Get("Set-Cookie"))
+	testkit.Must(b.t, err)
+	b.cookie, b.home = cookie.Name+"="+cookie.Value, strings.TrimSuffix(answer.Get("Location"), "/")
+	return cookie
 }
 
 func (b *browser) code() url.Values {
@@ -48,7 +59,7 @@ func (b *browser) code() url.Values {
 
 // do posts the form, or gets the page if there is none.
 func (b *browser) do(target string, form url.Values, header ...string) *httptest.ResponseRecorder {
-	req := httptest.NewRequestWithContext(b.t.Context(), http.MethodGet, target, strings.NewReader(form.Encode()))
+	req := httptest.NewRequestWithContext(b.t.Context(), http.MethodGet, b.home+target, strings.NewReader(form.Encode()))
 	if form != nil {
 		req.Method = http.MethodPost
 		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
@@ -94,10 +105,12 @@ func (b *browser) form(id string, changes ...string) url.Values {
 func TestSigningInAndOut(t *testing.T) {
 	b := newBrowser(t)
 	code := b.code()
+	b.home = ""
 	testkit.Holds(t, b.page("/sign-in?"+code.Encode()), code.Get("code")) // a preview, which leaves the link good
-	testkit.Holds(t, b.do("/sign-in", code, "X-Forwarded-Proto", "https").Header().Get("Set-Cookie"), "__Host-", "HttpOnly", "Secure", "SameSite=Lax")
+	testkit.Holds(t, b.do("/sign-in", code, "X-Forwarded-Proto", "https").Header().Get("Set-Cookie"), "HttpOnly", "Secure", "SameSite=Lax")
 	testkit.Holds(t, b.do("/sign-in", code).Body.String(), "That link has been used")
 
+	b.signIn()
 	testkit.Holds(t, b.do("/", nil).Header().Get("Content-Security-Policy"), "default-src 'none'", "frame-ancestors 'none'")
 	testkit.Equal(t, b.do("/nothing", nil).Code, http.StatusNotFound)
 	testkit.Holds(t, b.do("/sign-out", url.Values{}).Header().Get("Set-Cookie"), "Max-Age=0")
@@ -105,6 +118,27 @@ func TestSigningInAndOut(t *testing.T) {
 		for _, target := range []string{"/", "/arrivals", "/integrations", "/runs", "/journal", "/calls/a"} {
 			testkit.Equal(t, b.do(target, nil).Code, http.StatusUnauthorized)
 		}
+	}
+}
+
+// Cookies do not tell ports apart, so only the path keeps a session from an agent's own web server.
+func TestOtherPortsAreNotSentTheSession(t *testing.T) {
+	b := newBrowser(t)
+	earlier := b.home
+	jar, err := cookiejar.New(nil)
+	testkit.Must(t, err)
+	jar.SetCookies(&url.URL{Scheme: "http", Host: "127.0.0.1:7710", Path: "/sign-in"}, []*http.Cookie{b.signIn()})
+	for path, want := range map[string]int{"/": 0, "/s/": 0, "/calls/a": 0, earlier + "/": 0, b.home + "/": 1} {
+		testkit.Equal(t, len(jar.Cookies(&url.URL{Scheme: "http", Host: "127.0.0.1:3000", Path: path})), want)
+	}
+
+	testkit.Equal(t, b.do("/", nil, "Cookie", "spotlight=planted; "+b.cookie).Code, http.StatusOK)
+	testkit.Equal(t, b.do("/", nil, "Cookie", "").Code, http.StatusUnauthorized)
+	own := b.home
+	for _, b.home = range []string{"", earlier} {
+		page := b.do("/", nil)
+		testkit.Equal(t, page.Code, http.StatusUnauthorized)
+		testkit.Equal(t, strings.Contains(page.Body.String(), own), false)
 	}
 }
 
@@ -153,7 +187,7 @@ func TestWhatIsNotSent(t *testing.T) {
 	testkit.Equal(t, b.do(approve, b.form(id), "Content-Type", "text/plain").Code, http.StatusBadRequest)
 	testkit.Equal(t, b.do(approve, b.form(id, "input.title", strings.Repeat("a", 5<<20))).Code, http.StatusBadRequest)
 	testkit.Equal(t, b.do(approve, nil).Code, http.StatusNotFound)
-	testkit.Equal(t, b.do(approve, b.form(id), "Cookie", "spotlight="+b.run.Token).Code, http.StatusForbidden)
+	testkit.Equal(t, b.do(approve, b.form(id), "Cookie", "spotlight="+b.run.Token).Code, http.StatusUnauthorized)
 
 	form := b.form(id)
 	testkit.Equal(t, b.do("/calls/"+id+"/dismiss", url.Values{"reason": {"No."}}).Code, http.StatusSeeOther)
@@ -207,7 +241,7 @@ func TestEveryWaitingCallCanBeReached(t *testing.T) {
 	var seen []string
 	for next := []string{"", "/"}; next != nil; {
 		page := b.page(next[1])
-		seen, next = append(cards(page), seen...), regexp.MustCompile(`href="(/\?before=\w+)"`).FindStringSubmatch(page)
+		seen, next = append(cards(page), seen...), regexp.MustCompile(`href="\.(/\?before=\w+)"`).FindStringSubmatch(page)
 	}
 	testkit.Equal(t, fmt.Sprint(seen), fmt.Sprint(ids))
 
