@@ -111,6 +111,17 @@ func (o *Options) egress() egress.Config {
 	return c
 }
 
+// Client returns the guarded client, for a host's own requests such as those of
+// OAuth. It reaches what the options allow, keeps to their limits on redirects,
+// answers and calls, and adds no header or credential. Close its idle connections when done.
+func (o Options) Client() *http.Client {
+	limits, config := o.Limits.orDefault(), o.egress()
+	config.MaxAnswer = limits.Answer
+	client := egress.NewClient(config)
+	client.Timeout = limits.Call
+	return client
+}
+
 // reader returns a guarded reader whose Header and keys go to origin. Close its
 // client's idle connections when done.
 func (o *Options) reader(base, origin *url.URL, k keys) *source.Reader {

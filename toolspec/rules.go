@@ -66,6 +66,9 @@ type Connection struct {
 	OAuth2 *OAuth2 `json:"oauth2,omitzero"`
 }
 
+// Personal reports whether each person's calls use their own account. c may be nil.
+func (c *Connection) Personal() bool { return c != nil && c.Holder == "requester" }
+
 // OAuth2 locates an authorization server.
 type OAuth2 struct {
 	// Discover finds it from what an MCP server publishes.

@@ -23,11 +23,14 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	if err != nil {
 		return nil, err
 	}
-	j, err := g.newJob(ctx, caller, row.Tool)
+	j, err := g.newJob(ctx, caller, row.Tool, row.Caller)
 	if api.CodeOf(err) == api.NoTool {
 		return nil, g.refuseVoid(ctx, row, toolGone)
 	} else if err != nil {
 		return nil, err
+	}
+	if j.connection != row.Connection {
+		return nil, g.refuseVoid(ctx, row, holderChanged)
 	}
 	inputs, err := g.heldInputs(ctx, row)
 	if err != nil {

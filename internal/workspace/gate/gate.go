@@ -49,6 +49,8 @@ type job struct {
 	ring vault.Ring
 	opts integration.Options
 	mask
+	// connection is whose account it uses. See [ConnectionOf].
+	connection string
 }
 
 // Tool returns the caller's tool with that ID. Whatever describes or calls a tool gets it here.
@@ -63,7 +65,8 @@ func (g *Gate) Tool(ctx context.Context, caller api.Caller, id string) (*store.T
 	return tool, err
 }
 
-func (g *Gate) newJob(ctx context.Context, caller api.Caller, id string) (*job, error) {
+// newJob readies a tool for a call that requester made. The caller may be its approver.
+func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester string) (*job, error) {
 	tool, err := g.Tool(ctx, caller, id)
 	if err != nil {
 		return nil, err
@@ -73,7 +76,7 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id string) (*job, 
 		return nil, err
 	}
 	tool.Set = g.compiled.share(tool.Set)
-	j := &job{tool, ring, g.Reach(tool.Head.Hosts), ring.Values(tool.Head.Secrets...)}
+	j := &job{tool, ring, g.Reach(tool.Head.Hosts), ring.Values(tool.Head.Secrets...), ConnectionOf(tool, requester)}
 	j.opts.Secret, j.opts.Limits = ring.Secret, tool.Head.Limits.Library()
 	return j, nil
 }
@@ -114,7 +117,7 @@ func (j *job) liftIntent(asked *api.NewCall) {
 
 // Preview says what a call would do. It sends and records nothing.
 func (g *Gate) Preview(ctx context.Context, caller api.Caller, asked api.NewCall) (*api.Preview, error) {
-	j, err := g.newJob(ctx, caller, asked.Tool)
+	j, err := g.newJob(ctx, caller, asked.Tool, caller.Person)
 	if err != nil {
 		return nil, err
 	}
@@ -132,14 +135,14 @@ func (g *Gate) Preview(ctx context.Context, caller api.Caller, asked api.NewCall
 
 // Call sends a call or, if its tool waits, holds it. One that is refused is journalled too.
 func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (*api.Call, error) {
-	j, err := g.newJob(ctx, caller, asked.Tool)
+	j, err := g.newJob(ctx, caller, asked.Tool, caller.Person)
 	if err != nil {
 		return nil, err
 	}
 	if j.liftIntent(&asked); len(asked.Intent) > longestSentence {
 		return nil, api.Errorf(api.Misfit, "the intent is a sentence or two, of at most %d bytes", longestSentence)
 	}
-	row := &store.Call{Team: caller.Team, Call: api.Call{
+	row := &store.Call{Team: caller.Team, Connection: j.connection, Call: api.Call{
 		ID: strings.ToLower(rand.Text()[:12]), Tool: j.tool.ID, Caller: caller.Person, Run: caller.Run,
 		Intent: j.text(asked.Intent), Inputs: j.brief(asked.Inputs), CreatedAt: g.now(),
 	}}

@@ -42,7 +42,7 @@ func (s *server) apply(ctx context.Context, r request, a api.Apply) (*api.Applie
 	if err != nil {
 		return nil, err
 	}
-	set, err := integration.Generate(ctx, def, s.options(&a, ring))
+	set, err := integration.Generate(ctx, def, s.listOptions(r.Team, r.Person, def, &a, ring))
 	if _, unread := errors.AsType[*integration.SourceError](err); unread {
 		return s.keepLastGood(ctx, r, &a, def.Integration, rules, api.Wrap(err))
 	} else if err != nil {
@@ -52,12 +52,6 @@ func (s *server) apply(ctx context.Context, r request, a api.Apply) (*api.Applie
 		set = set.Select(a.Include, nil)
 	}
 	return s.keep(ctx, r, &a, ring, set, rules)
-}
-
-func (s *server) options(a *api.Apply, ring vault.Ring) integration.Options {
-	opts := s.Reach(a.Hosts)
-	opts.Files, opts.Header, opts.Limits, opts.Secret, opts.Answers = a.Files, a.Header, a.Limits.Library(), ring.Secret, true
-	return opts
 }
 
 // savedSet reads a set, and holds it to the names that a generated one has.

@@ -80,7 +80,7 @@ func (s *server) draw(ctx context.Context, r request, p *api.Proposal) (d *draft
 		p.Limits = api.Limits{} // such a token cannot raise the work that a read may cause
 		d.barred = !s.readsAsStored(ctx, r.Team, p, d.def)
 	}
-	opts := s.options(&p.Apply, d.ring)
+	opts := s.listOptions(r.Team, r.Person, d.def, &p.Apply, d.ring)
 	opts.Secret = d.secret
 	d.set, err = integration.Generate(ctx, d.def, opts)
 	if refused, ok := errors.AsType[*integration.DefinitionError](err); ok {
