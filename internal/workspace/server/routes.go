@@ -51,6 +51,8 @@ func (s *server) routes() []route {
 		{"POST /v1/plans", "", "plan", "Says what applying a definition would do.", read, takes(source, s.plan)},
 		{"POST /v1/plans/apply", "", "applyPlan", "Applies a definition as it was planned.", configure, takes(source, s.applyPlan)},
 
+		{"GET /v1/changes", "before limit", "listChanges", "Lists changes to the configuration, the newest first.", read, gives(s.changes)},
+
 		{"GET /v1/secrets", "", "listSecrets", "Lists secrets, without their values.", read, gives(s.secrets)},
 		{"PUT /v1/secrets/{name}", "", "setSecret", "Sets a secret.", secrets, takes(body, s.setSecret)},
 		{"DELETE /v1/secrets/{name}", "force", "removeSecret", "Removes a secret.", secrets, gives(s.removeSecret)},

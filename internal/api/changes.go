@@ -1,0 +1,65 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// Action is what a [Change] did.
+type Action string
+
+// The actions.
+const (
+	Set     Action = "set" // made, or replaced
+	Removed Action = "removed"
+	Listed  Action = "listed" // an MCP server's tools differed when they were listed again
+)
+
+// Change is one change to a team's configuration. No part of it holds a secret.
+type Change struct {
+	// ID rises with each change.
+	ID int64     `json:"id"`
+	At time.Time `json:"at"`
+	// By is the person who made it. A listing has none.
+	By string `json:"by,omitempty"`
+	// Kind is what was changed, such as "secret", and Key says which.
+	Kind    string        `json:"kind"`
+	Key     string        `json:"key"`
+	Action  Action        `json:"action"`
+	Details ChangeDetails `json:"details"`
+}
+
+// ChangeDetails is what more there is to say of a [Change]. Tools are named by ID.
+type ChangeDetails struct {
+	// Note is a few words on what the thing now is.
+	Note string `json:"note,omitempty"`
+	// Added and Changed name tools. Those of a new integration are only counted, in Note.
+	Added   []string `json:"added,omitempty"`
+	Changed []string `json:"changed,omitempty"`
+	// Stranded names the tools that are no longer offered.
+	Stranded []Stranded `json:"stranded,omitempty"`
+	// Held names tools that a listing would have freed, and Freed those that an apply did.
+	Held  []string `json:"held,omitempty"`
+	Freed []string `json:"freed,omitempty"`
+	// Voided holds the ids of waiting calls whose tool changed or went away.
+	Voided []string `json:"voided,omitempty"`
+}
+
+// Stranded is a tool that is no longer offered.
+type Stranded struct {
+	Tool string `json:"tool"`
+	// Stations lists those that held it, each as LINE/KEY.
+	Stations []string `json:"stations"`
+}
+
+// A page of changes has DefaultChanges unless it asks for another number, and at most MaxChanges.
+const (
+	DefaultChanges = 50
+	MaxChanges     = 1000
+)
+
+// Changes returns a page of the team's changes, the newest first. Unless before is 0, it starts after the one with that ID.
+func (c *Client) Changes(ctx context.Context, before int64, limit int) ([]Change, error) {
+	return get[[]Change](ctx, c, fmt.Sprintf("/changes?before=%d&limit=%d", before, limit))
+}
