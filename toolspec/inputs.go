@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/naming"
 )
@@ -57,6 +58,13 @@ func (t *Tool) Inputs() ([]Input, error) {
 		}
 	}
 	return inputs, nil
+}
+
+// TakesIntent reports whether the tool has an input of its own named intent, which
+// is then the API's and not the agent's sentence.
+func (t *Tool) TakesIntent() bool {
+	root, err := t.schemaRoot()
+	return err == nil && root.Get("properties").Get(approvaldefaults.Intent).Given()
 }
 
 func (t *Tool) schemaRoot() (document.Node, error) {

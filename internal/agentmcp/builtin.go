@@ -118,6 +118,6 @@ func (a *agent) describe(ctx context.Context, _ *mcp.CallToolRequest, args argum
 		Waits       bool            `json:"waits"`
 		InputSchema json.RawMessage `json:"inputSchema"`
 		Answer      string          `json:"answer,omitempty"`
-	}{nameOf(tool.ID), o.form.Tools[0].Description, tool.Approval != nil, tool.InputSchema, cmp.Or(tool.Answer, o.Learned)})
+	}{nameOf(tool.ID), o.form.Tools[0].Description, o.waits, tool.InputSchema, cmp.Or(tool.Answer, o.Learned)})
 	return say(string(data)), err
 }

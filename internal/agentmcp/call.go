@@ -64,15 +64,27 @@ func (a *agent) call(ctx context.Context, req *mcp.CallToolRequest, args argumen
 		return nil, err
 	}
 	tool := &o.Tool.Tool
-	if inputs, err := api.ParseObject(args.Inputs); err == nil && args.Intent != "" && tool.Approval != nil {
-		args.Inputs = inputs.Merge(api.Object{{Name: approvaldefaults.Intent, Value: api.Quote(args.Intent)}}).JSON()
+	asked := api.NewCall{Tool: tool.ID}
+	if string(args.Inputs) != "null" { // which some clients send for none
+		asked.Inputs = args.Inputs
 	}
-	asked, err := o.form.Read(tool.Name, args.Inputs)
-	if err != nil {
+	// A sentence is demanded only where the team has a tool wait: a person's rule may be newer than the model's list.
+	if tool.Approval != nil {
+		if inputs, err := api.ParseObject(args.Inputs); err == nil && args.Intent != "" {
+			args.Inputs = inputs.Merge(api.Object{{Name: approvaldefaults.Intent, Value: api.Quote(args.Intent)}}).JSON()
+		}
+		read, err := o.form.Read(tool.Name, args.Inputs)
+		if err != nil {
+			return nil, fmt.Errorf("nothing was sent: %w", err)
+		}
+		asked.Inputs, asked.Intent = read.Inputs, read.Intent
+	} else if !tool.TakesIntent() {
+		asked.Intent = args.Intent
+	}
+	call, err := a.client.Call(ctx, asked)
+	if code := api.CodeOf(err); code == api.Misfit || code == api.Blocked {
 		return nil, fmt.Errorf("nothing was sent: %w", err)
-	}
-	call, err := a.client.Call(ctx, api.NewCall{Tool: tool.ID, Inputs: asked.Inputs, Intent: asked.Intent})
-	if err != nil {
+	} else if err != nil {
 		return nil, err
 	}
 	return outcome(a.follow(ctx, req, call), args.Fields, tool.ReadOnly && call.Decision == api.Allowed), nil

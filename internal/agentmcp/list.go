@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
 	"github.com/spotlight-tools/spotlight/toolspec/dialect"
@@ -50,6 +51,8 @@ func (a *agent) outlines(ctx context.Context) (tools []toolspec.Tool, integratio
 type offer struct {
 	*api.Tool
 	form *dialect.List
+	// waits is also true when only the rule of the run's person has it wait.
+	waits bool
 }
 
 // find takes a tool's name over MCP, or its ID.
@@ -76,8 +79,12 @@ func (a *agent) find(ctx context.Context, name string) (*offer, error) {
 	integration, _, _ := strings.Cut(tool.Tool.ID, ".")
 	set := toolspec.NewSet(integration, integration)
 	set.Tools = []toolspec.Tool{tool.Tool}
+	asks := tool.Rule == approvaldefaults.AskMeFirst
+	if asks && tool.Tool.Approval == nil && !tool.Tool.TakesIntent() {
+		set.Tools[0].Approval = &toolspec.Approval{Because: approvaldefaults.AskedReason}
+	}
 	form, err := dialect.New(set, dialect.MCP)
-	return &offer{tool, form}, err
+	return &offer{tool, form, asks || tool.Tool.Approval != nil}, err
 }
 
 func (o *offer) listed() (*mcp.Tool, error) {

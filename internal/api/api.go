@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -108,6 +109,8 @@ type Tool struct {
 	Tool toolspec.Tool `json:"tool"`
 	// Learned sketches the keys and types of its real answers.
 	Learned string `json:"learned,omitempty"`
+	// Rule is the caller's own, which is allow for a tool that does not use their account.
+	Rule approvaldefaults.Rule `json:"rule,omitempty"`
 }
 
 // Secret describes a stored secret. No request returns its value.

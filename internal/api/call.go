@@ -34,7 +34,7 @@ const (
 	Approved Decision = "approved"
 	Edited   Decision = "edited" // approved, with changed inputs
 	Declined Decision = "dismissed"
-	Refused  Decision = "refused" // for its inputs or its secrets, before anyone was asked
+	Refused  Decision = "refused" // for its inputs, its secrets or a rule, before anyone was asked
 )
 
 // Call is one entry of the journal. No part of it holds a secret.
@@ -48,6 +48,10 @@ type Call struct {
 	// Intent is the caller's own sentence, and Because is why the call waits.
 	Intent  string `json:"intent,omitempty"`
 	Because string `json:"because,omitempty"`
+	// PutTo is the one person who can approve it, since they asked to be asked first. AgreedBy is
+	// that person once they have, if they do not approve for the team and the call needs that too.
+	PutTo    string `json:"putTo,omitempty"`
+	AgreedBy string `json:"agreedBy,omitempty"`
 	// Inputs are those that ran, or will. In a list, long strings are shortened.
 	Inputs json.RawMessage `json:"inputs,omitzero"`
 	// Asked holds the caller's inputs, when a person changed them.
@@ -113,6 +117,9 @@ type Dismissal struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+// Me stands for the caller in a [Filter]. It is no one's name.
+const Me = "@me"
+
 // Filter picks calls, the newest first. A zero field picks all.
 type Filter struct {
 	// Tool is a tool's ID or an integration, and may hold *.
@@ -121,7 +128,9 @@ type Filter struct {
 	Decision Decision
 	Caller   string
 	Run      string
-	Since    time.Time
+	// For is a person, or [Me]. It leaves out the calls that are put to anyone else.
+	For   string
+	Since time.Time
 	// Before is the id of a call. Only older ones are picked.
 	Before string
 	Limit  int

@@ -12,7 +12,7 @@ import (
 func (f *Filter) texts() map[string]*string {
 	return map[string]*string{
 		"tool": &f.Tool, "state": (*string)(&f.State), "decision": (*string)(&f.Decision),
-		"caller": &f.Caller, "run": &f.Run, "before": &f.Before,
+		"caller": &f.Caller, "run": &f.Run, "for": &f.For, "before": &f.Before,
 	}
 }
 

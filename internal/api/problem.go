@@ -26,6 +26,7 @@ const (
 	OverLimit    Code = "over-limit"
 	NotAllowed   Code = "not-allowed"
 	NotOffered   Code = "not-offered" // the tool is not one of this run's
+	Blocked      Code = "blocked"     // by the person whose account the tool uses
 	TooMany      Code = "too-many"    // calls wait already
 	Unavailable  Code = "unavailable"
 	Internal     Code = "internal"
@@ -37,7 +38,7 @@ func (c Code) status() int {
 		return http.StatusBadRequest
 	case Unauthorized:
 		return http.StatusUnauthorized
-	case Forbidden, NotOffered:
+	case Forbidden, NotOffered, Blocked:
 		return http.StatusForbidden
 	case NotFound, NoTool:
 		return http.StatusNotFound

@@ -18,7 +18,7 @@ const (
 	exitFailed = 1
 	exitUsage  = 2
 	exitWaits  = 3
-	exitUnsent = 4 // dismissed, void, or not this run's tool
+	exitUnsent = 4 // dismissed, void, blocked, or not this run's tool
 )
 
 // Streams are the command's standard input, output and error.
@@ -58,7 +58,7 @@ func running(run func(cmd *cobra.Command, args []string) error) func(*cobra.Comm
 		switch code := api.CodeOf(err); {
 		case err == nil || errors.As(err, &exit):
 			return err
-		case code == api.NotOffered:
+		case code == api.NotOffered || code == api.Blocked:
 			return &exitError{exitUnsent, err}
 		case code == api.Misfit || code == api.NoTool || code == api.BadRequest:
 			return &exitError{exitUsage, err}
@@ -84,7 +84,7 @@ After apply, call a tool with: spotlight INTEGRATION TOOL [--INPUT VALUE]...`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(mcpCommand(streams))
+	root.AddCommand(mcpCommand(streams), rulesCommand(streams))
 	root.AddCommand(generateCommand(streams), toolsCommand(streams), diffCommand(streams), applyCommand(streams),
 		integrationsCommand(streams), secretsCommand(streams), inboxCommand(streams), callsCommand(streams), journalCommand(streams))
 	root.AddCommand(serveCommand(streams), runCommand(streams), stationsCommand(streams), peopleCommand(streams), tokensCommand(streams))

@@ -40,7 +40,7 @@ and 4 if it was dismissed or is void.`,
 }
 
 func listInbox(v *view) error {
-	calls, err := v.Calls(v.ctx, api.Filter{State: api.Waiting})
+	calls, err := v.Calls(v.ctx, api.Filter{State: api.Waiting, For: api.Me})
 	if err != nil {
 		return err
 	}
@@ -95,6 +95,8 @@ func drawCall(s *screen, call *api.Call) {
 	s.fact("Caller", "", callerOf(call)+", at "+clock(call.CreatedAt))
 	s.fact("Intent", bold, call.Intent)
 	s.fact("Because", yellow, call.Because)
+	s.fact("Put to", "", call.PutTo)
+	s.fact("Agreed", "", call.AgreedBy)
 	s.fact("Repeat", red, repeatNote(call.Repeats))
 	if call.DecidedBy != "" {
 		s.fact("Decision", "", decision(call)+", at "+clock(call.DecidedAt))

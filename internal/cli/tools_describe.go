@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -27,6 +28,8 @@ type describedTool struct {
 	// Learned sketches the keys and types of its real answers.
 	Learned string `json:"learned,omitempty"`
 	Call    string `json:"call"`
+	// Rule is the caller's own, when they do not follow the team.
+	Rule approvaldefaults.Rule `json:"rule,omitempty"`
 
 	callParts []string
 }
@@ -51,6 +54,9 @@ answer, and a call to start from. TOOL is an id, such as acme.create-issue, or a
 		if err != nil {
 			return err
 		}
+		if source.rule != approvaldefaults.Allow {
+			d.Rule = source.rule
+		}
 		if asJSON {
 			return writeIndented(streams.Out, d)
 		}
@@ -66,7 +72,7 @@ func describeTool(t *toolspec.Tool, learned string) (*describedTool, error) {
 	call, address := exampleCall(t, inputs), t.Address()
 	return &describedTool{
 		listing(t), address.Origin + address.Base, append([]toolspec.Input{}, inputs...), t.InputSchema, t.Cut,
-		slices.Sorted(maps.Keys(t.Pinned)), t.Answer, learned, strings.Join(call, " "), call,
+		slices.Sorted(maps.Keys(t.Pinned)), t.Answer, learned, strings.Join(call, " "), "", call,
 	}, nil
 }
 
@@ -113,9 +119,14 @@ func (d *describedTool) write(w io.Writer) error {
 		s.paragraph(0, "", line)
 	}
 	s.line("")
-	if d.Approval != nil {
+	switch {
+	case d.Rule == approvaldefaults.Block:
+		s.paragraph(0, red, "Blocked by the person whose account it uses.")
+	case d.Approval != nil:
 		s.paragraph(0, yellow, "Waits for approval: "+d.Approval.Because)
-	} else {
+	case d.Rule == approvaldefaults.AskMeFirst:
+		s.paragraph(0, yellow, "Waits for approval: "+approvaldefaults.AskedReason)
+	default:
 		s.paragraph(0, green, "Runs without asking.")
 	}
 

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -18,9 +19,10 @@ type toolSource struct {
 	sourceFlags
 	from string
 	// whole asks for all of the tool that the argument names, and learned is then
-	// what the workspace knows of its answers.
+	// what the workspace knows of its answers, and rule the caller's own.
 	whole   bool
 	learned string
+	rule    approvaldefaults.Rule
 }
 
 func (f *toolSource) register(cmd *cobra.Command) {
@@ -65,7 +67,7 @@ func (f *toolSource) one(ctx context.Context, client *api.Client, name string) (
 	if err != nil {
 		return nil, err
 	}
-	f.learned = t.Learned
+	f.learned, f.rule = t.Learned, t.Rule
 	return catalogue{{Tools: []toolspec.Tool{t.Tool}}}, nil
 }
 

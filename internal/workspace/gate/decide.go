@@ -17,7 +17,8 @@ const (
 )
 
 // Approve sends a waiting call. Whatever is wrong with the changes or the secrets
-// is found first, and leaves the call waiting.
+// is found first, and leaves the call waiting. So does the word of its person, if the
+// call also needs the team's and they cannot give that.
 func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approval api.Approval) (*api.Call, error) {
 	row, err := g.undecided(ctx, caller, id)
 	if err != nil {
@@ -56,7 +57,11 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	if call.Digest != row.Digest {
 		row.Decision, row.Digest, row.Asked, row.Inputs = api.Edited, call.Digest, row.Inputs, j.brief(call.Inputs)
 	}
-	err = g.Store.Atomically(ctx, func(tx *store.Store) error {
+	var whole bool
+	err = g.Store.Atomically(ctx, func(tx *store.Store) (err error) {
+		if whole, err = consent(ctx, tx, caller, j, row); !whole {
+			return err
+		}
 		if err := decide(ctx, tx, row); err != nil {
 			return err
 		}
@@ -64,6 +69,8 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	})
 	if err != nil {
 		return nil, err
+	} else if !whole {
+		return g.Get(ctx, caller, id)
 	}
 	j.opts.Approved = call.Digest
 	return g.send(ctx, j, row, call)
@@ -127,10 +134,13 @@ func (g *Gate) Dismiss(ctx context.Context, caller api.Caller, id, reason string
 }
 
 func (g *Gate) undecided(ctx context.Context, caller api.Caller, id string) (*store.Call, error) {
-	if !caller.Can(api.ScopeApprove) {
-		return nil, api.Errorf(api.Forbidden, "only a person who may approve can decide a call")
+	if caller.Run != "" {
+		return nil, api.Errorf(api.Forbidden, "only a person can decide a call")
 	}
 	row, err := g.find(ctx, caller, id)
+	if err == nil {
+		err = g.mayDecide(ctx, caller, row)
+	}
 	if err == nil && row.State != api.Waiting {
 		err = decided(row)
 	}

@@ -109,8 +109,7 @@ func (j *job) liftIntent(asked *api.NewCall) {
 	if json.Unmarshal(given.Get(approvaldefaults.Intent), &sentence) != nil {
 		return
 	}
-	inputs, _ := j.tool.Inputs() // likewise
-	if !slices.ContainsFunc(inputs, func(in toolspec.Input) bool { return in.Name == approvaldefaults.Intent }) {
+	if !j.tool.TakesIntent() {
 		asked.Intent, asked.Inputs = strings.TrimSpace(asked.Intent+" "+sentence), given.Without(approvaldefaults.Intent).JSON()
 	}
 }
@@ -126,8 +125,14 @@ func (g *Gate) Preview(ctx context.Context, caller api.Caller, asked api.NewCall
 	if err != nil {
 		return nil, err
 	}
-	preview := &api.Preview{Tool: call.Tool, Because: call.Because, Request: j.shown(ctx, call)}
-	if err := j.checkSecrets(ctx, call); err != nil {
+	verdict, err := Verdict(ctx, g.Store, caller.Team, j.tool, caller.Person)
+	if err != nil {
+		return nil, err
+	}
+	preview := &api.Preview{Tool: call.Tool, Because: verdict.Because, Request: j.shown(ctx, call)}
+	if verdict.Blocked {
+		preview.Problem = blocked(caller.Person, call.Tool).Error()
+	} else if err := j.checkSecrets(ctx, call); err != nil {
 		preview.Problem = err.Error()
 	}
 	return preview, nil
@@ -146,7 +151,14 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 		ID: strings.ToLower(rand.Text()[:12]), Tool: j.tool.ID, Caller: caller.Person, Run: caller.Run,
 		Intent: j.text(asked.Intent), Inputs: j.brief(asked.Inputs), CreatedAt: g.now(),
 	}}
+	verdict, err := Verdict(ctx, g.Store, caller.Team, j.tool, caller.Person)
+	if err != nil {
+		return nil, err
+	}
 	call, refusal := j.prepare(asked.Inputs)
+	if verdict.Blocked {
+		refusal = blocked(caller.Person, j.tool.ID)
+	}
 	if refusal == nil && caller.Run != "" && api.HoldsToken(call.Inputs) {
 		refusal = api.Errorf(api.Misfit, "an input holds a Spotlight token, which a run never sends to an API")
 	}
@@ -162,7 +174,8 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 	}
 
 	row.Digest, row.AskedDigest, row.ToolDigest = call.Digest, call.Digest, j.tool.Set.Digest(j.tool.Tool)
-	if row.State, row.Because = api.Waiting, call.Because; call.Because == "" {
+	address(row, verdict)
+	if row.State, row.Because = api.Waiting, verdict.Because; verdict.Because == "" {
 		row.State, row.Decision, row.OnlyReads, row.LeaseUntil = api.Sending, api.Allowed, j.tool.ReadOnly, g.now().Add(lease)
 	}
 	if row, err = g.add(ctx, j, row, call); err != nil {

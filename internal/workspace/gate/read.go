@@ -77,7 +77,9 @@ func (g *Gate) Await(ctx context.Context, caller api.Caller, id string, patience
 
 // List reads the journal.
 func (g *Gate) List(ctx context.Context, caller api.Caller, filter api.Filter) ([]api.Call, error) {
-	filter = Readable(caller, filter)
+	if filter = Readable(caller, filter); filter.For == api.Me {
+		filter.For = caller.Person
+	}
 	err := g.endLapsed(ctx, caller.Team)
 	if err == nil && filter.Before != "" {
 		_, err = g.find(ctx, caller, filter.Before)

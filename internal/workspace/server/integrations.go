@@ -3,9 +3,9 @@ package server
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
 	"github.com/spotlight-tools/spotlight/internal/workspace/shape"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -66,14 +66,21 @@ func (s *server) outlines(ctx context.Context, r request) ([]*toolspec.Set, erro
 	return runsOutlines(r, sets, err)
 }
 
+// integrationsNamed returns one integration, or all for "".
+func (s *server) integrationsNamed(ctx context.Context, team, id string) ([]store.Integration, error) {
+	if id == "" {
+		return s.Store.Integrations(ctx, team)
+	}
+	row, err := findIntegration(ctx, s.Store, team, id)
+	if err != nil {
+		return nil, err
+	}
+	return []store.Integration{*row}, nil
+}
+
 // teamsOutlines returns the tools of one integration, or of all for "".
 func (s *server) teamsOutlines(ctx context.Context, team, id string) ([]*toolspec.Set, error) {
-	rows, err := s.Store.Integrations(ctx, team)
-	if id != "" && err == nil {
-		if rows = slices.DeleteFunc(rows, func(row store.Integration) bool { return row.ID != id }); len(rows) == 0 {
-			return nil, api.Errorf(api.NotFound, "no integration is named %q", id)
-		}
-	}
+	rows, err := s.integrationsNamed(ctx, team, id)
 	sets := make([]*toolspec.Set, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		sets[i] = rows[i].Set(rows[i].ID)
@@ -85,6 +92,10 @@ func (s *server) teamsOutlines(ctx context.Context, team, id string) ([]*toolspe
 
 func (s *server) tool(ctx context.Context, r request) (*api.Tool, error) {
 	t, err := s.gate.Tool(ctx, r.Caller, r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	verdict, err := gate.Verdict(ctx, s.Store, r.Team, t, r.Person)
 	if err != nil {
 		return nil, err
 	}
@@ -101,5 +112,5 @@ func (s *server) tool(ctx context.Context, r request) (*api.Tool, error) {
 	if r.Run != "" {
 		hideSettings(t.Tool)
 	}
-	return &api.Tool{Tool: *t.Tool, Learned: shape.Sketch(t.Learned)}, nil
+	return &api.Tool{Tool: *t.Tool, Learned: shape.Sketch(t.Learned), Rule: verdict.Rule()}, nil
 }

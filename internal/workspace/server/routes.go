@@ -28,7 +28,6 @@ func (s *server) routes() []route {
 		call       = access{scopes: []api.Scope{api.ScopeCall}}
 		configure  = access{scopes: []api.Scope{api.ScopeConfigure}}
 		secrets    = access{scopes: []api.Scope{api.ScopeSecrets}}
-		approve    = access{scopes: []api.Scope{api.ScopeApprove}}
 		journal    = access{scopes: []api.Scope{api.ScopeCall, api.ScopeApprove}}
 		administer = access{scopes: configure.scopes, admin: true}
 
@@ -61,10 +60,12 @@ func (s *server) routes() []route {
 		{"GET /v1/tools/{id}", "", "getTool", "Gives a whole tool.", anyCaller, gives(s.tool)},
 		{"POST /v1/previews", "", "previewCall", "Says what a call would do.", journal.orRun(), takes(body, s.preview)},
 		{"POST /v1/calls", "", "callTool", "Calls a tool, or holds the call for a person.", call.orRun(), takes(body, s.call)},
-		{"GET /v1/calls", "tool state decision caller run since before limit", "listCalls", "Reads the journal, the newest first.", journal.orRun(), gives(s.calls)},
+		{"GET /v1/calls", "tool state decision caller run for since before limit", "listCalls", "Reads the journal, the newest first.", journal.orRun(), gives(s.calls)},
 		{"GET /v1/calls/{id}", "wait", "getCall", "Gives a call, and can wait for its end.", journal.orRun(), gives(s.await)},
-		{"POST /v1/calls/{id}/approval", "", "approveCall", "Sends a waiting call.", approve, takes(body, s.approve)},
-		{"POST /v1/calls/{id}/dismissal", "", "dismissCall", "Ends a waiting call unsent.", approve, takes(body, s.dismiss)},
+		{"POST /v1/calls/{id}/approval", "", "approveCall", "Sends a waiting call. Without approve, only one that is put to the caller.", journal, takes(body, s.approve)},
+		{"POST /v1/calls/{id}/dismissal", "", "dismissCall", "Ends a waiting call unsent. Without approve, only one that is put to the caller.", journal, takes(body, s.dismiss)},
+		{"GET /v1/rules", "integration", "listRules", "Lists the caller's rule for each tool that acts with their account.", read, gives(s.rules)},
+		{"PUT /v1/rules/{id}", "", "setRule", "Stores the caller's rule for a tool.", journal, takes(small, s.setRule)},
 
 		{"GET /v1/lines", "", "listLines", "Lists lines with their stations.", read, gives(s.lines)},
 		{"GET /v1/lines/{key}", "", "getLine", "Gives a line.", read, gives(s.line)},

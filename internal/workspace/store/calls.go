@@ -29,7 +29,7 @@ type Call struct {
 
 const (
 	// moving are the columns that a step can change.
-	moving      = `state, decision, decided_by, reason, status, problem, decided_at, ended_at, lease_until, digest, inputs, asked`
+	moving      = `state, decision, decided_by, reason, status, problem, decided_at, ended_at, lease_until, digest, inputs, asked, put_to, agreed_by`
 	callColumns = `id, team, ` + moving + `, caller, run, connection, tool, tool_digest, asked_digest, only_reads, created_at, because, intent`
 )
 
@@ -37,6 +37,7 @@ func (c *Call) movingFields() []any {
 	return []any{
 		&c.ID, &c.Team, (*string)(&c.State), (*string)(&c.Decision), &c.DecidedBy, prose{&c.Reason}, &c.Status, prose{&c.Problem},
 		micros{&c.DecidedAt}, micros{&c.EndedAt}, micros{&c.LeaseUntil}, &c.Digest, (*[]byte)(&c.Inputs), (*[]byte)(&c.Asked),
+		&c.PutTo, &c.AgreedBy,
 	}
 }
 
@@ -50,15 +51,15 @@ func (c *Call) fields() []any {
 func (s *Store) AddCall(ctx context.Context, c *Call) (bool, error) {
 	return s.changed(ctx, `
 		INSERT INTO calls (`+callColumns+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26)
 		ON CONFLICT (team, run, caller, connection, digest) WHERE state = 'waiting' DO NOTHING`, c.fields()...)
 }
 
 // MoveCall stores c if it is still in the state from, and reports whether it was.
 func (s *Store) MoveCall(ctx context.Context, c *Call, from api.State) (bool, error) {
 	return s.changed(ctx, `
-		UPDATE calls SET (`+moving+`) = ($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
-		WHERE id = $1 AND team = $2 AND state = $15`, append(c.movingFields(), string(from))...)
+		UPDATE calls SET (`+moving+`) = ($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+		WHERE id = $1 AND team = $2 AND state = $17`, append(c.movingFields(), string(from))...)
 }
 
 // RenewLease extends the lease of a call that is being sent.
@@ -114,6 +115,7 @@ func (s *Store) Calls(ctx context.Context, team string, f api.Filter) ([]Call, e
 	and(f.State != "" && f.State != api.Waiting, `state = %s`, string(f.State))
 	and(f.Decision != "", `decision = %s`, string(f.Decision))
 	and(f.Caller != "", `caller = %s`, f.Caller)
+	and(f.For != "", `put_to IN ('', %s)`, f.For)
 	and(f.Run != "", `run = %s AND run <> ''`, f.Run)
 	and(!f.Since.IsZero(), `created_at >= %s`, micros{&f.Since})
 	and(f.Before != "", `(created_at, id) < (SELECT created_at, id FROM calls WHERE team = $1 AND id = %s)`, f.Before)

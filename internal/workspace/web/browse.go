@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -19,6 +20,8 @@ func integrations(v visit) (*reply, error) {
 type toolRow struct {
 	*toolspec.Tool
 	Method, Target string
+	// Rule is the visitor's own. It is empty for a tool that does not act with their account.
+	Rule approvaldefaults.Rule
 }
 
 type integrationPage struct {
@@ -27,6 +30,8 @@ type integrationPage struct {
 	Rows  []toolRow
 	// Runs counts the tools that run without asking, and Matches those that the query finds.
 	Runs, Matches int
+	// Personal says that some of its tools act with each person's own account.
+	Personal bool
 }
 
 func showIntegration(v visit) (*reply, error) {
@@ -49,10 +54,14 @@ func showIntegration(v visit) (*reply, error) {
 			tools = append(tools, &set.Tools[i])
 		}
 	}
-	page.Matches = len(tools)
+	rules, err := ownRules(v, found.Integration)
+	if err != nil {
+		return nil, err
+	}
+	page.Matches, page.Personal = len(tools), len(rules) > 0
 	for _, tool := range tools[:min(len(tools), mostRows)] {
 		method, target := tool.Route()
-		page.Rows = append(page.Rows, toolRow{tool, method, target})
+		page.Rows = append(page.Rows, toolRow{tool, method, target, rules[tool.ID]})
 	}
 	return &reply{Title: found.Name, Section: "integrations", template: "integration", Data: page}, nil
 }

@@ -33,7 +33,7 @@ type tray struct {
 
 func gather(v visit, have []string) (*tray, error) {
 	t := &tray{Before: v.Form.Get("before")}
-	waiting, err := v.client.Calls(v.Context(), api.Filter{State: api.Waiting, Before: t.Before, Limit: mostCounted + 1})
+	waiting, err := v.client.Calls(v.Context(), api.Filter{State: api.Waiting, For: api.Me, Before: t.Before, Limit: mostCounted + 1})
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +160,9 @@ func (d *dealer) decided(call *api.Call) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.abridge()
+	if c.abridge(); c.Waits() {
+		c.Error = "You have agreed. The call now waits for someone who approves for the team."
+	}
 	return cardPage(c, 0), nil
 }
 

@@ -1,0 +1,165 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Judge combines the team's rule for a tool with a person's rules for its integration.
+// What they last chose under the tool's present name replaces what it inherited.
+func Judge(t *toolspec.Tool, own bool, rules []store.Rule) approvaldefaults.Verdict {
+	var team string
+	if t.Approval != nil {
+		team = cmp.Or(t.Approval.Because, "It waits for approval.")
+	}
+	if i := slices.IndexFunc(rules, func(r store.Rule) bool { return r.Tool == t.Name }); i >= 0 {
+		return approvaldefaults.Combine(team, own, rules[i].Rule)
+	}
+	var inherited []approvaldefaults.Rule
+	for _, r := range rules {
+		if r.Covers(t) {
+			inherited = append(inherited, r.Rule)
+		}
+	}
+	return approvaldefaults.Combine(team, own, inherited...)
+}
+
+// Verdict says what becomes of a call that person, or a run of theirs, makes now.
+func Verdict(ctx context.Context, db *store.Store, team string, t *store.Tool, person string) (approvaldefaults.Verdict, error) {
+	if ConnectionOf(t, person) == "" {
+		return Judge(t.Tool, false, nil), nil
+	}
+	rules, err := db.Rules(ctx, team, person, t.Set.Integration)
+	return Judge(t.Tool, true, rules), err
+}
+
+func blocked(person, tool string) error {
+	return api.Errorf(api.Blocked, "%s has blocked %s from acting with their account", person, tool)
+}
+
+// address puts a waiting call to the person whose word it needs first, if there is one.
+// One that no rule would hold any longer stays with whoever had it.
+func address(row *store.Call, v approvaldefaults.Verdict) {
+	if v.NeedsPerson && row.AgreedBy == "" {
+		row.PutTo = row.Connection
+	} else if v.NeedsTeam {
+		row.PutTo = ""
+	}
+}
+
+// speaksForSelf refuses a token that its person made weaker than themselves, such as one for a script.
+func (g *Gate) speaksForSelf(ctx context.Context, caller api.Caller) error {
+	if caller.Can(api.ScopeApprove) {
+		return nil
+	}
+	person, err := g.Store.Person(ctx, caller.Person)
+	if err == nil && (!caller.Can(api.ScopeCall) || slices.Contains(person.Scopes, api.ScopeApprove)) {
+		err = api.Errorf(api.Forbidden, "%s may approve, so this needs a token of theirs with the scope approve", caller.Person)
+	}
+	return err
+}
+
+// mayDecide lets in those who approve for the team, and the person that a call is put to.
+func (g *Gate) mayDecide(ctx context.Context, caller api.Caller, row *store.Call) error {
+	if row.Connection == caller.Person && (row.PutTo != "" || row.AgreedBy != "") {
+		return g.speaksForSelf(ctx, caller)
+	} else if !caller.Can(api.ScopeApprove) {
+		return api.Errorf(api.Forbidden, "only a person who may approve can decide this call")
+	}
+	return nil
+}
+
+// consent checks an approval against the rules as they stand in tx, where the call is about to
+// leave waiting. It reports whether the call has every word that it needs.
+func consent(ctx context.Context, tx *store.Store, caller api.Caller, j *job, approved *store.Call) (whole bool, err error) {
+	if j.connection == "" {
+		return true, nil
+	}
+	row, err := tx.Call(ctx, caller.Team, approved.ID)
+	if err != nil {
+		return false, err
+	} else if row.State != api.Waiting {
+		return false, decided(row)
+	}
+	v, err := Verdict(ctx, tx, row.Team, j.tool, row.Connection)
+	address(row, v)
+	theirs, forTeam := caller.Person == row.Connection, caller.Can(api.ScopeApprove) || !v.NeedsTeam
+	switch {
+	case err != nil:
+		return false, err
+	case v.Blocked:
+		return false, blocked(row.Connection, row.Tool)
+	case row.PutTo != "" && !theirs:
+		return false, api.Errorf(api.Forbidden, "this call acts with the account of %s, who asked to be asked first; only they can approve it", row.PutTo)
+	case approved.Decision == api.Edited && v.NeedsPerson && (!theirs || !forTeam):
+		return false, api.Errorf(api.Forbidden, "this call needs the word of both %s and someone who approves for the team, so neither can change it", row.Connection)
+	case forTeam:
+		approved.PutTo, approved.AgreedBy = row.PutTo, row.AgreedBy
+		return true, nil
+	}
+	row.PutTo, row.AgreedBy = "", row.Connection
+	_, err = tx.MoveCall(ctx, row, api.Waiting)
+	return false, err
+}
+
+// SetRule stores the caller's own rule for a tool. Their calls that wait are held to it at once.
+func (g *Gate) SetRule(ctx context.Context, caller api.Caller, id string, rule approvaldefaults.Rule) (*api.Rule, error) {
+	if !slices.Contains([]approvaldefaults.Rule{approvaldefaults.Allow, approvaldefaults.AskMeFirst, approvaldefaults.Block}, rule) {
+		return nil, api.Errorf(api.BadRequest, "a rule is allow, ask or block, not %q", rule)
+	}
+	tool, err := g.Tool(ctx, caller, id)
+	if err != nil {
+		return nil, err
+	} else if ConnectionOf(tool, caller.Person) == "" {
+		return nil, api.Errorf(api.Unusable, "%s does not act with your own account, so only the team's rule applies to it", id)
+	}
+	if err := g.speaksForSelf(ctx, caller); err != nil {
+		return nil, err
+	}
+	return &api.Rule{Tool: tool.ID, Rule: rule, TeamWaits: tool.Approval != nil}, g.Store.Atomically(ctx, func(tx *store.Store) error {
+		if err := tx.PutRule(ctx, caller.Team, caller.Person, tool.Set.Integration, tool.Tool, rule); err != nil {
+			return err
+		}
+		return g.readdress(ctx, tx, caller.Team, caller.Person)
+	})
+}
+
+// readdress holds the calls that wait with a person's connection to the rules as they stand in tx.
+func (g *Gate) readdress(ctx context.Context, tx *store.Store, team, person string) error {
+	waiting, err := tx.WaitingWith(ctx, team, person)
+	if err != nil {
+		return err
+	}
+	verdicts := map[string]approvaldefaults.Verdict{}
+	for _, row := range waiting {
+		v, known := verdicts[row.Tool]
+		if !known {
+			tool, err := tx.Tool(ctx, team, row.Tool)
+			if errors.Is(err, store.ErrNotFound) {
+				continue // approving it finds it void
+			} else if err == nil {
+				v, err = Verdict(ctx, tx, team, tool, person)
+			}
+			if verdicts[row.Tool] = v; err != nil {
+				return err
+			}
+		}
+		before := row.PutTo
+		if address(&row, v); v.Blocked {
+			err = g.void(ctx, tx, &row, person+" blocked its tool while it waited")
+		} else if row.PutTo != before {
+			_, err = tx.MoveCall(ctx, &row, api.Waiting)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,30 @@
+package web
+
+import (
+	"net/url"
+
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
+)
+
+// ownRules returns the visitor's rule for each tool of an integration that acts with their account, by ID.
+func ownRules(v visit, integration string) (map[string]approvaldefaults.Rule, error) {
+	listed, err := v.client.Rules(v.Context(), integration)
+	rules := make(map[string]approvaldefaults.Rule, len(listed))
+	for _, r := range listed {
+		rules[r.Tool] = r.Rule
+	}
+	return rules, err
+}
+
+// setRule stores one rule for each press, so that a page left open cannot put an older rule back.
+func setRule(v visit) (*reply, error) {
+	id, name := v.PathValue("id"), v.PostForm.Get("tool")
+	if _, err := v.client.SetRule(v.Context(), id+"."+name, approvaldefaults.Rule(v.PostForm.Get("rule"))); err != nil {
+		return nil, err
+	}
+	back := url.URL{Path: "/integrations/" + id, Fragment: "rule-" + name}
+	if query := v.PostForm.Get("q"); query != "" {
+		back.RawQuery = url.Values{"q": {query}}.Encode()
+	}
+	return &reply{redirect: back.String()}, nil
+}
