@@ -12,7 +12,7 @@ export CHECKPOINT_DISABLE = 1
 # A cache that checkouts share gives findings under another's paths, which no exclusion matches.
 export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/.lint-cache
 
-.PHONY: build test lint interop bench fuzz install-provider provider-docs
+.PHONY: build test lint interop bench fuzz release install-provider provider-docs
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/...
@@ -29,12 +29,17 @@ provider-docs:
 	go run github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs@v0.25.0 generate \
 		--provider-dir cmd/terraform-provider-spotlight --provider-name spotlight --rendered-website-dir ../../docs/provider
 
+# It needs goreleaser and terraform, and tests what is committed.
+release:
+	goreleaser release --snapshot --clean
+	go test -tags interop,release -count 1 -run '^TestRelease' ./interop
+
 test:
 	go test $(RACE) ./...
 	cd examples/controlplane && go test ./...
 
 lint:
-	go vet -tags interop ./...
+	go vet -tags interop,release ./...
 	golangci-lint run
 	cd examples/controlplane && go vet ./... && golangci-lint run
 
