@@ -53,6 +53,18 @@ type Stranded struct {
 	Stations []string `json:"stations"`
 }
 
+// SplitStranded returns the stranded tools that some station held, and the IDs of the rest.
+func (d ChangeDetails) SplitStranded() (atStations []Stranded, others []string) {
+	for _, t := range d.Stranded {
+		if len(t.Stations) > 0 {
+			atStations = append(atStations, t)
+		} else {
+			others = append(others, t.Tool)
+		}
+	}
+	return atStations, others
+}
+
 // A page of changes has DefaultChanges unless it asks for another number, and at most MaxChanges.
 const (
 	DefaultChanges = 50

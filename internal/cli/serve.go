@@ -38,6 +38,9 @@ The first start prints the owner's sign-in link. The log goes to standard error.
 			if maxBody == 0 || service.MaxWaiting < 1 || service.MaxWaitingInRun < 1 {
 				return usageError("each limit must be at least 1")
 			}
+			if service.Relist < 0 {
+				return usageError("--relist takes a time such as 10m, or 0 for never")
+			}
 			service.MaxBody, service.Log = int64(maxBody)<<20, slog.New(slog.NewJSONHandler(streams.Err, nil))
 			service.Ready = func(url, link string) {
 				text := "Serving at " + url + "\n"
@@ -62,6 +65,7 @@ The first start prints the owner's sign-in link. The log goes to standard error.
 	flags.Uint16Var(&maxBody, "max-body", server.DefaultMaxBody>>20, "the largest request in `MiB`; an apply may be 16 times that")
 	flags.IntVar(&service.MaxWaiting, "max-waiting", server.DefaultMaxWaiting, "let at most `N` calls wait in a team")
 	flags.IntVar(&service.MaxWaitingInRun, "max-waiting-in-run", server.DefaultMaxWaitingInRun, "let at most `N` calls of one run wait")
+	flags.DurationVar(&service.Relist, "relist", server.DefaultRelist, "list each MCP server's tools again after this `TIME`, or never for 0")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 
 	cmd.AddCommand(

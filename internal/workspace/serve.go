@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -36,6 +37,8 @@ type Service struct {
 	// These limits are those of [server.Config].
 	MaxBody                     int64
 	MaxWaiting, MaxWaitingInRun int
+	// Relist is how often each MCP server's tools are listed again. Zero is never.
+	Relist time.Duration
 
 	Log *slog.Logger
 	// Ready is told the server's URL, and on the first start the owner's sign-in link.
@@ -76,7 +79,13 @@ func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 	}
 	service.Log.Info("serving", "address", listener.Addr().String(), "url", base, "allowHosts", service.AllowHosts)
 	service.Ready(base, link)
+	config.Relist = service.Relist
+	var work sync.WaitGroup
+	working, rest := context.WithCancel(ctx)
+	work.Go(func() { server.Work(working, config) })
 	err = serve(ctx, listener, config)
+	rest()
+	work.Wait()
 	service.Log.Info("stopped")
 	return err
 }

@@ -98,6 +98,7 @@ func (s Settings) embed(ctx context.Context) (*api.Client, func() error, error) 
 // embedded opens a workspace that reaches the hosts that the user named.
 func (s Settings) embedded(ctx context.Context) (server.Config, error) {
 	config, err := s.open(ctx, "")
+	config.Relist, config.RelistOnUse = server.DefaultRelist, true
 	config.Reach = func(named []string) integration.Options {
 		return integration.Options{TrustHosts: named, ProxyFromEnvironment: true, Progress: s.Progress}
 	}

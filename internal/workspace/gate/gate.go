@@ -37,6 +37,9 @@ type Gate struct {
 	// Stopping, once closed, ends each wait for a call.
 	Stopping <-chan struct{}
 
+	// Using is told of an integration before one of its tools is looked up.
+	Using func(ctx context.Context, team, integration string)
+
 	compiled compiled
 }
 
@@ -58,8 +61,13 @@ func (g *Gate) Tool(ctx context.Context, caller api.Caller, id string) (*store.T
 	if !caller.HasTool(id) {
 		return nil, api.Errorf(api.NotOffered, "%q is not one of this run's tools", id)
 	}
+	if integration, _, _ := strings.Cut(id, "."); integration != "" {
+		g.Using(ctx, caller.Team, integration)
+	}
 	tool, err := g.Store.Tool(ctx, caller.Team, id)
-	if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, store.ErrNotFound) && caller.Run != "" {
+		return nil, api.Errorf(api.NotOffered, "%q is no longer offered", id)
+	} else if errors.Is(err, store.ErrNotFound) {
 		return nil, api.Errorf(api.NoTool, "no tool is named %q", id)
 	}
 	return tool, err

@@ -130,14 +130,26 @@ func (s *server) keep(ctx context.Context, r request, a *api.Apply, ring vault.R
 		if applied.Changes = plan.Changes; err != nil || !applied.Stored {
 			return err
 		}
+		before, err := tx.Integration(ctx, r.Team, row.ID)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
 		if err := tx.PutIntegration(ctx, r.Team, row, set.Types, sealed); err != nil {
 			return err
 		}
-		if err := tx.PutTools(ctx, plan); err != nil {
+		if err := s.follow(ctx, tx, store.Listing{Team: r.Team, Integration: row.ID}, a, set); err != nil {
 			return err
 		}
-		applied.Changes.Voided, err = s.gate.VoidStale(ctx, tx, r.Team, row.ID)
-		return err
+		details, err := s.putTools(ctx, tx, r.Team, row.ID, plan)
+		switch applied.Changes.Voided = details.Voided; {
+		case err != nil:
+			return err
+		case before == nil:
+			details.Added = nil
+		case plan.Added+plan.Changed+plan.Removed == 0 && sameSettings(before.Head, row.Head):
+			return nil
+		}
+		return s.recordTools(ctx, tx, r.Caller, api.Set, row, details)
 	})
 }
 

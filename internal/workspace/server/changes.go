@@ -30,5 +30,6 @@ func (s *server) changes(ctx context.Context, r request) ([]api.Change, error) {
 	if err != nil || limit < 0 || limit > api.MaxChanges {
 		return nil, api.Errorf(api.BadRequest, "the limit must be a whole number, of at most %d", api.MaxChanges)
 	}
+	s.relistOnUse(ctx, r.Team, "")
 	return s.Store.Changes(ctx, r.Team, cmp.Or(before, math.MaxInt64), cmp.Or(limit, api.DefaultChanges))
 }

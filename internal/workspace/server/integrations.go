@@ -49,11 +49,19 @@ func (s *server) removeIntegration(ctx context.Context, r request) (removed api.
 		if err != nil {
 			return err
 		}
-		removed = api.Applied{Integration: describe(row), Stored: true, Changes: api.Changes{Removed: row.Tools}}
-		if err = tx.RemoveIntegration(ctx, r.Team, row.ID); err == nil {
-			removed.Changes.Voided, err = s.gate.VoidStale(ctx, tx, r.Team, row.ID)
+		plan, err := tx.PlanTools(ctx, r.Team, row.ID, nil)
+		if err != nil {
+			return err
 		}
-		return err
+		details, err := s.putTools(ctx, tx, r.Team, row.ID, plan)
+		if err != nil {
+			return err
+		}
+		removed = api.Applied{Integration: describe(row), Stored: true, Changes: api.Changes{Removed: row.Tools, Voided: details.Voided}}
+		if err := tx.RemoveIntegration(ctx, r.Team, row.ID); err != nil {
+			return err
+		}
+		return s.recordTools(ctx, tx, r.Caller, api.Removed, row, details)
 	})
 	return removed, err
 }
@@ -80,6 +88,7 @@ func (s *server) integrationsNamed(ctx context.Context, team, id string) ([]stor
 
 // teamsOutlines returns the tools of one integration, or of all for "".
 func (s *server) teamsOutlines(ctx context.Context, team, id string) ([]*toolspec.Set, error) {
+	s.relistOnUse(ctx, team, id)
 	rows, err := s.integrationsNamed(ctx, team, id)
 	sets := make([]*toolspec.Set, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {

@@ -43,10 +43,10 @@ func (s *server) putLine(ctx context.Context, r request, line api.Line) (*api.Li
 		if len(messages) > 0 {
 			return api.Errorf(api.Unusable, "%s", strings.Join(messages, "; "))
 		}
-		return tx.PutLine(ctx, r.Team, &line)
+		return s.replaceLine(ctx, tx, r, &line)
 	})
 }
 
 func (s *server) removeLine(ctx context.Context, r request) (none struct{}, err error) {
-	return none, s.Store.RemoveLine(ctx, r.Team, r.PathValue("key"))
+	return none, s.Store.Atomically(ctx, func(tx *store.Store) error { return s.replaceLine(ctx, tx, r, nil) })
 }

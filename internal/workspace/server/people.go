@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
@@ -46,11 +47,14 @@ func (s *server) putPerson(ctx context.Context, r request, person api.Person) (_
 		case old.Team != r.Team || r.URL.Query().Has("new"):
 			return api.Errorf(api.Exists, "the team %s has a person named %s already", old.Team, old.Name)
 		default:
-			if err := changeable(r, old); err != nil {
+			if err := changeable(r, old); err != nil || slices.Equal(old.Scopes, person.Scopes) {
 				return err
 			}
 		}
-		return tx.PutPerson(ctx, &person)
+		if err := tx.PutPerson(ctx, &person); err != nil {
+			return err
+		}
+		return s.record(ctx, tx, r.Caller, api.Set, "person", person.Name, "scopes: "+joinScopes(person.Scopes, ", "))
 	})
 }
 
@@ -60,10 +64,13 @@ func (s *server) removePerson(ctx context.Context, r request) (none struct{}, er
 		if err == nil {
 			err = changeable(r, person)
 		}
+		if err == nil {
+			err = tx.RemovePerson(ctx, person.Name)
+		}
 		if err != nil {
 			return err
 		}
-		return tx.RemovePerson(ctx, person.Name)
+		return s.record(ctx, tx, api.Caller{Team: person.Team, Person: r.Person}, api.Removed, "person", person.Name, "")
 	})
 }
 

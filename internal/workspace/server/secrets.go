@@ -34,7 +34,16 @@ func (s *server) setSecret(ctx context.Context, r request, given api.NewSecret) 
 	row := &store.Secret{Secret: api.Secret{Name: name, Bindings: given.Bindings, SetBy: r.Person, SetAt: s.Now().UTC().Truncate(time.Second)}}
 	err := s.Vault.SealSecret(r.Team, row, given.Value)
 	if err == nil {
-		err = s.Store.PutSecret(ctx, r.Team, row)
+		err = s.Store.Atomically(ctx, func(tx *store.Store) error {
+			if err := tx.PutSecret(ctx, r.Team, row); err != nil {
+				return err
+			}
+			var hosts []string
+			for _, b := range row.Bindings {
+				hosts = append(hosts, b.Host)
+			}
+			return s.recordSecret(ctx, tx, r, api.Set, "goes to "+strings.Join(hosts, ", "))
+		})
 	}
 	if err == nil {
 		row.UsedBy, err = s.Store.SecretUsers(ctx, r.Team, name)
@@ -42,12 +51,28 @@ func (s *server) setSecret(ctx context.Context, r request, given api.NewSecret) 
 	return &row.Secret, err
 }
 
+func (s *server) recordSecret(ctx context.Context, tx *store.Store, r request, action api.Action, note string) error {
+	kind := "secret"
+	if r.Team == api.AllTeams {
+		kind = "shared secret"
+	}
+	return s.record(ctx, tx, r.Caller, action, kind, r.PathValue("name"), note)
+}
+
 func (s *server) removeSecret(ctx context.Context, r request) (none struct{}, err error) {
 	name := r.PathValue("name")
-	if r.URL.Query().Has("force") {
-		return none, s.Store.DropSecret(ctx, r.Team, name)
-	}
-	if removed, err := s.Store.RemoveSecret(ctx, r.Team, name); removed || err != nil {
+	removed, force := false, r.URL.Query().Has("force")
+	err = s.Store.Atomically(ctx, func(tx *store.Store) (err error) {
+		remove := tx.RemoveSecret
+		if force {
+			remove = tx.DropSecret
+		}
+		if removed, err = remove(ctx, r.Team, name); !removed {
+			return err
+		}
+		return s.recordSecret(ctx, tx, r, api.Removed, "")
+	})
+	if removed || force || err != nil {
 		return none, err
 	}
 	secrets, err := s.secrets(ctx, r)

@@ -32,6 +32,10 @@ type Config struct {
 	MaxBody int64
 	// MaxWaiting is the most calls that wait in a team, and MaxWaitingInRun the most of one run.
 	MaxWaiting, MaxWaitingInRun int
+	// Relist is how old an MCP server's list gets before it is asked for again. Zero is never.
+	// [Work] asks or, with RelistOnUse, the request that uses its tools.
+	Relist      time.Duration
+	RelistOnUse bool
 	// Stopping, once closed, ends each wait for a call.
 	Stopping <-chan struct{}
 	// Log, if set, gets a line for each request.
@@ -91,10 +95,12 @@ func newServer(config Config) *server {
 	}
 	config.Store = config.Store.SealedBy(config.Vault)
 	config.MaxBody = cmp.Or(config.MaxBody, DefaultMaxBody)
-	return &server{config, &gate.Gate{
+	s := &server{config, &gate.Gate{
 		Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now, Stopping: config.Stopping,
 		MaxWaiting: cmp.Or(config.MaxWaiting, DefaultMaxWaiting), MaxWaitingInRun: cmp.Or(config.MaxWaitingInRun, DefaultMaxWaitingInRun),
 	}}
+	s.gate.Using = s.relistOnUse
+	return s
 }
 
 // fit keeps the cause of a failure, which may name the database's host, for the log if there is one.

@@ -104,7 +104,7 @@ func (s *server) changeLine(ctx context.Context, r request, change func(line *ap
 		if faults := line.Faults(); len(faults) > 0 {
 			return api.Errorf(api.Unusable, "%s", faults[0].Message)
 		}
-		return tx.PutLine(ctx, r.Team, line)
+		return s.replaceLine(ctx, tx, r, line)
 	})
 }
 

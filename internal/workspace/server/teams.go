@@ -55,12 +55,18 @@ func (s *server) putTeam(ctx context.Context, r request, team api.Team) (_ *api.
 	}
 	team.Name = cmp.Or(team.Name, team.Key)
 	return &team, s.Store.Atomically(ctx, func(tx *store.Store) error {
-		if exists, err := tx.HasTeam(ctx, team.Key); err != nil {
+		switch teams, err := tx.Teams(ctx); {
+		case err != nil:
 			return err
-		} else if exists && r.URL.Query().Has("new") {
+		case r.URL.Query().Has("new") && slices.ContainsFunc(teams, func(t api.Team) bool { return t.Key == team.Key }):
 			return api.Errorf(api.Exists, "the team %s exists already", team.Key)
+		case slices.Contains(teams, team):
+			return nil
 		}
-		return tx.PutTeam(ctx, team)
+		if err := tx.PutTeam(ctx, team); err != nil {
+			return err
+		}
+		return s.record(ctx, tx, api.Caller{Team: team.Key, Person: r.Person}, api.Set, "team", team.Key, "named "+team.Name)
 	})
 }
 
@@ -73,11 +79,17 @@ func (s *server) removeTeam(ctx context.Context, r request) (none struct{}, err 
 		return none, api.Errorf(api.Conflict, "the team %s cannot be removed", key)
 	}
 	return none, s.Store.Atomically(ctx, func(tx *store.Store) error {
+		if exists, err := tx.HasTeam(ctx, key); !exists {
+			return err
+		}
 		if held, err := tx.Holdings(ctx, key); err != nil {
 			return err
 		} else if len(held) > 0 {
 			return api.Errorf(api.Conflict, "the team %s still has %s", key, strings.Join(held, ", "))
 		}
-		return tx.RemoveTeam(ctx, key)
+		if err := tx.RemoveTeam(ctx, key); err != nil {
+			return err
+		}
+		return s.record(ctx, tx, api.Caller{Team: key, Person: r.Person}, api.Removed, "team", key, "")
 	})
 }

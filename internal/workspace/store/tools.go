@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -86,6 +88,9 @@ func ToolRows(tools []toolspec.Tool) ([]ToolRow, error) {
 // ToolPlan is what must be written for an integration to have certain tools.
 type ToolPlan struct {
 	api.Changes
+	// AddedNames and ChangedNames name the tools that Changes counts.
+	AddedNames, ChangedNames []string
+
 	team, integration string
 	put               []ToolRow
 	remove            map[string]ToolRow
@@ -104,9 +109,9 @@ func (s *Store) PlanTools(ctx context.Context, team, integration string, rows []
 		delete(p.remove, row.name)
 		switch {
 		case !had:
-			p.Added++
+			p.AddedNames = append(p.AddedNames, row.name)
 		case old.hash != row.hash:
-			p.Changed++
+			p.ChangedNames = append(p.ChangedNames, row.name)
 		case !row.sealed: // one that is may be under a key that has been lost
 			continue
 		}
@@ -114,9 +119,12 @@ func (s *Store) PlanTools(ctx context.Context, team, integration string, rows []
 			p.Freed = append(p.Freed, row.name)
 		}
 	}
-	p.Removed = len(p.remove)
+	p.Added, p.Changed, p.Removed = len(p.AddedNames), len(p.ChangedNames), len(p.remove)
 	return p, err
 }
+
+// RemovedNames names the tools that the plan removes, in order.
+func (p *ToolPlan) RemovedNames() []string { return slices.Sorted(maps.Keys(p.remove)) }
 
 // PutTools carries out a plan, in the transaction that made it. A tool keeps what
 // was learned of it for as long as it keeps its route.

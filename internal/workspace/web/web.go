@@ -96,6 +96,7 @@ func New(config Config) http.Handler {
 		"POST /integrations/{id}/rules": setRule,
 		"GET /runs":                     runs,
 		"GET /runs/{id}":                journal,
+		"GET /changes":                  changes,
 		"GET /journal":                  journal,
 	} {
 		method, path, _ := strings.Cut(pattern, " ")

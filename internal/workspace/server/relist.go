@@ -1,0 +1,226 @@
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// DefaultRelist is how old an MCP server's list gets before it is asked for again.
+const DefaultRelist = 10 * time.Minute
+
+// How long a listing may take in the background, and when a command is waiting for it.
+const (
+	listingPatience = time.Minute
+	onUsePatience   = 3 * time.Second
+)
+
+// isLive reports whether a definition's tools come from asking an MCP server.
+func isLive(def *integration.Definition) bool {
+	return def != nil && def.MCP != nil && def.MCP.File == "" && def.MCP.Document == ""
+}
+
+// follow has the tools that are being applied listed again from now on, if they can be.
+func (s *server) follow(ctx context.Context, tx *store.Store, l store.Listing, a *api.Apply, set *toolspec.Set) error {
+	var def *integration.Definition
+	// A header is never stored, and without it a server may offer less.
+	if set.Described != nil && set.Described.Kind == string(integration.MCP) && a.Definition != nil && len(a.Header) == 0 {
+		def, _ = integration.Import(a.Definition, a.Location) // the set came from it
+	}
+	if !isLive(def) {
+		return tx.Unfollow(ctx, l)
+	}
+	memory := &store.Memory{Include: a.Include}
+	if before, err := tx.Memory(ctx, l); err == nil {
+		memory.Waited = withoutFree(before.Waited, set.Tools)
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	memory.Waited = withWaiting(memory.Waited, set.Tools, set.Warnings)
+	return tx.Follow(ctx, l, memory, s.Now())
+}
+
+// relistOnUse brings one of a team's integrations up to date, or all for "", where no server is there to do it.
+func (s *server) relistOnUse(ctx context.Context, team, id string) {
+	if s.RelistOnUse {
+		var listings sync.WaitGroup
+		s.relistDue(ctx, store.Listing{Team: team, Integration: id}, onUsePatience, &listings)
+		listings.Wait()
+	}
+}
+
+// relistDue starts each listing that is due, so that none waits for another.
+func (s *server) relistDue(ctx context.Context, among store.Listing, patience time.Duration, listings *sync.WaitGroup) {
+	if s.Relist == 0 {
+		return
+	}
+	since := s.Now().Add(-s.Relist)
+	due, err := s.Store.DueListings(ctx, among, since, s.Now())
+	s.warn(ctx, "cannot find what to list", err)
+	for _, l := range due {
+		listings.Go(func() {
+			s.warn(ctx, "cannot list the tools again", s.relist(ctx, l, since, patience), "team", l.Team, "integration", l.Integration)
+		})
+	}
+}
+
+// relist lists an integration's tools, unless someone has tried to after the time since.
+// Taking the lease counts as a try, so a server that is down costs one wait each period.
+func (s *server) relist(ctx context.Context, l store.Listing, since time.Time, patience time.Duration) error {
+	lease := rand.Text()
+	if leased, err := s.Store.LeaseListing(ctx, l, lease, since, s.Now(), s.Now().Add(2*patience)); !leased {
+		return err
+	}
+	// Any apply or removal from here on takes the lease away, so what is read is never stored over it.
+	found, failure := s.list(ctx, l, patience)
+	stopped := ctx.Err() != nil
+	ctx = context.WithoutCancel(ctx)
+	err := s.Store.Atomically(ctx, func(tx *store.Store) error {
+		switch held, err := tx.ReleaseListing(ctx, l, lease); {
+		case !held || stopped:
+			failure = nil
+			return err
+		case failure == nil && found == nil:
+			return tx.Unfollow(ctx, l)
+		}
+		row, err := tx.Integration(ctx, l.Team, l.Integration)
+		if err == nil && failure == nil {
+			if err = s.keepListing(ctx, tx, l, row, found); errors.Is(err, errPartial) {
+				failure, err = api.Wrap(err), nil
+			}
+		}
+		if problem, ok := errors.AsType[*api.Problem](failure); ok && err == nil && row.Described != nil {
+			row.Described.Problem = problem.Detail
+			return tx.PutHead(ctx, l.Team, row)
+		}
+		return err
+	})
+	return errors.Join(failure, err)
+}
+
+// A listing is what a server offers now.
+type listing struct {
+	set        *toolspec.Set
+	memory     *store.Memory
+	definition []byte // sealed
+	// doubt says why the server may offer more than this.
+	doubt string
+}
+
+// list asks the server. It returns nil for an integration that is not to be followed.
+func (s *server) list(ctx context.Context, l store.Listing, patience time.Duration) (*listing, error) {
+	found := &listing{}
+	row, err := s.Store.Integration(ctx, l.Team, l.Integration)
+	if err != nil || row.Described == nil || row.Described.Kind != string(integration.MCP) {
+		return nil, err
+	}
+	if found.memory, err = s.Store.Memory(ctx, l); err != nil {
+		return nil, err
+	}
+	if found.definition, err = s.Store.Definition(ctx, l.Team, l.Integration); err != nil {
+		return nil, err
+	}
+	plain, err := s.Vault.Open(found.definition, "definition", l.Team, l.Integration)
+	if err != nil {
+		return nil, api.Errorf(api.Unusable, "the definition: %s", err)
+	}
+	def, err := integration.Import(plain, "")
+	if err != nil {
+		return nil, api.Wrap(err)
+	}
+	// The rules differ when an earlier release applied it with a filter, which it did not keep.
+	if rules, err := rulesDigest(*def, found.memory.Include); err != nil || rules != row.Rules || !isLive(def) {
+		return nil, err
+	}
+	ring, err := s.Vault.Ring(ctx, s.Store, l.Team)
+	if err != nil {
+		return nil, err
+	}
+	opts := s.listOptions(l.Team, "", def, &api.Apply{Hosts: row.Hosts, Limits: row.Limits}, ring)
+	found.watch(&opts)
+	timed, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if found.set, err = integration.Generate(timed, def, opts); err != nil && timed.Err() != nil {
+		return nil, api.Errorf(api.OverLimit, "the server did not list its tools within %s", patience)
+	} else if err != nil {
+		return nil, api.Wrap(err)
+	}
+	if i := slices.IndexFunc(found.set.Warnings, func(w toolspec.Warning) bool { return w.Code == toolspec.PartialList }); i >= 0 {
+		found.doubt = found.set.Warnings[i].Message
+	}
+	if len(found.memory.Include) > 0 {
+		found.set = found.set.Select(found.memory.Include, nil)
+	}
+	return found, nil
+}
+
+// watch notes a credential that the listing has to go without, since a stranger may be offered less.
+func (l *listing) watch(opts *integration.Options) {
+	secret, token := opts.Secret, opts.Token
+	opts.Secret = func(ctx context.Context, name string) (integration.Secret, error) {
+		found, err := secret(ctx, name)
+		if err != nil {
+			l.doubt = "the server was asked without the secret " + name + ", which is not set"
+		}
+		return found, err
+	}
+	if token == nil {
+		return
+	}
+	opts.Token = func(ctx context.Context) (string, error) {
+		found, err := token(ctx)
+		if err != nil {
+			l.doubt = "the server was asked without an account, since none is connected"
+		}
+		return found, err
+	}
+}
+
+var errPartial = errors.New("the list lacks tools, and may not be whole")
+
+// keepListing stores what was found, and records it if that changes anything.
+func (s *server) keepListing(ctx context.Context, tx *store.Store, l store.Listing, row *store.Integration, found *listing) error {
+	set, memory := found.set, found.memory
+	stored, err := tx.Outlines(ctx, l.Team, row.ID)
+	if err != nil {
+		return err
+	}
+	memory.Waited = withWaiting(memory.Waited, stored, row.Warnings)
+	held := hold(set, stored, memory.Waited)
+	rows, err := store.ToolRows(set.Tools)
+	if err != nil {
+		return err
+	}
+	plan, err := tx.PlanTools(ctx, l.Team, row.ID, rows)
+	if err != nil {
+		return err
+	}
+	if plan.Removed > 0 && found.doubt != "" {
+		return fmt.Errorf("%w: %s", errPartial, found.doubt)
+	}
+	listed := *row
+	listed.Warnings, listed.Head = set.Warnings, headOf(set, &api.Apply{Source: row.Source, Hosts: row.Hosts, Limits: row.Limits})
+	listed.Rules = row.Rules
+	if err := tx.PutIntegration(ctx, l.Team, &listed, "", found.definition); err != nil {
+		return err
+	}
+	details, err := s.putTools(ctx, tx, l.Team, row.ID, plan)
+	if err != nil {
+		return err
+	}
+	details.Held = slices.DeleteFunc(slices.Clone(held), func(id string) bool { return slices.Contains(memory.Held, id) })
+	memory.Held, memory.Waited = held, withWaiting(memory.Waited, set.Tools, set.Warnings)
+	if err := tx.Follow(ctx, l, memory, s.Now()); err != nil || plan.Added+plan.Changed+plan.Removed+len(details.Held) == 0 {
+		return err
+	}
+	return s.recordTools(ctx, tx, api.Caller{Team: l.Team}, api.Listed, &listed, details)
+}

@@ -1,0 +1,35 @@
+package server
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+)
+
+// beat is how often a server looks for work. It asks the database, since any process may have made some.
+const beat = 200 * time.Millisecond
+
+// Work does what no request asks for, until ctx ends: it lists tools again. Any number
+// of processes may run it on one database.
+func Work(ctx context.Context, config Config) {
+	s := newServer(config)
+	var jobs sync.WaitGroup
+	defer jobs.Wait()
+	for {
+		s.relistDue(ctx, store.Listing{}, listingPatience, &jobs)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(beat):
+		}
+	}
+}
+
+// warn logs a failure that no request is there to be told of.
+func (s *server) warn(ctx context.Context, message string, err error, attributes ...any) {
+	if err != nil && s.Log != nil && ctx.Err() == nil {
+		s.Log.Warn(message, append(attributes, "error", err)...)
+	}
+}

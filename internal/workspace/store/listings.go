@@ -1,0 +1,57 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Listing names an integration whose tools are listed again.
+type Listing struct{ Team, Integration string }
+
+// Memory is what one apply or listing leaves for the next.
+type Memory struct {
+	// Include is how the apply narrowed the tools.
+	Include []string `json:"include,omitempty"`
+	// Waited holds, sorted, each name of each tool that has waited and that no apply has freed since.
+	Waited []string `json:"waited,omitempty"`
+	// Held holds the IDs of the tools that the last listing would have freed.
+	Held []string `json:"held,omitempty"`
+}
+
+// Memory returns a listing's.
+func (s *Store) Memory(ctx context.Context, l Listing) (*Memory, error) {
+	return one(ctx, s, func(m *Memory) []any { return []any{inJSON(m)} }, `SELECT memory FROM listings WHERE team = $1 AND integration = $2`, l.Team, l.Integration)
+}
+
+// Follow has an integration listed again, counting from a time. Any listing that is under way loses its lease.
+func (s *Store) Follow(ctx context.Context, l Listing, m *Memory, from time.Time) error {
+	return s.exec(ctx, `
+		INSERT INTO listings (team, integration, tried_at, memory, lease, lease_until) VALUES ($1, $2, $3, $4, '', 0)
+		ON CONFLICT (team, integration) DO UPDATE SET tried_at = excluded.tried_at, memory = excluded.memory, lease = '', lease_until = 0`,
+		l.Team, l.Integration, micros{&from}, inJSON(m))
+}
+
+// Unfollow undoes [Store.Follow].
+func (s *Store) Unfollow(ctx context.Context, l Listing) error {
+	return s.exec(ctx, `DELETE FROM listings WHERE team = $1 AND integration = $2`, l.Team, l.Integration)
+}
+
+// DueListings lists some that were last tried by the time since and are not under way, the
+// longest due first. An empty field of among stands for any.
+func (s *Store) DueListings(ctx context.Context, among Listing, since, now time.Time) ([]Listing, error) {
+	return all(ctx, s, func(l *Listing) []any { return []any{&l.Team, &l.Integration} }, `
+		SELECT team, integration FROM listings WHERE $1 IN ('', team) AND $2 IN ('', integration) AND tried_at <= $3 AND lease_until < $4
+		ORDER BY tried_at LIMIT 32`, among.Team, among.Integration, micros{&since}, micros{&now})
+}
+
+// LeaseListing takes a listing that is due, and counts it as tried. Of all who ask, one gets it.
+func (s *Store) LeaseListing(ctx context.Context, l Listing, lease string, since, now, until time.Time) (bool, error) {
+	return s.changed(ctx, `
+		UPDATE listings SET lease = $3, tried_at = $5, lease_until = $6 WHERE team = $1 AND integration = $2 AND tried_at <= $4 AND lease_until < $5`,
+		l.Team, l.Integration, lease, micros{&since}, micros{&now}, micros{&until})
+}
+
+// ReleaseListing gives up a lease, and reports whether it was still held.
+func (s *Store) ReleaseListing(ctx context.Context, l Listing, lease string) (bool, error) {
+	return s.changed(ctx, `UPDATE listings SET lease = '', lease_until = 0 WHERE team = $1 AND integration = $2 AND lease = $3`, l.Team, l.Integration, lease)
+}

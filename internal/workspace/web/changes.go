@@ -1,0 +1,61 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+// mostNames bounds each list in a change, which can name every tool of a large API.
+const mostNames = 50
+
+type changesPage struct {
+	Changes []changeRow
+	Earlier int64
+}
+
+type changeRow struct {
+	api.Change
+	// AtStations are the stranded tools that a station held. The others are in Lists.
+	AtStations []api.Stranded
+	Lists      []nameList
+}
+
+type nameList struct {
+	Label, Tone string
+	Names       []string
+	More        int
+}
+
+func changes(v visit) (*reply, error) {
+	before, err := strconv.ParseInt(cmp.Or(v.Form.Get("before"), "0"), 10, 64)
+	if err != nil {
+		return nil, api.Errorf(api.BadRequest, "before must be the id of a change")
+	}
+	found, err := v.client.Changes(v.Context(), before, api.DefaultChanges+1)
+	page := &changesPage{}
+	if len(found) > api.DefaultChanges {
+		found, page.Earlier = found[:api.DefaultChanges], found[api.DefaultChanges-1].ID
+	}
+	for _, change := range found {
+		page.Changes = append(page.Changes, rowOf(change))
+	}
+	return &reply{Title: "Changes", Section: "changes", template: "changes", Data: page}, err
+}
+
+func rowOf(change api.Change) changeRow {
+	d := change.Details
+	atStations, others := d.SplitStranded()
+	lists := slices.DeleteFunc([]nameList{
+		{"stranded", "quiet", others, 0}, {"waits until the next apply", "waits", d.Held, 0}, {"no longer waits", "waits", d.Freed, 0},
+		{"void calls", "quiet", d.Voided, 0}, {"added", "runs", d.Added, 0}, {"changed", "quiet", d.Changed, 0},
+	}, func(l nameList) bool { return len(l.Names) == 0 })
+	for i, l := range lists {
+		if more := len(l.Names) - mostNames; more > 0 {
+			lists[i].Names, lists[i].More = l.Names[:mostNames], more
+		}
+	}
+	return changeRow{change, atStations, lists}
+}
