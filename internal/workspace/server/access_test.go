@@ -163,6 +163,7 @@ func TestEveryEndpointAgainstEveryCaller(t *testing.T) {
 		token := must(outsider.CreateToken(ctx, api.NewToken{Scopes: api.Scopes()[:5]}))(t).Value
 		check("another team, naming this one", token, "default", present.Replace(endpoint), http.StatusForbidden)
 		_, body := g.raw(token, "", present.Replace(endpoint), "{}")
+		body = bytes.ReplaceAll(body, []byte(`"by":"owner"`), nil) // who made that team's own changes
 		for _, ours := range []string{"bank", "BANK_KEY", "desk", "owner", "default", held.ID, g.run.ID, spare.ID} {
 			if bytes.Contains(body, []byte(ours)) && !strings.Contains(present.Replace(endpoint), ours) {
 				t.Errorf("%s shows another team %s: %s", endpoint, ours, body)

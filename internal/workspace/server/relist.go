@@ -190,11 +190,11 @@ var errPartial = errors.New("the list lacks tools, and may not be whole")
 // keepListing stores what was found, and records it if that changes anything.
 func (s *server) keepListing(ctx context.Context, tx *store.Store, l store.Listing, row *store.Integration, found *listing) error {
 	set, memory := found.set, found.memory
-	stored, err := tx.Outlines(ctx, l.Team, row.ID)
+	stored, err := tx.WholeSet(ctx, l.Team, row)
 	if err != nil {
 		return err
 	}
-	memory.Waited = withWaiting(memory.Waited, stored, row.Warnings)
+	memory.Waited = withWaiting(memory.Waited, stored.Tools, stored.Warnings)
 	held := hold(set, stored, memory.Waited)
 	rows, err := store.ToolRows(set.Tools)
 	if err != nil {

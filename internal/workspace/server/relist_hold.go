@@ -40,19 +40,15 @@ func withoutFree(waited []string, tools []toolspec.Tool) []string {
 
 // hold makes each tool of a listing wait if it has a name that waited, unless it is
 // stored as free already. It returns the IDs of those that it held.
-func hold(set *toolspec.Set, stored []toolspec.Tool, waited []string) (held []string) {
-	free := map[string]string{} // what each name leads to
-	for i := range stored {
-		if t := &stored[i]; t.Approval == nil {
-			free[t.Name] = leadsTo(t)
-		}
-	}
+func hold(set, stored *toolspec.Set, waited []string) (held []string) {
 	didWait := func(name string) bool { _, found := slices.BinarySearch(waited, name); return found }
 	kept := set.Tools[:0]
 	for _, t := range set.Tools {
-		if t.Approval == nil && free[t.Name] != leadsTo(&t) && slices.ContainsFunc(namesOf(&t), didWait) {
+		old := stored.Tool(t.Name)
+		wasFree := old != nil && old.Approval == nil && leadsTo(old) == leadsTo(&t)
+		if t.Approval == nil && !wasFree && slices.ContainsFunc(namesOf(&t), didWait) {
 			held = append(held, t.ID)
-			if !makeWait(set, &t) {
+			if !makeWait(set, &t, old) {
 				continue
 			}
 		}
@@ -72,12 +68,15 @@ func leadsTo(t *toolspec.Tool) string {
 
 // makeWait makes a tool what it would be if its server had not marked it as reading, so
 // that its waiting calls stand. It reports false if such a tool is passed over.
-func makeWait(set *toolspec.Set, t *toolspec.Tool) bool {
+func makeWait(set *toolspec.Set, t, old *toolspec.Tool) bool {
 	t.Approval = &toolspec.Approval{Because: approvaldefaults.Decide(set.Name, false)}
 	if t.MCP == nil {
 		return true
 	}
-	t.ReadOnly = false
+	hints := &t.MCP.Annotations
+	if t.ReadOnly, hints.ReadOnly = false, nil; old != nil && old.MCP != nil && !old.ReadOnly {
+		hints.ReadOnly, hints.Destructive = old.MCP.Annotations.ReadOnly, old.MCP.Annotations.Destructive
+	}
 	set.Warnings = slices.DeleteFunc(set.Warnings, func(w toolspec.Warning) bool { return w.Tool == t.Name && w.Code == toolspec.LooksLikeAWrite })
 	inputs, _ := t.Inputs() // the generator wrote the schema
 	if !slices.ContainsFunc(inputs, func(in toolspec.Input) bool { return in.Name == approvaldefaults.Intent }) {

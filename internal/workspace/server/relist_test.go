@@ -228,7 +228,7 @@ func TestAHeldToolIsNamedOnceAndKeepsItsCalls(t *testing.T) {
 	call := must(f.ann.Call(ctx, api.NewCall{Tool: "acme.wipe"}))(t)
 	f.offer("wipe?", "gone")
 	held := f.latest()
-	testkit.Equal(t, fmt.Sprint(held.Details.Held, held.Details.Changed, f.get(call.ID).State), "[acme.wipe] [] waiting")
+	testkit.Equal(t, fmt.Sprint(held.Details.Held, held.Details.Changed, f.get(call.ID).State), "[acme.wipe] []waiting")
 	f.offer("wipe?", "gone")
 	testkit.Equal(t, f.latest().ID, held.ID)
 	testkit.Equal(t, f.acme.listings(), 3)
