@@ -56,6 +56,7 @@ bench: build interop/_node/node_modules
 fuzz:
 	go test ./integration -run '^$$' -fuzz FuzzGenerate -fuzzminimizetime 0 -fuzztime $(FUZZTIME)
 	go test ./internal/document -run '^$$' -fuzz FuzzJSON -fuzztime $(FUZZTIME)
+	go test ./internal/redact -run '^$$' -fuzz FuzzAStream -fuzztime $(FUZZTIME)
 
 interop/_node/node_modules: interop/_node/package.json
 	cd interop/_node && npm install --silent --no-audit --no-fund --ignore-scripts --no-package-lock

@@ -32,6 +32,11 @@ type Binding struct {
 	Prefix string `json:"prefix,omitempty"`
 }
 
+// Covers reports whether the secret may go to u: to its host, and over HTTPS or to loopback.
+func (b Binding) Covers(u *url.URL) bool {
+	return egress.Hosts{b.Host}.Match(u) && egress.Confidential(u)
+}
+
 // String keeps the value out of logs.
 func (Secret) String() string { return redact.Mask }
 

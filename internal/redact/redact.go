@@ -102,20 +102,27 @@ func RewriteJSON(value []byte, change func(string) string) []byte {
 }
 
 func (r *Redactor) replace(text []byte) []byte {
-	var out []byte
+	out, _ := r.scan(text, false)
+	return out
+}
+
+// scan masks each secret. If more text may follow, it stops where that could complete one, and returns the rest.
+func (r *Redactor) scan(text []byte, more bool) (out, rest []byte) {
 	kept := 0
 	for i := 0; i < len(text); i++ {
-		if c := text[i]; !r.starts[c] && (!escapes(c) || !r.startsEscaped(text[i:])) {
+		if c := text[i]; !r.starts[c] && (!escapes(c) || !r.startsEscaped(text[i:], more)) {
 			continue
 		}
-		if end := r.match(text, i); end > 0 {
+		if end := r.match(text, i, more); end == undecided {
+			text, rest = text[:i], text[i:]
+		} else if end > 0 {
 			out, kept, i = append(append(out, text[kept:i]...), Mask...), end, end-1
 		}
 	}
 	if out == nil {
-		return text
+		return text, rest
 	}
-	return append(out, text[kept:]...)
+	return append(out, text[kept:]...), rest
 }
 
 // String is Bytes for a string.
@@ -132,27 +139,27 @@ func (r *Redactor) Finds(text string) bool { return r.String(text) != text }
 func escapes(c byte) bool { return c == '%' || c == '\\' || c == '&' || c == '+' }
 
 // startsEscaped decodes an escape once, which spares each needle doing so.
-func (r *Redactor) startsEscaped(text []byte) bool {
+func (r *Redactor) startsEscaped(text []byte, more bool) bool {
 	for _, twice := range [...]bool{false, true} {
 		if plain, size := unescape(text, twice); size > 0 && plain != "" && r.starts[plain[0]] {
 			return true
 		}
 	}
-	return false
+	return more && cutEscape(text)
 }
 
 // match returns the end of a secret that starts at i, or 0.
-func (r *Redactor) match(text []byte, i int) int {
+func (r *Redactor) match(text []byte, i int, more bool) int {
 	for _, n := range r.needles {
 		if text[i] != n.text[0] && !escapes(text[i]) {
 			continue
 		}
-		end := spelled(text, i, n.text)
+		end := spelled(text, i, n.text, more)
 		if end == 0 {
 			continue
 		}
-		if n.base64 {
-			end = padded(text, end)
+		if n.base64 && end != undecided {
+			end = padded(text, end, more)
 		}
 		return end
 	}
@@ -160,10 +167,10 @@ func (r *Redactor) match(text []byte, i int) int {
 }
 
 // padded extends the end of base64 over a last, shared character and the padding.
-func padded(text []byte, end int) int {
+func padded(text []byte, end int, more bool) int {
 	for _, shared := range [...]int{0, 1} {
 		for _, padding := range [...]string{"==", "="} {
-			if to := spelled(text, min(end+shared, len(text)), padding); to > 0 {
+			if to := spelled(text, min(end+shared, len(text)), padding, more); to > 0 {
 				return to
 			}
 		}
@@ -171,9 +178,12 @@ func padded(text []byte, end int) int {
 	return end
 }
 
-// spelled returns the end of want if text spells it from i, or 0.
-func spelled(text []byte, i int, want string) int {
+// spelled returns the end of want if text spells it from i, or 0. With more, it may be undecided.
+func spelled(text []byte, i int, want string, more bool) int {
 	for want != "" {
+		if more && (i >= len(text) || cutEscape(text[i:])) {
+			return undecided
+		}
 		if i >= len(text) {
 			return 0
 		}
@@ -188,7 +198,7 @@ func spelled(text []byte, i int, want string) int {
 				if len(want) == len(plain) {
 					return i + size
 				}
-				if end := spelled(text, i+size, want[len(plain):]); end > 0 {
+				if end := spelled(text, i+size, want[len(plain):], more); end > 0 {
 					return end
 				}
 			}
