@@ -61,6 +61,8 @@ var (
 	secretName    = regexp.MustCompile(`^secret\.[A-Za-z_][A-Za-z0-9_]*$`)
 )
 
+const notSecretName = "must name a stored secret, as secret.NAME, and never hold its value"
+
 // isCommandWord reports whether "spotlight WORD" is, or is kept for, a command.
 func isCommandWord(word string) bool {
 	return slices.Contains([]string{
@@ -175,7 +177,7 @@ func (c *checker) checkAuth(path []string, auth *toolspec.Auth) {
 	}
 	for i, secret := range auth.Secrets {
 		if !secretName.MatchString(secret) { // not quoted: it may be the key itself
-			c.fail(under(path, "secrets", strconv.Itoa(i)), "must name a stored secret, as secret.NAME, and never hold its value")
+			c.fail(under(path, "secrets", strconv.Itoa(i)), notSecretName)
 		}
 	}
 	switch at := under(path, "oauth2", "connection"); {
@@ -205,6 +207,7 @@ func (c *checker) checkConnection() {
 	if o.Discover && c.def.MCP == nil {
 		c.fail(under(path, "discover"), "works only with mcp; give authorize and token")
 	}
+	c.checkClient(path, o)
 	for key, address := range map[string]string{"authorize": o.Authorize, "token": o.Token, "registration": o.Registration, "resource": o.Resource} {
 		switch {
 		case o.Discover && address != "":
@@ -214,6 +217,19 @@ func (c *checker) checkConnection() {
 		case key != "resource": // which may be any URI
 			c.checkURL(under(path, key), address)
 		}
+	}
+}
+
+func (c *checker) checkClient(path []string, o *toolspec.OAuth2) {
+	switch at := under(path, "clientSecret"); {
+	case o.ClientSecret == "":
+	case !secretName.MatchString(o.ClientSecret):
+		c.fail(at, notSecretName)
+	case o.ClientID == "":
+		c.fail(at, "needs clientId")
+	}
+	if u, err := url.Parse(o.ClientDocument); o.ClientDocument != "" && (err != nil || u.Scheme != "https" || u.Host == "" || len(u.Path) < 2) {
+		c.fail(under(path, "clientDocument"), "must be an https URL with a path")
 	}
 }
 

@@ -120,6 +120,13 @@ func (d *Definition) Named() (hosts, files []string) {
 			}
 		}
 	}
+	if d.Connection != nil && d.Connection.OAuth2 != nil {
+		for _, endpoint := range []string{d.Connection.OAuth2.Token, d.Connection.OAuth2.Registration} {
+			if u, err := url.Parse(endpoint); err == nil && u.Host != "" {
+				hosts = append(hosts, u.Host)
+			}
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(d.Actions)) {
 		if origin, _, err := action.Origin(d.Actions[name].Request.URL); err == nil {
 			hosts = append(hosts, origin.Host)

@@ -43,8 +43,15 @@ func Generate(ctx context.Context, def *Definition, opts Options) (*toolspec.Set
 	if err := def.Check(); err != nil {
 		return nil, err
 	}
+	return renewing(ctx, opts, func(opts Options) (*toolspec.Set, bool, error) {
+		set, err := generate(ctx, def, opts)
+		return set, true, err
+	})
+}
+
+func generate(ctx context.Context, def *Definition, opts Options) (*toolspec.Set, error) {
 	g := &generator{def: def, set: toolspec.NewSet(def.Integration, cmp.Or(strings.TrimSpace(def.Name), def.Integration))}
-	g.set.Connection = def.Connection
+	g.set.Connection, g.set.Audience = def.Connection, def.Audience()
 	for _, g.block = range def.blocks() {
 		if err := g.describe(ctx, &opts); err != nil || ctx.Err() != nil {
 			return nil, cmp.Or(ctx.Err(), g.sourceError(err))

@@ -53,10 +53,16 @@ type Options struct {
 	Secret func(ctx context.Context, name string) (Secret, error)
 	// Token returns the connection's OAuth access token, or [ErrNoSecret].
 	Token func(ctx context.Context) (string, error)
+	// TokenRefused, if set, is told when a read of a source or a call fails after its
+	// token was refused. If it reports that Token now gives a new one, a read is tried once
+	// more. A write that was sent never is. Its error is added to the failure's.
+	TokenRefused func(ctx context.Context, refusal Refusal) (renewed bool, err error)
 	// Actions holds those that hand-written tools name and the definition lacks.
 	Actions map[string]Action
 	// Approved is the digest of the call that a person approved.
 	Approved string
+
+	refused func(*http.Response) // see renewing
 }
 
 // Action runs a hand-written tool in the embedding program. Its inputs have been
@@ -103,7 +109,7 @@ func (l Limits) document() document.Limits { return document.Limits{Bytes: l.Byt
 func (o *Options) egress() egress.Config {
 	c := egress.Config{
 		Policy:    egress.Policy{Only: o.AllowHosts, Trusted: o.TrustHosts},
-		Transport: o.Transport, Proxy: o.ProxyFromEnvironment, Redirects: o.Limits.orDefault().Redirects,
+		Transport: o.Transport, Proxy: o.ProxyFromEnvironment, Redirects: o.Limits.orDefault().Redirects, Refused: o.refused,
 	}
 	if o.Pool != nil {
 		c.Pool = &o.Pool.pool

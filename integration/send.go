@@ -39,6 +39,15 @@ func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*An
 	if waits && opts.Approved != p.digest {
 		return nil, ErrWaits
 	}
+	once := waits || !p.tool.ReadOnly
+	return renewing(ctx, opts, func(opts Options) (*Answer, bool, error) {
+		answer, err := p.send(ctx, set, once, opts)
+		// A refusal with no answer and no doubt is that of an MCP handshake, before the call.
+		return answer, !once || answer == nil && !errors.Is(err, ErrUnknown), err
+	})
+}
+
+func (p *prepared) send(ctx context.Context, set *toolspec.Set, once bool, opts Options) (*Answer, error) {
 	k, err := opts.callKeys(ctx, set, p)
 	if err != nil {
 		return nil, err
@@ -49,7 +58,7 @@ func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*An
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	s := &sender{prepared: p, once: waits || !p.tool.ReadOnly, limits: limits, redactor: redact.New(k.values...)}
+	s := &sender{prepared: p, once: once, limits: limits, redactor: redact.New(k.values...)}
 	if p.request.URL == nil {
 		return s.runAction(ctx, opts.Actions[p.tool.Does])
 	}

@@ -105,6 +105,7 @@ func (r *report) sets(before, after *Set) error {
 	a, b := *before, *after
 	for _, s := range []*Set{&a, &b} {
 		s.FormatVersion, s.Integration, s.Name, s.Types, s.Described, s.Tools, s.Warnings = 0, "", "", "", nil, nil, nil
+		s.Audience = "" // it moves only with the tools' own address
 		connection := *cmp.Or(s.Connection, &Connection{})
 		connection.Holder = cmp.Or(connection.Holder, "team")
 		s.Connection = &connection

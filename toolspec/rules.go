@@ -83,4 +83,10 @@ type OAuth2 struct {
 	Resource string `json:"resource,omitempty"`
 	// Scopes lists the scopes to ask for.
 	Scopes []string `json:"scopes,omitempty"`
+	// ClientID names a client that is registered already.
+	ClientID string `json:"clientId,omitempty"`
+	// ClientSecret names that client's secret, as secret.NAME. It must be bound to the token endpoint's host.
+	ClientSecret string `json:"clientSecret,omitempty"`
+	// ClientDocument is the https URL of a client ID document, for an authorization server that takes one.
+	ClientDocument string `json:"clientDocument,omitempty"`
 }

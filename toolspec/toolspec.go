@@ -23,6 +23,8 @@ type Set struct {
 	Connection *Connection `json:"connection,omitzero"`
 	// TokenOrigin is the one origin that an OpenAPI tool's OAuth token may go to.
 	TokenOrigin string `json:"tokenOrigin,omitempty"`
+	// Audience is what the connection's tokens are made for: an MCP server's URL, or an API's origin.
+	Audience string `json:"audience,omitempty"`
 	// Described is nil when every tool is hand-written.
 	Described *Described `json:"described,omitzero"`
 	// Types holds, once for all tools, the GraphQL types that a call's own selection is checked against.

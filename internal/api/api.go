@@ -91,6 +91,10 @@ type Applied struct {
 	Changes  Changes `json:"changes"`
 	// MissingSecrets names those that its calls need and that are not set.
 	MissingSecrets []string `json:"missingSecrets,omitempty"`
+	// Unconnected says that the caller's calls need an account to be connected.
+	Unconnected bool `json:"unconnected,omitzero"`
+	// AwaitsConnection says that the source answered 401, and has no tools until an account is connected.
+	AwaitsConnection bool `json:"awaitsConnection,omitzero"`
 }
 
 // Changes says how an integration's tools differ from those that it had.

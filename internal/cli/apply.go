@@ -152,7 +152,7 @@ func (f *applyFlags) pack(ctx context.Context, location string, streams Streams,
 }
 
 func readProblem(applied *api.Applied) string {
-	if applied.Described == nil {
+	if applied.Described == nil || applied.AwaitsConnection {
 		return ""
 	}
 	return applied.Described.Problem
@@ -181,6 +181,7 @@ func (f *applyFlags) draw(s *screen, applied *api.Applied) {
 	}
 	s.paragraph(0, bold, fmt.Sprintf("%s %s: %s.", verb, applied.Integration.Integration, tally(&applied.Integration)))
 	switch c := applied.Changes; {
+	case applied.AwaitsConnection && c.Removed == 0:
 	case c.Added == applied.Tools && c.Removed == 0 && applied.Stored:
 		s.paragraph(2, dim, "To see them: spotlight "+applied.Integration.Integration)
 	case c.Added+c.Changed+c.Removed == 0:
@@ -204,6 +205,11 @@ func writeRemarks(w *bytes.Buffer, applied *api.Applied, bare string) {
 	_ = writeWarnings(w, setOf(&applied.Integration), bare) // a buffer takes all
 	if freed := applied.Changes.Freed; len(freed) > 0 {
 		note(w, yellow, "warning: no longer waiting for approval in "+id+": "+strings.Join(freed, ", "))
+	}
+	if applied.AwaitsConnection {
+		note(w, yellow, "warning: "+id+" answered 401 Unauthorized, so it has no tools until an account is connected; run: spotlight connect "+id)
+	} else if applied.Unconnected {
+		note(w, yellow, "warning: calls to "+id+" need an account that is not connected; run: spotlight connect "+id)
 	}
 	for _, name := range applied.MissingSecrets {
 		note(w, yellow, "warning: calls to "+id+" need a secret that is not set; run: spotlight secrets set "+name+" --host HOST")

@@ -89,6 +89,7 @@ After apply, call a tool with: spotlight INTEGRATION TOOL [--INPUT VALUE]...`,
 		integrationsCommand(streams), secretsCommand(streams), inboxCommand(streams), callsCommand(streams), journalCommand(streams))
 	root.AddCommand(serveCommand(streams), runCommand(streams), stationsCommand(streams), peopleCommand(streams), tokensCommand(streams))
 	root.AddCommand(changesCommand(streams))
+	root.AddCommand(connectCommand(streams))
 	addIntegrationCommand(root, args, streams)
 	root.SetArgs(args)
 	root.SetIn(streams.In)

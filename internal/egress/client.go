@@ -30,6 +30,8 @@ type Config struct {
 	Origin      *url.URL
 	Header      http.Header
 	Credentials []Credential
+	// Refused, if set, is shown each 401 or 403 to a request that had them.
+	Refused func(*http.Response)
 	// Leaks, if set, reports whether a URL spells a credential.
 	Leaks func(string) bool
 }
@@ -112,6 +114,9 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	resp.Request = req // the one without credentials
+	if authorise && g.Refused != nil && (resp.StatusCode == http.StatusUnauthorized || resp.StatusCode == http.StatusForbidden) {
+		g.Refused(resp)
+	}
 	if g.MaxAnswer > 0 && resp.Body != nil {
 		resp.Body = &capped{resp.Body, g.MaxAnswer, g.MaxAnswer}
 	}

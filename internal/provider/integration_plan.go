@@ -159,6 +159,9 @@ func (p *planner) try(ctx context.Context, version []byte, standIns bool) (compu
 func (p *planner) awaits(plan *api.Plan, live bool) string {
 	unread := plan.Problem != ""
 	edited := p.isNew || !p.definition.Equal(p.before["definition"])
+	if plan.Withheld && len(plan.ReadWith) == 0 && (unread || live) {
+		return "This token lacks the scope configure, so it cannot use the connection on a source that has not been applied"
+	}
 	for _, name := range plan.ReadWith {
 		missing, changing := slices.Contains(plan.Missing, name), p.isChanging(p.team.named(name))
 		why := fmt.Sprintf("The secret %s is not stored yet", name)

@@ -64,6 +64,7 @@ func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 		return err
 	}
 	config.Store.KeepWarm()
+	config.URL = base
 	pool := &integration.Pool{}
 	defer pool.Close()
 	config.Reach = func([]string) integration.Options {

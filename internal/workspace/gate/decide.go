@@ -121,7 +121,7 @@ func (g *Gate) Dismiss(ctx context.Context, caller api.Caller, id, reason string
 	if err != nil {
 		return nil, err
 	}
-	m, err := g.maskFor(ctx, row.Team)
+	m, err := g.maskFor(ctx, row.Team, row.Caller)
 	if err != nil {
 		return nil, err
 	}

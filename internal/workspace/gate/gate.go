@@ -20,6 +20,7 @@ import (
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -29,6 +30,8 @@ import (
 type Gate struct {
 	Store *store.Store
 	Vault *vault.Vault
+	// Accounts holds the connections that calls are made with.
+	Accounts *oauth.Keeper
 	// Reach returns what may be reached for an integration whose user named these hosts.
 	Reach func(named []string) integration.Options
 	Now   func() time.Time
@@ -86,7 +89,7 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 	tool.Set = g.compiled.share(tool.Set)
 	j := &job{tool, ring, g.Reach(tool.Head.Hosts), ring.Values(tool.Head.Secrets...), ConnectionOf(tool, requester)}
 	j.opts.Secret, j.opts.Limits = ring.Secret, tool.Head.Limits.Library()
-	return j, nil
+	return j, g.authorise(ctx, j, caller.Team, requester)
 }
 
 func (j *job) prepare(inputs json.RawMessage) (*integration.Call, error) {
@@ -124,7 +127,15 @@ func (j *job) liftIntent(asked *api.NewCall) {
 
 // Preview says what a call would do. It sends and records nothing.
 func (g *Gate) Preview(ctx context.Context, caller api.Caller, asked api.NewCall) (*api.Preview, error) {
-	j, err := g.newJob(ctx, caller, asked.Tool, caller.Person)
+	requester := caller.Person
+	if asked.Edits != "" {
+		row, err := g.find(ctx, caller, asked.Edits)
+		if err != nil {
+			return nil, err
+		}
+		requester, asked.Tool = row.Caller, row.Tool
+	}
+	j, err := g.newJob(ctx, caller, asked.Tool, requester)
 	if err != nil {
 		return nil, err
 	}
@@ -133,13 +144,13 @@ func (g *Gate) Preview(ctx context.Context, caller api.Caller, asked api.NewCall
 	if err != nil {
 		return nil, err
 	}
-	verdict, err := Verdict(ctx, g.Store, caller.Team, j.tool, caller.Person)
+	verdict, err := Verdict(ctx, g.Store, caller.Team, j.tool, requester)
 	if err != nil {
 		return nil, err
 	}
 	preview := &api.Preview{Tool: call.Tool, Because: verdict.Because, Request: j.shown(ctx, call)}
 	if verdict.Blocked {
-		preview.Problem = blocked(caller.Person, call.Tool).Error()
+		preview.Problem = blocked(requester, call.Tool).Error()
 	} else if err := j.checkSecrets(ctx, call); err != nil {
 		preview.Problem = err.Error()
 	}

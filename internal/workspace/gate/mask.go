@@ -17,9 +17,14 @@ import (
 // A mask is the values that nothing stored or shown may spell, beside the workspace's own tokens.
 type mask []string
 
-func (g *Gate) maskFor(ctx context.Context, team string) (mask, error) {
+// maskFor holds a team's secrets and grants, and the grants of one person in it.
+func (g *Gate) maskFor(ctx context.Context, team, person string) (mask, error) {
 	ring, err := g.Vault.Ring(ctx, g.Store, team)
-	return ring.Values(), err
+	if err != nil {
+		return nil, err
+	}
+	grants, err := g.Accounts.Values(ctx, team, person)
+	return append(ring.Values(), grants...), err
 }
 
 func (m mask) bytes(data []byte) []byte { return api.HideTokens(integration.Redact(data, m...)) }

@@ -96,7 +96,7 @@ func (g *Gate) List(ctx context.Context, caller api.Caller, filter api.Filter) (
 
 // show flags repeats, and redacts again for any secret that was set after a call was stored.
 func (g *Gate) show(ctx context.Context, caller api.Caller, rows []store.Call) ([]api.Call, error) {
-	m, err := g.maskFor(ctx, caller.Team)
+	m, err := g.maskFor(ctx, caller.Team, caller.Person)
 	if err != nil {
 		return nil, err
 	}

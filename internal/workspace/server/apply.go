@@ -44,7 +44,7 @@ func (s *server) apply(ctx context.Context, r request, a api.Apply) (*api.Applie
 	}
 	set, err := integration.Generate(ctx, def, s.listOptions(r.Team, r.Person, def, &a, ring))
 	if _, unread := errors.AsType[*integration.SourceError](err); unread {
-		return s.keepLastGood(ctx, r, &a, def.Integration, rules, api.Wrap(err))
+		return s.keepUnread(ctx, r, &a, ring, def, rules, api.Wrap(err))
 	} else if err != nil {
 		return nil, api.Wrap(err)
 	}
@@ -118,6 +118,9 @@ func (s *server) keep(ctx context.Context, r request, a *api.Apply, ring vault.R
 	if err != nil {
 		return nil, err
 	}
+	if applied.Unconnected, err = s.unconnected(ctx, r, row); err != nil {
+		return nil, err
+	}
 	// The definition is kept so that its source can be read again without whoever applied it.
 	var sealed []byte
 	if applied.Stored && a.Definition != nil {
@@ -155,7 +158,7 @@ func (s *server) keep(ctx context.Context, r request, a *api.Apply, ring vault.R
 
 func headOf(set *toolspec.Set, a *api.Apply) store.Head {
 	head := store.Head{
-		Name: set.Name, Connection: set.Connection, TokenOrigin: set.TokenOrigin, Described: set.Described,
+		Name: set.Name, Connection: set.Connection, TokenOrigin: set.TokenOrigin, Audience: set.Audience, Described: set.Described,
 		Source: api.ShownURL(a.Source), Tools: len(set.Tools), Limits: a.Limits, Hosts: slices.Compact(slices.Sorted(slices.Values(a.Hosts))),
 	}
 	for i := range set.Tools {
@@ -168,6 +171,9 @@ func headOf(set *toolspec.Set, a *api.Apply) store.Head {
 				head.Secrets = append(head.Secrets, strings.TrimPrefix(reference, "secret."))
 			}
 		}
+	}
+	if c := set.Connection; c != nil && c.OAuth2 != nil && c.OAuth2.ClientSecret != "" {
+		head.Secrets = append(head.Secrets, strings.TrimPrefix(c.OAuth2.ClientSecret, "secret."))
 	}
 	head.Secrets = slices.Compact(slices.Sorted(slices.Values(head.Secrets)))
 	return head

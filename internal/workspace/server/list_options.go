@@ -1,16 +1,75 @@
 package server
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// listOptions returns all that reading a definition's source takes. Its first
-// arguments are the team, and the person who asks or "" for the workspace itself.
-// The read must not be made within a transaction.
-func (s *server) listOptions(_, _ string, _ *integration.Definition, a *api.Apply, ring vault.Ring) integration.Options {
+// listOptions returns all that reading a definition's source takes. person is who asks,
+// or "" for the workspace itself. The read must not be made within a transaction.
+func (s *server) listOptions(team, person string, def *integration.Definition, a *api.Apply, ring vault.Ring) integration.Options {
 	opts := s.Reach(a.Hosts)
 	opts.Files, opts.Header, opts.Limits, opts.Secret, opts.Answers = a.Files, a.Header, a.Limits.Library(), ring.Secret, true
+	access := &oauth.Access{Keeper: s.gate.Accounts, Account: store.Account{Team: team, Integration: def.Integration}, Head: pointing(def), Ring: ring}
+	opts.TokenRefused = access.Refused
+	opts.Token = func(ctx context.Context) (_ string, err error) {
+		if access.Holder, err = s.lister(ctx, team, person, def); err != nil {
+			return "", err
+		}
+		return access.Token(ctx)
+	}
 	return opts
+}
+
+// lister says whose connection reads a source. Where each person has their own, an MCP server is
+// listed with the one that has lasted longest, so that a plan, an apply and a relisting all see
+// the same tools. Any other read could be aimed at any path, so it uses only the asker's own.
+func (s *server) lister(ctx context.Context, team, person string, def *integration.Definition) (string, error) {
+	if !def.Connection.Personal() {
+		return "", nil
+	} else if !isLive(def) {
+		return person, nil
+	}
+	senior, err := s.Store.SeniorHolder(ctx, team, def.Integration)
+	if errors.Is(err, store.ErrNotFound) {
+		return person, nil
+	} else if err != nil {
+		return "", err
+	}
+	return *senior, nil
+}
+
+// pointing returns as much of a definition's head as says where its tokens go.
+func pointing(def *integration.Definition) *store.Head {
+	return &store.Head{Connection: def.Connection, Audience: def.Audience()}
+}
+
+// wantsConnection reports whether a source could not be read because it is behind OAuth.
+func wantsConnection(def *integration.Definition, problem *api.Problem) bool {
+	_, auth := sourceOf(def)
+	return problem.SourceStatus == http.StatusUnauthorized && auth != nil && auth.OAuth2 != nil
+}
+
+// awaitingConnection returns the empty set that lets such a definition be applied, and so connected.
+// It returns nil if stored, which may be nil, has tools from the same place, which stand in.
+func awaitingConnection(def *integration.Definition, problem *api.Problem, stored *store.Integration) *toolspec.Set {
+	if !wantsConnection(def, problem) || stored != nil && stored.Described != nil && stored.Tools > 0 && stored.Target() == pointing(def).Target() {
+		return nil
+	}
+	// Even hand-written tools are held back: only the source says whether they replace ones that need approval.
+	kind, _ := sourceOf(def)
+	set := toolspec.NewSet(def.Integration, cmp.Or(strings.TrimSpace(def.Name), def.Integration))
+	set.Connection, set.Audience = def.Connection, def.Audience()
+	set.Described = &toolspec.Described{Kind: string(kind), Hash: toolspec.Hash(nil), Problem: problem.Detail}
+	return set
 }

@@ -5,11 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"net/url"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -81,7 +79,7 @@ func (s *server) draw(ctx context.Context, r request, p *api.Proposal) (d *draft
 		d.barred = !s.readsAsStored(ctx, r.Team, p, d.def)
 	}
 	opts := s.listOptions(r.Team, r.Person, d.def, &p.Apply, d.ring)
-	opts.Secret = d.secret
+	opts.Secret, opts.Token = d.secret, d.token(opts.Token)
 	d.set, err = integration.Generate(ctx, d.def, opts)
 	if refused, ok := errors.AsType[*integration.DefinitionError](err); ok {
 		d.Refused = refused.Problems
@@ -109,10 +107,21 @@ func (d *draft) secret(ctx context.Context, name string) (integration.Secret, er
 	return secret, err
 }
 
+// token keeps a connection's token from the read, as secret does a secret.
+func (d *draft) token(lookUp func(context.Context) (string, error)) func(context.Context) (string, error) {
+	return func(ctx context.Context) (string, error) {
+		token, err := lookUp(ctx)
+		if d.barred && err == nil {
+			d.Withheld = true
+			return "", errWithheld
+		}
+		return token, err
+	}
+}
+
 // standIn finds the tools, if there are any, that can be kept after a failed read.
 func (s *server) standIn(ctx context.Context, r request, p *api.Proposal, d *draft, problem *api.Problem) error {
-	kind, auth := sourceOf(d.def)
-	d.Problem, d.Connect = problem.Detail, problem.SourceStatus == http.StatusUnauthorized && auth != nil && auth.OAuth2 != nil
+	d.Problem, d.Connect = problem.Detail, wantsConnection(d.def, problem)
 	if d.Withheld {
 		d.Problem += "; " + withheld
 		return nil
@@ -121,12 +130,12 @@ func (s *server) standIn(ctx context.Context, r request, p *api.Proposal, d *dra
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	readBefore := !p.New && row != nil && row.Described != nil
-	switch {
-	case d.Connect && (!readBefore || row.Tools == 0):
-		// Even hand-written tools are held back: only the source says whether they replace ones that need approval.
-		d.set = toolspec.NewSet(d.def.Integration, cmp.Or(strings.TrimSpace(d.def.Name), d.def.Integration))
-		d.set.Connection, d.set.Described = d.def.Connection, &toolspec.Described{Kind: string(kind), Hash: toolspec.Hash(nil), Problem: d.Problem}
+	if p.New {
+		row = nil
+	}
+	readBefore := row != nil && row.Described != nil
+	switch d.set = awaitingConnection(d.def, problem, row); {
+	case d.set != nil:
 	case readBefore && row.Rules != d.rules:
 		d.Problem += "; the last good tools cannot stand in, since the definition has changed"
 	case readBefore:

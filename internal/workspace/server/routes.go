@@ -29,6 +29,7 @@ func (s *server) routes() []route {
 		configure  = access{scopes: []api.Scope{api.ScopeConfigure}}
 		secrets    = access{scopes: []api.Scope{api.ScopeSecrets}}
 		journal    = access{scopes: []api.Scope{api.ScopeCall, api.ScopeApprove}}
+		connect    = access{scopes: []api.Scope{api.ScopeCall, api.ScopeSecrets}}
 		administer = access{scopes: configure.scopes, admin: true}
 
 		small, body, source = int64(4 << 10), s.MaxBody, 16 * s.MaxBody
@@ -55,6 +56,12 @@ func (s *server) routes() []route {
 		{"GET /v1/secrets", "", "listSecrets", "Lists secrets, without their values.", read, gives(s.secrets)},
 		{"PUT /v1/secrets/{name}", "", "setSecret", "Sets a secret.", secrets, takes(body, s.setSecret)},
 		{"DELETE /v1/secrets/{name}", "force", "removeSecret", "Removes a secret.", secrets, gives(s.removeSecret)},
+
+		{"GET /v1/connections", "", "listConnections", "Lists the accounts that the caller's calls use.", read, gives(s.connections)},
+		{"POST /v1/integrations/{id}/connection", "", "beginConnection", "Says where to sign in. The team's account needs secrets, and one's own call.", connect, takes(small, s.beginConnection)},
+		{"POST /v1/connections", "", "finishConnection", "Connects an account, given its callback and the token that began it.", connect, takes(16*small, s.finishConnection)},
+		{"DELETE /v1/integrations/{id}/connection", "", "disconnect", "Removes the account that the caller's calls use.", connect, gives(s.disconnect)},
+		{"GET " + clientDocumentPath, "", "getClientDocument", "Gives the server's OAuth client ID document.", anyone, gives(s.clientDocument)},
 
 		{"GET /v1/tools", "integration", "listTools", "Lists tools, without their schemas.", anyCaller, gives(s.outlines)},
 		{"GET /v1/tools/{id}", "", "getTool", "Gives a whole tool.", anyCaller, gives(s.tool)},

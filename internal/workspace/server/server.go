@@ -14,6 +14,7 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
+	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 )
@@ -26,6 +27,8 @@ type Config struct {
 	Identify func(*http.Request) (api.Caller, error)
 	// Reach returns what may be reached for an integration whose user named these hosts.
 	Reach func(named []string) integration.Options
+	// URL is where people reach the server. It is empty for the embedded workspace.
+	URL string
 	// Now is time.Now unless it is set.
 	Now func() time.Time
 	// MaxBody is the most bytes in a request. One that carries a description may have 16 times as many.
@@ -97,6 +100,7 @@ func newServer(config Config) *server {
 	config.MaxBody = cmp.Or(config.MaxBody, DefaultMaxBody)
 	s := &server{config, &gate.Gate{
 		Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now, Stopping: config.Stopping,
+		Accounts:   &oauth.Keeper{Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now, Document: config.clientDocumentURL()},
 		MaxWaiting: cmp.Or(config.MaxWaiting, DefaultMaxWaiting), MaxWaitingInRun: cmp.Or(config.MaxWaitingInRun, DefaultMaxWaitingInRun),
 	}}
 	s.gate.Using = s.relistOnUse

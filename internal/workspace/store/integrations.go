@@ -15,6 +15,7 @@ type Head struct {
 	Name        string               `json:"name"`
 	Connection  *toolspec.Connection `json:"connection,omitzero"`
 	TokenOrigin string               `json:"tokenOrigin,omitempty"`
+	Audience    string               `json:"audience,omitempty"`
 	Described   *toolspec.Described  `json:"described,omitzero"`
 	Source      string               `json:"source,omitempty"`
 	Tools       int                  `json:"tools"`
@@ -29,7 +30,7 @@ type Head struct {
 // Set returns the integration's tool set, with no tools yet.
 func (h *Head) Set(id string) *toolspec.Set {
 	set := toolspec.NewSet(id, h.Name)
-	set.Connection, set.TokenOrigin, set.Described = h.Connection, h.TokenOrigin, h.Described
+	set.Connection, set.TokenOrigin, set.Audience, set.Described = h.Connection, h.TokenOrigin, h.Audience, h.Described
 	return set
 }
 
@@ -69,6 +70,9 @@ func (s *Store) PutIntegration(ctx context.Context, team string, i *Integration,
 			ON CONFLICT (team, id) DO UPDATE SET applied_by = excluded.applied_by, applied_at = excluded.applied_at,
 				head = excluded.head, warnings = excluded.warnings, types = excluded.types, definition = excluded.definition`,
 			append(i.fields(), team, []byte(types), definition)...)
+		if err == nil {
+			err = tx.dropStrayConnections(ctx, team, i)
+		}
 		if err == nil {
 			err = tx.exec(ctx, `DELETE FROM secret_uses WHERE team = $1 AND integration = $2`, team, i.ID)
 		}

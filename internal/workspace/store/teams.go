@@ -63,6 +63,9 @@ func (s *Store) RemoveTeam(ctx context.Context, key string) error {
 		if err := tx.exec(ctx, `DELETE FROM tokens WHERE team = $1`, key); err != nil {
 			return err
 		}
+		if err := tx.exec(ctx, `DELETE FROM oauth_clients WHERE team = $1`, key); err != nil {
+			return err
+		}
 		return tx.exec(ctx, `UPDATE teams SET listed = FALSE WHERE id = $1`, key)
 	})
 }

@@ -56,15 +56,15 @@ func (r Ring) Secret(_ context.Context, name string) (integration.Secret, error)
 	return found.secret, found.err
 }
 
-// shortestSought keeps a value such as "1" or "true" from blanking text that has nothing to do with it.
-const shortestSought = 6
+// ShortestSought keeps a value such as "1" or "true" from blanking text that has nothing to do with it.
+const ShortestSought = 6
 
 // Values returns the values to redact: those of the named secrets, and of any
 // other that could not appear by chance.
 func (r Ring) Values(named ...string) []string {
 	var values []string
 	for name, found := range r {
-		if found.err == nil && (len(found.secret.Value) >= shortestSought || slices.Contains(named, name)) {
+		if found.err == nil && (len(found.secret.Value) >= ShortestSought || slices.Contains(named, name)) {
 			values = append(values, found.secret.Value)
 		}
 	}

@@ -12,9 +12,23 @@ import (
 // mostRows bounds a list of tools, runs or calls.
 const mostRows = 200
 
+type integrationRow struct {
+	*api.Integration
+	ID      string
+	Account *account
+}
+
 func integrations(v visit) (*reply, error) {
 	all, err := v.client.Integrations(v.Context())
-	return &reply{Title: "Integrations", Section: "integrations", template: "integrations", Data: all}, err
+	if err != nil {
+		return nil, err
+	}
+	connected, err := accounts(v)
+	rows := make([]integrationRow, len(all))
+	for i := range all {
+		rows[i] = integrationRow{&all[i], all[i].Integration, connected[all[i].Integration]}
+	}
+	return &reply{Title: "Integrations", Section: "integrations", template: "integrations", Data: rows}, err
 }
 
 type toolRow struct {
@@ -26,8 +40,9 @@ type toolRow struct {
 
 type integrationPage struct {
 	*api.Integration
-	Query string
-	Rows  []toolRow
+	Account *account
+	Query   string
+	Rows    []toolRow
 	// Runs counts the tools that run without asking, and Matches those that the query finds.
 	Runs, Matches int
 	// Personal says that some of its tools act with each person's own account.
@@ -43,7 +58,11 @@ func showIntegration(v visit) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := &integrationPage{Integration: found, Query: strings.TrimSpace(v.Form.Get("q")), Runs: found.Tools - found.Waiting}
+	connected, err := accounts(v)
+	if err != nil {
+		return nil, err
+	}
+	page := &integrationPage{Integration: found, Account: connected[found.Integration], Query: strings.TrimSpace(v.Form.Get("q")), Runs: found.Tools - found.Waiting}
 	var tools []*toolspec.Tool
 	for _, set := range sets {
 		if page.Query != "" {

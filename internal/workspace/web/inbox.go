@@ -100,7 +100,7 @@ func preview(v visit) (*reply, error) {
 		if err != nil {
 			return nil, err
 		}
-		would, err := v.client.Preview(v.Context(), api.NewCall{Tool: c.Tool, Inputs: inputs.Without(approval.Without...).Merge(changes).JSON()})
+		would, err := v.client.Preview(v.Context(), api.NewCall{Tool: c.Tool, Edits: c.ID, Inputs: inputs.Without(approval.Without...).Merge(changes).JSON()})
 		if err == nil {
 			c.Sent, c.Previewed, c.Error = requestText(&would.Request), true, would.Problem
 		}

@@ -35,7 +35,7 @@ func home(r *http.Request) string {
 func setCookie(w http.ResponseWriter, r *http.Request, path, token string, life time.Duration) {
 	http.SetCookie(w, &http.Cookie{
 		Name: cookieName, Value: token, Path: path, MaxAge: int(life.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https",
+		Secure: overHTTPS(r),
 	})
 }
 

@@ -85,19 +85,22 @@ func New(config Config) http.Handler {
 	})}
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]func(visit) (*reply, error){
-		"GET /{$}":                      inbox,
-		"GET /arrivals":                 arrivals,
-		"GET /calls/{id}":               showCall,
-		"POST /calls/{id}/preview":      preview,
-		"POST /calls/{id}/approve":      approve,
-		"POST /calls/{id}/dismiss":      dismiss,
-		"GET /integrations":             integrations,
-		"GET /integrations/{id}":        showIntegration,
-		"POST /integrations/{id}/rules": setRule,
-		"GET /runs":                     runs,
-		"GET /runs/{id}":                journal,
-		"GET /changes":                  changes,
-		"GET /journal":                  journal,
+		"GET /{$}":                           inbox,
+		"GET /arrivals":                      arrivals,
+		"GET /calls/{id}":                    showCall,
+		"POST /calls/{id}/preview":           preview,
+		"POST /calls/{id}/approve":           approve,
+		"POST /calls/{id}/dismiss":           dismiss,
+		"GET /integrations":                  integrations,
+		"GET /integrations/{id}":             showIntegration,
+		"POST /integrations/{id}/rules":      setRule,
+		"POST /integrations/{id}/connect":    connect,
+		"POST /integrations/{id}/disconnect": disconnect,
+		"GET " + api.CallbackPath:            callback,
+		"GET /runs":                          runs,
+		"GET /runs/{id}":                     journal,
+		"GET /changes":                       changes,
+		"GET /journal":                       journal,
 	} {
 		method, path, _ := strings.Cut(pattern, " ")
 		mux.HandleFunc(method+" /s/{key}"+path, s.signedIn(handle))

@@ -1,0 +1,215 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+	"golang.org/x/oauth2"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+	"github.com/spotlight-tools/spotlight/mcp"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// A pending is what must be remembered while a person signs in.
+type pending struct {
+	Holder   string `json:"holder"`
+	Target   string `json:"target"`
+	Redirect string `json:"redirect"`
+	Verifier string `json:"verifier"`
+	// Issuer is empty when the definition gave the endpoints. NamesItself says that it promised to send iss.
+	Issuer      string `json:"issuer"`
+	NamesItself bool   `json:"namesItself"`
+	Grant       grant  `json:"grant"`
+}
+
+// broken marks a failure of the workspace's own, which is not for a caller to read.
+type broken struct{ error }
+
+// problem words a failure to connect for the caller.
+func problem(id string, err error) error {
+	if own, ok := errors.AsType[broken](err); ok {
+		return own.error
+	}
+	return api.Wrap(fmt.Errorf("cannot connect %s: %w", id, err))
+}
+
+func attemptOf(caller api.Caller, state string) *store.Attempt {
+	return &store.Attempt{State: fmt.Sprintf("%x", sha256.Sum256([]byte(state))), Team: caller.Team, Person: caller.Person, Token: caller.Token}
+}
+
+func attemptLabel(a *store.Attempt) []string {
+	return []string{"attempt", a.State, a.Team, a.Integration, a.Person, a.Token}
+}
+
+// Begin finds where the caller signs in to an integration. server is its MCP server, if it has one.
+func (k *Keeper) Begin(ctx context.Context, caller api.Caller, i *store.Integration, server *mcp.Settings, ring vault.Ring, asked api.NewAttempt) (*api.Attempt, error) {
+	if err := checkEndpoint("the redirect", asked.Redirect); err != nil {
+		return nil, api.Errorf(api.BadRequest, "%s", err)
+	}
+	account, o, hosts := AccountOf(caller.Team, i, caller.Person), i.Connection.OAuth2, union(i.Hosts, asked.Hosts)
+	via := k.client(hosts)
+	defer via.CloseIdleConnections()
+	p, err := k.locate(ctx, via, i, server, ring, hosts)
+	if err == nil {
+		p.scopes, err = k.scopes(ctx, account, o, p)
+	}
+	var c *client
+	if err == nil {
+		c, err = k.choose(ctx, via, caller.Team, o, p, asked)
+	}
+	if err == nil { // before the person has gone to any trouble
+		_, _, err = c.credentials(ctx, ring, p.TokenEndpoint)
+	}
+	if err != nil {
+		return nil, problem(i.ID, err)
+	}
+
+	state := rand.Text()
+	waiting := &pending{
+		account.Holder, i.Target(), asked.Redirect, oauth2.GenerateVerifier(), p.Issuer, p.AuthorizationResponseIssParameterSupported,
+		grant{Client: *c, Endpoint: p.TokenEndpoint, Revocation: p.RevocationEndpoint, Resource: p.resource, Hosts: hosts, Scopes: p.scopes},
+	}
+	row := attemptOf(caller, state)
+	row.Integration, row.ExpiresAt = i.ID, k.Now().Add(api.AttemptLife).UTC().Truncate(time.Second)
+	if row.Sealed, err = seal(k.Vault, waiting, attemptLabel(row)...); err != nil {
+		return nil, err
+	}
+	params := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(waiting.Verifier)}
+	if p.resource != "" {
+		params = append(params, oauth2.SetAuthURLParam("resource", p.resource))
+	}
+	if slices.Contains(p.scopes, offline) && !strings.Contains(p.AuthorizationEndpoint, "prompt=") {
+		params = append(params, oauth2.ApprovalForce) // or OpenID Connect passes over that scope
+	}
+	config := oauth2.Config{ClientID: c.ID, RedirectURL: asked.Redirect, Scopes: p.scopes, Endpoint: oauth2.Endpoint{AuthURL: p.AuthorizationEndpoint}}
+	return &api.Attempt{URL: config.AuthCodeURL(state, params...), State: state, ExpiresAt: row.ExpiresAt}, k.Store.AddAttempt(ctx, row, k.Now())
+}
+
+// locate returns the authorization server that the definition gives, or that its MCP server names.
+func (k *Keeper) locate(ctx context.Context, via *http.Client, i *store.Integration, server *mcp.Settings, ring vault.Ring, hosts []string) (*provider, error) {
+	if err := checkEndpoint("a token cannot be sent there, since", i.Audience); err != nil {
+		return nil, err
+	}
+	o := i.Connection.OAuth2
+	if !o.Discover {
+		p := &provider{resource: o.Resource, AuthServerMeta: oauthex.AuthServerMeta{
+			AuthorizationEndpoint: o.Authorize, TokenEndpoint: o.Token, RegistrationEndpoint: o.Registration,
+		}}
+		if server != nil { // MCP always names the resource
+			p.resource = cmp.Or(o.Resource, i.Audience)
+		}
+		return p, cmp.Or(checkEndpoint("authorize", o.Authorize), checkEndpoint("token", o.Token))
+	}
+	// A listing without a token draws the challenge. Some servers ask for one only on a call.
+	var challenges []string
+	if server != nil {
+		opts := k.Reach(hosts)
+		opts.Secret, opts.Limits.Fetch = ring.Secret, stepLimit
+		probe := &mcp.Settings{URL: server.URL, Headers: server.Headers, Auth: server.Auth}
+		_, err := integration.Generate(ctx, &integration.Definition{Integration: i.ID, Connection: i.Connection, MCP: probe}, opts)
+		if signIn, ok := errors.AsType[*mcp.SignInError](err); ok {
+			challenges = signIn.Challenges
+		}
+	}
+	return discover(ctx, via, i.Audience, challenges)
+}
+
+// offline is the scope with which OpenID Connect gives a refresh token.
+const offline = "offline_access"
+
+// scopes returns those of the definition or, without any, the server's with all that the account had or lacked.
+func (k *Keeper) scopes(ctx context.Context, a store.Account, o *toolspec.OAuth2, p *provider) ([]string, error) {
+	scopes := o.Scopes
+	if len(scopes) == 0 {
+		scopes = p.scopes
+		if c, err := k.Store.Connection(ctx, a); err == nil {
+			if g, err := k.grantOf(c); err == nil && o.Discover {
+				scopes = union(scopes, g.Scopes)
+			}
+			scopes = union(scopes, strings.Fields(c.Wants))
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return nil, broken{err}
+		}
+	}
+	// Alone, it would take the place of the server's default scopes.
+	if len(scopes) > 0 && slices.Contains(p.ScopesSupported, offline) {
+		scopes = union(scopes, []string{offline})
+	}
+	return scopes, nil
+}
+
+// Finish trades a callback for a grant. Only the caller who began the attempt can, and only once.
+func (k *Keeper) Finish(ctx context.Context, caller api.Caller, ring vault.Ring, callback api.Callback, commit Commit) (store.Account, error) {
+	row := attemptOf(caller, callback.State)
+	if err := k.Store.TakeAttempt(ctx, row, k.Now()); errors.Is(err, store.ErrNotFound) {
+		return store.Account{}, api.Errorf(api.NotFound, "this sign-in has been used, has expired, or was begun somewhere else; connect again")
+	} else if err != nil {
+		return store.Account{}, err
+	}
+	waiting, err := open[pending](k.Vault, row.Sealed, attemptLabel(row)...)
+	if err == nil {
+		err = k.exchange(ctx, caller.Team, waiting, ring, callback)
+	}
+	if err != nil {
+		return store.Account{}, problem(row.Integration, err)
+	}
+	c := &store.Connection{
+		Account: store.Account{Team: caller.Team, Integration: row.Integration, Holder: waiting.Holder},
+		Target:  waiting.Target, ID: rand.Text(), ConnectedBy: caller.Person, ConnectedAt: k.Now().UTC().Truncate(time.Microsecond),
+	}
+	if c.Sealed, err = seal(k.Vault, &waiting.Grant, grantLabel(c)...); err != nil {
+		return c.Account, err
+	}
+	return c.Account, k.Store.Atomically(ctx, func(tx *store.Store) error {
+		if i, err := tx.Integration(ctx, c.Team, c.Integration); errors.Is(err, store.ErrNotFound) || err == nil && i.Target() != c.Target {
+			return api.Errorf(api.Conflict, "%s was changed while you signed in; connect again", c.Integration)
+		} else if err != nil {
+			return err
+		}
+		if err := commit(ctx, tx, c.Account); err != nil {
+			return err
+		}
+		return tx.PutConnection(ctx, c)
+	})
+}
+
+func (k *Keeper) exchange(ctx context.Context, team string, p *pending, ring vault.Ring, callback api.Callback) (err error) {
+	// RFC 9207: the code of another server must not go to this one, and its errors are not this one's.
+	switch {
+	case callback.Issuer == "" && p.NamesItself:
+		return fmt.Errorf("the callback has no iss, which %s says that it sends", p.Issuer)
+	case callback.Issuer != "" && p.Issuer != "" && callback.Issuer != p.Issuer:
+		return fmt.Errorf("the callback's iss is %.200q, and the sign-in was begun at %s", callback.Issuer, p.Issuer)
+	case callback.Error != "":
+		err = &refusal{callback.Error, fmt.Sprintf("the authorization server refused: %.300q", strings.TrimSuffix(callback.Error+": "+callback.Description, ": "))}
+	case callback.Code == "":
+		return errors.New("the callback has no code")
+	default:
+		err = k.redeem(ctx, &p.Grant, ring, url.Values{
+			"grant_type": {"authorization_code"}, "code": {callback.Code}, "redirect_uri": {p.Redirect}, "code_verifier": {p.Verifier},
+		})
+	}
+	k.forgetClient(ctx, team, &p.Grant, err)
+	return err
+}
+
+// forgetClient drops a registered client if err says that its server has, so that the next attempt registers again.
+func (k *Keeper) forgetClient(ctx context.Context, team string, g *grant, err error) {
+	if unknownClient(err) && g.Client.Kept != "" {
+		_ = k.Store.RemoveOAuthClient(ctx, team, g.Client.Kept) // err is what matters, and a person can ask for a new client
+	}
+}

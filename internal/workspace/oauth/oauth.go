@@ -1,0 +1,194 @@
+// Package oauth connects accounts, and keeps their grants: sealed, bound to where
+// their integration points, and renewed by one process at a time. Every request
+// goes through the guarded client, and none is made within a transaction.
+package oauth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+)
+
+// Keeper holds a workspace's connections.
+type Keeper struct {
+	Store *store.Store
+	Vault *vault.Vault
+	// Reach returns what may be reached for an integration whose user named these hosts.
+	Reach func(named []string) integration.Options
+	Now   func() time.Time
+	// Document is the URL of the workspace's own client ID document, if it has one.
+	Document string
+}
+
+// Commit is run in the transaction that connects or disconnects an account, and may refuse that.
+type Commit func(ctx context.Context, tx *store.Store, a store.Account) error
+
+const (
+	// stepLimit is the time for one request, and largestAnswer the size of its answer.
+	stepLimit     = 20 * time.Second
+	largestAnswer = 1 << 20
+)
+
+// client follows redirects only for reads, since a POST holds a code, a token or a secret.
+func (k *Keeper) client(hosts []string) *http.Client {
+	opts := k.Reach(hosts)
+	opts.Limits.Call, opts.Limits.Answer = stepLimit, largestAnswer
+	client := opts.Client()
+	guard := client.CheckRedirect
+	client.CheckRedirect = func(req *http.Request, via []*http.Request) error {
+		if via[0].Method != http.MethodGet {
+			return http.ErrUseLastResponse
+		}
+		if err := checkEndpoint("the redirect to", req.URL.String()); err != nil {
+			return err
+		}
+		return guard(req, via)
+	}
+	return client
+}
+
+// checkEndpoint refuses a URL that a credential or a browser must not be sent to.
+func checkEndpoint(name, address string) error {
+	if address == "" {
+		return fmt.Errorf("%s is missing", name)
+	}
+	if u, err := url.Parse(address); err != nil || !integration.Confidential(u) || u.Fragment != "" {
+		return fmt.Errorf("%s %.200q is not an https or loopback URL", name, api.ShownURL(address))
+	}
+	return nil
+}
+
+// cause strips the url.Error that http.Client adds, which repeats the URL with its query.
+func cause(err error) error {
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		return withURL.Err
+	}
+	return err
+}
+
+func seal[T any](v *vault.Vault, value *T, label ...string) ([]byte, error) {
+	plain, err := api.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	return v.Seal(plain, label...)
+}
+
+func open[T any](v *vault.Vault, sealed []byte, label ...string) (*T, error) {
+	plain, err := v.Open(sealed, label...)
+	if err != nil {
+		return nil, err
+	}
+	value := new(T)
+	return value, api.Unmarshal(plain, value)
+}
+
+// The label has the holder and the target, so that editing a row cannot lend its grant or send it elsewhere.
+func grantLabel(c *store.Connection) []string {
+	return []string{"grant", c.Team, c.Integration, c.Holder, c.Target}
+}
+
+func (k *Keeper) grantOf(c *store.Connection) (*grant, error) {
+	return open[grant](k.Vault, c.Sealed, grantLabel(c)...)
+}
+
+// Values returns what to redact for a person: the tokens of the team's connections, and of their own.
+func (k *Keeper) Values(ctx context.Context, team, person string) ([]string, error) {
+	rows, err := k.Store.Connections(ctx, team, person)
+	var values []string
+	for i := range rows {
+		if g, err := k.grantOf(&rows[i]); err == nil { // one that cannot be opened is never sent
+			values = append(values, g.values()...)
+		}
+	}
+	return values, err
+}
+
+// AccountOf names the account that a person's calls to an integration use.
+func AccountOf(team string, i *store.Integration, person string) store.Account {
+	if !i.Connection.Personal() {
+		person = ""
+	}
+	return store.Account{Team: team, Integration: i.ID, Holder: person}
+}
+
+// Describe says how an account stands.
+func (k *Keeper) Describe(ctx context.Context, a store.Account) (api.Connection, error) {
+	described := api.Connection{Integration: a.Integration, Personal: a.Holder != "", State: api.NotConnected}
+	c, err := k.Store.Connection(ctx, a)
+	if errors.Is(err, store.ErrNotFound) {
+		return described, nil
+	} else if err != nil {
+		return described, err
+	}
+	described.State, described.ConnectedBy, described.ConnectedAt = api.Connected, c.ConnectedBy, c.ConnectedAt
+	if g, why := k.usable(c); why != "" {
+		described.State, described.Problem = api.Lapsed, why
+	} else {
+		described.Scopes = g.Scopes
+	}
+	return described, nil
+}
+
+// usable returns a connection's grant, or why it must be connected again.
+func (k *Keeper) usable(c *store.Connection) (g *grant, whyNot string) {
+	g, err := k.grantOf(c)
+	switch {
+	case c.Ended != "":
+		return nil, c.Ended
+	case err != nil:
+		return nil, err.Error()
+	case g.Refresh == "" && g.expired(k.Now()):
+		return nil, "its token has expired, and the authorization server gave none to renew it with"
+	}
+	return g, ""
+}
+
+// Disconnect removes an account's connection, and asks its authorization server to revoke the grant.
+func (k *Keeper) Disconnect(ctx context.Context, a store.Account, ring vault.Ring, commit Commit) error {
+	c, err := k.Store.Connection(ctx, a)
+	if errors.Is(err, store.ErrNotFound) {
+		return api.Errorf(api.NotFound, "%s has not connected %s", whose(a), a.Integration)
+	} else if err != nil {
+		return err
+	}
+	err = k.Store.Atomically(ctx, func(tx *store.Store) error {
+		if err := commit(ctx, tx, a); err != nil {
+			return err
+		}
+		return tx.RemoveConnection(ctx, a)
+	})
+	if err != nil {
+		return err
+	}
+	if g, err := k.grantOf(c); err == nil {
+		k.revoke(ctx, g, ring)
+	}
+	return nil
+}
+
+func whose(a store.Account) string {
+	if a.Holder == "" {
+		return "the team"
+	}
+	return a.Holder
+}
+
+// union returns the scopes of all the lists, each once, in the order in which they came.
+func union(lists ...[]string) (all []string) {
+	for _, scope := range slices.Concat(lists...) {
+		if !slices.Contains(all, scope) {
+			all = append(all, scope)
+		}
+	}
+	return all
+}

@@ -1,0 +1,161 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"time"
+)
+
+// Target stands for where an integration's OAuth tokens come from and go, and whose they are.
+// A connection lasts only while this stays the same. It is empty for one that takes no token.
+func (h *Head) Target() string {
+	if h.Audience == "" || h.Connection == nil || h.Connection.OAuth2 == nil {
+		return ""
+	}
+	o := h.Connection.OAuth2
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", h.Audience, o.Token, o.Resource, h.Connection.Personal())))
+}
+
+// Account names a connection. Holder is a person, or empty for the team.
+type Account struct{ Team, Integration, Holder string }
+
+// Connection is an account that has been connected, with its sealed grant.
+type Connection struct {
+	Account
+	Target      string
+	ConnectedBy string
+	ConnectedAt time.Time
+	// ID and Renewals tell this grant from any that takes its place.
+	ID       string
+	Renewals int
+	// RenewingUntil ends the lease of the process that is renewing it.
+	RenewingUntil time.Time
+	// Ended says why it must be connected again.
+	Ended string
+	// Wants holds the scopes that the API has asked for, separated by spaces.
+	Wants  string
+	Sealed []byte
+}
+
+const (
+	connectionColumns = `team, integration, holder, target, connected_by, connected_at, id, renewals, renewing_until, ended, wants, sealed`
+	isAccount         = ` WHERE team = $1 AND integration = $2 AND holder = $3`
+)
+
+func (c *Connection) fields() []any {
+	return []any{
+		&c.Team, &c.Integration, &c.Holder, &c.Target, &c.ConnectedBy, micros{&c.ConnectedAt},
+		&c.ID, &c.Renewals, micros{&c.RenewingUntil}, prose{&c.Ended}, prose{&c.Wants}, &c.Sealed,
+	}
+}
+
+// Connection returns one.
+func (s *Store) Connection(ctx context.Context, a Account) (*Connection, error) {
+	return one(ctx, s, (*Connection).fields, `SELECT `+connectionColumns+` FROM connections`+isAccount, a.Team, a.Integration, a.Holder)
+}
+
+// Connections lists the team's own connections, and those of one person in it.
+func (s *Store) Connections(ctx context.Context, team, person string) ([]Connection, error) {
+	return all(ctx, s, (*Connection).fields, `SELECT `+connectionColumns+` FROM connections WHERE team = $1 AND holder IN ('', $2)`, team, person)
+}
+
+// SeniorHolder returns who has been connected to an integration for longest, preferring those whose connection has not ended.
+func (s *Store) SeniorHolder(ctx context.Context, team, integration string) (*string, error) {
+	return one(ctx, s, itself[string], `
+		SELECT holder FROM connections WHERE team = $1 AND integration = $2 ORDER BY ended <> '', connected_at, holder LIMIT 1`, team, integration)
+}
+
+// PutConnection stores a connection, in place of any of that account.
+func (s *Store) PutConnection(ctx context.Context, c *Connection) error {
+	return s.Atomically(ctx, func(tx *Store) error {
+		if err := tx.RemoveConnection(ctx, c.Account); err != nil {
+			return err
+		}
+		return tx.exec(ctx, `INSERT INTO connections (`+connectionColumns+`, person)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, NULLIF($3, ''))`, c.fields()...)
+	})
+}
+
+// RemoveConnection removes an account's connection, if it has one.
+func (s *Store) RemoveConnection(ctx context.Context, a Account) error {
+	return s.exec(ctx, `DELETE FROM connections`+isAccount, a.Team, a.Integration, a.Holder)
+}
+
+// dropStrayConnections removes those that were made for somewhere that an integration no longer points.
+func (s *Store) dropStrayConnections(ctx context.Context, team string, i *Integration) error {
+	return s.exec(ctx, `DELETE FROM connections WHERE team = $1 AND integration = $2 AND target <> $3`, team, i.ID, i.Target())
+}
+
+// changeConnection runs an update of the grant that c was read with. Its own arguments start at $5.
+func (s *Store) changeConnection(ctx context.Context, c *Connection, set, and string, args ...any) (bool, error) {
+	return s.changed(ctx, `UPDATE connections SET `+set+isAccount+` AND id = $4 `+and, append([]any{c.Team, c.Integration, c.Holder, c.ID}, args...)...)
+}
+
+// ClaimRenewal takes the lease on renewing c, and reports whether it did. It does not if
+// another process has the lease, or has renewed or ended the grant since c was read.
+func (s *Store) ClaimRenewal(ctx context.Context, c *Connection, now, until time.Time) (bool, error) {
+	return s.changeConnection(ctx, c, `renewing_until = $5`, `AND renewals = $6 AND renewing_until <= $7 AND ended = ''`, micros{&until}, c.Renewals, micros{&now})
+}
+
+// Renewed stores c's new grant, and gives up the lease.
+func (s *Store) Renewed(ctx context.Context, c *Connection) error {
+	_, err := s.changeConnection(ctx, c, `sealed = $5, renewals = renewals + 1, renewing_until = 0, ended = ''`, ``, c.Sealed)
+	return err
+}
+
+// NotRenewed gives up the lease, and stores c.Ended.
+func (s *Store) NotRenewed(ctx context.Context, c *Connection) error {
+	_, err := s.changeConnection(ctx, c, `renewing_until = 0, ended = $5`, `AND renewals = $6`, c.Ended, c.Renewals)
+	return err
+}
+
+// PutWants stores c.Wants.
+func (s *Store) PutWants(ctx context.Context, c *Connection) error {
+	_, err := s.changeConnection(ctx, c, `wants = $5`, ``, c.Wants)
+	return err
+}
+
+// Attempt is a connection that has been begun, by one person with one token.
+type Attempt struct {
+	State, Team, Person, Token string
+	Integration                string
+	ExpiresAt                  time.Time
+	Sealed                     []byte
+}
+
+// AddAttempt stores an attempt, and clears away those that have expired.
+func (s *Store) AddAttempt(ctx context.Context, a *Attempt, now time.Time) error {
+	return s.Atomically(ctx, func(tx *Store) error {
+		if err := tx.exec(ctx, `DELETE FROM connection_attempts WHERE team = $1 AND expires_at <= $2`, a.Team, micros{&now}); err != nil {
+			return err
+		}
+		return tx.exec(ctx, `INSERT INTO connection_attempts (state, team, person, token, integration, expires_at, sealed) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+			a.State, a.Team, a.Person, a.Token, a.Integration, micros{&a.ExpiresAt}, a.Sealed)
+	})
+}
+
+// TakeAttempt removes the attempt that has a's first four fields, and fills in its integration and what is sealed.
+func (s *Store) TakeAttempt(ctx context.Context, a *Attempt, now time.Time) error {
+	return s.Atomically(ctx, func(tx *Store) error {
+		_, err := one(ctx, tx, func(*struct{}) []any { return []any{&a.Integration, &a.Sealed} }, `
+			DELETE FROM connection_attempts WHERE state = $1 AND team = $2 AND person = $3 AND token = $4 AND expires_at > $5
+			RETURNING integration, sealed`, a.State, a.Team, a.Person, a.Token, micros{&now})
+		return err
+	})
+}
+
+// OAuthClient returns a registered client, sealed.
+func (s *Store) OAuthClient(ctx context.Context, team, id string) (*[]byte, error) {
+	return one(ctx, s, itself[[]byte], `SELECT sealed FROM oauth_clients WHERE team = $1 AND id = $2`, team, id)
+}
+
+// PutOAuthClient stores a registered client, in place of any with that id.
+func (s *Store) PutOAuthClient(ctx context.Context, team, id string, sealed []byte) error {
+	return s.exec(ctx, `INSERT INTO oauth_clients (team, id, sealed) VALUES ($1, $2, $3) ON CONFLICT (team, id) DO UPDATE SET sealed = excluded.sealed`, team, id, sealed)
+}
+
+// RemoveOAuthClient forgets one.
+func (s *Store) RemoveOAuthClient(ctx context.Context, team, id string) error {
+	return s.exec(ctx, `DELETE FROM oauth_clients WHERE team = $1 AND id = $2`, team, id)
+}

@@ -1,0 +1,64 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+// An account is the one that the visitor's calls to an integration use.
+type account struct {
+	api.Connection
+	// Changeable says that the visitor may connect and disconnect it.
+	Changeable bool
+}
+
+// accounts returns them by integration. One that does not use OAuth has none.
+func accounts(v visit) (map[string]*account, error) {
+	listed, err := v.client.Connections(v.Context())
+	all := make(map[string]*account, len(listed))
+	for _, c := range listed {
+		all[c.Integration] = &account{c, v.caller.Can(c.Needs())}
+	}
+	return all, err
+}
+
+func overHTTPS(r *http.Request) bool {
+	return r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https"
+}
+
+// connect answers with a page that leads on, since the content policy stops a form's redirect to another origin.
+func connect(v visit) (*reply, error) {
+	// The browser must come back to the origin that knows its session's path.
+	origin := v.Header.Get("Origin")
+	if u, err := url.Parse(origin); err != nil || u.Host == "" {
+		if origin = "http://" + v.Host; overHTTPS(v.Request) {
+			origin = "https://" + v.Host
+		}
+	}
+	attempt, err := v.client.BeginConnection(v.Context(), v.PathValue("id"), api.NewAttempt{Redirect: origin + api.CallbackPath, Register: v.PostForm.Has("register")})
+	if err != nil {
+		return nil, err
+	}
+	to, err := url.Parse(attempt.URL)
+	return &reply{Title: "Connect", Section: "integrations", template: "leaving", Data: to}, err
+}
+
+// callback is reached by way of the script that leads a plain address into its session.
+// The workspace takes it only from the session that began it.
+func callback(v visit) (*reply, error) {
+	finished, err := v.client.FinishConnection(v.Context(), api.CallbackOf(v.Form))
+	if err != nil {
+		return nil, err
+	}
+	return &reply{redirect: "/integrations/" + finished.Integration}, nil
+}
+
+func disconnect(v visit) (*reply, error) {
+	c, err := v.client.Disconnect(v.Context(), v.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	return &reply{redirect: "/integrations/" + c.Integration}, nil
+}
