@@ -31,7 +31,7 @@ linters:
           allow: [github.com/spotlight-tools/spotlight/internal/parallel]
           deny: [{pkg: github.com/spotlight-tools/spotlight, desc: this layer imports nothing above it}]
         toolspec:
-          files: ["**/toolspec/*.go", "**/internal/schema/*.go", "!$test"]
+          files: ["**/toolspec/*.go", "**/internal/{decode,schema}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/approvaldefaults
@@ -54,6 +54,17 @@ linters:
             - {pkg: github.com/spotlight-tools/spotlight/internal/workspace, desc: the generator never depends on the programs}
             - {pkg: github.com/spf13/cobra, desc: the generator never depends on the programs}
             - {pkg: database/sql, desc: the generator never depends on the programs}
+        harness:
+          files: ["**/harness/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/spotlight-tools/spotlight/internal/decode
+            - github.com/spotlight-tools/spotlight/internal/document
+            - github.com/spotlight-tools/spotlight/internal/naming
+          deny:
+            - {pkg: github.com/spotlight-tools/spotlight, desc: profiles need neither the generator nor the programs}
+            - {pkg: os, desc: the package reads no file and starts no process}
+            - {pkg: net/http, desc: the package reaches no network}
         programs:
           files: ["**/cmd/**", "**/internal/{agentmcp,cli,api,local,output,provider,review,runner,workspace}/**", "!$test"]
           deny:

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/decode"
 	"github.com/spotlight-tools/spotlight/internal/egress"
 	"github.com/spotlight-tools/spotlight/internal/naming"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -34,23 +35,9 @@ func refusal(problems []Problem) error {
 // problem places a fault on the line of as much of its path as was written.
 func (d *Definition) problem(path []string, format string, args ...any) Problem {
 	p := Problem{Path: slices.Clone(path), Message: fmt.Sprintf(format, args...)}
-	n := d.written
-	if !n.Given() {
-		return p
+	if d.written.Given() {
+		p.File, p.Line = d.written.Document().Name, decode.Line(d.written, path)
 	}
-	for _, key := range path {
-		next := n.Get(key)
-		if i, err := strconv.Atoi(key); err == nil {
-			if items := slices.Collect(n.Items()); i >= 0 && i < len(items) {
-				next = items[i]
-			}
-		}
-		if !next.Given() {
-			break
-		}
-		n = next
-	}
-	p.File, p.Line = n.Document().Name, n.Line()
 	return p
 }
 

@@ -2,10 +2,8 @@ package integration
 
 import (
 	"errors"
-	"fmt"
-	"strconv"
-	"strings"
 
+	"github.com/spotlight-tools/spotlight/internal/decode"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/egress"
 )
@@ -61,17 +59,7 @@ func public(err error) error {
 // DefinitionError lists all that is wrong with a definition.
 type DefinitionError struct{ Problems []Problem }
 
-func (e *DefinitionError) Error() string {
-	if len(e.Problems) == 1 {
-		return e.Problems[0].String()
-	}
-	var b strings.Builder
-	fmt.Fprintf(&b, "the definition has %d problems:", len(e.Problems))
-	for _, p := range e.Problems {
-		b.WriteString("\n  " + p.String())
-	}
-	return b.String()
-}
+func (e *DefinitionError) Error() string { return decode.List("definition", e.Problems) }
 
 // Problem is one fault in a definition.
 type Problem struct {
@@ -83,23 +71,4 @@ type Problem struct {
 	Message string
 }
 
-func (p Problem) String() string {
-	text := p.Message
-	if len(p.Path) > 0 {
-		text = dotted(p.Path) + ": " + text
-	}
-	if p.File != "" {
-		text = document.Place(p.File, p.Line) + ": " + text
-	}
-	return text
-}
-
-func dotted(path []string) string {
-	keys := make([]string, len(path))
-	for i, key := range path {
-		if keys[i] = key; key == "" || strings.ContainsAny(key, ".:\" \t\r\n") {
-			keys[i] = strconv.Quote(key)
-		}
-	}
-	return strings.Join(keys, ".")
-}
+func (p Problem) String() string { return decode.Problem(p).String() }
