@@ -53,7 +53,7 @@ const notSecretName = "must name a stored secret, as secret.NAME, and never hold
 // isCommandWord reports whether "spotlight WORD" is, or is kept for, a command.
 func isCommandWord(word string) bool {
 	return slices.Contains([]string{
-		"apply", "calls", "changes", "completion", "connect", "diff", "generate", "help", "inbox", "integrations", "journal",
+		"apply", "calls", "changes", "completion", "connect", "diff", "generate", "help", "hooks", "inbox", "integrations", "journal",
 		"mcp", "people", "profile", "rules", "run", "secrets", "serve", "stations", "tokens", "tools", "version",
 	}, word)
 }

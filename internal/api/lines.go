@@ -59,6 +59,20 @@ func (l *Line) Faults() (faults []Fault) {
 	return faults
 }
 
+// PatternWithin returns what a pattern asks of one integration's tools, and whether it names that integration.
+func PatternWithin(integration, pattern string) (within string, named bool) {
+	first, rest, dotted := strings.Cut(pattern, ".")
+	switch named = strings.EqualFold(first, integration); {
+	case named && !dotted:
+		return "*", true
+	case !dotted || strings.Contains(first, ":"): // path:/v1.0/* names no integration
+		return pattern, false
+	case named || first == "*":
+		return rest, named
+	}
+	return "", false
+}
+
 // Offer is the names of one integration's tools.
 type Offer struct {
 	Names map[string]bool

@@ -88,7 +88,7 @@ After apply, call a tool with: spotlight INTEGRATION TOOL [--INPUT VALUE]...`,
 	root.AddCommand(generateCommand(streams), toolsCommand(streams), diffCommand(streams), applyCommand(streams),
 		integrationsCommand(streams), secretsCommand(streams), inboxCommand(streams), callsCommand(streams), journalCommand(streams))
 	root.AddCommand(serveCommand(streams), runCommand(streams), stationsCommand(streams), peopleCommand(streams), tokensCommand(streams))
-	root.AddCommand(changesCommand(streams))
+	root.AddCommand(changesCommand(streams), hooksCommand(streams))
 	root.AddCommand(connectCommand(streams))
 	addIntegrationCommand(root, args, streams)
 	root.SetArgs(args)

@@ -100,6 +100,7 @@ func (p *Provider) Resources(context.Context) []func() resource.Resource {
 		func() resource.Resource { return integrationResource{&p.session} },
 		func() resource.Resource { return secretResource{&p.session} },
 		func() resource.Resource { return lineResource{&p.session} },
+		func() resource.Resource { return hookResource{&p.session} },
 	}
 }
 

@@ -190,9 +190,10 @@ func (s Settings) Expose(ctx context.Context) (client *api.Client, url string, d
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	served := make(chan error, 1)
 	go func() { served <- serve(serving, listener, config) }()
+	closeStore := closer(ctx, config.Store)
 	return client, url, func() error {
 		stop()
-		return errors.Join(<-served, config.Store.Close())
+		return errors.Join(<-served, closeStore())
 	}, nil
 }
 

@@ -92,7 +92,7 @@ func (s Settings) embed(ctx context.Context) (*api.Client, func() error, error) 
 	if err != nil {
 		return nil, nil, errors.Join(err, config.Store.Close())
 	}
-	return client, config.Store.Close, nil
+	return client, closer(ctx, config.Store), nil
 }
 
 // embedded opens a workspace that reaches the hosts that the user named.

@@ -65,6 +65,9 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 		if err := decide(ctx, tx, row); err != nil {
 			return err
 		}
+		if err := j.hooks.announce(ctx, tx, row, api.ToolUsing, row.DecidedAt); err != nil {
+			return err
+		}
 		return tx.PutDetail(ctx, row, detail)
 	})
 	if err != nil {

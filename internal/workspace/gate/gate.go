@@ -57,6 +57,7 @@ type job struct {
 	mask
 	// connection is whose account it uses. See [ConnectionOf].
 	connection string
+	hooks      watchers
 }
 
 // Tool returns the caller's tool with that ID. Whatever describes or calls a tool gets it here.
@@ -87,8 +88,13 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 		return nil, err
 	}
 	tool.Set = g.compiled.share(tool.Set)
-	j := &job{tool, ring, g.Reach(tool.Head.Hosts), ring.Values(tool.Head.Secrets...), ConnectionOf(tool, requester)}
+	j := &job{tool, ring, g.Reach(tool.Head.Hosts), ring.Values(tool.Head.Secrets...), ConnectionOf(tool, requester), nil}
 	j.opts.Secret, j.opts.Limits = ring.Secret, tool.Head.Limits.Library()
+	if tool.Hooked {
+		if j.hooks, err = watchersOf(ctx, g.Store, caller.Team, tool.Tool); err != nil {
+			return nil, err
+		}
+	}
 	return j, g.authorise(ctx, j, caller.Team, requester)
 }
 
@@ -209,9 +215,11 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 // add stores a new call and returns it, or returns the same call if that waits already.
 func (g *Gate) add(ctx context.Context, j *job, row *store.Call, call *integration.Call) (*store.Call, error) {
 	if row.OnlyReads {
-		return row, g.Store.Together(ctx, func(ctx context.Context, db *store.Store) error {
-			_, err := db.AddCall(ctx, row)
-			return err
+		return row, j.hooks.share(ctx, g.Store, api.ToolUsing, func(ctx context.Context, db *store.Store) error {
+			if _, err := db.AddCall(ctx, row); err != nil {
+				return err
+			}
+			return j.hooks.announce(ctx, db, row, api.ToolUsing, row.CreatedAt)
 		})
 	}
 	detail, err := g.detail(ctx, j, row, call)
@@ -225,6 +233,9 @@ func (g *Gate) add(ctx context.Context, j *job, row *store.Call, call *integrati
 		case added:
 			if err = g.checkRoom(ctx, tx, row); err == nil {
 				err = tx.PutDetail(ctx, row, detail)
+			}
+			if err == nil && row.State == api.Sending {
+				err = j.hooks.announce(ctx, tx, row, api.ToolUsing, row.CreatedAt)
 			}
 		default:
 			row, err = tx.Twin(ctx, row)

@@ -43,13 +43,13 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 	if err == nil {
 		learned = shape.Learn(learned, answer.Body)
 	}
-	if err := g.record(lasting, row, func(lasting context.Context, tx *store.Store) error {
+	if err := g.record(lasting, j, row, func(lasting context.Context, tx *store.Store) error {
 		if learned != j.tool.Learned {
 			if err := tx.Learn(lasting, row.Team, j.tool, learned); err != nil {
 				return err
 			}
 		}
-		return finish(lasting, tx, row, answer)
+		return finish(lasting, tx, j, row, answer)
 	}); err != nil {
 		return nil, api.Errorf(api.Internal, "the call %s was made and its state is %s, but that could not be recorded: %s", row.ID, row.State, err)
 	}
@@ -59,16 +59,18 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 }
 
 // record lets reads, which end in one statement, share a commit.
-func (g *Gate) record(ctx context.Context, row *store.Call, do func(context.Context, *store.Store) error) error {
+func (g *Gate) record(ctx context.Context, j *job, row *store.Call, do func(context.Context, *store.Store) error) error {
 	if row.OnlyReads {
-		return g.Store.Together(ctx, do)
+		return j.hooks.share(ctx, g.Store, api.ToolUsed, do)
 	}
 	return g.Store.Atomically(ctx, func(tx *store.Store) error { return do(ctx, tx) })
 }
 
-func finish(ctx context.Context, tx *store.Store, row *store.Call, answer *integration.Answer) error {
+func finish(ctx context.Context, tx *store.Store, j *job, row *store.Call, answer *integration.Answer) error {
 	moved, err := tx.MoveCall(ctx, row, api.Sending)
-	if err == nil && !moved {
+	if moved {
+		err = j.hooks.announce(ctx, tx, row, api.ToolUsed, row.EndedAt)
+	} else if err == nil {
 		// This process stalled past its lease, and knows better than whoever gave up on it.
 		_, err = tx.MoveCall(ctx, row, lostState(row))
 	}
@@ -111,7 +113,7 @@ func (g *Gate) endLapsed(ctx context.Context, team string) error {
 		if row.State == api.Unknown {
 			row.Problem = fmt.Sprintf("%s: %s; check at the API before trying again", integration.ErrUnknown, row.Problem)
 		}
-		if _, err := g.Store.MoveCall(ctx, &row, api.Sending); err != nil {
+		if err := g.Store.Atomically(ctx, func(tx *store.Store) error { return endLost(ctx, tx, &row) }); err != nil {
 			return err
 		}
 	}

@@ -19,9 +19,9 @@ import (
 type access struct {
 	// open needs no token, and runs admits a run's.
 	open, runs bool
-	// A person needs one of scopes, and with admin that scope too.
+	// A person needs one of scopes, and also if that is set.
 	scopes []api.Scope
-	admin  bool
+	also   api.Scope
 }
 
 var anyCaller = access{runs: true, scopes: []api.Scope{api.ScopeRead}}
@@ -35,7 +35,7 @@ func (a access) admits(c api.Caller) bool {
 	if c.Run != "" {
 		return a.runs
 	}
-	return slices.ContainsFunc(a.scopes, c.Can) && (!a.admin || c.Can(api.ScopeAdmin))
+	return slices.ContainsFunc(a.scopes, c.Can) && (a.also == "" || c.Can(a.also))
 }
 
 // needs completes the sentence "It needs ...".
@@ -44,8 +44,8 @@ func (a access) needs() string {
 		return "no token"
 	}
 	text := "a person's token with the scope " + joinScopes(a.scopes, " or ")
-	if a.admin {
-		text += " and the scope admin"
+	if a.also != "" {
+		text += " and the scope " + string(a.also)
 	}
 	if a.runs {
 		text += ", or a run's token"

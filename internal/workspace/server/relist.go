@@ -109,9 +109,8 @@ func (s *server) relist(ctx context.Context, l store.Listing, since time.Time, p
 
 // A listing is what a server offers now.
 type listing struct {
-	set        *toolspec.Set
-	memory     *store.Memory
-	definition []byte // sealed
+	set    *toolspec.Set
+	memory *store.Memory
 	// doubt says why the server may offer more than this.
 	doubt string
 }
@@ -126,19 +125,12 @@ func (s *server) list(ctx context.Context, l store.Listing, patience time.Durati
 	if found.memory, err = s.Store.Memory(ctx, l); err != nil {
 		return nil, err
 	}
-	if found.definition, err = s.Store.Definition(ctx, l.Team, l.Integration); err != nil {
+	def, _, err := s.storedDefinition(ctx, l.Team, l.Integration)
+	if !isLive(def) {
 		return nil, err
 	}
-	plain, err := s.Vault.Open(found.definition, "definition", l.Team, l.Integration)
-	if err != nil {
-		return nil, api.Errorf(api.Unusable, "the definition: %s", err)
-	}
-	def, err := integration.Import(plain, "")
-	if err != nil {
-		return nil, api.Wrap(err)
-	}
 	// The rules differ when an earlier release applied it with a filter, which it did not keep.
-	if rules, err := rulesDigest(*def, found.memory.Include); err != nil || rules != row.Rules || !isLive(def) {
+	if rules, err := rulesDigest(*def, found.memory.Include); err != nil || rules != row.Rules {
 		return nil, err
 	}
 	ring, err := s.Vault.Ring(ctx, s.Store, l.Team)
@@ -172,9 +164,6 @@ func (l *listing) watch(opts *integration.Options) {
 			l.doubt = "the server was asked without the secret " + name + ", which is not set"
 		}
 		return found, err
-	}
-	if token == nil {
-		return
 	}
 	opts.Token = func(ctx context.Context) (string, error) {
 		found, err := token(ctx)
@@ -210,7 +199,11 @@ func (s *server) keepListing(ctx context.Context, tx *store.Store, l store.Listi
 	listed := *row
 	listed.Warnings, listed.Head = set.Warnings, headOf(set, &api.Apply{Source: row.Source, Hosts: row.Hosts, Limits: row.Limits})
 	listed.Rules = row.Rules
-	if err := tx.PutIntegration(ctx, l.Team, &listed, "", found.definition); err != nil {
+	definition, err := tx.Definition(ctx, l.Team, row.ID)
+	if err == nil {
+		err = tx.PutIntegration(ctx, l.Team, &listed, "", definition)
+	}
+	if err != nil {
 		return err
 	}
 	details, err := s.putTools(ctx, tx, l.Team, row.ID, plan)

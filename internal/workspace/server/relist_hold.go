@@ -78,8 +78,7 @@ func makeWait(set *toolspec.Set, t, old *toolspec.Tool) bool {
 		hints.ReadOnly, hints.Destructive = old.MCP.Annotations.ReadOnly, old.MCP.Annotations.Destructive
 	}
 	set.Warnings = slices.DeleteFunc(set.Warnings, func(w toolspec.Warning) bool { return w.Tool == t.Name && w.Code == toolspec.LooksLikeAWrite })
-	inputs, _ := t.Inputs() // the generator wrote the schema
-	if !slices.ContainsFunc(inputs, func(in toolspec.Input) bool { return in.Name == approvaldefaults.Intent }) {
+	if !t.TakesIntent() {
 		return true
 	}
 	set.Described.Tools--

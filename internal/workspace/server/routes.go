@@ -30,7 +30,8 @@ func (s *server) routes() []route {
 		secrets    = access{scopes: []api.Scope{api.ScopeSecrets}}
 		journal    = access{scopes: []api.Scope{api.ScopeCall, api.ScopeApprove}}
 		connect    = access{scopes: []api.Scope{api.ScopeCall, api.ScopeSecrets}}
-		administer = access{scopes: configure.scopes, admin: true}
+		administer = access{scopes: configure.scopes, also: api.ScopeAdmin}
+		watch      = access{scopes: configure.scopes, also: api.ScopeApprove} // a hook shows everyone's calls
 
 		small, body, source = int64(4 << 10), s.MaxBody, 16 * s.MaxBody
 	)
@@ -80,6 +81,11 @@ func (s *server) routes() []route {
 		{"DELETE /v1/lines/{key}", "", "removeLine", "Removes a line.", configure, gives(s.removeLine)},
 		{"PUT /v1/lines/{key}/stations/{station}", "", "setStation", "Stores one station, whose tools may be patterns.", configure, takes(body, s.putStation)},
 		{"DELETE /v1/lines/{key}/stations/{station}", "", "removeStation", "Removes one station.", configure, gives(s.removeStation)},
+
+		{"GET /v1/hooks", "", "listHooks", "Lists hooks, and how each is keeping up.", read, gives(s.hooks)},
+		{"GET /v1/hooks/{key}", "", "getHook", "Gives a hook, without its secret or the whole of its URL.", read, gives(s.hook)},
+		{"PUT /v1/hooks/{key}", "new", "setHook", "Stores a hook.", watch, takes(body, s.putHook)},
+		{"DELETE /v1/hooks/{key}", "", "removeHook", "Removes a hook, with its pending events.", configure, gives(s.removeHook)},
 
 		{"POST /v1/runs", "", "startRun", "Starts a run, and gives its token.", call, takes(body, s.startRun)},
 		{"GET /v1/runs", "", "listRuns", "Lists the latest runs.", journal, gives(s.runs)},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 func (s *server) lines(ctx context.Context, r request) ([]*api.Line, error) {
@@ -46,11 +47,15 @@ func (s *server) matchTools(ctx context.Context, team string, patterns []string)
 	if err != nil {
 		return nil, err
 	}
+	return matchIn(sets, patterns)
+}
+
+func matchIn(sets []*toolspec.Set, patterns []string) ([]string, error) {
 	var ids []string
 	for _, pattern := range patterns {
 		before, why := len(ids), ""
 		for _, set := range sets {
-			within, named := patternWithin(set.Integration, pattern)
+			within, named := api.PatternWithin(set.Integration, pattern)
 			if within == "" {
 				continue
 			}
@@ -69,20 +74,6 @@ func (s *server) matchTools(ctx context.Context, team string, patterns []string)
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids), nil
-}
-
-// patternWithin returns what a pattern asks of one integration's tools, and whether it names that integration.
-func patternWithin(integration, pattern string) (within string, named bool) {
-	first, rest, dotted := strings.Cut(pattern, ".")
-	switch named = strings.EqualFold(first, integration); {
-	case named && !dotted:
-		return "*", true
-	case !dotted || strings.Contains(first, ":"): // path:/v1.0/* names no integration
-		return pattern, false
-	case named || first == "*":
-		return rest, named
-	}
-	return "", false
 }
 
 // changeLine stores what change makes of the line in the path, given the place on it of the station in the path, or -1.

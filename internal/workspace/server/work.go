@@ -11,20 +11,25 @@ import (
 // beat is how often a server looks for work. It asks the database, since any process may have made some.
 const beat = 200 * time.Millisecond
 
-// Work does what no request asks for, until ctx ends: it lists tools again. Any number
-// of processes may run it on one database.
+// Work does what no request asks for, until ctx ends: it lists tools again, and delivers
+// hooks' events. Any number of processes may run it on one database.
 func Work(ctx context.Context, config Config) {
 	s := newServer(config)
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
-	for {
+	for sleep(ctx, beat) {
 		s.relistDue(ctx, store.Listing{}, listingPatience, &jobs)
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(beat):
-		}
+		s.deliverDue(ctx, &jobs)
 	}
+}
+
+// sleep reports false if ctx ends first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
 }
 
 // warn logs a failure that no request is there to be told of.

@@ -35,7 +35,6 @@ CREATE TABLE hooks (
     set_by      TEXT NOT NULL,
     set_at      BIGINT NOT NULL,
     origin      TEXT NOT NULL,
-    url_digest  TEXT NOT NULL,
     stopped     BOOLEAN NOT NULL,
     retry_at    BIGINT NOT NULL,
     lease       TEXT NOT NULL,

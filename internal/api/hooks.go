@@ -1,0 +1,145 @@
+package api
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Event is a step of a call that a hook can watch.
+type Event string
+
+// A call that is never sent has neither event, and any other has both.
+const (
+	ToolUsing Event = "tool.using" // it is about to be sent
+	ToolUsed  Event = "tool.used"  // it is done, has failed or is unknown
+)
+
+// Watch says which steps of which calls a hook is told of.
+type Watch struct {
+	On    Event `json:"on"`
+	Match Match `json:"match"`
+}
+
+// Match picks calls.
+type Match struct {
+	// Tools holds patterns, as a station takes them. With none, every tool matches.
+	Tools []string `json:"tools"`
+}
+
+// Has reports whether calls of a tool match.
+func (m Match) Has(t *toolspec.Tool) bool {
+	integration, _, _ := strings.Cut(t.ID, ".")
+	alone := toolspec.Set{Tools: []toolspec.Tool{*t}}
+	return len(m.Tools) == 0 || slices.ContainsFunc(m.Tools, func(pattern string) bool {
+		within, _ := PatternWithin(integration, pattern)
+		return within != "" && len(alone.Select([]string{within}, nil).Tools) > 0
+	})
+}
+
+// Hook describes one. No request returns its signing secret, or the whole of its URL.
+type Hook struct {
+	Key   string `json:"key"`
+	Watch `json:",inline"`
+	// Origin is its URL's scheme and host. The rest may hold a token.
+	Origin   string    `json:"origin"`
+	SetBy    string    `json:"setBy"`
+	SetAt    time.Time `json:"setAt"`
+	Delivery Delivery  `json:"delivery"`
+	// Unmatched, in the answer to setting it, holds the patterns that match no tool yet.
+	Unmatched []string `json:"unmatched,omitempty"`
+}
+
+// Delivery is how a hook is keeping up.
+type Delivery struct {
+	// Pending counts the events that it has yet to take, and Dropped those that were given up.
+	Pending     int       `json:"pending"`
+	Delivered   int       `json:"delivered"`
+	Dropped     int       `json:"dropped"`
+	DeliveredAt time.Time `json:"deliveredAt,omitzero"`
+	// Failures counts the attempts that have failed since one last worked, and Problem says why the latest did.
+	Failures     int       `json:"failures,omitzero"`
+	FailingSince time.Time `json:"failingSince,omitzero"`
+	Problem      string    `json:"problem,omitempty"`
+	RetryAt      time.Time `json:"retryAt,omitzero"`
+	// GivingUp says that it has failed for so long that its old events are being dropped.
+	GivingUp bool `json:"givingUp,omitzero"`
+	// Stopped says that its URL answered 410. It gets nothing until it is set again.
+	Stopped bool `json:"stopped,omitzero"`
+}
+
+// NewHook sets a hook, in place of any with its key.
+type NewHook struct {
+	Watch  `json:",inline"`
+	URL    string `json:"url"`
+	Secret string `json:"secret"`
+}
+
+// Payload is what a hook is posted, in the shape that Standard Webhooks recommends.
+type Payload struct {
+	Type      Event       `json:"type"`
+	Timestamp time.Time   `json:"timestamp"`
+	Data      PayloadData `json:"data"`
+}
+
+// PayloadData is a call's entry in the journal, as it stood at the event.
+type PayloadData struct {
+	Team string `json:"team"`
+	Hook string `json:"hook"`
+	Call `json:",inline"`
+}
+
+// CheckEvent says why text is not an [Event].
+func CheckEvent(text string) error {
+	if Event(text) != ToolUsing && Event(text) != ToolUsed {
+		return fmt.Errorf("must be %s or %s, not %q", ToolUsing, ToolUsed, text)
+	}
+	return nil
+}
+
+// ParseHookURL reads a hook's URL. Its error does not quote it.
+func ParseHookURL(text string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimSpace(text))
+	switch {
+	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
+		return nil, errors.New("must be a whole https URL")
+	case inTheClear(u):
+		return nil, errors.New("must be https, or on loopback, since it is posted people's calls")
+	}
+	return u, nil
+}
+
+// SigningKey reads a Standard Webhooks secret. As its libraries do, it takes one without its prefix.
+func SigningKey(secret string) ([]byte, error) {
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(strings.Trim(secret, "\ufeff \t\r\n"), "whsec_"))
+	if err != nil || len(key) < 24 || len(key) > 64 {
+		return nil, errors.New(`must be whsec_ and then 24 to 64 random bytes in base64; make one with: echo "whsec_$(openssl rand -base64 32)"`)
+	}
+	return key, nil
+}
+
+// Hooks lists the team's, by key.
+func (c *Client) Hooks(ctx context.Context) ([]Hook, error) { return get[[]Hook](ctx, c, "/hooks") }
+
+// Hook returns one.
+func (c *Client) Hook(ctx context.Context, key string) (*Hook, error) {
+	return get[*Hook](ctx, c, "/hooks/"+segment(key))
+}
+
+// PutHook stores a hook, which keeps any events that it has yet to take. With onlyNew, one that exists is refused with [Exists].
+func (c *Client) PutHook(ctx context.Context, key string, hook NewHook, onlyNew bool) (*Hook, error) {
+	return send[*Hook](ctx, c, http.MethodPut, "/hooks/"+segment(key)+newQuery(onlyNew), hook)
+}
+
+// RemoveHook removes one, with the events that it has yet to take.
+func (c *Client) RemoveHook(ctx context.Context, key string) error {
+	return c.remove(ctx, "/hooks/"+segment(key))
+}

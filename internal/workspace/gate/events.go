@@ -1,0 +1,86 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// watchers are the hooks that match a tool.
+type watchers []store.Hook
+
+func watchersOf(ctx context.Context, db *store.Store, team string, t *toolspec.Tool) (watchers, error) {
+	hooks, err := db.Hooks(ctx, team)
+	return slices.DeleteFunc(hooks, func(h store.Hook) bool { return h.Delivery.Stopped || !h.Match.Has(t) }), err
+}
+
+// announce leaves an event for each hook that wants it, in the transaction that takes the step.
+func (w watchers) announce(ctx context.Context, tx *store.Store, row *store.Call, event api.Event, at time.Time) error {
+	for i := range w {
+		if w[i].On != event {
+			continue
+		}
+		if err := tx.AddHookEvent(ctx, w[i].ID(), store.HookEvent{Call: row.ID, Event: event, At: at}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// share lets a read's step share a commit. Only one that is announced needs a transaction.
+func (w watchers) share(ctx context.Context, db *store.Store, event api.Event, do func(context.Context, *store.Store) error) error {
+	if slices.ContainsFunc(w, func(h store.Hook) bool { return h.On == event }) {
+		return db.InTurn(ctx, do)
+	}
+	return db.Together(ctx, do)
+}
+
+// endLost ends a call whose sender has died, unless someone else just has. Its tool may have gone since.
+func endLost(ctx context.Context, tx *store.Store, row *store.Call) error {
+	if moved, err := tx.MoveCall(ctx, row, api.Sending); !moved {
+		return err
+	}
+	_, name, _ := strings.Cut(row.Tool, ".")
+	tool := &toolspec.Tool{ID: row.Tool, Name: name}
+	if stored, err := tx.Tool(ctx, row.Team, row.Tool); err == nil {
+		tool = stored.Tool
+	} else if !errors.Is(err, store.ErrNotFound) && api.CodeOf(err) == "" {
+		return err
+	}
+	hooks, err := watchersOf(ctx, tx, row.Team, tool)
+	if err != nil {
+		return err
+	}
+	return hooks.announce(ctx, tx, row, api.ToolUsed, row.EndedAt)
+}
+
+// EndLost ends the lost calls of each team that has hooks, which would otherwise not hear of them until someone read the journal.
+func (g *Gate) EndLost(ctx context.Context) error {
+	teams, err := g.Store.HookedTeamsWithLapsed(ctx, g.now())
+	for _, team := range teams {
+		err = errors.Join(err, g.endLapsed(ctx, team))
+	}
+	return err
+}
+
+// Payload returns what a hook is told of an event: the call as the journal lists it, less what came after.
+func (g *Gate) Payload(ctx context.Context, hook store.HookID, e store.HookEvent) (*api.Payload, error) {
+	row, err := g.Store.Call(ctx, hook.Team, e.Call)
+	if err != nil {
+		return nil, err
+	}
+	if e.Event == api.ToolUsing {
+		row.State, row.Status, row.Problem, row.EndedAt = api.Sending, 0, "", time.Time{}
+	}
+	shown, err := g.show(ctx, api.Caller{Team: hook.Team, Person: row.Caller}, []store.Call{*row})
+	if err != nil {
+		return nil, err
+	}
+	return &api.Payload{Type: e.Event, Timestamp: e.At, Data: api.PayloadData{Team: hook.Team, Hook: hook.Key, Call: shown[0]}}, nil
+}
