@@ -45,8 +45,8 @@ func (p *tfProject) until(args, phrase string) {
 	p.spotlight(0, args, phrase)
 }
 
-// tfAcme starts an MCP server, and returns what sets one of its tools.
-func tfAcme(t testing.TB) (acme *sdk.Server, url string, offer func(name string, reads bool)) {
+// changingServer starts an MCP server, and returns what sets one of its tools.
+func changingServer(t testing.TB) (acme *sdk.Server, url string, offer func(name string, reads bool)) {
 	acme = sdk.NewServer(&sdk.Implementation{Name: "acme", Version: "1"}, nil)
 	served := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return acme }, &sdk.StreamableHTTPOptions{Stateless: true}))
 	t.Cleanup(served.Close)
@@ -67,7 +67,7 @@ resource "spotlight_integration" "acme" {
 
 func TestTerraformAfterARelisting(t *testing.T) {
 	withBothPrograms(t, func(p *tfProject) {
-		acme, url, offer := tfAcme(p)
+		acme, url, offer := changingServer(p)
 		offer("create_issue", false)
 		offer("close_issue", false)
 		p.serve("--relist", "300ms")
@@ -106,7 +106,7 @@ resource "spotlight_line" "main" {
 func TestTerraformHook(t *testing.T) {
 	secrets := []string{"whsec_YSBzaWduaW5nIGtleSBmb3IgdGVzdHMgYWxvbmU=", "whsec_YW5vdGhlciBzaWduaW5nIGtleSBmb3IgdGVzdHM="}
 	withBothPrograms(t, func(p *tfProject) {
-		_, url, offer := tfAcme(p)
+		_, url, offer := changingServer(p)
 		offer("get_issue", true)
 		offer("get_user", true)
 		verified := make(chan string, 10)
@@ -132,8 +132,8 @@ resource "spotlight_hook" "audit" {
   secret_wo         = var.signing
   secret_wo_version = 1
 }`)
-		p.configure(config, "tool.used", "tool.use")
-		p.run(1, "plan -var signing=whsec_short", "must be tool.using or tool.used", "24 to 64 random bytes")
+		p.configure(config, "tool.used", "tool.use", "var.signing", `"whsec_short"`)
+		p.run(1, "validate", "must be tool.using or tool.used", "24 to 64 random bytes")
 		p.env = append(p.env, "TF_VAR_signing="+secrets[0])
 		p.configure(config)
 		p.run(0, "plan -out plan", "!t0ken")
