@@ -43,8 +43,10 @@ type action struct {
 	forms   []form // of a command
 	// carrier marks a command such as sh -c, whose work is all in the actions that follow it.
 	carrier bool
-	file    word
-	moves   []word // the folders that cd was given before the file is opened
+	// given marks what a program such as sh is given to run. A harness's rules do not see it.
+	given bool
+	file  word
+	moves []word // the folders that cd was given before the file is opened
 }
 
 // A script is the actions of a command line, in order.

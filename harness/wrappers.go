@@ -110,6 +110,9 @@ func (s *script) command(written string, assigns, words []word, depth int) {
 		assigns, words = s.unwrap(written, name, options, rest[min(w.operands, len(rest)):], depth)
 	}
 	s.actions[at] = a
+	for i := at + 1; i < len(s.actions); i++ {
+		s.actions[i].given = true
+	}
 }
 
 // unwrap returns the command that a wrapper runs, given what follows its options and operands.

@@ -90,6 +90,7 @@ After apply, call a tool with: spotlight INTEGRATION TOOL [--INPUT VALUE]...`,
 	root.AddCommand(serveCommand(streams), runCommand(streams), stationsCommand(streams), peopleCommand(streams), tokensCommand(streams))
 	root.AddCommand(changesCommand(streams), hooksCommand(streams))
 	root.AddCommand(connectCommand(streams))
+	root.AddCommand(profileCommand(streams))
 	addIntegrationCommand(root, args, streams)
 	root.SetArgs(args)
 	root.SetIn(streams.In)
