@@ -18,7 +18,7 @@ import (
 func profileCommand(streams Streams) *cobra.Command {
 	return group("profile", "Give Claude Code, Codex and Cursor one set of permissions", `  spotlight profile check careful.yaml
   spotlight profile explain careful.yaml execute 'git push origin main'`,
-		checkProfileCommand(streams), renderProfileCommand(streams), explainProfileCommand(streams))
+		append(storedProfileCommands(streams), checkProfileCommand(streams), renderProfileCommand(streams), explainProfileCommand(streams))...)
 }
 
 // readProfile reads a profile's file, or standard input for "-".
@@ -54,7 +54,7 @@ func onProfile(cmd *cobra.Command, streams Streams, run func(*view, *harness.Pro
 		if err != nil {
 			return err
 		}
-		opts := harness.Options{Tools: []string{"spotlight", "mcp"}, Hook: []string{"spotlight", "hook"}}
+		opts := harness.Options{Tools: []string{"spotlight", "mcp"}, Hook: []string{"spotlight", "profile", "hook"}}
 		if *standalone {
 			opts = harness.Options{}
 		}

@@ -49,16 +49,15 @@ func mayPass(p integration.Problem, unknowns [][]string) bool {
 // placed returns an error for each problem, at its path.
 func placed(definition tftypes.Value, problems []integration.Problem) (diags diag.Diagnostics) {
 	for _, p := range problems {
-		at := attributePath(definition, p.Path)
+		at := attributePath(path.Root("definition"), definition, p.Path)
 		p.File, p.Path = "", append([]string{"definition"}, p.Path...)
 		diags.AddAttributeError(at, invalidDefinition, plain(p.String()))
 	}
 	return diags
 }
 
-// attributePath follows keys through as much of a definition as was written.
-func attributePath(v tftypes.Value, keys []string) path.Path {
-	at := path.Root("definition")
+// attributePath follows keys through as much of an attribute as was written.
+func attributePath(at path.Path, v tftypes.Value, keys []string) path.Path {
 	for _, key := range keys {
 		member, found := members(v)[key]
 		switch i, err := strconv.Atoi(key); {

@@ -203,7 +203,7 @@ func (r secretResource) Read(ctx context.Context, req resource.ReadRequest, resp
 	})
 }
 
-// Delete removes even a secret that is in use: Terraform destroys it before it updates what named it.
+// Delete removes even a secret that an integration uses: Terraform destroys it before it updates what named it.
 func (r secretResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	r.remove(ctx, req, resp, func(client *api.Client, at address) error { return client.DropSecret(ctx, at.name) })
 }
