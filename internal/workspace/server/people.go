@@ -74,6 +74,9 @@ func (s *server) removePerson(ctx context.Context, r request) (none struct{}, er
 	})
 }
 
+// madeBy starts the name of a link that was made for someone else.
+const madeBy = "made by "
+
 // link makes a code that is worth no more than the token that asked for it.
 func (s *server) link(ctx context.Context, r request) (*api.Token, error) {
 	switch {
@@ -88,7 +91,11 @@ func (s *server) link(ctx context.Context, r request) (*api.Token, error) {
 	if err != nil {
 		return nil, err
 	}
+	var name string
+	if person.Name != r.Person {
+		name = madeBy + r.Person
+	}
 	return mint(ctx, s.Store, s.Now(), api.Token{
-		Kind: api.LinkToken, Team: r.Team, Person: person.Name, Scopes: shared(person.Scopes, r.Caller), MadeWith: r.Token, ExpiresAt: s.Now().Add(linkLife),
+		Kind: api.LinkToken, Name: name, Team: r.Team, Person: person.Name, Scopes: shared(person.Scopes, r.Caller), MadeWith: r.Token, ExpiresAt: s.Now().Add(linkLife),
 	})
 }

@@ -60,10 +60,26 @@ func (s *server) signIn(ctx context.Context, _ request, asked api.SignIn) (token
 		} else if !removed {
 			return spent
 		}
+		if err := s.disconnectIfLent(ctx, tx, &link.Token); err != nil {
+			return err
+		}
 		token, err = mint(ctx, tx, s.Now(), next)
 		return err
 	})
 	return token, err
+}
+
+// disconnectIfLent keeps whoever made a link for someone else, and may be the one who uses it, from that person's own accounts.
+func (s *server) disconnectIfLent(ctx context.Context, tx *store.Store, link *api.Token) error {
+	if !strings.HasPrefix(link.Name, madeBy) {
+		return nil
+	}
+	removed, err := tx.RemoveConnectionsOf(ctx, link.Person)
+	for i := 0; i < len(removed) && err == nil; i++ {
+		a := removed[i]
+		err = s.record(ctx, tx, api.Caller{Team: a.Team, Person: a.Holder}, api.Removed, "connection", a.Integration, "their own, on signing in with a link "+link.Name)
+	}
+	return err
 }
 
 func (s *server) signOut(ctx context.Context, r request) (none struct{}, err error) {

@@ -82,6 +82,12 @@ func (s *Store) RemoveConnection(ctx context.Context, a Account) error {
 	return s.exec(ctx, `DELETE FROM connections`+isAccount, a.Team, a.Integration, a.Holder)
 }
 
+// RemoveConnectionsOf removes a person's own connections in every team, and returns them. s is a transaction.
+func (s *Store) RemoveConnectionsOf(ctx context.Context, person string) ([]Account, error) {
+	return all(ctx, s, func(a *Account) []any { return []any{&a.Team, &a.Integration, &a.Holder} },
+		`DELETE FROM connections WHERE person = $1 RETURNING team, integration, holder`, person)
+}
+
 // dropStrayConnections removes those that were made for somewhere that an integration no longer points.
 func (s *Store) dropStrayConnections(ctx context.Context, team string, i *Integration) error {
 	return s.exec(ctx, `DELETE FROM connections WHERE team = $1 AND integration = $2 AND target <> $3`, team, i.ID, i.Target())

@@ -1,0 +1,28 @@
+package web_test
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
+)
+
+func TestActingAsYou(t *testing.T) {
+	b := newBrowser(t)
+	workspacetest.NewService(t).ActAs(b.Owner, "ann")
+	testkit.Equal(t, strings.Contains(b.page("/integrations/notes"), "Acting as you"), false)
+	testkit.Holds(t, b.page("/integrations/acme"), "Acting as you", `aria-pressed="true">Allow`)
+
+	set := b.do("/integrations/acme/rules", url.Values{"tool": {"whoami"}, "rule": {"ask"}, "q": {"who am"}})
+	testkit.Equal(t, set.Header().Get("Location"), b.home+"/integrations/acme?q=who+am#rule-whoami")
+	testkit.Holds(t, b.page("/integrations/acme"), `aria-pressed="true">Ask me first`)
+
+	held, err := b.Owner.WithToken(b.Run("acme").Token).Call(t.Context(), api.NewCall{Tool: "acme.whoami"})
+	testkit.Must(t, err)
+	testkit.Holds(t, b.page("/"), "you asked to be asked first", "Only owner can approve it.")
+	b.do("/calls/"+held.ID+"/approve", url.Values{})
+	testkit.Holds(t, b.page("/calls/"+held.ID), "ann with Bearer [secret]")
+}
