@@ -100,11 +100,8 @@ func (p *Provider) Resources(context.Context) []func() resource.Resource {
 		func() resource.Resource { return integrationResource{&p.session} },
 		func() resource.Resource { return secretResource{&p.session} },
 		func() resource.Resource { return lineResource{&p.session} },
-<<<<<<< HEAD
 		func() resource.Resource { return hookResource{&p.session} },
-=======
 		func() resource.Resource { return profileResource{&p.session} },
->>>>>>> 4d1bb91 (Add the spotlight_harness_profile resource)
 	}
 }
 
