@@ -122,9 +122,11 @@ type Secret struct {
 	Name     string                `json:"name"`
 	Bindings []integration.Binding `json:"bindings"`
 	// UsedBy lists the integrations whose calls need it.
-	UsedBy []string  `json:"usedBy"`
-	SetBy  string    `json:"setBy"`
-	SetAt  time.Time `json:"setAt"`
+	UsedBy []string `json:"usedBy"`
+	// Profiles lists those that reference it.
+	Profiles []string  `json:"profiles,omitempty"`
+	SetBy    string    `json:"setBy"`
+	SetAt    time.Time `json:"setAt"`
 	// Shared is set on one that belongs to [AllTeams].
 	Shared bool `json:"shared,omitzero"`
 }

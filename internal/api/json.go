@@ -25,6 +25,17 @@ func Marshal[T any](value T) ([]byte, error) { return jsonv2.Marshal(value, opti
 // Unmarshal reads what [Marshal] wrote.
 func Unmarshal[T any](data []byte, value *T) error { return jsonv2.Unmarshal(data, value, options()) }
 
+// SameJSON reports whether two values are written alike, but for spaces, escapes and the order of members.
+func SameJSON[T any](a, b T) bool {
+	canonical := func(value T) jsontext.Value {
+		data, _ := Marshal(value)
+		text := jsontext.Value(data)
+		_ = text.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.CanonicalizeRawFloats(false)) // or it stays as it is
+		return text
+	}
+	return bytes.Equal(canonical(a), canonical(b))
+}
+
 // Object is a JSON object whose members keep their order and their spelling.
 type Object []Member
 

@@ -18,8 +18,9 @@ const (
 	Forbidden    Code = "forbidden"
 	NotFound     Code = "not-found"
 	NoTool       Code = "no-tool"
-	Conflict     Code = "conflict" // a call is decided already, or a secret is in use
+	Conflict     Code = "conflict" // a call is decided already, or an integration uses the secret
 	Exists       Code = "exists"   // and the request was for a new one
+	InUse        Code = "in-use"   // a station names the profile, or a profile references the secret
 	TooLarge     Code = "too-large"
 	Misfit       Code = "misfit" // inputs do not fit their tool
 	Unusable     Code = "unusable"
@@ -42,7 +43,7 @@ func (c Code) status() int {
 		return http.StatusForbidden
 	case NotFound, NoTool:
 		return http.StatusNotFound
-	case Conflict, Exists:
+	case Conflict, Exists, InUse:
 		return http.StatusConflict
 	case TooLarge:
 		return http.StatusRequestEntityTooLarge

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"time"
+
+	"github.com/spotlight-tools/spotlight/harness"
 )
 
 // RunLease is how long a leased run's token outlives its last renewal.
@@ -27,8 +29,9 @@ type Run struct {
 	Station   string    `json:"station,omitempty"`
 	StartedAt time.Time `json:"startedAt"`
 	EndedAt   time.Time `json:"endedAt,omitzero"`
-	// Token is given once, when the run starts.
-	Token string `json:"token,omitempty"`
+	// Token is given once, when the run starts. So is its station's Profile, which the run keeps as it is then.
+	Token   string           `json:"token,omitempty"`
+	Profile *harness.Profile `json:"profile,omitzero"`
 }
 
 // StartRun starts a run. A program that stays with the run should use [Client.HoldRun].

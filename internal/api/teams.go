@@ -85,7 +85,7 @@ func (c *Client) RemoveTeam(ctx context.Context, key string) error {
 	return c.remove(ctx, "/teams/"+segment(key))
 }
 
-// DropSecret removes a secret, even one that is in use or is gone already.
+// DropSecret removes a secret, even one that an integration uses or that is gone already.
 func (c *Client) DropSecret(ctx context.Context, name string) error {
 	return c.remove(ctx, "/secrets/"+segment(name)+"?force")
 }

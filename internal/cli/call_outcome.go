@@ -75,7 +75,10 @@ func conclude(v *view, call *api.Call) error {
 	case api.Void:
 		return unsent(v.Out, call, "the call is void, and nothing was sent: "+call.Problem)
 	case api.Done:
-		if call.Answer == nil {
+		if call.IsAsk() {
+			note(v.Err, "", call.DecidedBy+" approved the request, and the agent may go on.")
+			return writeStanding(v.Out, call)
+		} else if call.Answer == nil {
 			note(v.Err, "", "The call is done. It only read, so its answer went to its caller and was not kept.")
 			return nil
 		}

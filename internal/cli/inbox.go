@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/review"
 )
 
 func inboxCommand(streams Streams) *cobra.Command {
@@ -104,7 +105,12 @@ func drawCall(s *screen, call *api.Call) {
 	s.fact("Reason", "", call.Reason)
 	s.fact("Problem", red, call.Problem)
 	s.fact("Asked", "", clip(string(call.Asked), 4000))
-	if call.Inputs != nil {
+	if call.IsAsk() {
+		s.line("")
+		for line := range strings.SplitSeq(call.AskText(), "\n") {
+			s.line(review.Visible(printable(line)))
+		}
+	} else if call.Inputs != nil {
 		s.line("")
 		s.line(s.paint(bold, "Inputs"))
 		for line := range strings.SplitSeq(indented(call.Inputs), "\n") {
@@ -118,7 +124,7 @@ func drawCall(s *screen, call *api.Call) {
 	}
 	if call.State == api.Waiting {
 		s.line("")
-		s.line("spotlight inbox approve " + oneLine(call.ID) + s.paint(dim, " [--json CHANGED_INPUTS]"))
+		s.line("spotlight inbox approve " + oneLine(call.ID) + s.paint(dim, map[bool]string{false: " [--json CHANGED_INPUTS]"}[call.IsAsk()]))
 		s.line("spotlight inbox dismiss " + oneLine(call.ID) + s.paint(dim, " [--reason TEXT]"))
 	}
 }

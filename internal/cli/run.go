@@ -22,7 +22,8 @@ func runCommand(streams Streams) *cobra.Command {
 that ends with it. Your own token and SPOTLIGHT_KEY stay out of its environment.
 SPOTLIGHT_RUN holds the run's id, for spotlight journal --run.
 
-The exit status is the command's.`,
+The station's profile is written under .spotlight/state, and Claude Code, Codex and
+Cursor are pointed at it. The exit status is the command's.`,
 		Example:               `  spotlight run --station triage -- claude`,
 		DisableFlagsInUseLine: true,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -60,7 +61,7 @@ func stationsCommand(streams Streams) *cobra.Command {
 integration, or INTEGRATION.tag:NAME and its kin. The station keeps the tools
 that match now, so one that an API adds later is not offered unasked.`,
 	}, streams, func(v *view) error {
-		if station.Key = v.args[0]; len(station.Tools) == 0 {
+		if station.Key = v.args[0]; len(station.Tools) == 0 && station.Profile == "" {
 			return usageError("give the station's tools: --tool PATTERN")
 		}
 		stored, err := v.PutStation(v.ctx, line, station)
@@ -68,7 +69,7 @@ that match now, so one that an API adds later is not offered unasked.`,
 			return err
 		}
 		return show(v, stored, func(s *screen) {
-			s.paragraph(0, "", "The station "+stored.Key+" has "+count(len(stored.Tools), "tool", "tools")+": "+someOf(stored.Tools, 20)+".")
+			s.paragraph(0, "", "The station "+stored.Key+" has "+strings.TrimSuffix(count(len(stored.Tools), "tool", "tools")+": "+someOf(stored.Tools, 20), ": ")+".")
 		})
 	})
 	flags := set.Flags()
@@ -98,10 +99,10 @@ func listStations(v *view) error {
 	stations, rows := []listed{}, [][]string{}
 	for _, line := range lines {
 		for _, s := range line.Stations {
-			stations, rows = append(stations, listed{line.Key, s}), append(rows, []string{s.Key, line.Key, s.Harness, someOf(s.Tools, 3)})
+			stations, rows = append(stations, listed{line.Key, s}), append(rows, []string{s.Key, line.Key, s.Harness, s.Profile, someOf(s.Tools, 3)})
 		}
 	}
-	return show(v, stations, func(s *screen) { s.grid([]string{"STATION", "LINE", "HARNESS", "TOOLS"}, rows) })
+	return show(v, stations, func(s *screen) { s.grid([]string{"STATION", "LINE", "HARNESS", "PROFILE", "TOOLS"}, rows) })
 }
 
 func someOf(names []string, most int) string {

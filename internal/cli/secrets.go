@@ -140,7 +140,7 @@ func listSecrets(v *view) error {
 		var rows [][]string
 		for _, secret := range secrets {
 			for _, b := range secret.Bindings {
-				rows = append(rows, []string{secret.Name, b.Host, sentAs(b), strings.Join(secret.UsedBy, ", ")})
+				rows = append(rows, []string{secret.Name, b.Host, sentAs(b), strings.Join(usersOf(secret), ", ")})
 			}
 		}
 		s.grid([]string{"NAME", "HOST", "SENT AS", "USED BY"}, rows)
@@ -153,4 +153,12 @@ func removeSecret(v *view) error {
 		return err
 	}
 	return show(v, map[string]string{"removed": name}, func(s *screen) { s.paragraph(0, "", "Removed "+name+".") })
+}
+
+func usersOf(secret api.Secret) []string {
+	users := secret.UsedBy
+	for _, key := range secret.Profiles {
+		users = append(users, "the profile "+key)
+	}
+	return users
 }

@@ -29,7 +29,7 @@ type Job struct {
 }
 
 // Run returns the command's exit status as a shell gives it. Beside an error, the status
-// is 0 if the workspace refused the run. Signals go to the command, so ctx does not end it.
+// is 0 if the run was refused. Signals go to the command, so ctx does not end it.
 func (j Job) Run(ctx context.Context) (status int, err error) {
 	hideEnvironment()
 	signals := make(chan os.Signal, 8)
@@ -45,10 +45,16 @@ func (j Job) Run(ctx context.Context) (status int, err error) {
 		}
 	}()
 
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), j.Command[0], j.Command[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = j.In, j.Out, j.Err, tiedToRunner()
-	cmd.Env = append(slices.DeleteFunc(slices.Clone(j.Env), j.withholds),
-		"SPOTLIGHT_URL="+j.URL, "SPOTLIGHT_TOKEN="+run.Token, "SPOTLIGHT_RUN="+run.ID)
+	l := &launch{command: j.Command, env: append(slices.DeleteFunc(slices.Clone(j.Env), j.withholds),
+		"SPOTLIGHT_URL="+j.URL, "SPOTLIGHT_TOKEN="+run.Token, "SPOTLIGHT_RUN="+run.ID)}
+	done, err := j.equip(run, l)
+	if err != nil {
+		return 0, err
+	}
+	defer done()
+
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), l.command[0], l.command[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env, cmd.SysProcAttr = j.In, j.Out, j.Err, l.env, tiedToRunner()
 	// The tie is to the thread that starts the command.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

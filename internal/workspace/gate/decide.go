@@ -24,6 +24,9 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	if err != nil {
 		return nil, err
 	}
+	if row.IsAsk() {
+		return g.permit(ctx, caller, row, approval)
+	}
 	j, err := g.newJob(ctx, caller, row.Tool, row.Caller)
 	if api.CodeOf(err) == api.NoTool {
 		return nil, g.refuseVoid(ctx, row, toolGone)

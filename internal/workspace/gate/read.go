@@ -63,7 +63,9 @@ func (g *Gate) Await(ctx context.Context, caller api.Caller, id string, patience
 	if err != nil {
 		return nil, err
 	}
-	if detail, err := g.Store.Detail(ctx, row); err == nil {
+	if detail, err := g.Store.Detail(ctx, row); err == nil && row.IsAsk() {
+		row.Inputs = detail.Inputs
+	} else if err == nil {
 		row.Inputs, row.Request, row.Answer = detail.Inputs, &detail.Request, detail.Answer
 	} else if !errors.Is(err, store.ErrNotFound) {
 		return nil, err

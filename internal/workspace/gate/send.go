@@ -117,5 +117,5 @@ func (g *Gate) endLapsed(ctx context.Context, team string) error {
 			return err
 		}
 	}
-	return nil
+	return g.voidAbandoned(ctx, team)
 }

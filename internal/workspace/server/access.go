@@ -42,6 +42,8 @@ func (a access) admits(c api.Caller) bool {
 func (a access) needs() string {
 	if a.open {
 		return "no token"
+	} else if len(a.scopes) == 0 {
+		return "a run's token"
 	}
 	text := "a person's token with the scope " + joinScopes(a.scopes, " or ")
 	if a.also != "" {

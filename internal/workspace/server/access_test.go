@@ -106,6 +106,11 @@ var admitted = map[string]string{
 	"PUT /v1/lines/{key}": "configure configure+admin", "DELETE /v1/lines/{key}": "configure configure+admin",
 	"PUT /v1/lines/{key}/stations/{station}": "configure configure+admin", "DELETE /v1/lines/{key}/stations/{station}": "configure configure+admin",
 
+	"GET /v1/profiles": everyPerson, "GET /v1/profiles/{key}": everyPerson,
+	"PUT /v1/profiles/{key}": "configure configure+admin", "DELETE /v1/profiles/{key}": "configure configure+admin",
+
+	"POST /v1/asks": "run", "PUT /v1/asks/{id}/lease": "run", "DELETE /v1/asks/{id}": "run",
+
 	"POST /v1/runs": "call", "POST /v1/runs/{id}/lease": "call", "GET /v1/runs": "call approve", "DELETE /v1/runs/{id}": "call approve",
 
 	"GET /v1/teams": everyPerson, "PUT /v1/teams/{key}": "configure+admin", "DELETE /v1/teams/{key}": "configure+admin",
@@ -156,7 +161,7 @@ func TestEveryEndpointAgainstEveryCaller(t *testing.T) {
 			switch {
 			case !slices.Contains(who, caller):
 				check(caller, token, "", present.Replace(endpoint), http.StatusForbidden)
-			case caller == "run" && strings.HasPrefix(endpoint, "POST"):
+			case caller == "run" && strings.HasPrefix(endpoint, "POST") && len(who) > 1:
 				if status, body := g.raw(token, "", endpoint, `{"tool": "bank.pay", "inputs": {"id": "1"}}`); status != http.StatusOK {
 					t.Errorf("%s as a run: %s", endpoint, body)
 				}

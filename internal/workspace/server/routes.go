@@ -87,10 +87,18 @@ func (s *server) routes() []route {
 		{"PUT /v1/hooks/{key}", "new", "setHook", "Stores a hook.", watch, takes(body, s.putHook)},
 		{"DELETE /v1/hooks/{key}", "", "removeHook", "Removes a hook, with its pending events.", configure, gives(s.removeHook)},
 
+		{"GET /v1/profiles", "", "listProfiles", "Lists harness profiles.", read, gives(s.profiles)},
+		{"GET /v1/profiles/{key}", "", "getProfile", "Gives a harness profile.", read, gives(s.profile)},
+		{"PUT /v1/profiles/{key}", "new", "setProfile", "Stores a harness profile, and gives its warnings.", configure, s.takesProfile()},
+		{"DELETE /v1/profiles/{key}", "", "removeProfile", "Removes a harness profile that no station names.", configure, gives(s.removeProfile)},
+
 		{"POST /v1/runs", "", "startRun", "Starts a run, and gives its token.", call, takes(body, s.startRun)},
 		{"GET /v1/runs", "", "listRuns", "Lists the latest runs.", journal, gives(s.runs)},
 		{"POST /v1/runs/{id}/lease", "", "renewRun", "Renews a run's lease.", call, gives(s.renewRun)},
 		{"DELETE /v1/runs/{id}", "", "endRun", "Ends a run's token.", journal, gives(s.endRun)},
+		{"POST /v1/asks", "", "ask", "Judges a harness's request for permission, or holds it for a person.", access{runs: true}, takes(body, s.ask)},
+		{"PUT /v1/asks/{id}/lease", "", "awaitAsk", "Keeps a request for permission waiting, and gives it when it ends or after a while.", access{runs: true}, gives(s.awaitAsk)},
+		{"DELETE /v1/asks/{id}", "", "withdrawAsk", "Voids a request for permission that still waits.", access{runs: true}, gives(s.withdrawAsk)},
 
 		{"GET /v1/teams", "", "listTeams", "Lists the teams that the caller can act in.", read, gives(s.teams)},
 		{"PUT /v1/teams/{key}", "new", "setTeam", "Stores a team.", administer, takes(small, s.putTeam)},

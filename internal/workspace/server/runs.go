@@ -44,7 +44,10 @@ func (s *server) startRun(ctx context.Context, r request, asked api.NewRun) (run
 			return err
 		}
 		run.ID, run.StartedAt, run.Token = token.ID, token.CreatedAt, token.Value
-		return tx.AddRun(ctx, r.Team, run, token.ExpiresAt, tools)
+		if err := tx.AddRun(ctx, r.Team, run, token.ExpiresAt, tools); err != nil {
+			return err
+		}
+		return giveProfile(ctx, tx, r.Team, run)
 	})
 }
 

@@ -15,7 +15,9 @@ func (s *server) secrets(ctx context.Context, r request) ([]api.Secret, error) {
 	secrets := make([]api.Secret, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		secrets[i] = rows[i].Secret
-		secrets[i].UsedBy, err = s.Store.SecretUsers(ctx, r.Team, rows[i].Name)
+		if secrets[i].UsedBy, err = s.Store.SecretUsers(ctx, r.Team, rows[i].Name); err == nil {
+			secrets[i].Profiles, err = s.Store.SecretProfiles(ctx, r.Team, rows[i].Name)
+		}
 	}
 	return secrets, err
 }
@@ -68,6 +70,9 @@ func (s *server) removeSecret(ctx context.Context, r request) (none struct{}, er
 			remove = tx.DropSecret
 		}
 		if removed, err = remove(ctx, r.Team, name); !removed {
+			return err
+		}
+		if err := checkUnreferenced(ctx, tx, r.Team, name); err != nil { // even by force
 			return err
 		}
 		return s.recordSecret(ctx, tx, r, api.Removed, "")

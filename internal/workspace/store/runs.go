@@ -45,7 +45,7 @@ func (s *Store) EndRun(ctx context.Context, id string, now time.Time) error {
 		if _, err := tx.RemoveToken(ctx, id); err != nil {
 			return err
 		}
-		return tx.exec(ctx, `UPDATE runs SET ends_at = $2, tools = NULL WHERE id = $1 AND ends_at > $2`, id, micros{&now})
+		return tx.exec(ctx, `UPDATE runs SET ends_at = $2, tools = NULL, profile = NULL WHERE id = $1 AND ends_at > $2`, id, micros{&now})
 	})
 }
 

@@ -48,13 +48,14 @@ func (s *Store) PutTeam(ctx context.Context, team api.Team) error {
 		team.Key, prose{&team.Name})
 }
 
-// Holdings names a team's integrations, hooks, lines, people and secrets.
+// Holdings names a team's integrations, hooks, lines, people, profiles and secrets.
 func (s *Store) Holdings(ctx context.Context, team string) ([]string, error) {
 	return all(ctx, s, itself[string], `
 		SELECT 'the integration ' || id FROM integrations WHERE team = $1
 		UNION SELECT 'the hook ' || id FROM hooks WHERE team = $1
 		UNION SELECT 'the line ' || id FROM lines WHERE team = $1
 		UNION SELECT 'the person ' || name FROM people WHERE team = $1
+		UNION SELECT 'the profile ' || id FROM profiles WHERE team = $1
 		UNION SELECT 'the secret ' || name FROM secrets WHERE team = $1 ORDER BY 1`, team)
 }
 

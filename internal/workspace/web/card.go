@@ -52,6 +52,9 @@ func (d *dealer) fetch(id string) (*card, error) {
 }
 
 func (d *dealer) deal(call *api.Call) (*card, error) {
+	if call.IsAsk() {
+		return &card{Call: call, Does: "An agent asks for permission to " + strings.TrimPrefix(call.Tool, api.AskPrefix), Sent: call.AskText()}, nil
+	}
 	c := &card{Call: call, Sent: requestText(call.Request), Got: answerText(call.Answer)}
 	tool, known := d.tools[call.Tool]
 	if !known {

@@ -54,8 +54,8 @@ document.addEventListener('submit', async (event) => {
 // Shows what the server made of a card that still waits. The fields stay, since the person may have typed on.
 function refresh(card, fresh, onlyError) {
   say(card.querySelector('.error'), fresh.querySelector('.error').textContent);
-  if (onlyError) return;
   const form = card.querySelector('.halves');
+  if (onlyError || !form) return;
   const theirs = fresh.querySelector('.halves');
   const values = (of) => new URLSearchParams(new FormData(of)).toString();
   form.classList.toggle('stale', theirs.matches('.stale') || values(form) !== values(theirs));

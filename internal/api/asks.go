@@ -1,0 +1,97 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/harness"
+)
+
+const (
+	// AskPrefix and a rule's kind make the Tool of a harness's request for permission. No integration can have that ID.
+	AskPrefix = "profile."
+	// AskLease is how long a request waits after its hook was last heard from.
+	AskLease = 30 * time.Second
+	// StateFolder is where a run's profile is written, within its working directory.
+	StateFolder = ".spotlight/state"
+)
+
+// IsAsk reports whether the call is a harness's request for permission. It has no Request, and approving it sends nothing.
+func (c *Call) IsAsk() bool { return strings.HasPrefix(c.Tool, AskPrefix) }
+
+// NewAsk is what a permission hook has the workspace judge.
+type NewAsk struct {
+	Harness harness.Name `json:"harness"`
+	// Request is as the harness wrote it.
+	Request json.RawMessage `json:"request"`
+	// Targets holds where its paths lead, when that is through symbolic links.
+	Targets []string `json:"targets,omitempty"`
+	// Dir is the run's working directory, and Home its user's.
+	Dir  string `json:"dir"`
+	Home string `json:"home,omitempty"`
+}
+
+// Judged is what the run's profile makes of a [NewAsk].
+type Judged struct {
+	// Waits is the id of the call that a person must first approve, if any.
+	Waits string `json:"waits,omitempty"`
+	// Reply is what the hook then prints.
+	Reply string `json:"reply"`
+}
+
+// Asked is the Inputs of a call that [Call.IsAsk].
+type Asked struct {
+	// Input holds the arguments of the harness's own Tool.
+	Input   json.RawMessage `json:"input"`
+	Tool    string          `json:"tool"`
+	Harness harness.Name    `json:"harness"`
+	// Dir is where the harness stands.
+	Dir     string   `json:"dir,omitempty"`
+	Targets []string `json:"targets,omitempty"`
+}
+
+// AskText lays out the whole of a request for a person. Each line of the agent's own is
+// indented under its name, so that none can pass for another part.
+func (c *Call) AskText() string {
+	var asked Asked
+	_ = Unmarshal(c.Inputs, &asked) // the workspace wrote it
+	input, err := ParseObject(asked.Input)
+	if err != nil {
+		input = Object{{"input", asked.Input}}
+	}
+	parts := []string{fmt.Sprintf("%s, by %s in %q", asked.Tool, asked.Harness, asked.Dir)}
+	add := func(name, text string) {
+		parts = append(parts, strings.Trim(strconv.Quote(name), `"`)+":\n  "+strings.ReplaceAll(text, "\n", "\n  "))
+	}
+	for _, m := range input {
+		text := string(m.Value)
+		if strings.HasPrefix(text, `"`) {
+			_ = Unmarshal(m.Value, &text) // it is a string
+		}
+		add(m.Name, text)
+	}
+	for _, target := range asked.Targets {
+		add("through a link, it reaches", target)
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// Ask has a harness's request judged by the profile of the client's run.
+func (c *Client) Ask(ctx context.Context, ask NewAsk) (*Judged, error) {
+	return send[*Judged](ctx, c, http.MethodPost, "/asks", ask)
+}
+
+// AwaitAsk keeps a request waiting, and returns it when it has ended or after a part of [AskLease].
+func (c *Client) AwaitAsk(ctx context.Context, id string) (*Call, error) {
+	return exchange[*Call](ctx, c, http.MethodPut, "/asks/"+segment(id)+"/lease", nil)
+}
+
+// WithdrawAsk voids a request, unless it has been decided.
+func (c *Client) WithdrawAsk(ctx context.Context, id string) error {
+	return c.remove(ctx, "/asks/"+segment(id))
+}

@@ -1,0 +1,108 @@
+package gate
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+)
+
+// A harness's request for permission is a call that sends nothing:
+//
+//	waiting -> done | dismissed | void
+//
+// It waits only while its hook does, since no one else could act on the answer.
+
+// An Ask is a harness's request that its profile puts to a person.
+type Ask struct {
+	// Kind is that of the rule, and Because says how the rule decides.
+	Kind, Because string
+	// Intent is the agent's own sentence, and Inputs is all that it asks for.
+	Intent string
+	Inputs json.RawMessage
+}
+
+// Ask holds a run's request for a person, and returns its id. The same request twice needs two approvals.
+func (g *Gate) Ask(ctx context.Context, caller api.Caller, ask Ask) (string, error) {
+	m, err := g.maskFor(ctx, caller.Team, caller.Person)
+	if err != nil {
+		return "", err
+	}
+	id := strings.ToLower(rand.Text()[:12])
+	row := &store.Call{Team: caller.Team, Digest: id, AskedDigest: id, LeaseUntil: g.now().Add(api.AskLease), Call: api.Call{
+		ID: id, State: api.Waiting, Tool: api.AskPrefix + ask.Kind, Caller: caller.Person, Run: caller.Run, CreatedAt: g.now(),
+		Because: m.text(ask.Because), Intent: shorten(m.text(ask.Intent), longestSentence), Inputs: m.brief(ask.Inputs),
+	}}
+	return id, g.Store.Atomically(ctx, func(tx *store.Store) error {
+		if _, err := tx.AddCall(ctx, row); err != nil {
+			return err
+		}
+		if err := g.checkRoom(ctx, tx, row); err != nil {
+			return err
+		}
+		return tx.PutDetail(ctx, row, &store.Detail{Inputs: m.json(ask.Inputs)})
+	})
+}
+
+// ownAsk returns a request that the caller's run made.
+func (g *Gate) ownAsk(ctx context.Context, caller api.Caller, id string) (*store.Call, error) {
+	row, err := g.find(ctx, caller, id)
+	if err == nil && (!row.IsAsk() || row.Run != caller.Run) {
+		return nil, api.Errorf(api.NotFound, "no request of this run has the id %q", id)
+	}
+	return row, err
+}
+
+// AwaitAsk renews a request's lease, and returns it when it has ended or patience has run out.
+func (g *Gate) AwaitAsk(ctx context.Context, caller api.Caller, id string, patience time.Duration) (*api.Call, error) {
+	row, err := g.ownAsk(ctx, caller, id)
+	if err == nil {
+		err = g.Store.RenewAsk(ctx, row, g.now().Add(api.AskLease))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return g.Await(ctx, caller, id, patience)
+}
+
+// Withdraw voids a request that its harness no longer waits for.
+func (g *Gate) Withdraw(ctx context.Context, caller api.Caller, id string) error {
+	row, err := g.ownAsk(ctx, caller, id)
+	if err != nil {
+		return err
+	}
+	return g.abandon(ctx, row)
+}
+
+// abandon leaves a request that was decided first as it is.
+func (g *Gate) abandon(ctx context.Context, row *store.Call) error {
+	if err := g.void(ctx, g.Store, row, "its agent no longer waits for the answer"); api.CodeOf(err) != api.Conflict {
+		return err
+	}
+	return nil
+}
+
+// voidAbandoned ends the requests whose hook has died, or whose run has ended.
+func (g *Gate) voidAbandoned(ctx context.Context, team string) error {
+	rows, err := g.Store.Abandoned(ctx, team, g.now())
+	for i := 0; i < len(rows) && err == nil; i++ {
+		err = g.abandon(ctx, &rows[i])
+	}
+	return err
+}
+
+// permit approves a request as it stands: the harness runs its own copy, which no change here would reach.
+func (g *Gate) permit(ctx context.Context, caller api.Caller, row *store.Call, approval api.Approval) (*api.Call, error) {
+	if changes, err := api.ParseObject(approval.Changes); err != nil || len(changes)+len(approval.Without) > 0 {
+		return nil, api.Errorf(api.Misfit, "an agent's request for permission cannot be changed; dismiss it, and say in the reason what to do instead")
+	}
+	row.State, row.Decision, row.DecidedBy, row.DecidedAt, row.EndedAt = api.Done, api.Approved, caller.Person, g.now(), g.now()
+	if err := decide(ctx, g.Store, row); err != nil {
+		return nil, err
+	}
+	return g.Get(ctx, caller, row.ID)
+}

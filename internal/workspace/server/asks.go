@@ -1,0 +1,67 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/harness"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+)
+
+// ask judges the very bytes that it shows, by the profile that the run started with.
+func (s *server) ask(ctx context.Context, r request, given api.NewAsk) (*api.Judged, error) {
+	profile, err := s.Store.RunProfile(ctx, r.Team, r.Run)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, api.Errorf(api.Unusable, "this run has no profile")
+	} else if err != nil {
+		return nil, err
+	}
+	asked, err := harness.ReadRequest(given.Harness, given.Request)
+	if err != nil {
+		return nil, api.Errorf(api.Unusable, "%s", err)
+	}
+	asked.Subjects = append(asked.Subjects, given.Targets...)
+	at := harness.Place{Dir: given.Dir, Home: given.Home}
+	if editsOwnFiles(asked, at) {
+		return &api.Judged{Reply: string(asked.Refusal("An agent may not change the files of its own profile, in " + api.StateFolder + "."))}, nil
+	}
+	var because string
+	judged := &api.Judged{Reply: string(profile.Answer(asked, at, func(d harness.Decision) (bool, string) {
+		because = d.Reason()
+		return true, ""
+	}))}
+	if because == "" {
+		return judged, nil
+	}
+	inputs, err := api.Marshal(api.Asked{Input: asked.Input, Tool: asked.Tool, Harness: asked.Harness, Dir: cmp.Or(asked.Dir, at.Dir), Targets: given.Targets})
+	if err != nil {
+		return nil, err
+	}
+	var said struct {
+		Description string `json:"description"`
+	}
+	_ = api.Unmarshal(asked.Input, &said) // most tools have none
+	judged.Waits, err = s.gate.Ask(ctx, r.Caller, gate.Ask{Kind: string(asked.Kind), Because: because, Intent: said.Description, Inputs: inputs})
+	return judged, err
+}
+
+// editsOwnFiles is no rule of the profile, since a rule would also deny each redirection to a name not yet known.
+func editsOwnFiles(asked *harness.Request, at harness.Place) bool {
+	guard := harness.Profile{Permissions: harness.Permissions{Deny: []string{"edit(**/" + api.StateFolder + ")"}}}
+	at.Dir = cmp.Or(asked.Dir, at.Dir)
+	return slices.ContainsFunc(asked.Subjects, func(subject string) bool {
+		return slices.ContainsFunc(guard.Decide(asked.Kind, subject, at).Parts, func(p harness.Part) bool { return p.Verdict == harness.Deny && !p.Doubt })
+	})
+}
+
+func (s *server) awaitAsk(ctx context.Context, r request) (*api.Call, error) {
+	return s.gate.AwaitAsk(ctx, r.Caller, r.PathValue("id"), api.AskLease/3)
+}
+
+func (s *server) withdrawAsk(ctx context.Context, r request) (none struct{}, err error) {
+	return none, s.gate.Withdraw(ctx, r.Caller, r.PathValue("id"))
+}
