@@ -3,6 +3,7 @@ package workspace_test
 import (
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -54,6 +55,21 @@ func BenchmarkJournalledReads(b *testing.B) {
 	journal, err := owner.Calls(b.Context(), api.Filter{State: api.Done})
 	testkit.Must(b, err)
 	testkit.Equal(b, len(journal), b.N)
+}
+
+// BenchmarkHookedReads has a hook that never answers, so every event stays pending.
+func BenchmarkHookedReads(b *testing.B) {
+	owner, agent := shopUnderLoad(b)
+	stalled := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-b.Context().Done() }))
+	b.Cleanup(stalled.Close)
+	_, err := owner.PutHook(b.Context(), "audit", api.NewHook{
+		Watch: api.Watch{On: api.ToolUsed, Match: api.Match{Tools: []string{"shop.*"}}}, URL: stalled.URL, Secret: "whsec_YSBzaWduaW5nIGtleSBmb3IgdGVzdHMgYWxvbmU=",
+	}, true)
+	testkit.Must(b, err)
+	b.ResetTimer()
+	load(b, agent, "look", b.N, api.Done)
+	b.StopTimer()
+	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "reads/s")
 }
 
 func BenchmarkTenThousandWaiting(b *testing.B) {

@@ -55,6 +55,5 @@ func (s Settings) Deliver(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	server.Deliver(ctx, config)
-	return config.Store.Close()
+	return errors.Join(server.Deliver(ctx, config), config.Store.Close())
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -30,20 +31,20 @@ const (
 )
 
 // Deliver posts the events that are due, and returns when there are none, or none to try again soon.
-func Deliver(ctx context.Context, config Config) {
+func Deliver(ctx context.Context, config Config) error {
 	var deliveries sync.WaitGroup
-	newServer(config).deliverDue(ctx, &deliveries)
-	deliveries.Wait()
+	defer deliveries.Wait()
+	return newServer(config).deliverDue(ctx, &deliveries)
 }
 
 // deliverDue starts on each hook that is due, so that none waits for another.
-func (s *server) deliverDue(ctx context.Context, deliveries *sync.WaitGroup) {
-	s.warn(ctx, "cannot end lost calls", s.gate.EndLost(ctx))
+func (s *server) deliverDue(ctx context.Context, deliveries *sync.WaitGroup) error {
+	lostErr := s.gate.EndLost(ctx)
 	due, err := s.Store.DueHooks(ctx, s.Now())
-	s.warn(ctx, "cannot find what to deliver", err)
 	for _, id := range due {
 		deliveries.Go(func() { s.warn(ctx, "cannot deliver", s.deliver(ctx, id), "team", id.Team, "hook", id.Key) })
 	}
+	return cmp.Or(err, lostErr)
 }
 
 // deliver posts batch after batch, for as long as it gets the hook's lease.

@@ -216,7 +216,7 @@ func (g *guarded) attempt(c server.Config, key string) time.Duration {
 	}
 	ctx, cancel := context.WithCancel(g.Context())
 	var delivering sync.WaitGroup
-	delivering.Go(func() { server.Deliver(ctx, c) })
+	delivering.Go(func() { _ = server.Deliver(ctx, c) }) // it is cut short
 	eventually(g, key+" fails", func() bool { return g.delivery(key).Failures > before.Failures })
 	cancel()
 	delivering.Wait()
@@ -243,7 +243,7 @@ func TestAFailingHookIsTriedLessOftenAndAtLastGivenUp(t *testing.T) {
 
 	g.pass(72 * time.Hour)
 	fresh := g.look("4")
-	server.Deliver(t.Context(), c)
+	testkit.Must(t, server.Deliver(t.Context(), c))
 	testkit.Equal(t, state(), "3 1 it answered 500 Internal Server Error")
 	g.attempt(c, "audit")
 	g.attempt(c, "audit")
@@ -251,7 +251,7 @@ func TestAFailingHookIsTriedLessOftenAndAtLastGivenUp(t *testing.T) {
 
 	r.status.Store(0)
 	g.pass(time.Hour)
-	server.Deliver(t.Context(), c)
+	testkit.Must(t, server.Deliver(t.Context(), c))
 	testkit.Equal(t, fmt.Sprint(r.taken(), state(), g.delivery("audit").Failures), "["+fresh+"]0 3 0")
 }
 
@@ -281,12 +281,12 @@ func TestAHooksAnswerIsHeeded(t *testing.T) {
 	r.status.Store(0)
 	g.look("while it is stopped")
 	g.pass(time.Hour)
-	server.Deliver(ctx, c)
+	testkit.Must(t, server.Deliver(ctx, c))
 	testkit.Equal(t, fmt.Sprint(g.delivery("audit").Stopped, r.taken()), "true []")
 
 	must(g.ann.PutHook(ctx, "audit", r.settings(api.ToolUsed), false))(t)
 	next := g.look("2")
-	server.Deliver(ctx, c)
+	testkit.Must(t, server.Deliver(ctx, c))
 	testkit.Equal(t, fmt.Sprint(r.taken()), fmt.Sprint([]string{first, next}))
 }
 
@@ -300,12 +300,12 @@ func TestALostCallIsUsedOnce(t *testing.T) {
 	<-reached
 	eventually(t, "the call counts as lost", func() bool {
 		g.pass(time.Minute)
-		server.Deliver(t.Context(), c)
+		testkit.Must(t, server.Deliver(t.Context(), c))
 		return len(r.all()) > 0
 	})
 	close(answer)
 	sender.Wait()
-	server.Deliver(t.Context(), c)
+	testkit.Must(t, server.Deliver(t.Context(), c))
 	testkit.Equal(t, fmt.Sprint(len(r.all()), r.all()[0].Data.State, " ", g.get(held.ID).State), "1unknown done")
 }
 
@@ -323,7 +323,7 @@ func TestAHookShowsNoMoreThanItsSetterMayRead(t *testing.T) {
 	testkit.Equal(t, len(r.all()), 0)
 
 	must(g.ann.PutHook(ctx, "audit", r.settings(api.ToolUsed), false))(t)
-	server.Deliver(ctx, c)
+	testkit.Must(t, server.Deliver(ctx, c))
 	testkit.Equal(t, fmt.Sprint(r.taken()), "["+call+"]")
 	testkit.Says(t, g.ann.RemoveTeam(ctx, "other"), "the hook theirs")
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -93,12 +93,11 @@ func (s *server) relist(ctx context.Context, l store.Listing, since time.Time, p
 			return tx.Unfollow(ctx, l)
 		}
 		row, err := tx.Integration(ctx, l.Team, l.Integration)
-		if err == nil && failure == nil {
-			if err = s.keepListing(ctx, tx, l, row, found); errors.Is(err, errPartial) {
-				failure, err = api.Wrap(err), nil
-			}
-		}
-		if problem, ok := errors.AsType[*api.Problem](failure); ok && err == nil && row.Described != nil {
+		switch problem, shown := errors.AsType[*api.Problem](failure); {
+		case err != nil:
+		case failure == nil:
+			return s.keepListing(ctx, tx, l, row, found)
+		case shown:
 			row.Described.Problem = problem.Detail
 			return tx.PutHead(ctx, l.Team, row)
 		}
@@ -174,7 +173,20 @@ func (l *listing) watch(opts *integration.Options) {
 	}
 }
 
-var errPartial = errors.New("the list lacks tools, and may not be whole")
+// fill keeps the stored tools that a list in doubt lacks. Those that it has still count, since one may have begun to change data.
+func (l *listing) fill(stored *toolspec.Set) {
+	listed := map[string]bool{}
+	for i := range l.set.Tools {
+		listed[l.set.Tools[i].Name] = true
+	}
+	for _, t := range stored.Tools {
+		if d := l.set.Described; l.doubt != "" && !listed[t.Name] {
+			l.set.Tools = append(l.set.Tools, t)
+			d.Operations, d.Tools, d.Problem = d.Operations+1, d.Tools+1, "the list lacks tools, and may not be whole: "+l.doubt
+		}
+	}
+	slices.SortFunc(l.set.Tools, func(a, b toolspec.Tool) int { return strings.Compare(a.Name, b.Name) })
+}
 
 // keepListing stores what was found, and records it if that changes anything.
 func (s *server) keepListing(ctx context.Context, tx *store.Store, l store.Listing, row *store.Integration, found *listing) error {
@@ -184,6 +196,7 @@ func (s *server) keepListing(ctx context.Context, tx *store.Store, l store.Listi
 		return err
 	}
 	memory.Waited = withWaiting(memory.Waited, stored.Tools, stored.Warnings)
+	found.fill(stored)
 	held := hold(set, stored, memory.Waited)
 	rows, err := store.ToolRows(set.Tools)
 	if err != nil {
@@ -192,9 +205,6 @@ func (s *server) keepListing(ctx context.Context, tx *store.Store, l store.Listi
 	plan, err := tx.PlanTools(ctx, l.Team, row.ID, rows)
 	if err != nil {
 		return err
-	}
-	if plan.Removed > 0 && found.doubt != "" {
-		return fmt.Errorf("%w: %s", errPartial, found.doubt)
 	}
 	listed := *row
 	listed.Warnings, listed.Head = set.Warnings, headOf(set, &api.Apply{Source: row.Source, Hosts: row.Hosts, Limits: row.Limits})

@@ -263,9 +263,9 @@ func TestAFailedOrPartialListingStrandsNothing(t *testing.T) {
 	check("the same cursor twice")
 	f.acme.set(func() { f.acme.cursor = "" })
 	testkit.Must(t, f.ann.DropSecret(ctx, "KEY"))
-	must(f.ann.SetSecret(ctx, "OTHER", api.NewSecret{Value: "s3cr3t", Bindings: []integration.Binding{{Host: "127.0.0.1"}}}))(t)
 	testkit.Equal(t, f.offer("look?"), "look? wipe")
 	testkit.Holds(t, f.problem("acme"), "without the secret KEY")
+	testkit.Equal(t, f.offer("look"), "look wipe")
 
 	f.offer("look?", "wipe")
 	testkit.Equal(t, f.problem("acme"), "")

@@ -19,7 +19,10 @@ func Work(ctx context.Context, config Config) {
 	defer jobs.Wait()
 	for sleep(ctx, beat) {
 		s.relistDue(ctx, store.Listing{}, listingPatience, &jobs)
-		s.deliverDue(ctx, &jobs)
+		if err := s.deliverDue(ctx, &jobs); err != nil {
+			s.warn(ctx, "cannot find what to deliver", err)
+			sleep(ctx, 5*time.Second) // a database that is down should not flood the log
+		}
 	}
 }
 
