@@ -137,11 +137,16 @@ func send[Out, In any](ctx context.Context, c *Client, method, path string, in I
 	return exchange[Out](ctx, c, method, path, body)
 }
 
-// exchange follows no redirect, which could take the token elsewhere or repeat a call.
-func exchange[Out any](ctx context.Context, c *Client, method, path string, body []byte) (out Out, err error) {
+func exchange[Out any](ctx context.Context, c *Client, method, path string, body []byte) (Out, error) {
+	resp, err := c.request(ctx, method, path, body) //nolint:bodyclose // read does
+	return read[Out](c, method, resp, err)
+}
+
+// request follows no redirect, which could take the token elsewhere or repeat a call.
+func (c *Client) request(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, method, c.base+"/v1"+path, bytes.NewReader(body))
 	if err != nil {
-		return out, err
+		return nil, err
 	}
 	if body != nil {
 		req.Header.Set("Content-Type", "application/json")
@@ -149,7 +154,12 @@ func exchange[Out any](ctx context.Context, c *Client, method, path string, body
 	if c.token != "" {
 		req.Header.Set("Authorization", "Bearer "+c.token)
 	}
-	resp, err := c.transport.RoundTrip(req)
+	return c.transport.RoundTrip(req)
+}
+
+// read returns the value or the problem in what request returned.
+func read[Out any](c *Client, method string, resp *http.Response, err error) (out Out, _ error) {
+	var body []byte
 	if err == nil {
 		defer func() { _ = resp.Body.Close() }() // it was only read
 		body, err = io.ReadAll(resp.Body)

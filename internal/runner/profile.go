@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,7 +24,7 @@ type launch struct {
 
 // equip writes the run's profile, and points the harnesses at it. A run without one
 // leaves their own settings in force. Call done when the command has ended.
-func (j Job) equip(run *api.Run, l *launch) (done func(), err error) {
+func (j Job) equip(ctx context.Context, run *api.Run, l *launch) (done func(), err error) {
 	if run.Profile == nil {
 		clearStale()
 		return func() {}, nil
@@ -40,15 +41,25 @@ func (j Job) equip(run *api.Run, l *launch) (done func(), err error) {
 	}
 	l.home, _ = os.UserHomeDir() // without one, no rule under ~ matches
 
+	proxies, err := j.startProxies(ctx, run, l.getenv)
+	if err != nil {
+		l.end()
+		return nil, err
+	}
+	done = func() {
+		proxies.close()
+		l.end()
+	}
 	opts := harness.Options{
+		StandIn: proxies.standIn, Env: proxies.env,
 		State: l.path, Tools: []string{self, "mcp"},
 		Hook: []string{self, "profile", "hook", "--dir", l.dir},
 	}
 	if err := l.write(run.Profile, opts); err != nil {
-		l.end()
+		done()
 		return nil, fmt.Errorf("cannot give the harnesses the profile %s: %w", run.Profile.Key, err)
 	}
-	return l.end, nil
+	return done, nil
 }
 
 func workingDirectory() (string, error) {

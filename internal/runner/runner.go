@@ -45,9 +45,9 @@ func (j Job) Run(ctx context.Context) (status int, err error) {
 		}
 	}()
 
-	l := &launch{command: j.Command, env: append(slices.DeleteFunc(slices.Clone(j.Env), j.withholds),
+	l := &launch{command: j.Command, env: append(j.withoutSecrets(slices.DeleteFunc(slices.Clone(j.Env), j.withholds), run.Profile),
 		"SPOTLIGHT_URL="+j.URL, "SPOTLIGHT_TOKEN="+run.Token, "SPOTLIGHT_RUN="+run.ID)}
-	done, err := j.equip(run, l)
+	done, err := j.equip(ctx, run, l)
 	if err != nil {
 		return 0, err
 	}
@@ -90,7 +90,11 @@ func (j Job) withholds(variable string) bool {
 	case "SPOTLIGHT_TOKEN", "SPOTLIGHT_KEY", "SPOTLIGHT_DATABASE", "SPOTLIGHT_TEAM":
 		return true
 	}
-	return api.HoldsToken([]byte(value)) || slices.ContainsFunc(j.Private, func(private string) bool {
+	return api.HoldsToken([]byte(value)) || holdsAny(value, j.Private)
+}
+
+func holdsAny(value string, privates []string) bool {
+	return slices.ContainsFunc(privates, func(private string) bool {
 		private = strings.TrimSpace(private)
 		return len(private) >= shortestPrivate && strings.Contains(value, private)
 	})

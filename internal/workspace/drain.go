@@ -93,6 +93,9 @@ func (u upload) Read(data []byte) (int, error) {
 // patient gives a client a minute to take its answer, so that one who never does cannot hold the door open.
 type patient struct{ http.ResponseWriter }
 
+// Unwrap lets a stream be flushed.
+func (p patient) Unwrap() http.ResponseWriter { return p.ResponseWriter }
+
 func (p patient) Write(data []byte) (int, error) {
 	_ = http.NewResponseController(p.ResponseWriter).SetWriteDeadline(time.Now().Add(time.Minute)) // there is none in process
 	return p.ResponseWriter.Write(data)

@@ -46,6 +46,9 @@ func (s schemas) operation(r route) object {
 		"200":     object{"description": http.StatusText(http.StatusOK), "content": content("application/json", s.of(r.out))},
 		"default": object{"description": "A problem, with a stable code.", "content": content("application/problem+json", s.of(reflect.TypeFor[api.Problem]()))},
 	}}
+	if r.stream != nil {
+		op["responses"].(object)["200"] = object{"description": "A whole HTTP answer.", "content": content(api.RelayedType, object{"type": "string"})}
+	}
 	parameters := []object{}
 	add := func(in, name string) {
 		parameters = append(parameters, object{"in": in, "name": name, "required": in == "path", "schema": object{"type": "string"}})

@@ -96,6 +96,8 @@ func (s *server) routes() []route {
 		{"GET /v1/runs", "", "listRuns", "Lists the latest runs.", journal, gives(s.runs)},
 		{"POST /v1/runs/{id}/lease", "", "renewRun", "Renews a run's lease.", call, gives(s.renewRun)},
 		{"DELETE /v1/runs/{id}", "", "endRun", "Ends a run's token.", journal, gives(s.endRun)},
+		{"POST /v1/runs/{id}/grants", "", "grantStandIns", "Makes stand-ins for the secrets of a run's MCP servers, with a ticket for each server.", call, gives(s.grants)},
+		{"POST /v1/relay", "", "relay", "Sends an MCP server's request with its secrets, and redacts the answer. It takes a ticket too.", access{runs: true}, s.relays()},
 		{"POST /v1/asks", "", "ask", "Judges a harness's request for permission, or holds it for a person.", access{runs: true}, takes(body, s.ask)},
 		{"PUT /v1/asks/{id}/lease", "", "awaitAsk", "Keeps a request for permission waiting, and gives it when it ends or after a while.", access{runs: true}, gives(s.awaitAsk)},
 		{"DELETE /v1/asks/{id}", "", "withdrawAsk", "Voids a request for permission that still waits.", access{runs: true}, gives(s.withdrawAsk)},

@@ -67,6 +67,8 @@ type request struct {
 type handler struct {
 	// serve returns the JSON to answer with.
 	serve func(ctx context.Context, r request) ([]byte, error)
+	// stream, if set, takes serve's place and writes its own answer. It returns an error only before it has.
+	stream func(w http.ResponseWriter, r request) error
 	// in and out are the types of the bodies. in is nil where there is none.
 	in, out reflect.Type
 }
@@ -80,7 +82,12 @@ func New(config Config) http.Handler {
 			start := time.Now()
 			caller, err := s.admit(r, route.access)
 			var body []byte
-			if err == nil {
+			if err == nil && route.stream != nil {
+				if err = route.stream(w, request{r, caller}); err == nil {
+					s.log(request{r, caller}, http.StatusOK, start)
+					return
+				}
+			} else if err == nil {
 				body, err = route.serve(r.Context(), request{r, caller})
 			}
 			s.log(request{r, caller}, Respond(w, body, s.fit(r, err)), start)

@@ -1,0 +1,107 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/harness"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/runner/proxy"
+)
+
+// proxies holds one for each server that has secrets, by the server's name.
+type proxies map[string]*proxy.Proxy
+
+// startProxies starts none for a run without secrets. getenv reads the run's environment.
+func (j Job) startProxies(ctx context.Context, run *api.Run, getenv func(string) string) (proxies, error) {
+	if len(run.Profile.Secrets()) == 0 {
+		return nil, nil
+	}
+	grants, err := j.Client.Grants(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	client, err := api.Remote(j.URL, run.Token) // over a socket even when embedded, so that answers can flow
+	if err != nil {
+		return nil, err
+	}
+	started := proxies{}
+	for _, server := range run.Profile.MCPServers {
+		i := slices.IndexFunc(grants, func(g api.Grant) bool { return g.Server == server.Name })
+		if i < 0 {
+			continue
+		}
+		p, err := proxy.Start(client, grants[i], func(name string) string {
+			if value, set := server.Env[name]; set && !refersToSecret(server, name) {
+				return value
+			}
+			return getenv(name)
+		})
+		if err != nil {
+			started.close()
+			return nil, fmt.Errorf("cannot start the proxy for the server %s: %w", server.Name, err)
+		}
+		started[server.Name] = p
+	}
+	return started, nil
+}
+
+func (all proxies) standIn(server, secret string) string { return all[server].StandIn(secret) }
+
+func (all proxies) env(server harness.Server) map[string]string {
+	if p := all[server.Name]; p != nil {
+		return p.Env
+	}
+	return nil
+}
+
+func (all proxies) close() {
+	for _, p := range all {
+		_ = p.Close() // at worst, some public certificates are left
+	}
+}
+
+func refersToSecret(server harness.Server, variable string) bool {
+	name, _ := strings.CutPrefix(server.Env[variable], "secret.")
+	return name != server.Env[variable] && slices.Contains(server.Secrets(), name)
+}
+
+// withoutSecrets takes from env the person's own copies of a profile's secrets: each variable
+// that is named as one is, or as a server's variable for one, and any other with its value.
+func (j Job) withoutSecrets(env []string, profile *harness.Profile) []string {
+	if profile == nil {
+		return env
+	}
+	names := profile.Secrets()
+	for _, server := range profile.MCPServers {
+		for name := range server.Env {
+			if refersToSecret(server, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	named := func(name string) bool {
+		return slices.ContainsFunc(names, func(n string) bool { return n == name || runtime.GOOS == "windows" && strings.EqualFold(n, name) })
+	}
+	var values, withheld []string
+	for _, variable := range env {
+		if name, value, _ := strings.Cut(variable, "="); named(name) {
+			values = append(values, value)
+		}
+	}
+	env = slices.DeleteFunc(env, func(variable string) bool {
+		name, value, _ := strings.Cut(variable, "=")
+		if !named(name) && !holdsAny(value, values) {
+			return false
+		}
+		withheld = append(withheld, name)
+		return true
+	})
+	if slices.Sort(withheld); len(withheld) > 0 {
+		_, _ = fmt.Fprintf(j.Err, "spotlight: kept out of the run, as secrets of the profile %s: %s\n", profile.Key, strings.Join(withheld, ", "))
+	}
+	return env
+}

@@ -1,0 +1,128 @@
+package relay
+
+import (
+	"bytes"
+	"compress/gzip"
+	"compress/zlib"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/redact"
+)
+
+// redacted returns an answer that spells no secret. One of a stated length is read
+// whole, so that it keeps one and a failure can be explained. Any other flows.
+func redacted(resp *http.Response, keys []Key, redactor *redact.Redactor) (*http.Response, error) {
+	out := &http.Response{
+		StatusCode: resp.StatusCode, ProtoMajor: 1, ProtoMinor: 1, Header: redactedHeader(resp.Header, keys, redactor),
+		Request: &http.Request{Method: resp.Request.Method}, ContentLength: resp.ContentLength, Body: resp.Body,
+	}
+	if resp.Request.Method == http.MethodHead {
+		if resp.Header.Get("Content-Encoding") != "" {
+			out.ContentLength = -1
+		}
+		return out, nil
+	}
+	switch {
+	case resp.StatusCode == http.StatusSwitchingProtocols:
+		return nil, errors.New("the answer changes the protocol, and could not be redacted")
+	case resp.StatusCode == http.StatusPartialContent && (countsBytes(resp.Header.Get("Content-Range")) || strings.Contains(resp.Header.Get("Content-Type"), "byteranges")):
+		return nil, errors.New("the answer is a range of bytes, and could not be redacted")
+	case resp.ContentLength > api.MaxRelayed:
+		return nil, answerTooLarge()
+	}
+	plain := &decoder{from: resp.Body, coding: strings.ToLower(strings.Join(resp.Header.Values("Content-Encoding"), ", "))}
+	if plain.opener() == nil {
+		return nil, fmt.Errorf("the answer is encoded as %q, which was not asked for and could not be redacted", plain.coding)
+	}
+	if resp.ContentLength < 0 {
+		out.TransferEncoding, out.Body = []string{"chunked"}, body{redactor.Reader(plain), resp.Body}
+		return out, nil
+	}
+	var whole []byte
+	if resp.ContentLength > 0 {
+		var err error
+		if whole, err = io.ReadAll(plain); err != nil {
+			return nil, err
+		}
+	}
+	whole = redactor.Bytes(whole)
+	out.ContentLength, out.Body = int64(len(whole)), body{bytes.NewReader(whole), resp.Body}
+	return out, nil
+}
+
+type body struct {
+	io.Reader
+	io.Closer
+}
+
+func answerTooLarge() error {
+	return api.Errorf(api.OverLimit, "the answer is past the limit of %d MiB", api.MaxRelayed>>20)
+}
+
+func redactedHeader(header http.Header, keys []Key, redactor *redact.Redactor) http.Header {
+	clean := http.Header{}
+	for name, values := range header {
+		for _, value := range values {
+			for _, key := range keys {
+				// The server may follow a link that repeats its query.
+				if name == "Location" || name == "Link" {
+					value = strings.ReplaceAll(value, "="+key.escaped(), "="+key.StandIn)
+				}
+			}
+			clean.Add(name, redactor.String(value))
+		}
+		for _, key := range keys {
+			if strings.Contains(strings.ToLower(name), strings.ToLower(key.Value)) { // net/http has changed its case
+				clean.Del(name)
+			}
+		}
+	}
+	dropHops(clean)
+	// These describe the bytes that came, or offer ways around the proxy.
+	for _, name := range [...]string{"Content-Encoding", "Content-Length", "Content-Md5", "Content-Digest", "Repr-Digest", "Digest", "Accept-Ranges", "Alt-Svc"} {
+		clean.Del(name)
+	}
+	return clean
+}
+
+// A decoder undoes a body's coding, within the limit. It starts at the first read,
+// so that a stream's headers need not wait for its first event.
+type decoder struct {
+	from   io.Reader
+	coding string
+	plain  io.Reader
+	size   int
+}
+
+// opener returns nil for a coding that it does not know.
+func (d *decoder) opener() func() (io.Reader, error) {
+	switch d.coding {
+	case "", "identity":
+		return func() (io.Reader, error) { return d.from, nil }
+	case "gzip", "x-gzip":
+		return func() (io.Reader, error) { return gzip.NewReader(d.from) }
+	case "deflate":
+		return func() (io.Reader, error) { return zlib.NewReader(d.from) }
+	}
+	return nil
+}
+
+func (d *decoder) Read(p []byte) (int, error) {
+	if d.plain == nil {
+		plain, err := d.opener()()
+		if err != nil {
+			return 0, err
+		}
+		d.plain = plain
+	}
+	n, err := d.plain.Read(p)
+	if d.size += n; d.size > api.MaxRelayed {
+		return 0, answerTooLarge()
+	}
+	return n, err
+}
