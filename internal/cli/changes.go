@@ -67,8 +67,11 @@ func drawChanges(s *screen, changes []api.Change) {
 			s.paragraph(2, dim, d.Note)
 		}
 		atStations, others := d.SplitStranded()
-		for _, t := range atStations {
+		for _, t := range atStations[:min(len(atStations), most)] {
 			s.paragraph(2, red, "Stranded: "+t.Tool+", at "+someOf(t.Stations, most))
+		}
+		if len(atStations) > most {
+			s.paragraph(2, red, fmt.Sprintf("Stranded: %d more at stations; --format json names them all", len(atStations)-most))
 		}
 		for _, part := range []struct {
 			label string

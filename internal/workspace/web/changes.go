@@ -18,8 +18,9 @@ type changesPage struct {
 
 type changeRow struct {
 	api.Change
-	// AtStations are the stranded tools that a station held. The others are in Lists.
+	// AtStations are the stranded tools that a station held. The others are in Lists, and More counts those left out.
 	AtStations []api.Stranded
+	More       int
 	Lists      []nameList
 }
 
@@ -57,5 +58,6 @@ func rowOf(change api.Change) changeRow {
 			lists[i].Names, lists[i].More = l.Names[:mostNames], more
 		}
 	}
-	return changeRow{change, atStations, lists}
+	shown := min(len(atStations), mostNames)
+	return changeRow{change, atStations[:shown], len(atStations) - shown, lists}
 }
