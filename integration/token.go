@@ -2,6 +2,7 @@ package integration
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -79,7 +80,7 @@ func renewing[T any](ctx context.Context, opts Options, try func(Options) (resul
 		return result, fmt.Errorf("%w; %w", err, advice)
 	case renewed && repeatable:
 		result, _, err = try(opts)
-	case renewed:
+	case renewed && !errors.Is(err, ErrUnknown):
 		err = fmt.Errorf("%w; the token has been renewed, but such a call is never sent twice, so make it again", err)
 	}
 	return result, err

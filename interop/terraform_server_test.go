@@ -21,7 +21,7 @@ func serveWorkspace(t testing.TB) (url string, token func(...api.Scope) string) 
 	settings, ready, ended := workspace.Settings{Home: t.TempDir()}, make(chan string), make(chan error, 1)
 	go func() {
 		ended <- settings.Serve(t.Context(), workspace.Service{
-			Listen: "127.0.0.1:0", AllowHosts: []string{"127.0.0.1"}, Log: slog.New(slog.DiscardHandler), Ready: func(url, _ string) { ready <- url },
+			Listen: "127.0.0.1:0", AllowHosts: []string{"127.0.0.1", "localhost"}, Log: slog.New(slog.DiscardHandler), Ready: func(url, _ string) { ready <- url },
 		})
 		close(ready)
 	}()

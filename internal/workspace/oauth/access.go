@@ -36,10 +36,15 @@ type MissingError struct {
 	store.Account
 	// Lapsed says why a connection that there is can no longer be used.
 	Lapsed string
+	// Unrenewable says that the API refused a token that has no refresh token. The
+	// connection is kept, since the refusal may be of one request alone.
+	Unrenewable bool
 }
 
 func (e *MissingError) Error() string {
-	if e.Lapsed != "" {
+	if e.Unrenewable {
+		return "the token cannot be renewed; if it has been revoked, " + again(e.Account)
+	} else if e.Lapsed != "" {
 		return fmt.Sprintf("%s's connection to %s has lapsed: %s; %s", whose(e.Account), e.Integration, e.Lapsed, again(e.Account))
 	}
 	return fmt.Sprintf("%s has not connected %s; %s run: spotlight connect %[2]s", whose(e.Account), e.Integration, connector(e.Account))
@@ -75,7 +80,7 @@ func (a *Access) token(ctx context.Context, refused *store.Connection) (string, 
 		spent := refused != nil && refused.ID == c.ID && refused.Renewals == c.Renewals
 		switch {
 		case spent && g.Refresh == "":
-			return "", fmt.Errorf("the token cannot be renewed; if it has been revoked, %s", again(a.Account))
+			return "", &MissingError{Account: a.Account, Unrenewable: true}
 		case !spent && (g.Refresh == "" || !g.due(k.Now())):
 			return a.give(c, g), nil
 		}
@@ -109,7 +114,7 @@ func (a *Access) load(ctx context.Context) (*store.Connection, *grant, error) {
 	}
 	g, whyNot := a.Keeper.usable(c)
 	if whyNot != "" {
-		return nil, nil, &MissingError{a.Account, whyNot}
+		return nil, nil, &MissingError{Account: a.Account, Lapsed: whyNot}
 	}
 	return c, g, nil
 }
@@ -141,7 +146,7 @@ func (a *Access) renew(ctx context.Context, c *store.Connection, g *grant) error
 	// A configured client's secret can be put right, and the grant is then as good as before.
 	if _, refused := errors.AsType[*refusal](err); refused && (!unknownClient(err) || g.Client.SecretName == "") {
 		c.Ended = "its renewal was refused: " + err.Error()
-		err = &MissingError{a.Account, c.Ended}
+		err = &MissingError{Account: a.Account, Lapsed: c.Ended}
 	} else {
 		err = fmt.Errorf("it could not be renewed just now, and the connection is kept: %w", err)
 	}
@@ -171,7 +176,7 @@ func (a *Access) Refused(ctx context.Context, r integration.Refusal) (renewed bo
 	if len(a.Head.Connection.OAuth2.Scopes) > 0 {
 		return false, fmt.Errorf("%s; once connection.oauth2.scopes has them, %s", lacks, again(a.Account))
 	}
-	wants := slices.Concat(strings.Fields(a.last.Wants), strings.Fields(asked))
+	wants := slices.Concat(g.Scopes, strings.Fields(asked), strings.Fields(a.last.Wants)) // a challenge may name only what was lacking
 	a.last.Wants = strings.Join(union(wants[:min(len(wants), mostWanted)]), " ")
 	return false, errors.Join(fmt.Errorf("%s; to grant them, %s", lacks, again(a.Account)), a.Keeper.Store.PutWants(ctx, a.last))
 }

@@ -30,6 +30,8 @@ type pending struct {
 	Target   string `json:"target"`
 	Redirect string `json:"redirect"`
 	Verifier string `json:"verifier"`
+	// Wants carries over the scopes that the API has asked of the account.
+	Wants string `json:"wants"`
 	// Issuer is empty when the definition gave the endpoints. NamesItself says that it promised to send iss.
 	Issuer      string `json:"issuer"`
 	NamesItself bool   `json:"namesItself"`
@@ -61,14 +63,16 @@ func (k *Keeper) Begin(ctx context.Context, caller api.Caller, i *store.Integrat
 		return nil, api.Errorf(api.BadRequest, "%s", err)
 	}
 	account, o, hosts := AccountOf(caller.Team, i, caller.Person), i.Connection.OAuth2, union(i.Hosts, asked.Hosts)
+	wants, err := k.wants(ctx, account)
+	if err != nil {
+		return nil, err
+	}
 	via := k.client(hosts)
 	defer via.CloseIdleConnections()
 	p, err := k.locate(ctx, via, i, server, ring, hosts)
-	if err == nil {
-		p.scopes, err = k.scopes(ctx, account, o, p)
-	}
 	var c *client
 	if err == nil {
+		p.scopes = scopesFor(o, p, wants)
 		c, err = k.choose(ctx, via, caller.Team, o, p, asked)
 	}
 	if err == nil { // before the person has gone to any trouble
@@ -80,7 +84,7 @@ func (k *Keeper) Begin(ctx context.Context, caller api.Caller, i *store.Integrat
 
 	state := rand.Text()
 	waiting := &pending{
-		account.Holder, i.Target(), asked.Redirect, oauth2.GenerateVerifier(), p.Issuer, p.AuthorizationResponseIssParameterSupported,
+		account.Holder, i.Target(), asked.Redirect, oauth2.GenerateVerifier(), wants, p.Issuer, p.AuthorizationResponseIssParameterSupported,
 		grant{Client: *c, Endpoint: p.TokenEndpoint, Revocation: p.RevocationEndpoint, Resource: p.resource, Hosts: hosts, Scopes: p.scopes},
 	}
 	row := attemptOf(caller, state)
@@ -131,25 +135,28 @@ func (k *Keeper) locate(ctx context.Context, via *http.Client, i *store.Integrat
 // offline is the scope with which OpenID Connect gives a refresh token.
 const offline = "offline_access"
 
-// scopes returns those of the definition or, without any, the server's with all that the account had or lacked.
-func (k *Keeper) scopes(ctx context.Context, a store.Account, o *toolspec.OAuth2, p *provider) ([]string, error) {
+// wants returns the scopes that the API has asked of an account.
+func (k *Keeper) wants(ctx context.Context, a store.Account) (string, error) {
+	c, err := k.Store.Connection(ctx, a)
+	if errors.Is(err, store.ErrNotFound) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	return c.Wants, nil
+}
+
+// scopesFor returns those of the definition or, without any, those that the server has asked for.
+func scopesFor(o *toolspec.OAuth2, p *provider, wants string) []string {
 	scopes := o.Scopes
 	if len(scopes) == 0 {
-		scopes = p.scopes
-		if c, err := k.Store.Connection(ctx, a); err == nil {
-			if g, err := k.grantOf(c); err == nil && o.Discover {
-				scopes = union(scopes, g.Scopes)
-			}
-			scopes = union(scopes, strings.Fields(c.Wants))
-		} else if !errors.Is(err, store.ErrNotFound) {
-			return nil, broken{err}
-		}
+		scopes = union(p.scopes, strings.Fields(wants))
 	}
 	// Alone, it would take the place of the server's default scopes.
 	if len(scopes) > 0 && slices.Contains(p.ScopesSupported, offline) {
 		scopes = union(scopes, []string{offline})
 	}
-	return scopes, nil
+	return scopes
 }
 
 // Finish trades a callback for a grant. Only the caller who began the attempt can, and only once.
@@ -169,7 +176,7 @@ func (k *Keeper) Finish(ctx context.Context, caller api.Caller, ring vault.Ring,
 	}
 	c := &store.Connection{
 		Account: store.Account{Team: caller.Team, Integration: row.Integration, Holder: waiting.Holder},
-		Target:  waiting.Target, ID: rand.Text(), ConnectedBy: caller.Person, ConnectedAt: k.Now().UTC().Truncate(time.Microsecond),
+		Target:  waiting.Target, Wants: waiting.Wants, ID: rand.Text(), ConnectedBy: caller.Person, ConnectedAt: k.Now().UTC().Truncate(time.Microsecond),
 	}
 	if c.Sealed, err = seal(k.Vault, &waiting.Grant, grantLabel(c)...); err != nil {
 		return c.Account, err

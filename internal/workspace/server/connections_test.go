@@ -368,8 +368,11 @@ func TestEachPersonCallsWithTheirOwnAccount(t *testing.T) {
 		return token
 	}
 	testkit.Equal(t, lister(), "access-0004")
-	testkit.Must(t, l.ann.RemovePerson(ctx, "bob"))
+	l.acme.Revoke("access-0004")
+	l.acme.Revoke("refresh-0004")
 	testkit.Equal(t, lister(), "access-0006")
+	testkit.Equal(t, l.state(bob), api.Lapsed)
+	testkit.Must(t, l.ann.RemovePerson(ctx, "bob"))
 	testkit.Equal(t, l.state(l.as(l.person("default", "bob", api.ScopeCall))), api.NotConnected)
 }
 

@@ -2,8 +2,6 @@ package server
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"net/http"
 	"strings"
 
@@ -21,32 +19,15 @@ func (s *server) listOptions(team, person string, def *integration.Definition, a
 	opts := s.Reach(a.Hosts)
 	opts.Files, opts.Header, opts.Limits, opts.Secret, opts.Answers = a.Files, a.Header, a.Limits.Library(), ring.Secret, true
 	access := &oauth.Access{Keeper: s.gate.Accounts, Account: store.Account{Team: team, Integration: def.Integration}, Head: pointing(def), Ring: ring}
-	opts.TokenRefused = access.Refused
-	opts.Token = func(ctx context.Context) (_ string, err error) {
-		if access.Holder, err = s.lister(ctx, team, person, def); err != nil {
-			return "", err
-		}
-		return access.Token(ctx)
+	opts.Token, opts.TokenRefused = access.Token, access.Refused
+	// A read that is not an MCP listing could be aimed at any path, so it uses no other person's connection.
+	if personal := def.Connection.Personal(); personal && isLive(def) {
+		shared := &oauth.Listing{Access: access}
+		opts.Token, opts.TokenRefused = shared.Token, shared.Refused
+	} else if personal {
+		access.Holder = person
 	}
 	return opts
-}
-
-// lister says whose connection reads a source. Where each person has their own, an MCP server is
-// listed with the one that has lasted longest, so that a plan, an apply and a relisting all see
-// the same tools. Any other read could be aimed at any path, so it uses only the asker's own.
-func (s *server) lister(ctx context.Context, team, person string, def *integration.Definition) (string, error) {
-	if !def.Connection.Personal() {
-		return "", nil
-	} else if !isLive(def) {
-		return person, nil
-	}
-	senior, err := s.Store.SeniorHolder(ctx, team, def.Integration)
-	if errors.Is(err, store.ErrNotFound) {
-		return person, nil
-	} else if err != nil {
-		return "", err
-	}
-	return *senior, nil
 }
 
 // pointing returns as much of a definition's head as says where its tokens go.

@@ -60,10 +60,10 @@ func (s *Store) Connections(ctx context.Context, team, person string) ([]Connect
 	return all(ctx, s, (*Connection).fields, `SELECT `+connectionColumns+` FROM connections WHERE team = $1 AND holder IN ('', $2)`, team, person)
 }
 
-// SeniorHolder returns who has been connected to an integration for longest, preferring those whose connection has not ended.
-func (s *Store) SeniorHolder(ctx context.Context, team, integration string) (*string, error) {
-	return one(ctx, s, itself[string], `
-		SELECT holder FROM connections WHERE team = $1 AND integration = $2 ORDER BY ended <> '', connected_at, holder LIMIT 1`, team, integration)
+// Holders lists who has a connection to an integration that has not ended, the longest connected first.
+func (s *Store) Holders(ctx context.Context, team, integration string) ([]string, error) {
+	return all(ctx, s, itself[string], `
+		SELECT holder FROM connections WHERE team = $1 AND integration = $2 AND ended = '' ORDER BY connected_at, holder`, team, integration)
 }
 
 // PutConnection stores a connection, in place of any of that account.

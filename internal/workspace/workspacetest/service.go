@@ -118,7 +118,7 @@ func (s *Service) Requests(kind string) []string {
 	return slices.Clone(s.requests[kind])
 }
 
-// Revoke ends the tokens that start with "access" or with "refresh".
+// Revoke ends the tokens that have a prefix, such as "access" or "refresh".
 func (s *Service) Revoke(prefix string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

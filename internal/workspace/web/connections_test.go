@@ -1,0 +1,35 @@
+package web_test
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"golang.org/x/net/html"
+
+	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
+)
+
+func TestOnlyTheSessionThatBeganAConnectionFinishesIt(t *testing.T) {
+	b, acme := newBrowser(t), workspacetest.NewService(t)
+	acme.Documents[workspacetest.IssuerPath]["authorization_endpoint"] = acme.URL + `/authorize?x="><i>`
+	_, err := b.Owner.Apply(t.Context(), acme.Apply(`{"oauth2": {"discover": true}}`))
+	testkit.Must(t, err)
+	testkit.Equal(t, strings.Count(b.do("/integrations", nil).Body.String(), "Connect team account"), 1)
+
+	leaving := b.do("/integrations/acme/connect", url.Values{}, "Origin", "https://example.com").Body.String()
+	testkit.Equal(t, strings.Contains(leaving, "<i>"), false)
+	back := acme.SignIn(html.UnescapeString(regexp.MustCompile(`href="(http[^"]*)"`).FindStringSubmatch(leaving)[1]), "robot")
+	testkit.Equal(t, back.Host, "example.com")
+	testkit.Holds(t, acme.Requests("/register")[0], `"application_type":"web"`)
+
+	other := *b
+	other.signIn()
+	testkit.Holds(t, other.do(back.RequestURI(), nil).Body.String(), "was begun somewhere else")
+	testkit.Equal(t, b.do(back.RequestURI(), nil).Header().Get("Location"), b.home+"/integrations/acme")
+	testkit.Holds(t, b.do("/integrations/acme", nil).Body.String(), "whoami", "Disconnect")
+	b.do("/integrations/acme/disconnect", url.Values{})
+	testkit.Holds(t, b.do("/integrations/acme", nil).Body.String(), "not connected")
+}
