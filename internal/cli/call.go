@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -90,7 +91,7 @@ func runIntegration(v *view, cmd *cobra.Command, id string) error {
 	}
 	tool, err := findTool(v.ctx, v.Client, id, v.args[0])
 	if err != nil {
-		return err
+		return cmp.Or(awaitsConnection(v, id), err)
 	}
 	if err := runCall(v, tool); err != nil {
 		return &usageOf{cmd.Root().Name() + " " + id + " " + oneLine(tool.Tool.Name), err}
@@ -105,6 +106,9 @@ func integrationHelp(v *view, id string) error {
 	sets, err := v.Outlines(v.ctx, id)
 	if err != nil {
 		return err
+	}
+	if unlisted := awaitsConnection(v, id); unlisted != nil {
+		note(v.Err, yellow, unlisted.Error())
 	}
 	s := newScreen(v.Out)
 	for _, set := range sets {

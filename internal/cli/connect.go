@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -182,6 +183,17 @@ func (b *wayBack) readPasted(in io.Reader, complaints io.Writer) {
 			note(complaints, yellow, errStray.Error())
 		}
 	}
+}
+
+// awaitsConnection says so if that is why an integration has no tools. It only improves a message.
+func awaitsConnection(v *view, id string) error {
+	if i, err := v.Integration(v.ctx, id); err == nil && i.Tools == 0 {
+		all, _ := v.Connections(v.ctx)
+		if slices.ContainsFunc(all, func(c api.Connection) bool { return c.Integration == id && c.State != api.Connected }) {
+			return fmt.Errorf("%s has no tools until an account is connected; run: spotlight connect %[1]s", id)
+		}
+	}
+	return nil
 }
 
 func accountOf(c api.Connection) string {

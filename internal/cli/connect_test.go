@@ -56,6 +56,7 @@ func TestConnectAndRenewInSeveralProcesses(t *testing.T) {
 	}
 
 	testkit.Holds(t, run("apply", "-"), "warning: acme answered 401", "spotlight connect acme", "exit 0")
+	testkit.Holds(t, run("acme", "post"), "no tools until an account is connected", "exit 1")
 	testkit.Holds(t, connect(func(address string, _ io.Writer) {
 		testkit.Holds(t, visit(strings.Replace(address, "state=", "state=other", 1)), "Not connected")
 		testkit.Holds(t, visit(address), "Connected.")
