@@ -15,8 +15,8 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 )
 
-// lease is how long one process has to renew a grant. It outlasts the two requests that may take.
-const lease = 2*stepLimit + 10*time.Second
+// lease is how long one process has to renew a grant. It outlasts the request.
+const lease = stepLimit + 10*time.Second
 
 // Access is an account's token, for the length of one call or listing.
 type Access struct {

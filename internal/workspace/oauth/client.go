@@ -158,8 +158,6 @@ func (c *client) credentials(ctx context.Context, ring vault.Ring, endpoint stri
 		return "", oauth2.AuthStyleInParams, nil
 	case c.Method == inBody:
 		return secret, oauth2.AuthStyleInParams, nil
-	case c.Method == inHeader:
-		return secret, oauth2.AuthStyleInHeader, nil
 	}
-	return secret, oauth2.AuthStyleAutoDetect, nil
+	return secret, oauth2.AuthStyleInHeader, nil
 }

@@ -206,9 +206,13 @@ func (k *Keeper) exchange(ctx context.Context, team string, p *pending, ring vau
 	case callback.Code == "":
 		return errors.New("the callback has no code")
 	default:
-		err = k.redeem(ctx, &p.Grant, ring, url.Values{
-			"grant_type": {"authorization_code"}, "code": {callback.Code}, "redirect_uri": {p.Redirect}, "code_verifier": {p.Verifier},
-		})
+		form := url.Values{"grant_type": {"authorization_code"}, "code": {callback.Code}, "redirect_uri": {p.Redirect}, "code_verifier": {p.Verifier}}
+		err = k.redeem(ctx, &p.Grant, ring, form)
+		// Some servers take a secret only in the body. That is learned now, so that a renewal is never a guess.
+		if c := &p.Grant.Client; c.Method == "" && c.Secret+c.SecretName != "" && err != nil {
+			c.Method = inBody
+			err = k.redeem(ctx, &p.Grant, ring, form)
+		}
 	}
 	k.forgetClient(ctx, team, &p.Grant, err)
 	return err

@@ -171,7 +171,7 @@ func fetch[T any](ctx context.Context, client *http.Client, place string) (*T, e
 	}
 	document := new(T)
 	if err := api.Unmarshal(body, document); err != nil {
-		return nil, fmt.Errorf("it is not the JSON that it should be: %.200s", err)
+		return nil, fmt.Errorf("it is not the JSON that it should be: %.200s", err.Error())
 	}
 	return document, nil
 }
