@@ -5,8 +5,15 @@ package interop_test
 import (
 	"archive/tar"
 	"compress/gzip"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/pem"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -14,9 +21,23 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 )
+
+// localCertificate names localhost too, which npm takes any address behind a proxy to be.
+func localCertificate(t *testing.T) tls.Certificate {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	testkit.Must(t, err)
+	template := &x509.Certificate{
+		Subject: pkix.Name{Organization: []string{"Acme"}}, DNSNames: []string{"localhost"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true,
+	}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	testkit.Must(t, err)
+	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}
+}
 
 // The server comes by npx from a registry on loopback, and tries Node's two clients, curl and Python.
 func TestRealClientsReachTheirHostsThroughTheRunsProxy(t *testing.T) {
@@ -40,9 +61,13 @@ func TestRealClientsReachTheirHostsThroughTheRunsProxy(t *testing.T) {
 		})
 		_, _ = archive.Close(), packed.Close()
 	})
-	bound, other := httptest.NewTLSServer(mux), httptest.NewTLSServer(mux)
-	defer bound.Close()
-	defer other.Close()
+	certificate := localCertificate(t)
+	bound, other := httptest.NewUnstartedServer(mux), httptest.NewUnstartedServer(mux)
+	for _, server := range []*httptest.Server{bound, other} {
+		server.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
+		server.StartTLS()
+		defer server.Close()
+	}
 
 	h := home{t, t.TempDir()}
 	roots := filepath.Join(h.dir, "roots.pem")
@@ -62,7 +87,7 @@ func TestRealClientsReachTheirHostsThroughTheRunsProxy(t *testing.T) {
 mcp_servers:
   - name: acme
     command: npx
-    args: [-y, --registry, %q, --cache, %q, --no-audit, --no-update-notifier, acme-mcp]
+    args: [-y, --registry, %q, --cache, %q, --fetch-retries=0, --no-audit, --no-update-notifier, acme-mcp]
     env: {ACME_KEY: secret.ACME}
 `, other.URL, filepath.Join(h.dir, "npm")), 0o600))
 	run(key, "secrets", "set", "ACME", "--host", bound.Listener.Addr().String())

@@ -68,14 +68,16 @@ func newAuthority(bindings []integration.Binding) (a *authority, err error) {
 
 // subject returns a host as a certificate lists it.
 func subject(host string) (names []string, addresses []net.IP) {
-	switch ip := net.ParseIP(host); {
-	case ip == nil:
+	ip := net.ParseIP(host)
+	if ip == nil {
 		return []string{strings.TrimSuffix(strings.ToLower(host), ".")}, nil
-	case ip.To4() != nil:
-		return nil, []net.IP{ip.To4()}
-	default:
-		return nil, []net.IP{ip}
+	} else if short := ip.To4(); short != nil {
+		ip = short
 	}
+	if ip.IsLoopback() {
+		names = []string{"localhost"} // which npm's proxy library checks an address as
+	}
+	return names, []net.IP{ip}
 }
 
 func (a *authority) pem() []byte {

@@ -8,12 +8,22 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/spotlight-tools/spotlight/integration"
 )
 
-// pointAt returns the variables that send every request to a proxy. Programs differ on which case they read.
-func pointAt(proxy *url.URL) map[string]string {
+// pointAt returns the variables that send requests to a proxy: all but those for
+// loopback, unless a secret is bound there. Programs differ on which case they read.
+func pointAt(proxy *url.URL, bindings []integration.Binding) map[string]string {
+	direct := "localhost,127.0.0.1"
+	if slices.ContainsFunc(bindings, func(b integration.Binding) bool {
+		names, _ := subject((&url.URL{Host: b.Host}).Hostname())
+		return strings.HasSuffix(strings.Join(names, ""), "localhost")
+	}) {
+		direct = proxy.Host // or Node would proxy again what a library sends to the proxy
+	}
 	env := map[string]string{"NODE_USE_ENV_PROXY": "1"}
-	for name, value := range map[string]string{"HTTPS_PROXY": proxy.String(), "HTTP_PROXY": proxy.String(), "NO_PROXY": ""} {
+	for name, value := range map[string]string{"HTTPS_PROXY": proxy.String(), "HTTP_PROXY": proxy.String(), "NO_PROXY": direct} {
 		env[name], env[strings.ToLower(name)] = value, value
 	}
 	return env

@@ -64,7 +64,7 @@ func Start(run *api.Client, grant api.Grant, getenv func(string) string) (_ *Pro
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(p.folder))
 	}
-	maps.Copy(p.Env, pointAt(&url.URL{Scheme: "http", User: p.user, Host: listener.Addr().String()}))
+	maps.Copy(p.Env, pointAt(&url.URL{Scheme: "http", User: p.user, Host: listener.Addr().String()}, p.bindings))
 
 	p.open, p.stop = context.WithCancel(context.Background())
 	quiet := log.New(io.Discard, "", 0) // the terminal is the harness's, and the server is told of each failure

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"encoding/pem"
 	"fmt"
 	"io"
@@ -175,6 +176,12 @@ func TestTheRelayNeedsTheTicketOfThatRunAndServer(t *testing.T) {
 }
 
 func TestAStreamFlowsAndEndsWithTheRun(t *testing.T) {
+	t.Run("forwarded", func(t *testing.T) { testStream(t, false) })
+	t.Run("tunnelled", func(t *testing.T) { testStream(t, true) })
+}
+
+func testStream(t *testing.T, tunnelled bool) {
+	t.Parallel()
 	next := make(chan string)
 	w := newWorld(t, httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
 		rw.Header().Set("Content-Type", "text/event-stream")
@@ -189,6 +196,14 @@ func TestAStreamFlowsAndEndsWithTheRun(t *testing.T) {
 		}
 	})))
 	acme := w.start(w.grants[0], nil)
+	if tunnelled { // as Node's fetch sends even plain HTTP
+		via := get[*url.URL](t)(url.Parse(acme.Env["HTTP_PROXY"]))
+		dial := goproxy.NewProxyHttpServer().NewConnectDialToProxyWithHandler(via.String(), func(r *http.Request) {
+			r.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.String())))
+		})
+		acme.Transport.Proxy = nil
+		acme.DialContext = func(_ context.Context, network, address string) (net.Conn, error) { return dial(network, address) }
+	}
 	resp, err := acme.RoundTrip(acme.request(w.host.URL, nil))
 	testkit.Must(t, err)
 	defer func() { _ = resp.Body.Close() }()
@@ -248,11 +263,19 @@ func TestTheAuthorityVouchesOnlyForTheBoundHosts(t *testing.T) {
 	w := newWorld(t, httptest.NewServer(http.HandlerFunc(echo)))
 	own := filepath.Join(t.TempDir(), "own.pem")
 	testkit.Must(t, os.WriteFile(own, []byte("the user's own"), 0o600))
-	for i, want := range []string{"[invalid] [127.0.0.1/32]", "[example.com] [127.0.0.1/32]"} {
-		p := w.start(w.grants[i], map[string]string{"NODE_EXTRA_CA_CERTS": own})
+	for host, want := range map[string]string{
+		"127.0.0.1:8443":   `[localhost] [127.0.0.1/32] "PROXY"`,
+		"[::1]":            `[localhost] [::1/128] "PROXY"`,
+		"*.Example.com":    `[example.com] [0.0.0.0/32] "localhost,127.0.0.1"`,
+		"acme.example.:80": `[acme.example] [0.0.0.0/32] "localhost,127.0.0.1"`,
+		"192.0.2.7":        `[invalid] [192.0.2.7/32] "localhost,127.0.0.1"`,
+	} {
+		w.grants[0].StandIns[0].Bindings = []integration.Binding{{Host: host}}
+		p := w.start(w.grants[0], map[string]string{"NODE_EXTRA_CA_CERTS": own})
 		block, rest := pem.Decode(get[[]byte](t)(os.ReadFile(p.Env["NODE_EXTRA_CA_CERTS"])))
 		certificate := get[*x509.Certificate](t)(x509.ParseCertificate(block.Bytes))
-		testkit.Equal(t, fmt.Sprint(certificate.PermittedDNSDomains, certificate.PermittedIPRanges), want)
+		want = strings.Replace(want, "PROXY", get[*url.URL](t)(url.Parse(p.Env["http_proxy"])).Host, 1)
+		testkit.Equal(t, fmt.Sprintf("%v %v %q", certificate.PermittedDNSDomains, certificate.PermittedIPRanges, p.Env["no_proxy"]), want)
 		testkit.Equal(t, string(rest), "the user's own")
 	}
 }
