@@ -183,6 +183,11 @@ func TestAServerOfARunUsesAKeyThatIsNowhereInTheRun(t *testing.T) {
 			testkit.Holds(t, agents, `"SSL_CERT_FILE=`+roots+`"`)
 			testkit.Equal(t, regexp.MustCompile(`(?i)_proxy=|spotlight-roots-|standin`).FindString(agents), "")
 			testkit.Equal(t, len(get[[]string](t)(filepath.Glob(filepath.Join(dir, "spotlight-roots-*")))), 0)
+
+			u.run("key: careful\nmcp_servers: [{name: acme, command: acme-mcp}]", "profile", "apply", "-")
+			_, found = u.run("", "run", "--station", "desk", "--", "agent")
+			testkit.Holds(t, found, "acme-mcp")
+			testkit.Equal(t, regexp.MustCompile(`HTTPS_PROXY|spotlight-roots-`).FindString(found), "") // with no secrets, there is no proxy
 		})
 	}
 }
