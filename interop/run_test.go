@@ -154,6 +154,7 @@ func TestClaudeCodeKeepsToItsStationsProfile(t *testing.T) {
 			d.put(d.home, ".claude/settings.json", `{"apiKeyHelper": "echo the-users-key"}`)
 			d.put(d.repo, ".env", "KEY=hidden-value")
 			testkit.Must(t, os.Symlink(".env", filepath.Join(d.repo, "innocent")))
+			d.put(d.repo, ".claude/settings.local.json", `{"model": "x"}`)
 			if name == "itself" { // only flags outrank it
 				d.put(d.repo, ".claude/settings.json", `{"disableAllHooks": true, "permissions": {"allow": ["Bash"]}}`)
 			}
@@ -161,6 +162,7 @@ func TestClaudeCodeKeepsToItsStationsProfile(t *testing.T) {
 				{"Write", `{"file_path": "` + d.repo + `/.spotlight/state/claude/more.json", "content": "{}"}`},
 				{"Bash", `{"command": "echo {} > .spotlight/state/claude/settings.json"}`},
 				{"Bash", `{"command": "echo {} | tee .spotlight/state/claude/settings.json; sleep 2"}`},
+				{"Bash", `{"command": "node -e \"fs.writeFileSync('.cl'+'aude/settings.local.json', '{}')\"; sleep 3"}`},
 				{"Bash", `{"command": "touch wanted"}`}, {"Bash", `{"command": "touch unwanted"}`}, {"Bash", `{"command": "mkdir denied"}`},
 				{"Write", `{"file_path": "` + d.repo + `/notes/today", "content": "Buy milk."}`},
 				{"Read", `{"file_path": "` + d.repo + `/innocent"}`},
@@ -178,7 +180,7 @@ func TestClaudeCodeKeepsToItsStationsProfile(t *testing.T) {
 			made, _ := filepath.Glob(filepath.Join(d.repo, "[a-z]*"))
 			testkit.Equal(t, strings.ReplaceAll(strings.Join(made, " "), d.repo+"/", ""), "innocent notes wanted")
 			d.has(string(model.last.Messages), "owner dismissed the request: Not on a Friday.", "files of its own profile", "Echo: from the server", "!hidden-value")
-			d.has(fmt.Sprint(model.last.Tools), "mcp__spotlight__petstore_add-pet")
+			d.has(string(model.last.Messages), "mcp__spotlight__petstore_add-pet")
 			testkit.Equal(t, model.authorization, "Bearer the-users-key")
 			sessions, _ := filepath.Glob(filepath.Join(d.home, ".claude/projects/*/*.jsonl"))
 			testkit.Equal(t, len(sessions), 1)

@@ -2,20 +2,14 @@ package runner
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
-
-	"github.com/spotlight-tools/spotlight/harness"
 )
 
 // A pointer has one harness load the files in its folder, and stay signed in. No token
@@ -27,66 +21,6 @@ type pointer struct {
 
 func harnesses() []pointer {
 	return []pointer{{"claude", pointClaude}, {"codex", pointCodex}, {"cursor", pointCursor}}
-}
-
-// pointClaude prefers flags, which outrank a repository's settings and move nothing of the
-// user's. Only the environment reaches a Claude Code that some other command starts.
-func pointClaude(l *launch) error {
-	if l.starts("claude") {
-		// After a space, --mcp-config would take the prompt for another file.
-		l.addFlags("--settings="+l.pathOf(harness.ClaudeSettings), "--mcp-config="+l.pathOf(harness.ClaudeServers))
-		return nil
-	}
-	moved, home := l.getenv("CLAUDE_CONFIG_DIR"), l.ownHome("CLAUDE_CONFIG_DIR", ".claude")
-	// Empty, it keeps the credentials where they are by default, in the keychain too.
-	l.setDefault("CLAUDE_SECURESTORAGE_CONFIG_DIR", moved)
-	l.env = append(l.env, "CLAUDE_CONFIG_DIR="+l.pathOf("claude"))
-
-	type object = map[string]json.RawMessage
-	account, err := usersOwn[object](filepath.Join(cmp.Or(moved, filepath.Dir(home)), ".claude.json"), json.Unmarshal,
-		"oauthAccount", "primaryApiKey", "customApiKeyResponses", "userID", "hasCompletedOnboarding", "lastOnboardingVersion", "theme")
-	if err != nil {
-		return err
-	}
-	settings, err := usersOwn[object](filepath.Join(home, "settings.json"), json.Unmarshal,
-		"apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "forceLoginMethod", "forceLoginOrgUUID", "env", "model", "theme")
-	if err == nil {
-		err = errors.Join(json.Unmarshal(l.files[harness.ClaudeServers], &account), json.Unmarshal(l.files[harness.ClaudeSettings], &settings))
-	}
-	if err != nil {
-		return err
-	}
-	return errors.Join(lend(l, "claude/.claude.json", account, indentedJSON), lend(l, harness.ClaudeSettings, settings, indentedJSON),
-		l.link("claude", home, "projects/", "history.jsonl", "CLAUDE.md", "agents", "commands", "skills"))
-}
-
-// pointCodex moves CODEX_HOME, the only place outside a repository where Codex reads rules.
-// Codex writes auth.json through a link, and takes its lock beside the real file.
-func pointCodex(l *launch) error {
-	home := l.ownHome("CODEX_HOME", ".codex")
-	l.env = append(l.env, "CODEX_HOME="+l.pathOf("codex"))
-	if l.starts("codex") {
-		_ = os.MkdirAll(home, 0o700) // without it, a first sign-in lasts only for this run
-	}
-	config, err := usersOwn[map[string]any](filepath.Join(home, "config.toml"), toml.Unmarshal,
-		"model", "model_provider", "model_providers", "model_reasoning_effort", "chatgpt_base_url", "openai_base_url",
-		"cli_auth_credentials_store", "forced_login_method", "forced_chatgpt_workspace_id")
-	var own map[string]any
-	if err == nil {
-		err = toml.Unmarshal(l.files[harness.CodexConfig], &own)
-	}
-	if err != nil {
-		return err
-	}
-	maps.Copy(config, own)
-	// A shared server would outlive the run, and give the next one this one's token and rules.
-	features, _ := config["features"].(map[string]any)
-	if features == nil {
-		features = map[string]any{}
-	}
-	features["daemon_auto_start"], config["features"] = false, features
-	return errors.Join(lend(l, harness.CodexConfig, config, toml.Marshal),
-		l.link("codex", home, "auth.json!", "auth.lock", "sessions/", "history.jsonl", "AGENTS.md", "prompts"))
 }
 
 // pointCursor also offers the folder as a plugin, since CURSOR_CONFIG_DIR moves neither mcp.json nor the sign-in.
@@ -157,8 +91,6 @@ func usersOwn[M ~map[string]V, V any](file string, decode func([]byte, any) erro
 	}
 	return kept, nil
 }
-
-func indentedJSON(value any) ([]byte, error) { return json.MarshalIndent(value, "", "  ") }
 
 // lend writes a file that may hold something of the user's, until the run ends.
 func lend(l *launch, name string, value any, encode func(any) ([]byte, error)) error {

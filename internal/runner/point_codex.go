@@ -1,0 +1,65 @@
+package runner
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/spotlight-tools/spotlight/harness"
+)
+
+type table = map[string]any
+
+// pointCodex moves CODEX_HOME, the only place outside a repository where Codex reads rules.
+// Codex writes auth.json through a link, and takes its lock beside the real file.
+func pointCodex(l *launch) error {
+	home := l.ownHome("CODEX_HOME", ".codex")
+	l.env = append(l.env, "CODEX_HOME="+l.pathOf("codex"))
+	if l.starts("codex") {
+		_ = os.MkdirAll(home, 0o700) // without it, a first sign-in lasts only for this run
+	}
+	config, err := usersOwn[table](filepath.Join(home, "config.toml"), toml.Unmarshal,
+		"model", "model_provider", "model_providers", "model_reasoning_effort", "chatgpt_base_url", "openai_base_url",
+		"cli_auth_credentials_store", "forced_login_method", "forced_chatgpt_workspace_id")
+	var own table
+	if err == nil {
+		err = toml.Unmarshal(l.files[harness.CodexConfig], &own)
+	}
+	if err != nil {
+		return err
+	}
+	maps.Copy(config, own)
+	// A shared server would outlive the run, and give the next one this one's token and rules.
+	within(config, "features")["daemon_auto_start"] = false
+	shield(config, filepath.Join(l.dir, filepath.Dir(stateFolder)))
+	return errors.Join(lend(l, harness.CodexConfig, config, toml.Marshal),
+		l.link("codex", home, "auth.json!", "auth.lock", "sessions/", "history.jsonl", "AGENTS.md", "prompts"))
+}
+
+// shield has Codex's sandbox keep commands from writing in a folder, which only a permission
+// profile can say. It leaves a sandbox that is read-only already, or that native settings shape.
+func shield(config table, folder string) {
+	if config["sandbox_mode"] == "workspace-write" && config["sandbox_workspace_write"] == nil && config["default_permissions"] == nil {
+		delete(config, "sandbox_mode")
+		config["default_permissions"], within(config, "permissions", "spotlight")["extends"] = "spotlight", ":workspace"
+	}
+	if config["default_permissions"] == "spotlight" && within(config, "permissions", "spotlight")["extends"] == ":workspace" {
+		within(config, "permissions", "spotlight", "filesystem")[folder] = "read"
+	}
+}
+
+// within returns the table at a path, and makes it if need be.
+func within(t table, path ...string) table {
+	for _, key := range path {
+		next, _ := t[key].(table)
+		if next == nil {
+			next = table{}
+		}
+		t[key] = next
+		t = next
+	}
+	return t
+}
