@@ -1,62 +1,67 @@
 package runner
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spotlight-tools/spotlight/harness"
 )
 
+// frozen blocks the reloading of settings, which a command of the agent's may have rewritten.
+const frozen = `{"matcher": "user_settings|project_settings|local_settings", "hooks": [{"type": "command", "command": "exit 2"}]}`
+
 // pointClaude prefers flags, which outrank a repository's settings and move nothing of the
 // user's. Only the environment reaches a Claude Code that some other command starts.
-func pointClaude(l *launch) error {
+func pointClaude(l *launch) (err error) {
+	settings := object{}
 	if l.starts("claude") {
-		// After a space, --mcp-config would take the prompt for another file.
-		l.addFlags("--settings="+l.pathOf(harness.ClaudeSettings), "--mcp-config="+l.pathOf(harness.ClaudeServers))
-		return nil
+		err = claudeByFlags(l)
+	} else {
+		settings, err = claudeByEnvironment(l)
 	}
-	moved, home := l.getenv("CLAUDE_CONFIG_DIR"), l.ownHome("CLAUDE_CONFIG_DIR", ".claude")
-	// Empty, it keeps the credentials where they are by default, in the keychain too.
-	l.setDefault("CLAUDE_SECURESTORAGE_CONFIG_DIR", moved)
-	l.env = append(l.env, "CLAUDE_CONFIG_DIR="+l.pathOf("claude"))
-
-	type object = map[string]json.RawMessage
-	account, err := usersOwn[object](filepath.Join(cmp.Or(moved, filepath.Dir(home)), ".claude.json"), json.Unmarshal,
-		"oauthAccount", "primaryApiKey", "customApiKeyResponses", "userID", "hasCompletedOnboarding", "lastOnboardingVersion", "theme")
-	if err != nil {
-		return err
-	}
-	settings, err := usersOwn[object](filepath.Join(home, "settings.json"), json.Unmarshal,
-		"apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "forceLoginMethod", "forceLoginOrgUUID", "env", "model", "theme")
 	if err == nil {
-		err = errors.Join(json.Unmarshal(l.files[harness.ClaudeServers], &account), json.Unmarshal(l.files[harness.ClaudeSettings], &settings), freeze(settings))
+		err = json.Unmarshal(l.files[harness.ClaudeSettings], &settings)
+	}
+	if err == nil {
+		err = settings.add("hooks", "ConfigChange", frozen)
 	}
 	if err != nil {
 		return err
 	}
-	return errors.Join(lend(l, "claude/.claude.json", account, indentedJSON), lend(l, harness.ClaudeSettings, settings, indentedJSON),
-		l.link("claude", home, "projects/", "history.jsonl", "CLAUDE.md", "agents", "commands", "skills"))
+	return l.lend(harness.ClaudeSettings, settings, indentedJSON)
 }
 
-// freeze keeps a session on the settings that it started with. It would reload those in its own folder when they change.
-func freeze(settings map[string]json.RawMessage) (err error) {
-	var hooks map[string][]json.RawMessage
-	if err := json.Unmarshal(settings["hooks"], &hooks); err != nil {
-		return err
+func claudeByFlags(l *launch) error {
+	if slices.ContainsFunc(l.command, func(arg string) bool { return strings.HasPrefix(arg+"=", "--settings=") }) {
+		return errors.New("claude takes one --settings, and yours would replace the profile; put those settings under the profile's native.claude-code")
 	}
-	hooks["ConfigChange"] = append(hooks["ConfigChange"], json.RawMessage(`{"hooks": [{"type": "command", "command": "exit 2"}]}`))
-	settings["hooks"], err = json.Marshal(hooks)
-	return err
+	// After a space, --mcp-config would take the prompt for another file.
+	l.addFlags("--settings="+l.pathOf(harness.ClaudeSettings), "--mcp-config="+l.pathOf(harness.ClaudeServers))
+	return nil
 }
 
-func indentedJSON(value any) ([]byte, error) {
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	err := enc.Encode(value)
-	return out.Bytes(), err
+// claudeByEnvironment returns the user's settings that the run must keep.
+func claudeByEnvironment(l *launch) (object, error) {
+	moved, home := l.getenv("CLAUDE_CONFIG_DIR"), l.ownHome("CLAUDE_CONFIG_DIR", ".claude")
+	// Even empty, it keeps the credentials where they were, in the keychain too.
+	const credentials = "CLAUDE_SECURESTORAGE_CONFIG_DIR"
+	if _, set := l.lookup(credentials); !set {
+		l.env = append(l.env, credentials+"="+moved)
+	}
+	l.env = append(l.env, "CLAUDE_CONFIG_DIR="+l.pathOf("claude"))
+	l.link("claude", home, "projects/", "history.jsonl", "CLAUDE.md", "agents", "commands", "skills")
+
+	account := usersOwn[object](l, filepath.Join(cmp.Or(moved, l.home), ".claude.json"), json.Unmarshal,
+		"oauthAccount", "primaryApiKey", "customApiKeyResponses", "userID", "hasCompletedOnboarding", "lastOnboardingVersion", "theme")
+	if err := json.Unmarshal(l.files[harness.ClaudeServers], &account); err != nil {
+		return nil, err
+	}
+	l.lent = append(l.lent, "claude/backups") // of .claude.json
+	settings := usersOwn[object](l, filepath.Join(home, "settings.json"), json.Unmarshal,
+		"apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "forceLoginMethod", "forceLoginOrgUUID", "env", "model", "theme")
+	return settings, l.lend("claude/.claude.json", account, indentedJSON)
 }

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -21,22 +20,20 @@ func pointCodex(l *launch) error {
 	if l.starts("codex") {
 		_ = os.MkdirAll(home, 0o700) // without it, a first sign-in lasts only for this run
 	}
-	config, err := usersOwn[table](filepath.Join(home, "config.toml"), toml.Unmarshal,
+	l.link("codex", home, "auth.json!", "auth.lock", "sessions/", "history.jsonl", "AGENTS.md", "prompts")
+
+	config := usersOwn[table](l, filepath.Join(home, "config.toml"), toml.Unmarshal,
 		"model", "model_provider", "model_providers", "model_reasoning_effort", "chatgpt_base_url", "openai_base_url",
 		"cli_auth_credentials_store", "forced_login_method", "forced_chatgpt_workspace_id")
 	var own table
-	if err == nil {
-		err = toml.Unmarshal(l.files[harness.CodexConfig], &own)
-	}
-	if err != nil {
+	if err := toml.Unmarshal(l.files[harness.CodexConfig], &own); err != nil {
 		return err
 	}
 	maps.Copy(config, own)
 	// A shared server would outlive the run, and give the next one this one's token and rules.
 	within(config, "features")["daemon_auto_start"] = false
 	shield(config, filepath.Join(l.dir, filepath.Dir(stateFolder)))
-	return errors.Join(lend(l, harness.CodexConfig, config, toml.Marshal),
-		l.link("codex", home, "auth.json!", "auth.lock", "sessions/", "history.jsonl", "AGENTS.md", "prompts"))
+	return l.lend(harness.CodexConfig, config, toml.Marshal)
 }
 
 // shield has Codex's sandbox keep commands from writing in a folder, which only a permission

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -15,6 +16,7 @@ type launch struct {
 	command, env []string
 	// dir is the working directory, without links, and home is the user's.
 	dir, home string
+	warnings  io.Writer
 
 	*state
 	// files are the profile's, and lent names those in the state that hold something of the user's.
@@ -108,9 +110,8 @@ func (l *launch) end() {
 		if data, ours := l.files[name]; ours {
 			_ = l.put(name, data)
 		} else {
-			_ = l.Remove(name)
+			_ = l.RemoveAll(name) // of a link, only the link
 		}
 	}
-	_ = l.RemoveAll("claude/backups") // of .claude.json
 	l.release()
 }

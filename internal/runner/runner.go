@@ -45,7 +45,7 @@ func (j Job) Run(ctx context.Context) (status int, err error) {
 		}
 	}()
 
-	l := &launch{command: j.Command, env: append(j.withoutSecrets(slices.DeleteFunc(slices.Clone(j.Env), j.withholds), run.Profile),
+	l := &launch{command: j.Command, warnings: j.Err, env: append(j.withoutSecrets(slices.DeleteFunc(slices.Clone(j.Env), j.withholds), run.Profile),
 		"SPOTLIGHT_URL="+j.URL, "SPOTLIGHT_TOKEN="+run.Token, "SPOTLIGHT_RUN="+run.ID)}
 	done, err := j.equip(ctx, run, l)
 	if err != nil {
