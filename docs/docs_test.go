@@ -92,7 +92,7 @@ func TestEveryWarningCodeHasARow(t *testing.T) {
 	}
 	count := 0
 	for path, text := range files(t, ".go") {
-		if !strings.HasPrefix(path, "toolspec") {
+		if !strings.HasPrefix(path, "toolspec") && !strings.HasPrefix(path, "harness") {
 			continue
 		}
 		for _, code := range regexp.MustCompile(`\bCode += "([a-z-]+)"`).FindAllStringSubmatch(text, -1) {

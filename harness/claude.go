@@ -18,10 +18,9 @@ func claudeTools(kind Kind) []string {
 // for what they cannot see, and PermissionRequest answers each prompt by the profile.
 func (r *renderer) claude() error {
 	r.harness = ClaudeCode
-	lists := ruleLists{}
+	lists := r.claudeLists()
 	var watched []string
 	for _, kind := range kinds() {
-		r.claudeKind(r.rules[kind], lists)
 		watched = append(watched, claudeTools(kind)...)
 	}
 	lists.add(Allow, "WebFetch", "WebSearch")
@@ -49,13 +48,21 @@ func (r *renderer) claude() error {
 	return r.writeServers(ClaudeServers, "${%s}")
 }
 
+func (r *renderer) claudeLists() ruleLists {
+	lists := ruleLists{}
+	for _, kind := range kinds() {
+		r.claudeKind(r.rules[kind], lists)
+	}
+	return lists
+}
+
 func (r *renderer) claudeKind(set *ruleSet, lists ruleLists) {
 	bare, exceptions := set.bare.verdict, set.exceptions()
 	tools := claudeTools(set.bare.kind)
 	if r.hooked() && len(exceptions) > 0 {
 		bare = Ask // the hook answers the prompt, and without it nothing runs unasked
 	}
-	if bare == Allow && set.strict() {
+	if bare == Allow && set.strict() && set.bare.kind != Edit {
 		tools = tools[:1] // the others might not heed the patterns
 	}
 	lists.add(bare, tools...)
@@ -111,6 +118,9 @@ func (r *renderer) claudeCommand(rule rule) string {
 		pattern = strings.ReplaceAll(pattern, ":*", "*")
 		r.warn(Stricter, rule, "%s is written as Bash(%s), since Claude Code gives :* a meaning of its own.", pattern)
 	}
+	if rule.strict() && !r.hooked() {
+		r.warn(NotHeld, rule, "%s is not held by Claude Code inside sh -c, or where the command is spelled another way.")
+	}
 	return pattern
 }
 
@@ -118,6 +128,15 @@ func (r *renderer) claudeCommand(rule rule) string {
 // One slash would start it at the settings file, so the root takes two.
 func (r *renderer) claudePath(rule rule) string {
 	p, glob := rule.path, rule.path.glob()
+	negated := func(token string) bool { return strings.HasPrefix(token, "[!") || strings.HasPrefix(token, "[^") }
+	if widened := p.widened(negated); !slices.Equal(widened, p.segments) { // Claude Code reads [!a] as ! or a
+		if !rule.strict() {
+			return ""
+		}
+		p = &pathPattern{p.anchor, widened}
+		glob = p.glob()
+		r.warn(Stricter, rule, "%s is widened to %s, since Claude Code has no negated [...].", glob)
+	}
 	special := strings.ContainsAny(glob[:1], "!#~")
 	switch {
 	case p.segments[0] == "..":
@@ -173,7 +192,9 @@ func claudePatternMatches(pattern string, verdict Verdict, kind Kind, a action, 
 			pattern = start + " *"
 		}
 		p := parseCommandPattern(pattern)
-		return slices.ContainsFunc(a.forms, func(f form) bool { return f.grants && p.matches(0, f, false) })
+		return slices.ContainsFunc(a.forms, func(f form) bool {
+			return (f.grants || verdict != Allow && !f.obscure) && p.matches(0, f, false)
+		})
 	}
 	p, err := parsePathPattern(strings.TrimPrefix(pattern, "./"))
 	if err != nil {

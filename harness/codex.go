@@ -116,8 +116,8 @@ func (r *renderer) codexCommandWarnings(rule rule) {
 	switch {
 	case rule.verdict != Ask:
 	case r.hooked():
-		r.warn(OwnPrompt, rule, "%s reaches the inbox where Codex would prompt and runs the permission hook. "+
-			"Where hooks are off Codex's own prompt asks, and codex exec, which never prompts, refuses the command.")
+		r.warn(OwnPrompt, rule, "%s reaches the inbox only while Codex trusts the permission hook. "+
+			"Otherwise Codex's own prompt asks, and only where the command is not behind a wrapper or in a script.")
 	default:
 		r.warn(OwnPrompt, rule, "%s is asked by Codex's own prompt, and not in the inbox.")
 	}

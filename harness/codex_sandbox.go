@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+const workspaceWrite = "workspace-write"
+
 // A sandbox is what Codex's commands and patches may do to files.
 type sandbox struct {
 	readOnly bool
@@ -40,9 +42,8 @@ func sandboxOf(rules policy) sandbox {
 	// A more specific entry must not open what a read rule has closed.
 	opens := func(p *pathPattern) bool {
 		return slices.ContainsFunc(hidden, func(e sandboxEntry) bool {
-			name, literal := e.path.literal()
 			nowhere := Place{}.orNowhere()
-			return literal && e.path.matches(p.location(nowhere), nowhere, broadly) || name == "." && p.anchor == e.path.anchor
+			return e.path.matches(p.location(nowhere), nowhere, anyCase)
 		})
 	}
 	for _, r := range edits.patterns {
@@ -82,37 +83,83 @@ func (e sandboxEntry) keys() []string {
 	return slices.Compact([]string{glob, strings.TrimSuffix(glob, "/**") + "/**"})
 }
 
-func (r *renderer) codexSandbox(config table) []pin {
+// codexBox is the profile's sandbox, made read-only if native settings ask for that.
+func (r *renderer) codexBox() sandbox {
 	box := sandboxOf(r.rules)
-	r.codexSandboxWarnings(box)
-	mode, base := "workspace-write", ":workspace"
-	if box.readOnly {
-		mode, base = "read-only", ":read-only"
+	native, _ := r.profile.Native.of(Codex) // checked before rendering
+	if native["sandbox_mode"] == "read-only" || native["default_permissions"] == ":read-only" {
+		box.readOnly, box.entries = true, slices.DeleteFunc(box.entries, func(e sandboxEntry) bool { return e.access == "write" })
 	}
-	const because = "it would undo the sandbox that holds the read and edit rules"
-	if len(box.entries) == 0 {
-		if config["sandbox_mode"] = mode; !box.readOnly {
-			return nil
+	return box
+}
+
+// codexSandbox uses a permission profile only for single paths, since any sandbox_mode switches those off.
+func (r *renderer) codexSandbox(config table) []pin {
+	r.codexSandboxWarnings(sandboxOf(r.rules))
+	native, _ := r.profile.Native.of(Codex) // checked before rendering
+	chosen, _ := native["default_permissions"].(string)
+	if !r.rules[Read].strict() && !r.rules[Edit].strict() {
+		if chosen == "" {
+			config["sandbox_mode"] = workspaceWrite
 		}
-		return []pin{{path: "sandbox_mode", because: because}, {path: "default_permissions", because: because}}
+		return nil
 	}
-	files, inWorkspace := table{}, table{}
+	box, files := r.codexBox(), table{}
 	for _, e := range box.entries {
 		into := files
 		if e.path.anchor == inDir || e.path.anchor == anyDepth {
-			into, files[":workspace_roots"] = inWorkspace, inWorkspace
+			into = inner(files, ":workspace_roots")
 		}
 		for _, key := range e.keys() {
 			into[key] = e.access
 		}
 	}
-	config["default_permissions"] = "spotlight"
-	config["permissions"] = table{"spotlight": table{"extends": base, "filesystem": files}}
+	for _, name := range []string{chosen, "spotlight"} {
+		theirs, _ := lookUp(native, "permissions", name, "filesystem").(table)
+		copyDenies(files, theirs)
+	}
+	mode, base := workspaceWrite, ":workspace"
+	if box.readOnly {
+		mode, base = "read-only", ":read-only"
+	}
+	if len(files) == 0 {
+		config["sandbox_mode"] = mode
+	} else {
+		config["default_permissions"] = "spotlight"
+		config["permissions"] = table{"spotlight": table{"extends": base, "filesystem": files}}
+	}
+	if nowhere := (Place{}).orNowhere(); box.hides([]string{nowhere.Dir + "/AGENTS.md"}, nowhere) {
+		config["project_doc_max_bytes"] = 0 // Codex does not start if it tries to read the file and cannot
+	}
 	var pins []pin
 	for _, path := range []string{"sandbox_mode", "default_permissions", "permissions.spotlight.extends", "permissions.spotlight.filesystem"} {
-		pins = append(pins, pin{path: path, because: because})
+		pins = append(pins, pin{path: path, because: "it would undo the sandbox that holds the read and edit rules, which keeps any native deny or read-only mode"})
 	}
 	return pins
+}
+
+// copyDenies carries the denied paths of a native permission profile over to the generated one.
+func copyDenies(into, from table) {
+	for key, value := range from {
+		if nested, ok := value.(table); ok {
+			copyDenies(inner(into, key), nested)
+		} else if value == "deny" || value == "none" {
+			into[key] = "deny"
+		}
+	}
+}
+
+// inner returns the table under a key, which it makes if there is none.
+func inner(t table, key string) table {
+	nested, ok := t[key].(table)
+	if !ok {
+		nested = table{}
+		if access, given := t[key]; given {
+			nested["."] = access
+		}
+		t[key] = nested
+	}
+	return nested
 }
 
 func (r *renderer) codexSandboxWarnings(box sandbox) {
@@ -143,6 +190,8 @@ func (r *renderer) codexSandboxWarnings(box sandbox) {
 		case !rule.strict():
 		case !rule.bare() && !sandboxPath(rule.path, "read") && !edits.bare.strict():
 			r.warn(Stricter, rule, "%s makes Codex's whole sandbox read-only, since it can protect only a named file or folder. %s.", who)
+		case rule.verdict == Ask && box.has(rule) && reads.strict():
+			r.warn(Stricter, rule, "%s is read-only in Codex's sandbox, and stays so once approved, since Codex never leaves a sandbox that denies reads.")
 		case rule.verdict == Ask:
 			r.warn(OwnPrompt, rule, "%s is read-only in Codex's sandbox. %s.", who)
 		default:
@@ -155,8 +204,9 @@ func (r *renderer) codexSandboxWarnings(box sandbox) {
 func (b sandbox) access(name string, at Place) (access, entry string) {
 	access, entry = "read", "read-only"
 	if !b.readOnly {
-		entry = "workspace-write"
-		if slices.ContainsFunc([]string{at.Dir, "/tmp"}, func(root string) bool { return strings.HasPrefix(name+"/", root+"/") }) {
+		entry = workspaceWrite
+		under := func(root string) bool { return strings.HasPrefix(name+"/", root+"/") }
+		if (under(at.Dir) || under("/tmp")) && !under(at.Dir+"/.git") && !under(at.Dir+"/.codex") {
 			access = "write"
 		}
 	}
@@ -166,4 +216,12 @@ func (b sandbox) access(name string, at Place) (access, entry string) {
 		}
 	}
 	return access, entry
+}
+
+// hides reports whether any of the files is denied. A patch to one may seem to succeed, on a mask.
+func (b sandbox) hides(names []string, at Place) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		access, _ := b.access(name, at)
+		return access == "deny"
+	})
 }

@@ -79,7 +79,7 @@ func (r *renderer) cursorKind(set *ruleSet, lists ruleLists) bool {
 			r.warn(Stricter, rule, "%s is left out of Cursor's allow list, where it would allow more than it says, so Cursor prompts for it.")
 		}
 	}
-	return kind != Read
+	return true
 }
 
 // overlaps reports whether two patterns of one kind may match the same request.
@@ -103,8 +103,6 @@ func (r *renderer) cursorStrict(rule rule, lists ruleLists) bool {
 	entries, exact := cursorEntries(rule)
 	lists.add(Deny, entries...)
 	switch {
-	case entries == nil && rule.kind == Read:
-		r.warn(NotHeld, rule, "%s cannot be held at all: Cursor's patterns cannot name that path.")
 	case entries == nil:
 		r.warn(NotHeld, rule, "%s cannot be held as a deny in Cursor, whose patterns cannot express it. Cursor prompts instead, for every %s that no entry allows.", unit)
 		return false
@@ -135,18 +133,11 @@ func cursorEntries(r rule) (entries []string, exact bool) {
 		return []string{"Shell(" + words[0] + ":" + strings.TrimSuffix(rest, "*") + "*)"}, false
 	}
 	p := r.path
-	if p.segments[0] == ".." && p.anchor != inRoot && len(p.segments) == 1 {
-		return nil, false
-	}
-	segments, start := slices.Clone(p.segments), map[anchor]string{anyDepth: "**/", inRoot: "/"}[p.anchor]
-	exact = p.anchor != inHome && segments[0] != ".."
-	if !exact { // there is no ~ or .., so it is looked for under every folder
-		start, segments = "/**/", slices.DeleteFunc(segments, func(s string) bool { return s == ".." })
-	}
-	for i, segment := range segments {
-		if at := strings.IndexAny(segment, `[\{}()!`); at >= 0 {
-			segments[i], exact = strings.TrimRight(segment[:at], "*")+"*", false
-		}
+	segments := p.widened(func(token string) bool { return strings.ContainsAny(token, `[\{}()!`) })
+	start := map[anchor]string{anyDepth: "**/", inRoot: "/"}[p.anchor]
+	exact = slices.Equal(segments, p.segments)
+	if p.anchor == inHome || segments[0] == ".." { // there is no ~ or .., so it is looked for under every folder
+		start, segments, exact = "/**/", slices.DeleteFunc(segments, func(s string) bool { return s == ".." }), false
 	}
 	glob := start + strings.Join(segments, "/")
 	for _, pattern := range slices.Compact([]string{glob, strings.TrimSuffix(glob, "/**") + "/**"}) {

@@ -63,7 +63,11 @@ func (rules policy) decide(r *Request, at Place) Decision {
 		case set == nil:
 			d.Parts = append(d.Parts, Part{Kind: r.Kind, Subject: subject, Verdict: Allow})
 		case r.Kind == Execute:
-			d.Parts = append(d.Parts, rules.judgeScript(subject, at, from)...)
+			actions := readScript(subject).actions
+			d.Parts = append(d.Parts, rules.judgeScript(subject, actions, at, from)...)
+			if r.Harness == ClaudeCode {
+				d.Parts = append(d.Parts, rules[Read].judgeShown(actions, at, from)...)
+			}
 		default:
 			d.Parts = append(d.Parts, set.judgePath(subject, at.resolve(subject, from), at, r.search))
 		}
@@ -98,16 +102,16 @@ func (s *ruleSet) judge(subject string, surely, maybe func(rule) bool) Part {
 func (s *ruleSet) judgePath(subject, name string, at Place, search bool) Part {
 	return s.judge(subject, func(r rule) bool {
 		if r.strict() {
-			return r.path.matches(name, at, broadly)
+			return r.path.matches(name, at, anyCase)
 		}
 		return r.path.matches(name, at, exactly)
 	}, func(r rule) bool { return search && r.verdict == Ask && r.path.matches(name, at, beneath) })
 }
 
-func (rules policy) judgeScript(text string, at Place, from string) []Part {
+func (rules policy) judgeScript(text string, actions []action, at Place, from string) []Part {
 	var parts []Part
 	var commands []action
-	for _, a := range readScript(text).actions {
+	for _, a := range actions {
 		if a.kind != Execute {
 			parts = append(parts, rules[a.kind].judgeRedirection(a, at, from))
 			continue
@@ -119,9 +123,9 @@ func (rules policy) judgeScript(text string, at Place, from string) []Part {
 			parts = append(parts, part)
 		}
 	}
-	if parts == nil {
+	if parts == nil || commands == nil { // a shell still runs
 		bare := rules[Execute].bare
-		return []Part{{Kind: Execute, Subject: text, Verdict: bare.verdict, Rule: bare.text}}
+		parts = append(parts, Part{Kind: Execute, Subject: text, Verdict: bare.verdict, Rule: bare.text})
 	}
 	return parts
 }
@@ -165,4 +169,26 @@ func (s *ruleSet) judgeRedirection(a action, at Place, from string) Part {
 		}
 	}
 	return strictest
+}
+
+// judgeShown judges the files that cat and its like are plainly given, where a pattern asks or
+// denies. Claude Code takes those as reads, and its hook must not answer such a prompt with an allow.
+func (s *ruleSet) judgeShown(actions []action, at Place, from string) []Part {
+	viewers := strings.Fields("cat tac nl head tail less more cut sort uniq sed awk grep rg diff base64 od xxd hexdump strings jq")
+	var parts []Part
+	for _, a := range actions {
+		if a.kind != Execute {
+			continue
+		}
+		words := strings.Split(a.forms[len(a.forms)-1].text, gap)
+		if !slices.Contains(viewers, words[0]) {
+			continue
+		}
+		for _, name := range words[1:] {
+			if part := s.judgePath(name, at.resolve(name, from), at, false); part.Verdict != Allow && part.Rule != s.bare.text {
+				parts = append(parts, part)
+			}
+		}
+	}
+	return parts
 }

@@ -43,7 +43,7 @@ func (p *Profile) Explain(kind Kind, subject string, at Place, opts Options) (*E
 		// Codex reads files only through commands, so its hook sees no read.
 		if r.hooked() && own.verdict != Deny && (h == ClaudeCode || h == Codex && kind != Read) {
 			request := &Request{Harness: h, Tool: claudeTools(kind)[0], Kind: kind, Subjects: []string{subject}}
-			outcome.afterHook(e.Verdict, p.leftToHarness(request, at))
+			outcome.afterHook(r.rules.decide(request, at).Verdict, p.leftToHarness(request, at))
 		}
 		if h == Codex && own.verdict == Ask && r.final[h]["approval_policy"] == "never" {
 			outcome = Outcome{Harness: h, Verdict: Deny, Because: own.entry + ", under approval_policy = never"}
@@ -91,7 +91,7 @@ func listOutcome(h Name, lists ruleLists, kind Kind, subject string, at Place) m
 }
 
 func (r *renderer) codexOutcome(kind Kind, subject string, at Place) match {
-	config, box := r.final[Codex], sandboxOf(r.rules)
+	config, box := r.final[Codex], r.codexBox()
 	if kind != Edit && lookUp(config, "features", "shell_tool") == false {
 		return match{Deny, "features.shell_tool = false"}
 	}
@@ -102,7 +102,6 @@ func (r *renderer) codexOutcome(kind Kind, subject string, at Place) match {
 	if config["sandbox_mode"] == "danger-full-access" && strictest.verdict == Allow {
 		return match{Allow, "sandbox_mode = danger-full-access"}
 	}
-	box.readOnly = box.readOnly || config["sandbox_mode"] == "read-only"
 	files := slices.DeleteFunc(actionsOf(kind, subject), func(a action) bool { return a.kind == Execute })
 	for _, a := range files {
 		access, entry := box.access(at.resolve(a.file.text, at.Dir), at)

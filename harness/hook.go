@@ -123,11 +123,13 @@ func (p *Profile) Answer(r *Request, at Place, ask func(Decision) (approved bool
 	switch {
 	case d.Verdict == Deny:
 		return r.reply(Deny, d.Reason())
+	case r.Harness == Codex && r.Kind == Edit && sandboxOf(rules).hides(r.paths(at.orNowhere()), at.orNowhere()):
+		return r.reply(Deny, "The profile keeps Codex from reading that file, so an edit of it would be lost.")
 	case d.Verdict == Allow && p.leftToHarness(r, at):
 		return nil
 	case d.Verdict == Allow:
 		return r.reply(Allow, d.Reason())
-	case r.event == preToolUse && (r.Harness == ClaudeCode || codexWillPrompt(rules, r, at)):
+	case r.event == preToolUse && willPrompt(rules, r, at.orNowhere()):
 		return r.reply(Ask, d.Reason()) // it comes back as a PermissionRequest
 	}
 	if approved, why := ask(d); !approved {
@@ -136,16 +138,50 @@ func (p *Profile) Answer(r *Request, at Place, ask func(Decision) (approved bool
 	return r.reply(Allow, "A person approved it.")
 }
 
-// codexWillPrompt reports whether Codex's own rules or sandbox are sure to stop a request.
-func codexWillPrompt(rules policy, r *Request, at Place) bool {
+// willPrompt reports whether the harness's own rules stop a request. If they do not, the person
+// is asked at once: without a terminal, a prompt that only a hook has called for is a refusal.
+func willPrompt(rules policy, r *Request, at Place) bool {
+	if r.Harness == ClaudeCode {
+		lists := (&renderer{rules: rules, Options: Options{Hook: []string{"hook"}}}).claudeLists()
+		return r.asks(lists, at)
+	}
 	if r.Kind == Execute {
 		_, matched := codexMatch(prefixRules(rules[Execute]), r.Subjects[0])
 		return matched
 	}
-	at, box := at.orNowhere(), sandboxOf(rules)
-	return slices.ContainsFunc(r.Subjects, func(subject string) bool {
-		access, _ := box.access(at.resolve(subject, at.resolve(r.Dir, at.Dir)), at)
-		return access != "write" && box.readOnly
+	box := sandboxOf(rules)
+	return slices.ContainsFunc(r.paths(at), func(name string) bool {
+		access, entry := box.access(name, at)
+		return access != "write" && entry != workspaceWrite // which also opens folders that are not known here
+	})
+}
+
+// paths returns the subjects as absolute paths.
+func (r *Request) paths(at Place) []string {
+	paths := make([]string, len(r.Subjects))
+	for i, subject := range r.Subjects {
+		paths[i] = at.resolve(subject, at.resolve(r.Dir, at.Dir))
+	}
+	return paths
+}
+
+// asks reports whether an entry of Claude Code's ask list matches the request.
+func (r *Request) asks(lists ruleLists, at Place) bool {
+	if slices.ContainsFunc(lists[Ask], func(entry string) bool {
+		tool, _, patterned := strings.Cut(entry, "(")
+		return (!patterned || r.Kind == Other) && (matchGlob(tool, r.Tool, false) || strings.HasPrefix(r.Tool, tool+"__"))
+	}) {
+		return true
+	}
+	subjects := r.Subjects
+	if r.Kind != Execute {
+		subjects = r.paths(at)
+	}
+	return r.Kind != Other && slices.ContainsFunc(subjects, func(subject string) bool {
+		return slices.ContainsFunc(actionsOf(r.Kind, subject), func(a action) bool {
+			_, matched := claudeMatch(ruleLists{Ask: lists[Ask]}, a.kind, a, at)
+			return matched && !a.given && a.kind == r.Kind
+		})
 	})
 }
 
@@ -157,29 +193,13 @@ func (p *Profile) leftToHarness(r *Request, at Place) bool {
 		return true
 	case r.Tool == "AskUserQuestion" || r.Tool == "ExitPlanMode" || r.planning && r.Kind != Read:
 		return true
-	case r.Kind == Edit && slices.ContainsFunc(r.Subjects, func(name string) bool { return guarded(r.Harness, at.resolve(name, at.resolve(r.Dir, at.Dir)), at) }):
+	case r.Kind == Edit && slices.ContainsFunc(r.paths(at), func(name string) bool { return guarded(r.Harness, name, at) }):
 		return true
 	case r.Harness == Codex:
 		return false
 	}
 	native, _ := p.Native.of(ClaudeCode) // settings that cannot be read are never rendered
-	asks := ruleLists{Ask: listsIn(native)[Ask]}
-	if slices.ContainsFunc(asks[Ask], func(entry string) bool {
-		tool, _, patterned := strings.Cut(entry, "(")
-		judged := patterned && r.Kind != Other
-		return !judged && (matchGlob(tool, r.Tool, false) || strings.HasPrefix(r.Tool, tool+"__"))
-	}) {
-		return true
-	}
-	return r.Kind != Other && slices.ContainsFunc(r.Subjects, func(subject string) bool {
-		return slices.ContainsFunc(actionsOf(r.Kind, subject), func(a action) bool {
-			for i := range a.forms {
-				a.forms[i].grants = true
-			}
-			_, matched := claudeMatch(asks, a.kind, a, at)
-			return matched
-		})
-	})
+	return r.asks(listsIn(native), at)
 }
 
 // guarded reports whether a harness protects a file of its own accord: for

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Place says what relative paths and ~ stand for. Both paths are absolute.
@@ -85,6 +86,39 @@ func segmentsOf(name string) []string {
 // glob is the pattern without its anchor.
 func (p *pathPattern) glob() string { return strings.Join(p.segments, "/") }
 
+// widened returns the segments with a ? for each class, escape or character that a harness would misread.
+func (p *pathPattern) widened(misread func(token string) bool) []string {
+	segments := make([]string, len(p.segments))
+	for i, rest := range p.segments {
+		for rest != "" {
+			token := rest[:tokenSize(rest)]
+			if rest = rest[len(token):]; misread(token) {
+				token = "?"
+			}
+			segments[i] += token
+		}
+	}
+	return segments
+}
+
+// tokenSize measures the class, escape or character that a valid segment starts with.
+func tokenSize(segment string) int {
+	_, size := utf8.DecodeRuneInString(segment)
+	switch segment[0] {
+	case '\\':
+		_, escaped := utf8.DecodeRuneInString(segment[1:])
+		size += escaped
+	case '[':
+		for ; size < len(segment)-1 && segment[size] != ']'; size++ {
+			if segment[size] == '\\' {
+				size++
+			}
+		}
+		size++
+	}
+	return min(size, len(segment))
+}
+
 // literal returns the path that the pattern names, if it has no wildcard but a final **.
 func (p *pathPattern) literal() (string, bool) {
 	name := path.Clean(strings.TrimSuffix("./"+p.glob(), "/**"))
@@ -97,9 +131,8 @@ type reach int
 const (
 	// exactly is for an allow.
 	exactly reach = iota
-	// broadly ignores letter case, as some file systems do, and lets a pattern
-	// of any depth match outside the working directory too.
-	broadly
+	// anyCase ignores letter case, as some file systems do.
+	anyCase
 	// beneath also matches a folder in which a match may lie.
 	beneath
 )
@@ -125,7 +158,7 @@ func (p *pathPattern) matches(name string, at Place, how reach) bool {
 	for shared < min(len(names), len(start)) && names[shared] == start[shared] {
 		shared++
 	}
-	if shared < len(start) && (p.anchor != anyDepth || how == exactly) {
+	if shared < len(start) {
 		return how == beneath && shared == len(names)
 	}
 	names = names[shared:]

@@ -26,6 +26,8 @@ type form struct {
 	word // all its words, with gaps between
 	// grants says that an allow for this form is an allow for the command.
 	grants bool
+	// obscure says that Claude Code's own rules do not look so far.
+	obscure bool
 }
 
 func formOf(words []word, grants bool) form {
@@ -33,7 +35,7 @@ func formOf(words []word, grants bool) form {
 	for i, w := range words {
 		texts[i], shapes[i] = w.text, w.shape
 	}
-	return form{word{strings.Join(texts, gap), strings.Join(shapes, gap)}, grants}
+	return form{word: word{strings.Join(texts, gap), strings.Join(shapes, gap)}, grants: grants}
 }
 
 // An action is one thing that a script does: a command, or a redirection's use of a file.

@@ -76,16 +76,20 @@ func harmlessVariables(assigns []word) bool {
 func (s *script) command(written string, assigns, words []word, depth int) {
 	at := len(s.actions)
 	s.actions = append(s.actions, action{}) // it comes before the commands that it runs
-	a, grants := action{kind: Execute, written: written}, true
+	a, grants, obscure := action{kind: Execute, written: written}, true, false
+	add := func(words []word) {
+		a.forms = append(a.forms, formOf(words, grants))
+		a.forms[len(a.forms)-1].obscure = obscure
+	}
 	for ; len(assigns)+len(words) > 0; depth++ {
 		if len(assigns) > 0 {
-			a.forms = append(a.forms, formOf(slices.Concat(assigns, words), grants))
+			add(slices.Concat(assigns, words))
 			grants = grants && harmlessVariables(assigns)
 		}
 		if len(words) == 0 {
 			break
 		}
-		a.forms = append(a.forms, formOf(words, grants))
+		add(words)
 		if depth > maxNesting {
 			s.unknown(written)
 			break
@@ -94,19 +98,21 @@ func (s *script) command(written string, assigns, words []word, depth int) {
 		if name != words[0].shape && name != "." { // ./git is not the git that an allow names
 			grants = false
 			words = append([]word{{name, name}}, args...)
-			a.forms = append(a.forms, formOf(words, false))
+			add(words)
 		}
 		w, wraps := wrapperOf(name)
 		if !wraps {
 			a.carrier = s.inside(written, name, args, depth) && grants
 			if rest := skipOptions(args, "-C -c --git-dir --work-tree --namespace"); name == "git" && len(rest) < len(args) {
-				a.forms = append(a.forms, formOf(slices.Concat(words[:1], rest), false))
+				grants, obscure = false, true
+				add(slices.Concat(words[:1], rest))
 			}
 			break
 		}
 		rest := skipOptions(args, w.valued)
 		options := args[:len(args)-len(rest)]
 		grants = grants && w.harmless && (name != "env" || len(options) == 0)
+		obscure = obscure || slices.Contains([]string{"npx", "bunx", "busybox", "chroot"}, name)
 		assigns, words = s.unwrap(written, name, options, rest[min(w.operands, len(rest)):], depth)
 	}
 	s.actions[at] = a
