@@ -15,6 +15,7 @@ func TestActingAsYou(t *testing.T) {
 	workspacetest.NewService(t).ActAs(b.Owner, "ann")
 	testkit.Equal(t, strings.Contains(b.page("/integrations/notes"), "Acting as you"), false)
 	testkit.Holds(t, b.page("/integrations/acme"), "Acting as you", `aria-pressed="true">Allow`)
+	testkit.Equal(t, strings.Count(b.page("/integrations/acme"), "<b>whoami</b>"), 1)
 
 	set := b.do("/integrations/acme/rules", url.Values{"tool": {"whoami"}, "rule": {"ask"}, "q": {"who am"}})
 	testkit.Equal(t, set.Header().Get("Location"), b.home+"/integrations/acme?q=who+am#rule-whoami")

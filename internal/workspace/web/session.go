@@ -5,6 +5,7 @@ import (
 	"crypto/subtle"
 	"encoding/hex"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -27,7 +28,7 @@ func homeOf(token string) string {
 // home is the path that a request came under: a session's, or the root.
 func home(r *http.Request) string {
 	if key := r.PathValue("key"); key != "" {
-		return "/s/" + key + "/"
+		return "/s/" + url.PathEscape(key) + "/"
 	}
 	return "/"
 }
@@ -44,11 +45,13 @@ func (s *site) identify(r *http.Request) (v visit, err error) {
 	for _, session := range r.CookiesNamed(cookieName) {
 		if session.Value != "" && subtle.ConstantTimeCompare([]byte(homeOf(session.Value)), []byte(home(r))) == 1 {
 			v = visit{Request: r, client: s.Client(session.Value)}
-			v.caller, err = v.client.Me(r.Context())
-			return v, err
+			// An agent could plant its own token, and so have the browser forget its person's path.
+			if v.caller, err = v.client.Me(r.Context()); err != nil || v.caller.Run == "" {
+				return v, err
+			}
 		}
 	}
-	return v, api.Errorf(api.Unauthorized, "sign in first")
+	return visit{}, api.Errorf(api.Unauthorized, "sign in first")
 }
 
 type signInForm struct {

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -134,7 +135,11 @@ func TestOtherPortsAreNotSentTheSession(t *testing.T) {
 
 	testkit.Equal(t, b.do("/", nil, "Cookie", "spotlight=planted; "+b.cookie).Code, http.StatusOK)
 	testkit.Equal(t, b.do("/", nil, "Cookie", "").Code, http.StatusUnauthorized)
-	own := b.home
+	own, sum := b.home, sha256.Sum256([]byte("home "+b.run.Token))
+	b.home = fmt.Sprintf("/s/%x", sum[:16])
+	testkit.Holds(t, b.do("/", nil, "Cookie", "spotlight="+b.run.Token).Body.String(), "data-signed-out")
+	b.home = "/s/..%2F%5Cother.example"
+	testkit.Equal(t, b.do("/sign-out", url.Values{}).Header().Get("Location"), b.home+"/")
 	for _, b.home = range []string{"", earlier} {
 		page := b.do("/", nil)
 		testkit.Equal(t, page.Code, http.StatusUnauthorized)
