@@ -66,9 +66,6 @@ func (s Secret) Check() error {
 	return nil
 }
 
-// BoundTo reports whether the secret is bound to u's host.
-func (s Secret) BoundTo(u *url.URL) bool { return s.credentials(u) != nil }
-
 // credentials returns how the secret is sent to u, if it is bound there.
 func (s Secret) credentials(u *url.URL) []egress.Credential {
 	var all []egress.Credential

@@ -22,12 +22,6 @@ type Refusal struct {
 	Challenges []string
 }
 
-// Confidential reports whether a credential may be sent to u: over HTTPS, or to loopback.
-func Confidential(u *url.URL) bool { return u.Host != "" && egress.Confidential(u) }
-
-// SameOrigin reports whether two URLs share scheme, host and port.
-func SameOrigin(a, b *url.URL) bool { return egress.SameOrigin(a, b) }
-
 // Audience returns what the definition's OAuth tokens are for: an MCP server's URL
 // without its user and query, or else the origin of baseUrl or url. If the source
 // takes no token, it is the origin of the first action that does. It may be empty.

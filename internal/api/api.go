@@ -152,3 +152,8 @@ func ShownURL(location string) string {
 	u.User, u.RawQuery, u.Fragment = nil, "", ""
 	return u.String()
 }
+
+// OriginOf returns a URL's scheme, host and port, spelled as a tool's address has them.
+func OriginOf(address string) string {
+	return (&toolspec.Tool{MCP: &toolspec.MCP{URL: address}}).Address().Origin
+}

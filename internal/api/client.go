@@ -28,16 +28,16 @@ func Remote(base, token string) (*Client, error) {
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
 		return nil, errors.New("it must be an http or https URL, with no user or query")
 	}
-	if inTheClear(u) {
+	if !Confidential(u) {
 		return nil, errors.New("a token goes only over HTTPS or to loopback")
 	}
 	return &Client{strings.TrimSuffix(u.String(), "/"), token, http.DefaultTransport}, nil
 }
 
-// inTheClear reports whether what is sent to a URL crosses a network unencrypted.
-func inTheClear(u *url.URL) bool {
+// Confidential reports whether a credential may be sent to a URL: over HTTPS, or to loopback.
+func Confidential(u *url.URL) bool {
 	addr, _ := netip.ParseAddr(u.Hostname()) // a name is no loopback address
-	return u.Scheme == "http" && u.Hostname() != "localhost" && !addr.IsLoopback()
+	return u.Scheme == "https" && u.Host != "" || u.Scheme == "http" && (strings.EqualFold(u.Hostname(), "localhost") || addr.IsLoopback())
 }
 
 // InProcess returns a client whose requests go straight to the handler.

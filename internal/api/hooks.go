@@ -111,7 +111,7 @@ func ParseHookURL(text string) (*url.URL, error) {
 	switch {
 	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
 		return nil, errors.New("must be a whole https URL")
-	case inTheClear(u):
+	case !Confidential(u):
 		return nil, errors.New("must be https, or on loopback, since it is posted people's calls")
 	}
 	return u, nil

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -18,8 +16,8 @@ func hooksCommand(streams Streams) *cobra.Command {
 		onWorkspace(&cobra.Command{Use: "list", Short: "List hooks, and how each is keeping up", Args: cobra.NoArgs}, streams, listHooks),
 		onWorkspace(&cobra.Command{Use: "remove KEY", Short: "Remove a hook, with the events that it has yet to take", Args: oneArgument("KEY")}, streams,
 			func(v *view) error { return showRemoved(v, "the hook", v.RemoveHook(v.ctx, v.args[0])) }),
-		&cobra.Command{Use: "deliver", Short: "Post the embedded workspace's events that are due, as other commands do in the background", Args: cobra.NoArgs,
-			RunE: running(func(cmd *cobra.Command, _ []string) error { return workspace.FromEnvironment().Deliver(cmd.Context()) })})
+		&cobra.Command{Use: "deliver", Short: "Post due events and finish slow listings, as the embedded workspace does in the background", Args: cobra.NoArgs,
+			RunE: running(func(cmd *cobra.Command, _ []string) error { return workspace.FromEnvironment().CatchUp(cmd.Context()) })})
 }
 
 func setHookCommand(streams Streams) *cobra.Command {
@@ -91,17 +89,4 @@ func listHooks(v *view) error {
 			}
 		}
 	})
-}
-
-// startCourier has another process deliver the embedded workspace's events, so that this one
-// need not wait for a hook. If it cannot, they stay pending, and the next command tries again.
-func startCourier() {
-	program, err := os.Executable()
-	if err != nil {
-		return
-	}
-	courier := exec.Command(program, "hooks", "deliver")
-	if courier.SysProcAttr = detached(); courier.Start() == nil {
-		go func() { _ = courier.Wait() }() // hooks list says how it went
-	}
 }

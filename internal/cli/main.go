@@ -16,7 +16,7 @@ func Main(version string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second signal ends a command that is stuck
-	return Run(workspace.WithCourier(ctx, startCourier), version, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr})
+	return Run(workspace.WithCourier(ctx, new(courier).start), version, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr})
 }
 
 // tidyHeap collects between reading and generating, when little is live, if that

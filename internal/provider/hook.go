@@ -48,7 +48,7 @@ func (hookResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp
 func (hookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A URL that is posted each matching call, redacted and signed by the Standard Webhooks rules. " +
-			"Setting one needs the scopes `configure` and `approve`, and Terraform or OpenTofu 1.11.",
+			"Setting one needs the scopes `configure` and `secrets`, and Terraform or OpenTofu 1.11.",
 		Attributes: map[string]schema.Attribute{
 			"id":      idAttribute("`WORKSPACE/TEAM/KEY`."),
 			"team_id": teamIDAttribute(),

@@ -11,19 +11,19 @@ import (
 
 type courierKey struct{}
 
-// WithCourier returns a context under which an embedded workspace calls start whenever hooks have
-// events that are due. start should begin a process that runs [Settings.Deliver], and not wait for it.
+// WithCourier returns a context under which an embedded workspace calls start whenever it has work
+// that no command waits for. start should begin a process that runs [Settings.CatchUp], and not wait for it.
 func WithCourier(ctx context.Context, start func()) context.Context {
 	return context.WithValue(ctx, courierKey{}, start)
 }
 
-// closer returns what closes an embedded workspace. It looks for due events every second until then, and once more at the end.
+// closer returns what closes an embedded workspace. It looks for such work every second until then, and once more at the end.
 func closer(ctx context.Context, db *store.Store) func() error {
 	start, ok := ctx.Value(courierKey{}).(func())
 	if !ok {
 		return db.Close
 	}
-	closing, closed := make(chan struct{}), make(chan struct{})
+	lasting, closing, closed := context.WithoutCancel(ctx), make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(closed)
 		for open := true; open; {
@@ -31,8 +31,9 @@ func closer(ctx context.Context, db *store.Store) func() error {
 			case _, open = <-closing:
 			case <-time.After(time.Second):
 			}
-			// Events stay in the database until they are delivered, so a later command makes up for a failure here.
-			if due, _ := db.DueHooks(context.WithoutCancel(ctx), time.Now()); len(due) > 0 {
+			// The work stays in the database until it is done, so a later command makes up for a failure here.
+			due, _ := db.DueHooks(lasting, time.Now())
+			if slow, _ := db.PutOffListings(lasting); len(due)+len(slow) > 0 {
 				start()
 			}
 		}
@@ -44,8 +45,8 @@ func closer(ctx context.Context, db *store.Store) func() error {
 	}
 }
 
-// Deliver posts the events that are due for the embedded workspace's hooks.
-func (s Settings) Deliver(ctx context.Context) error {
+// CatchUp posts the embedded workspace's events that are due, and makes its slow listings.
+func (s Settings) CatchUp(ctx context.Context) error {
 	if s.URL != "" || s.Token != "" {
 		return errors.New("a server delivers its hooks' events by itself")
 	} else if s.Unused() {
@@ -55,5 +56,5 @@ func (s Settings) Deliver(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(server.Deliver(ctx, config), config.Store.Close())
+	return errors.Join(server.CatchUp(ctx, config), config.Store.Close())
 }

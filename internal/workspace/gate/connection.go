@@ -1,14 +1,17 @@
 package gate
 
 import (
+	"bytes"
 	"context"
-	"errors"
 	"fmt"
+	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
-	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // holderChanged is why a call is void when it would no longer be made with the account that it was held for.
@@ -25,23 +28,41 @@ func ConnectionOf(tool *store.Tool, person string) string {
 }
 
 // authorise gives a job the token of the account that it uses, and of no other.
-func (g *Gate) authorise(ctx context.Context, j *job, team, requester string) error {
-	grants, err := g.Accounts.Values(ctx, team, requester)
-	j.mask = append(j.mask, grants...)
+func (g *Gate) authorise(ctx context.Context, j *job, team, requester string) (err error) {
+	account := store.Account{Team: team, Integration: j.tool.Set.Integration, Holder: j.connection}
 	access := &oauth.Access{
-		Keeper: g.Accounts, Account: store.Account{Team: team, Integration: j.tool.Set.Integration, Holder: j.connection},
-		Head: &j.tool.Head, Ring: j.ring, Seen: func(values []string) { j.mask = append(j.mask, values...) },
+		Keeper: g.Accounts, Account: account, Head: &j.tool.Head, Ring: j.ring, Seen: func(values []string) { j.mask = append(j.mask, values...) },
 	}
 	j.opts.TokenRefused = access.Refused
 	j.opts.Token = func(ctx context.Context) (string, error) {
 		// The library lets a hand-written action take the token to any host that the definition names.
-		audience := toolspec.Tool{MCP: &toolspec.MCP{URL: j.tool.Head.Audience}}
-		if made, goes := audience.Address().Origin, j.tool.Address().Origin; made == "" {
-			return "", errors.New("nothing says where it may go; apply the integration again")
-		} else if made != goes {
+		if made, goes := api.OriginOf(j.tool.Head.Audience), j.tool.Address().Origin; made != "" && made != goes {
 			return "", fmt.Errorf("%w: it is for %s, and this call goes to %s", integration.ErrNotAllowed, made, goes)
 		}
 		return access.Token(ctx)
 	}
+	if j.tool.Connected {
+		var own []string
+		own, j.others, err = g.Accounts.Values(ctx, team, requester, account.Integration)
+		j.mask = append(j.mask, own...)
+	}
 	return err
+}
+
+// maskOthers adds to the mask each token of other people's that the API may have spelled. To seek every spelling of
+// them all would slow a call by the size of the team, so it looks for the part of each that no escaping changes.
+func (j *job) maskOthers(answer *integration.Answer, failure error) {
+	if len(j.others) == 0 {
+		return
+	}
+	text := fmt.Append(nil, failure)
+	if answer != nil {
+		text = append(fmt.Append(text, answer.Header), answer.Body...)
+	}
+	for _, token := range j.others {
+		words := strings.FieldsFunc(token, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		if longest := slices.MaxFunc(append(words, ""), func(a, b string) int { return len(a) - len(b) }); bytes.Contains(text, []byte(longest)) {
+			j.mask = append(j.mask, token)
+		}
+	}
 }

@@ -58,6 +58,8 @@ type job struct {
 	// connection is whose account it uses. See [ConnectionOf].
 	connection string
 	hooks      watchers
+	// others holds the tokens of other people's accounts at its integration.
+	others []string
 }
 
 // Tool returns the caller's tool with that ID. Whatever describes or calls a tool gets it here.
@@ -88,7 +90,7 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 		return nil, err
 	}
 	tool.Set = g.compiled.share(tool.Set)
-	j := &job{tool, ring, g.Reach(tool.Head.Hosts), ring.Values(tool.Head.Secrets...), ConnectionOf(tool, requester), nil}
+	j := &job{tool, ring, g.Reach(tool.Head.Hosts), ring.Values(tool.Head.Secrets...), ConnectionOf(tool, requester), nil, nil}
 	j.opts.Secret, j.opts.Limits = ring.Secret, tool.Head.Limits.Library()
 	if tool.Hooked {
 		if j.hooks, err = watchersOf(ctx, g.Store, caller.Team, tool.Tool); err != nil {

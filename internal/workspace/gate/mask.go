@@ -23,7 +23,7 @@ func (g *Gate) maskFor(ctx context.Context, team, person string) (mask, error) {
 	if err != nil {
 		return nil, err
 	}
-	grants, err := g.Accounts.Values(ctx, team, person)
+	grants, _, err := g.Accounts.Values(ctx, team, person, "")
 	return append(ring.Values(), grants...), err
 }
 

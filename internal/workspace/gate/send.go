@@ -30,7 +30,7 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 	if refusal, ok := errors.AsType[*integration.APIError](err); ok {
 		answer = refusal.Answer
 	}
-	if answer != nil {
+	if j.maskOthers(answer, err); answer != nil {
 		answer, row.Status = j.answer(*answer), answer.Status
 	}
 	if row.State, row.EndedAt = api.Done, g.now(); err != nil {

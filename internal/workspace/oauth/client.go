@@ -71,14 +71,18 @@ func (p *provider) method(preferred ...string) string {
 // choose finds a client in the specification's order. The workspace's own document comes
 // last, since an authorization server cannot read it if the workspace is on a private network.
 func (k *Keeper) choose(ctx context.Context, via *http.Client, team string, o *toolspec.OAuth2, p *provider, asked api.NewAttempt) (*client, error) {
+	takesOurs := k.Document != "" && p.ClientIDMetadataDocumentSupported
 	switch {
 	case o.ClientID != "":
 		return &client{ID: o.ClientID, SecretName: strings.TrimPrefix(o.ClientSecret, "secret."), Method: p.method(inHeader, inBody)}, nil
 	case o.ClientDocument != "" && (p.ClientIDMetadataDocumentSupported || !o.Discover):
 		return &client{ID: o.ClientDocument}, nil
 	case p.RegistrationEndpoint != "":
-		return k.registered(ctx, via, team, p, asked)
-	case k.Document != "" && p.ClientIDMetadataDocumentSupported:
+		if c, err := k.registered(ctx, via, team, p, asked); err == nil || !takesOurs {
+			return c, err
+		}
+		fallthrough
+	case takesOurs:
 		return &client{ID: k.Document}, nil
 	}
 	lacking := "the definition gives no registration endpoint"
@@ -144,14 +148,12 @@ func register(ctx context.Context, via *http.Client, p *provider, redirect strin
 // credentials returns the client's secret for an endpoint, if it has one, and how to send it.
 func (c *client) credentials(ctx context.Context, ring vault.Ring, endpoint string) (secret string, style oauth2.AuthStyle, err error) {
 	if secret = c.Secret; c.SecretName != "" {
-		stored, err := ring.Secret(ctx, c.SecretName)
+		if secret, err = ring.SecretFor(ctx, c.SecretName, endpoint); errors.Is(err, integration.ErrNoSecret) {
+			err = errors.New(err.Error()) // a missing one is no missing connection
+		}
 		if err != nil {
-			return "", 0, fmt.Errorf("the client's secret %s: %s", c.SecretName, err.Error()) // a missing one is no missing connection
+			return "", 0, fmt.Errorf("the client's secret %s: %w", c.SecretName, err)
 		}
-		if u, err := url.Parse(endpoint); err != nil || !stored.BoundTo(u) {
-			return "", 0, fmt.Errorf("%w: the client's secret %s is not bound to the host of %s", integration.ErrNotAllowed, c.SecretName, api.ShownURL(endpoint))
-		}
-		secret = stored.Value
 	}
 	switch {
 	case secret == "" || c.Method == public:

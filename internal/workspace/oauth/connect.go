@@ -211,7 +211,9 @@ func (k *Keeper) exchange(ctx context.Context, team string, p *pending, ring vau
 		// Some servers take a secret only in the body. That is learned now, so that a renewal is never a guess.
 		if c := &p.Grant.Client; c.Method == "" && c.Secret+c.SecretName != "" && err != nil {
 			c.Method = inBody
-			err = k.redeem(ctx, &p.Grant, ring, form)
+			if second := k.redeem(ctx, &p.Grant, ring, form); !unknownClient(second) { // or the first answer names the cause
+				err = second
+			}
 		}
 	}
 	k.forgetClient(ctx, team, &p.Grant, err)

@@ -12,7 +12,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
-	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
 )
 
@@ -113,7 +112,7 @@ func withoutBareSlash(address string) string {
 // describes has the second: a server may name its origin as the resource, in place of its endpoint.
 func describes(resource string, server *url.URL) bool {
 	u, err := url.Parse(resource)
-	return err == nil && u.User == nil && u.Fragment == "" && integration.SameOrigin(u, server) && (u.Path == server.Path || u.Path == "" || u.Path == "/")
+	return err == nil && u.User == nil && u.Fragment == "" && api.OriginOf(resource) == api.OriginOf(origin(server)) && (u.Path == server.Path || u.Path == "" || u.Path == "/")
 }
 
 // An absence is why a place does not have a document, which another place may.

@@ -61,7 +61,7 @@ func checkEndpoint(name, address string) error {
 	if address == "" {
 		return fmt.Errorf("%s is missing", name)
 	}
-	if u, err := url.Parse(address); err != nil || !integration.Confidential(u) || u.Fragment != "" {
+	if u, err := url.Parse(address); err != nil || !api.Confidential(u) || u.Fragment != "" {
 		return fmt.Errorf("%s %.200q is not an https or loopback URL", name, api.ShownURL(address))
 	}
 	return nil
@@ -101,16 +101,20 @@ func (k *Keeper) grantOf(c *store.Connection) (*grant, error) {
 	return open[grant](k.Vault, c.Sealed, grantLabel(c)...)
 }
 
-// Values returns what to redact for a person: the tokens of the team's connections, and of their own.
-func (k *Keeper) Values(ctx context.Context, team, person string) ([]string, error) {
-	rows, err := k.Store.Connections(ctx, team, person)
-	var values []string
+// Values returns what to redact for a person: the tokens of the team's connections and of
+// their own, and apart from those the tokens of other people's to one integration.
+func (k *Keeper) Values(ctx context.Context, team, person, integration string) (own, others []string, err error) {
+	rows, err := k.Store.Connections(ctx, team, person, integration)
 	for i := range rows {
-		if g, err := k.grantOf(&rows[i]); err == nil { // one that cannot be opened is never sent
-			values = append(values, g.values()...)
+		switch g, err := k.grantOf(&rows[i]); {
+		case err != nil: // one that cannot be opened is never sent
+		case rows[i].Holder == "" || rows[i].Holder == person:
+			own = append(own, g.values()...)
+		default:
+			others = append(others, g.values()...)
 		}
 	}
-	return values, err
+	return own, others, err
 }
 
 // AccountOf names the account that a person's calls to an integration use.

@@ -89,7 +89,7 @@ var admitted = map[string]string{
 	"POST /v1/integrations": "configure configure+admin", "DELETE /v1/integrations/{id}": "configure configure+admin", "POST /v1/plans/apply": "configure configure+admin",
 
 	"GET /v1/changes": everyPerson, "GET /v1/hooks": everyPerson, "GET /v1/hooks/{key}": everyPerson,
-	"PUT /v1/hooks/{key}": "configure+approve", "DELETE /v1/hooks/{key}": "configure configure+admin",
+	"PUT /v1/hooks/{key}": "configure+secrets", "DELETE /v1/hooks/{key}": "configure configure+admin",
 
 	"GET /v1/secrets": everyPerson, "PUT /v1/secrets/{name}": "secrets", "DELETE /v1/secrets/{name}": "secrets",
 

@@ -158,7 +158,7 @@ func (s *server) keep(ctx context.Context, r request, a *api.Apply, ring vault.R
 
 func headOf(set *toolspec.Set, a *api.Apply) store.Head {
 	head := store.Head{
-		Name: set.Name, Connection: set.Connection, TokenOrigin: set.TokenOrigin, Audience: set.Audience, Described: set.Described,
+		Name: set.Name, Connection: set.Connection, TokenOrigin: set.TokenOrigin, Audience: audienceOf(set), Described: set.Described,
 		Source: api.ShownURL(a.Source), Tools: len(set.Tools), Limits: a.Limits, Hosts: slices.Compact(slices.Sorted(slices.Values(a.Hosts))),
 	}
 	for i := range set.Tools {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -36,13 +35,33 @@ func (s *server) connections(ctx context.Context, r request) ([]api.Connection, 
 	rows, err := s.Store.Integrations(ctx, r.Team)
 	listed := []api.Connection{}
 	for i := 0; i < len(rows) && err == nil; i++ {
-		if rows[i].Target() != "" {
+		if err = s.findAudience(ctx, r.Team, &rows[i]); err == nil && rows[i].Target() != "" {
 			var c api.Connection
 			c, err = s.gate.Accounts.Describe(ctx, oauth.AccountOf(r.Team, &rows[i], r.Person))
 			listed = append(listed, c)
 		}
 	}
 	return listed, err
+}
+
+// findAudience completes an integration that a release without connections stored, so that it can be connected.
+func (s *server) findAudience(ctx context.Context, team string, row *store.Integration) error {
+	if row.Audience != "" || row.Connection == nil || row.Connection.OAuth2 == nil {
+		return nil
+	}
+	return s.Store.Atomically(ctx, func(tx *store.Store) error {
+		current, err := findIntegration(ctx, tx, team, row.ID)
+		if err != nil {
+			return err
+		}
+		*row = *current
+		set, err := tx.WholeSet(ctx, team, row)
+		if err != nil {
+			return err
+		}
+		row.Audience = audienceOf(set)
+		return tx.PutHead(ctx, team, row)
+	})
 }
 
 // mayConnect refuses a caller who may not connect or disconnect an account.
@@ -56,6 +75,9 @@ func mayConnect(c api.Caller, a store.Account) error {
 // connectable returns the integration that the path names, if the caller may connect it.
 func (s *server) connectable(ctx context.Context, r request) (*store.Integration, vault.Ring, error) {
 	row, err := findIntegration(ctx, s.Store, r.Team, r.PathValue("id"))
+	if err == nil {
+		err = s.findAudience(ctx, r.Team, row)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -146,7 +168,7 @@ func (s *server) listConnected(ctx context.Context, r request, id string, ring v
 		if err != nil {
 			return err
 		}
-		return tx.Follow(ctx, l, memory, time.Time{}) // it is due at once, and a listing that began without the account is dropped
+		return tx.Follow(ctx, l, memory, s.Now()) // this drops a listing that began without the account, and leaves the next to no one else
 	})
 	if err == nil {
 		return s.relist(ctx, l, s.Now(), listingPatience)

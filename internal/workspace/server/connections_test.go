@@ -246,6 +246,9 @@ func TestWhichClientIsUsed(t *testing.T) {
 	metadata["client_id_metadata_document_supported"] = true
 	testkit.Equal(t, chosen(document), "https://team.example/client.json")
 	testkit.Equal(t, chosen(document+`, "clientId": "ours"`), "ours")
+	testkit.Equal(t, chosen(""), "client-1")
+	l.acme.Override("/register", answers(http.StatusForbidden, ""))
+	testkit.Equal(t, chosen(`, "scopes": ["new"]`), "https://spotlight.example/v1/oauth/client.json")
 	delete(metadata, "registration_endpoint")
 	testkit.Equal(t, chosen(""), "https://spotlight.example/v1/oauth/client.json")
 	_, served := l.raw("", "", "GET /v1/oauth/client.json", "")
@@ -277,6 +280,14 @@ func TestWhichClientIsUsed(t *testing.T) {
 	testkit.Equal(t, len(sent), 4)
 	testkit.Holds(t, sent[1], "Basic ")
 	testkit.Holds(t, sent[3], "client_secret=s3cr3t", "grant_type=refresh_token")
+
+	// A server that took the header has said what is wrong, whatever it makes of the second try.
+	l.acme.Override("/token", func(w http.ResponseWriter, r *http.Request) {
+		code := map[bool]string{true: "invalid_target", false: "invalid_client"}[r.PostFormValue("client_secret") == ""]
+		answers(http.StatusBadRequest, `{"error": "`+code+`"}`)(w, r)
+	})
+	_, err := l.ann.FinishConnection(ctx, l.callback(l.ann, "robot"))
+	testkit.Says(t, err, "invalid_target")
 }
 
 func TestRenewal(t *testing.T) {
@@ -441,4 +452,56 @@ func TestAnOpenAPISourceBehindOAuth(t *testing.T) {
 	testkit.Holds(t, outcome(l.ann.Approve(ctx, held.ID, api.Approval{})), "failed", "never sent twice")
 	testkit.Holds(t, outcome(l.ann.Call(ctx, api.NewCall{Tool: "acme.get-payment", Inputs: []byte(`{"id": "1"}`)})), "401")
 	testkit.Equal(t, strings.Join(l.acme.Requests("/payments/1"), ","), "Bearer access-0002,Bearer access-0003,Bearer access-0004")
+}
+
+func TestAnAnswerSpellsNoOtherPersonsToken(t *testing.T) {
+	l := &linked{newGuarded(t, nil), workspacetest.NewService(t)}
+	l.acme.Resource = ""
+	must(l.ann.Apply(t.Context(), l.bank("requester")))(t)
+	bob := l.as(l.person("default", "bob", api.ScopeCall))
+	l.connect(l.ann, "ann")
+	l.connect(bob, "bob")
+	const seen = `{"log": ["access-0002", "refresh%2D0002", "access-0009"]}`
+	for _, status := range []int{http.StatusOK, http.StatusTeapot} {
+		l.acme.Override("/payments/1", answers(status, seen, "X-Seen", "access-0002"))
+		call := must(bob.Call(t.Context(), api.NewCall{Tool: "acme.get-payment", Inputs: []byte(`{"id": "1"}`)}))(t)
+		testkit.Equal(t, string(call.Answer.Body), `{"log": ["[secret]", "[secret]", "access-0009"]}`)
+		testkit.Equal(t, strings.Contains(fmt.Sprint(call.Problem, call.Answer.Header), "0002"), false)
+	}
+}
+
+// bank returns acme as an OpenAPI source, for a holder.
+func (l *linked) bank(holder string) api.Apply {
+	return api.Apply{Hosts: []string{"127.0.0.1"}, Definition: []byte(strings.ReplaceAll(`{"integration": "acme",
+		"connection": {"holder": "`+holder+`", "oauth2": {"authorize": "URL/authorize", "token": "URL/token", "clientId": "ours"}},
+		"openapi": {"document": `+bank+`, "baseUrl": "URL/", "auth": {"oauth2": {"connection": true}}}}`, "URL", l.acme.URL))}
+}
+
+func TestWhatWasKeptBeforeConnectionsCanBeConnected(t *testing.T) {
+	for _, kind := range []string{"openapi", "mcp"} {
+		l, ctx := &linked{newGuarded(t, nil), workspacetest.NewService(t)}, t.Context()
+		db, look := l.serve().Store, api.NewCall{Tool: "acme.whoami"}
+		if kind == "mcp" {
+			must(l.ann.Apply(ctx, l.acme.Apply(teamHeld)))(t)
+			l.connect(l.ann, "robot")
+			must(l.ann.Disconnect(ctx, "acme"))(t)
+		} else {
+			l.acme.Resource, look = "", api.NewCall{Tool: "acme.get-payment", Inputs: []byte(`{"id": "1"}`)}
+			l.acme.Override("/payments/1", answers(http.StatusOK, "{}"))
+			must(l.ann.Apply(ctx, l.bank("team")))(t)
+		}
+		row := must(db.Integration(ctx, "default", "acme"))(t)
+		audience := row.Audience
+		row.Audience = ""
+		testkit.Must(t, db.PutHead(ctx, "default", row))
+		saved := must(api.Marshal(must(db.WholeSet(ctx, "default", row))(t)))(t)
+
+		testkit.Holds(t, outcome(l.ann.Call(ctx, look)), "run: spotlight connect acme")
+		testkit.Equal(t, l.state(l.ann), api.NotConnected)
+		l.connect(l.ann, "robot")
+		testkit.Equal(t, must(l.ann.Call(ctx, look))(t).State, api.Done)
+		must(l.ann.Apply(ctx, api.Apply{Set: saved, Hosts: []string{"127.0.0.1"}}))(t)
+		testkit.Equal(t, must(l.ann.Call(ctx, look))(t).State, api.Done)
+		testkit.Equal(t, must(db.Integration(ctx, "default", "acme"))(t).Audience, audience)
+	}
 }

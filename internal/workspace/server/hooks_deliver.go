@@ -8,7 +8,6 @@ import (
 	"errors"
 	mathrand "math/rand/v2"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -29,13 +28,6 @@ const (
 	// count is for the embedded workspace, which may go days without trying.
 	giveUpAfter, giveUpFailures = 72 * time.Hour, 20
 )
-
-// Deliver posts the events that are due, and returns when there are none, or none to try again soon.
-func Deliver(ctx context.Context, config Config) error {
-	var deliveries sync.WaitGroup
-	defer deliveries.Wait()
-	return newServer(config).deliverDue(ctx, &deliveries)
-}
 
 // deliverDue starts on each hook that is due, so that none waits for another.
 func (s *server) deliverDue(ctx context.Context, deliveries *sync.WaitGroup) error {
@@ -94,7 +86,7 @@ func (s *server) postBatch(ctx context.Context, id store.HookID, lease string) (
 	defer stop()
 	client := s.Reach([]string{b.hook.Origin}).Client()
 	defer client.CloseIdleConnections()
-	to, err := s.openHook(ctx, b.hook)
+	to, err := s.openHook(b.hook)
 	for i, start := 0, time.Now(); err == nil && i < len(events) && (i == 0 || time.Since(start) < batchTime); i++ {
 		if err = s.tell(ctx, client, id, to, events[i]); err == nil {
 			b.delivered = events[:i+1]
@@ -112,15 +104,7 @@ func (s *server) postBatch(ctx context.Context, id store.HookID, lease string) (
 	return b, nil
 }
 
-// openHook unseals a hook, if whoever set it could still read the calls for themselves.
-func (s *server) openHook(ctx context.Context, hook *store.Hook) (to endpoint, err error) {
-	setter, err := s.Store.Person(ctx, hook.SetBy)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return to, err
-	}
-	if setter == nil || !slices.Contains(setter.Scopes, api.ScopeApprove) || setter.Team != hook.Team && !slices.Contains(setter.Scopes, api.ScopeAdmin) {
-		return to, api.Errorf(api.Forbidden, "%s, who set it, may no longer read the team's calls; someone who may must set it again", hook.SetBy)
-	}
+func (s *server) openHook(hook *store.Hook) (to endpoint, err error) {
 	plain, err := s.Vault.Open(hook.Sealed, "hook", hook.Team, hook.Key)
 	if err != nil {
 		return to, api.Errorf(api.Unusable, "its URL: %s, or set it again", err)

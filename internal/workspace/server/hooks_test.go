@@ -216,7 +216,7 @@ func (g *guarded) attempt(c server.Config, key string) time.Duration {
 	}
 	ctx, cancel := context.WithCancel(g.Context())
 	var delivering sync.WaitGroup
-	delivering.Go(func() { _ = server.Deliver(ctx, c) }) // it is cut short
+	delivering.Go(func() { _ = server.CatchUp(ctx, c) }) // it is cut short
 	eventually(g, key+" fails", func() bool { return g.delivery(key).Failures > before.Failures })
 	cancel()
 	delivering.Wait()
@@ -243,7 +243,7 @@ func TestAFailingHookIsTriedLessOftenAndAtLastGivenUp(t *testing.T) {
 
 	g.pass(72 * time.Hour)
 	fresh := g.look("4")
-	testkit.Must(t, server.Deliver(t.Context(), c))
+	testkit.Must(t, server.CatchUp(t.Context(), c))
 	testkit.Equal(t, state(), "3 1 it answered 500 Internal Server Error")
 	g.attempt(c, "audit")
 	g.attempt(c, "audit")
@@ -251,7 +251,7 @@ func TestAFailingHookIsTriedLessOftenAndAtLastGivenUp(t *testing.T) {
 
 	r.status.Store(0)
 	g.pass(time.Hour)
-	testkit.Must(t, server.Deliver(t.Context(), c))
+	testkit.Must(t, server.CatchUp(t.Context(), c))
 	testkit.Equal(t, fmt.Sprint(r.taken(), state(), g.delivery("audit").Failures), "["+fresh+"]0 3 0")
 }
 
@@ -281,12 +281,12 @@ func TestAHooksAnswerIsHeeded(t *testing.T) {
 	r.status.Store(0)
 	g.look("while it is stopped")
 	g.pass(time.Hour)
-	testkit.Must(t, server.Deliver(ctx, c))
+	testkit.Must(t, server.CatchUp(ctx, c))
 	testkit.Equal(t, fmt.Sprint(g.delivery("audit").Stopped, r.taken()), "true []")
 
 	must(g.ann.PutHook(ctx, "audit", r.settings(api.ToolUsed), false))(t)
 	next := g.look("2")
-	testkit.Must(t, server.Deliver(ctx, c))
+	testkit.Must(t, server.CatchUp(ctx, c))
 	testkit.Equal(t, fmt.Sprint(r.taken()), fmt.Sprint([]string{first, next}))
 }
 
@@ -300,30 +300,25 @@ func TestALostCallIsUsedOnce(t *testing.T) {
 	<-reached
 	eventually(t, "the call counts as lost", func() bool {
 		g.pass(time.Minute)
-		testkit.Must(t, server.Deliver(t.Context(), c))
+		testkit.Must(t, server.CatchUp(t.Context(), c))
 		return len(r.all()) > 0
 	})
 	close(answer)
 	sender.Wait()
-	testkit.Must(t, server.Deliver(t.Context(), c))
+	testkit.Must(t, server.CatchUp(t.Context(), c))
 	testkit.Equal(t, fmt.Sprint(len(r.all()), r.all()[0].Data.State, " ", g.get(held.ID).State), "1unknown done")
 }
 
-func TestAHookShowsNoMoreThanItsSetterMayRead(t *testing.T) {
+func TestAHookIsTheTeamsAndOutlastsItsSetter(t *testing.T) {
 	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	c, r := g.serve(), g.hook("audit", api.ToolUsed, nil)
-	refused(g.as(g.token(api.ScopeConfigure, api.ScopeSecrets).Value).PutHook(ctx, "audit", r.settings(api.ToolUsed), false))(t, api.Forbidden)
-	must(g.as(g.person("default", "bea", api.ScopeConfigure, api.ScopeApprove)).PutHook(ctx, "audit", r.settings(api.ToolUsed), false))(t)
-	must(g.as(g.person("other", "cy", api.ScopeConfigure, api.ScopeApprove)).PutHook(ctx, "theirs", r.settings(api.ToolUsed), false))(t)
+	refused(g.as(g.token(api.ScopeConfigure, api.ScopeApprove).Value).PutHook(ctx, "audit", r.settings(api.ToolUsed), false))(t, api.Forbidden)
+	must(g.as(g.person("default", "bea", api.ScopeConfigure, api.ScopeSecrets)).PutHook(ctx, "audit", r.settings(api.ToolUsed), false))(t)
+	must(g.as(g.person("other", "cy", api.ScopeConfigure, api.ScopeSecrets)).PutHook(ctx, "theirs", r.settings(api.ToolUsed), false))(t)
 	testkit.Must(t, g.ann.RemovePerson(ctx, "bea"))
 	call := g.look("1")
-	g.attempt(c, "audit")
-	testkit.Holds(t, g.delivery("audit").Problem, "bea, who set it, may no longer read")
-	testkit.Equal(t, len(r.all()), 0)
-
-	must(g.ann.PutHook(ctx, "audit", r.settings(api.ToolUsed), false))(t)
-	testkit.Must(t, server.Deliver(ctx, c))
+	testkit.Must(t, server.CatchUp(ctx, c))
 	testkit.Equal(t, fmt.Sprint(r.taken()), "["+call+"]")
 	testkit.Says(t, g.ann.RemoveTeam(ctx, "other"), "the hook theirs")
 }

@@ -35,6 +35,25 @@ func pointing(def *integration.Definition) *store.Head {
 	return &store.Head{Connection: def.Connection, Audience: def.Audience()}
 }
 
+// audienceOf returns what a set's tokens are for. One that was saved or stored without that has it in its tools.
+func audienceOf(set *toolspec.Set) string {
+	var ofSource, ofAction string
+	for i := 0; i < len(set.Tools) && set.Audience+ofSource == ""; i++ {
+		switch t := &set.Tools[i]; {
+		case t.Auth == nil || t.Auth.OAuth2 == nil:
+		case t.HTTP != nil:
+			ofSource = api.OriginOf(set.TokenOrigin)
+		case t.MCP != nil:
+			ofSource = t.Address().Origin + t.Address().Base
+		case t.GraphQL != nil:
+			ofSource = t.Address().Origin
+		default:
+			ofAction = cmp.Or(ofAction, t.Address().Origin)
+		}
+	}
+	return cmp.Or(set.Audience, ofSource, ofAction)
+}
+
 // wantsConnection reports whether a source could not be read because it is behind OAuth.
 func wantsConnection(def *integration.Definition, problem *api.Problem) bool {
 	_, auth := sourceOf(def)

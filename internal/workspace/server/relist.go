@@ -12,6 +12,7 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -66,6 +67,10 @@ func (s *server) relistDue(ctx context.Context, among store.Listing, patience ti
 	since := s.Now().Add(-s.Relist)
 	due, err := s.Store.DueListings(ctx, among, since, s.Now())
 	s.warn(ctx, "cannot find what to list", err)
+	s.relistEach(ctx, due, since, patience, listings)
+}
+
+func (s *server) relistEach(ctx context.Context, due []store.Listing, since time.Time, patience time.Duration, listings *sync.WaitGroup) {
 	for _, l := range due {
 		listings.Go(func() {
 			s.warn(ctx, "cannot list the tools again", s.relist(ctx, l, since, patience), "team", l.Team, "integration", l.Integration)
@@ -81,8 +86,13 @@ func (s *server) relist(ctx context.Context, l store.Listing, since time.Time, p
 		return err
 	}
 	// Any apply or removal from here on takes the lease away, so what is read is never stored over it.
-	found, failure := s.list(ctx, l, patience)
-	stopped := ctx.Err() != nil
+	timed, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	found, failure := s.list(timed, l)
+	stopped, slow := ctx.Err() != nil, failure != nil && timed.Err() != nil
+	if slow {
+		failure = api.Errorf(api.OverLimit, "the server did not list its tools within %s", patience)
+	}
 	ctx = context.WithoutCancel(ctx)
 	err := s.Store.Atomically(ctx, func(tx *store.Store) error {
 		switch held, err := tx.ReleaseListing(ctx, l, lease); {
@@ -91,6 +101,10 @@ func (s *server) relist(ctx context.Context, l store.Listing, since time.Time, p
 			return err
 		case failure == nil && found == nil:
 			return tx.Unfollow(ctx, l)
+		case slow && patience < listingPatience:
+			if err := tx.PutOffListing(ctx, l); err != nil {
+				return err
+			}
 		}
 		row, err := tx.Integration(ctx, l.Team, l.Integration)
 		switch problem, shown := errors.AsType[*api.Problem](failure); {
@@ -115,7 +129,7 @@ type listing struct {
 }
 
 // list asks the server. It returns nil for an integration that is not to be followed.
-func (s *server) list(ctx context.Context, l store.Listing, patience time.Duration) (*listing, error) {
+func (s *server) list(ctx context.Context, l store.Listing) (*listing, error) {
 	found := &listing{}
 	row, err := s.Store.Integration(ctx, l.Team, l.Integration)
 	if err != nil || row.Described == nil || row.Described.Kind != string(integration.MCP) {
@@ -137,12 +151,8 @@ func (s *server) list(ctx context.Context, l store.Listing, patience time.Durati
 		return nil, err
 	}
 	opts := s.listOptions(l.Team, "", def, &api.Apply{Hosts: row.Hosts, Limits: row.Limits}, ring)
-	found.watch(&opts)
-	timed, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	if found.set, err = integration.Generate(timed, def, opts); err != nil && timed.Err() != nil {
-		return nil, api.Errorf(api.OverLimit, "the server did not list its tools within %s", patience)
-	} else if err != nil {
+	found.watch(&opts, ring, def.MCP.URL)
+	if found.set, err = integration.Generate(ctx, def, opts); err != nil {
 		return nil, api.Wrap(err)
 	}
 	if i := slices.IndexFunc(found.set.Warnings, func(w toolspec.Warning) bool { return w.Code == toolspec.PartialList }); i >= 0 {
@@ -155,14 +165,13 @@ func (s *server) list(ctx context.Context, l store.Listing, patience time.Durati
 }
 
 // watch notes a credential that the listing has to go without, since a stranger may be offered less.
-func (l *listing) watch(opts *integration.Options) {
-	secret, token := opts.Secret, opts.Token
+func (l *listing) watch(opts *integration.Options, ring vault.Ring, address string) {
+	token := opts.Token
 	opts.Secret = func(ctx context.Context, name string) (integration.Secret, error) {
-		found, err := secret(ctx, name)
-		if err != nil {
-			l.doubt = "the server was asked without the secret " + name + ", which is not set"
+		if _, err := ring.SecretFor(ctx, name, address); err != nil {
+			l.doubt = "the server was asked without the secret " + name + ": " + err.Error()
 		}
-		return found, err
+		return ring.Secret(ctx, name)
 	}
 	opts.Token = func(ctx context.Context) (string, error) {
 		found, err := token(ctx)

@@ -262,6 +262,9 @@ func TestAFailedOrPartialListingStrandsNothing(t *testing.T) {
 	f.acme.set(func() { f.acme.before, f.acme.cursor = nil, `"again"` })
 	check("the same cursor twice")
 	f.acme.set(func() { f.acme.cursor = "" })
+	must(f.ann.SetSecret(ctx, "KEY", api.NewSecret{Value: "s3cr3t", Bindings: []integration.Binding{{Host: "other.example"}}}))(t)
+	testkit.Equal(t, f.offer("look?"), "look? wipe")
+	testkit.Holds(t, f.problem("acme"), "without the secret KEY", "not bound to the host of "+f.acme.url)
 	testkit.Must(t, f.ann.DropSecret(ctx, "KEY"))
 	testkit.Equal(t, f.offer("look?"), "look? wipe")
 	testkit.Holds(t, f.problem("acme"), "without the secret KEY")
@@ -339,6 +342,13 @@ func TestAStalledServerHoldsUpNothingElse(t *testing.T) {
 	testkit.Equal(t, must(f.ann.Call(ctx, api.NewCall{Tool: "acme.look"}))(t).State, api.Done)
 	testkit.Holds(t, f.problem("acme"), "did not list its tools within 3s")
 	testkit.Equal(t, other.listings(), 1)
+
+	// What a command could not wait for is left to a process that can, once.
+	f.acme.set(func() { f.acme.tools = []string{"look?", "slow"} })
+	for range 2 {
+		testkit.Must(t, server.CatchUp(ctx, f.serve(relisting)))
+	}
+	testkit.Equal(t, fmt.Sprint(f.offered("acme"), f.problem("acme"), f.acme.listings(), other.listings()), "look? slow3 1")
 
 	begun, _ := f.acme.stall(t)
 	f.pass(server.DefaultRelist)

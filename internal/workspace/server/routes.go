@@ -31,7 +31,7 @@ func (s *server) routes() []route {
 		journal    = access{scopes: []api.Scope{api.ScopeCall, api.ScopeApprove}}
 		connect    = access{scopes: []api.Scope{api.ScopeCall, api.ScopeSecrets}}
 		administer = access{scopes: configure.scopes, also: api.ScopeAdmin}
-		watch      = access{scopes: configure.scopes, also: api.ScopeApprove} // a hook shows everyone's calls
+		watch      = access{scopes: configure.scopes, also: api.ScopeSecrets} // a hook holds a secret, and is told of every call
 
 		small, body, source = int64(4 << 10), s.MaxBody, 16 * s.MaxBody
 	)

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -24,6 +25,17 @@ func Work(ctx context.Context, config Config) {
 			sleep(ctx, 5*time.Second) // a database that is down should not flood the log
 		}
 	}
+}
+
+// CatchUp does what the embedded workspace's commands do not wait for: it makes the listings that were too
+// slow for them, and posts the events that are due. It returns when there are none, or none to try again soon.
+func CatchUp(ctx context.Context, config Config) error {
+	s := newServer(config)
+	var jobs sync.WaitGroup
+	defer jobs.Wait()
+	slow, err := s.Store.PutOffListings(ctx)
+	s.relistEach(ctx, slow, s.Now(), listingPatience, &jobs)
+	return errors.Join(err, s.deliverDue(ctx, &jobs))
 }
 
 // sleep reports false if ctx ends first.

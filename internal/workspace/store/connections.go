@@ -55,9 +55,10 @@ func (s *Store) Connection(ctx context.Context, a Account) (*Connection, error) 
 	return one(ctx, s, (*Connection).fields, `SELECT `+connectionColumns+` FROM connections`+isAccount, a.Team, a.Integration, a.Holder)
 }
 
-// Connections lists the team's own connections, and those of one person in it.
-func (s *Store) Connections(ctx context.Context, team, person string) ([]Connection, error) {
-	return all(ctx, s, (*Connection).fields, `SELECT `+connectionColumns+` FROM connections WHERE team = $1 AND holder IN ('', $2)`, team, person)
+// Connections lists the team's own connections, those of one person in it, and everyone's to one integration.
+func (s *Store) Connections(ctx context.Context, team, person, integration string) ([]Connection, error) {
+	return all(ctx, s, (*Connection).fields, `
+		SELECT `+connectionColumns+` FROM connections WHERE team = $1 AND (holder IN ('', $2) OR integration = $3)`, team, person, integration)
 }
 
 // Holders lists who has a connection to an integration that has not ended, the longest connected first.

@@ -8,6 +8,8 @@ import (
 // Listing names an integration whose tools are listed again.
 type Listing struct{ Team, Integration string }
 
+func (l *Listing) fields() []any { return []any{&l.Team, &l.Integration} }
+
 // Memory is what one apply or listing leaves for the next.
 type Memory struct {
 	// Include is how the apply narrowed the tools.
@@ -39,7 +41,7 @@ func (s *Store) Unfollow(ctx context.Context, l Listing) error {
 // DueListings lists some that were last tried by the time since and are not under way, the
 // longest due first. An empty field of among stands for any.
 func (s *Store) DueListings(ctx context.Context, among Listing, since, now time.Time) ([]Listing, error) {
-	return all(ctx, s, func(l *Listing) []any { return []any{&l.Team, &l.Integration} }, `
+	return all(ctx, s, (*Listing).fields, `
 		SELECT team, integration FROM listings WHERE $1 IN ('', team) AND $2 IN ('', integration) AND tried_at <= $3 AND lease_until < $4
 		ORDER BY tried_at LIMIT 32`, among.Team, among.Integration, micros{&since}, micros{&now})
 }
@@ -54,4 +56,14 @@ func (s *Store) LeaseListing(ctx context.Context, l Listing, lease string, since
 // ReleaseListing gives up a lease, and reports whether it was still held.
 func (s *Store) ReleaseListing(ctx context.Context, l Listing, lease string) (bool, error) {
 	return s.changed(ctx, `UPDATE listings SET lease = '', lease_until = 0 WHERE team = $1 AND integration = $2 AND lease = $3`, l.Team, l.Integration, lease)
+}
+
+// PutOffListing marks a released listing as left for a process that can wait longer. Any new lease clears the mark.
+func (s *Store) PutOffListing(ctx context.Context, l Listing) error {
+	return s.exec(ctx, `UPDATE listings SET lease = 'put off' WHERE team = $1 AND integration = $2`, l.Team, l.Integration)
+}
+
+// PutOffListings lists those of every team.
+func (s *Store) PutOffListings(ctx context.Context) ([]Listing, error) {
+	return all(ctx, s, (*Listing).fields, `SELECT team, integration FROM listings WHERE lease = 'put off'`)
 }

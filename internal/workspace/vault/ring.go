@@ -3,6 +3,7 @@ package vault
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -54,6 +55,18 @@ func (r Ring) Secret(_ context.Context, name string) (integration.Secret, error)
 		return integration.Secret{}, fmt.Errorf("%w (run: spotlight secrets set %s --host HOST)", integration.ErrNoSecret, name)
 	}
 	return found.secret, found.err
+}
+
+// SecretFor returns a secret's value, if it is bound to the host of a URL.
+func (r Ring) SecretFor(ctx context.Context, name, address string) (string, error) {
+	secret, err := r.Secret(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	if u, err := url.Parse(address); err != nil || !slices.ContainsFunc(secret.Bindings, func(b integration.Binding) bool { return b.Covers(u) }) {
+		return "", fmt.Errorf("%w: it is not bound to the host of %s", integration.ErrNotAllowed, api.ShownURL(address))
+	}
+	return secret.Value, nil
 }
 
 // ShortestSought keeps a value such as "1" or "true" from blanking text that has nothing to do with it.
