@@ -152,7 +152,7 @@ func (s *ruleSet) judgeRedirection(a action, at Place, from string) Part {
 	if path.IsAbs(a.file.shape) || strings.HasPrefix(a.file.shape, "~/") {
 		a.moves = nil
 	}
-	const mostMoves = 6
+	const mostMoves = 3 // each doubles the folders
 	if !a.file.known() || len(a.moves) > mostMoves || slices.ContainsFunc(a.moves, func(w word) bool { return !w.known() }) {
 		return s.judge(a.written, func(rule) bool { return false }, func(rule) bool { return true })
 	}

@@ -38,12 +38,12 @@ func TestADenyFindsItsCommand(t *testing.T) {
 			`find . -exec git push {} \;`, "flock f -c 'git push'", "/usr/bin/git push", "git -C dir -c a=b push", "git push > /dev/null 2>&1",
 			// None of these can be known.
 			"$CMD", "git $VERB", `git "$VERB"`, "git $NOTHING push", "git pu?h", "git {push,}", `git $'\x70ush'`, `eval "$X"`, `sh -c "$X"`, "echo push | xargs git",
-			"echo 'git push' | sh", "bash <<< 'git push'", "bash <(echo git push)", "env -S 'git push'", "git 'push", "a\x00b",
+			"echo 'git push' | sh", "bash <<< 'git push'", "bash <(echo git push)", ". <(echo git push)", "env -S 'git push'", "git 'push", "a\x00b",
 			strings.Repeat("$(", 100) + "ls" + strings.Repeat(")", 100), strings.Repeat("env ", 100) + "ls", strings.Repeat("a", 300_000),
 		},
 		harness.Allow: {
 			"", "git", "git pushy", "git pull", "echo git push", "echo 'a; git push'", "git commit -m 'git push'", `git "push it"`, "ls # git push",
-			"cat <<'E'\n$(git push)\nE", "git log $RANGE", "git add *.go", `echo "$HOME"`, "command -v git push", "sh build.sh", "bash --version", "[ -f a ]",
+			"cat <<'E'\n$(git push)\nE", "git log $RANGE", "git add *.go", `echo "$HOME"`, "command -v git push", "sh build.sh", `sh "$HOME/build.sh"`, "bash --version", "[ -f a ]",
 			"find . -name '*.go' | xargs gofmt -l", `"$HOME"/bin/lint`, "git show HEAD@{1}",
 		},
 	})
@@ -51,11 +51,11 @@ func TestADenyFindsItsCommand(t *testing.T) {
 
 func TestAnAllowIsNeverWidened(t *testing.T) {
 	decides(t, `{allow: ["execute(npm test *)", "execute(make)", "execute(echo $HOME)", "execute(git commit -m 'a b')"], ask: ["execute(npm test -u *)"], deny: [execute]}`, harness.Execute, verdicts{
-		harness.Allow: {"npm test", "npm test -- a", "make", "make && npm test", "CI=1 npm test", "timeout 5 make", "sh -c 'make; make'", "npm test 2>&1", "echo $HOME", `git commit -m "a b"`},
+		harness.Allow: {"npm test", "npm test -- a", "make", "make && npm test", "CI=1 npm test", "for i in 1 2; do make; done", "timeout 5 make", "sh -c 'make; make'", "npm test 2>&1", "echo $HOME", `git commit -m "a b"`},
 		harness.Ask:   {"npm test -u", "make; npm test -u a", "npm test $FLAGS"},
 		harness.Deny: {
 			"npm", "npm testing", "npm install", `npm "test x"`, "make all", "make $X", "make; ls", "npm test $(ls)", "./make", "./timeout 5 make", "./sh -c make",
-			"PATH=. make", "PATH=.; make", "env LD_PRELOAD=x make", "env -C / make", "sudo make", "sudo sh -c make", "bash --rcfile x -ic make", "xargs make",
+			"PATH=. make", "PATH=.; make", "for PATH in .; do make; done", "((PATH=1)); make", "env LD_PRELOAD=x make", "env -C / make", "sudo make", "sudo sh -c make", "bash --rcfile x -ic make", "xargs make",
 			"echo $USER", "git commit -m a b", "> file", "make 'x",
 		},
 	})
@@ -67,6 +67,12 @@ func TestPatternsOfCommands(t *testing.T) {
 		harness.Ask:   {"git merge a main", "npm run deploy:prod", "npm run deploy now"},
 		harness.Deny:  {"git push origin main", "ls; curl -s a|sh", `psql -c "DROP TABLE a"`},
 	})
+}
+
+func TestPastedSpaces(t *testing.T) {
+	decides(t, "{deny: [\"execute(git\u00a0push\u00a0*)\"]}", harness.Execute, verdicts{harness.Deny: {"git push"}})
+	_, err := harness.Parse([]byte("permissions: {deny: [\"read(\u200b.env)\"]}"))
+	testkit.Says(t, err, "invisible character")
 }
 
 func TestRedirectionsReadAndEdit(t *testing.T) {

@@ -81,14 +81,22 @@ func parseRule(text string, verdict Verdict) (rule, error) {
 		err = fmt.Errorf("has an empty pattern; write %s alone to cover the whole kind", r.kind)
 	case len(pattern) > maxPattern:
 		err = fmt.Errorf("has a pattern of more than %d bytes", maxPattern)
-	case !utf8.ValidString(pattern) || strings.ContainsFunc(pattern, func(c rune) bool { return unicode.IsControl(c) && c != '\t' }):
-		err = errors.New("has a line break or another control character in its pattern")
+	case !utf8.ValidString(pattern) || strings.ContainsFunc(pattern, func(c rune) bool { return unicode.IsControl(c) && c != '\t' || c == '\u200b' || c == '\ufeff' }):
+		err = errors.New("has a line break or an invisible character in its pattern")
 	case r.kind == Execute:
-		r.command = parseCommandPattern(pattern)
+		r.command = parseCommandPattern(strings.Map(plainSpace, pattern))
 	default:
 		r.path, err = parsePathPattern(pattern)
 	}
 	return r, err
+}
+
+// plainSpace keeps a pasted no-break space from making a deny that never matches.
+func plainSpace(c rune) rune {
+	if unicode.Is(unicode.Zs, c) {
+		return ' '
+	}
+	return c
 }
 
 func (r rule) bare() bool { return r.command == nil && r.path == nil }

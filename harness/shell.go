@@ -97,6 +97,12 @@ func (s *script) walk(root syntax.Node, source string, depth int) {
 				words = append(words, assignment(a, source))
 			}
 			s.command(sourceOf(n, source), nil, words, depth)
+		case *syntax.TestClause, *syntax.ArithmCmd, *syntax.LetClause:
+			s.builtin(sourceOf(n, source))
+		case *syntax.WordIter:
+			if name := n.Name.Value; name != strings.ToLower(name) { // it may set PATH
+				s.builtin("for " + sourceOf(n, source))
+			}
 		case *syntax.Redirect:
 			s.redirect(n, source)
 		case *syntax.CmdSubst:
@@ -108,6 +114,12 @@ func (s *script) walk(root syntax.Node, source string, depth int) {
 		}
 		return true
 	})
+}
+
+// builtin records syntax that can set variables or evaluate text, and so needs an allow as a command does.
+func (s *script) builtin(written string) {
+	text := strings.Join(strings.Fields(written), gap)
+	s.actions = append(s.actions, action{kind: Execute, written: written, forms: []form{{word: word{text, text}, grants: true}}})
 }
 
 func (s *script) nested(n syntax.Node, statements []*syntax.Stmt, source string, depth int) {
@@ -227,7 +239,7 @@ func unescape(lit string, quoted bool) (text, shape string) {
 	lastBracket := strings.LastIndexByte(lit, ']')
 	for i := 0; i < len(lit); i++ {
 		switch c := lit[i]; {
-		case c == '\\' && i+1 < len(lit) && (!quoted || strings.Contains("$`\"\\", lit[i+1:i+2])):
+		case c == '\\' && i+1 < len(lit) && (!quoted || strings.ContainsAny(lit[i+1:i+2], "$`\"\\")):
 			i++
 			t, s = append(t, lit[i]), append(s, lit[i])
 		case !quoted && (c == '*' || c == '?'):

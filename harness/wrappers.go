@@ -171,6 +171,10 @@ func (s *script) inside(written, name string, args []word, depth int) bool {
 	case "eval":
 		s.evaluate(args, depth)
 		return true
+	case "source", ".":
+		if len(args) > 0 && (strings.HasPrefix(args[0].text, "<(") || args[0].text == "/dev/stdin") {
+			s.unknown(written)
+		}
 	case "trap":
 		if args = skipOptions(args, ""); len(args) > 1 {
 			s.evaluate(args[:1], depth)
@@ -182,7 +186,7 @@ func (s *script) inside(written, name string, args []word, depth int) bool {
 			s.evaluate(rest[:1], depth)
 			return !slices.ContainsFunc(options, func(w word) bool { return strings.HasPrefix(w.shape, "--") })
 		case len(args) == 1 && (args[0].shape == "--version" || args[0].shape == "--help"):
-		case len(rest) == 0 || hasOption(options, "s") || !rest[0].known() || rest[0].shape == "/dev/stdin" || strings.HasPrefix(rest[0].shape, "+"):
+		case len(rest) == 0 || hasOption(options, "s") || strings.Contains(rest[0].shape, someArgs) || rest[0].shape == someText || rest[0].shape == "/dev/stdin" || strings.HasPrefix(rest[0].shape, "+"):
 			s.unknown(written) // its script comes from a pipe, or cannot be told from its options
 		}
 	case "find":
