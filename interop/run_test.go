@@ -148,7 +148,7 @@ model_providers.loopback = {name = "loopback", base_url = "` + d.url + `/v1"}`)}
 	d.has(d.results, "Not on a Friday", "Read-only file system")
 
 	// The session is the user's own, in a later run and outside any.
-	for _, start := range [][]string{append([]string{binary, "run", "--station", "dev", "--"}, codex...), append(codex, "--sandbox", "read-only")} {
+	for _, start := range [][]string{append([]string{binary, "run", "--station", "dev", "--"}, codex...), slices.Concat([]string{"env"}, codex, []string{"--sandbox", "read-only"})} {
 		d.results = ""
 		d.exec(slices.Concat(start, []string{"resume", "--last", "Go on."})...)
 		d.has(d.results, "quince")

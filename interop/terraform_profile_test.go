@@ -5,7 +5,6 @@ package interop_test
 import (
 	"strings"
 	"testing"
-
 )
 
 const tfProfile = `

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,8 +17,8 @@ import (
 const (
 	// maxRequest bounds what a harness hands its hook, which holds all that an edit would write.
 	maxRequest = 16 << 20
-	// mostLinks is where Linux gives up on a path.
-	mostLinks = 40
+	// Linux gives up on a path past either of these.
+	mostLinks, longestPath = 40, 4096
 )
 
 // Hook answers a harness's permission hook for the run that started the harness.
@@ -102,31 +103,35 @@ func targetsOf(request *harness.Request) (targets []string) {
 	}
 	for _, name := range request.Subjects {
 		if !filepath.IsAbs(name) {
-			name = request.Dir + string(filepath.Separator) + name // Join would undo link/.. by its spelling
+			name = request.Dir + string(filepath.Separator) + name // Join would clean it
 		}
-		if target := realPath(name, mostLinks); target != filepath.Clean(name) {
-			targets = append(targets, target)
+		// Some harnesses undo link/.. by its spelling, and others leave it to the system.
+		clean := filepath.Clean(name)
+		for _, spelling := range []string{name, clean} {
+			if target := realPath(spelling, new(mostLinks)); target != clean && !slices.Contains(targets, target) {
+				targets = append(targets, target)
+			}
 		}
 	}
 	return targets
 }
 
 // realPath is filepath.EvalSymlinks for a file that may not exist yet, which a write through a link would make.
-func realPath(name string, links int) string {
+func realPath(name string, linksLeft *int) string {
 	if found, err := filepath.EvalSymlinks(name); err == nil {
 		return found
 	}
-	folder, base := filepath.Split(strings.TrimRight(name, "/"+string(filepath.Separator)))
-	if folder == "" || base == "" {
+	folder, base := filepath.Split(strings.TrimRight(name, string(filepath.Separator)))
+	if folder == "" || base == "" || len(name) > longestPath {
 		return filepath.Clean(name)
 	}
-	folder = realPath(folder, links)
+	folder = realPath(folder, linksLeft)
 	target, err := os.Readlink(filepath.Join(folder, base))
-	if err != nil || links == 0 {
+	if err != nil || *linksLeft == 0 {
 		return filepath.Join(folder, base)
 	}
-	if !filepath.IsAbs(target) {
+	if *linksLeft--; !filepath.IsAbs(target) {
 		target = filepath.Join(folder, target)
 	}
-	return realPath(target, links-1)
+	return realPath(target, linksLeft)
 }

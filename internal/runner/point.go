@@ -13,6 +13,10 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/spotlight-tools/spotlight/internal/api"
 )
 
@@ -61,24 +65,27 @@ func (l *launch) ownHome(variable, usual string) string {
 	return home
 }
 
-// usersOwn reads those keys of one of the user's files that say who they are and which model they
-// reach. A file that cannot be read stops no run, which may be of another harness.
-func usersOwn[M ~map[string]V, V any](l *launch, file string, decode func([]byte, any) error, keys ...string) M {
-	var all M
+// readUsers decodes one of the user's files, if it is there. One that cannot be read stops no run, which may be of another harness.
+func (l *launch) readUsers(file string, decode func([]byte) error) {
 	data, err := os.ReadFile(file)
-	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); len(data) > 0 {
-		err = decode(data, &all)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	}
+	if err == nil {
+		err = decode(data)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		l.goWithout(file, err)
 	}
-	kept := M{}
-	for _, key := range keys {
-		if value, given := all[key]; given {
-			kept[key] = value
-		}
-	}
-	return kept
+}
+
+// usersJSON returns some members of one of the user's files.
+func (l *launch) usersJSON(file string, names ...string) (all api.Object) {
+	l.readUsers(file, func(data []byte) (err error) {
+		all, err = api.ParseObject(data)
+		return err
+	})
+	return slices.DeleteFunc(all, func(m api.Member) bool { return !slices.Contains(names, m.Name) })
 }
 
 func (l *launch) goWithout(file string, cause error) {
@@ -86,13 +93,29 @@ func (l *launch) goWithout(file string, cause error) {
 }
 
 // lend writes a file as it is only until the run ends, since it may hold something of the user's.
-func (l *launch) lend(name string, value any, encode func(any) ([]byte, error)) error {
-	data, err := encode(value)
+func (l *launch) lend(name string, data []byte) error {
+	l.lent = append(l.lent, name)
+	return l.put(name, data)
+}
+
+// amend lends one of the profile's JSON files laid over the user's settings, with one more item in a list of one of its members.
+func (l *launch) amend(name string, theirs api.Object, member, list, item string) error {
+	settings, err := api.ParseObject(l.files[name])
 	if err != nil {
 		return err
 	}
-	l.lent = append(l.lent, name)
-	return l.put(name, data)
+	within, _ := api.ParseObject(settings.Get(member)) // the profile's always has it
+	var items []json.RawMessage
+	_ = json.Unmarshal(within.Get(list), &items) // it may have none
+	longer, err := api.Marshal(append(items, json.RawMessage(item)))
+	if err != nil {
+		return err
+	}
+	var out bytes.Buffer
+	if err := json.Indent(&out, theirs.Merge(settings).Merge(api.Object{{Name: member, Value: api.Object{{Name: list, Value: longer}}.JSON()}}).JSON(), "", "  "); err != nil {
+		return err
+	}
+	return l.lend(name, append(out.Bytes(), '\n'))
 }
 
 // link lends a harness the user's own files, if they have used it, so that what it adds to them lasts.
@@ -116,32 +139,4 @@ func (l *launch) link(folder, home string, names ...string) {
 func exists(name string) bool {
 	_, err := os.Stat(name)
 	return err == nil
-}
-
-// An object is a harness's settings in JSON, whose values stay as they were written.
-type object map[string]json.RawMessage
-
-// add appends an item, in JSON, to a list within one of the object's members.
-func (o object) add(member, list, item string) (err error) {
-	var within object
-	var items []json.RawMessage
-	if err = json.Unmarshal(o[member], &within); err == nil && within[list] != nil {
-		err = json.Unmarshal(within[list], &items)
-	}
-	if err == nil {
-		within[list], err = api.Marshal(append(items, json.RawMessage(item)))
-	}
-	if err == nil {
-		o[member], err = api.Marshal(within)
-	}
-	return err
-}
-
-func indentedJSON(value any) ([]byte, error) {
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	err := enc.Encode(value)
-	return out.Bytes(), err
 }

@@ -2,13 +2,13 @@ package runner
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/harness"
+	"github.com/spotlight-tools/spotlight/internal/api"
 )
 
 // frozen blocks the reloading of settings, which a command of the agent's may have rewritten.
@@ -16,36 +16,29 @@ const frozen = `{"matcher": "user_settings|project_settings|local_settings", "ho
 
 // pointClaude prefers flags, which outrank a repository's settings and move nothing of the
 // user's. Only the environment reaches a Claude Code that some other command starts.
-func pointClaude(l *launch) (err error) {
-	settings := object{}
+func pointClaude(l *launch) error {
+	point := claudeByEnvironment
 	if l.starts("claude") {
-		err = claudeByFlags(l)
-	} else {
-		settings, err = claudeByEnvironment(l)
+		point = claudeByFlags
 	}
-	if err == nil {
-		err = json.Unmarshal(l.files[harness.ClaudeSettings], &settings)
-	}
-	if err == nil {
-		err = settings.add("hooks", "ConfigChange", frozen)
-	}
+	theirs, err := point(l)
 	if err != nil {
 		return err
 	}
-	return l.lend(harness.ClaudeSettings, settings, indentedJSON)
+	return l.amend(harness.ClaudeSettings, theirs, "hooks", "ConfigChange", frozen)
 }
 
-func claudeByFlags(l *launch) error {
+func claudeByFlags(l *launch) (api.Object, error) {
 	if slices.ContainsFunc(l.command, func(arg string) bool { return strings.HasPrefix(arg+"=", "--settings=") }) {
-		return errors.New("claude takes one --settings, and yours would replace the profile; put those settings under the profile's native.claude-code")
+		return nil, errors.New("claude takes one --settings, and yours would replace the profile; put those settings under the profile's native.claude-code")
 	}
 	// After a space, --mcp-config would take the prompt for another file.
 	l.addFlags("--settings="+l.pathOf(harness.ClaudeSettings), "--mcp-config="+l.pathOf(harness.ClaudeServers))
-	return nil
+	return nil, nil
 }
 
 // claudeByEnvironment returns the user's settings that the run must keep.
-func claudeByEnvironment(l *launch) (object, error) {
+func claudeByEnvironment(l *launch) (api.Object, error) {
 	moved, home := l.getenv("CLAUDE_CONFIG_DIR"), l.ownHome("CLAUDE_CONFIG_DIR", ".claude")
 	// Even empty, it keeps the credentials where they were, in the keychain too.
 	const credentials = "CLAUDE_SECURESTORAGE_CONFIG_DIR"
@@ -55,13 +48,18 @@ func claudeByEnvironment(l *launch) (object, error) {
 	l.env = append(l.env, "CLAUDE_CONFIG_DIR="+l.pathOf("claude"))
 	l.link("claude", home, "projects/", "history.jsonl", "CLAUDE.md", "agents", "commands", "skills")
 
-	account := usersOwn[object](l, filepath.Join(cmp.Or(moved, l.home), ".claude.json"), json.Unmarshal,
+	account := l.usersJSON(filepath.Join(cmp.Or(moved, l.home), ".claude.json"),
 		"oauthAccount", "primaryApiKey", "customApiKeyResponses", "userID", "hasCompletedOnboarding", "lastOnboardingVersion", "theme")
-	if err := json.Unmarshal(l.files[harness.ClaudeServers], &account); err != nil {
+	servers, err := api.ParseObject(l.files[harness.ClaudeServers])
+	if err != nil {
 		return nil, err
 	}
 	l.lent = append(l.lent, "claude/backups") // of .claude.json
-	settings := usersOwn[object](l, filepath.Join(home, "settings.json"), json.Unmarshal,
+	settings := l.usersJSON(filepath.Join(home, "settings.json"),
 		"apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "forceLoginMethod", "forceLoginOrgUUID", "env", "model", "theme")
-	return settings, l.lend("claude/.claude.json", account, indentedJSON)
+	if env, err := api.ParseObject(settings.Get("env")); err == nil && env != nil {
+		env = slices.DeleteFunc(env, func(m api.Member) bool { return strings.HasPrefix(m.Name, "SPOTLIGHT_") || api.HoldsToken(m.Value) })
+		settings = append(settings.Without("env"), api.Member{Name: "env", Value: env.JSON()})
+	}
+	return settings, l.lend("claude/.claude.json", account.Merge(servers).JSON())
 }

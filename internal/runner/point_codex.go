@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 
@@ -22,18 +21,30 @@ func pointCodex(l *launch) error {
 	}
 	l.link("codex", home, "auth.json!", "auth.lock", "sessions/", "history.jsonl", "AGENTS.md", "prompts")
 
-	config := usersOwn[table](l, filepath.Join(home, "config.toml"), toml.Unmarshal,
-		"model", "model_provider", "model_providers", "model_reasoning_effort", "chatgpt_base_url", "openai_base_url",
-		"cli_auth_credentials_store", "forced_login_method", "forced_chatgpt_workspace_id")
-	var own table
-	if err := toml.Unmarshal(l.files[harness.CodexConfig], &own); err != nil {
+	var config, theirs table
+	if err := toml.Unmarshal(l.files[harness.CodexConfig], &config); err != nil {
 		return err
 	}
-	maps.Copy(config, own)
+	l.readUsers(filepath.Join(home, "config.toml"), func(data []byte) error { return toml.Unmarshal(data, &theirs) })
+	for _, key := range []string{"model", "model_provider", "model_reasoning_effort", "chatgpt_base_url", "openai_base_url",
+		"cli_auth_credentials_store", "forced_login_method", "forced_chatgpt_workspace_id"} {
+		if config[key] == nil && theirs[key] != nil {
+			config[key] = theirs[key]
+		}
+	}
+	// Only the provider in use, since another's entry may hold a key too.
+	name, _ := config["model_provider"].(string)
+	if providers, _ := theirs["model_providers"].(table); providers[name] != nil && within(config, "model_providers")[name] == nil {
+		within(config, "model_providers")[name] = providers[name]
+	}
 	// A shared server would outlive the run, and give the next one this one's token and rules.
 	within(config, "features")["daemon_auto_start"] = false
 	shield(config, filepath.Join(l.dir, filepath.Dir(stateFolder)))
-	return l.lend(harness.CodexConfig, config, toml.Marshal)
+	data, err := toml.Marshal(config)
+	if err != nil {
+		return err
+	}
+	return l.lend(harness.CodexConfig, data)
 }
 
 // shield has Codex's sandbox keep commands from writing in a folder, which only a permission

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"encoding/json"
 	"path/filepath"
 
 	"github.com/spotlight-tools/spotlight/harness"
@@ -9,7 +8,7 @@ import (
 
 // pointCursor also offers the folder as a plugin, since CURSOR_CONFIG_DIR does not move mcp.json.
 func pointCursor(l *launch) error {
-	config := usersOwn[object](l, filepath.Join(l.ownHome("CURSOR_CONFIG_DIR", ".cursor"), "cli-config.json"), json.Unmarshal, "authInfo", "model")
+	theirs := l.usersJSON(filepath.Join(l.ownHome("CURSOR_CONFIG_DIR", ".cursor"), "cli-config.json"), "authInfo", "model")
 	l.env = append(l.env, "CURSOR_CONFIG_DIR="+l.pathOf("cursor"))
 	if l.starts("cursor-agent") {
 		if !repositoryHasServers(l) { // the flag would approve those too
@@ -17,14 +16,7 @@ func pointCursor(l *launch) error {
 		}
 		l.addFlags("--plugin-dir", l.pathOf("cursor"))
 	}
-	err := json.Unmarshal(l.files[harness.CursorConfig], &config)
-	if err == nil {
-		err = config.add("permissions", "deny", `"Write(`+stateFolder+`/**)"`)
-	}
-	if err == nil {
-		err = l.lend(harness.CursorConfig, config, indentedJSON)
-	}
-	if err != nil {
+	if err := l.amend(harness.CursorConfig, theirs, "permissions", "deny", `"Write(`+stateFolder+`/**)"`); err != nil {
 		return err
 	}
 	return l.put("cursor/.cursor-plugin/plugin.json", []byte(`{"name": "spotlight"}`+"\n"))
