@@ -28,6 +28,12 @@ await press('Connect team account');
 await shows('multi-greet');
 assert.match(page.url(), /\/integrations\/acme$/);
 await look('connected');
+await page.setViewportSize({ width: 360, height: 720 });
+for (const tab of await page.getByRole('navigation').getByRole('link').all()) {
+  const { x, width, height } = await tab.boundingBox();
+  assert.ok(x + width <= 360 && height < 50, `${await tab.innerText()} does not fit a phone`);
+}
+await page.setViewportSize({ width: 1040, height: 720 });
 
 await page.goto(callback);
 await shows('this sign-in has been used');

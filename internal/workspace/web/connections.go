@@ -51,6 +51,8 @@ func callback(v visit) (*reply, error) {
 	finished, err := v.client.FinishConnection(v.Context(), api.CallbackOf(v.Form))
 	if err != nil {
 		return nil, err
+	} else if finished.Unlisted != "" {
+		return nil, api.Errorf(api.Unusable, "the account is connected, but the tools could not be listed: %s", finished.Unlisted)
 	}
 	return &reply{redirect: "/integrations/" + finished.Integration}, nil
 }

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -19,9 +20,12 @@ func TestOnlyTheSessionThatBeganAConnectionFinishesIt(t *testing.T) {
 	testkit.Must(t, err)
 	testkit.Equal(t, strings.Count(b.do("/integrations", nil).Body.String(), "Connect team account"), 1)
 
-	leaving := b.do("/integrations/acme/connect", url.Values{}, "Origin", "https://example.com").Body.String()
-	testkit.Equal(t, strings.Contains(leaving, "<i>"), false)
-	back := acme.SignIn(html.UnescapeString(regexp.MustCompile(`href="(http[^"]*)"`).FindStringSubmatch(leaving)[1]), "robot")
+	signIn := func() *url.URL {
+		leaving := b.do("/integrations/acme/connect", url.Values{}, "Origin", "https://example.com").Body.String()
+		testkit.Equal(t, strings.Contains(leaving, "<i>"), false)
+		return acme.SignIn(html.UnescapeString(regexp.MustCompile(`href="(http[^"]*)"`).FindStringSubmatch(leaving)[1]), "robot")
+	}
+	back := signIn()
 	testkit.Equal(t, back.Host, "example.com")
 	testkit.Holds(t, acme.Requests("/register")[0], `"application_type":"web"`)
 
@@ -32,4 +36,7 @@ func TestOnlyTheSessionThatBeganAConnectionFinishesIt(t *testing.T) {
 	testkit.Holds(t, b.do("/integrations/acme", nil).Body.String(), "whoami", "Disconnect")
 	b.do("/integrations/acme/disconnect", url.Values{})
 	testkit.Holds(t, b.do("/integrations/acme", nil).Body.String(), "not connected")
+
+	acme.Override("/mcp", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) })
+	testkit.Holds(t, b.do(signIn().RequestURI(), nil).Body.String(), "the account is connected, but the tools could not be listed", "418")
 }
