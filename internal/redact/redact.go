@@ -23,6 +23,9 @@ const Mask = "[secret]"
 type Redactor struct {
 	needles []needle
 	starts  [256]bool // the first byte of each needle
+	// byLead holds the needles by each of their first few bytes, when there are too many to try in turn.
+	byLead map[string][]needle
+	lead   int
 }
 
 type needle struct {
@@ -60,6 +63,7 @@ func New(values ...string) *Redactor {
 	for _, n := range r.needles {
 		r.starts[n.text[0]] = true
 	}
+	r.index()
 	return r
 }
 
@@ -150,7 +154,7 @@ func (r *Redactor) startsEscaped(text []byte, more bool) bool {
 
 // match returns the end of a secret that starts at i, or 0.
 func (r *Redactor) match(text []byte, i int, more bool) int {
-	for _, n := range r.needles {
+	for _, n := range r.candidates(text[i:], more) {
 		if text[i] != n.text[0] && !escapes(text[i]) {
 			continue
 		}
