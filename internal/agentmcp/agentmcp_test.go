@@ -210,6 +210,18 @@ func TestOnlyTheInboxDecides(t *testing.T) {
 	testkit.Equal(t, r.Sent(), "")
 }
 
+func TestACallThatDoesNotFitIsJournalledAndNotHeld(t *testing.T) {
+	r := newRig(t)
+	for arguments, problem := range map[string]string{`{"intent":"To tidy."}`: "id", `{"id":"1"}`: "intent"} {
+		testkit.Holds(t, r.call("notes_put-note", arguments), "ERROR", "nothing was sent", problem)
+		calls, err := r.Owner.Calls(t.Context(), api.Filter{Limit: 1})
+		testkit.Must(t, err)
+		testkit.Equal(t, calls[0].Decision, api.Refused)
+		testkit.Holds(t, calls[0].Problem, problem)
+	}
+	testkit.Equal(t, r.Sent(), "")
+}
+
 func TestManyToolsAndLongNames(t *testing.T) {
 	r := newRig(t)
 	var many []string

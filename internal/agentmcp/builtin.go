@@ -85,7 +85,7 @@ func readArguments(tool *mcp.Tool, given json.RawMessage) (args arguments, err e
 }
 
 func (a *agent) search(ctx context.Context, _ *mcp.CallToolRequest, args arguments) (*mcp.CallToolResult, error) {
-	tools, _, err := a.outlines(ctx)
+	found, err := a.client.Search(ctx, "", cmp.Or(args.Query, " "), cmp.Or(int(args.Limit), 10)) // an empty query would match all
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func (a *agent) search(ctx context.Context, _ *mcp.CallToolRequest, args argumen
 		Waits       bool   `json:"waits"`
 	}
 	var matches []match
-	for _, t := range toolspec.NewIndex(tools).Search(args.Query, cmp.Or(int(args.Limit), 10)) {
+	for _, t := range found.Tools {
 		summary, _, _ := strings.Cut(t.Description, "\n")
 		matches = append(matches, match{nameOf(t.ID), summary, t.Approval != nil})
 	}

@@ -75,6 +75,8 @@ func (a *agent) call(ctx context.Context, req *mcp.CallToolRequest, args argumen
 		}
 		read, err := o.form.Read(tool.Name, args.Inputs)
 		if err != nil {
+			asked.Intent, asked.Unfit = clip(args.Intent, longestNote/2), true
+			_, _ = a.client.Call(ctx, asked) // only so that the journal has it
 			return nil, fmt.Errorf("nothing was sent: %w", err)
 		}
 		asked.Inputs, asked.Intent = read.Inputs, read.Intent

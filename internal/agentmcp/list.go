@@ -21,6 +21,8 @@ const (
 	mostListed = 40
 	// longestName is what every model API takes.
 	longestName = 64
+	// keptOfName is how much of each end a longer one keeps.
+	keptOfName = (longestName - len("_01234567_")) / 2
 )
 
 // nameOf returns a tool's name over MCP. Model APIs refuse the dot in its ID. No
@@ -31,20 +33,7 @@ func nameOf(id string) string {
 		return name
 	}
 	sum := sha256.Sum256([]byte(id))
-	mark := "_" + hex.EncodeToString(sum[:4]) + "_"
-	kept := (longestName - len(mark)) / 2
-	return name[:kept] + mark + name[len(name)-kept:]
-}
-
-// outlines returns all the caller's tools without their schemas, and the names of their integrations.
-func (a *agent) outlines(ctx context.Context) (tools []toolspec.Tool, integrations []string, err error) {
-	sets, err := a.client.Outlines(ctx, "")
-	for _, set := range sets {
-		if len(set.Tools) > 0 {
-			tools, integrations = append(tools, set.Tools...), append(integrations, set.Name)
-		}
-	}
-	return tools, integrations, err
+	return name[:keptOfName] + "_" + hex.EncodeToString(sum[:4]) + "_" + name[len(name)-keptOfName:]
 }
 
 // An offer is a tool with the form in which a model sees it.
@@ -62,13 +51,19 @@ func (a *agent) find(ctx context.Context, name string) (*offer, error) {
 	}
 	id := strings.Replace(name, "_", ".", 1)
 	if strings.Contains(id, "_") { // it was shortened
-		tools, _, err := a.outlines(ctx)
-		if err != nil {
+		integration, _, dotted := strings.Cut(id[:min(len(id), keptOfName)], ".")
+		if !dotted { // and so was its integration's
+			integration = ""
+		}
+		found, err := a.client.Search(ctx, integration, "", 0)
+		if api.CodeOf(err) == api.NotFound {
+			return nil, api.Errorf(api.NoTool, "no tool is named %q", name)
+		} else if err != nil {
 			return nil, err
 		}
-		for i := range tools {
-			if nameOf(tools[i].ID) == name {
-				id = tools[i].ID
+		for _, t := range found.Tools {
+			if nameOf(t.ID) == name {
+				id = t.ID
 			}
 		}
 	}
@@ -102,19 +97,19 @@ func (o *offer) listed() (*mcp.Tool, error) {
 }
 
 func (a *agent) list(ctx context.Context) ([]*mcp.Tool, error) {
-	tools, integrations, err := a.outlines(ctx)
+	found, err := a.client.Search(ctx, "", "", mostListed)
 	if err != nil {
 		return nil, err
 	}
-	if len(tools) > mostListed {
+	if found.Among > mostListed {
 		return []*mcp.Tool{
-			searchTool(fmt.Sprintf("Find tools by what they do, among the %d of %s.", len(tools), strings.Join(integrations, ", "))),
+			searchTool(fmt.Sprintf("Find tools by what they do, among the %d of %s.", found.Among, strings.Join(found.Integrations, ", "))),
 			describeTool(), callTool("Call a tool that search found. Read its inputs with describe first."), waitTool(),
 		}, nil
 	}
 	var listed []*mcp.Tool
-	for i := range tools {
-		o, err := a.find(ctx, tools[i].ID)
+	for _, t := range found.Tools {
+		o, err := a.find(ctx, t.ID)
 		if unknown(err) { // it has just been removed
 			continue
 		} else if err != nil {

@@ -39,6 +39,8 @@ type Apply struct {
 	// Location is where the definition was read. Its relative paths start there.
 	Location string `json:"location,omitempty"`
 	Files    Bundle `json:"files,omitempty"`
+	// Opened can take the place of Files for the embedded workspace.
+	Opened *Opened `json:"-"`
 	// Include narrows the tools that the definition keeps.
 	Include []string `json:"include,omitempty"`
 	// Header is for reading a private source. It is never stored.

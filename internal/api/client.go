@@ -47,7 +47,7 @@ func InProcess(handler http.Handler) *Client {
 
 // Apply generates an integration's tools and keeps them.
 func (c *Client) Apply(ctx context.Context, apply Apply) (*Applied, error) {
-	return send[*Applied](ctx, c, http.MethodPost, "/integrations", apply)
+	return send[*Applied](apply.carry(ctx), c, http.MethodPost, "/integrations", apply)
 }
 
 // Integrations lists the team's integrations, by ID.

@@ -57,6 +57,7 @@ type ToolSummary struct {
 	ID      string `json:"id"`
 	Because string `json:"because,omitempty"`
 	Method  string `json:"method"`
+	Scheme  string `json:"scheme,omitempty"`
 	Host    string `json:"host"`
 	// Path is the whole of it. A GraphQL field or an MCP name follows a #.
 	Path string `json:"path"`
@@ -85,12 +86,12 @@ func Summarize(set *toolspec.Set) (*Summary, error) {
 func summarizeTool(t *toolspec.Tool) ToolSummary {
 	address := t.Address()
 	method, target, _ := strings.Cut(address.Operation, " ")
-	_, host, _ := strings.Cut(address.Origin, "://")
+	scheme, host, _ := strings.Cut(address.Origin, "://")
 	if t.GraphQL != nil || t.MCP != nil {
 		target = "#" + target
 	}
 	inputs := toolspec.Tool{InputSchema: t.InputSchema, Pinned: t.Pinned, HTTP: &toolspec.HTTP{Inputs: t.Places()}}
-	summary := ToolSummary{Name: t.Name, ID: t.ID, Method: method, Host: host, Path: address.Base + target, Inputs: inputs.Digest()[:16]}
+	summary := ToolSummary{Name: t.Name, ID: t.ID, Method: method, Scheme: scheme, Host: host, Path: address.Base + target, Inputs: inputs.Digest()[:16]}
 	if t.Approval != nil {
 		summary.Because = t.Approval.Because
 	}
@@ -99,12 +100,12 @@ func summarizeTool(t *toolspec.Tool) ToolSummary {
 
 // Plan is a dry run. The team need not exist yet.
 func (c *Client) Plan(ctx context.Context, proposal Proposal) (*Plan, error) {
-	return send[*Plan](ctx, c, http.MethodPost, "/plans", proposal)
+	return send[*Plan](proposal.carry(ctx), c, http.MethodPost, "/plans", proposal)
 }
 
 // ApplyPlan stores what [Client.Plan] would return. It stores nothing if Summary is nil.
 func (c *Client) ApplyPlan(ctx context.Context, proposal Proposal) (*Plan, error) {
-	return send[*Plan](ctx, c, http.MethodPost, "/plans/apply", proposal)
+	return send[*Plan](proposal.carry(ctx), c, http.MethodPost, "/plans/apply", proposal)
 }
 
 // Summary returns that of an integration's stored tools.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/local"
+	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -78,7 +80,7 @@ func (f *applyFlags) run(ctx context.Context, locations []string, streams Stream
 	// All are read before any is applied, so that a slip in one changes nothing.
 	var sources []*packed
 	for _, location := range locations {
-		p, err := f.pack(ctx, location, streams, meter)
+		p, err := f.pack(ctx, location, len(locations) == 1, streams, meter)
 		if err != nil {
 			return err
 		}
@@ -115,9 +117,14 @@ func (f *applyFlags) run(ctx context.Context, locations []string, streams Stream
 	})
 }
 
-func (f *applyFlags) pack(ctx context.Context, location string, streams Streams, meter *progress) (*packed, error) {
-	recorder := local.NewRecorder(f.maxBytes())
-	src, err := f.open(ctx, location, streams.In, meter, recorder.Over)
+// pack generates the tools here only to find the files that a server needs, or a slip in one of several sources.
+func (f *applyFlags) pack(ctx context.Context, location string, alone bool, streams Streams, meter *progress) (*packed, error) {
+	recorder, embedded := local.NewRecorder(f.maxBytes()), workspace.FromEnvironment().Embedded()
+	through := recorder.Over
+	if embedded && alone {
+		through = func(files fs.FS) fs.FS { return files }
+	}
+	src, err := f.open(ctx, location, streams.In, meter, through)
 	if err != nil {
 		return nil, err
 	}
@@ -144,8 +151,13 @@ func (f *applyFlags) pack(ctx context.Context, location string, streams Streams,
 	if !src.Bare || src.Definition.OpenAPI == nil {
 		recorder.Forget()
 	}
-	if p.Files, err = recorder.Bundle(ctx, src.Definition, src.opts); err != nil {
-		return nil, withHint(err)
+	if !embedded || !alone {
+		if p.Files, err = recorder.Bundle(ctx, src.Definition, src.opts); err != nil {
+			return nil, withHint(err)
+		}
+	}
+	if embedded {
+		p.Files, p.Opened = nil, &api.Opened{Definition: src.Definition, Files: src.opts.Files}
 	}
 	p.Definition, p.Location, err = src.Definition.Export()
 	return p, err

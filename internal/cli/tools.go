@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -121,12 +122,16 @@ order, a typo in a word, and everyday verbs such as remove for delete.`,
 		},
 	}
 	cmd.Flags().UintVar(&limit, "limit", 10, "show at most `N` tools, or all for 0")
-	return browsing(cmd, &toolSource{}, streams, func(c catalogue, args []string, asJSON bool) error {
+	source := &toolSource{limit: &limit}
+	return browsing(cmd, source, streams, func(c catalogue, args []string, asJSON bool) error {
 		query, tools := strings.Join(args, " "), c.tools()
-		found := toolspec.NewIndex(tools).Search(query, int(min(limit, uint(len(tools)))))
+		if source.found == nil {
+			source.found = &api.Found{Tools: toolspec.NewIndex(tools).Search(query, int(min(limit, uint(len(tools))))), Among: len(tools)}
+		}
+		found := source.found.Tools
 		if len(found) == 0 {
 			s := newScreen(streams.Err)
-			s.paragraph(0, "", fmt.Sprintf("Nothing matches %q among %s.", query, count(len(tools), "tool", "tools")))
+			s.paragraph(0, "", fmt.Sprintf("Nothing matches %q among %s.", query, count(source.found.Among, "tool", "tools")))
 			if err := s.flush(); err != nil {
 				return err
 			}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -23,6 +24,9 @@ type toolSource struct {
 	whole   bool
 	learned string
 	rule    approvaldefaults.Rule
+	// limit asks the workspace to search for the arguments, where it can. Then found stands in for the sets.
+	limit *uint
+	found *api.Found
 }
 
 func (f *toolSource) register(cmd *cobra.Command) {
@@ -51,12 +55,20 @@ func (f *toolSource) sets(cmd *cobra.Command, args []string, streams Streams) (c
 	err = withWorkspace(ctx, nil, func(client *api.Client) (err error) {
 		if f.whole {
 			c, err = f.one(ctx, client, args[0])
-		} else if c, err = client.Outlines(ctx, f.integration); err == nil {
+			return err
+		}
+		if f.limit != nil && len(f.include)+len(f.exclude) == 0 {
+			f.found, err = client.Search(ctx, f.integration, strings.Join(args, " "), int(min(*f.limit, math.MaxInt32)))
+			if err != nil || f.found.Among > 0 {
+				return err
+			}
+		}
+		if c, err = client.Outlines(ctx, f.integration); err == nil {
 			c = f.narrowAll(c)
 		}
 		return err
 	})
-	if err == nil && len(c) == 0 {
+	if err == nil && len(c) == 0 && (f.found == nil || f.found.Among == 0) {
 		note(streams.Err, "", nothingApplied+" --from SOURCE reads tools without applying them.")
 	}
 	return c, err
@@ -86,7 +98,7 @@ func (f *toolSource) narrowAll(c catalogue) catalogue {
 }
 
 // findTool returns the workspace's tool with that ID or name, in one integration
-// or in any. Only a bare or unknown name costs a look at all the others.
+// or in any. Only a shared or unknown name costs a look at all the others.
 func findTool(ctx context.Context, client *api.Client, integration, name string) (*api.Tool, error) {
 	id := name
 	if integration != "" && !strings.HasPrefix(name, integration+".") {
@@ -96,6 +108,14 @@ func findTool(ctx context.Context, client *api.Client, integration, name string)
 	notOffered := api.CodeOf(missed) == api.NotOffered
 	if !notOffered && api.CodeOf(missed) != api.NoTool {
 		return t, missed
+	}
+	if integration == "" && name != "" && !strings.Contains(name, ".") {
+		sets, err := client.Named(ctx, name)
+		if err != nil {
+			return nil, err
+		} else if tools := catalogue(sets).tools(); len(tools) == 1 {
+			return client.Tool(ctx, tools[0].ID)
+		}
 	}
 	sets, err := client.Outlines(ctx, integration)
 	if err != nil {

@@ -151,7 +151,29 @@ func (p *planner) try(ctx context.Context, version []byte, standIns bool) (compu
 	if p.generateFailed(p.diags, p.definition, err) {
 		return nil, nil, ""
 	}
-	return p.computed(ctx, p.team.named(def.Integration), plan.Summary), p.planRemarks(p.name(), plan), ""
+	return p.computed(ctx, p.team.named(def.Integration), plan.Summary), append(p.schemeRemarks(ctx, plan.Summary), p.planRemarks(p.name(), plan)...), ""
+}
+
+// schemeRemarks names each tool whose address changes in its scheme alone. The state does not hold that, so it asks the workspace.
+func (p *planner) schemeRemarks(ctx context.Context, planned *api.Summary) (remarks []remark) {
+	if p.isNew || text(p.before["digest"]) == planned.Digest {
+		return nil
+	}
+	stored, err := p.client.Summary(ctx, addressOf(text(p.before["id"])).name)
+	if p.failed(p.diags, "Cannot plan the integration", unlessGone(err)) || err != nil {
+		return nil
+	}
+	before := map[string]api.ToolSummary{}
+	for _, t := range stored.Tools {
+		before[t.Name] = t
+	}
+	shown := func(t api.ToolSummary) string { return p.shown(t.Method + " " + t.Scheme + "://" + t.Host + t.Path) }
+	for _, t := range planned.Tools {
+		if old := before[t.Name]; old.Scheme != t.Scheme && old.Method == t.Method && old.Host == t.Host && old.Path == t.Path {
+			remarks = append(remarks, leadsElsewhere(p.name(), t.Name, shown(old), shown(t)))
+		}
+	}
+	return remarks
 }
 
 // awaits says which secret the tools depend on, if it is not stored as it will be at apply. A

@@ -89,6 +89,10 @@ func agreedRemarks(one, other []remark) (remarks []remark) {
 	return remarks
 }
 
+func leadsElsewhere(id, name, from, to string) remark {
+	return remark{fmt.Sprintf("%s.%s now leads elsewhere", id, name), fmt.Sprintf("It was %s, and will be %s.", from, to)}
+}
+
 // changeRemarks names each tool that stops waiting, or whose name now leads elsewhere.
 // Where two versions of what comes after disagree, an unknown value decides, so it may.
 func changeRemarks(id string, before, after, other attributes) (remarks []remark) {
@@ -114,7 +118,7 @@ func changeRemarks(id string, before, after, other attributes) (remarks []remark
 		case to != route(mayLead[name]):
 			unsure = append(unsure, name)
 		case to != from:
-			remarks = append(remarks, remark{fmt.Sprintf("%s.%s now leads elsewhere", id, name), fmt.Sprintf("It was %s, and will be %s.", from, to)})
+			remarks = append(remarks, leadsElsewhere(id, name, from, to))
 		}
 	}
 	if more := len(unsure) - shownPerCode; more > 0 {

@@ -101,8 +101,13 @@ func (s *session) propose(ctx context.Context, text []byte) (*integration.Defini
 		return nil, api.Proposal{}, err
 	}
 	opts, recorder := s.options(def), local.NewRecorder(largestFile)
-	opts.Files = recorder.Over(opts.Files)
-	files, err := recorder.Bundle(ctx, def, opts)
 	location, _ := sourceOf(def)
-	return def, api.Proposal{Apply: api.Apply{Definition: text, Files: files, Header: opts.Header, Hosts: opts.TrustHosts, Source: api.ShownURL(location)}}, err
+	apply := api.Apply{Definition: text, Header: opts.Header, Hosts: opts.TrustHosts, Source: api.ShownURL(location)}
+	if s.settings.Embedded() {
+		apply.Opened = &api.Opened{Definition: def, Files: opts.Files}
+	} else {
+		opts.Files = recorder.Over(opts.Files)
+		apply.Files, err = recorder.Bundle(ctx, def, opts)
+	}
+	return def, api.Proposal{Apply: apply}, err
 }

@@ -47,7 +47,7 @@ func closer(ctx context.Context, db *store.Store) func() error {
 
 // CatchUp posts the embedded workspace's events that are due, and makes its slow listings.
 func (s Settings) CatchUp(ctx context.Context) error {
-	if s.URL != "" || s.Token != "" {
+	if !s.Embedded() {
 		return errors.New("a server delivers its hooks' events by itself")
 	} else if s.Unused() {
 		return nil

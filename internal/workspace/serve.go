@@ -172,7 +172,7 @@ func teamOf(ctx context.Context, db *store.Store, name string) (string, error) {
 // Expose is Connect with a URL at which another process can use a token. The embedded
 // workspace listens on loopback until done is called, and there it too asks for one.
 func (s Settings) Expose(ctx context.Context) (client *api.Client, url string, done func() error, err error) {
-	if s.URL != "" || s.Token != "" {
+	if !s.Embedded() {
 		client, done, err = s.Connect(ctx)
 		return client, s.URL, done, err
 	}

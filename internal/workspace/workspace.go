@@ -60,16 +60,19 @@ func defaultHome() string {
 	return filepath.Join(dir, "spotlight")
 }
 
+// Embedded reports whether the workspace is in this process.
+func (s Settings) Embedded() bool { return s.URL == "" && s.Token == "" }
+
 // Unused reports whether Connect would have to make a new, empty workspace.
 func (s Settings) Unused() bool {
 	_, err := os.Stat(filepath.Join(s.Home, databaseFile))
-	return s.URL == "" && s.Token == "" && errors.Is(err, os.ErrNotExist)
+	return s.Embedded() && errors.Is(err, os.ErrNotExist)
 }
 
 // Connect returns a client, and what to call when done with it.
 func (s Settings) Connect(ctx context.Context) (client *api.Client, done func() error, err error) {
 	switch {
-	case s.URL == "" && s.Token == "":
+	case s.Embedded():
 		return s.embed(ctx)
 	case s.URL == "":
 		return nil, nil, errors.New("SPOTLIGHT_TOKEN is set without SPOTLIGHT_URL; set both to use a server, or neither for the embedded workspace")

@@ -27,11 +27,11 @@ func ConnectionOf(tool *store.Tool, person string) string {
 	return ""
 }
 
-// authorise gives a job the token of the account that it uses, and of no other.
+// authorise gives a job the token of the account that it uses, and of no other, and its mask.
 func (g *Gate) authorise(ctx context.Context, j *job, team, requester string) (err error) {
 	account := store.Account{Team: team, Integration: j.tool.Set.Integration, Holder: j.connection}
 	access := &oauth.Access{
-		Keeper: g.Accounts, Account: account, Head: &j.tool.Head, Ring: j.ring, Seen: func(values []string) { j.mask = append(j.mask, values...) },
+		Keeper: g.Accounts, Account: account, Head: &j.tool.Head, Ring: j.ring, Seen: func(values []string) { j.mask = g.widen(j.mask, values...) },
 	}
 	j.opts.TokenRefused = access.Refused
 	j.opts.Token = func(ctx context.Context) (string, error) {
@@ -41,19 +41,19 @@ func (g *Gate) authorise(ctx context.Context, j *job, team, requester string) (e
 		}
 		return access.Token(ctx)
 	}
+	var own []string
 	if j.tool.Connected {
-		var own []string
 		own, j.others, err = g.Accounts.Values(ctx, team, requester, account.Integration)
-		j.mask = append(j.mask, own...)
 	}
+	j.mask = g.widen(j.mask, append(own, j.ring.Values(j.tool.Head.Secrets...)...)...)
 	return err
 }
 
-// maskOthers adds to the mask each token of other people's that the API may have spelled. To seek every spelling of
+// othersIn returns each token of other people's that the API may have spelled. To seek every spelling of
 // them all would slow a call by the size of the team, so it looks for the part of each that no escaping changes.
-func (j *job) maskOthers(answer *integration.Answer, failure error) {
+func (j *job) othersIn(answer *integration.Answer, failure error) (tokens []string) {
 	if len(j.others) == 0 {
-		return
+		return nil
 	}
 	text := fmt.Append(nil, failure)
 	if answer != nil {
@@ -62,7 +62,8 @@ func (j *job) maskOthers(answer *integration.Answer, failure error) {
 	for _, token := range j.others {
 		words := strings.FieldsFunc(token, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		if longest := slices.MaxFunc(append(words, ""), func(a, b string) int { return len(a) - len(b) }); bytes.Contains(text, []byte(longest)) {
-			j.mask = append(j.mask, token)
+			tokens = append(tokens, token)
 		}
 	}
+	return tokens
 }

@@ -20,6 +20,8 @@ import (
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/redact"
+	"github.com/spotlight-tools/spotlight/internal/workspace/memo"
 	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
@@ -43,7 +45,8 @@ type Gate struct {
 	// Using is told of an integration before one of its tools is looked up.
 	Using func(ctx context.Context, team, integration string)
 
-	compiled compiled
+	compiled  compiled
+	redactors memo.Cache[*redact.Redactor]
 }
 
 // longestSentence bounds an intent, and a reason for dismissing.
@@ -90,7 +93,7 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 		return nil, err
 	}
 	tool.Set = g.compiled.share(tool.Set)
-	j := &job{tool, ring, g.Reach(tool.Head.Hosts), ring.Values(tool.Head.Secrets...), ConnectionOf(tool, requester), nil, nil}
+	j := &job{tool, ring, g.Reach(tool.Head.Hosts), mask{}, ConnectionOf(tool, requester), nil, nil}
 	j.opts.Secret, j.opts.Limits = ring.Secret, tool.Head.Limits.Library()
 	if tool.Hooked {
 		if j.hooks, err = watchersOf(ctx, g.Store, caller.Team, tool.Tool); err != nil {
@@ -185,6 +188,9 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 	call, refusal := j.prepare(asked.Inputs)
 	if verdict.Blocked {
 		refusal = blocked(caller.Person, j.tool.ID)
+	}
+	if refusal == nil && asked.Unfit {
+		refusal = api.Errorf(api.Misfit, "it came without a sentence for its intent")
 	}
 	if refusal == nil && caller.Run != "" && api.HoldsToken(call.Inputs) {
 		refusal = api.Errorf(api.Misfit, "an input holds a Spotlight token, which a run never sends to an API")

@@ -3,10 +3,13 @@ package gate
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -15,19 +18,39 @@ import (
 )
 
 // A mask is the values that nothing stored or shown may spell, beside the workspace's own tokens.
-type mask []string
+type mask struct {
+	values   []string
+	redactor *redact.Redactor
+}
+
+// widen returns a mask that has more values. Most requests have the same ones, and so share a redactor.
+func (g *Gate) widen(m mask, more ...string) mask {
+	if len(more) == 0 {
+		return m
+	}
+	m.values = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.values, more))))
+	var spelled []byte
+	for _, value := range m.values {
+		spelled = append(binary.AppendUvarint(spelled, uint64(len(value))), value...)
+	}
+	key := sha256.Sum256(spelled)
+	m.redactor, _ = g.redactors.Get(string(key[:]), "", func() (*redact.Redactor, int, error) { // it never fails
+		return redact.New(m.values...), len(spelled) / 4, nil
+	})
+	return m
+}
 
 // maskFor holds a team's secrets and grants, and the grants of one person in it.
 func (g *Gate) maskFor(ctx context.Context, team, person string) (mask, error) {
 	ring, err := g.Vault.Ring(ctx, g.Store, team)
 	if err != nil {
-		return nil, err
+		return mask{}, err
 	}
 	grants, _, err := g.Accounts.Values(ctx, team, person, "")
-	return append(ring.Values(), grants...), err
+	return g.widen(mask{}, append(ring.Values(), grants...)...), err
 }
 
-func (m mask) bytes(data []byte) []byte { return api.HideTokens(integration.Redact(data, m...)) }
+func (m mask) bytes(data []byte) []byte { return api.HideTokens(m.redactor.Bytes(data)) }
 
 func (m mask) text(text string) string {
 	if text == "" {
@@ -83,7 +106,7 @@ func (m mask) answer(a integration.Answer) *integration.Answer {
 }
 
 func (m mask) call(c api.Call) api.Call {
-	if len(m) == 0 {
+	if len(m.values) == 0 {
 		return c
 	}
 	c.Intent, c.Reason, c.Problem = m.text(c.Intent), m.text(c.Reason), m.text(c.Problem)

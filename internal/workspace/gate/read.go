@@ -102,30 +102,18 @@ func (g *Gate) show(ctx context.Context, caller api.Caller, rows []store.Call) (
 	if err != nil {
 		return nil, err
 	}
-	var sent map[string]*api.Repeat
+	var waiting []string
+	for i := range rows {
+		if rows[i].State == api.Waiting && caller.Can(api.ScopeApprove) {
+			waiting = append(waiting, rows[i].Digest)
+		}
+	}
+	repeats, err := g.Store.Repeats(ctx, caller.Team, waiting, g.now().Add(-recently))
 	calls := make([]api.Call, len(rows))
 	for i, row := range rows {
-		if calls[i] = m.call(row.Call); row.State != api.Waiting || !caller.Can(api.ScopeApprove) {
-			continue
+		if calls[i] = m.call(row.Call); row.State == api.Waiting {
+			calls[i].Repeats = repeats[row.Digest]
 		}
-		if sent == nil {
-			if sent, err = g.justSent(ctx, caller.Team); err != nil {
-				return nil, err
-			}
-		}
-		calls[i].Repeats = sent[row.Digest]
 	}
-	return calls, nil
-}
-
-// justSent finds, by digest, the calls that have or may have just happened. An
-// edited one also stands for what was asked, which an agent is apt to ask again.
-func (g *Gate) justSent(ctx context.Context, team string) (map[string]*api.Repeat, error) {
-	rows, err := g.Store.ApprovedSince(ctx, team, g.now().Add(-recently))
-	sent := map[string]*api.Repeat{}
-	for _, row := range rows {
-		repeat := &api.Repeat{ID: row.ID, State: row.State, SentAt: row.DecidedAt}
-		sent[row.Digest], sent[row.AskedDigest] = repeat, repeat
-	}
-	return sent, err
+	return calls, err
 }

@@ -22,13 +22,7 @@ func Judge(t *toolspec.Tool, own bool, rules []store.Rule) approvaldefaults.Verd
 	if i := slices.IndexFunc(rules, func(r store.Rule) bool { return r.Tool == t.Name }); i >= 0 {
 		return approvaldefaults.Combine(team, own, rules[i].Rule)
 	}
-	var inherited []approvaldefaults.Rule
-	for _, r := range rules {
-		if r.Covers(t) {
-			inherited = append(inherited, r.Rule)
-		}
-	}
-	return approvaldefaults.Combine(team, own, inherited...)
+	return approvaldefaults.Combine(team, own, store.Covering(rules, t)...)
 }
 
 // Verdict says what becomes of a call that person, or a run of theirs, makes now.

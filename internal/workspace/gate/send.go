@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 	if refusal, ok := errors.AsType[*integration.APIError](err); ok {
 		answer = refusal.Answer
 	}
-	if j.maskOthers(answer, err); answer != nil {
+	if j.mask = g.widen(j.mask, j.othersIn(answer, err)...); answer != nil {
 		answer, row.Status = j.answer(*answer), answer.Status
 	}
 	if row.State, row.EndedAt = api.Done, g.now(); err != nil {
@@ -51,19 +52,25 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 		}
 		return finish(lasting, tx, j, row, answer)
 	}); err != nil {
-		return nil, api.Errorf(api.Internal, "the call %s was made and its state is %s, but that could not be recorded: %s", row.ID, row.State, err)
+		return nil, api.Errorf(api.Internal, "the call %s was made and its state is %s, but that could not be recorded: %s", row.ID, row.State, cmp.Or(store.Trouble(err), err))
 	}
 	ended, request := row.Call, j.shown(lasting, call)
 	ended.Inputs, ended.Request, ended.Answer = j.json(call.Inputs), &request, answer
 	return &ended, nil
 }
 
-// record lets reads, which end in one statement, share a commit.
+// record lets reads, which end in one statement, share a commit. A write's answer cannot
+// be asked for again, so it waits a while for a database that is restarting.
 func (g *Gate) record(ctx context.Context, j *job, row *store.Call, do func(context.Context, *store.Store) error) error {
 	if row.OnlyReads {
 		return j.hooks.share(ctx, g.Store, api.ToolUsed, do)
 	}
-	return g.Store.Atomically(ctx, func(tx *store.Store) error { return do(ctx, tx) })
+	for start := time.Now(); ; time.Sleep(lease / 40) {
+		err := g.Store.Atomically(ctx, func(tx *store.Store) error { return do(ctx, tx) })
+		if !errors.Is(store.Trouble(err), store.ErrAway) || time.Since(start) > lease {
+			return err
+		}
+	}
 }
 
 func finish(ctx context.Context, tx *store.Store, j *job, row *store.Call, answer *integration.Answer) error {
@@ -113,7 +120,9 @@ func (g *Gate) endLapsed(ctx context.Context, team string) error {
 		if row.State == api.Unknown {
 			row.Problem = fmt.Sprintf("%s: %s; check at the API before trying again", integration.ErrUnknown, row.Problem)
 		}
-		if err := g.Store.Atomically(ctx, func(tx *store.Store) error { return endLost(ctx, tx, &row) }); err != nil {
+		if err := g.Store.Atomically(ctx, func(tx *store.Store) error { return endLost(ctx, tx, &row) }); store.Trouble(err) != nil {
+			return nil // the journal can still be read while the disk is full
+		} else if err != nil {
 			return err
 		}
 	}

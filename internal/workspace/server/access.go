@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/memo"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
@@ -88,6 +89,7 @@ func holds(c api.Caller) string {
 
 // ByToken identifies a caller by the bearer token that a request shows.
 func ByToken(db *store.Store, now func() time.Time) func(*http.Request) (api.Caller, error) {
+	var lists memo.Cache[[]string] // a station may have thousands of tools
 	return func(r *http.Request) (api.Caller, error) {
 		scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		if !strings.EqualFold(scheme, "Bearer") {
@@ -102,10 +104,16 @@ func ByToken(db *store.Store, now func() time.Time) func(*http.Request) (api.Cal
 		}
 		caller := api.Caller{Team: b.Team, Person: b.Person, Scopes: b.Scopes, Token: b.ID, ExpiresAt: b.ExpiresAt}
 		if b.Kind == api.RunToken {
-			slices.Sort(b.Tools)
-			caller.Run, caller.Station, caller.Tools = b.ID, b.Station, b.Tools
+			caller.Run, caller.Station = b.ID, b.Station
+			caller.Tools, err = lists.Get(string(b.Tools), "", func() (tools []string, weight int, err error) {
+				if len(b.Tools) > 0 {
+					err = api.Unmarshal(b.Tools, &tools)
+				}
+				slices.Sort(tools)
+				return tools, len(tools), err
+			})
 		}
-		return caller, nil
+		return caller, err
 	}
 }
 

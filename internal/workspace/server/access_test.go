@@ -96,7 +96,7 @@ var admitted = map[string]string{
 	"GET /v1/connections": everyPerson, "POST /v1/connections": "call secrets", "GET /v1/oauth/client.json": "anyone",
 	"POST /v1/integrations/{id}/connection": "call secrets", "DELETE /v1/integrations/{id}/connection": "call secrets",
 
-	"GET /v1/tools": everyPerson + " run", "GET /v1/tools/{id}": everyPerson + " run",
+	"GET /v1/tools": everyPerson + " run", "GET /v1/search": everyPerson + " run", "GET /v1/tools/{id}": everyPerson + " run",
 	"POST /v1/previews": "call approve run", "POST /v1/calls": "call run",
 	"GET /v1/calls": "call approve run", "GET /v1/calls/{id}": "call approve run",
 	"POST /v1/calls/{id}/approval": "call approve", "POST /v1/calls/{id}/dismissal": "call approve", // call, for one that is put to them

@@ -34,7 +34,7 @@ func (s *server) apply(ctx context.Context, r request, a api.Apply) (*api.Applie
 		return s.keep(ctx, r, &a, ring, set, "")
 	}
 
-	def, err := integration.Import(a.Definition, a.Location)
+	def, err := a.Open(ctx)
 	if err != nil {
 		return nil, api.Wrap(err)
 	}
@@ -151,6 +151,9 @@ func (s *server) keep(ctx context.Context, r request, a *api.Apply, ring vault.R
 			details.Added = nil
 		case plan.Added+plan.Changed+plan.Removed == 0 && sameSettings(before.Head, row.Head):
 			return nil
+		}
+		if err := tx.StampTools(ctx, r.Team); err != nil {
+			return err
 		}
 		return s.recordTools(ctx, tx, r.Caller, api.Set, row, details)
 	})

@@ -100,7 +100,7 @@ func (s *server) putHook(ctx context.Context, r request, asked api.NewHook) (*ap
 	if err != nil {
 		return nil, err
 	}
-	sets, err := s.teamsOutlines(ctx, r.Team, "")
+	sets, err := s.outlinesFor(ctx, r.Team, row.Match.Tools)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
 	"github.com/spotlight-tools/spotlight/internal/workspace/shape"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
-	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 func describe(i *store.Integration) api.Integration {
@@ -66,14 +65,6 @@ func (s *server) removeIntegration(ctx context.Context, r request) (removed api.
 	return removed, err
 }
 
-func (s *server) outlines(ctx context.Context, r request) ([]*toolspec.Set, error) {
-	sets, err := s.teamsOutlines(ctx, r.Team, r.URL.Query().Get("integration"))
-	if r.Run == "" {
-		return sets, err
-	}
-	return runsOutlines(r, sets, err)
-}
-
 // integrationsNamed returns one integration, or all for "".
 func (s *server) integrationsNamed(ctx context.Context, team, id string) ([]store.Integration, error) {
 	if id == "" {
@@ -84,19 +75,6 @@ func (s *server) integrationsNamed(ctx context.Context, team, id string) ([]stor
 		return nil, err
 	}
 	return []store.Integration{*row}, nil
-}
-
-// teamsOutlines returns the tools of one integration, or of all for "".
-func (s *server) teamsOutlines(ctx context.Context, team, id string) ([]*toolspec.Set, error) {
-	s.relistOnUse(ctx, team, id)
-	rows, err := s.integrationsNamed(ctx, team, id)
-	sets := make([]*toolspec.Set, len(rows))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		sets[i] = rows[i].Set(rows[i].ID)
-		sets[i].Warnings = rows[i].Warnings
-		sets[i].Tools, err = s.Store.Outlines(ctx, team, rows[i].ID)
-	}
-	return sets, err
 }
 
 func (s *server) tool(ctx context.Context, r request) (*api.Tool, error) {

@@ -64,7 +64,8 @@ func (s *server) routes() []route {
 		{"DELETE /v1/integrations/{id}/connection", "", "disconnect", "Removes the account that the caller's calls use.", connect, gives(s.disconnect)},
 		{"GET " + clientDocumentPath, "", "getClientDocument", "Gives the server's OAuth client ID document.", anyone, gives(s.clientDocument)},
 
-		{"GET /v1/tools", "integration", "listTools", "Lists tools, without their schemas.", anyCaller, gives(s.outlines)},
+		{"GET /v1/tools", "integration name", "listTools", "Lists tools, without their schemas.", anyCaller, gives(s.outlines)},
+		{"GET /v1/search", "query integration limit", "searchTools", "Finds tools by what they do, the best match first.", anyCaller, gives(s.search)},
 		{"GET /v1/tools/{id}", "", "getTool", "Gives a whole tool.", anyCaller, gives(s.tool)},
 		{"POST /v1/previews", "", "previewCall", "Says what a call would do.", journal.orRun(), takes(body, s.preview)},
 		{"POST /v1/calls", "", "callTool", "Calls a tool, or holds the call for a person.", call.orRun(), takes(body, s.call)},

@@ -5,11 +5,15 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
-	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 func (s *server) rules(ctx context.Context, r request) ([]api.Rule, error) {
 	integrations, err := s.integrationsNamed(ctx, r.Team, r.URL.Query().Get("integration"))
+	if err != nil {
+		return nil, err
+	}
+	stamp, err := s.Store.ToolsStamp(ctx, r.Team)
 	if err != nil {
 		return nil, err
 	}
@@ -18,7 +22,10 @@ func (s *server) rules(ctx context.Context, r request) ([]api.Rule, error) {
 		if !i.Connection.Personal() {
 			continue
 		}
-		set, err := s.Store.WholeSet(ctx, r.Team, &i)
+		tools, err := s.ruled.Get(r.Team+"/"+i.ID, stamp, func() ([]toolspec.Tool, int, error) {
+			tools, err := s.Store.ConnectedOutlines(ctx, r.Team, i.ID)
+			return tools, len(tools), err
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -26,10 +33,8 @@ func (s *server) rules(ctx context.Context, r request) ([]api.Rule, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, t := range set.Tools {
-			if gate.ConnectionOf(&store.Tool{Tool: &t, Head: i.Head}, r.Person) != "" {
-				listed = append(listed, api.Rule{Tool: t.ID, Rule: gate.Judge(&t, true, rules).Rule(), TeamWaits: t.Approval != nil})
-			}
+		for _, t := range tools {
+			listed = append(listed, api.Rule{Tool: t.ID, Rule: gate.Judge(&t, true, rules).Rule(), TeamWaits: t.Approval != nil})
 		}
 	}
 	return listed, nil

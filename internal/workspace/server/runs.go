@@ -85,28 +85,6 @@ func (s *server) endRun(ctx context.Context, r request) (none struct{}, err erro
 	return none, s.Store.EndRun(ctx, id, s.Now())
 }
 
-// runsOutlines leaves a run its own tools, and no word of the others or of whether they exist.
-func runsOutlines(r request, sets []*toolspec.Set, err error) ([]*toolspec.Set, error) {
-	if err != nil && api.CodeOf(err) != api.NotFound {
-		return nil, err
-	}
-	var own []*toolspec.Set
-	for _, set := range sets {
-		bare := toolspec.NewSet(set.Integration, set.Name)
-		bare.Tools = slices.DeleteFunc(set.Tools, func(t toolspec.Tool) bool { return !r.HasTool(t.ID) })
-		for i := range bare.Tools {
-			hideSettings(&bare.Tools[i])
-		}
-		if len(bare.Tools) > 0 {
-			own = append(own, bare)
-		}
-	}
-	if id := r.URL.Query().Get("integration"); id != "" && len(own) == 0 {
-		return nil, api.Errorf(api.NotOffered, "this run has no tools of %q", id)
-	}
-	return own, nil
-}
-
 // hideHeaders keeps from a run's view of a request the headers that hideSettings keeps from its view
 // of a tool. A call outlives its tool, so it cannot ask which those were, and hides all but the usual.
 func (r request) hideHeaders(shown *integration.Request) {

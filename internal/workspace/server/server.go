@@ -14,9 +14,11 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
+	"github.com/spotlight-tools/spotlight/internal/workspace/memo"
 	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // Config is what a handler works with.
@@ -55,6 +57,10 @@ const (
 type server struct {
 	Config
 	gate *gate.Gate
+
+	catalogues memo.Cache[*catalogue]
+	// ruled holds, by integration, the tools that a person can have a rule for.
+	ruled memo.Cache[[]toolspec.Tool]
 }
 
 // A request is one whose caller is known.
@@ -105,7 +111,7 @@ func newServer(config Config) *server {
 	}
 	config.Store = config.Store.SealedBy(config.Vault)
 	config.MaxBody = cmp.Or(config.MaxBody, DefaultMaxBody)
-	s := &server{config, &gate.Gate{
+	s := &server{Config: config, gate: &gate.Gate{
 		Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now, Stopping: config.Stopping,
 		Accounts:   &oauth.Keeper{Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now, Document: config.clientDocumentURL()},
 		MaxWaiting: cmp.Or(config.MaxWaiting, DefaultMaxWaiting), MaxWaitingInRun: cmp.Or(config.MaxWaitingInRun, DefaultMaxWaitingInRun),
@@ -116,8 +122,13 @@ func newServer(config Config) *server {
 
 // fit keeps the cause of a failure, which may name the database's host, for the log if there is one.
 func (s *server) fit(r *http.Request, err error) error {
-	switch {
-	case err == nil || api.CodeOf(err) != "" || s.Log == nil:
+	switch trouble := store.Trouble(err); {
+	case err == nil || api.CodeOf(err) != "":
+		return err
+	case trouble != nil:
+		s.warn(r.Context(), "the database is in trouble", err, "route", r.Pattern)
+		return api.Errorf(api.Unavailable, "%s", trouble)
+	case s.Log == nil:
 		return err
 	case r.Context().Err() != nil:
 		return api.Errorf(api.Unavailable, "the request was cut short")

@@ -43,7 +43,7 @@ func (s *server) findStation(ctx context.Context, team, asked string) (line, key
 
 // matchTools returns the sorted IDs of the tools that patterns match. Each must match some.
 func (s *server) matchTools(ctx context.Context, team string, patterns []string) ([]string, error) {
-	sets, err := s.teamsOutlines(ctx, team, "")
+	sets, err := s.outlinesFor(ctx, team, patterns)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/iancoleman/strcase"
 )
 
 // A shape grows no further than this, however many answers it has seen.
@@ -128,7 +129,7 @@ func (s *shape) add(under string, value jsontext.Value, depth int, room *int) (i
 			inside = append(inside, sighting{into: s.Items, value: item})
 		}
 	case kind == "object":
-		if len(keys) > 0 && (namesAMap(under) || s.isMap(keys, values) || keyedByData(keys, values)) {
+		if len(keys) > 0 && (namesAMap(under) || holdsMany(under, values) || s.isMap(keys, values) || keyedByData(keys, values)) {
 			s.Fields = slices.DeleteFunc(s.Fields, func(f *field) bool { return f.Name != anyKey })
 			keys = slices.Repeat([]string{anyKey}, len(keys))
 		}
@@ -186,8 +187,22 @@ func split(value jsontext.Value) (keys []string, values []jsontext.Value) {
 
 // namesAMap reports whether a key is one under which APIs keep their users' own keys.
 func namesAMap(key string) bool {
-	key = strings.ReplaceAll(strings.ToLower(key), "_", "")
-	return slices.Contains([]string{"labels", "annotations", "tags", "env", "variables", "customfields", "headers"}, key)
+	words := strings.Split(strcase.ToSnake(key), "_")
+	return slices.Contains([]string{"labels", "annotations", "tags", "env", "variables", "customfields", "headers"}, strings.Join(words, "")) ||
+		slices.Contains([]string{"map", "dict", "lookup"}, words[len(words)-1]) && len(words) > 1 ||
+		slices.ContainsFunc(words[:len(words)-1], func(word string) bool { return word == "by" || word == "per" }) // as in totalByUser, but not createdBy
+}
+
+// holdsMany reports whether an object's key is a plural and its values are of one type, as in
+// "votes": {"ann": 1}. Some plurals name a record, and metadata is either.
+func holdsMany(key string, values []jsontext.Value) bool {
+	words := strings.Split(strcase.ToSnake(key), "_")
+	last := words[len(words)-1]
+	plural := strings.HasSuffix(last, "s") && !slices.Contains([]string{"ss", "us", "is", "as"}, last[max(len(last)-2, 0):]) || last == "people" || last == "metadata"
+	records := []string{"links", "urls", "permissions", "settings", "options", "preferences", "details", "attributes", "stats", "coordinates", "dimensions"}
+	return plural && !slices.Contains(records, last) && !slices.ContainsFunc(values, func(v jsontext.Value) bool {
+		return strings.Replace(typeOf(v), "integer", "number", 1) != strings.Replace(typeOf(values[0]), "integer", "number", 1)
+	})
 }
 
 // isMap reports whether earlier objects here were a map, or had none of these

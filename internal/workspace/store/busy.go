@@ -32,10 +32,15 @@ type write struct {
 // Together runs statements that need no transaction, and lets them share a commit with
 // others that are waiting for one. When it returns nil, they will survive a power cut.
 func (s *Store) Together(ctx context.Context, do func(context.Context, *Store) error) error {
-	ctx = context.WithoutCancel(ctx) // to interrupt one would undo the rest
-	if s.postgres {                  // it groups commits by itself
-		return do(ctx, &Store{q: s.q})
+	if s.postgres { // it groups commits by itself
+		return do(context.WithoutCancel(ctx), &Store{q: s.q})
 	}
+	return s.InTurn(ctx, do)
+}
+
+// InTurn is [Store.Together] for statements that must commit as one, and in their turn.
+func (s *Store) InTurn(ctx context.Context, do func(context.Context, *Store) error) error {
+	ctx = context.WithoutCancel(ctx) // to interrupt one would undo the rest
 	own := &write{do: do, done: make(chan struct{})}
 	s.mu.Lock()
 	s.queued = append(s.queued, own)
@@ -66,7 +71,7 @@ func (s *Store) commitQueued(ctx context.Context) {
 		return nil
 	})
 	for _, w := range batch {
-		if w.err = err; err != nil && len(batch) > 1 { // so that one's fault is not everyone's
+		if w.err = err; err != nil && len(batch) > 1 && Trouble(err) == nil { // so that one's fault is not everyone's
 			w.err = s.transact(ctx, func(tx *Store) error { return w.do(ctx, tx) })
 		}
 		close(w.done)

@@ -3,9 +3,6 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -94,40 +91,6 @@ func (s *Store) Waiting(ctx context.Context, team, run string) (inTeam, inRun in
 // Lapsed lists the calls that are being sent and whose lease has run out.
 func (s *Store) Lapsed(ctx context.Context, team string, now time.Time) ([]Call, error) {
 	return s.calls(ctx, `team = $1 AND state = 'sending' AND lease_until < $2`, team, micros{&now})
-}
-
-// ApprovedSince lists the calls that were approved after a time, the oldest first.
-func (s *Store) ApprovedSince(ctx context.Context, team string, since time.Time) ([]Call, error) {
-	return s.calls(ctx, `team = $1 AND decision IN ('approved', 'edited') AND decided_at > $2 ORDER BY decided_at`, team, micros{&since})
-}
-
-// Calls lists those that the filter picks, the newest first.
-func (s *Store) Calls(ctx context.Context, team string, f api.Filter) ([]Call, error) {
-	where, args := "team = $1", []any{team}
-	and := func(given bool, condition string, arg any) {
-		if given {
-			args = append(args, arg)
-			where += " AND " + fmt.Sprintf(condition, "$"+strconv.Itoa(len(args)))
-		}
-	}
-	pattern := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`, `*`, `%`).Replace(strings.ToLower(f.Tool))
-	and(f.Tool != "", `(tool LIKE %[1]s ESCAPE '\' OR tool LIKE %[1]s || '.%%' ESCAPE '\' OR tool LIKE '%%.' || %[1]s ESCAPE '\')`, pattern)
-	and(f.State != "" && f.State != api.Waiting, `state = %s`, string(f.State))
-	and(f.Decision != "", `decision = %s`, string(f.Decision))
-	and(f.Caller != "", `caller = %s`, f.Caller)
-	and(f.For != "", `put_to IN ('', %s)`, f.For)
-	and(f.Run != "", `run = %s AND run <> ''`, f.Run)
-	and(!f.Since.IsZero(), `created_at >= %s`, micros{&f.Since})
-	and(f.Before != "", `(created_at, id) < (SELECT created_at, id FROM calls WHERE team = $1 AND id = %s)`, f.Before)
-	order := ` ORDER BY created_at DESC, id DESC`
-	if f.State == api.Waiting {
-		where += ` AND state = 'waiting'` // spelled out, as is run <> '', for the sake of a partial index
-	}
-	if f.Limit > 0 {
-		args = append(args, f.Limit)
-		order += " LIMIT $" + strconv.Itoa(len(args))
-	}
-	return s.calls(ctx, where+order, args...)
 }
 
 // Detail is the whole of what a call sends and gets.

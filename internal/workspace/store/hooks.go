@@ -83,15 +83,6 @@ type HookEvent struct {
 	At    time.Time
 }
 
-// InTurn is [Store.Together] for statements that must commit as one, and in their turn.
-func (s *Store) InTurn(ctx context.Context, do func(context.Context, *Store) error) error {
-	if !s.postgres {
-		return s.Together(ctx, do)
-	}
-	ctx = context.WithoutCancel(ctx)
-	return s.Atomically(ctx, func(tx *Store) error { return do(ctx, tx) })
-}
-
 // AddHookEvent puts an event last, unless the hook has gone or stopped. Transactions
 // take turns, so none can later commit one ahead of it.
 func (s *Store) AddHookEvent(ctx context.Context, id HookID, e HookEvent) error {

@@ -61,6 +61,18 @@ func (s *Store) Integration(ctx context.Context, team, id string) (*Integration,
 	return one(ctx, s, (*Integration).fields, `SELECT `+integrationColumns+` FROM integrations WHERE team = $1 AND id = $2`, team, id)
 }
 
+// IntegrationIDs lists those of a team's integrations, in order.
+func (s *Store) IntegrationIDs(ctx context.Context, team string) ([]string, error) {
+	ids, err := all(ctx, s, itself[string], `SELECT id FROM integrations WHERE team = $1`, team)
+	slices.Sort(ids)
+	return ids, err
+}
+
+// Head returns an integration's.
+func (s *Store) Head(ctx context.Context, team, id string) (*Head, error) {
+	return one(ctx, s, func(h *Head) []any { return []any{inJSON(h)} }, `SELECT head FROM integrations WHERE team = $1 AND id = $2`, team, id)
+}
+
 // PutIntegration stores an integration, with its GraphQL types and its sealed
 // definition. It leaves the tools as they are.
 func (s *Store) PutIntegration(ctx context.Context, team string, i *Integration, types string, definition []byte) error {

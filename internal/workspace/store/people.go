@@ -90,15 +90,20 @@ func (s *Store) RemoveToken(ctx context.Context, id string) (bool, error) {
 type Bearer struct {
 	api.Token
 	Holder api.Person
-	// Station and Tools are a run's. A station's tools are those that it has now.
+	// Station and Tools are a run's. Tools is a JSON list, and a station's are those that it has now.
 	Station string
-	Tools   []string
+	Tools   []byte
 }
 
 // Bearer returns the token with that hash, unless it has expired.
 func (s *Store) Bearer(ctx context.Context, hash string, now time.Time) (*Bearer, error) {
-	return one(ctx, s, func(b *Bearer) []any {
-		return append(tokenFields(&b.Token), &b.Holder.Team, spaced{&b.Holder.Scopes}, &b.Station, inJSON(&b.Tools))
+	if s.postgres { // each request starts here, so none hangs on a database that has gone silent
+		var cancel func()
+		ctx, cancel = context.WithTimeoutCause(ctx, longestSilence, ErrAway)
+		defer cancel()
+	}
+	b, err := one(ctx, s, func(b *Bearer) []any {
+		return append(tokenFields(&b.Token), &b.Holder.Team, spaced{&b.Holder.Scopes}, &b.Station, &b.Tools)
 	}, `
 		SELECT t.id, t.kind, t.team, t.person, t.scopes, t.made_with, t.created_at, t.expires_at, t.name,
 			p.team, p.scopes, COALESCE(r.station, ''), COALESCE(s.tools, r.tools)
@@ -106,4 +111,8 @@ func (s *Store) Bearer(ctx context.Context, hash string, now time.Time) (*Bearer
 		LEFT JOIN runs r ON r.id = t.id
 		LEFT JOIN stations s ON s.team = r.team AND s.line = r.line AND s.id = r.station
 		WHERE t.hash = $1 AND t.expires_at NOT BETWEEN 1 AND $2`, hash, micros{&now})
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return b, err
 }

@@ -12,9 +12,13 @@ import (
 )
 
 // takeTurn begins each transaction, so that what it reads holds until it commits, as on
-// SQLite. That also keeps two servers from migrating at once. One that stalls loses its turn.
-const takeTurn = `SELECT set_config('idle_in_transaction_session_timeout', '30s', TRUE),
+// SQLite. That also keeps two servers from migrating at once. One that stalls loses its turn,
+// and one that waits gives up as on SQLite.
+const takeTurn = `SELECT set_config('idle_in_transaction_session_timeout', '30s', TRUE), set_config('lock_timeout', '30s', TRUE),
 	pg_advisory_xact_lock(hashtext('spotlight'), hashtext(current_schema()))`
+
+// longestSilence is how long a connection, or a look at a token, may take.
+const longestSilence = 10 * time.Second
 
 // OpenPostgres opens the database at a postgres:// URL, and brings it up to date if need be.
 func OpenPostgres(ctx context.Context, url string) (*Store, error) {
@@ -24,7 +28,7 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 		return nil, errors.New("the database must be a URL such as postgres://USER:PASSWORD@HOST/NAME?sslmode=verify-full, and any file that it names must be readable")
 	}
 	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = 10 * time.Second
+		config.ConnectTimeout = longestSilence
 	}
 	db := stdlib.OpenDB(*config)
 	db.SetMaxOpenConns(connections)

@@ -14,9 +14,18 @@ type Rule struct {
 	Rule        approvaldefaults.Rule
 }
 
-// Covers reports whether the rule is for that tool of its integration, under this name or an earlier one.
-func (r Rule) Covers(t *toolspec.Tool) bool {
-	return r.Tool == t.Name || slices.Contains(t.PlainNames, r.Tool) || r.Route != "" && r.Route == ruleRoute(t)
+// Covering returns those of an integration's rules that are for a tool, under this name or an earlier one.
+func Covering(rules []Rule, t *toolspec.Tool) (covering []approvaldefaults.Rule) {
+	if len(rules) == 0 {
+		return nil
+	}
+	route := ruleRoute(t)
+	for _, r := range rules {
+		if r.Tool == t.Name || slices.Contains(t.PlainNames, r.Tool) || r.Route != "" && r.Route == route {
+			covering = append(covering, r.Rule)
+		}
+	}
+	return covering
 }
 
 // ruleRoute is empty for a hand-written tool, since several can share one.

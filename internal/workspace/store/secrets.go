@@ -34,15 +34,16 @@ func (s *Store) SecretUsers(ctx context.Context, team, name string) ([]string, e
 
 // PutSecret stores a secret, in place of any of that name.
 func (s *Store) PutSecret(ctx context.Context, team string, secret *Secret) error {
-	return s.exec(ctx, `
+	_, err := s.changeSecrets(ctx, team, `
 		INSERT INTO secrets (name, set_by, set_at, bindings, sealed, team) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (team, name) DO UPDATE SET set_by = excluded.set_by, set_at = excluded.set_at, bindings = excluded.bindings, sealed = excluded.sealed`,
 		append(secret.fields(), team)...)
+	return err
 }
 
 // RemoveSecret removes a secret unless it is in use, and reports whether it did.
 func (s *Store) RemoveSecret(ctx context.Context, team, name string) (bool, error) {
-	return s.changed(ctx, `
+	return s.changeSecrets(ctx, team, `
 		DELETE FROM secrets WHERE team = $1 AND name = $2
 		AND NOT EXISTS (SELECT 1 FROM secret_uses WHERE team = $1 AND secret = $2)`, team, name)
 }

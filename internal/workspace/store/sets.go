@@ -28,6 +28,10 @@ func (s *Store) tools(ctx context.Context, query string, args ...any) ([]toolspe
 	if err != nil {
 		return nil, err
 	}
+	return s.decodeTools(rows)
+}
+
+func (s *Store) decodeTools(rows [][]byte) ([]toolspec.Tool, error) {
 	tools, errs := make([]toolspec.Tool, len(rows)), make([]error, len(rows))
 	parallel.Each(len(rows), func(i int) { errs[i] = s.decodeTool(rows[i], &tools[i]) })
 	slices.SortFunc(tools, func(a, b toolspec.Tool) int { return strings.Compare(a.Name, b.Name) })

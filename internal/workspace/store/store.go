@@ -4,6 +4,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -11,11 +12,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
+	_ "modernc.org/sqlite" // the driver
 )
 
 // ErrNotFound says that the team has no such row.
@@ -58,18 +60,13 @@ func Open(ctx context.Context, file string) (*Store, error) {
 	}
 	s := &Store{db: db, q: db, writers: newWriters(false)}
 	// While another process turns a new database to WAL, SQLite fails without waiting.
-	for start := time.Now(); busy(db.PingContext(ctx)) && time.Since(start) < patience; {
+	for start := time.Now(); errors.Is(Trouble(db.PingContext(ctx)), errLocked) && time.Since(start) < patience; {
 		time.Sleep(5 * time.Millisecond)
 	}
 	if err := s.migrate(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", file, err), db.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", file, cmp.Or(Trouble(err), err)), db.Close())
 	}
 	return s, nil
-}
-
-func busy(err error) bool {
-	failed, ok := errors.AsType[*sqlite.Error](err)
-	return ok && failed.Code()&0xff == sqlite3.SQLITE_BUSY
 }
 
 // Close closes the database.
@@ -84,6 +81,8 @@ func (s *Store) Atomically(ctx context.Context, do func(tx *Store) error) error 
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
+	case <-time.After(patience): // or each in the queue would add its own wait to those behind it
+		return errLocked
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -92,7 +91,12 @@ func (s *Store) Atomically(ctx context.Context, do func(tx *Store) error) error 
 
 // transact is Atomically for one who has the turn.
 func (s *Store) transact(ctx context.Context, do func(tx *Store) error) error {
-	tx, err := s.db.BeginTx(ctx, nil)
+	var options sql.TxOptions
+	if s.postgres {
+		// Under a stricter default, the snapshot would be from before the wait for the turn.
+		options.Isolation = sql.LevelReadCommitted
+	}
+	tx, err := s.db.BeginTx(ctx, &options)
 	if err != nil {
 		return err
 	}
@@ -143,6 +147,28 @@ func all[T any](ctx context.Context, s *Store, fields func(*T) []any, query stri
 		found = append(found, row)
 	}
 	return found, rows.Err()
+}
+
+// among is all for a query whose %[1]s stands for a list of values. It asks for a fixed
+// number at a time, so that one parsed statement serves any list.
+func among[T any](ctx context.Context, s *Store, fields func(*T) []any, query string, values []string, args ...any) (found []T, err error) {
+	places := make([]string, 16)
+	for i := range places {
+		places[i] = "$" + strconv.Itoa(len(args)+i+1)
+	}
+	query = fmt.Sprintf(query, strings.Join(places, ", "))
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(values))), len(places)) {
+		given := slices.Clone(args)
+		for i := range places {
+			given = append(given, some[min(i, len(some)-1)])
+		}
+		rows, err := all(ctx, s, fields, query, given...)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, rows...)
+	}
+	return found, nil
 }
 
 // one is all for a query of one row.

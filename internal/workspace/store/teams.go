@@ -74,5 +74,5 @@ func (s *Store) RemoveTeam(ctx context.Context, key string) error {
 
 // DropSecret removes a secret, even one that is in use, and reports whether it was there.
 func (s *Store) DropSecret(ctx context.Context, team, name string) (bool, error) {
-	return s.changed(ctx, `DELETE FROM secrets WHERE team = $1 AND name = $2`, team, name)
+	return s.changeSecrets(ctx, team, `DELETE FROM secrets WHERE team = $1 AND name = $2`, team, name)
 }

@@ -47,31 +47,11 @@ func (s *Store) Tool(ctx context.Context, team, id string) (*Tool, error) {
 	return t, nil
 }
 
-// Outlines returns an integration's tools by name, with only what listing and searching need.
-func (s *Store) Outlines(ctx context.Context, team, integration string) ([]toolspec.Tool, error) {
-	return s.tools(ctx, `SELECT outline FROM tools WHERE team = $1 AND integration = $2`, team, integration)
-}
-
-func outline(t toolspec.Tool) toolspec.Tool {
-	t.InputSchema, t.Answer, t.Pinned, t.Headers, t.Auth = []byte("{}"), "", nil, nil, nil
-	switch {
-	case t.HTTP != nil:
-		t.HTTP = &toolspec.HTTP{Method: t.HTTP.Method, Path: t.HTTP.Path, Inputs: t.HTTP.Inputs}
-	case t.GraphQL != nil:
-		t.GraphQL = &toolspec.GraphQL{Type: t.GraphQL.Type, Field: t.GraphQL.Field, Inputs: t.GraphQL.Inputs}
-	case t.MCP != nil:
-		t.MCP = &toolspec.MCP{Name: t.MCP.Name, Inputs: t.MCP.Inputs}
-	case t.Action != nil:
-		t.Action = &toolspec.Action{Request: toolspec.Request{Method: t.Action.Request.Method, URL: PublicEndpoint(&t)}}
-	}
-	return t
-}
-
 // ToolRow is a tool in the form that is stored.
 type ToolRow struct {
-	name, hash, route         string
-	waits, needsTypes, sealed bool
-	outline, body             []byte
+	name, hash, route                  string
+	waits, needsTypes, sealed, renamed bool
+	outline, body                      []byte
 }
 
 // ToolRows encodes tools, which is best done before a transaction holds others up.
@@ -82,7 +62,7 @@ func ToolRows(tools []toolspec.Tool) ([]ToolRow, error) {
 		body, err := api.Marshal(t)
 		brief, briefErr := api.Marshal(outline(*t))
 		sum := sha256.Sum256(body)
-		rows[i] = ToolRow{t.Name, hex.EncodeToString(sum[:16]), t.Address().Operation, t.Approval != nil, t.GraphQL != nil, PublicEndpoint(t) != t.Endpoint(), brief, body}
+		rows[i] = ToolRow{t.Name, hex.EncodeToString(sum[:16]), t.Address().Operation, t.Approval != nil, t.GraphQL != nil, PublicEndpoint(t) != t.Endpoint(), len(t.PlainNames) > 0, brief, body}
 		errs[i] = errors.Join(err, briefErr)
 	})
 	return rows, errors.Join(errs...)
@@ -132,16 +112,20 @@ func (p *ToolPlan) RemovedNames() []string { return slices.Sorted(maps.Keys(p.re
 // PutTools carries out a plan, in the transaction that made it. A tool keeps what
 // was learned of it for as long as it keeps its route.
 func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
-	for name := range p.remove {
-		if err := s.exec(ctx, `DELETE FROM tools WHERE team = $1 AND integration = $2 AND name = $3`, p.team, p.integration, name); err != nil {
+	if p.Added+p.Changed+p.Removed > 0 {
+		if err := s.StampTools(ctx, p.team); err != nil {
 			return err
 		}
 	}
+	_, err := among(ctx, s, itself[string], `DELETE FROM tools WHERE team = $1 AND integration = $2 AND name IN (%[1]s) RETURNING name`, p.RemovedNames(), p.team, p.integration)
+	if err != nil {
+		return err
+	}
 	put, err := s.q.PrepareContext(ctx, `
-		INSERT INTO tools (team, integration, name, hash, route, waits, needs_types, outline, body, learned)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, '')
+		INSERT INTO tools (team, integration, name, hash, route, waits, needs_types, outline, body, renamed, learned)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, '')
 		ON CONFLICT (team, integration, name) DO UPDATE SET hash = excluded.hash, route = excluded.route, waits = excluded.waits,
-			needs_types = excluded.needs_types, outline = excluded.outline, body = excluded.body,
+			needs_types = excluded.needs_types, outline = excluded.outline, body = excluded.body, renamed = excluded.renamed,
 			learned = CASE WHEN tools.route = excluded.route THEN tools.learned ELSE '' END`)
 	if err != nil {
 		return err
@@ -155,7 +139,7 @@ func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
 				return err
 			}
 		}
-		if _, err := put.ExecContext(unwatched, p.team, p.integration, r.name, r.hash, prose{&r.route}, r.waits, r.needsTypes, r.outline, r.body); err != nil {
+		if _, err := put.ExecContext(unwatched, p.team, p.integration, r.name, r.hash, prose{&r.route}, r.waits, r.needsTypes, r.outline, r.body, r.renamed); err != nil {
 			return err
 		}
 	}

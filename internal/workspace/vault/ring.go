@@ -2,6 +2,7 @@ package vault
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -29,7 +30,7 @@ func (v *Vault) SealSecret(team string, s *store.Secret, value string) (err erro
 	return err
 }
 
-// Ring is a team's secrets, opened for the length of one request.
+// Ring is a team's secrets, opened. Requests share it, so none may change it.
 type Ring map[string]opened
 
 type opened struct {
@@ -37,13 +38,29 @@ type opened struct {
 	err    error
 }
 
-// Ring opens a team's secrets. One that cannot be opened fails only the calls that need it.
+// errPartly keeps a ring from being remembered, since the key that it lacks may yet be put right.
+var errPartly = errors.New("a secret could not be opened")
+
+// Ring opens a team's secrets, unless none has changed since it last did. One that
+// cannot be opened fails only the calls that need it.
 func (v *Vault) Ring(ctx context.Context, db *store.Store, team string) (Ring, error) {
-	rows, err := db.Secrets(ctx, team)
-	ring := make(Ring, len(rows))
-	for _, row := range rows {
-		value, err := v.Open(row.Sealed, secretLabel(team, &row)...)
-		ring[row.Name] = opened{integration.Secret{Value: string(value), Bindings: row.Bindings}, err}
+	stamp, err := db.SecretsStamp(ctx, team)
+	if err != nil {
+		return nil, err
+	}
+	ring, err := v.rings.Get(team, stamp, func() (Ring, int, error) {
+		rows, err := db.Secrets(ctx, team)
+		ring := make(Ring, len(rows))
+		for _, row := range rows {
+			value, failure := v.Open(row.Sealed, secretLabel(team, &row)...)
+			if ring[row.Name] = (opened{integration.Secret{Value: string(value), Bindings: row.Bindings}, failure}); failure != nil {
+				err = errPartly
+			}
+		}
+		return ring, len(ring), err
+	})
+	if errors.Is(err, errPartly) {
+		err = nil
 	}
 	return ring, err
 }

@@ -16,6 +16,8 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+
+	"github.com/spotlight-tools/spotlight/internal/workspace/memo"
 )
 
 const (
@@ -31,6 +33,8 @@ type Vault struct {
 
 	mu   sync.Mutex
 	aead cipher.AEAD
+
+	rings memo.Cache[Ring]
 }
 
 // New returns a vault under key or, if that is empty, the one in file. The file

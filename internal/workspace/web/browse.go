@@ -54,7 +54,8 @@ func showIntegration(v visit) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	sets, err := v.client.Outlines(v.Context(), found.Integration)
+	query := strings.TrimSpace(v.Form.Get("q"))
+	matching, err := v.client.Search(v.Context(), found.Integration, query, mostRows)
 	if err != nil {
 		return nil, err
 	}
@@ -62,23 +63,13 @@ func showIntegration(v visit) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := &integrationPage{Integration: found, Account: connected[found.Integration], Query: strings.TrimSpace(v.Form.Get("q")), Runs: found.Tools - found.Waiting}
-	var tools []*toolspec.Tool
-	for _, set := range sets {
-		if page.Query != "" {
-			tools = append(tools, toolspec.NewIndex(set.Tools).Search(page.Query, 0)...)
-			continue
-		}
-		for i := range set.Tools {
-			tools = append(tools, &set.Tools[i])
-		}
-	}
+	page := &integrationPage{Integration: found, Account: connected[found.Integration], Query: query, Runs: found.Tools - found.Waiting}
 	rules, err := ownRules(v, found.Integration)
 	if err != nil {
 		return nil, err
 	}
-	page.Matches, page.Personal = len(tools), len(rules) > 0
-	for _, tool := range tools[:min(len(tools), mostRows)] {
+	page.Matches, page.Personal = matching.Matches, len(rules) > 0
+	for _, tool := range matching.Tools {
 		method, target := tool.Route()
 		page.Rows = append(page.Rows, toolRow{tool, method, target, rules[tool.ID]})
 	}

@@ -1,0 +1,37 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+)
+
+// SecretsStamp returns a text that is new whenever [Store.Secrets] would give anything new.
+func (s *Store) SecretsStamp(ctx context.Context, team string) (string, error) {
+	stamps, err := all(ctx, s, itself[string], `SELECT secrets_stamp FROM teams WHERE id IN ($1, $2) ORDER BY id`, team, api.AllTeams)
+	return strings.Join(stamps, " "), err
+}
+
+// changeSecrets is changed for a statement that writes a team's secrets.
+func (s *Store) changeSecrets(ctx context.Context, team, query string, args ...any) (changed bool, err error) {
+	err = s.Atomically(ctx, func(tx *Store) error {
+		if changed, err = tx.changed(ctx, query, args...); !changed {
+			return err
+		}
+		return tx.exec(ctx, `UPDATE teams SET secrets_stamp = $2 WHERE id = $1`, team, rand.Text())
+	})
+	return changed && err == nil, err
+}
+
+// ToolsStamp returns a text that is new whenever a team's tools, or the settings of their integrations, change.
+func (s *Store) ToolsStamp(ctx context.Context, team string) (string, error) {
+	stamps, err := all(ctx, s, itself[string], `SELECT tools_stamp FROM teams WHERE id = $1`, team)
+	return strings.Join(stamps, ""), err
+}
+
+// StampTools renews that text, in the transaction that makes the change.
+func (s *Store) StampTools(ctx context.Context, team string) error {
+	return s.exec(ctx, `UPDATE teams SET tools_stamp = $2 WHERE id = $1`, team, rand.Text())
+}
