@@ -25,6 +25,7 @@ import (
 type adjuster struct {
 	*generator
 	entries []*adjustment
+	matched map[int][]*adjustment // by operation
 
 	mu       sync.Mutex
 	problems map[string]Problem // by path; the first tool by name speaks for all
@@ -38,13 +39,17 @@ type adjustment struct {
 }
 
 func (g *generator) newAdjuster() *adjuster {
-	a := &adjuster{generator: g, problems: map[string]Problem{}}
+	a := &adjuster{generator: g, matched: map[int][]*adjustment{}, problems: map[string]Problem{}}
 	for _, key := range slices.Sorted(maps.Keys(g.block.rules.Adjust)) {
 		e := &adjustment{Adjustment: g.block.rules.Adjust[key], pattern: naming.ParsePattern(key), path: []string{string(g.block.kind), "tools", "adjust", key}}
-		if slices.ContainsFunc(g.candidates, func(c naming.Candidate) bool { return e.pattern.Match(&c) }) {
-			a.entries = append(a.entries, e)
-		} else {
+		found := g.index.Find(e.pattern)
+		if len(found) == 0 {
 			g.warnUnmatched("adjust", e.pattern)
+			continue
+		}
+		a.entries = append(a.entries, e)
+		for _, i := range found {
+			a.matched[i] = append(a.matched[i], e)
 		}
 	}
 	return a
@@ -80,24 +85,21 @@ type inputSettings struct{ as, value, description setting }
 
 // apply adjusts a draft and its tool. It returns the inputs that remain, and
 // where each goes, pinned ones included.
-func (a *adjuster) apply(c *naming.Candidate, draft *source.Draft, tool *toolspec.Tool) ([]source.Input, map[string]toolspec.Place) {
+func (a *adjuster) apply(operation int, draft *source.Draft, tool *toolspec.Tool) ([]source.Input, map[string]toolspec.Place) {
 	var description setting
 	var changes []inputSettings
 	headers := map[string]setting{}
-	for _, e := range a.entries {
-		if !e.pattern.Match(c) {
-			continue
-		}
-		a.settle(&description, c.Final, strings.TrimSpace(e.Description), under(e.path, "description"))
+	for _, e := range a.matched[operation] {
+		a.settle(&description, tool.Name, strings.TrimSpace(e.Description), under(e.path, "description"))
 		for name, value := range e.Headers {
 			s := headers[http.CanonicalHeaderKey(name)]
-			a.settle(&s, c.Final, "="+value, under(e.path, "headers", name)) // marked, since a header may be empty
+			a.settle(&s, tool.Name, "="+value, under(e.path, "headers", name)) // marked, since a header may be empty
 			headers[http.CanonicalHeaderKey(name)] = s
 		}
 		if changes == nil {
 			changes = make([]inputSettings, len(draft.Inputs))
 		}
-		a.settleInputs(e, c.Final, draft.Inputs, changes)
+		a.settleInputs(e, tool.Name, draft.Inputs, changes)
 	}
 	if description.value != "" {
 		draft.Summary, draft.Description = description.value, ""
@@ -185,6 +187,18 @@ func (a *adjuster) changeInputs(all []source.Input, changes []inputSettings, too
 	return inputs, places
 }
 
+// renaming returns the path of the entry that renames an input of the operation to name, if one does.
+func (a *adjuster) renaming(operation int, name string) []string {
+	for _, e := range a.matched[operation] {
+		for _, key := range slices.Sorted(maps.Keys(e.Inputs)) {
+			if e.Inputs[key].As == name {
+				return under(e.path, "inputs", key, "as")
+			}
+		}
+	}
+	return nil
+}
+
 // pin fixes an input's value, after checking it as a call would have.
 func (a *adjuster) pin(tool *toolspec.Tool, in source.Input, s setting) {
 	plain := *in.Schema.Resolved()
@@ -227,14 +241,12 @@ func (a *adjuster) finish() []Problem {
 // cannot make a sound definition wrong. One that cannot be read may have the input.
 func (a *adjuster) anyHas(e *adjustment, name string) bool {
 	readable := false
-	for i := range a.operations {
-		if op := &a.operations[i]; op.Unsupported == nil && e.pattern.Match(&a.candidates[i]) {
-			if draft, err := op.Build(); err == nil {
-				if e.note(draft.Inputs); findInput(draft.Inputs, name) >= 0 {
-					return true
-				}
-				readable = true
+	for _, i := range a.supported(e.pattern) {
+		if draft, err := a.operations[i].Build(); err == nil {
+			if e.note(draft.Inputs); findInput(draft.Inputs, name) >= 0 {
+				return true
 			}
+			readable = true
 		}
 	}
 	return !readable

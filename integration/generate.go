@@ -22,6 +22,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/egress"
 	"github.com/spotlight-tools/spotlight/internal/naming"
 	"github.com/spotlight-tools/spotlight/internal/parallel"
@@ -95,7 +96,8 @@ type generator struct {
 
 	operations []source.Operation
 	candidates []naming.Candidate // the operations, as patterns see them
-	overrides  []override
+	index      naming.Index
+	overrides  map[int][]approvaldefaults.Override // by operation, in order of precedence
 	adjuster   *adjuster
 }
 
@@ -197,6 +199,7 @@ func (g *generator) name() {
 	}
 	names := naming.Assign(subjects)
 	g.candidates = make([]naming.Candidate, len(g.operations))
+	g.index = naming.Index{Candidates: g.candidates}
 	for i := range g.operations {
 		op := &g.operations[i]
 		g.candidates[i] = naming.Candidate{Subject: op.Subject, Tags: op.Tags}
@@ -211,7 +214,7 @@ func (g *generator) name() {
 // choose returns a blank outcome for each selected operation, in order of name.
 func (g *generator) choose() []outcome {
 	rules := g.block.rules
-	kept, unmatched := naming.Select(g.candidates, rules.Include, rules.Exclude)
+	kept, unmatched := g.index.Select(rules.Include, rules.Exclude)
 	for _, p := range unmatched {
 		where := "exclude"
 		if slices.Contains(rules.Include, p.Text) {
@@ -232,7 +235,7 @@ func (g *generator) choose() []outcome {
 }
 
 func (g *generator) warnUnmatched(where string, p naming.Pattern) {
-	g.set.Warnings = append(g.set.Warnings, toolspec.Warning{Code: toolspec.Unmatched, Message: where + ": " + p.Unmatched(g.candidates)})
+	g.set.Warnings = append(g.set.Warnings, toolspec.Warning{Code: toolspec.Unmatched, Message: where + ": " + g.index.Unmatched(p)})
 }
 
 func (g *generator) collect(outcomes []outcome, plumbing int) {

@@ -98,9 +98,9 @@ func (g *generator) handWrittenReason(name string, written Tool) string {
 		return approvaldefaults.Decide(g.set.Name, true, *written.Approval)
 	}
 	var reasons []string
-	for i := range g.candidates {
-		if c := &g.candidates[i]; g.operations[i].Unsupported == nil && (c.Final == name || slices.Contains(c.Earlier, name)) {
-			reasons = append(reasons, approvaldefaults.Decide(g.set.Name, g.operations[i].Reads, g.overridesFor(c)...))
+	for _, i := range g.supported(naming.ParsePattern(name)) {
+		if c := &g.candidates[i]; c.Final == name || slices.Contains(c.Earlier, name) {
+			reasons = append(reasons, approvaldefaults.Decide(g.set.Name, g.operations[i].Reads, g.overrides[i]...))
 		}
 	}
 	return slices.Max(append(reasons, "")) // any one that waits, whatever their order

@@ -11,51 +11,44 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// An override is an entry of tools.approval that is in force.
-type override struct {
-	pattern naming.Pattern
-	approvaldefaults.Override
-}
-
-// readOverrides puts the entries in order of precedence, names before patterns,
-// and sets aside each "false" that does not identify exactly one operation.
+// readOverrides gives each operation its entries of tools.approval, names before
+// patterns, and sets aside each "false" that does not identify exactly one operation.
 func (g *generator) readOverrides() {
-	for key, choice := range g.block.rules.Approval {
-		p := naming.ParsePattern(key)
-		var matched []string
-		for i := range g.candidates {
-			if g.operations[i].Unsupported == nil && p.Match(&g.candidates[i]) {
-				matched = append(matched, g.candidates[i].Final)
-			}
-		}
-		switch {
-		case len(matched) == 0:
-			g.warnUnmatched("approval", p)
-		case len(matched) > 1 && choice.Free:
-			slices.Sort(matched)
-			g.set.Warnings = append(g.set.Warnings, toolspec.Warning{Code: toolspec.AmbiguousOverride, Message: fmt.Sprintf(
-				"approval: %q frees nothing, because it could mean %s; use the one tool's full name", key, strings.Join(matched, " or "))})
-		default:
-			g.overrides = append(g.overrides, override{p, choice})
-		}
+	var patterns []naming.Pattern
+	for key := range g.block.rules.Approval {
+		patterns = append(patterns, naming.ParsePattern(key))
 	}
-	breadth := func(o override) int {
-		if o.pattern.Exact() {
+	breadth := func(p naming.Pattern) int {
+		if p.Exact() {
 			return 0
 		}
 		return 1
 	}
-	slices.SortFunc(g.overrides, func(a, b override) int {
-		return cmp.Or(breadth(a)-breadth(b), len(b.pattern.Text)-len(a.pattern.Text), strings.Compare(a.pattern.Text, b.pattern.Text))
+	slices.SortFunc(patterns, func(a, b naming.Pattern) int {
+		return cmp.Or(breadth(a)-breadth(b), len(b.Text)-len(a.Text), strings.Compare(a.Text, b.Text))
 	})
-}
-
-func (g *generator) overridesFor(c *naming.Candidate) []approvaldefaults.Override {
-	var matched []approvaldefaults.Override
-	for _, o := range g.overrides {
-		if o.pattern.Match(c) {
-			matched = append(matched, o.Override)
+	g.overrides = map[int][]approvaldefaults.Override{}
+	for _, p := range patterns {
+		switch choice, matched := g.block.rules.Approval[p.Text], g.supported(p); {
+		case len(matched) == 0:
+			g.warnUnmatched("approval", p)
+		case len(matched) > 1 && choice.Free:
+			var names []string
+			for _, i := range matched {
+				names = append(names, g.candidates[i].Final)
+			}
+			slices.Sort(names)
+			g.set.Warnings = append(g.set.Warnings, toolspec.Warning{Code: toolspec.AmbiguousOverride, Message: fmt.Sprintf(
+				"approval: %q frees nothing, because it could mean %s; use the one tool's full name", p.Text, strings.Join(names, " or "))})
+		default:
+			for _, i := range matched {
+				g.overrides[i] = append(g.overrides[i], choice)
+			}
 		}
 	}
-	return matched
+}
+
+// supported returns the operations that p picks, of those that can be tools.
+func (g *generator) supported(p naming.Pattern) []int {
+	return slices.DeleteFunc(g.index.Find(p), func(i int) bool { return g.operations[i].Unsupported != nil })
 }

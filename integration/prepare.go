@@ -154,6 +154,9 @@ func prepare(set *toolspec.Set, name string, inputs json.RawMessage) (*prepared,
 	return p, err
 }
 
+// mostHints bounds the searches for a near name, each of which reads every input's.
+const mostHints = 50
+
 // explainUnknown says why an input that the schema does not list is refused.
 func explainUnknown(tool *toolspec.Tool, inputs json.RawMessage, err error) error {
 	var misfit *toolspec.InputError
@@ -162,16 +165,20 @@ func explainUnknown(tool *toolspec.Tool, inputs json.RawMessage, err error) erro
 	if !errors.As(err, &misfit) || unreadable != nil {
 		return err
 	}
-	var known []string
+	var known document.Set[string]
 	for name := range schema.Get("properties").Members() {
-		known = append(known, name)
+		known.Add(name)
 	}
 	problems := slices.DeleteFunc(misfit.Problems, func(p string) bool { return strings.HasPrefix(p, "additionalProperties ") })
 	for name := range given.Members() {
 		if _, pinned := tool.Pinned[name]; pinned {
 			problems = append(problems, name+": is pinned by the definition, and cannot be given")
-		} else if !slices.Contains(known, name) {
-			problems = append(problems, name+": is not an input of "+tool.Name+naming.Suggest(name, known))
+		} else if !known.Has(name) {
+			hint := ""
+			if len(problems) < mostHints {
+				hint = naming.Suggest(name, known.List())
+			}
+			problems = append(problems, name+": is not an input of "+tool.Name+hint)
 		}
 	}
 	return &toolspec.InputError{Problems: problems}

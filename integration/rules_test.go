@@ -2,6 +2,8 @@ package integration_test
 
 import (
 	"errors"
+	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -106,4 +108,31 @@ func TestAdjustmentsThatRefuseTheDefinition(t *testing.T) {
 		Says(t, err, want, "definition:5: openapi.tools.adjust.")
 		Equal(t, errors.As(err, new(*integration.DefinitionError)), true)
 	}
+}
+
+func TestAnInputRenamedToIntentIsTracedToItsEntry(t *testing.T) {
+	set := Generate(t, `paths: {/a: {post: {parameters: [{name: goal, in: query}]}}}`, `tools: {adjust: {"post-*": {inputs: {goal: {as: intent}}}}}`)
+	Equal(t, Codes(set)+set.Warnings[0].Adjust, "takes-intent")
+	Equal(t, strings.Contains(set.Warnings[0].Message, "give another name at openapi.tools.adjust.post-*.inputs.goal.as"), true)
+}
+
+func TestARuleForEachOfManyOperations(t *testing.T) {
+	var paths, include, approval, adjust, want []string
+	for i := 100; i < 160; i++ {
+		paths = append(paths, fmt.Sprintf("/p%[1]d: {post: {operationId: make_It%[1]d, tags: [T%[1]d]}}", i))
+		spelling := []string{"make-it%d", "makeIt%d", "MAKE_IT%d", "tag:t%d", "path:/P%d", "nothing%d"}[i%6]
+		include = append(include, strconv.Quote(fmt.Sprintf(spelling, i)))
+		approval, adjust = append(approval, fmt.Sprintf("makeIt%d: %t", i, i%2 == 0)), append(adjust, fmt.Sprintf("make-it%[1]d: {description: D%[1]d}", i))
+		if i%6 != 5 {
+			want = append(want, fmt.Sprint("D", i, i%2 == 0))
+		}
+	}
+	set := Generate(t, "paths: {"+strings.Join(paths, ", ")+"}",
+		fmt.Sprintf("tools: {include: [%s], approval: {%s}, adjust: {%s}}", strings.Join(include, ", "), strings.Join(approval, ", "), strings.Join(adjust, ", ")))
+	var got []string
+	for _, tool := range set.Tools {
+		got = append(got, fmt.Sprint(tool.Description, " ", tool.Approval != nil))
+	}
+	Equal(t, strings.Join(got, ","), strings.Join(want, ","))
+	Equal(t, len(set.Warnings), 10)
 }

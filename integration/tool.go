@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/decode"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/naming"
 	"github.com/spotlight-tools/spotlight/internal/schema"
@@ -57,12 +58,12 @@ func (g *generator) build(o *outcome) {
 	for _, tag := range op.Tags {
 		tool.Tags = append(tool.Tags, strings.Clone(tag)) // a slice of the source would keep all of it in memory
 	}
-	inputs, places := g.adjuster.apply(c, draft, tool)
-	overrides := g.overridesFor(c)
+	inputs, places := g.adjuster.apply(o.index, draft, tool)
+	overrides := g.overrides[o.index]
 	if because := approvaldefaults.Decide(g.set.Name, op.Reads, overrides...); because != "" {
 		tool.Approval = &toolspec.Approval{Because: because}
 		if i := slices.IndexFunc(inputs, func(in source.Input) bool { return in.Name == approvaldefaults.Intent }); i >= 0 {
-			warn(g.takesIntent(c.Final, inputs, i))
+			warn(g.takesIntent(o.index, inputs, i))
 			return
 		}
 	}
@@ -114,7 +115,13 @@ func describe(op *source.Operation, draft *source.Draft) string {
 	return strings.Clone(mark + schema.Clip(cmp.Or(text, label(op), "A tool without a description."), maxDescription-len(mark)))
 }
 
-func (g *generator) takesIntent(tool string, inputs []source.Input, at int) toolspec.Warning {
+func (g *generator) takesIntent(operation int, inputs []source.Input, at int) toolspec.Warning {
+	tool := g.candidates[operation].Final
+	lead := tool + ` waits for approval and has an input named "intent", which is kept for the agent's own sentence. `
+	if path := g.adjuster.renaming(operation, approvaldefaults.Intent); path != nil {
+		return toolspec.Warning{Code: toolspec.TakesIntent, PassedOver: true, Message: lead +
+			"To offer it with its approval kept, give another name at " + decode.Dotted(path) + ". Or set its approval to false, or exclude it."}
+	}
 	taken := map[string]bool{}
 	for _, in := range inputs {
 		taken[in.Name] = true
@@ -124,10 +131,9 @@ func (g *generator) takesIntent(tool string, inputs []source.Input, at int) tool
 		name = "intent_id"
 	}
 	adjust := fmt.Sprintf("%s: {inputs: {intent: {as: %s}}}", tool, naming.Unique(naming.Alias(name), taken))
-	return toolspec.Warning{Code: toolspec.TakesIntent, PassedOver: true, Adjust: adjust, Message: fmt.Sprintf(
-		`%s waits for approval and has an input named "intent", which is kept for the agent's own sentence. `+
-			"To offer it with its approval kept, rename the input under %s.tools.adjust: {%s}. Or set its approval to false, or exclude it.",
-		tool, g.block.kind, adjust)}
+	return toolspec.Warning{Code: toolspec.TakesIntent, PassedOver: true, Adjust: adjust, Message: lead + fmt.Sprintf(
+		"To offer it with its approval kept, rename the input under %s.tools.adjust: {%s}. Or set its approval to false, or exclude it.",
+		g.block.kind, adjust)}
 }
 
 // advice points out what is legal but probably not wanted.

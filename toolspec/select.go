@@ -18,7 +18,8 @@ func (s *Set) Select(include, exclude []string) *Set {
 			candidates[i].Path = target
 		}
 	}
-	kept, unmatched := naming.Select(candidates, include, exclude)
+	index := naming.Index{Candidates: candidates}
+	kept, unmatched := index.Select(include, exclude)
 
 	chosen := *s
 	chosen.Tools = []Tool{}
@@ -34,7 +35,7 @@ func (s *Set) Select(include, exclude []string) *Set {
 	}
 	chosen.Warnings = slices.DeleteFunc(append([]Warning{}, s.Warnings...), func(w Warning) bool { return dropped[w.Tool] && !w.PassedOver })
 	for _, p := range unmatched {
-		chosen.Warnings = append(chosen.Warnings, Warning{Code: Unmatched, Message: p.Unmatched(candidates)})
+		chosen.Warnings = append(chosen.Warnings, Warning{Code: Unmatched, Message: index.Unmatched(p)})
 	}
 	SortWarnings(chosen.Warnings)
 	if s.Described != nil {

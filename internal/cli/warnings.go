@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"io"
 	"slices"
@@ -53,6 +52,15 @@ func writeWarnings(w io.Writer, set *toolspec.Set, from string) error {
 
 // writeIntentFix prints YAML that can be pasted, so its lines are never wrapped.
 func writeIntentFix(s *screen, set *toolspec.Set, group []toolspec.Warning, from string) {
+	group = slices.DeleteFunc(slices.Clone(group), func(warning toolspec.Warning) bool {
+		if warning.Adjust == "" { // the definition gave the input that name, and the message says where
+			s.paragraph(2, "", warning.Message)
+		}
+		return warning.Adjust == ""
+	})
+	if len(group) == 0 {
+		return
+	}
 	how := "add this to the definition:"
 	if from != "" {
 		how = "save this as " + set.Integration + ".spotlight.yaml and generate from that:"
@@ -65,7 +73,7 @@ func writeIntentFix(s *screen, set *toolspec.Set, group []toolspec.Warning, from
 		lines = slices.Insert(lines, 0, "integration: "+yamlText(set.Integration), "name: "+yamlText(set.Name))
 	}
 	for _, warning := range group {
-		lines = append(lines, "      "+oneLine(cmp.Or(warning.Adjust, "# "+warning.Tool)))
+		lines = append(lines, "      "+oneLine(warning.Adjust))
 	}
 	s.line("")
 	for _, line := range lines {

@@ -39,8 +39,7 @@ func ParsePattern(text string) Pattern {
 // Exact reports whether the pattern is one name.
 func (p Pattern) Exact() bool { return p.field == "" && len(p.pieces) == 1 }
 
-// Match reports whether the pattern picks c.
-func (p Pattern) Match(c *Candidate) bool {
+func (p Pattern) match(c *Candidate) bool {
 	switch p.field {
 	case "tag":
 		return slices.ContainsFunc(c.Tags, p.matchFolded)
@@ -67,43 +66,4 @@ func (p Pattern) glob(text string) bool {
 		_, text, ok = strings.Cut(text, p.pieces[i])
 	}
 	return ok && strings.HasSuffix(text, p.pieces[last])
-}
-
-// Select reports which candidates the include and exclude patterns keep, and
-// the patterns that pick none. No include pattern keeps all, and exclude wins.
-func Select(candidates []Candidate, include, exclude []string) (kept []bool, unmatched []Pattern) {
-	kept = slices.Repeat([]bool{len(include) == 0}, len(candidates))
-	for n, text := range slices.Concat(include, exclude) {
-		p, matched := ParsePattern(text), false
-		for i := range candidates {
-			if p.Match(&candidates[i]) {
-				kept[i], matched = n < len(include), true
-			}
-		}
-		if !matched {
-			unmatched = append(unmatched, p)
-		}
-	}
-	return kept, unmatched
-}
-
-// Unmatched says that the pattern picks none of the candidates, and what was perhaps meant.
-func (p Pattern) Unmatched(candidates []Candidate) string {
-	var known []string
-	for i := range candidates {
-		switch c := &candidates[i]; {
-		case p.Exact():
-			known = append(known, c.Final)
-		case p.field == "tag":
-			for _, tag := range c.Tags {
-				known = append(known, "tag:"+tag)
-			}
-		}
-	}
-	slices.Sort(known)
-	meant := p.Text
-	if p.plain != "" {
-		meant = p.plain
-	}
-	return `"` + p.Text + `" matches no operation` + Suggest(meant, slices.Compact(known))
 }
