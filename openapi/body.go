@@ -109,7 +109,17 @@ func (d *description) formSchema(fields []*parameter) *schema.Schema {
 func (d *description) partSchemas(c choice) *schema.Schema {
 	object := *c.schema.Resolved()
 	object.Properties = slices.Clone(object.Properties)
-	withoutFiles := d.schemas.Read(c.media.schema).Resolved().Properties
+	plain := d.schemas.Read(c.media.schema).Resolved()
+	withoutFiles := plain.Properties
+	switch {
+	case object.Additional != nil && object.Additional.TakesFile():
+	case object.Types != 0 && object.Types&schema.Object == 0, len(object.Fields()) == 0 && !object.Closed && object.Additional == nil:
+		// Only an object can be sent, and the description does not say which fields it has.
+		return &schema.Schema{Types: schema.Object, Open: true, Additional: new(schema.Schema).OrFile(),
+			Description: schema.Sentences(object.Description, "A member for each field of the form.")}
+	default:
+		object.Additional = plain.Additional
+	}
 	for i, p := range object.Properties {
 		if i < len(withoutFiles) && withoutFiles[i].Name == p.Name && !p.Schema.TakesFile() {
 			object.Properties[i] = withoutFiles[i]
@@ -141,9 +151,13 @@ func fieldEncodings(c choice) map[string]toolspec.Encoding {
 		}
 	}
 	if c.kind == toolspec.MultipartBody {
+		others := c.schema.Resolved().Additional
+		if others != nil && others.TakesFile() {
+			fields[toolspec.OtherFields] = toolspec.Encoding{File: true}
+		}
 		for _, p := range c.schema.Fields() {
-			if field := fields[p.Name]; p.Schema.TakesFile() {
-				field.File = true
+			if field, file := fields[p.Name], p.Schema.TakesFile(); file || fields[toolspec.OtherFields].File {
+				field.File = field.File || file
 				fields[strings.Clone(p.Name)] = field
 			}
 		}

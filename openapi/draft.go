@@ -60,7 +60,7 @@ func (d *description) pathInputs(op *operation) []source.Input {
 		}
 		return nil
 	}
-	for piece := range pathPieces(op.path) {
+	for piece := range pathPieces(braced(op.path, func(name string) bool { return declared(openapi3.ParameterInPath, name) != nil })) {
 		name, inQuery := piece.text, piece.inQuery
 		if !piece.variable {
 			continue

@@ -73,6 +73,9 @@ func (d *description) readOperation(item *pathItem, method string, n document.No
 			op.Servers = &servers
 		}
 	}
+	if schemes := n.Get("schemes"); d.swagger && op.Servers == nil && hasScheme(schemes, "https") {
+		op.Servers = new(d.swaggerServer(schemes))
+	}
 	for _, list := range [...]document.Node{item.get("parameters"), n.Get("parameters")} {
 		if err := d.readParameters(op, list); err != nil {
 			return nil, err
@@ -171,8 +174,8 @@ func (d *description) readParameter(n document.Node, description, in string) *pa
 			p.Style = knownStyle(value.Text())
 		case "explode":
 			p.Explode = optionalBool(value)
-		case "allowReserved":
-			p.AllowReserved = value.True()
+		case "allowReserved", "x-ms-skip-url-encoding": // Azure's, for a scope that spans segments
+			p.AllowReserved = p.AllowReserved || value.True()
 		case "schema":
 			p.schema = value
 		}

@@ -156,6 +156,11 @@ func TestServers(t *testing.T) {
 		{top: `servers: [{url: "https://a.example"}]`, operation: own, want: "https://uploads.example"},
 		{top: `servers: [{url: "https://a.example"}]`, operation: own, baseURL: "https://a.example/", want: "https://uploads.example"},
 		{top: `servers: [{url: "https://a.example"}]`, operation: own, baseURL: "https://test.example", want: "https://test.example"},
+		{top: `servers: [{url: "gateway:8443/v1"}]`, want: "https://gateway:8443/v1"},
+		{top: `servers: [{url: "https://a.example"}]`, operation: `{servers: [{url: "https://{region}.b.example"}]}`},
+		{top: `servers: [{url: "https://a.example"}]`, operation: `{servers: [{url: "https://{region}.b.example"}]}`, baseURL: "https://a.example", want: "https://a.example"},
+		{top: `servers: [{url: "https://a.example/v1"}]`, operation: `{servers: [{url: /}]}`, want: "https://a.example"},
+		{top: "swagger: '2.0'\nhost: a.example\nschemes: [http]", operation: `{schemes: [https]}`, want: "https://a.example"},
 		{top: "swagger: '2.0'\nhost: a.example\nbasePath: v1\nschemes: [http]", want: "http://a.example/v1"},
 	} {
 		if c.operation == "" {

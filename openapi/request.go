@@ -249,7 +249,8 @@ func (b *builder) fillURL() error {
 		filledBy = ""
 		return err
 	}
-	for p := range pathPieces("/" + strings.TrimPrefix(b.tool.HTTP.Path, "/")) {
+	key := braced(b.tool.HTTP.Path, func(name string) bool { return b.path[name].In != "" })
+	for p := range pathPieces("/" + strings.TrimPrefix(key, "/")) {
 		v, given := b.path[p.text]
 		switch {
 		case p.inQuery && p.variable && !given:

@@ -49,6 +49,10 @@ func (b *builder) fillBody() error {
 			lines = append(item.AppendJSON(lines), '\n')
 		}
 		b.SetBody(body.MediaType, string(lines))
+	case body.Kind == toolspec.FileBody && kindOf(body.MediaType) == toolspec.MultipartBody:
+		// Bare bytes have no boundary. The description names no field, so the usual name is taken.
+		part, err := newPart("file", whole, toolspec.Encoding{File: true})
+		return cmp.Or(err, b.SetParts(body.MediaType, []wire.Part{part}))
 	case body.Kind == toolspec.FileBody:
 		file, err := wire.File(b.whole.input, whole)
 		b.SetFile(chooseType(file.ContentType, body.Accepts, body.MediaType), file)
@@ -121,7 +125,10 @@ func (b *builder) fillForm(body *toolspec.Body) error {
 func (b *builder) fillParts(body *toolspec.Body) error {
 	var parts []wire.Part
 	for _, f := range b.fields {
-		e := body.Fields[f.Name]
+		e, named := body.Fields[f.Name]
+		if !named {
+			e = body.Fields[toolspec.OtherFields]
+		}
 		if style, has := styled(e, wire.Verbatim); has && !e.File {
 			pairs := style.Pairs(f.Name, f.node)
 			if err := b.checkNames(f, pairs); err != nil {

@@ -63,6 +63,9 @@ func TestURLs(t *testing.T) {
 		{path: "/{c}", inputs: `{"c":"@other.example/../é"}`, want: "/%40other.example%2F..%2F%C3%A9"},
 		{path: "/{+c}:run", inputs: `{"c":"a/b?c"}`, want: "/a/b%3Fc:run"},
 		{path: "/{c}", parameters: `{name: c, in: path}`, inputs: `{"c":9007199254740993}`, want: "/9007199254740993"},
+		{path: "/:a/<int:b>/:c.json/:literal", parameters: `{name: a, in: path}, {name: b, in: path}, {name: c, in: path}`, inputs: `{"a":"x/y","b":2,"c":3}`, want: "/x%2Fy/2/3.json/:literal"},
+		{path: "/{c}/:c", parameters: `{name: c, in: path}`, inputs: `{"c":1}`, want: "/1/:c"},
+		{path: "/{c}/roles", parameters: `{name: c, in: path, x-ms-skip-url-encoding: true}`, inputs: `{"c":"subscriptions/1"}`, want: "/subscriptions/1/roles"},
 		{path: "a b/{c}.json", inputs: `{"c":"x"}`, want: "/a%20b/x.json"},
 		{path: "/a?op=list&v={c}#second", inputs: `{"c":"x&y"}`, want: "/a?op=list&v=x%26y"},
 		{path: "/a?q={q}&r", parameters: `{name: q, in: query}`, inputs: `{"q":"x"}`, want: "/a?r&q=x"},
@@ -127,6 +130,10 @@ paths: {"/a?op=list": {get: {parameters: [{name: free, in: query}, {name: tenant
 
 func TestBodies(t *testing.T) {
 	const form, object = "application/x-www-form-urlencoded", `{schema: {properties: {a: {}, b: {}}}}`
+	const parts = "multipart/form-data; boundary=H"
+	file := func(name string) string {
+		return "--H\r\nContent-Disposition: form-data; name=\"" + name + "\"; filename=\"f\"\r\nContent-Type: application/octet-stream\r\n\r\n[2 bytes, sha256 H]\r\n"
+	}
 	for _, c := range []struct {
 		name, content, inputs, mediaType, body string
 		optional                               bool
@@ -152,6 +159,16 @@ func TestBodies(t *testing.T) {
 		{name: "a binary string inside a JSON part is text", mediaType: "multipart/form-data; boundary=H",
 			content: `multipart/form-data: {schema: {properties: {a: {type: object, properties: {b: {type: string, format: binary}}}}}}`, inputs: `{"a":{"b":"x"}}`,
 			body: "--H\r\nContent-Disposition: form-data; name=\"a\"\r\nContent-Type: application/json\r\n\r\n{\"b\":\"x\"}\r\n--H--\r\n"},
+		{name: "multipart that is itself a file", mediaType: parts, content: `multipart/form-data: {schema: {type: string, format: binary}}`,
+			inputs: `{"body":{"filename":"f","base64":"aGk="}}`, body: file("file") + "--H--\r\n"},
+		{name: "multipart without a schema", mediaType: parts, content: `multipart/form-data: {}`,
+			inputs: `{"body":{"a":{"filename":"f","base64":"aGk="}}}`, body: file("a") + "--H--\r\n"},
+		{name: "multipart that is called a string", mediaType: parts, content: `multipart/form-data: {schema: {type: string}}`,
+			inputs: `{"body":{"a":1}}`, body: "--H\r\nContent-Disposition: form-data; name=\"a\"\r\n\r\n1\r\n--H--\r\n"},
+		{name: "multipart with files under any name", mediaType: parts,
+			content: `multipart/form-data: {schema: {properties: {a: {type: object}}, additionalProperties: {type: string, format: binary}}}`,
+			inputs:  `{"body":{"b":{"filename":"f","base64":"aGk="},"a":{"base64":"x"}}}`,
+			body:    file("b") + "--H\r\nContent-Disposition: form-data; name=\"a\"\r\nContent-Type: application/json\r\n\r\n{\"base64\":\"x\"}\r\n--H--\r\n"},
 		{name: "multipart", mediaType: "multipart/form-data; boundary=H",
 			content: form + `: {}, multipart/form-data: {schema: {properties: {a: {}, f: {type: array, items: {type: string, format: binary}}}}}`,
 			inputs:  `{"a":{"b":1},"f":[{"filename":"x\".txt","base64":"aGk="}]}`,

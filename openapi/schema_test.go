@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -167,4 +168,26 @@ func TestAnswersAreSketched(t *testing.T) {
 paths: {/a: {get: {operationId: find, responses: {"404": {}, "200": {content: {application/json: {schema: {properties: {data: {type: array, items: `+ref("A")+`}, more: {type: boolean}}}}}}}}}}
 components: {schemas: {A: {properties: {id: {type: integer, readOnly: true}, key: {writeOnly: true}, next: `+ref("A")+`}}}}`)
 	Equal(t, Tool(t, set, "find").Answer, "{data: [{id: integer, next: object}], more: boolean}")
+}
+
+func TestADiscriminatorsValuesAreTold(t *testing.T) {
+	const pets = `Cat: {description: Purrs., properties: {kind: {type: string}}}, Dog: {}, Eel: {}, Fox: {properties: {kind: {enum: [fox]}}}`
+	for body, want := range map[string]string{
+		`{oneOf: [` + ref("Cat") + `, ` + ref("Dog") + `, ` + ref("Eel") + `, ` + ref("Fox") + `],
+		  discriminator: {propertyName: kind, mapping: {cat: "#/components/schemas/Cat", dog: Dog, pup: Dog}}}`: `Set kind to 'cat'. Purrs.|Set kind to 'dog' or 'pup'.|Set kind to 'Eel'.`,
+		`{discriminator: {propertyName: kind, mapping: {cat: Cat, dog: Dog}}}`:                          `Set kind to 'cat' or 'dog'.`,
+		`{properties: {kind: {enum: [cat]}}, discriminator: {propertyName: kind, mapping: {cat: Cat}}}`: ``,
+	} {
+		written := string(Generate(t, withSchema("3.0.3", strings.ReplaceAll(body, "\n\t\t", ""), pets)).Tools[0].InputSchema)
+		told := regexp.MustCompile(`Set kind[^"]*`).FindAllString(strings.ReplaceAll(written, `\"`, "'"), -1)
+		Equal(t, strings.Join(told, "|"), want)
+	}
+}
+
+func TestIntOrStringTakesBoth(t *testing.T) {
+	for _, port := range []string{`80`, `"http"`} {
+		req, err := prepare(t, `paths: {/a: {put: {requestBody: {content: {application/json: {schema: {type: string, format: int-or-string}}}}}}}`, `{"body":`+port+`}`)
+		Must(t, err)
+		Equal(t, req.Body, port)
+	}
 }

@@ -17,6 +17,7 @@ type servers struct {
 	// fixed says that base was chosen in place of the description's servers, as
 	// for a test system. Then no operation may go to a server of its own.
 	fixed bool
+	given bool // base is the definition's baseUrl
 }
 
 func (d *description) readServers(baseURL string) servers {
@@ -26,13 +27,13 @@ func (d *description) readServers(baseURL string) servers {
 	}
 	list := readServerList(d.root.Get("servers"))
 	if len(list) == 0 && d.swagger {
-		list = d.swaggerServer()
+		list = d.swaggerServer(d.root.Get("schemes"))
 	}
 	if baseURL == "" {
 		s.base = s.choose(list)
 		return s
 	}
-	s.base = strings.TrimRight(baseURL, "/")
+	s.base, s.given = strings.TrimRight(baseURL, "/"), true
 	s.fixed = len(list) == 0 || s.choose(list) != s.base
 	return s
 }
@@ -42,6 +43,12 @@ func (s servers) of(op *operation) string {
 		return s.base
 	}
 	own := s.choose(*op.Servers)
+	if own == "" && !strings.HasPrefix((*op.Servers)[0].URL, "/") { // a variable has no value, so the host is not known
+		if s.given {
+			return s.base
+		}
+		return ""
+	}
 	if base, err := url.Parse(s.base); err == nil && base.Host != "" && !strings.Contains(own, "://") {
 		return base.Scheme + "://" + base.Host + own // a file has no origin, so the API's stands in
 	}
@@ -72,8 +79,8 @@ func (s servers) resolve(server *openapi3.Server) string {
 			return v.Default
 		}
 	})
-	if first, _, _ := strings.Cut(address, "/"); strings.Contains(strings.Trim(first, "."), ".") && !strings.Contains(address, "://") {
-		address = "https://" + address // "api.acme.example/v1" is meant as a host
+	if first, _, _ := strings.Cut(address, "/"); strings.ContainsAny(strings.Trim(first, "."), ".:") && !strings.Contains(address, "://") {
+		address = "https://" + address // "api.acme.example/v1" and "gateway:8443" are meant as hosts
 	}
 	u, err := url.Parse(address)
 	switch {

@@ -36,6 +36,9 @@ func wideCases(n int) []wideCase {
 		{"required", body("{properties: {"+many(n, "p#: {}, r#: {readOnly: true}")+"}, required: ["+many(n, "p#, q#, r#")+"]}", ""), 2 * n, 0},
 		{"allOf", body("{allOf: ["+many(n, ref("S#"))+"]}", many(n, "S#: {properties: {p#: {}}, required: [p#]}")), n, 0},
 		{"anyOf chain", body(ref("S0"), many(n, "S#: {anyOf: [{type: string}, "+ref("S^")+"]}")+fmt.Sprintf(", S%d: {}", n)), 1, 0},
+		{"subtypes", body("{anyOf: ["+many(n, "{allOf: ["+ref("S#")+"], minProperties: 1}")+"]}", many(n, "S#: {allOf: ["+ref("B")+"]}")+", B: {oneOf: ["+many(n, ref("S#"))+"]}"), 1, 0},
+		{"files", post("requestBody: {content: {multipart/form-data: {schema: {properties: {a: "+ref("A")+"}}}}}",
+			"schemas: {A: {anyOf: ["+strings.Repeat(ref("B")+",", n)+"]}, B: {anyOf: ["+strings.Repeat(ref("C")+",", n)+"]}, C: {anyOf: ["+many(n, "{const: #}")+"]}}"), 1, 0},
 		{"enums", body("{allOf: [{enum: ["+many(n, "a#")+"]}, {enum: ["+many(n, "a^")+"]}]}", ""), 1, 0},
 		{"warnings", post("parameters: ["+many(n, "{name: p#, in: nowhere}")+"]", ""), 0, n},
 	}

@@ -73,23 +73,23 @@ func (d *description) takeSwaggerBody(op *operation, n document.Node) {
 
 // swaggerServer joins schemes, host and basePath. Those that are left out are
 // the description's own, as in a relative URL.
-func (d *description) swaggerServer() openapi3.Servers {
+func (d *description) swaggerServer(schemes document.Node) openapi3.Servers {
 	address := "/" + strings.TrimPrefix(strings.TrimSpace(d.root.Get("basePath").Text()), "/")
 	host := strings.TrimSuffix(strings.TrimSpace(d.root.Get("host").Text()), "/")
-	schemes := texts(d.root.Get("schemes"))
-	has := func(scheme string) bool {
-		return slices.ContainsFunc(schemes, func(s string) bool { return strings.EqualFold(s, scheme) })
-	}
 	switch {
 	case host == "":
 	case strings.Contains(host, "://"):
 		address = host + address
-	case has("https"):
+	case hasScheme(schemes, "https"):
 		address = "https://" + host + address
-	case has("http"):
+	case hasScheme(schemes, "http"):
 		address = "http://" + host + address
 	default:
 		address = "//" + host + address
 	}
 	return openapi3.Servers{{URL: address}}
+}
+
+func hasScheme(schemes document.Node, scheme string) bool {
+	return slices.ContainsFunc(texts(schemes), func(s string) bool { return strings.EqualFold(s, scheme) })
 }

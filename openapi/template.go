@@ -40,3 +40,25 @@ func pathPieces(key string) iter.Seq[piece] {
 		}
 	}
 }
+
+// braced respells the variables that a web framework's routes leave in a key,
+// /:id and /<int:id>. Either may be plain text, so only a declared name counts.
+func braced(key string, declared func(name string) bool) string {
+	if !strings.Contains(key, "/:") && !strings.Contains(key, "/<") {
+		return key
+	}
+	segments := strings.Split(key, "/")
+	for i, segment := range segments {
+		var name, rest string
+		if inner, ok := strings.CutPrefix(segment, ":"); ok {
+			end := strings.IndexAny(inner+".", ".:?#")
+			name, rest = inner[:end], inner[end:]
+		} else if inner, after, closed := strings.Cut(segment, ">"); closed && segment[0] == '<' {
+			name, rest = inner[strings.LastIndexAny(inner, "<:")+1:], after
+		}
+		if name != "" && declared(name) && !strings.Contains(key, "{"+name+"}") {
+			segments[i] = "{" + name + "}" + rest
+		}
+	}
+	return strings.Join(segments, "/")
+}

@@ -64,6 +64,9 @@ const (
 	FileBody      BodyKind = "file"
 )
 
+// OtherFields is the key in [Body.Fields] that stands for each field which has no entry.
+const OtherFields = "*"
+
 // Body describes a request's body.
 type Body struct {
 	Kind      BodyKind `json:"kind"`

@@ -10,30 +10,41 @@ import (
 func (m *merger) readChoices() {
 	for _, list := range m.choices {
 		var branches []*Schema
+		d := readDiscriminator(m.discriminator)
 		for n := range list.Items() {
-			if m.isPart(n) {
-				// This is one of the alternatives, inheriting from the schema that lists it.
-				branches = nil
-				m.lose()
-				break
-			}
-			branches = append(branches, m.read(m.hiddenFrom(n), n))
+			branches = append(branches, m.tell(d, n, m.read(m.hiddenFrom(n), n)))
 		}
 		if m.s.AnyOf == nil {
 			m.s.AnyOf = branches
-		} else if branches != nil {
+		} else {
 			m.s.edit().allOf = append(m.s.rare().allOf, &Schema{AnyOf: branches})
 		}
 	}
 }
 
-func (m *merger) isPart(branch document.Node) bool {
-	ref := branch.Get("$ref")
-	if m.entered.List() == nil || ref.Kind() != document.String {
+// longList is the number of alternatives from which their targets are worth remembering.
+const longList = 32
+
+// inherits reports whether the schema is one of a list's alternatives, and has the
+// list only because it inherits from the schema that holds it.
+func (m *merger) inherits(list document.Node, length int) bool {
+	if m.entered.List() == nil {
 		return false
 	}
-	target, _ := m.Refs.Resolve(ref) // a broken one is reported when the branch is read
-	return m.entered.Has(target)
+	if known, ok := m.listed.Load(list); ok {
+		return slices.ContainsFunc(m.entered.List(), known.(*document.Set[document.Node]).Has)
+	}
+	targets := &document.Set[document.Node]{}
+	for branch := range list.Items() {
+		if ref := branch.Get("$ref"); ref.Kind() == document.String {
+			target, _ := m.Refs.Resolve(ref) // a broken one is reported when the branch is read
+			targets.Add(target)
+		}
+	}
+	if length >= longList {
+		m.listed.Store(list, targets)
+	}
+	return slices.ContainsFunc(m.entered.List(), targets.Has)
 }
 
 // hiddenFrom returns the readOnly properties that an alternative must not ask
@@ -65,9 +76,6 @@ func (m *merger) heedChoices() {
 	}
 	for _, list := range m.choices {
 		for branch := range list.Items() {
-			if m.isPart(branch) {
-				break
-			}
 			g := m.gather(true, []document.Node{branch})
 			for _, p := range g.properties() {
 				switch {

@@ -1,6 +1,10 @@
 package schema
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
+)
 
 // File returns the schema of an input that is a file.
 func File(description string) *Schema {
@@ -45,15 +49,24 @@ func (s *Schema) takesAnything() bool {
 func (s *Schema) IsFile() bool { return s.file }
 
 // TakesFile reports whether s is a file, a list of files, or has one among its alternatives.
-func (s *Schema) TakesFile() bool { return s.takesFile(3) }
+func (s *Schema) TakesFile() bool { return s.takesFile(3, &document.Set[fileSearch]{}) }
 
-func (s *Schema) takesFile(hops int) bool {
+// A fileSearch is a shared schema that has been searched to some depth.
+type fileSearch struct {
+	def  *Def
+	hops int
+}
+
+func (s *Schema) takesFile(hops int, searched *document.Set[fileSearch]) bool {
+	if s.Ref != nil && !searched.Add(fileSearch{s.Ref, hops}) {
+		return false
+	}
 	s = s.Resolved()
 	if s.file || hops == 0 {
 		return s.file
 	}
-	return s.Items != nil && s.Items.takesFile(hops-1) ||
-		slices.ContainsFunc(s.AnyOf, func(branch *Schema) bool { return branch.takesFile(hops - 1) })
+	return s.Items != nil && s.Items.takesFile(hops-1, searched) ||
+		slices.ContainsFunc(s.AnyOf, func(branch *Schema) bool { return branch.takesFile(hops-1, searched) })
 }
 
 // IsBinary reports whether s describes raw bytes, as OpenAPI 3.0 or 3.1 spells that.

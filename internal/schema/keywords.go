@@ -44,12 +44,17 @@ func (m *merger) take(n document.Node, key string, value document.Node) {
 		}
 	case "title":
 		m.title = value
+	case "discriminator":
+		m.discriminator = value
 	case "required":
 		addNames(&m.required, value)
 	case "anyOf", "oneOf":
-		if value.Kind() == document.Array && value.Len() > 1 {
-			m.choices = append(m.choices, value)
-			if key == "oneOf" {
+		switch length := value.Len(); {
+		case value.Kind() != document.Array || length < 2:
+		case m.inherits(value, length):
+			m.lose()
+		default:
+			if m.choices = append(m.choices, value); key == "oneOf" {
 				m.lose()
 			}
 		}

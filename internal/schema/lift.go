@@ -181,10 +181,15 @@ func (l *lifter) needs(s *Schema) []string {
 			common = without(common, without(common, l.needs(branch)))
 		}
 	}
+	var all document.Set[string]
+	lists := [][]string{s.Required, common}
 	for _, part := range s.rare().allOf {
-		common = slices.Concat(common, without(l.needs(part), common))
+		lists = append(lists, l.needs(part))
 	}
-	l.needed[s] = slices.Concat(s.Required, without(common, s.Required))
+	for _, name := range slices.Concat(lists...) {
+		all.Add(name)
+	}
+	l.needed[s] = all.List()
 	return l.needed[s]
 }
 

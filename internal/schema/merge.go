@@ -16,10 +16,10 @@ type merger struct {
 	hidden              document.Set[string] // readOnly properties
 	required, patterned document.Set[string]
 
-	enums, items, additional, choices []document.Node
-	preset, example, title            document.Node
-	notes                             []string // for the description
-	unevaluated                       bool     // unevaluatedProperties is false
+	enums, items, additional, choices     []document.Node
+	preset, example, title, discriminator document.Node
+	notes                                 []string // for the description
+	unevaluated                           bool     // unevaluatedProperties is false
 }
 
 func (c *conversion) merge(g gathered, hidden []string) *Schema {
@@ -40,9 +40,13 @@ func (c *conversion) merge(g gathered, hidden []string) *Schema {
 			m.take(p.node, key, value)
 		}
 	}
+	if s.Types == String && s.keyword("format") == `"int-or-string"` { // Kubernetes, where "80" names a port and 80 is one
+		s.Types |= Integer
+	}
 	m.finishValues()
 	m.finishContainers()
 	m.readChoices()
+	m.tellOfSubtypes()
 	for _, note := range m.notes {
 		s.Description = Sentences(s.Description, note)
 	}

@@ -25,6 +25,7 @@ type Reader struct {
 
 	defs   sync.Map // document.Node, or a string for several -> *Def
 	shapes sync.Map // shapeKey -> string
+	listed sync.Map // a long anyOf or oneOf -> the *document.Set of what it refers to
 }
 
 // Read converts the schema at n. A missing one takes any value.
