@@ -67,3 +67,43 @@ func FuzzInputs(f *testing.F) {
 		}
 	})
 }
+
+func TestExamplesFit(t *testing.T) {
+	for _, schema := range []string{
+		`{"type":"string","pattern":"^AC[0-9a-fA-F]{32}$","examples":["AC..."]}`,
+		`{"type":"string","pattern":"^(?:arn|urn):[^:A-Za-z]+/\\d{2,}(-x)?$"}`,
+		`{"type":"string","pattern":"^[a-z]+$","minLength":12}`,
+		`{"type":"integer","multipleOf":20}`,
+		`{"type":"object","properties":{"a":{"type":"integer"},"b":{}},"anyOf":[{"required":["a"]},{"required":["b"]}]}`,
+		`{"required":["kind"],"anyOf":[{"type":"object","required":["n"],"properties":{"n":{"type":"number"},"kind":{"const":"x"}}}]}`,
+		`{"type":"object","required":["undeclared"],"allOf":[{"anyOf":[{"required":["a"]},{"required":["b"]}]}]}`,
+	} {
+		tool := toolspec.Tool{InputSchema: json.RawMessage(`{"properties":{"v":` + schema + `}}`)}
+		inputs, err := tool.Inputs()
+		checker, unfit := toolspec.NewChecker(json.RawMessage(schema))
+		if err != nil || unfit != nil {
+			t.Fatal(err, unfit)
+		}
+		if err := checker.Check(inputs[0].Example()); err != nil {
+			t.Errorf("%s: %s: %v", schema, inputs[0].Example(), err)
+		}
+	}
+}
+
+func TestNeededHeedsTheBindingsRule(t *testing.T) {
+	for rule, want := range map[string]string{
+		``: "[c]",
+		`{"anyOf":[{"required":["$b"]},{"required":["a"]}]}`: "[b c]",
+		`{"minProperties":2}`:                                "[c a]",
+	} {
+		argument := func(name string) toolspec.Place { return toolspec.Place{In: toolspec.InMCPArgument, Name: name} }
+		tool := toolspec.Tool{
+			InputSchema: json.RawMessage(`{"properties":{"a":{},"b":{},"c":{}},"required":["c"]}`),
+			MCP:         &toolspec.MCP{Rule: json.RawMessage(rule), Inputs: map[string]toolspec.Place{"a": argument("a"), "b": argument("$b"), "c": argument("c")}},
+		}
+		inputs, err := tool.Inputs()
+		if got := fmt.Sprint(tool.Needed(inputs)); err != nil || got != want {
+			t.Errorf("%s: got %s, %v; want %s", rule, got, err, want)
+		}
+	}
+}

@@ -29,14 +29,15 @@ func flagFor(in toolspec.Input) string {
 	return ""
 }
 
-// exampleCall returns a command that gives each required input, in parts that
+// exampleCall returns a command that gives each needed input, in parts that
 // belong on one line. Each input's Flag is that of flagFor.
 func exampleCall(t *toolspec.Tool, inputs []toolspec.Input) []string {
 	parts := []string{"spotlight " + shellWord(strings.TrimSuffix(t.ID, "."+t.Name)) + " " + shellWord(t.Name)}
 	var members []string
+	needed := t.Needed(inputs)
 	for _, in := range inputs {
 		// Descriptions often call the file of an upload optional.
-		if upload := in.File && t.Places()[in.Name].In == toolspec.InWholeBody; !in.Required && !upload {
+		if upload := in.File && t.Places()[in.Name].In == toolspec.InWholeBody; !upload && !slices.Contains(needed, in.Name) {
 			continue
 		}
 		if flags := exampleFlags(in); len(flags) > 0 {
