@@ -172,7 +172,7 @@ func (r *introspection) defaultValue(n document.Node) *ast.Value {
 		r.defaults.Store(text, value)
 		return value
 	}
-	if errors.Is(syntaxError("", 0, err), document.ErrLimit) {
+	if errors.Is(syntaxError("", 0, r.nesting, err), document.ErrLimit) {
 		r.tooDeep.Store(true)
 	}
 	return &ast.Value{Kind: ast.NullValue, Raw: "null"}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -97,7 +98,10 @@ func parseSDL(ctx context.Context, file *source.File, nesting int) (*ast.SchemaD
 		}
 		rest, err := parsePiece(text[starts[i]:], nesting)
 		if err != nil {
-			return nil, syntaxError(file.Name, strings.Count(text[:starts[i]], "\n"), err)
+			rest, err = parsePiece(modernised(text[starts[i]:]), nesting)
+		}
+		if err != nil {
+			return nil, syntaxError(file.Name, strings.Count(text[:starts[i]], "\n"), nesting, err)
 		}
 		all.Merge(rest)
 		break
@@ -136,13 +140,14 @@ func nestsPast(limit int, t *ast.Type, v *ast.Value) bool {
 const nestingMessage = "exceeded maximum nesting depth of "
 
 // syntaxError places a parser's error in a text that starts after so many lines.
-func syntaxError(name string, skipped int, err error) error {
+func syntaxError(name string, skipped, nesting int, err error) error {
 	var e *gqlerror.Error
 	if !errors.As(err, &e) {
 		return placed(name, 0, err)
 	}
-	if limit, ok := strings.CutPrefix(e.Message, nestingMessage); ok {
-		return placed(name, skipped+lineOf(e), tooDeep(limit))
+	if passed, ok := strings.CutPrefix(e.Message, nestingMessage); ok {
+		limit, _ := strconv.Atoi(passed) // the parser's own may be met first
+		return placed(name, skipped+lineOf(e), tooDeep(min(limit, nesting)))
 	}
 	return placed(name, skipped+lineOf(e), errors.New("not valid GraphQL: "+syntaxMessage(e)))
 }
@@ -152,8 +157,8 @@ func syntaxMessage(e *gqlerror.Error) string {
 	return strings.Replace(e.Message, "<Invalid>", "a stray character, or a string or number that is not well formed", 1)
 }
 
-func tooDeep[Limit int | string](limit Limit) error {
-	return fmt.Errorf("%w: nested deeper than the nesting limit of %v", document.ErrLimit, limit)
+func tooDeep(limit int) error {
+	return fmt.Errorf("%w: nested deeper than the nesting limit of %d", document.ErrLimit, limit)
 }
 
 func lineOf(e *gqlerror.Error) int {

@@ -221,3 +221,22 @@ func BenchmarkGenerate(b *testing.B) {
 		})
 	}
 }
+
+func TestFormsThatOlderServersPrint(t *testing.T) {
+	const rest = "interface A { a: Int }\ninterface B { b: Int }\ntype Query { t: B }\n"
+	want := text(t, generate(t, graphql.Settings{Document: rest + "type T implements A & B { a: Int b: Int }"}))
+	for _, old := range []string{
+		"type T implements A, B { a: Int b: Int }",
+		"type T implements A B {\r\n a: Int b: Int }\r\ntype Mutation {\r\n}",
+	} {
+		equal(t, text(t, lenient(t, graphql.Settings{Document: rest + old})), want)
+	}
+	_, err := try(t, graphql.Settings{Document: "type Mutation {\n}\ntype Query { a }"}, integration.Options{})
+	failsWith(t, err, ":3: not valid GraphQL")
+}
+
+func TestTheNestingLimitInForceIsNamed(t *testing.T) {
+	deep := strings.Repeat("[", 5000) + "Int" + strings.Repeat("]", 5000)
+	_, err := try(t, graphql.Settings{Document: "type Query { a: " + deep + " }"}, integration.Options{})
+	failsWith(t, err, "nesting limit of 500")
+}

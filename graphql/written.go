@@ -32,7 +32,7 @@ func (l *loader) listWritten(file *source.File, limits document.Limits) ([]sourc
 	}
 	doc, err := parser.ParseQuery(&ast.Source{Input: file.Text})
 	if err != nil {
-		return nil, syntaxError(file.Name, 0, err)
+		return nil, syntaxError(file.Name, 0, limits.Depth, err)
 	}
 	if l.Query != nil {
 		l.Query.Fields = append(l.Query.Fields, validator.QueryIntrospectionFields()...)
