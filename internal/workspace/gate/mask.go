@@ -133,6 +133,12 @@ func (j *job) hideEndpoint(text string) string {
 				text = strings.ReplaceAll(text, pair, name+"=[secret]")
 			}
 		}
+		for _, written := range j.tool.Action.Request.Query {
+			var value string
+			if json.Unmarshal(written, &value) == nil && len(value) >= shortestToken && !strings.Contains(value, "${{") {
+				text = strings.ReplaceAll(text, "="+strings.ReplaceAll(url.QueryEscape(value), "+", "%20"), "=[secret]")
+			}
+		}
 	} else if query != "" {
 		text = strings.ReplaceAll(text, "?"+query, "?[secret]")
 	}
