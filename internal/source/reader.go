@@ -187,10 +187,18 @@ func (r *Reader) ReadAll(from io.Reader, expected int64) ([]byte, error) {
 	if expected > left {
 		return nil, r.Limits.TooLarge()
 	}
-	buffer := bytes.NewBuffer(make([]byte, 0, max(expected, 0)+bytes.MinRead))
-	n, err := buffer.ReadFrom(io.LimitReader(from, left+1))
-	if r.bytes.Add(n) > r.Limits.Bytes {
+	data, err := readAll(io.LimitReader(from, left+1), expected)
+	if r.bytes.Add(int64(len(data))) > r.Limits.Bytes {
 		return nil, r.Limits.TooLarge()
 	}
+	return data, err
+}
+
+func readAll(from io.Reader, expected int64) ([]byte, error) {
+	if expected <= 0 {
+		return io.ReadAll(from) // a Buffer doubles, and takes twice the memory on the way
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
+	_, err := buffer.ReadFrom(from)
 	return buffer.Bytes(), err
 }
