@@ -191,3 +191,10 @@ func TestIntOrStringTakesBoth(t *testing.T) {
 		Equal(t, req.Body, port)
 	}
 }
+
+func TestAStraySpaceInAPatternRefusesNothing(t *testing.T) {
+	for _, pattern := range []string{`" ^a+$"`, `"^a+$\n"`} {
+		_, err := prepare(t, `paths: {/a: {get: {parameters: [{name: q, in: query, schema: {pattern: `+pattern+`}}]}}}`, `{"q":"aa"}`)
+		Must(t, err)
+	}
+}

@@ -200,11 +200,18 @@ func (e *example) writeObject(w way) {
 	for _, name := range required.List() {
 		names.Add(name)
 	}
+	for n := 1; n <= min(missing, exampleValues); n++ { // a map, whose keys are the caller's to choose
+		names.Add("key" + strconv.Itoa(n))
+	}
 	e.json = append(e.json, '{')
 	for _, name := range names.List() {
 		if e.spend() {
 			e.json = document.AppendKey(e.json, name)
-			e.write(name, properties.each(name))
+			schemas := properties.each(name)
+			if schemas == nil {
+				schemas = w.each("additionalProperties")
+			}
+			e.write(name, schemas)
 		}
 	}
 	e.json = append(e.json, '}')

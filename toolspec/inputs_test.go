@@ -74,6 +74,7 @@ func TestExamplesFit(t *testing.T) {
 		`{"type":"string","pattern":"^(?:arn|urn):[^:A-Za-z]+/\\d{2,}(-x)?$"}`,
 		`{"type":"string","pattern":"^[a-z]+$","minLength":12}`,
 		`{"type":"integer","multipleOf":20}`,
+		`{"type":"object","minProperties":2,"additionalProperties":{"type":"integer"}}`,
 		`{"type":"object","properties":{"a":{"type":"integer"},"b":{}},"anyOf":[{"required":["a"]},{"required":["b"]}]}`,
 		`{"required":["kind"],"anyOf":[{"type":"object","required":["n"],"properties":{"n":{"type":"number"},"kind":{"const":"x"}}}]}`,
 		`{"type":"object","required":["undeclared"],"allOf":[{"anyOf":[{"required":["a"]},{"required":["b"]}]}]}`,

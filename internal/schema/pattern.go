@@ -12,6 +12,11 @@ func portable(pattern string) bool {
 	if strings.HasPrefix(pattern, "/^") || strings.HasPrefix(pattern, "/") && strings.Contains(pattern, "$/") {
 		return false
 	}
+	// So does one with a stray space or line break outside its anchors.
+	if bare := strings.TrimSpace(pattern); strings.HasPrefix(bare, "^") && pattern[0] != '^' ||
+		strings.HasSuffix(bare, "$") && !strings.HasSuffix(bare, `\$`) && !strings.HasSuffix(pattern, "$") {
+		return false
+	}
 	// Outside its Unicode mode, JavaScript takes such a character for two.
 	if strings.ContainsFunc(pattern, func(r rune) bool { return r > 0xffff }) {
 		return false
