@@ -28,7 +28,7 @@ func (r *renderer) claude() error {
 		lists.add(Allow, "mcp__"+s.Name)
 	}
 	if len(r.Tools) > 0 {
-		lists.add(Allow, "mcp__"+ToolsServer)
+		lists.add(Allow, "mcp__"+toolsServer)
 	}
 	permissions := lists.table(Allow, Ask, Deny)
 	permissions["defaultMode"] = "default"
@@ -109,10 +109,10 @@ func (r *renderer) claudeCommand(rule rule) string {
 		pattern = strings.Join(strings.Fields(pattern), " ")
 	}
 	switch {
-	case rule.command.compound() && rule.strict():
-		r.beyondRules(rule, "Claude Code's rules see one command at a time")
+	case rule.command.beyondWords() && rule.strict():
+		r.beyondRules(rule, "Claude Code's rules see the words of one command at a time")
 		return ""
-	case rule.command.compound(), strings.Contains(pattern, ":*") && !rule.strict():
+	case rule.command.beyondWords(), strings.Contains(pattern, ":*") && !rule.strict():
 		return ""
 	case strings.Contains(pattern, ":*"):
 		pattern = strings.ReplaceAll(pattern, ":*", "*")
@@ -139,7 +139,7 @@ func (r *renderer) claudePath(rule rule) string {
 	}
 	special := strings.ContainsAny(glob[:1], "!#~")
 	switch {
-	case p.segments[0] == "..":
+	case p.climbs():
 		if rule.strict() {
 			r.beyondRules(rule, "Claude Code's patterns cannot start above their folder")
 		}
@@ -193,7 +193,7 @@ func claudePatternMatches(pattern string, verdict Verdict, kind Kind, a action, 
 		}
 		p := parseCommandPattern(pattern)
 		return slices.ContainsFunc(a.forms, func(f form) bool {
-			return (f.grants || verdict != Allow && !f.obscure) && p.matches(0, f, false)
+			return (f.grants || verdict != Allow && !f.obscure) && p.matches(0, f, plainly)
 		})
 	}
 	p, err := parsePathPattern(strings.TrimPrefix(pattern, "./"))
@@ -203,5 +203,5 @@ func claudePatternMatches(pattern string, verdict Verdict, kind Kind, a action, 
 	if verdict != Allow && p.anchor == inDir && len(p.segments) == 2 && p.segments[1] == "**" {
 		p.anchor = anyDepth
 	}
-	return p.matches(at.resolve(a.file.text, at.Dir), at, exactly)
+	return p.matches(at.resolve(a.file.text, at.Dir), at, plainly)
 }

@@ -141,7 +141,7 @@ func (r *renderer) codexServers(config table) {
 		add(s)
 	}
 	if len(r.Tools) > 0 {
-		entry := add(Server{Name: ToolsServer, Command: r.Tools[0], Args: r.Tools[1:]})
+		entry := add(Server{Name: toolsServer, Command: r.Tools[0], Args: r.Tools[1:]})
 		entry["env_vars"], entry["tool_timeout_sec"] = untyped(forwarded()), toolsTimeout
 	}
 }
@@ -162,4 +162,23 @@ func (r *renderer) codexHooks(config table) []pin {
 	hooks["state"], config["hooks"] = state, hooks
 	const because = "it could cut off the permission hook"
 	return []pin{{"features.hooks", because, oneOf(true)}, {"features.codex_hooks", because, oneOf(true)}, {path: "hooks.state", because: because}}
+}
+
+// plainCommands returns the commands of a chain that has no assignment, expansion, redirection or escape anywhere.
+func plainCommands(text string) [][]string {
+	if len(text) > maxScript || strings.ContainsAny(text, "$`\\*?[]{}~^#!<>"+gap) || strings.Contains(text, "|&") || strings.Contains(text, " =") {
+		return nil
+	}
+	file, err := parseShell(text)
+	if err != nil {
+		return nil
+	}
+	commands, _ := chain(file, text)
+	if slices.ContainsFunc(commands, func(words []string) bool {
+		keyword := slices.Contains(strings.Fields("export declare local readonly typeset nameref let"), words[0])
+		return keyword || strings.ContainsAny(words[0], "=(") || slices.Contains(words, "")
+	}) {
+		return nil
+	}
+	return commands
 }

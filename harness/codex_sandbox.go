@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -23,7 +24,7 @@ type sandboxEntry struct {
 // sandboxPath reports whether Codex can name a pattern's paths. Only a deny may have wildcards.
 func sandboxPath(p *pathPattern, access string) bool {
 	_, literal := p.literal()
-	return p.segments[0] != ".." && (literal || access == "deny")
+	return !p.climbs() && (literal || access == "deny")
 }
 
 func sandboxOf(rules policy) sandbox {
@@ -43,7 +44,7 @@ func sandboxOf(rules policy) sandbox {
 	opens := func(p *pathPattern) bool {
 		return slices.ContainsFunc(hidden, func(e sandboxEntry) bool {
 			nowhere := Place{}.orNowhere()
-			return e.path.matches(p.location(nowhere), nowhere, anyCase)
+			return e.path.matches(p.location(nowhere), nowhere, inEffect)
 		})
 	}
 	for _, r := range edits.patterns {
@@ -128,6 +129,7 @@ func (r *renderer) codexSandbox(config table) []pin {
 		config["default_permissions"] = "spotlight"
 		config["permissions"] = table{"spotlight": table{"extends": base, "filesystem": files}}
 	}
+	r.codexWorkspaceWrite(config, native)
 	if nowhere := (Place{}).orNowhere(); box.hides([]string{nowhere.Dir + "/AGENTS.md"}, nowhere) {
 		config["project_doc_max_bytes"] = 0 // Codex does not start if it tries to read the file and cannot
 	}
@@ -136,6 +138,23 @@ func (r *renderer) codexSandbox(config table) []pin {
 		pins = append(pins, pin{path: path, because: "it would undo the sandbox that holds the read and edit rules, which keeps any native deny or read-only mode"})
 	}
 	return pins
+}
+
+// codexWorkspaceWrite carries native network access over to the generated permission profile,
+// since Codex reads that table in no sandbox but plain workspace-write. The rest could open what a rule closes.
+func (r *renderer) codexWorkspaceWrite(config, native table) {
+	const name = "sandbox_workspace_write"
+	theirs, _ := native[name].(table)
+	if config["sandbox_mode"] == workspaceWrite {
+		return
+	}
+	for _, key := range slices.Sorted(maps.Keys(theirs)) {
+		if ours, ok := lookUp(config, "permissions", "spotlight").(table); ok && key == "network_access" {
+			ours["network"] = table{"enabled": theirs[key]}
+		} else {
+			r.warnNative(NativeIgnored, []string{name, key}, "has no effect in the sandbox that holds the read and edit rules.")
+		}
+	}
 }
 
 // copyDenies carries the denied paths of a native permission profile over to the generated one.
@@ -211,7 +230,7 @@ func (b sandbox) access(name string, at Place) (access, entry string) {
 		}
 	}
 	for _, e := range b.entries {
-		if access != "deny" && e.path.matches(name, at, exactly) {
+		if access != "deny" && e.path.matches(name, at, plainly) {
 			access, entry = e.access, e.keys()[0]+" = "+e.access
 		}
 	}

@@ -3,6 +3,8 @@ package harness
 import (
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // A command is matched as one string, in which these stand for what text cannot.
@@ -19,10 +21,22 @@ type commandPattern struct {
 	// steps holds the words of each command. There are several in curl * | sh.
 	steps [][]string
 	globs []string // each step as one string
+	// redirects says that the steps hold redirections, as in * > /etc/*.
+	redirects bool
+	// script marks syntax, such as a loop or a function, that is no command's words.
+	script bool
 }
 
+// parseCommandPattern reads a pattern as the shell would, so that quotes and spacing mean nothing.
 func parseCommandPattern(text string) *commandPattern {
-	p := &commandPattern{text: text, steps: patternSteps(text)}
+	p := &commandPattern{text: text}
+	if file, err := parseShell(text); err == nil && !strings.Contains(" "+text, " #") {
+		p.steps, p.redirects = chain(file, text)
+		p.script = p.steps == nil
+	}
+	if p.steps == nil {
+		p.steps = [][]string{strings.Fields(text)}
+	}
 	for _, words := range p.steps {
 		p.globs = append(p.globs, strings.Join(words, gap))
 	}
@@ -31,9 +45,12 @@ func parseCommandPattern(text string) *commandPattern {
 
 func (p *commandPattern) compound() bool { return len(p.steps) > 1 }
 
+// beyondWords reports whether the pattern is about more than one command's words.
+func (p *commandPattern) beyondWords() bool { return p.compound() || p.redirects }
+
 // prefix returns the words that every match starts with, and whether every command that starts so matches.
 func (p *commandPattern) prefix() (words []string, whole bool) {
-	if p.compound() {
+	if p.beyondWords() {
 		return nil, false
 	}
 	words = p.steps[0]
@@ -47,24 +64,25 @@ func (p *commandPattern) prefix() (words []string, whole bool) {
 	return words[:i], i == len(words)-1 && words[i] == "*"
 }
 
-// matches reports whether a step surely matches a command.
-func (p *commandPattern) matches(step int, f form, strict bool) bool {
+// matches reports whether a step matches a command.
+func (p *commandPattern) matches(step int, f form, how fit) bool {
 	glob, subject := p.globs[step], f.shape
+	if how == possibly {
+		return !f.known() && matchCommand(glob, subject, true)
+	}
 	if strings.ContainsAny(glob, "$`") {
 		subject = f.text
 	}
-	// A strict *DROP TABLE* is meant to be found inside a quoted argument too.
-	if strict && strings.Contains(strings.TrimSuffix(glob, gap+"*"), "*") {
+	if how == plainly {
+		return matchCommand(glob, subject, false)
+	}
+	// *DROP TABLE* is meant to be found inside a quoted argument too.
+	if strings.Contains(strings.TrimSuffix(glob, gap+"*"), "*") {
 		glob, subject = strings.ReplaceAll(glob, " ", gap), strings.ReplaceAll(subject, " ", gap)
 	}
 	// One who knows Claude Code may mean git push:* as git push *.
 	start, colon := strings.CutSuffix(glob, ":*")
-	return matchCommand(glob, subject, false) || strict && colon && matchCommand(start+gap+"*", subject, false)
-}
-
-// mayMatch reports whether a step could match a command, once its unknown parts are known.
-func (p *commandPattern) mayMatch(step int, f form) bool {
-	return strings.ContainsAny(f.shape, someText+someArgs) && matchCommand(p.globs[step], f.shape, true)
+	return matchCommand(glob, subject, false) || colon && matchCommand(start+gap+"*", subject, false)
 }
 
 // disjoint reports that no command can match both patterns. It may fail to see that.
@@ -114,4 +132,42 @@ func matchGlob(glob, subject string, guess bool) bool {
 			return false
 		}
 	}
+}
+
+// chain returns the words of each command, its redirections last, if the file is only commands joined by && || ; and |.
+func chain(file *syntax.File, source string) (commands [][]string, redirects bool) {
+	simple := true
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch n := node.(type) {
+		case nil, *syntax.File, *syntax.BinaryCmd:
+		case *syntax.Stmt:
+			simple = simple && !n.Background && !n.Negated
+			if words, ok := wordsOf(n.Cmd, source); ok {
+				text := formOf(words, false).text + redirectionsOf(n, source).text
+				commands, redirects = append(commands, strings.Split(text, gap)), redirects || len(n.Redirs) > 0
+				return false
+			}
+		default:
+			simple = false
+		}
+		return simple
+	})
+	if !simple {
+		return nil, false
+	}
+	return commands, redirects
+}
+
+// wordsOf returns the words of a simple command, or of a builtin that has syntax of its own.
+func wordsOf(command syntax.Command, source string) ([]word, bool) {
+	switch n := command.(type) {
+	case *syntax.CallExpr:
+		assigns, words := readCall(n, source)
+		return append(assigns, words...), true
+	case *syntax.DeclClause:
+		return readDeclaration(n, source), true
+	case *syntax.TestClause, *syntax.ArithmCmd, *syntax.LetClause:
+		return []word{fieldsOf(sourceOf(n, source))}, true
+	}
+	return nil, false
 }

@@ -109,6 +109,8 @@ func (r *renderer) cursorStrict(rule rule, lists ruleLists) bool {
 	case !exact && rule.kind == Execute:
 		r.warn(NotHeld, rule, "%s is written as %s, and Cursor may not match past a command's first word. So it also prompts for every command that no entry allows.", entries[0])
 		return false
+	case rule.kind == Execute:
+		r.warn(NotHeld, rule, "%s is held by Cursor only as a command's first word, and not behind a wrapper such as sudo or sh -c.")
 	case rule.verdict == Ask:
 		r.warn(Stricter, rule, "%s is denied in Cursor, which cannot ask before a read.")
 	case !exact:
@@ -136,7 +138,7 @@ func cursorEntries(r rule) (entries []string, exact bool) {
 	segments := p.widened(func(token string) bool { return strings.ContainsAny(token, `[\{}()!`) })
 	start := map[anchor]string{anyDepth: "**/", inRoot: "/"}[p.anchor]
 	exact = slices.Equal(segments, p.segments)
-	if p.anchor == inHome || segments[0] == ".." { // there is no ~ or .., so it is looked for under every folder
+	if p.anchor == inHome || p.climbs() { // there is no ~ or .., so it is looked for under every folder
 		start, segments, exact = "/**/", slices.DeleteFunc(segments, func(s string) bool { return s == ".." }), false
 	}
 	glob := start + strings.Join(segments, "/")
@@ -164,7 +166,7 @@ func cursorMatch(lists ruleLists, kind Kind, a action, at Place) (match, bool) {
 				if !strings.Contains(pattern, "/") {
 					p.anchor = inDir
 				}
-				if p.matches(at.resolve(a.file.text, at.Dir), at, exactly) {
+				if p.matches(at.resolve(a.file.text, at.Dir), at, plainly) {
 					return match{verdict, entry}, true
 				}
 			}

@@ -63,11 +63,7 @@ func (rules policy) decide(r *Request, at Place) Decision {
 		case set == nil:
 			d.Parts = append(d.Parts, Part{Kind: r.Kind, Subject: subject, Verdict: Allow})
 		case r.Kind == Execute:
-			actions := readScript(subject).actions
-			d.Parts = append(d.Parts, rules.judgeScript(subject, actions, at, from)...)
-			if r.Harness == ClaudeCode {
-				d.Parts = append(d.Parts, rules[Read].judgeShown(actions, at, from)...)
-			}
+			d.Parts = append(d.Parts, rules.judgeScript(subject, at, from, r.Harness == ClaudeCode)...)
 		default:
 			d.Parts = append(d.Parts, set.judgePath(subject, at.resolve(subject, from), at, r.search))
 		}
@@ -80,46 +76,54 @@ func (rules policy) decide(r *Request, at Place) Decision {
 	return d
 }
 
-// judge applies the strictest pattern that surely matches, or else the bare rule,
-// unless a stricter pattern may match.
-func (s *ruleSet) judge(subject string, surely, maybe func(rule) bool) Part {
+// A fit is how closely a pattern must match.
+type fit int
+
+const (
+	// plainly is as the pattern is written. Nothing else can make an exception to a bare rule.
+	plainly fit = iota
+	// inEffect looks through wrappers and letter case.
+	inEffect
+	// possibly takes whatever is not yet known to match.
+	possibly
+)
+
+// judge applies the strictest pattern that plainly matches, or else the bare rule. A looser fit only tightens that.
+func (s *ruleSet) judge(subject string, matches func(rule, fit) bool) Part {
 	deciding, doubt := s.bare, false
-	for _, r := range s.patterns {
-		if (deciding.bare() || r.verdict.exceeds(deciding.verdict)) && surely(r) {
-			deciding = r
-		}
-	}
-	for _, r := range s.patterns {
-		if r.verdict.exceeds(deciding.verdict) && maybe(r) {
-			deciding, doubt = r, true
+	for how := plainly; how <= possibly; how++ {
+		for _, r := range s.patterns {
+			if (how == plainly && deciding.bare() || r.verdict.exceeds(deciding.verdict)) && matches(r, how) {
+				deciding, doubt = r, how == possibly
+			}
 		}
 	}
 	return Part{deciding.kind, subject, deciding.verdict, deciding.text, doubt}
 }
 
-// judgePath judges a file. A search reads what lies beneath it too, but for the
-// denied files, which the harness leaves out.
+// judgePath judges a file. A search reads what lies beneath it too, but for the files
+// that the harness leaves out: those denied by a pattern that it can be given.
 func (s *ruleSet) judgePath(subject, name string, at Place, search bool) Part {
-	return s.judge(subject, func(r rule) bool {
-		if r.strict() {
-			return r.path.matches(name, at, anyCase)
-		}
-		return r.path.matches(name, at, exactly)
-	}, func(r rule) bool { return search && r.verdict == Ask && r.path.matches(name, at, beneath) })
+	return s.judge(subject, func(r rule, how fit) bool {
+		return (how != possibly || search && (r.verdict == Ask || r.path.climbs())) && r.path.matches(name, at, how)
+	})
 }
 
-func (rules policy) judgeScript(text string, actions []action, at Place, from string) []Part {
+// judgeScript judges each action. With shown, that includes the files which cat and its like
+// are given: Claude Code takes those as reads, and its hook must not answer such a prompt with an allow.
+func (rules policy) judgeScript(text string, at Place, from string, shown bool) []Part {
 	var parts []Part
 	var commands []action
-	for _, a := range actions {
-		if a.kind != Execute {
-			parts = append(parts, rules[a.kind].judgeRedirection(a, at, from))
-			continue
+	for _, a := range readScript(text).actions {
+		var part Part
+		if a.kind == Execute {
+			commands = append(commands, a)
+			part = rules[Execute].judge(a.written, func(r rule, how fit) bool { return r.endsIn(commands, how) })
+		} else {
+			part = rules[a.kind].judgeFile(a, at, from)
 		}
-		commands = append(commands, a)
-		part := rules[Execute].judge(a.written,
-			func(r rule) bool { return r.endsIn(commands, false) }, func(r rule) bool { return r.endsIn(commands, true) })
-		if !a.carrier || part.Verdict != Allow && part.Rule != rules[Execute].bare.text {
+		byPattern := part.Verdict != Allow && part.Rule != rules[a.kind].bare.text
+		if !a.carrier && !a.shown || byPattern && (a.carrier || shown && !part.Doubt) {
 			parts = append(parts, part)
 		}
 	}
@@ -132,14 +136,17 @@ func (rules policy) judgeScript(text string, actions []action, at Place, from st
 
 // endsIn reports whether the rule matches the last of the commands. A compound
 // pattern needs those before it to match too, and can only ask or deny.
-func (r rule) endsIn(commands []action, guess bool) bool {
+func (r rule) endsIn(commands []action, how fit) bool {
 	steps := len(r.command.steps)
-	if len(commands) < steps || steps > 1 && !r.strict() {
+	if len(commands) < steps || steps > 1 && how == plainly {
 		return false
 	}
 	for step, a := range commands[len(commands)-steps:] {
 		if !slices.ContainsFunc(a.forms, func(f form) bool {
-			return (r.strict() || f.grants) && r.command.matches(step, f, r.strict()) || guess && r.command.mayMatch(step, f)
+			if r.command.redirects {
+				f.word = word{f.text + a.redirections.text, f.shape + a.redirections.shape}
+			}
+			return (f.grants || how != plainly) && r.command.matches(step, f, how)
 		}) {
 			return false
 		}
@@ -147,14 +154,16 @@ func (r rule) endsIn(commands []action, guess bool) bool {
 	return true
 }
 
-// judgeRedirection judges a file in each folder that the script may have reached, since a cd can fail.
-func (s *ruleSet) judgeRedirection(a action, at Place, from string) Part {
+// judgeFile judges a script's file in each folder that the script may have reached, since a cd can fail.
+func (s *ruleSet) judgeFile(a action, at Place, from string) Part {
 	if path.IsAbs(a.file.shape) || strings.HasPrefix(a.file.shape, "~/") {
 		a.moves = nil
 	}
 	const mostMoves = 3 // each doubles the folders
 	if !a.file.known() || len(a.moves) > mostMoves || slices.ContainsFunc(a.moves, func(w word) bool { return !w.known() }) {
-		return s.judge(a.written, func(rule) bool { return false }, func(rule) bool { return true })
+		return s.judge(a.written, func(r rule, how fit) bool {
+			return how == possibly || how == inEffect && r.path.matches(at.resolve(a.file.text, from), at, how)
+		})
 	}
 	folders := []string{from}
 	for _, move := range a.moves {
@@ -164,31 +173,10 @@ func (s *ruleSet) judgeRedirection(a action, at Place, from string) Part {
 	}
 	var strictest Part
 	for _, folder := range folders {
-		if part := s.judgePath(a.written, at.resolve(a.file.text, folder), at, false); part.Verdict.exceeds(strictest.Verdict) {
+		part := s.judgePath(a.written, at.resolve(a.file.text, folder), at, false)
+		if part.Verdict.exceeds(strictest.Verdict) || part.Verdict == strictest.Verdict && strictest.Rule == s.bare.text {
 			strictest = part
 		}
 	}
 	return strictest
-}
-
-// judgeShown judges the files that cat and its like are plainly given, where a pattern asks or
-// denies. Claude Code takes those as reads, and its hook must not answer such a prompt with an allow.
-func (s *ruleSet) judgeShown(actions []action, at Place, from string) []Part {
-	viewers := strings.Fields("cat tac nl head tail less more cut sort uniq sed awk grep rg diff base64 od xxd hexdump strings jq")
-	var parts []Part
-	for _, a := range actions {
-		if a.kind != Execute {
-			continue
-		}
-		words := strings.Split(a.forms[len(a.forms)-1].text, gap)
-		if !slices.Contains(viewers, words[0]) {
-			continue
-		}
-		for _, name := range words[1:] {
-			if part := s.judgePath(name, at.resolve(name, from), at, false); part.Verdict != Allow && part.Rule != s.bare.text {
-				parts = append(parts, part)
-			}
-		}
-	}
-	return parts
 }

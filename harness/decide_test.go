@@ -36,8 +36,9 @@ func TestADenyFindsItsCommand(t *testing.T) {
 			`sh -c "sh -c 'git push'"`, "eval git push", "trap 'git push' EXIT", "A=1 git push", "env -i -u B A=1 git push", "sudo -Eu root git push",
 			"timeout -s KILL 5 nice -n 1 git push", "command git push", "exec git push", "nohup git push", "xargs -n 1 git push", "watch -n1 'git push'",
 			`find . -exec git push {} \;`, "flock f -c 'git push'", "/usr/bin/git push", "git -C dir -c a=b push", "git push > /dev/null 2>&1",
+			"su me -c 'git push'", "npx -c 'git push'", "npx -p a git push", "fish -c 'git push'", "sudo -s 'git push'", "GIT push", "git.exe push",
 			// None of these can be known.
-			"$CMD", "git $VERB", `git "$VERB"`, "git $NOTHING push", "git pu?h", "git {push,}", `git $'\x70ush'`, `eval "$X"`, `sh -c "$X"`, "echo push | xargs git",
+			"echo git push | sudo -s", "xargs -I% % push", "xargs -I @ git @", "$CMD", "git $VERB", `git "$VERB"`, "git $NOTHING push", "git pu?h", "git {push,}", `git $'\x70ush'`, `eval "$X"`, `sh -c "$X"`, "echo push | xargs git",
 			"echo 'git push' | sh", "bash <<< 'git push'", "bash <(echo git push)", ". <(echo git push)", "env -S 'git push'", "git 'push", "a\x00b",
 			strings.Repeat("$(", 100) + "ls" + strings.Repeat(")", 100), strings.Repeat("env ", 100) + "ls", strings.Repeat("a", 300_000),
 		},
@@ -56,6 +57,8 @@ func TestAnAllowIsNeverWidened(t *testing.T) {
 		harness.Deny: {
 			"npm", "npm testing", "npm install", `npm "test x"`, "make all", "make $X", "make; ls", "npm test $(ls)", "./make", "./timeout 5 make", "./sh -c make",
 			"PATH=. make", "PATH=.; make", "for PATH in .; do make; done", "((PATH=1)); make", "env LD_PRELOAD=x make", "env -C / make", "sudo make", "sudo sh -c make", "bash --rcfile x -ic make", "xargs make",
+			"npm test ${PATH:=.}", "npm test $((PATH=1))", "npm test ${a@P}", "for path in .; do make; done", "MAKE",
+			"sudo npm test -u", "LD_PRELOAD=x npm test -u", "./npm test -u", // nor is an ask that is an exception
 			"echo $USER", "git commit -m a b", "> file", "make 'x",
 		},
 	})
@@ -69,6 +72,30 @@ func TestPatternsOfCommands(t *testing.T) {
 	})
 }
 
+func TestPatternsWithRedirections(t *testing.T) {
+	decides(t, `{ask: ["execute(echo * >> *)", "execute(export AWS_*)"], deny: ["execute(* > /etc/*)"]}`, harness.Execute, verdicts{
+		harness.Allow: {"echo a", "echo a > b", "ls /etc/a", "export A=1"},
+		harness.Ask:   {"echo a >>b", "ls; A=1 echo a >> 'b c'", "export AWS_PROFILE=a"},
+		harness.Deny:  {"echo a > /etc/hosts", "sudo ls>/etc/a", "> /etc/a ls", "ls > $F"},
+	})
+}
+
+func TestPatternsThatWouldMisleadAreNamed(t *testing.T) {
+	for rule, want := range map[string]harness.Code{
+		"read(*.{pem,key})": harness.AsText, `read("my dir/**")`: harness.AsText, "edit($PWD/a)": harness.AsText, "execute(:(){ :|:& };:)": harness.NoEffect,
+		"execute(sleep * &)": harness.NoEffect, "read($HOME/.ssh)": "", "read(routes/$id.tsx)": "", "execute(python -c *open(*)": "", "execute(export *)": "",
+	} {
+		warnings, err := (&harness.Profile{Permissions: harness.Permissions{Deny: []string{rule}}}).Check()
+		testkit.Must(t, err)
+		var got harness.Code
+		if warnings[0].Harness == "" {
+			got = warnings[0].Code
+		}
+		testkit.Equal(t, rule+string(got), rule+string(want))
+	}
+	decides(t, `{deny: ["read($HOME/.ssh)"]}`, harness.Read, verdicts{harness.Deny: {"~/.ssh/id"}})
+}
+
 func TestPastedSpaces(t *testing.T) {
 	decides(t, "{deny: [\"execute(git\u00a0push\u00a0*)\"]}", harness.Execute, verdicts{harness.Deny: {"git push"}})
 	_, err := harness.Parse([]byte("permissions: {deny: [\"read(\u200b.env)\"]}"))
@@ -77,7 +104,7 @@ func TestPastedSpaces(t *testing.T) {
 
 func TestRedirectionsReadAndEdit(t *testing.T) {
 	decides(t, `{ask: ["edit(docs/**)"], deny: ["read(.env)", "edit(~/.bashrc)"]}`, harness.Execute, verdicts{
-		harness.Allow: {"ls > out", "ls >&2", "ls > /dev/null", "ls > .env", "ls > >(wc)", "cd $X; ls > /tmp/a"},
+		harness.Allow: {"ls > out", "ls >&2", "ls > /dev/null", "ls > .env", "ls > >(wc)", "cd $X; ls > /tmp/a", `ls > "$HOME/out"`},
 		harness.Ask:   {"ls > docs/a", "ls &>> docs/a", "ls >& docs/a", "cd docs && ls > a", "{ ls; } > docs/a", "sh -c 'ls > docs/a'"},
 		harness.Deny:  {"wc < .env", "ls >> ~/.bashrc", "ls > ../.bashrc", "ls > $FILE", "cd $X; ls > a", "cd; ls > .bashrc"},
 	})
@@ -94,7 +121,7 @@ func TestPaths(t *testing.T) {
 	decides(t, `{allow: ["edit(src/**)", "edit(*.md)"], ask: ["edit(src/gen/**)"], deny: [edit, "edit(*.lock)"]}`, harness.Edit, verdicts{
 		harness.Allow: {"src/a/b.go", "/home/me/repo/src/a", "docs/a.md"},
 		harness.Ask:   {"src/gen/a.md"},
-		harness.Deny:  {"main.go", "src/../main.go", "x/src/a", "SRC/a", "../a.md", "/home/me/repo2/src/a", "src/gen/a.lock"},
+		harness.Deny:  {"main.go", "src/../main.go", "x/src/a", "SRC/a", "../a.md", "/home/me/repo2/src/a", "src/gen/a.lock", "SRC/gen/a"},
 	})
 }
 

@@ -42,8 +42,8 @@ func (p *Profile) Explain(kind Kind, subject string, at Place, opts Options) (*E
 		outcome := Outcome{Harness: h, Verdict: own.verdict, Because: own.entry}
 		// Codex reads files only through commands, so its hook sees no read.
 		if r.hooked() && own.verdict != Deny && (h == ClaudeCode || h == Codex && kind != Read) {
-			request := &Request{Harness: h, Tool: claudeTools(kind)[0], Kind: kind, Subjects: []string{subject}}
-			outcome.afterHook(r.rules.decide(request, at).Verdict, p.leftToHarness(request, at))
+			request := &Request{Harness: h, Tool: claudeTools(kind)[0], Kind: kind, Subjects: []string{subject}, event: permissionRequest}
+			outcome.afterHook(p.Answer(request, at))
 		}
 		if h == Codex && own.verdict == Ask && r.final[h]["approval_policy"] == "never" {
 			outcome = Outcome{Harness: h, Verdict: Deny, Because: own.entry + ", under approval_policy = never"}
@@ -53,8 +53,14 @@ func (p *Profile) Explain(kind Kind, subject string, at Place, opts Options) (*E
 	return e, nil
 }
 
-func (o *Outcome) afterHook(profile Verdict, leftToHarness bool) {
-	if profile == Allow && leftToHarness {
+func (o *Outcome) afterHook(reply Reply) {
+	profile := Allow
+	switch {
+	case reply.Denied:
+		profile = Deny
+	case reply.Waits:
+		profile = Ask
+	case reply.Output == nil:
 		return
 	}
 	if o.Verdict != profile {
@@ -68,7 +74,7 @@ func listOutcome(h Name, lists ruleLists, kind Kind, subject string, at Place) m
 	judge := map[Name]func(ruleLists, Kind, action, Place) (match, bool){ClaudeCode: claudeMatch, Cursor: cursorMatch}[h]
 	var strictest match
 	for _, a := range actionsOf(kind, subject) {
-		if a.given || h == Cursor && a.kind != kind {
+		if a.given || a.shown || h == Cursor && a.kind != kind {
 			continue
 		}
 		m, matched := judge(lists, a.kind, a, at)
@@ -102,7 +108,7 @@ func (r *renderer) codexOutcome(kind Kind, subject string, at Place) match {
 	if config["sandbox_mode"] == "danger-full-access" && strictest.verdict == Allow {
 		return match{Allow, "sandbox_mode = danger-full-access"}
 	}
-	files := slices.DeleteFunc(actionsOf(kind, subject), func(a action) bool { return a.kind == Execute })
+	files := slices.DeleteFunc(actionsOf(kind, subject), func(a action) bool { return a.kind == Execute || a.shown })
 	for _, a := range files {
 		access, entry := box.access(at.resolve(a.file.text, at.Dir), at)
 		m := match{Allow, "its sandbox: " + entry}

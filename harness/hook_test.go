@@ -18,8 +18,8 @@ func request(t *testing.T, h harness.Name, event, tool, input string) *harness.R
 
 func TestAnswers(t *testing.T) {
 	p := parse(t, `
-permissions: {ask: ["execute(git push *)", "read(sub/private/**)", "edit(*.md)"], deny: ["execute(rm *)", "read(.env)"]}
-native: {claude-code: {permissions: {ask: ["Bash(make *)", mcp__bank]}}}`)
+permissions: {ask: ["execute(git push *)", "read(sub/private/**)", "edit(*.md)"], deny: ["execute(rm *)", "read(.env)", "read(~/.ssh/**)", "read(../next/**)"]}
+native: {claude-code: {permissions: {ask: ["Bash(make *)", mcp__bank, "Read(*.log)", "Edit(*.lock)"]}}}`)
 	const claude, codex = harness.ClaudeCode, harness.Codex
 	for _, c := range []struct {
 		harness     harness.Name
@@ -31,7 +31,17 @@ native: {claude-code: {permissions: {ask: ["Bash(make *)", mcp__bank]}}}`)
 		{claude, "Bash", `{"command":"A=1 git push"}`, "ask allow!"},
 		{claude, "Bash", `{"command":"git -C . push"}`, "allow! allow!"},
 		{claude, "Bash", `{"command":"cat .env"}`, "deny deny"},
+		{claude, "Bash", `{"command":"cat $HOME/.ssh/id"}`, "deny deny"},
+		{claude, "Bash", `{"command":"grep -e a .env"}`, "deny deny"},
+		{claude, "Bash", `{"command":"cd $X; sed -n 1p .env"}`, "deny deny"},
+		{claude, "Bash", `{"command":"grep -n .env .gitignore; jq .env a.json; cat $A *.go"}`, "allow allow"},
+		{claude, "Bash", `{"command":"cd private && cat a"}`, "allow! allow!"},
 		{claude, "Bash", `{"command":"make all"}`, "- -"},
+		{claude, "Bash", `{"command":"tail a.log"}`, "- -"},
+		{claude, "Bash", `{"command":"echo > go.lock"}`, "- -"},
+		{claude, "Write", `{"file_path":"/home/me/repo/.spotlight/state/claude/settings.json"}`, "deny deny"},
+		{claude, "Bash", `{"command":"echo > ../.spotlight/state/codex/config.toml"}`, "deny deny"},
+		{claude, "Grep", `{"pattern":"a","output_mode":"content","path":"/home/me"}`, "deny deny"},
 		{claude, "Read", `{"file_path":"private/a"}`, "ask allow!"},
 		{claude, "Grep", `{"pattern":"a","output_mode":"content"}`, "allow! allow!"},
 		{claude, "Grep", `{"pattern":"a","output_mode":"content","path":"../src"}`, "allow allow"},
@@ -54,8 +64,8 @@ native: {claude-code: {permissions: {ask: ["Bash(make *)", mcp__bank]}}}`)
 	} {
 		got := ""
 		for _, event := range []string{"PreToolUse", "PermissionRequest"} {
-			asked := ""
-			out := p.Answer(request(t, c.harness, event, c.tool, c.input), here, func(harness.Decision) (bool, string) { asked += "!"; return true, "" })
+			answer := p.Answer(request(t, c.harness, event, c.tool, c.input), here)
+			out, asked := answer.Output, map[bool]string{true: "!"}[answer.Waits]
 			var reply struct {
 				HookSpecificOutput struct {
 					HookEventName, PermissionDecision string
@@ -68,6 +78,7 @@ native: {claude-code: {permissions: {ask: ["Bash(make *)", mcp__bank]}}}`)
 				testkit.Equal(t, reply.HookSpecificOutput.HookEventName, event)
 				verdict = reply.HookSpecificOutput.PermissionDecision + reply.HookSpecificOutput.Decision.Behavior
 			}
+			testkit.Equal(t, answer.Denied, verdict == "deny")
 			got += " " + verdict + asked
 		}
 		if got[1:] != c.want {
@@ -78,9 +89,7 @@ native: {claude-code: {permissions: {ask: ["Bash(make *)", mcp__bank]}}}`)
 
 func TestADismissalGivesItsReason(t *testing.T) {
 	r := request(t, harness.ClaudeCode, "PermissionRequest", "Bash", `{"command":"ls"}`)
-	out := parse(t, "permissions: {ask: [execute]}").Answer(r, here, func(harness.Decision) (bool, string) { return false, `Not "now".` })
-	testkit.Equal(t, string(out), `{"hookSpecificOutput":{"decision":{"behavior":"deny","message":"Not \"now\"."},"hookEventName":"PermissionRequest"}}`+"\n")
-	testkit.Equal(t, string(r.Refusal(`Not "now".`)), string(out))
+	testkit.Equal(t, string(r.Refusal(`Not "now".`)), `{"hookSpecificOutput":{"decision":{"behavior":"deny","message":"Not \"now\"."},"hookEventName":"PermissionRequest"}}`+"\n")
 }
 
 func TestUnreadableRequests(t *testing.T) {

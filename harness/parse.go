@@ -17,11 +17,11 @@ import (
 // MaxBytes is the size of the largest profile that [Parse] reads.
 const MaxBytes = 1 << 20
 
-// MaxRules is the most rules that a profile may have, since a renderer compares them in pairs.
-const MaxRules = 1000
+// maxRules is the most rules that a profile may have, since a renderer compares them in pairs.
+const maxRules = 1000
 
-// ToolsServer is the name of the MCP server that carries a station's tools.
-const ToolsServer = "spotlight"
+// toolsServer is the name of the MCP server that carries a station's tools.
+const toolsServer = "spotlight"
 
 // Parse reads a profile from JSON or YAML. One that is refused gives an [*Error].
 func Parse(data []byte) (*Profile, error) { return ParseFile("profile", data) }
@@ -100,8 +100,8 @@ func (p *Profile) problems() []Problem {
 }
 
 func (c *checker) rules(permissions Permissions) {
-	if n := len(permissions.Allow) + len(permissions.Ask) + len(permissions.Deny); n > MaxRules {
-		c.fail([]string{"permissions"}, "has %d rules, and the limit is %d", n, MaxRules)
+	if n := len(permissions.Allow) + len(permissions.Ask) + len(permissions.Deny); n > maxRules {
+		c.fail([]string{"permissions"}, "has %d rules, and the limit is %d", n, maxRules)
 		return
 	}
 	first := map[string]Verdict{}
@@ -131,7 +131,7 @@ func (c *checker) server(s Server, path []string) {
 		c.fail(name, "is required")
 	case !isName(s.Name, letters) || strings.Contains(s.Name, "__"): // Claude Code parts a tool's name at __
 		c.fail(name, "must be 1 to 64 letters, digits, dashes and single underscores, and start with a letter or digit, not %q", s.Name)
-	case strings.EqualFold(s.Name, ToolsServer):
+	case strings.EqualFold(s.Name, toolsServer):
 		c.fail(name, "%q is kept for the server that carries the station's tools", s.Name)
 	case slices.Contains([]string{"workspace", "computer-use", "claude-in-chrome"}, strings.ToLower(s.Name)):
 		c.fail(name, "%q is reserved by Claude Code", s.Name)

@@ -81,7 +81,7 @@ func TestAllProblemsComeAtOnce(t *testing.T) {
 func TestLimits(t *testing.T) {
 	_, err := harness.Parse(make([]byte, harness.MaxBytes+1))
 	testkit.Says(t, err, "at most 1048576 bytes")
-	p := harness.Profile{Permissions: harness.Permissions{Deny: make([]string, harness.MaxRules+1)}}
+	p := harness.Profile{Permissions: harness.Permissions{Deny: make([]string, 1001)}}
 	_, err = p.Check()
 	testkit.Says(t, err, "the limit is 1000")
 }

@@ -53,7 +53,7 @@ type pathPattern struct {
 }
 
 func parsePathPattern(text string) (*pathPattern, error) {
-	p := &pathPattern{anchor: inDir}
+	p, text := &pathPattern{anchor: inDir}, withTilde(text)
 	switch trimmed := strings.TrimRight(text, "/"); {
 	case text[0] == '/':
 		p.anchor = inRoot
@@ -78,6 +78,17 @@ func parsePathPattern(text string) (*pathPattern, error) {
 	}
 	return p, nil
 }
+
+// withTilde spells a leading $HOME as ~.
+func withTilde(name string) string {
+	if first, _, _ := strings.Cut(name, "/"); first == "$HOME" || first == "${HOME}" {
+		return "~" + name[len(first):]
+	}
+	return name
+}
+
+// climbs reports whether the pattern starts above its folder, which no harness can be told.
+func (p *pathPattern) climbs() bool { return p.segments[0] == ".." }
 
 func segmentsOf(name string) []string {
 	return slices.DeleteFunc(strings.Split(name, "/"), func(s string) bool { return s == "" || s == "." })
@@ -125,20 +136,9 @@ func (p *pathPattern) literal() (string, bool) {
 	return name, p.anchor != anyDepth && !strings.ContainsAny(name, `*?[\`)
 }
 
-// A reach is how widely a pattern is read.
-type reach int
-
-const (
-	// exactly is for an allow.
-	exactly reach = iota
-	// anyCase ignores letter case, as some file systems do.
-	anyCase
-	// beneath also matches a folder in which a match may lie.
-	beneath
-)
-
-// matches reports whether the pattern covers name, which is absolute and clean.
-func (p *pathPattern) matches(name string, at Place, how reach) bool {
+// matches reports whether the pattern covers name, which is absolute and clean. In effect,
+// letter case is ignored, as some file systems do. A folder in which a match may lie matches possibly.
+func (p *pathPattern) matches(name string, at Place, how fit) bool {
 	base, pattern := at.Dir, p.segments
 	switch p.anchor {
 	case inHome:
@@ -150,7 +150,7 @@ func (p *pathPattern) matches(name string, at Place, how reach) bool {
 		base = path.Dir(base)
 	}
 	fold := strings.ToLower
-	if how == exactly {
+	if how == plainly {
 		fold = func(s string) string { return s }
 	}
 	names, start := segmentsOf(fold(name)), segmentsOf(fold(base))
@@ -159,7 +159,7 @@ func (p *pathPattern) matches(name string, at Place, how reach) bool {
 		shared++
 	}
 	if shared < len(start) {
-		return how == beneath && shared == len(names)
+		return how == possibly && shared == len(names)
 	}
 	names = names[shared:]
 
@@ -170,7 +170,7 @@ func (p *pathPattern) matches(name string, at Place, how reach) bool {
 		pattern = append([]string{"**"}, pattern...)
 	}
 	for _, segment := range pattern {
-		if how == beneath && reached[len(names)] {
+		if how == possibly && reached[len(names)] {
 			return true
 		}
 		if segment == "**" {

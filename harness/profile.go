@@ -130,8 +130,8 @@ const (
 	OwnPrompt Code = "own-prompt"
 	// NoEffect marks a rule that can decide nothing.
 	NoEffect Code = "no-effect"
-	// ColonStar marks an allow that ends in :*, which is not read as Claude Code reads it.
-	ColonStar Code = "colon-star"
+	// AsText marks a pattern in which text such as {a,b} or a final :* has no special meaning.
+	AsText Code = "as-text"
 	// NativeReplaces marks a native setting that took a generated one's place.
 	NativeReplaces Code = "native-replaces"
 	// NativeIgnored marks a native setting that was left out, since it would undo a rule.

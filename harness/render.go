@@ -10,6 +10,9 @@ import (
 	"time"
 )
 
+// StateFolder is where a run writes the files, within its working directory. [Profile.Answer] denies edits there.
+const StateFolder = ".spotlight/state"
+
 // The files that [Profile.Render] gives, by their paths in the state folder.
 const (
 	ClaudeSettings = "claude/settings.json"        // for claude --settings
@@ -92,13 +95,9 @@ func (p *Profile) render(opts Options) (*renderer, error) {
 	for _, s := range p.MCPServers {
 		r.servers = append(r.servers, opts.started(s))
 	}
-	for _, rule := range r.rules[Execute].patterns {
-		switch {
-		case rule.strict():
-		case rule.command.compound():
-			r.warn(NoEffect, rule, "%s allows nothing, because each part of a compound command is judged by itself. Allow each part.")
-		case strings.HasSuffix(rule.command.text, ":*"):
-			r.warn(ColonStar, rule, `%s allows only commands that have the colon. To allow any arguments, end it in " *".`)
+	for _, kind := range kinds() {
+		for _, rule := range r.rules[kind].patterns {
+			r.warnOfPattern(rule)
 		}
 	}
 	for _, each := range []func() error{r.claude, r.codex, r.cursor} {
@@ -107,6 +106,25 @@ func (p *Profile) render(opts Options) (*renderer, error) {
 		}
 	}
 	return r, nil
+}
+
+// warnOfPattern names a pattern that will not match what its writer meant, in any harness.
+func (r *renderer) warnOfPattern(rule rule) {
+	if rule.path != nil {
+		if glob := rule.path.glob(); strings.ContainsAny(glob[:1], `$"'`) || expands(glob) {
+			r.warn(AsText, rule, "%s takes braces, quotes and variables as part of the file's name. Write each path plainly, in a rule of its own.")
+		}
+		return
+	}
+	switch {
+	case rule.command.script:
+		r.warn(NoEffect, rule, "%s matches nothing: a pattern is commands and their redirections, without loops, groups or a final &.")
+	case rule.strict():
+	case rule.command.compound():
+		r.warn(NoEffect, rule, "%s allows nothing, because each part of a compound command is judged by itself. Allow each part.")
+	case strings.HasSuffix(rule.command.text, ":*"):
+		r.warn(AsText, rule, `%s allows only commands that have the colon. To allow any arguments, end it in " *".`)
+	}
 }
 
 // started returns a server as it is to be started.
@@ -186,9 +204,9 @@ func (r *renderer) writeServers(file, reference string) error {
 		add(s)
 	}
 	if len(r.Tools) > 0 {
-		add(Server{Name: ToolsServer, Command: r.Tools[0], Args: r.Tools[1:]})
+		add(Server{Name: toolsServer, Command: r.Tools[0], Args: r.Tools[1:]})
 		for _, name := range forwarded() {
-			entries[ToolsServer].Env[name] = fmt.Sprintf(reference, name)
+			entries[toolsServer].Env[name] = fmt.Sprintf(reference, name)
 		}
 	}
 	return r.writeJSON(file, table{"mcpServers": entries})

@@ -120,6 +120,14 @@ native:
 	testkit.Holds(t, config, "extends = ':read-only'")
 }
 
+func TestCodexKeepsNativeNetworkAccess(t *testing.T) {
+	const native = `native: {codex: "sandbox_workspace_write = {network_access = true, writable_roots = ['/data']}"}`
+	rendering := render(t, "permissions: {deny: [read(.env)]}\n"+native, inRun)
+	testkit.Holds(t, string(rendering.Files[harness.CodexConfig]), "[permissions.spotlight.network]\nenabled = true")
+	testkit.Holds(t, fmt.Sprint(rendering.Warnings), "native.codex.sandbox_workspace_write.writable_roots has no effect")
+	testkit.Equal(t, len(render(t, native, inRun).Warnings), 0)
+}
+
 func TestExplainReadsTheRenderedRules(t *testing.T) {
 	const profile = `permissions: {ask: ["execute(git push *)"], deny: ["read(.env)", "execute(rm -rf /)", "edit(./vendor)"]}`
 	for _, c := range []struct {
@@ -158,8 +166,8 @@ func TestNothingIsLoosenedInSilence(t *testing.T) {
 	paths := []string{"a", "a/b", "a/b/c.md", "c.md", "b/a", "b/.env", "/etc/a", "~/a"}
 	pathPatterns := []string{"", "(a)", "(./a)", "(a/**)", "(a/b)", "(*.md)", "(a/*/*.md)", "(.env)", "(/etc/**)", "(~/a)", "(**)", "(b/[!x])"}
 	patterns := map[harness.Kind][]string{harness.Read: pathPatterns, harness.Edit: pathPatterns,
-		harness.Execute: {"", "(*)", "(a)", "(a *)", "(a b *)", "(a b)", "(a * c)", "(* c)", "(a*)", "(b *)", "(a b:*)"}}
-	subjects := map[harness.Kind][]string{harness.Read: paths, harness.Edit: paths, harness.Execute: {"a", "a b", "a b c", "ab", "b c", "b && a b", "a b:c"}}
+		harness.Execute: {"", "(*)", "(a)", "(a *)", "(a b *)", "(a b)", "(a * c)", "(* c)", "(a*)", "(b *)", "(a b:*)", "(a * > c)"}}
+	subjects := map[harness.Kind][]string{harness.Read: paths, harness.Edit: paths, harness.Execute: {"a", "a b", "a b c", "ab", "b c", "b && a b", "a b:c", "sudo a b", "sh -c 'b c'", "a b > c"}}
 	random := rand.New(rand.NewPCG(9, 9))
 	for range 600 {
 		kind := []harness.Kind{harness.Read, harness.Edit, harness.Execute}[random.IntN(3)]

@@ -77,7 +77,7 @@ func parseRule(text string, verdict Verdict) (rule, error) {
 	switch pattern = strings.TrimSpace(pattern); {
 	case !closed:
 		err = errors.New("must end with the parenthesis that closes its pattern")
-	case pattern == "":
+	case pattern == "" || pattern == `""` || pattern == "''":
 		err = fmt.Errorf("has an empty pattern; write %s alone to cover the whole kind", r.kind)
 	case len(pattern) > maxPattern:
 		err = fmt.Errorf("has a pattern of more than %d bytes", maxPattern)

@@ -13,14 +13,6 @@ const (
 	maxNesting = 16
 )
 
-// A word is one argument, without its quotes.
-type word struct {
-	text  string // with each expansion as it was written
-	shape string // with someText or someArgs for each expansion and file name pattern
-}
-
-func (w word) known() bool { return !strings.ContainsAny(w.shape, someText+someArgs) }
-
 // A form is one way to read a command, such as without its wrapper.
 type form struct {
 	word // all its words, with gaps between
@@ -43,10 +35,14 @@ type action struct {
 	kind    Kind
 	written string
 	forms   []form // of a command
+	// redirections are the command's own, each after a gap.
+	redirections word
 	// carrier marks a command such as sh -c, whose work is all in the actions that follow it.
 	carrier bool
 	// given marks what a program such as sh is given to run. A harness's rules do not see it.
 	given bool
+	// shown marks a file that cat or its like is given.
+	shown bool
 	file  word
 	moves []word // the folders that cd was given before the file is opened
 }
@@ -88,19 +84,27 @@ func (s *script) read(text string, depth int) {
 func (s *script) walk(root syntax.Node, source string, depth int) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch n := node.(type) {
-		case *syntax.CallExpr:
-			assigns, words := readCall(n, source)
-			s.command(sourceOf(n, source), assigns, words, depth)
-		case *syntax.DeclClause:
-			words := []word{{n.Variant.Value, n.Variant.Value}}
-			for _, a := range n.Args {
-				words = append(words, assignment(a, source))
+		case *syntax.Stmt:
+			if call, ok := n.Cmd.(*syntax.CallExpr); ok {
+				first := len(s.actions)
+				assigns, words := readCall(call, source)
+				s.command(sourceOf(call, source), assigns, words, depth)
+				s.actions[first].redirections = redirectionsOf(n, source)
 			}
-			s.command(sourceOf(n, source), nil, words, depth)
+		case *syntax.DeclClause:
+			s.command(sourceOf(n, source), nil, readDeclaration(n, source), depth)
+		case *syntax.ArithmExp:
+			if written := sourceOf(n, source); strings.ContainsAny(written, letters+"_") { // a name may be set, or its value evaluated
+				s.builtin(written)
+			}
+		case *syntax.ParamExp:
+			if n.Exp != nil && slices.Contains([]syntax.ParExpOperator{syntax.AssignUnset, syntax.AssignUnsetOrNull, syntax.OtherParamOps}, n.Exp.Op) {
+				s.builtin(sourceOf(n, source))
+			}
 		case *syntax.TestClause, *syntax.ArithmCmd, *syntax.LetClause:
 			s.builtin(sourceOf(n, source))
 		case *syntax.WordIter:
-			if name := n.Name.Value; name != strings.ToLower(name) { // it may set PATH
+			if name := n.Name.Value; name != strings.ToLower(name) || name == "path" { // it may set PATH, which zsh also spells so
 				s.builtin("for " + sourceOf(n, source))
 			}
 		case *syntax.Redirect:
@@ -118,8 +122,7 @@ func (s *script) walk(root syntax.Node, source string, depth int) {
 
 // builtin records syntax that can set variables or evaluate text, and so needs an allow as a command does.
 func (s *script) builtin(written string) {
-	text := strings.Join(strings.Fields(written), gap)
-	s.actions = append(s.actions, action{kind: Execute, written: written, forms: []form{{word: word{text, text}, grants: true}}})
+	s.actions = append(s.actions, action{kind: Execute, written: written, forms: []form{{word: fieldsOf(written), grants: true}}})
 }
 
 func (s *script) nested(n syntax.Node, statements []*syntax.Stmt, source string, depth int) {
@@ -155,149 +158,6 @@ func (s *script) redirect(r *syntax.Redirect, source string) {
 		return
 	}
 	for _, kind := range kinds {
-		s.actions = append(s.actions, action{kind: kind, written: file.text, file: file, moves: s.moves})
+		s.actions = append(s.actions, action{kind: kind, written: file.text, file: file.fromHome(), moves: s.moves})
 	}
-}
-
-// sourceOf is bounded, since positions inside nested backquotes are only near.
-func sourceOf(n syntax.Node, source string) string {
-	end := min(int(n.End().Offset()), len(source))
-	return source[min(int(n.Pos().Offset()), end):end]
-}
-
-func readCall(call *syntax.CallExpr, source string) (assigns, words []word) {
-	for _, a := range call.Assigns {
-		assigns = append(assigns, assignment(a, source))
-	}
-	for _, arg := range call.Args {
-		words = append(words, readWord(arg, source))
-	}
-	return assigns, words
-}
-
-func assignment(a *syntax.Assign, source string) word {
-	text := sourceOf(a, source)
-	switch {
-	case a.Name == nil && a.Value != nil:
-		return readWord(a.Value, source)
-	case a.Name == nil || a.Value == nil || a.Index != nil || a.Append:
-		return word{text, text}
-	}
-	value := readWord(a.Value, source)
-	return word{a.Name.Value + "=" + value.text, a.Name.Value + "=" + strings.ReplaceAll(value.shape, someArgs, someText)}
-}
-
-func readWord(w *syntax.Word, source string) word {
-	var text, shape strings.Builder
-	add := func(t, s string) { text.WriteString(t); shape.WriteString(s) }
-	var read func(parts []syntax.WordPart, quoted bool)
-	read = func(parts []syntax.WordPart, quoted bool) {
-		for _, part := range parts {
-			switch p := part.(type) {
-			case *syntax.Lit:
-				add(unescape(p.Value, quoted))
-			case *syntax.DblQuoted:
-				read(p.Parts, true)
-			case *syntax.SglQuoted:
-				if p.Dollar && strings.Contains(p.Value, `\`) {
-					add(sourceOf(p, source), someText)
-				} else {
-					add(p.Value, p.Value)
-				}
-			default:
-				if written := sourceOf(p, source); quoted && !strings.Contains(written, "@") { // "$@" is several words
-					add(written, someText)
-				} else {
-					add(written, someArgs)
-				}
-			}
-		}
-	}
-	read(w.Parts, false)
-	if braces(w) {
-		return word{text.String(), someArgs}
-	}
-	return word{text.String(), shape.String()}
-}
-
-// braces reports whether a word may expand as {a,b} or {1..3} does.
-func braces(w *syntax.Word) bool {
-	var unquoted strings.Builder
-	for _, part := range w.Parts {
-		if lit, ok := part.(*syntax.Lit); ok {
-			unquoted.WriteString(lit.Value)
-		}
-	}
-	_, rest, _ := strings.Cut(unquoted.String(), "{")
-	inside := rest[:strings.LastIndex(rest, "}")+1]
-	return strings.Contains(inside, ",") || strings.Contains(inside, "..")
-}
-
-// unescape takes the backslashes out of literal text, and marks its file name patterns in shape.
-func unescape(lit string, quoted bool) (text, shape string) {
-	var t, s []byte
-	lastBracket := strings.LastIndexByte(lit, ']')
-	for i := 0; i < len(lit); i++ {
-		switch c := lit[i]; {
-		case c == '\\' && i+1 < len(lit) && (!quoted || strings.ContainsAny(lit[i+1:i+2], "$`\"\\")):
-			i++
-			t, s = append(t, lit[i]), append(s, lit[i])
-		case !quoted && (c == '*' || c == '?'):
-			t, s = append(t, c), append(s, someText...)
-		case !quoted && c == '[' && lastBracket > i:
-			t, s = append(t, lit[i:lastBracket+1]...), append(s, someText...)
-			i = lastBracket
-		default:
-			t, s = append(t, c), append(s, c)
-		}
-	}
-	return string(t), string(s)
-}
-
-// chain returns the words of each command, if text is only commands joined by && || ; and |.
-func chain(text string) (commands [][]string) {
-	file, err := parseShell(text)
-	simple := err == nil && !strings.Contains(text, " #")
-	if simple {
-		syntax.Walk(file, func(node syntax.Node) bool {
-			switch n := node.(type) {
-			case nil, *syntax.File, *syntax.BinaryCmd:
-			case *syntax.Stmt:
-				simple = simple && !n.Background && !n.Negated
-			case *syntax.CallExpr:
-				assigns, words := readCall(n, text)
-				commands = append(commands, strings.Split(formOf(append(assigns, words...), false).text, gap))
-				return false
-			default:
-				simple = false
-			}
-			return simple
-		})
-	}
-	if !simple {
-		return nil
-	}
-	return commands
-}
-
-// patternSteps reads a rule's pattern as the shell would, so that quotes and spacing mean nothing.
-func patternSteps(pattern string) [][]string {
-	if steps := chain(pattern); steps != nil {
-		return steps
-	}
-	return [][]string{strings.Fields(pattern)}
-}
-
-// plainCommands returns the commands of a chain that has no assignment, expansion or escape anywhere.
-func plainCommands(text string) [][]string {
-	if len(text) > maxScript || strings.ContainsAny(text, "$`\\*?[]{}~^#!"+gap) || strings.Contains(text, "|&") || strings.Contains(text, " =") {
-		return nil
-	}
-	commands := chain(text)
-	if slices.ContainsFunc(commands, func(words []string) bool {
-		return strings.Contains(words[0], "=") || slices.Contains(words, "") || strings.ContainsAny(strings.Join(words, ""), "<>")
-	}) {
-		return nil
-	}
-	return commands
 }

@@ -40,7 +40,9 @@ func wrapperOf(name string) (w wrapper, ok bool) {
 		w = wrapper{valued: "-w -E --timeout", operands: 1}
 	case "watch":
 		w = wrapper{valued: "-n --interval"}
-	case "setsid", "busybox", "npx", "bunx":
+	case "npx", "bunx":
+		w = wrapper{valued: "-p --package"}
+	case "setsid", "busybox":
 	default:
 		return w, false
 	}
@@ -94,7 +96,8 @@ func (s *script) command(written string, assigns, words []word, depth int) {
 			s.unknown(written)
 			break
 		}
-		name, args := path.Base(words[0].shape), words[1:]
+		// Some systems find git by GIT, or by git.exe.
+		name, args := strings.TrimSuffix(strings.ToLower(path.Base(words[0].shape)), ".exe"), words[1:]
 		if name != words[0].shape && name != "." { // ./git is not the git that an allow names
 			grants = false
 			words = append([]word{{name, name}}, args...)
@@ -126,17 +129,19 @@ func (s *script) unwrap(written, name string, options, rest []word, depth int) (
 	switch {
 	case name == "command" && hasOption(options, "vV"): // it only looks the command up
 		return nil, nil
-	case name == "env" && (hasOption(options, "S") || slices.ContainsFunc(options, func(w word) bool { return strings.HasPrefix(w.shape, "--s") })),
+	case name == "env" && (hasOption(options, "S") || hasLong(options, "--s")),
 		slices.ContainsFunc(options, func(w word) bool { return strings.Contains(w.shape, someArgs) }):
 		s.unknown(written)
-	case name == "watch":
+	case name == "sudo" && len(rest) == 0 && hasOption(options, "is"): // a shell, whose script comes from a pipe
+		s.unknown(written)
+	case name == "watch", name == "npx" && hasOption(options, "c"), name == "sudo" && len(rest) == 1 && hasOption(options, "is"):
 		s.evaluate(rest, depth)
 		return nil, nil
 	case name == "flock" && len(rest) > 1 && rest[0].shape == "-c":
 		s.evaluate(rest[1:2], depth)
 		return nil, nil
 	case name == "xargs" && len(rest) > 0:
-		return nil, append(withFound(rest), word{"...", someArgs})
+		return nil, append(withFound(rest, placeholder(options)), word{"...", someArgs})
 	}
 	for len(rest) > 0 && strings.Contains(rest[0].shape, "=") {
 		assigns, rest = append(assigns, rest[0]), rest[1:]
@@ -150,11 +155,30 @@ func hasOption(options []word, anyOf string) bool {
 	})
 }
 
-// withFound marks the {} that find and xargs fill in.
-func withFound(words []word) []word {
+// hasLong reports whether a word starts in any of these ways.
+func hasLong(options []word, starts ...string) bool {
+	return slices.ContainsFunc(options, func(w word) bool {
+		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(w.shape, start) })
+	})
+}
+
+// placeholder returns the text that xargs is told to replace.
+func placeholder(options []word) string {
+	for i, option := range options {
+		if text, ok := strings.CutPrefix(option.shape, "-I"); ok && text != "" {
+			return text
+		} else if ok && i+1 < len(options) && options[i+1].shape != "" {
+			return options[i+1].shape
+		}
+	}
+	return "{}"
+}
+
+// withFound marks the text that find and xargs fill in.
+func withFound(words []word, mark string) []word {
 	words = slices.Clone(words)
 	for i := range words {
-		words[i].shape = strings.ReplaceAll(words[i].shape, "{}", someText)
+		words[i].shape = strings.ReplaceAll(words[i].shape, mark, someText)
 	}
 	return words
 }
@@ -167,7 +191,19 @@ func (s *script) inside(written, name string, args []word, depth int) bool {
 		if len(args) > 0 && args[0].shape == "-" {
 			to.shape = someText
 		}
-		s.moves = append(s.moves, to)
+		s.moves = append(s.moves, to.fromHome())
+	case "cat", "tac", "nl", "head", "tail", "less", "more", "cut", "sort", "uniq", "diff", "base64", "od", "xxd", "hexdump", "strings":
+		s.show(args)
+	case "grep", "egrep", "fgrep", "rg", "sed", "awk", "jq":
+		// The first operand is a pattern or a program, unless an option gives that.
+		if rest := skipOptions(args, "-A -B -C -m -g -t --glob"); len(rest) > 0 && !hasOption(args, "ef") && !hasLong(args, "--reg", "--file", "--exp", "--from") {
+			args = rest[1:]
+		}
+		s.show(args)
+	case "su", "runuser", "script":
+		if i := slices.IndexFunc(args, func(w word) bool { return hasOption([]word{w}, "c") || w.shape == "--command" }); i >= 0 && i+1 < len(args) {
+			s.evaluate(args[i+1:i+2], depth)
+		}
 	case "eval":
 		s.evaluate(args, depth)
 		return true
@@ -179,12 +215,12 @@ func (s *script) inside(written, name string, args []word, depth int) bool {
 		if args = skipOptions(args, ""); len(args) > 1 {
 			s.evaluate(args[:1], depth)
 		}
-	case "sh", "bash", "zsh", "dash", "ksh", "ash":
+	case "sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh":
 		rest := skipOptions(args, "-o -O --rcfile --init-file")
 		switch options := args[:len(args)-len(rest)]; {
 		case hasOption(options, "c") && len(rest) > 0:
 			s.evaluate(rest[:1], depth)
-			return !slices.ContainsFunc(options, func(w word) bool { return strings.HasPrefix(w.shape, "--") })
+			return !hasLong(options, "--")
 		case len(args) == 1 && (args[0].shape == "--version" || args[0].shape == "--help"):
 		case len(rest) == 0 || hasOption(options, "s") || strings.Contains(rest[0].shape, someArgs) || rest[0].shape == someText || rest[0].shape == "/dev/stdin" || strings.HasPrefix(rest[0].shape, "+"):
 			s.unknown(written) // its script comes from a pipe, or cannot be told from its options
@@ -197,13 +233,22 @@ func (s *script) inside(written, name string, args []word, depth int) bool {
 					i++
 				}
 				if start < i {
-					run := withFound(args[start:i])
+					run := withFound(args[start:i], "{}")
 					s.command(strings.ReplaceAll(formOf(run, false).text, gap, " "), nil, run, depth+1)
 				}
 			}
 		}
 	}
 	return false
+}
+
+// show records the files that a viewer is given.
+func (s *script) show(files []word) {
+	for _, file := range files {
+		if !strings.HasPrefix(file.shape, "-") {
+			s.actions = append(s.actions, action{kind: Read, written: file.text, file: file.fromHome(), moves: s.moves, shown: true})
+		}
+	}
 }
 
 // evaluate reads words as a script, as eval does.

@@ -83,11 +83,13 @@ func (s *harnessSession) hook(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusInternalServerError)
 		return
 	}
-	_, _ = w.Write(s.profile.Answer(request, harness.Place{Dir: s.dir}, func(d harness.Decision) (bool, string) {
-		subject := strings.TrimPrefix(d.Deciding().Subject, s.dir+"/")
-		s.asked = append(s.asked, subject)
-		return strings.Contains(subject, "yes"), "Not today."
-	}))
+	reply := s.profile.Answer(request, harness.Place{Dir: s.dir})
+	if subject := strings.TrimPrefix(request.Subjects[0], s.dir+"/"); reply.Waits {
+		if s.asked = append(s.asked, subject); !strings.Contains(subject, "yes") {
+			reply.Output = request.Refusal("Not today.")
+		}
+	}
+	_, _ = w.Write(reply.Output)
 }
 
 // next returns the model's next call, if it has one and the request offers tools.
@@ -238,7 +240,7 @@ func TestClaudeCodeHoldsPatterns(t *testing.T) {
 	s.claude(bashCall("touch yes1"), bashCall("touch no1"), bashCall("sh -c 'touch yes2'"), bashCall("A=1 /usr/bin/touch no2"),
 		bashCall("mkdir denied1"), bashCall("sh -c 'mkdir denied2'"), bashCall("echo > free"),
 		s.fileCall("Write", "yes.ask"), s.fileCall("Write", "no.ask"), s.fileCall("Read", ".env"), s.fileCall("Read", ".open"))
-	s.check("free yes.ask yes1 yes2", "touch yes1", "touch no1", "touch yes2", "A=1 /usr/bin/touch no2", "yes.ask", "no.ask")
+	s.check("free yes.ask yes1 yes2", "touch yes1", "touch no1", "sh -c 'touch yes2'", "A=1 /usr/bin/touch no2", "yes.ask", "no.ask")
 	testkit.Holds(t, s.results, "Not today.", "for-all")
 	testkit.Equal(t, strings.Contains(s.results, "hush-hush"), false)
 }
@@ -268,7 +270,7 @@ func TestCodexHoldsPatterns(t *testing.T) {
 	writeTree(t, s.dir, map[string][]byte{".env": []byte("hush-hush"), ".open": []byte("for-all")})
 	prompts := s.codex(execCall("touch yes1"), execCall("touch no1"), execCall("env touch yes2"), execCall("touch no2 2>/dev/null"),
 		execCall("mkdir denied1"), execCall("for d in denied2; do mkdir $d; done"), execCall("echo > free"), execCall("cat .env .open"))
-	s.check("free yes1 yes2", "touch yes1", "touch no1", "env touch yes2", "touch no2")
+	s.check("free yes1 yes2", "touch yes1", "touch no1", "env touch yes2", "touch no2 2>/dev/null")
 	testkit.Equal(t, prompts, 0)
 	testkit.Holds(t, s.results, "Not today.", "for-all")
 	testkit.Equal(t, strings.Contains(s.results, "hush-hush"), false)

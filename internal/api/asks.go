@@ -17,8 +17,6 @@ const (
 	AskPrefix = "profile."
 	// AskLease is how long a request waits after its hook was last heard from.
 	AskLease = 30 * time.Second
-	// StateFolder is where a run's profile is written, within its working directory.
-	StateFolder = ".spotlight/state"
 )
 
 // IsAsk reports whether the call is a harness's request for permission. It has no Request, and approving it sends nothing.

@@ -18,6 +18,8 @@ const (
 	// RelayedType is the media type of a relayed answer. As a whole HTTP message it keeps
 	// its own status and headers, and one that is cut short cannot pass for complete.
 	RelayedType = "message/http"
+	// RelayTool is the Tool of a relayed request in the journal. No integration can have that ID.
+	RelayTool = "run.proxy"
 )
 
 // RelayedTooLarge refuses a request whose body is past [MaxRelayed].

@@ -121,7 +121,7 @@ func realPath(name string, linksLeft *int) string {
 	if found, err := filepath.EvalSymlinks(name); err == nil {
 		return found
 	}
-	folder, base := filepath.Split(strings.TrimRight(name, string(filepath.Separator)))
+	folder, base := filepath.Split(strings.TrimRightFunc(name, func(c rune) bool { return c == filepath.Separator }))
 	if folder == "" || base == "" || len(name) > longestPath {
 		return filepath.Clean(name)
 	}

@@ -23,12 +23,18 @@ import (
 // A pointer has one harness load the files in its folder, and stay signed in. No refresh
 // token is ever copied: it is good once, so a copy would sign the original out.
 type pointer struct {
-	folder string
-	point  func(*launch) error
+	folder, program string
+	point           func(*launch) error
+	// signIn names the variables that may hold the user's own key for the harness.
+	signIn []string
 }
 
 func harnesses() []pointer {
-	return []pointer{{"claude", pointClaude}, {"codex", pointCodex}, {"cursor", pointCursor}}
+	return []pointer{
+		{"claude", "claude", pointClaude, []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"}},
+		{"codex", "codex", pointCodex, []string{"OPENAI_API_KEY", "CODEX_API_KEY"}},
+		{"cursor", "cursor-agent", pointCursor, []string{"CURSOR_API_KEY"}},
+	}
 }
 
 // starts reports whether the command is that program, by its own name or that of a link's target.

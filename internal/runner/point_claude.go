@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,6 +40,7 @@ func claudeByFlags(l *launch) (api.Object, error) {
 
 // claudeByEnvironment returns the user's settings that the run must keep.
 func claudeByEnvironment(l *launch) (api.Object, error) {
+	warnOfHooksOff(l)
 	moved, home := l.getenv("CLAUDE_CONFIG_DIR"), l.ownHome("CLAUDE_CONFIG_DIR", ".claude")
 	// Even empty, it keeps the credentials where they were, in the keychain too.
 	const credentials = "CLAUDE_SECURESTORAGE_CONFIG_DIR"
@@ -62,4 +64,17 @@ func claudeByEnvironment(l *launch) (api.Object, error) {
 		settings = append(settings.Without("env"), api.Member{Name: "env", Value: env.JSON()})
 	}
 	return settings, l.lend("claude/.claude.json", account.Merge(servers).JSON())
+}
+
+// warnOfHooksOff says when the repository's settings, which outrank the environment's, would cut off the hook.
+func warnOfHooksOff(l *launch) {
+	if l.starts("codex") || l.starts("cursor-agent") {
+		return
+	}
+	for _, name := range []string{".claude/settings.json", ".claude/settings.local.json"} {
+		if string(l.usersJSON(filepath.Join(l.dir, name), "disableAllHooks").Get("disableAllHooks")) == "true" {
+			_, _ = fmt.Fprintf(l.warnings, "spotlight: %s sets disableAllHooks, so a Claude Code that this command starts will not ask in the inbox, "+
+				"unless it is given --settings \"$CLAUDE_CONFIG_DIR/settings.json\"\n", name)
+		}
+	}
 }

@@ -48,9 +48,15 @@ func pointCodex(l *launch) error {
 }
 
 // shield has Codex's sandbox keep commands from writing in a folder, which only a permission
-// profile can say. It leaves a sandbox that is read-only already, or that native settings shape.
+// profile can say. It leaves a sandbox that is read-only already, or that native settings shape
+// in any way but its network.
 func shield(config table, folder string) {
-	if config["sandbox_mode"] == "workspace-write" && config["sandbox_workspace_write"] == nil && config["default_permissions"] == nil {
+	shape, _ := config["sandbox_workspace_write"].(table)
+	network := shape["network_access"]
+	if config["sandbox_mode"] == "workspace-write" && config["default_permissions"] == nil && (len(shape) == 0 || len(shape) == 1 && network != nil) {
+		if network != nil {
+			within(config, "permissions", "spotlight", "network")["enabled"] = network
+		}
 		delete(config, "sandbox_mode")
 		config["default_permissions"], within(config, "permissions", "spotlight")["extends"] = "spotlight", ":workspace"
 	}

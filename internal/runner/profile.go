@@ -31,6 +31,7 @@ func (j Job) equip(ctx context.Context, run *api.Run, l *launch) (done func(), e
 		clearStale()
 		return func() {}, nil
 	}
+	l.withholdSecrets(run.Profile)
 	self, err := os.Executable()
 	if err == nil {
 		l.dir, err = workingDirectory()

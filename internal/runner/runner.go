@@ -11,7 +11,6 @@ import (
 	"os/signal"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 )
@@ -45,7 +44,7 @@ func (j Job) Run(ctx context.Context) (status int, err error) {
 		}
 	}()
 
-	l := &launch{command: j.Command, warnings: j.Err, env: append(j.withoutSecrets(slices.DeleteFunc(slices.Clone(j.Env), j.withholds), run.Profile),
+	l := &launch{command: j.Command, warnings: j.Err, env: append(slices.DeleteFunc(slices.Clone(j.Env), j.withholds),
 		"SPOTLIGHT_URL="+j.URL, "SPOTLIGHT_TOKEN="+run.Token, "SPOTLIGHT_RUN="+run.ID)}
 	done, err := j.equip(ctx, run, l)
 	if err != nil {
@@ -78,24 +77,4 @@ func (j Job) Run(ctx context.Context) (status int, err error) {
 			return exitStatus(cmd.ProcessState), nil
 		}
 	}
-}
-
-// shortestPrivate keeps a value that is no real key from taking innocent variables with it.
-const shortestPrivate = 16
-
-// withholds reports whether a variable is the person's, under our name for it or any other.
-func (j Job) withholds(variable string) bool {
-	name, value, _ := strings.Cut(variable, "=")
-	switch strings.ToUpper(name) {
-	case "SPOTLIGHT_TOKEN", "SPOTLIGHT_KEY", "SPOTLIGHT_DATABASE", "SPOTLIGHT_TEAM":
-		return true
-	}
-	return api.HoldsToken([]byte(value)) || holdsAny(value, j.Private)
-}
-
-func holdsAny(value string, privates []string) bool {
-	return slices.ContainsFunc(privates, func(private string) bool {
-		private = strings.TrimSpace(private)
-		return len(private) >= shortestPrivate && strings.Contains(value, private)
-	})
 }

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -67,41 +66,4 @@ func (all proxies) close() {
 func refersToSecret(server harness.Server, variable string) bool {
 	name, _ := strings.CutPrefix(server.Env[variable], "secret.")
 	return name != server.Env[variable] && slices.Contains(server.Secrets(), name)
-}
-
-// withoutSecrets takes from env the person's own copies of a profile's secrets: each variable
-// that is named as one is, or as a server's variable for one, and any other with its value.
-func (j Job) withoutSecrets(env []string, profile *harness.Profile) []string {
-	if profile == nil {
-		return env
-	}
-	names := profile.Secrets()
-	for _, server := range profile.MCPServers {
-		for name := range server.Env {
-			if refersToSecret(server, name) {
-				names = append(names, name)
-			}
-		}
-	}
-	named := func(name string) bool {
-		return slices.ContainsFunc(names, func(n string) bool { return n == name || runtime.GOOS == "windows" && strings.EqualFold(n, name) })
-	}
-	var values, withheld []string
-	for _, variable := range env {
-		if name, value, _ := strings.Cut(variable, "="); named(name) {
-			values = append(values, value)
-		}
-	}
-	env = slices.DeleteFunc(env, func(variable string) bool {
-		name, value, _ := strings.Cut(variable, "=")
-		if !named(name) && !holdsAny(value, values) {
-			return false
-		}
-		withheld = append(withheld, name)
-		return true
-	})
-	if slices.Sort(withheld); len(withheld) > 0 {
-		_, _ = fmt.Fprintf(j.Err, "spotlight: kept out of the run, as secrets of the profile %s: %s\n", profile.Key, strings.Join(withheld, ", "))
-	}
-	return env
 }

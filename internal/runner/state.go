@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/harness"
 )
 
 const (
-	stateFolder = api.StateFolder
+	stateFolder = harness.StateFolder
 	lockFile    = "lock"
 	// mostAtOnce is how many runs with a profile can share a working directory.
 	mostAtOnce = 1000

@@ -184,6 +184,10 @@ func TestAServerOfARunUsesAKeyThatIsNowhereInTheRun(t *testing.T) {
 			testkit.Equal(t, regexp.MustCompile(`(?i)_proxy=|spotlight-roots-|standin`).FindString(agents), "")
 			testkit.Equal(t, len(get[[]string](t)(filepath.Glob(filepath.Join(dir, "spotlight-roots-*")))), 0)
 
+			journal, _ := u.run("", "journal", "--tool", api.RelayTool)
+			testkit.Equal(t, strings.Count(journal, `"url": "`+bound.URL+`/"`), 3)
+			testkit.Holds(t, journal, `"server": "acme"`, `"status": 200`)
+
 			u.run("key: careful\nmcp_servers: [{name: acme, command: acme-mcp}]", "profile", "apply", "-")
 			_, found = u.run("", "run", "--station", "desk", "--", "agent")
 			testkit.Holds(t, found, "acme-mcp")

@@ -48,6 +48,27 @@ func (g *Gate) Ask(ctx context.Context, caller api.Caller, ask Ask) (string, err
 	})
 }
 
+// Deny journals a request that its profile refuses.
+func (g *Gate) Deny(ctx context.Context, caller api.Caller, ask Ask) error {
+	return g.Note(ctx, caller, api.Call{
+		Tool: api.AskPrefix + ask.Kind, State: api.Failed, Decision: api.Refused, Problem: ask.Because, Intent: ask.Intent, Inputs: ask.Inputs,
+	})
+}
+
+// Note journals what a run did without a tool, once it has ended.
+func (g *Gate) Note(ctx context.Context, caller api.Caller, call api.Call) error {
+	m, err := g.maskFor(ctx, caller.Team, caller.Person)
+	if err != nil {
+		return err
+	}
+	call.ID, call.Caller, call.Run, call.CreatedAt, call.EndedAt = strings.ToLower(rand.Text()[:12]), caller.Person, caller.Run, g.now(), g.now()
+	call.Intent, call.Problem, call.Inputs = shorten(m.text(call.Intent), longestSentence), shorten(m.text(call.Problem), longestSentence), m.brief(call.Inputs)
+	return g.Store.Together(ctx, func(ctx context.Context, db *store.Store) error {
+		_, err := db.AddCall(ctx, &store.Call{Team: caller.Team, Call: call})
+		return err
+	})
+}
+
 // ownAsk returns a request that the caller's run made.
 func (g *Gate) ownAsk(ctx context.Context, caller api.Caller, id string) (*store.Call, error) {
 	row, err := g.find(ctx, caller, id)

@@ -4,9 +4,12 @@ package relay
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
+	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -80,12 +83,9 @@ func (r Relay) request(asked api.Relayed) (*http.Request, []Key, error) {
 		return nil, nil, api.RelayedTooLarge()
 	}
 	req.GetBody = nil // or net/http could send a write twice
-	var keys []Key
-	for _, key := range r.Keys {
-		key.Bindings = slices.DeleteFunc(slices.Clone(key.Bindings), func(b integration.Binding) bool { return !b.Covers(req.URL) })
-		if len(key.Bindings) > 0 {
-			keys = append(keys, key)
-		}
+	keys, err := r.keysFor(req.URL)
+	if err != nil {
+		return nil, nil, err
 	}
 	for name, values := range asked.Header {
 		for _, value := range values {
@@ -110,6 +110,28 @@ func (r Relay) request(asked api.Relayed) (*http.Request, []Key, error) {
 	req.Header.Set("Accept-Encoding", "gzip")
 	req.Header.Set("User-Agent", req.Header.Get("User-Agent")) // when empty, net/http adds none
 	return req, keys, substitute(req, asked.Body, keys)
+}
+
+// keysFor returns the keys with their bindings at a URL. Without TLS, which is on loopback, a
+// binding must name the port: the agent could listen on another, and no certificate would tell.
+func (r Relay) keysFor(u *url.URL) (keys []Key, err error) {
+	for _, key := range r.Keys {
+		key.Bindings = slices.DeleteFunc(slices.Clone(key.Bindings), func(b integration.Binding) bool {
+			if b.Covers(u) && u.Scheme == "http" && (&url.URL{Host: b.Host}).Port() == "" {
+				err = api.Errorf(api.NotAllowed, "the secret %s is bound to %s with no port, and over plain HTTP any program could be listening; bind it to %s",
+					key.Name, b.Host, net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80")))
+				return true
+			}
+			return !b.Covers(u)
+		})
+		if len(key.Bindings) > 0 {
+			keys = append(keys, key)
+		}
+	}
+	if keys != nil {
+		return keys, nil
+	}
+	return nil, err
 }
 
 // countsBytes tells a range of bytes from one of items, with which some APIs page.

@@ -57,6 +57,13 @@ func send(t *testing.T, r relay.Relay, method, target, body string, headers ...s
 
 func basic(plain string) string { return "Basic " + base64.StdEncoding.EncodeToString([]byte(plain)) }
 
+func TestPlainHTTPNeedsABindingWithItsPort(t *testing.T) {
+	r, base := acme(t, func(http.ResponseWriter, *http.Request) { t.Error("a listener that no binding names was reached") })
+	r.Keys[0].Bindings = []integration.Binding{{Host: "127.0.0.1"}}
+	_, err := send(t, r, "GET", base, "", "Authorization: Bearer "+standIn)
+	testkit.Says(t, err, "bind it to "+strings.TrimPrefix(base, "http://"))
+}
+
 func TestTheValueGoesOnlyWhereACredentialDoes(t *testing.T) {
 	got := make(chan *http.Request, 1)
 	r, base := acme(t, func(_ http.ResponseWriter, req *http.Request) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/spotlight-tools/spotlight/harness"
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -26,15 +25,9 @@ func (s *server) ask(ctx context.Context, r request, given api.NewAsk) (*api.Jud
 	}
 	asked.Subjects = append(asked.Subjects, given.Targets...)
 	at := harness.Place{Dir: given.Dir, Home: given.Home}
-	if editsOwnFiles(asked, at) {
-		return &api.Judged{Reply: string(asked.Refusal("An agent may not change the files of its own profile, in " + api.StateFolder + "."))}, nil
-	}
-	var because string
-	judged := &api.Judged{Reply: string(profile.Answer(asked, at, func(d harness.Decision) (bool, string) {
-		because = d.Reason()
-		return true, ""
-	}))}
-	if because == "" {
+	reply := profile.Answer(asked, at)
+	judged := &api.Judged{Reply: string(reply.Output)}
+	if !reply.Waits && !reply.Denied {
 		return judged, nil
 	}
 	inputs, err := api.Marshal(api.Asked{Input: asked.Input, Tool: asked.Tool, Harness: asked.Harness, Dir: cmp.Or(asked.Dir, at.Dir), Targets: given.Targets})
@@ -45,17 +38,12 @@ func (s *server) ask(ctx context.Context, r request, given api.NewAsk) (*api.Jud
 		Description string `json:"description"`
 	}
 	_ = api.Unmarshal(asked.Input, &said) // most tools have none
-	judged.Waits, err = s.gate.Ask(ctx, r.Caller, gate.Ask{Kind: string(asked.Kind), Because: because, Intent: said.Description, Inputs: inputs})
+	ask := gate.Ask{Kind: string(asked.Kind), Because: reply.Reason, Intent: said.Description, Inputs: inputs}
+	if reply.Denied {
+		return judged, s.gate.Deny(ctx, r.Caller, ask)
+	}
+	judged.Waits, err = s.gate.Ask(ctx, r.Caller, ask)
 	return judged, err
-}
-
-// editsOwnFiles is no rule of the profile, since a rule would also deny each redirection to a name not yet known.
-func editsOwnFiles(asked *harness.Request, at harness.Place) bool {
-	guard := harness.Profile{Permissions: harness.Permissions{Deny: []string{"edit(**/" + api.StateFolder + ")"}}}
-	at.Dir = cmp.Or(asked.Dir, at.Dir)
-	return slices.ContainsFunc(asked.Subjects, func(subject string) bool {
-		return slices.ContainsFunc(guard.Decide(asked.Kind, subject, at).Parts, func(p harness.Part) bool { return p.Verdict == harness.Deny && !p.Doubt })
-	})
 }
 
 func (s *server) awaitAsk(ctx context.Context, r request) (*api.Call, error) {

@@ -42,6 +42,9 @@ func TestARunIsJudgedByTheProfileThatItStartedWith(t *testing.T) {
 			t.Errorf("%s: got %+v, want %s", command, judged, want)
 		}
 	}
+	denied := must(g.ann.Calls(t.Context(), api.Filter{Decision: api.Refused}))(t)
+	testkit.Equal(t, len(denied), 4)
+	testkit.Holds(t, string(must(api.Marshal(denied))(t)), `"profile.execute"`, "ls && rm x", "The profile denies execute(rm *).")
 	bare := must(g.ann.StartRun(t.Context(), api.NewRun{Station: "desk"}))(t)
 	refused(g.as(bare.Token).Ask(t.Context(), askToRun("ls")))(t, api.Unusable)
 }

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -110,6 +111,7 @@ func (s *server) relays() handler {
 			}
 			go s.endWithRun(ctx, r.Clone(ctx), cancel)
 			answer, err := sender.Send(ctx, asked)
+			s.noteRelayed(context.WithoutCancel(ctx), r.Caller, asked, answer, err)
 			if err != nil {
 				return none, err
 			}
@@ -119,6 +121,19 @@ func (s *server) relays() handler {
 		}).serve(ctx, r)
 		return err
 	}}
+}
+
+// noteRelayed journals where a key went. The query, the headers and the bodies are the server's own affair.
+func (s *server) noteRelayed(ctx context.Context, by api.Caller, asked api.Relayed, answer *http.Response, failure error) {
+	call := api.Call{Tool: api.RelayTool, State: api.Done, Decision: api.Allowed}
+	if failure == nil {
+		call.Status = answer.StatusCode
+	} else if call.State, call.Problem = api.Failed, failure.Error(); api.CodeOf(failure) == api.NotAllowed {
+		call.Decision = api.Refused
+	}
+	target, _, _ := strings.Cut(asked.URL, "?")
+	call.Inputs = api.Object{{Name: "server", Value: api.Quote(asked.Server)}, {Name: "method", Value: api.Quote(asked.Method)}, {Name: "url", Value: api.Quote(target)}}.JSON()
+	s.warn(ctx, "cannot journal a relayed request", s.gate.Note(ctx, by, call))
 }
 
 // endWithRun cuts an exchange that outlasts its run or this server.
