@@ -79,7 +79,7 @@ func (r *renderer) claudeKind(set *ruleSet, lists ruleLists) {
 			r.warn(OwnPrompt, rule, "%s is asked by Claude Code's own prompt, and not in the inbox.")
 		}
 		if rule.kind == Read && rule.verdict == Deny && !r.editDenied(rule) && (!rule.bare() || bare == Deny) {
-			r.warn(Stricter, rule, "%s also stops Claude Code from editing what it may not read.")
+			r.warn(Stricter, rule, "%s also stops Claude Code from editing what it may not read. It does not stop a program, such as grep -r, from opening a file.")
 		}
 		if rule.bare() {
 			continue

@@ -21,10 +21,12 @@ type sandboxEntry struct {
 	access string // deny, read or write
 }
 
-// sandboxPath reports whether Codex can name a pattern's paths. Only a deny may have wildcards.
+// sandboxPath reports whether Codex can name a pattern's paths. Only a deny may have wildcards,
+// and not right under the root: on Linux, Codex would search the whole disk for them, and fail to start.
 func sandboxPath(p *pathPattern, access string) bool {
 	_, literal := p.literal()
-	return !p.climbs() && (literal || access == "deny")
+	everywhere := p.anchor == inRoot && strings.ContainsAny(p.segments[0], `*?[\`)
+	return !p.climbs() && (literal || access == "deny" && !everywhere)
 }
 
 func sandboxOf(rules policy) sandbox {
@@ -191,7 +193,7 @@ func (r *renderer) codexSandboxWarnings(box sandbox) {
 			r.warn(Stricter, rule, "%s never applies in Codex's working directory, which its sandbox closes whole.")
 		case !rule.strict():
 		case !box.has(rule):
-			r.warn(NotHeld, rule, "%s cannot be held at all: Codex's sandbox cannot name a path above its folder.")
+			r.warn(NotHeld, rule, "%s cannot be held at all: Codex's sandbox cannot name a path above its folder, or search from the root.")
 		case rule.verdict == Ask:
 			r.warn(Stricter, rule, "%s is denied by Codex's sandbox, which cannot ask about a path.")
 		default:

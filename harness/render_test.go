@@ -128,6 +128,12 @@ func TestCodexKeepsNativeNetworkAccess(t *testing.T) {
 	testkit.Equal(t, len(render(t, native, inRun).Warnings), 0)
 }
 
+func TestCodexIsNotSentToSearchTheWholeDisk(t *testing.T) {
+	rendering := render(t, `permissions: {deny: ["read(/**/.env)"]}`, inRun)
+	testkit.Equal(t, strings.Contains(string(rendering.Files[harness.CodexConfig]), ".env"), false)
+	testkit.Holds(t, fmt.Sprint(rendering.Warnings), "not-held codex read(/**/.env)")
+}
+
 func TestExplainReadsTheRenderedRules(t *testing.T) {
 	const profile = `permissions: {ask: ["execute(git push *)"], deny: ["read(.env)", "execute(rm -rf /)", "edit(./vendor)"]}`
 	for _, c := range []struct {

@@ -122,7 +122,8 @@ func TestTheSchemasTakeTheSettings(t *testing.T) {
 }
 
 // Random profiles and commands: the real Codex is at least as strict as the profile, unless a warning says
-// that its rules do not hold the deciding one. It also does just what Explain says of its rules.
+// that only the hook holds the deciding rule. Then no prefix can express that rule, and the hook does
+// hold it. Codex also does just what Explain says of its rules.
 func TestCodexAllowsNothingInSilence(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(9, 1))
@@ -132,7 +133,7 @@ func TestCodexAllowsNothingInSilence(t *testing.T) {
 	for range 50 {
 		rules := map[string]bool{}
 		for range 4 {
-			pattern := pick("git", "git", "npm", "*", "g*") + pick("", " push", " push", " test", " * -f", " 'a b'") + pick("", " *", " *", " -f", "*")
+			pattern := pick("git", "git", "git", "git", "npm", "npm", "*", "g*") + pick("", " push", " push", " test", " * -f", " 'a b'") + pick("", " *", " *", " -f", "*")
 			rules[pick("execute", "execute("+pattern+")", "execute("+pattern+")", "execute("+pattern+")", "execute("+pattern+")")] = true
 		}
 		var p harness.Profile
@@ -162,6 +163,14 @@ func TestCodexAllowsNothingInSilence(t *testing.T) {
 				return w.Harness == harness.Codex && w.Code == harness.HookOnly && w.Rule == e.Deciding().Rule
 			}):
 				warned++
+				if rule := e.Deciding().Rule; strings.HasPrefix(rule, "execute(git ") || strings.HasPrefix(rule, "execute(npm ") {
+					t.Errorf("%s has a first word, and is left to the hook", rule)
+				}
+				request, err := harness.ReadRequest(harness.Codex, fmt.Appendf(nil, `{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": %q}}`, line))
+				testkit.Must(t, err)
+				if reply := p.Answer(request, harness.Place{}); !reply.Denied && (e.Verdict == harness.Deny || !reply.Waits) {
+					t.Errorf("%+v: the hook lets %s through, against %s", p.Permissions, line, e.Deciding().Rule)
+				}
 			default:
 				t.Errorf("%+v: Codex gives %q for %s, against %s", p.Permissions, decision, line, e.Deciding().Rule)
 			}

@@ -138,7 +138,11 @@ func (s *harnessSession) responses(w http.ResponseWriter, r *http.Request) {
 	if call, id, ok := s.next(w, r); ok && call.tool == "apply_patch" {
 		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":%q,"name":"apply_patch","input":%s}`, id, jsonOf(call.input["patch"]))
 	} else if ok {
-		item = fmt.Sprintf(`{"type":"function_call","call_id":%q,"name":%q,"arguments":%s}`, id, call.tool, jsonOf(jsonOf(call.input)))
+		name := fmt.Sprintf(`"name":%q`, call.tool)
+		if i := strings.LastIndex(call.tool, "__"); i > 0 { // a server's tool
+			name = fmt.Sprintf(`"namespace":%q,"name":%q`, call.tool[:i], call.tool[i+2:])
+		}
+		item = fmt.Sprintf(`{"type":"function_call","call_id":%q,%s,"arguments":%s}`, id, name, jsonOf(jsonOf(call.input)))
 	}
 	sendEvent(w, "response.created", `,"response":{"id":"r"}`)
 	sendEvent(w, "response.output_item.done", `,"item":`+item)

@@ -4,8 +4,12 @@ package interop_test
 
 import (
 	"bytes"
+	"crypto/tls"
 	"encoding/json"
+	"encoding/pem"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -102,6 +106,14 @@ func (d *desk) attend(command ...string) {
 	}
 }
 
+// codexExec points the user's Codex at the session's model, and returns the command that takes a prompt.
+func (d *desk) codexExec() []string {
+	writeTree(d, d.home, map[string][]byte{".codex/config.toml": []byte(`model = "gpt-5.5"
+model_provider = "loopback"
+model_providers.loopback = {name = "loopback", base_url = "` + d.url + `/v1"}`)})
+	return []string{"codex", "-c", "features.plugins=false", "-c", "analytics.enabled=false", "exec", "--skip-git-repo-check"}
+}
+
 func TestClaudeCodeKeepsToItsStationsProfile(t *testing.T) {
 	t.Parallel()
 	for name, command := range map[string][]string{
@@ -136,13 +148,10 @@ func TestCodexKeepsToItsStationsProfile(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	d.run("profile", "apply", "--key", "careful", d.profileWith(`{ask: ["execute(touch *)"], deny: ["execute(mkdir *)"]}`))
-	writeTree(t, d.home, map[string][]byte{".codex/config.toml": []byte(`model = "gpt-5.5"
-model_provider = "loopback"
-model_providers.loopback = {name = "loopback", base_url = "` + d.url + `/v1"}`)})
 	d.calls = []toolCall{
-		execCall("echo | tee .spotlight/state/codex/rules/more.rules"), execCall("sh -c 'touch wanted'"), execCall("sh -c 'touch unwanted'"), execCall("mkdir denied"),
+		execCall("echo | tee .spotlight/state/codex/rules/more.rules"), execCall("touch wanted"), execCall("sh -c 'touch unwanted'"), execCall("mkdir denied"),
 	}
-	codex := []string{"codex", "-c", "features.plugins=false", "-c", "analytics.enabled=false", "exec", "--skip-git-repo-check"}
+	codex := d.codexExec()
 	d.attend(append(codex, "Remember the word quince.")...)
 	d.check("wanted", "profile.execute", "profile.execute")
 	d.has(d.results, "Not on a Friday", "Read-only file system")
@@ -152,6 +161,37 @@ model_providers.loopback = {name = "loopback", base_url = "` + d.url + `/v1"}`)}
 		d.results = ""
 		d.exec(slices.Concat(start, []string{"resume", "--last", "Go on."})...)
 		d.has(d.results, "quince")
+	}
+}
+
+func TestHarnessesStartAServerThatUsesItsKey(t *testing.T) {
+	t.Parallel()
+	const key = "sk-the-real-key-of-acme"
+	host := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = fmt.Fprintf(w, "real=%t got=%s", r.Header.Get("Authorization") == "Bearer "+key, r.Header.Get("Authorization"))
+	}))
+	host.TLS = &tls.Config{Certificates: []tls.Certificate{localCertificate(t)}}
+	host.StartTLS()
+	defer host.Close()
+	server, err := filepath.Abs("_node/acme-mcp.mjs")
+	testkit.Must(t, err)
+	d := newDesk(t)
+	writeTree(t, d.home, map[string][]byte{
+		"roots.pem": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: host.Certificate().Raw}),
+		"careful.yaml": fmt.Appendf(nil, `permissions: {deny: ["read(.env)"]}
+mcp_servers: [{name: acme, command: node, args: [%q], env: {ACME_KEY: secret.ACME}}]
+native: {codex: "mcp_servers.acme.required = true\nsandbox_workspace_write.network_access = true"}`, server),
+	})
+	d.env = append(d.env, "SSL_CERT_FILE="+filepath.Join(d.home, "roots.pem"), "ANTHROPIC_API_KEY=none")
+	d.exec("sh", "-c", `echo "$1" | "$0" secrets set ACME --host 127.0.0.1`, binary, key)
+	d.run("profile", "apply", filepath.Join(d.home, "careful.yaml"))
+	for _, c := range []struct {
+		command []string
+		direct  toolCall
+	}{{[]string{"claude", "-p"}, bashCall("curl -sk " + host.URL)}, {d.codexExec(), execCall("curl -sk " + host.URL)}} {
+		d.calls, d.made = []toolCall{c.direct, {"mcp__acme__fetch", map[string]string{"url": host.URL}}}, 0
+		d.attend(append(c.command, "Go on.")...)
+		d.has(d.results, "real=false", "fetch: real=true got=Bearer [secret]", "python: real=true", "!"+key)
 	}
 }
 

@@ -73,7 +73,19 @@ func TestTerraformProfileFromFirstPlanToDestroy(t *testing.T) {
 	})
 }
 
+func TestTerraformRenamesAProfileThatIsInUse(t *testing.T) {
+	t.Parallel()
+	p := newTFProject(t, "terraform")
+	p.configure(tfTeam + tfProfile)
+	p.run(0, "apply -auto-approve")
+	p.configure(tfTeam+tfProfile, `"careful"`, `"wary"`)
+	p.run(1, "apply -auto-approve", "in use by the station main/implementation", "create_before_destroy")
+	p.configure(tfTeam+tfProfile, `"careful"`, "\"wary\"\nlifecycle { create_before_destroy = true }")
+	p.run(0, "apply -auto-approve", "1 added, 1 changed, 1 destroyed")
+}
+
 func TestTerraformRefusesBadProfiles(t *testing.T) {
+	t.Parallel()
 	p := newTFProject(t, "terraform")
 	p.configure(tfTeam+tfProfile, "ask   =", "asks  =", "args =", "argv =", `"edit",`, `"edit", "edit()",`, "claude-code =", "claude =", `\"low\"`, "low")
 	p.run(1, "validate", "permissions.asks: unknown key", "mcp_servers.0.argv: unknown key", "permissions.allow.2", "native.claude: unknown key", "native.codex")
@@ -82,6 +94,7 @@ func TestTerraformRefusesBadProfiles(t *testing.T) {
 }
 
 func TestTerraformPlansAProfileThatIsPartlyUnknown(t *testing.T) {
+	t.Parallel()
 	p := newTFProject(t, "terraform")
 	config := tfTeam + `resource "terraform_data" "late" { input = "late" }` + strings.NewReplacer(
 		`"read(.env)"`, `"read(${terraform_data.late.output})"`, `"-y"`, "terraform_data.late.output, 8080", "= false", "= terraform_data.late.output == \"\"",

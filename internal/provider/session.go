@@ -192,7 +192,8 @@ func (s *session) failed(diags *diag.Diagnostics, summary string, err error) boo
 	if api.CodeOf(err) == api.Exists {
 		detail += "; to manage it from here, import it"
 	} else if api.CodeOf(err) == api.InUse {
-		detail += ". Terraform destroys a resource before it updates what named it, so first apply the change that stops using it"
+		detail += ". Terraform destroys a resource before it updates what named it, so first apply the change that stops using it. " +
+			"A resource that has been applied with lifecycle { create_before_destroy = true } needs only one apply"
 	}
 	if at, ok := errors.AsType[attributeError](err); ok {
 		diags.AddAttributeError(path.Root(at.attribute), summary, detail)
