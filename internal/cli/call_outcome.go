@@ -77,8 +77,8 @@ func conclude(v *view, call *api.Call) error {
 	case api.Done:
 		if call.IsAsk() {
 			note(v.Err, "", call.DecidedBy+" approved the request, and the agent may go on.")
-			return writeStanding(v.Out, call)
-		} else if call.Tool == api.RelayTool {
+		}
+		if call.IsAsk() || call.Tool == api.RelayTool {
 			return writeStanding(v.Out, call)
 		} else if call.Answer == nil {
 			note(v.Err, "", "The call is done. It only read, so its answer went to its caller and was not kept.")

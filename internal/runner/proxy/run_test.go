@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -130,6 +131,7 @@ func (u *user) run(input string, args ...string) (stdout, stderr string) {
 // serve starts a server that may reach the host, and signs the user in there.
 func (u *user) serve(host string) {
 	cmd := u.command("serve", "--listen", "127.0.0.1:0", "--allow-host", host)
+	cmd.Env = append(slices.Clone(cmd.Env), "SPOTLIGHT_DATABASE="+testkit.Postgres(u, u.dir), "SPOTLIGHT_KEY="+strings.Repeat("ab", 32))
 	pipe, err := cmd.StdoutPipe()
 	testkit.Must(u, err)
 	cmd.Stderr = cmd.Stdout

@@ -125,11 +125,17 @@ func (s *server) relays() handler {
 
 // noteRelayed journals where a key went. The query, the headers and the bodies are the server's own affair.
 func (s *server) noteRelayed(ctx context.Context, by api.Caller, asked api.Relayed, answer *http.Response, failure error) {
-	call := api.Call{Tool: api.RelayTool, State: api.Done, Decision: api.Allowed}
-	if failure == nil {
-		call.Status = answer.StatusCode
-	} else if call.State, call.Problem = api.Failed, failure.Error(); api.CodeOf(failure) == api.NotAllowed {
+	call := api.Call{Tool: api.RelayTool, State: api.Failed, Decision: api.Allowed}
+	switch {
+	case failure == nil:
+		call.State, call.Status = api.Done, answer.StatusCode
+	case slices.Contains([]api.Code{api.NotAllowed, api.BadRequest, api.TooLarge}, api.CodeOf(failure)):
 		call.Decision = api.Refused
+	case asked.Method != http.MethodGet && asked.Method != http.MethodHead: // the host may have acted on it
+		call.State = api.Unknown
+	}
+	if failure != nil {
+		call.Problem = failure.Error()
 	}
 	target, _, _ := strings.Cut(asked.URL, "?")
 	call.Inputs = api.Object{{Name: "server", Value: api.Quote(asked.Server)}, {Name: "method", Value: api.Quote(asked.Method)}, {Name: "url", Value: api.Quote(target)}}.JSON()
