@@ -177,7 +177,10 @@ func TestAServerOfARunUsesAKeyThatIsNowhereInTheRun(t *testing.T) {
 			u.env = append(u.env, "ACME="+value, "ACME_KEY="+value, "OLD_HEADER=Bearer "+value)
 			fetched, found := u.run("", "run", "--station", "desk", "--", "agent", bound.URL, other.URL)
 			testkit.Equal(t, fetched, strings.Repeat("200 real=true got=Bearer [secret]\n200 real=false got=Bearer STAND-IN\n", 3))
-			testkit.Holds(t, found, "ACME, ACME_KEY, OLD_HEADER", "NODE_USE_ENV_PROXY=1", "spotlight.db", "spotlight-roots-", "BEGIN CERTIFICATE")
+			testkit.Holds(t, found, "ACME, ACME_KEY, OLD_HEADER", "NODE_USE_ENV_PROXY=1", "spotlight-roots-", "BEGIN CERTIFICATE")
+			if mode == "embedded" {
+				testkit.Holds(t, found, "spotlight.db")
+			}
 			for _, secret := range []string{value, "PRIVATE KEY"} {
 				testkit.Equal(t, strings.Contains(found, secret), false)
 			}
