@@ -51,7 +51,7 @@ type value struct {
 func NewRequest(set *toolspec.Set, tool *toolspec.Tool, inputs document.Node, header http.Header) (*wire.Request, error) {
 	base, err := url.Parse(tool.HTTP.BaseURL)
 	if err != nil || base.Host == "" {
-		return nil, errors.New("the description names no host for this call; set baseUrl in the definition, or use --base-url")
+		return nil, errors.New("the description names no host for this call; set baseUrl in the definition, or apply it with --base-url")
 	}
 	b := &builder{Request: &wire.Request{Method: tool.HTTP.Method, URL: base, Header: header}, set: set, tool: tool, inputs: inputs, path: map[string]value{}}
 	for name, n := range inputs.Members() {

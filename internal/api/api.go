@@ -93,6 +93,8 @@ type Applied struct {
 	Changes  Changes `json:"changes"`
 	// MissingSecrets names those that its calls need and that are not set.
 	MissingSecrets []string `json:"missingSecrets,omitempty"`
+	// Hostless counts the tools that cannot be called, since nothing names their host.
+	Hostless int `json:"hostless,omitzero"`
 	// Unconnected says that the caller's calls need an account to be connected.
 	Unconnected bool `json:"unconnected,omitzero"`
 	// AwaitsConnection says that the source answered 401, and has no tools until an account is connected.

@@ -223,6 +223,9 @@ func writeRemarks(w *bytes.Buffer, applied *api.Applied, bare string) {
 	} else if applied.Unconnected {
 		note(w, yellow, "warning: calls to "+id+" need an account that is not connected; run: spotlight connect "+id)
 	}
+	if applied.Hostless > 0 {
+		note(w, yellow, "warning: "+count(applied.Hostless, "tool", "tools")+" of "+id+" cannot be called, since the source names no host; apply it with --base-url URL")
+	}
 	for _, name := range applied.MissingSecrets {
 		note(w, yellow, "warning: calls to "+id+" need a secret that is not set; run: spotlight secrets set "+name+" --host HOST")
 	}

@@ -66,22 +66,6 @@ func addIntegrationCommand(root *cobra.Command, args []string, streams Streams) 
 	root.AddCommand(cmd)
 }
 
-func unknownWord(root *cobra.Command, word string, applied []api.Integration) error {
-	var ids []string
-	for _, i := range applied {
-		ids = append(ids, i.Integration)
-		root.AddCommand(&cobra.Command{Use: i.Integration, Run: func(*cobra.Command, []string) {}})
-	}
-	root.SuggestionsMinimumDistance = 2
-	hint := ""
-	if near := root.SuggestionsFor(word); len(near) > 0 {
-		hint = "; did you mean " + strings.Join(near, " or ") + "?"
-	} else if len(ids) > 0 {
-		hint = "; the integrations are " + joinAnd(ids)
-	}
-	return &usageOf{root.Name(), usageError("%q is neither a command nor an integration that has been applied%s", word, hint)}
-}
-
 func runIntegration(v *view, cmd *cobra.Command, id string) error {
 	if len(v.args) == 0 || v.args[0] == "--help" || v.args[0] == "-h" {
 		return integrationHelp(v, id)

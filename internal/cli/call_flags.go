@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"io"
 	"slices"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -133,18 +130,10 @@ func (p *callParser) standsAlone(in *toolspec.Input) bool {
 
 func (p *callParser) unknown(flag string) error {
 	inputs, _ := flaggedInputs(p.tool) // they have been read once
-	squash := strings.NewReplacer("-", "", "_", "")
-	distance := func(name string) int {
-		return levenshtein.ComputeDistance(squash.Replace(strings.ToLower(flag)), squash.Replace(strings.ToLower(name)))
-	}
 	for name := range p.tool.Pinned {
-		if distance(name) == 0 {
+		if spellingGap(flag, name) == 0 {
 			return usageError("%s is pinned by the definition, and cannot be given", name)
 		}
 	}
-	hint := ""
-	if near := slices.MinFunc(flagNames(inputs), func(a, b string) int { return cmp.Compare(distance(a), distance(b)) }); distance(near) <= min(2, len(flag)/2) {
-		hint = "; did you mean --" + near + "?"
-	}
-	return usageError("%s has no flag --%s%s", p.tool.Name, flag, hint)
+	return usageError("%s has no flag --%s%s", p.tool.Name, flag, suggest(flag, "--", flagNames(inputs)))
 }

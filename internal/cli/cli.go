@@ -84,13 +84,20 @@ After apply, call a tool with: spotlight INTEGRATION TOOL [--INPUT VALUE]...`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(mcpCommand(streams), rulesCommand(streams))
-	root.AddCommand(generateCommand(streams), toolsCommand(streams), diffCommand(streams), applyCommand(streams),
-		integrationsCommand(streams), secretsCommand(streams), inboxCommand(streams), callsCommand(streams), journalCommand(streams))
-	root.AddCommand(serveCommand(streams), runCommand(streams), stationsCommand(streams), peopleCommand(streams), tokensCommand(streams))
-	root.AddCommand(changesCommand(streams), hooksCommand(streams))
-	root.AddCommand(connectCommand(streams))
-	root.AddCommand(profileCommand(streams))
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	section("Make and review tools:", generateCommand(streams), toolsCommand(streams), diffCommand(streams))
+	section("Set up the workspace:", applyCommand(streams), integrationsCommand(streams), secretsCommand(streams),
+		connectCommand(streams), hooksCommand(streams), changesCommand(streams))
+	section("Decide and follow calls:", inboxCommand(streams), callsCommand(streams), journalCommand(streams), rulesCommand(streams))
+	section("Give tools to agents:", stationsCommand(streams), runCommand(streams), mcpCommand(streams), profileCommand(streams))
+	section("Serve a team:", serveCommand(streams), peopleCommand(streams), tokensCommand(streams))
+	root.SetFlagErrorFunc(explainFlag)
 	addIntegrationCommand(root, args, streams)
 	root.SetArgs(args)
 	root.SetIn(streams.In)

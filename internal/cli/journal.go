@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -53,17 +55,25 @@ A DECISION is allowed, approved, edited, dismissed or refused.`,
 	})
 }
 
+// parseSpan reads a duration, or a number of days such as 7d.
+func parseSpan(text string) (time.Duration, error) {
+	days, inDays := strings.CutSuffix(text, "d")
+	if !inDays {
+		return time.ParseDuration(text)
+	}
+	hours, err := time.ParseDuration(days + "h")
+	if hours.Abs() > math.MaxInt64/24 {
+		return 0, strconv.ErrRange
+	}
+	return 24 * hours, err
+}
+
 func parseSince(text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	if ago, err := time.ParseDuration(text); err == nil {
+	if ago, err := parseSpan(text); err == nil {
 		return time.Now().Add(-ago), nil
-	}
-	if days, inDays := strings.CutSuffix(text, "d"); inDays {
-		if ago, err := time.ParseDuration(days + "h"); err == nil {
-			return time.Now().Add(-24 * ago), nil
-		}
 	}
 	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly} {
 		if at, err := time.ParseInLocation(layout, text, time.Local); err == nil {

@@ -2,9 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -41,6 +44,9 @@ The first start prints the owner's sign-in link. The log goes to standard error.
 			if service.Relist < 0 {
 				return usageError("--relist takes a time such as 10m, or 0 for never")
 			}
+			if _, _, err := net.SplitHostPort(service.Listen); err != nil {
+				return usageError("--listen takes a host and a port, such as %s, not %q", defaultAddress, service.Listen)
+			}
 			service.MaxBody, service.Log = int64(maxBody)<<20, slog.New(slog.NewJSONHandler(streams.Err, nil))
 			service.Ready = func(url, link string) {
 				text := "Serving at " + url + "\n"
@@ -50,7 +56,11 @@ The first start prints the owner's sign-in link. The log goes to standard error.
 				}
 				_, _ = fmt.Fprint(streams.Out, text) // it serves all the same
 			}
-			return workspace.FromEnvironment().Serve(cmd.Context(), service)
+			err := workspace.FromEnvironment().Serve(cmd.Context(), service)
+			if errors.Is(err, syscall.EADDRINUSE) {
+				return fmt.Errorf("%w; stop what is there, or give --listen another port", err)
+			}
+			return err
 		}),
 	}
 	cmd.PersistentFlags().StringVar(&service.Database, "database", "", "a PostgreSQL `URL`, or "+databaseVariable+" (default: SQLite in SPOTLIGHT_HOME)")
@@ -74,6 +84,9 @@ The first start prints the owner's sign-in link. The log goes to standard error.
 				link, err := owner.Link(cmd.Context(), append(args, api.Owner)[0])
 				if err != nil {
 					return "", err
+				}
+				if service.PublicURL == "" {
+					note(streams.Err, dim, "This is for a server at "+defaultAddress+". For one elsewhere, give its --url.")
 				}
 				return signInLink(service.PublicURL, link), nil
 			}),

@@ -25,13 +25,17 @@ func createTokenCommand(streams Streams) *cobra.Command {
 	cmd := &cobra.Command{Use: "create --scope SCOPE...", Short: "Print a new token of your own, with no more than you have", Args: cobra.NoArgs}
 	scopes := scopeFlag(cmd)
 	cmd.Flags().StringVar(&asked.Name, "name", "", "a `NAME` that says what it is for")
-	life := cmd.Flags().Duration("expires", 0, "end it after a `TIME`, such as 720h (default: never)")
+	life := cmd.Flags().String("expires", "", "end it after a `TIME`, such as 12h or 30d (default: never)")
 	cmd.RunE = running(func(cmd *cobra.Command, _ []string) (err error) {
 		if asked.Scopes, err = scopes(); err != nil {
 			return err
 		}
 		if cmd.Flags().Changed("expires") {
-			asked.ExpiresAt = time.Now().Add(*life)
+			span, err := parseSpan(*life)
+			if err != nil {
+				return usageError("--expires takes a time such as 12h or 30d, not %q", *life)
+			}
+			asked.ExpiresAt = time.Now().Add(span)
 		}
 		return withWorkspace(cmd.Context(), nil, func(client *api.Client) error {
 			token, err := client.CreateToken(cmd.Context(), asked)

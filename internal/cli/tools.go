@@ -51,8 +51,7 @@ func toolsCommand(streams Streams) *cobra.Command {
 		Example: `  spotlight tools list --integration petstore
   spotlight tools search remove a pet
   spotlight tools describe delete-pet --from openapi.yaml`,
-		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return errors.New("give one of list, search and describe") },
+		RunE: needsCommand,
 	}
 	cmd.AddCommand(listCommand(streams), searchCommand(streams), describeCommand(streams))
 	return cmd

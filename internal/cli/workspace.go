@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"io"
 	"strings"
 	"time"
@@ -70,14 +69,7 @@ func show[T any](v *view, result T, draw func(s *screen)) error {
 
 // group returns a command that only holds others.
 func group(use, short, example string, commands ...*cobra.Command) *cobra.Command {
-	var names []string
-	for _, cmd := range commands {
-		names = append(names, cmd.Name())
-	}
-	cmd := &cobra.Command{
-		Use: use, Short: short, Example: example, Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return errors.New("give one of " + joinAnd(names)) },
-	}
+	cmd := &cobra.Command{Use: use, Short: short, Example: example, RunE: needsCommand}
 	cmd.AddCommand(commands...)
 	return cmd
 }

@@ -101,5 +101,9 @@ func (x *Index) Unmatched(p Pattern) string {
 	if p.plain != "" {
 		meant = p.plain
 	}
-	return `"` + p.Text + `" matches no operation` + Suggest(meant, slices.Compact(known))
+	hint := Suggest(meant, slices.Compact(known))
+	if hint == "" && p.Exact() && slices.ContainsFunc(known, func(name string) bool { return strings.Contains(name, meant) }) {
+		hint = `; did you mean "*` + meant + `*"?`
+	}
+	return `"` + p.Text + `" matches no operation` + hint
 }

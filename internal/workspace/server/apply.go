@@ -114,6 +114,11 @@ func (s *server) keep(ctx context.Context, r request, a *api.Apply, ring vault.R
 			applied.MissingSecrets = append(applied.MissingSecrets, name)
 		}
 	}
+	for i := range set.Tools {
+		if t := &set.Tools[i]; t.Does == "" && t.Address().Origin == "" {
+			applied.Hostless++
+		}
+	}
 	tools, err := store.ToolRows(set.Tools)
 	if err != nil {
 		return nil, err
