@@ -7,7 +7,6 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/naming"
 )
 
@@ -79,7 +78,7 @@ func (g grouper) isCommand(f *ast.FieldDefinition) bool {
 		return false
 	}
 	verb, _, _ := strings.Cut(naming.Kebab(f.Name), "-")
-	return approvaldefaults.LooksLikeAWrite(verb) && !hasAnySuffix(result.Name, "Edge", "Connection")
+	return naming.LooksLikeAWrite(verb) && !hasAnySuffix(result.Name, "Edge", "Connection")
 }
 
 func hasArguments(f *ast.FieldDefinition) bool { return len(f.Arguments) > 0 }

@@ -203,7 +203,7 @@ func (a *adjuster) renaming(operation int, name string) []string {
 func (a *adjuster) pin(tool *toolspec.Tool, in source.Input, s setting) {
 	plain := *in.Schema.Resolved()
 	plain.Description = "" // so that tools share one checker
-	text := schema.Write(inputObject([]source.Input{{Name: "value", Schema: &plain}}), toolspec.DefaultSchemaBytes).JSON
+	text := schema.Write(inputObject([]source.Input{{Name: "value", Schema: &plain}}), schema.DefaultBytes).JSON
 	fits := func(v []byte) error { return a.set.Check(text, slices.Concat([]byte(`{"value":`), v, []byte("}"))) }
 	value := json.RawMessage(s.value)
 	err := fits(value)

@@ -84,7 +84,7 @@ func (c *checker) checkSchema(path []string, in Input) {
 		c.fail(path, "must be a JSON Schema object")
 		return
 	}
-	for _, broken := range schema.Write(s, toolspec.DefaultSchemaBytes).Broken {
+	for _, broken := range schema.Write(s, schema.DefaultBytes).Broken {
 		c.fail(path, "%s", broken.Message)
 	}
 	var typed struct{ Type json.RawMessage }

@@ -53,6 +53,7 @@ const (
 
 // Parse reads and checks a definition, in JSON or YAML. The error is a
 // [*DefinitionError] with every problem, or a [*SourceError] for bad syntax.
+// [Open] and [Read] take a bare description too.
 func Parse(data []byte) (*Definition, error) {
 	const name = "definition"
 	text, err := document.Text(name, []byte(string(data))) // the tree keeps this copy, so data stays the caller's
@@ -62,6 +63,9 @@ func Parse(data []byte) (*Definition, error) {
 	doc, err := document.Parse(context.Background(), name, nil, text, Limits{}.orDefault().document())
 	if err != nil {
 		return nil, public(err)
+	}
+	if kind := kindOf(doc.Root()); kind != "" && !looksLikeDefinition(doc.Root()) {
+		return nil, refusal([]Problem{{File: name, Message: "this is a description; give it as the " + string(kind) + ".document of a definition"}})
 	}
 	return decodeDefinition(doc)
 }

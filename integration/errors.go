@@ -6,6 +6,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/decode"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/egress"
+	"github.com/spotlight-tools/spotlight/internal/naming"
 )
 
 // Causes to test for with [errors.Is].
@@ -14,8 +15,8 @@ var (
 	ErrLimit = document.ErrLimit
 	// ErrNotAllowed marks a host or file that the [Options] keep out of reach.
 	ErrNotAllowed = egress.ErrNotAllowed
-	// ErrNoTool marks a call to a tool that the set does not hold.
-	ErrNoTool = errors.New("no tool")
+	// ErrNoTool marks a [*toolspec.UnknownToolError].
+	ErrNoTool = naming.ErrNoTool
 	// ErrNoSecret marks a secret or token that is not stored.
 	ErrNoSecret = errors.New("it is not set")
 	// ErrWaits marks a call that was not sent, because no one has approved it.

@@ -58,7 +58,7 @@ func ExampleOpen() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	set, err := integration.Generate(ctx, src.Definition, opts)
+	set, err := src.Generate(ctx, opts)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -76,7 +76,7 @@ func ExamplePrepare() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	set, err := integration.Generate(ctx, src.Definition, opts)
+	set, err := src.Generate(ctx, opts)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -83,7 +83,7 @@ func (g *generator) addHandWritten() error {
 			g.set.Warnings = append(g.set.Warnings, toolspec.Warning{Code: toolspec.UnboundAction, Tool: name, Message: fmt.Sprintf(
 				"no action is named %q, so the embedding program must supply it%s", written.Does, naming.Suggest(written.Does, slices.Collect(maps.Keys(g.def.Actions))))})
 		}
-		result := schema.Write(inputObject(g.handWrittenInputs(name, written)), toolspec.DefaultSchemaBytes)
+		result := schema.Write(inputObject(g.handWrittenInputs(name, written)), schema.DefaultBytes)
 		tool.InputSchema, tool.Cut = result.JSON, result.Cut
 		g.set.Tools = append(g.set.Tools, tool)
 	}

@@ -112,13 +112,9 @@ func (c *Call) against(set *toolspec.Set) (*prepared, error) {
 }
 
 func prepare(set *toolspec.Set, name string, inputs json.RawMessage) (*prepared, error) {
-	tool := set.Tool(name)
-	if tool == nil {
-		var names []string
-		for i := range set.Tools {
-			names = append(names, set.Tools[i].Name)
-		}
-		return nil, fmt.Errorf("%w named %q in %s%s", ErrNoTool, name, set.Integration, naming.Suggest(strings.TrimPrefix(name, set.Integration+"."), names))
+	tool, err := set.Find(name)
+	if err != nil {
+		return nil, err
 	}
 	if len(bytes.TrimSpace(inputs)) == 0 {
 		inputs = json.RawMessage("{}")
@@ -200,7 +196,7 @@ func newRequest(set *toolspec.Set, tool *toolspec.Tool, inputs json.RawMessage, 
 	}
 	endpoint, err := url.Parse(tool.Endpoint())
 	if err != nil || endpoint.Host == "" {
-		return nil, errors.New("nothing says where this call goes; set url in the definition, or use --base-url")
+		return nil, errors.New("nothing says where this call goes; set url in the definition, or apply it with --base-url")
 	}
 	req := &wire.Request{Method: http.MethodPost, URL: endpoint, Header: header}
 	if tool.MCP != nil {

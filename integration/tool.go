@@ -67,7 +67,7 @@ func (g *generator) build(o *outcome) {
 			return
 		}
 	}
-	written := schema.Write(inputObject(inputs), cmp.Or(g.block.rules.SchemaBytes, toolspec.DefaultSchemaBytes))
+	written := schema.Write(inputObject(inputs), cmp.Or(g.block.rules.SchemaBytes, schema.DefaultBytes))
 	tool.InputSchema, tool.Cut, tool.Description = written.JSON, written.Cut, describe(op, draft)
 	draft.Bind(tool, places)
 	o.tool = tool
@@ -144,7 +144,7 @@ func advice(op *source.Operation, tool *toolspec.Tool, inputs []source.Input, ov
 		if last := op.Path[strings.LastIndexByte(op.Path, '/')+1:]; name == "" && !strings.Contains(last, "{") {
 			name = last
 		}
-		if approvaldefaults.LooksLikeAWrite(naming.Kebab(name)) {
+		if naming.LooksLikeAWrite(naming.Kebab(name)) {
 			warnings = append(warnings, toolspec.Warning{Code: toolspec.LooksLikeAWrite, Message: fmt.Sprintf(
 				"%s runs without asking, but is named like a write. If it changes data, add under tools.approval: {%s: {because: It changes data.}}", label(op), tool.Name)})
 		}

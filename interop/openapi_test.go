@@ -30,7 +30,7 @@ func TestEverySchemaCompiles(t *testing.T) {
 			if _, again := seen.LoadOrStore(sha256.Sum256(schema), true); again {
 				return
 			}
-			if _, err := toolspec.NewChecker(schema); err != nil || len(schema) > toolspec.DefaultSchemaBytes {
+			if _, err := toolspec.NewChecker(schema); err != nil || len(schema) > 32768 {
 				t.Errorf("%s: %s: %d bytes: %v", path, tools[i].Name, len(schema), err)
 			}
 		})

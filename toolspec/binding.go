@@ -28,6 +28,12 @@ const (
 	InCookie      Location = "cookie"
 	InBody        Location = "body" // one property of it
 	InWholeBody   Location = "whole-body"
+
+	InVariable  Location = "variable"  // of a GraphQL operation
+	InSelection Location = "selection" // in place of its default one
+
+	InMCPArgument Location = "argument"
+	InMCPOthers   Location = "other-arguments" // an object of those that the server does not name
 )
 
 // Place is where an input goes, and how it is written there.

@@ -81,7 +81,7 @@ type compiled struct {
 // NewSet returns an empty set. Like one from [ParseSet], it compiles each schema
 // once, on first use; a Set that is made another way compiles on every call.
 func NewSet(integration, name string) *Set {
-	return &Set{FormatVersion: FormatVersion, Integration: integration, Name: name, Tools: []Tool{}, Warnings: []Warning{}, cache: &cache{}}
+	return &Set{FormatVersion: formatVersion, Integration: integration, Name: name, Tools: []Tool{}, Warnings: []Warning{}, cache: &cache{}}
 }
 
 func (s *Set) compiled(schema json.RawMessage) *compiled {

@@ -82,8 +82,8 @@ func ParseSet(data []byte) (*Set, error) {
 	s := Set{cache: &cache{}}
 	err := json.Unmarshal(data, &s)
 	switch {
-	case s.FormatVersion > FormatVersion:
-		return nil, fmt.Errorf("this tool set has format version %d, and this release reads up to %d; upgrade Spotlight", s.FormatVersion, FormatVersion)
+	case s.FormatVersion > formatVersion:
+		return nil, fmt.Errorf("this tool set has format version %d, and this release reads up to %d; upgrade Spotlight", s.FormatVersion, formatVersion)
 	case err != nil:
 		return nil, fmt.Errorf("not a valid tool set: %w", err)
 	case s.FormatVersion < 1 || s.Integration == "":

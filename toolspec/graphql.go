@@ -30,12 +30,3 @@ type GraphQLPage struct {
 	// instead when the call gives the cursor "before", and not "after".
 	Backward string `json:"backward,omitempty"`
 }
-
-// The locations of a GraphQL request.
-const (
-	InVariable  Location = "variable"
-	InSelection Location = "selection" // in place of the default one
-)
-
-// Subscription is the code of a GraphQL subscription, which is passed over.
-const Subscription Code = "subscription"

@@ -28,16 +28,3 @@ type MCPAnnotations struct {
 	Idempotent  *bool  `json:"idempotentHint,omitzero"`
 	OpenWorld   *bool  `json:"openWorldHint,omitzero"`
 }
-
-// The locations in a call to an MCP server.
-const (
-	InMCPArgument Location = "argument"
-	// InMCPOthers is an object, each of whose members is an argument that the server does not name.
-	InMCPOthers Location = "other-arguments"
-)
-
-// The codes that only an MCP server's list gives. docs/mcp.md says what to do about each.
-const (
-	PartialList  Code = "partial-list"
-	RepeatedTool Code = "repeated-tool"
-)

@@ -11,7 +11,8 @@ import (
 // UnknownToolError says that a name leads to no tool, or to more than one.
 type UnknownToolError struct {
 	Name string
-	// Nearest lists the IDs of the tools that may have been meant, the likeliest first.
+	// Nearest lists the tools that may have been meant, the likeliest first: by ID
+	// from [Find], and by name from [Set.Find].
 	Nearest []string
 	// Shared says that several integrations have a tool of this name.
 	Shared bool
@@ -26,6 +27,21 @@ func (e *UnknownToolError) Error() string {
 		return text
 	}
 	return text + "; did you mean " + strings.Join(e.Nearest, " or ") + "?"
+}
+
+// Unwrap returns integration.ErrNoTool.
+func (e *UnknownToolError) Unwrap() error { return naming.ErrNoTool }
+
+// Find is [Set.Tool] with an [*UnknownToolError] in place of nil.
+func (s *Set) Find(name string) (*Tool, error) {
+	if t := s.Tool(name); t != nil {
+		return t, nil
+	}
+	names := make([]string, len(s.Tools))
+	for i := range s.Tools {
+		names[i] = s.Tools[i].Name
+	}
+	return nil, &UnknownToolError{Name: name, Nearest: naming.Nearest(strings.TrimPrefix(name, s.Integration+"."), names, 1)}
 }
 
 // Find returns the tool with that ID, or the only one with that name. Otherwise

@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// FormatVersion is the version of a Set's JSON form.
-const FormatVersion = 1
+// formatVersion is the version of a Set's JSON form.
+const formatVersion = 1
 
 // Set is the tools of one integration.
 type Set struct {

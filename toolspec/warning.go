@@ -22,7 +22,8 @@ type Warning struct {
 // Code is the kind of a Warning. Codes are stable.
 type Code string
 
-// The codes. docs/mapping.md says what to do about each.
+// The codes. docs/mapping.md says what to do about each, and docs/graphql.md and
+// docs/mcp.md about the last three.
 const (
 	TakesIntent       Code = "takes-intent"
 	Unreadable        Code = "unreadable"
@@ -35,6 +36,9 @@ const (
 	DroppedParameter  Code = "dropped-parameter"
 	UnboundAction     Code = "unbound-action"
 	RepeatedKey       Code = "repeated-key"
+	Subscription      Code = "subscription"
+	PartialList       Code = "partial-list"
+	RepeatedTool      Code = "repeated-tool"
 )
 
 // SortWarnings puts warnings in a Set's order: by code, tool, place and message.

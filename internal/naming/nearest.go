@@ -2,11 +2,15 @@ package naming
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 )
+
+// ErrNoTool marks a name that leads to no tool.
+var ErrNoTool = errors.New("no such tool")
 
 // Nearest returns up to most candidates that name could be a misspelling of,
 // the closest first. Letter case is ignored.

@@ -9,6 +9,9 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/naming"
 )
 
+// DefaultBytes is the size past which an input schema is cut, unless a definition gives another.
+const DefaultBytes = 32768
+
 // Written is one tool's input schema.
 type Written struct {
 	JSON   []byte

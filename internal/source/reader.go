@@ -150,6 +150,9 @@ func (r *Reader) open(name string) ([]byte, error) {
 		return nil, fmt.Errorf("%w: no local file may be read here", egress.ErrNotAllowed)
 	}
 	file, err := r.Files.Open(name)
+	if errors.Is(err, fs.ErrInvalid) && !fs.ValidPath(name) {
+		return nil, fmt.Errorf("%w: a path must be relative to the files that may be read, and stay among them", egress.ErrNotAllowed)
+	}
 	if err != nil {
 		return nil, withoutPath(err)
 	}

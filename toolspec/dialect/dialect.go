@@ -70,7 +70,7 @@ type Tool struct {
 // input, intent, for the agent's own sentence.
 func New(set *toolspec.Set, format Format) (*List, error) {
 	if _, known := providerOf(format); !known {
-		return nil, fmt.Errorf("there is no format named %q", format)
+		return nil, fmt.Errorf("there is no format named %q; they are %v", format, []Format{MCP, OpenAI, OpenAIStrict, Anthropic, Gemini})
 	}
 	l := &List{Tools: make([]Tool, len(set.Tools)), set: set, format: format}
 	faults := make([]error, len(set.Tools))

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/toolspec"
 	"github.com/spotlight-tools/spotlight/toolspec/dialect"
 )
@@ -98,7 +99,7 @@ func TestIntent(t *testing.T) {
 				t.Errorf("%s: %s gives %v", format, arguments, err)
 			}
 		}
-		if _, err := list.Read("owm", nil); !errors.Is(err, dialect.ErrUnknownTool) || !strings.Contains(err.Error(), "own") {
+		if _, err := list.Read("owm", nil); !errors.Is(err, integration.ErrNoTool) || !strings.Contains(err.Error(), "own") {
 			t.Errorf("%s: got %v", format, err)
 		}
 	}
@@ -190,7 +191,7 @@ func TestReferencesNeverExplode(t *testing.T) {
 	} {
 		for _, format := range formats {
 			list := listOf(t, format, taking(`{"$ref":"#/$defs/d0"}`, doubling(60, shape)))
-			if size := len(list.Tools[0].Schema); size > toolspec.DefaultSchemaBytes {
+			if size := len(list.Tools[0].Schema); size > 32768 {
 				t.Errorf("%s makes %d bytes of %s", format, size, shape)
 			}
 		}

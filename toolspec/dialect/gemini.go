@@ -7,7 +7,6 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/naming"
 	"github.com/spotlight-tools/spotlight/internal/schema"
-	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // geminiLevels keeps a schema, with its alternatives, inside Gemini's 32 levels.
@@ -28,7 +27,7 @@ type gemini struct {
 // writeGemini returns the deepest schema that fits, and the settings that made it.
 // size is that of the schema which root was read from.
 func writeGemini(root *form, size int) ([]byte, *gemini) {
-	g := &gemini{budget: max(toolspec.DefaultSchemaBytes, size*3/2), levels: geminiLevels, keys: map[*form][]string{}}
+	g := &gemini{budget: max(schema.DefaultBytes, size*3/2), levels: geminiLevels, keys: map[*form][]string{}}
 	if len(root.fields) == 0 {
 		return nil, g
 	}

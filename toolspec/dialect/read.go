@@ -12,13 +12,9 @@ import (
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/document"
-	"github.com/spotlight-tools/spotlight/internal/naming"
 	"github.com/spotlight-tools/spotlight/internal/schema"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
-
-// ErrUnknownTool marks a call to a tool that is not in the list.
-var ErrUnknownTool = errors.New("there is no such tool")
 
 // Call is a model's call, in the tool's own terms.
 type Call struct {
@@ -31,16 +27,12 @@ type Call struct {
 }
 
 // Read maps the arguments of a model's call back to the tool's inputs, and checks
-// them. The error is [ErrUnknownTool] or a [*toolspec.InputError], and its text is
-// fit to give the model as the call's result.
+// them. The error is a [*toolspec.UnknownToolError] or a [*toolspec.InputError], and
+// its text is fit to give the model as the call's result.
 func (l *List) Read(name string, arguments json.RawMessage) (*Call, error) {
-	tool := l.set.Tool(name)
-	if tool == nil {
-		names := make([]string, len(l.set.Tools))
-		for i := range names {
-			names[i] = l.set.Tools[i].Name
-		}
-		return nil, fmt.Errorf("%w as %q%s", ErrUnknownTool, name, naming.Suggest(name, names))
+	tool, err := l.set.Find(name)
+	if err != nil {
+		return nil, err
 	}
 	if text := strings.TrimSpace(string(arguments)); text == "" || text == "null" {
 		arguments = json.RawMessage("{}")

@@ -1,4 +1,4 @@
-package approvaldefaults
+package naming
 
 import "strings"
 

@@ -1,0 +1,48 @@
+package toolspec
+
+// Auth says how calls are authorised. It names credentials, and never holds one.
+type Auth struct {
+	// Secrets lists stored secrets, each as secret.NAME.
+	Secrets []string `json:"secrets,omitempty"`
+	// OAuth2 sends the connected account's token.
+	OAuth2 *AuthOAuth2 `json:"oauth2,omitzero"`
+}
+
+// AuthOAuth2 asks for an OAuth token on each call.
+type AuthOAuth2 struct {
+	// Connection must be true: the token is that of the integration's connection.
+	Connection bool `json:"connection"`
+}
+
+// Connection says whose account an integration's calls use.
+type Connection struct {
+	// Holder is team (the default) or requester, which needs oauth2.
+	Holder string `json:"holder,omitempty"`
+	// OAuth2 says where people sign in.
+	OAuth2 *OAuth2 `json:"oauth2,omitzero"`
+}
+
+// Personal reports whether each person's calls use their own account. c may be nil.
+func (c *Connection) Personal() bool { return c != nil && c.Holder == "requester" }
+
+// OAuth2 locates an authorization server.
+type OAuth2 struct {
+	// Discover finds it from what an MCP server publishes.
+	Discover bool `json:"discover,omitzero"`
+	// Authorize is the URL of the authorization endpoint.
+	Authorize string `json:"authorize,omitempty"`
+	// Token is the URL of the token endpoint.
+	Token string `json:"token,omitempty"`
+	// Registration is the URL of the endpoint that registers clients.
+	Registration string `json:"registration,omitempty"`
+	// Resource is the RFC 8707 resource that tokens are asked for.
+	Resource string `json:"resource,omitempty"`
+	// Scopes lists the scopes to ask for.
+	Scopes []string `json:"scopes,omitempty"`
+	// ClientID names a client that is registered already.
+	ClientID string `json:"clientId,omitempty"`
+	// ClientSecret names that client's secret, as secret.NAME. It must be bound to the token endpoint's host.
+	ClientSecret string `json:"clientSecret,omitempty"`
+	// ClientDocument is the https URL of a client ID document, for an authorization server that takes one.
+	ClientDocument string `json:"clientDocument,omitempty"`
+}
