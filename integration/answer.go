@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spotlight-tools/spotlight/internal/redact"
+	"github.com/spotlight-tools/spotlight/internal/wire"
 )
 
 // Answer is what an API said, with secrets redacted.
@@ -26,7 +27,7 @@ var binaryType = regexp.MustCompile(`^(image|audio|video|font|model)/|octet-stre
 
 // IsText reports whether Body can be shown as it is. Anything else is a file.
 func (a *Answer) IsText() bool {
-	mediaType, _, _ := strings.Cut(strings.ToLower(a.ContentType), ";")
+	mediaType := wire.Essence(a.ContentType)
 	labelledBinary := binaryType.MatchString(mediaType) && !strings.HasSuffix(mediaType, "+xml") && !strings.HasSuffix(mediaType, "+json")
 	return len(a.Body) == 0 || !labelledBinary && utf8.Valid(a.Body) && bytes.IndexByte(a.Body, 0) < 0
 }

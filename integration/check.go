@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/decode"
 	"github.com/spotlight-tools/spotlight/internal/egress"
@@ -140,9 +142,9 @@ func (c *checker) checkHeaders(path []string, headers map[string]string) {
 	seen := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		switch at, lower := under(path, name), strings.ToLower(name); {
-		case !egress.ValidHeaderName(name):
+		case !httpguts.ValidHeaderFieldName(name):
 			c.fail(at, "is not a name that a header can have")
-		case !egress.ValidHeaderValue(headers[name]):
+		case !httpguts.ValidHeaderFieldValue(headers[name]):
 			c.fail(at, "must not hold a line break or another control character")
 		case egress.OwnedHeader(name):
 			c.fail(at, "is set by the HTTP client, and cannot be fixed")

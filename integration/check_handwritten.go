@@ -8,10 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/action"
 	"github.com/spotlight-tools/spotlight/internal/document"
-	"github.com/spotlight-tools/spotlight/internal/egress"
 	"github.com/spotlight-tools/spotlight/internal/naming"
 	"github.com/spotlight-tools/spotlight/internal/schema"
 	"github.com/spotlight-tools/spotlight/internal/wire"
@@ -131,7 +132,7 @@ func (c *checker) checkRequest(path []string, r *toolspec.Request) []use {
 		}
 	}
 
-	if !egress.ValidHeaderName(r.Method) {
+	if !httpguts.ValidHeaderFieldName(r.Method) {
 		c.fail(under(path, "method"), "must be an HTTP method, such as GET or POST")
 	}
 	if origin, _, err := action.Origin(r.URL); err != nil {

@@ -2,7 +2,6 @@ package integration
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/spotlight-tools/spotlight/internal/egress"
 	"github.com/spotlight-tools/spotlight/internal/redact"
-	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // Secret is a credential, with the hosts that it may go to.
@@ -57,9 +57,9 @@ func (s Secret) Check() error {
 			return errors.New("a host is a name, name:port or *.domain, without a scheme or path")
 		case b.Header != "" && b.Query != "":
 			return errors.New("a secret goes in a header or in a query parameter, not in both")
-		case b.Header != "" && (!egress.ValidHeaderName(b.Header) || egress.OwnedHeader(b.Header)):
+		case b.Header != "" && (!httpguts.ValidHeaderFieldName(b.Header) || egress.OwnedHeader(b.Header)):
 			return fmt.Errorf("%q is not a header that a secret can go in", b.Header)
-		case b.Query == "" && !egress.ValidHeaderValue(b.Prefix+s.Value):
+		case b.Query == "" && !httpguts.ValidHeaderFieldValue(b.Prefix+s.Value):
 			return errors.New("a header cannot hold a line break or another control character")
 		}
 	}
@@ -103,109 +103,6 @@ func (r Request) Masked(secrets ...Secret) Request {
 // Redact returns text with [secret] in place of each value: raw, percent-encoded,
 // JSON-escaped or in base64.
 func Redact(text []byte, values ...string) []byte { return redact.New(values...).Bytes(text) }
-
-// CheckSecrets returns the error that [Send] would for a credential that is
-// missing or bound elsewhere, so that a host need not hold a call that must fail.
-func CheckSecrets(ctx context.Context, set *toolspec.Set, call *Call, opts Options) error {
-	p, err := call.against(set)
-	if err == nil {
-		_, err = opts.callKeys(ctx, set, p)
-	}
-	return err
-}
-
-// keys are the credentials for one origin, and the values to redact.
-type keys struct {
-	credentials []egress.Credential
-	values      []string
-}
-
-func (o *Options) lookUp(ctx context.Context, reference string) (Secret, error) {
-	name := strings.TrimPrefix(reference, "secret.")
-	s, err := Secret{}, ErrNoSecret
-	if o.Secret != nil {
-		s, err = o.Secret(ctx, name)
-	}
-	if err == nil {
-		err = s.Check()
-	}
-	if err != nil {
-		return s, fmt.Errorf("the secret %s: %w", name, err)
-	}
-	return s, nil
-}
-
-// callKeys finds every credential that a call names.
-func (o *Options) callKeys(ctx context.Context, set *toolspec.Set, p *prepared) (keys, error) {
-	var k keys
-	auth, u := p.tool.Auth, p.request.URL
-	if auth == nil || u == nil || len(auth.Secrets) == 0 && auth.OAuth2 == nil {
-		return k, nil
-	}
-	for _, reference := range auth.Secrets {
-		s, err := o.lookUp(ctx, reference)
-		if errors.Is(err, ErrNoSecret) {
-			return k, fmt.Errorf("%w; this call to %s needs it", err, u.Host)
-		} else if err != nil {
-			return k, err
-		}
-		bound := s.credentials(u)
-		if bound == nil {
-			var hosts []string
-			for _, b := range s.Bindings {
-				hosts = append(hosts, b.Host)
-			}
-			return k, fmt.Errorf("%w: the secret %s is bound to %s, and this call goes to %s", ErrNotAllowed, strings.TrimPrefix(reference, "secret."), strings.Join(hosts, " and "), u.Host)
-		}
-		k = keys{append(k.credentials, bound...), append(k.values, s.Value)}
-	}
-	if !egress.Confidential(u) {
-		return k, fmt.Errorf("%w: a credential goes only over HTTPS or to loopback, and this call is plain HTTP to %s", ErrNotAllowed, u.Host)
-	}
-	if auth.OAuth2 == nil {
-		return k, nil
-	}
-	// An OpenAPI operation's host may be one that only the description names.
-	if origin, err := url.Parse(set.TokenOrigin); p.tool.HTTP != nil && (err != nil || !egress.SameOrigin(origin, u)) {
-		return k, fmt.Errorf("%w: the OAuth token goes only to the origin of baseUrl or url, and this call goes to %s", ErrNotAllowed, u.Host)
-	}
-	return k, o.addToken(ctx, &k)
-}
-
-func (o *Options) addToken(ctx context.Context, k *keys) error {
-	if o.Token == nil {
-		return fmt.Errorf("the OAuth token: %w; connect an account first", ErrNoSecret)
-	}
-	token, err := o.Token(ctx)
-	if err != nil {
-		return fmt.Errorf("the OAuth token: %w", err)
-	}
-	k.credentials, k.values = append(k.credentials, egress.Credential{Header: "Authorization", Value: "Bearer " + token}), append(k.values, token)
-	return nil
-}
-
-// readKeys finds the credentials for reading a source at u. A public description
-// needs none, so one that is missing or bound elsewhere is passed over.
-func (o *Options) readKeys(ctx context.Context, auth *toolspec.Auth, u *url.URL) (keys, error) {
-	var k keys
-	if auth == nil || u == nil || !egress.Confidential(u) {
-		return k, nil
-	}
-	for _, reference := range auth.Secrets {
-		switch s, err := o.lookUp(ctx, reference); {
-		case err == nil && s.credentials(u) != nil:
-			k = keys{append(k.credentials, s.credentials(u)...), append(k.values, s.Value)}
-		case err != nil && !errors.Is(err, ErrNoSecret):
-			return k, err
-		}
-	}
-	if auth.OAuth2 != nil {
-		if err := o.addToken(ctx, &k); !errors.Is(err, ErrNoSecret) {
-			return k, err
-		}
-	}
-	return k, nil
-}
 
 // A redactedError has a secret's spellings removed from its message. It answers
 // errors.Is as its cause does, and does not hand the cause out.

@@ -10,8 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/spotlight-tools/spotlight/internal/document"
-	"github.com/spotlight-tools/spotlight/internal/egress"
 )
 
 // From 2026-07-28 a property's x-mcp-header asks for its value to be repeated in
@@ -29,7 +30,7 @@ func mirrored(root document.Node) (map[string][]string, error) {
 			if mark := property.Get("x-mcp-header"); mark.Given() {
 				name := http.CanonicalHeaderKey(strings.Clone(mark.Text()))
 				switch {
-				case mark.Kind() != document.String || !egress.ValidHeaderName(name):
+				case mark.Kind() != document.String || !httpguts.ValidHeaderFieldName(name):
 					return fmt.Errorf("the x-mcp-header of %q is not a name that a header can have", key)
 				case found[name] != nil:
 					return fmt.Errorf("the x-mcp-header of %q is another property's too", key)

@@ -11,6 +11,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/schema"
 	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/internal/wire"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -42,7 +43,7 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 		}
 	case toolspec.TextBody:
 		if object.Types&^schema.Null != schema.String {
-			note := "The body, as " + essence(c.mediaType) + " text."
+			note := "The body, as " + wire.Essence(c.mediaType) + " text."
 			if shape := d.schemas.Shape(c.media.schema); shape != "" {
 				note += " It holds " + shape
 			}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/egress"
@@ -23,7 +25,7 @@ func (d *description) draft(op *operation) *source.Draft {
 	for _, p := range op.parameters {
 		switch {
 		case p.In == openapi3.ParameterInPath, d.withheld(op, p):
-		case p.In == openapi3.ParameterInHeader && !egress.ValidHeaderName(p.Name):
+		case p.In == openapi3.ParameterInHeader && !httpguts.ValidHeaderFieldName(p.Name):
 			op.drop(p.Name, "is a header whose name HTTP cannot carry")
 		default:
 			inputs = append(inputs, d.parameterInput(p))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/schema"
+	"github.com/spotlight-tools/spotlight/internal/wire"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -16,14 +17,8 @@ const (
 	bytesType     = "application/octet-stream"
 )
 
-// essence returns a media type without its parameters, in lowercase.
-func essence(mediaType string) string {
-	name, _, _ := strings.Cut(mediaType, ";")
-	return strings.ToLower(strings.TrimSpace(name))
-}
-
 func kindOf(mediaType string) toolspec.BodyKind {
-	name := essence(mediaType)
+	name := wire.Essence(mediaType)
 	major, minor, _ := strings.Cut(name, "/")
 	last := minor[strings.LastIndexAny(minor, "+.-")+1:]
 	switch {
@@ -57,7 +52,7 @@ func (d *description) chooseMedia(body *requestBody) choice {
 		switch kind := kindOf(m.mediaType); {
 		case kind == toolspec.JSONBody && !strings.Contains(m.mediaType, "*"):
 			order := 0
-			if essence(m.mediaType) != jsonType {
+			if wire.Essence(m.mediaType) != jsonType {
 				order++
 			}
 			if m.schema.Given() { // only a schema gives inputs
@@ -77,7 +72,7 @@ func (d *description) chooseMedia(body *requestBody) choice {
 	} else {
 		c.schema = d.fileSchemas.Read(m.schema)
 	}
-	name, resolved := essence(m.mediaType), c.schema.Resolved()
+	name, resolved := wire.Essence(m.mediaType), c.schema.Resolved()
 	switch wildcard := strings.Contains(name, "*") || !strings.Contains(name, "/"); {
 	case c.kind == toolspec.JSONBody && d.swagger && resolved.IsBinary():
 		// "consumes" is often the whole API's default, and no JSON is made of raw bytes.

@@ -9,9 +9,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/document"
-	"github.com/spotlight-tools/spotlight/internal/egress"
 	"github.com/spotlight-tools/spotlight/internal/naming"
 	"github.com/spotlight-tools/spotlight/internal/parallel"
 	"github.com/spotlight-tools/spotlight/internal/source"
@@ -155,7 +156,7 @@ func (d *description) listOperation(item *pathItem, e entry) source.Operation {
 		err = fmt.Errorf("it is %s, where an object should be", n.Kind())
 	case len(item.path) > maxPath:
 		err = fmt.Errorf("its path is longer than %d bytes, which servers refuse", maxPath)
-	case !egress.ValidHeaderName(e.method): // both are HTTP tokens
+	case !httpguts.ValidHeaderFieldName(e.method): // both are HTTP tokens
 		err = errors.New("its method is not one that HTTP can carry")
 	}
 	id := strings.TrimSpace(cmp.Or(e.node.Get("operationId").Text(), n.Get("operationId").Text()))

@@ -12,6 +12,8 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/egress"
@@ -104,7 +106,7 @@ func asContent(mediaType string, n document.Node) string {
 	if kindOf(mediaType) == toolspec.JSONBody {
 		return string(n.AppendJSON(nil))
 	}
-	return wire.Text(n)
+	return n.Spelled()
 }
 
 func (v value) pairs(escape wire.Escaper, reserved string) []wire.Pair {
@@ -182,7 +184,7 @@ func (b *builder) addQueryString(v value) error {
 	case kindOf(v.ContentType) == toolspec.FormBody && v.node.Kind() == document.Object:
 		return b.addQuery(v, wire.Style{Explode: true, Escape: wire.Escape}.Pairs("", v.node))
 	case kindOf(v.ContentType) == toolspec.FormBody:
-		text = wire.Keeping(queryReserved + "&+")(wire.Text(v.node))
+		text = wire.Keeping(queryReserved + "&+")(v.node.Spelled())
 		given, _ := url.ParseQuery(text) // it is escaped, so it parses
 		for name := range given {
 			if err := b.checkNames(v, []wire.Pair{{Name: name}}); err != nil {
@@ -206,7 +208,7 @@ func (b *builder) addHeader(v value) error {
 	switch {
 	case !v.node.Given():
 		return nil
-	case !egress.ValidHeaderValue(text):
+	case !httpguts.ValidHeaderFieldValue(text):
 		return wire.Misfit(v.input, "a header cannot hold a line break or another control character")
 	}
 	if b.Header.Set(v.Name, text); !strings.EqualFold(v.Name, "Cookie") {
@@ -228,7 +230,7 @@ func (b *builder) addCookies(v value) error {
 	}
 	pairs := v.pairs(escape, "/:@!$'()*=?+&")
 	for _, p := range pairs {
-		if !egress.ValidHeaderValue(p.Value) || strings.Contains(p.Value, ";") {
+		if !httpguts.ValidHeaderFieldValue(p.Value) || strings.Contains(p.Value, ";") {
 			return wire.Misfit(v.input, "a cookie cannot hold a semicolon or a control character")
 		}
 		b.cookies = append(b.cookies, wire.Keeping("!#$&'*+^`|[]")(p.Name)+"="+p.Value)
@@ -256,7 +258,7 @@ func (b *builder) fillURL() error {
 		case p.inQuery && p.variable && !given:
 			query.WriteString(unfilled)
 		case p.inQuery && p.variable:
-			query.WriteString(wire.Escape(wire.Text(v.node)))
+			query.WriteString(wire.Escape(v.node.Spelled()))
 		case p.inQuery:
 			query.WriteString(wire.Keeping(queryReserved + "&+")(p.text))
 		case p.variable && !v.node.Given():

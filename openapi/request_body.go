@@ -64,7 +64,7 @@ func (b *builder) fillBody() error {
 	case body.Kind == toolspec.MultipartBody:
 		return wire.Misfit(b.whole.input, "a multipart body needs an object, with a member for each field")
 	default:
-		b.SetBody(body.MediaType, wire.Text(whole))
+		b.SetBody(body.MediaType, whole.Spelled())
 	}
 	return nil
 }
@@ -72,7 +72,7 @@ func (b *builder) fillBody() error {
 // chooseType keeps a file's own media type if the API takes it.
 func chooseType(given string, accepted []string, otherwise string) string {
 	if slices.ContainsFunc(accepted, func(pattern string) bool {
-		matches, _ := path.Match(essence(pattern), essence(given))
+		matches, _ := path.Match(wire.Essence(pattern), wire.Essence(given))
 		return matches
 	}) {
 		return given

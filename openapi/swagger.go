@@ -7,6 +7,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/wire"
 )
 
 // Styles that kin-openapi has no name for.
@@ -57,7 +58,7 @@ func (d *description) takeSwaggerBody(op *operation, n document.Node) {
 
 	form := media{mediaType: formType, encoding: map[string]*openapi3.Encoding{}}
 	lists := func(mediaType string) bool {
-		return slices.ContainsFunc(consumes, func(c string) bool { return essence(c) == mediaType })
+		return slices.ContainsFunc(consumes, func(c string) bool { return wire.Essence(c) == mediaType })
 	}
 	multipart := lists(multipartType) && !lists(formType)
 	for _, p := range taken {

@@ -143,11 +143,11 @@ func (d *inputDiff) rules(name, of string, old, now Input) {
 		case keyword == "additionalProperties" && was.Kind() == document.Object && is.Kind() == document.Object:
 			d.members(name, was, is)
 		default:
-			tell(tightens(keyword, was, is), "has another "+keyword+of, spelled(was), spelled(is))
+			tell(tightens(keyword, was, is), "has another "+keyword+of, was.Spelled(), is.Spelled())
 		}
 	}
 	if was, is := old.keyword("anyOf"), now.keyword("anyOf"); narrowsChoice(was, is, now) {
-		tell(true, "has another choice of alternatives"+of, spelled(was), spelled(is))
+		tell(true, "has another choice of alternatives"+of, was.Spelled(), is.Spelled())
 	}
 }
 
@@ -174,13 +174,6 @@ func (d *inputDiff) members(name string, was, is document.Node) {
 		now.resolve()
 		d.input(strings.TrimPrefix(name+".*", "."), false, old, now)
 	}
-}
-
-func spelled(value document.Node) string {
-	if value.Kind() < document.Array {
-		return value.Text()
-	}
-	return string(value.AppendJSON(nil))
 }
 
 // object returns the first schema that gives the input fields.

@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/spotlight-tools/spotlight/internal/document"
-	"github.com/spotlight-tools/spotlight/internal/egress"
 	"github.com/spotlight-tools/spotlight/internal/wire"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -85,7 +86,7 @@ func (f *filler) text(t Template, literal, value wire.Escaper) string {
 		if p.Input == "" {
 			b.WriteString(literal(p.Text))
 		} else {
-			b.WriteString(value(wire.Text(f.inputs.Get(p.Input))))
+			b.WriteString(value(f.inputs.Get(p.Input).Spelled()))
 		}
 	}
 	return b.String()
@@ -108,7 +109,7 @@ func (f *filler) header(header http.Header, name string, t Template) {
 		return
 	}
 	for _, p := range t {
-		if p.Input != "" && !egress.ValidHeaderValue(wire.Text(f.inputs.Get(p.Input))) {
+		if p.Input != "" && !httpguts.ValidHeaderFieldValue(f.inputs.Get(p.Input).Spelled()) {
 			f.fail(wire.Misfit(p.Input, "a header cannot hold a line break or another control character"))
 		}
 	}
@@ -168,7 +169,7 @@ func (f *filler) body(req *wire.Request, template []byte) {
 	if body.Kind() == document.Missing {
 		return
 	}
-	mediaType, _, _ := strings.Cut(strings.ToLower(req.Header.Get("Content-Type")), ";")
+	mediaType := wire.Essence(req.Header.Get("Content-Type"))
 	form := strings.HasPrefix(mediaType, "application/x-www-form-urlencoded")
 	written, _ := wire.Parse("the action", template) // tree has parsed it
 	t := f.parse(written.Text())
@@ -186,7 +187,7 @@ func (f *filler) body(req *wire.Request, template []byte) {
 	case inText && (strings.Contains(mediaType, "xml") || strings.Contains(mediaType, "html")):
 		text = f.text(t, wire.Verbatim, html.EscapeString)
 	case mediaType != "" && !strings.Contains(mediaType, "json"):
-		text = wire.Text(body)
+		text = body.Spelled()
 	}
 	req.SetBody("application/json", text)
 }

@@ -138,3 +138,11 @@ func Finite(json string) (float64, bool) {
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// Spelled returns a scalar as its text, and anything else as JSON.
+func (n Node) Spelled() string {
+	if n.Kind() >= Array {
+		return string(n.AppendJSON(nil))
+	}
+	return n.Text()
+}

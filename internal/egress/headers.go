@@ -2,15 +2,7 @@ package egress
 
 import (
 	"strings"
-
-	"golang.org/x/net/http/httpguts"
 )
-
-// ValidHeaderName reports whether name is an HTTP token.
-func ValidHeaderName(name string) bool { return httpguts.ValidHeaderFieldName(name) }
-
-// ValidHeaderValue reports whether value is free of line breaks and other controls.
-func ValidHeaderValue(value string) bool { return httpguts.ValidHeaderFieldValue(value) }
 
 // OwnedHeader reports whether a header is the transport's to set.
 func OwnedHeader(name string) bool {

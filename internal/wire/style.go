@@ -34,7 +34,7 @@ func (s Style) Pairs(name string, n document.Node) []Pair {
 	case n.Kind() == document.Object && s.Explode:
 		for key, value := range n.Members() {
 			if value.Kind() == document.Object { // no style says how, so it goes as JSON
-				pairs = append(pairs, Pair{key, s.Escape(Text(value))})
+				pairs = append(pairs, Pair{key, s.Escape(value.Spelled())})
 			} else {
 				pairs = append(pairs, s.Pairs(key, value)...)
 			}
@@ -108,16 +108,16 @@ func (s Style) flat(n document.Node, between string) []string {
 	var parts []string
 	for item := range n.Items() {
 		if item.Given() {
-			parts = append(parts, s.Escape(Text(item)))
+			parts = append(parts, s.Escape(item.Spelled()))
 		}
 	}
 	for key, value := range n.Members() {
 		switch {
 		case !value.Given():
 		case between == "":
-			parts = append(parts, s.Escape(key), s.Escape(Text(value)))
+			parts = append(parts, s.Escape(key), s.Escape(value.Spelled()))
 		default:
-			parts = append(parts, s.Escape(key)+between+s.Escape(Text(value)))
+			parts = append(parts, s.Escape(key)+between+s.Escape(value.Spelled()))
 		}
 	}
 	return parts

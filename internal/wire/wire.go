@@ -49,14 +49,6 @@ func Misfit(input, format string, args ...any) error {
 	return &toolspec.InputError{Problems: []string{input + ": " + fmt.Sprintf(format, args...)}}
 }
 
-// Text returns a scalar as it is written in a URL or a form, and anything else as JSON.
-func Text(n document.Node) string {
-	if n.Kind() >= document.Array {
-		return string(n.AppendJSON(nil))
-	}
-	return n.Text()
-}
-
 // An Escaper percent-encodes text for one place in a request.
 type Escaper func(string) string
 
@@ -96,4 +88,10 @@ func CheckSegments(input, escaped string) error {
 		}
 	}
 	return nil
+}
+
+// Essence returns a media type without its parameters, in lowercase.
+func Essence(mediaType string) string {
+	name, _, _ := strings.Cut(mediaType, ";")
+	return strings.ToLower(strings.TrimSpace(name))
 }
