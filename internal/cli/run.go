@@ -68,6 +68,11 @@ that match now, so one that an API adds later is not offered unasked.`,
 		if err != nil {
 			return err
 		}
+		if station.Profile != "" {
+			if _, err := v.Profile(v.ctx, station.Profile); api.CodeOf(err) == api.NotFound {
+				note(v.Err, yellow, "warning: its runs are refused until the profile "+station.Profile+" is stored; run: spotlight profile apply FILE")
+			}
+		}
 		return show(v, stored, func(s *screen) {
 			s.paragraph(0, "", "The station "+stored.Key+" has "+strings.TrimSuffix(count(len(stored.Tools), "tool", "tools")+": "+someOf(stored.Tools, 20), ": ")+".")
 		})
@@ -75,7 +80,7 @@ that match now, so one that an API adds later is not offered unasked.`,
 	flags := set.Flags()
 	flags.StringArrayVar(&station.Tools, "tool", nil, "offer the tools that match this `PATTERN`; can be repeated")
 	flags.StringVar(&station.Name, "name", "", "the `NAME` that people see")
-	flags.StringVar(&station.Harness, "harness", "", "the `HARNESS` that works there")
+	flags.StringVar(&station.Harness, "harness", "", "the `HARNESS` that works there, as a label for people")
 	flags.StringVar(&station.Profile, "profile", "", "the `KEY` of its profile")
 	remove := onWorkspace(&cobra.Command{Use: "remove KEY", Short: "Remove a station", Args: oneArgument("KEY")}, streams, func(v *view) error {
 		return showRemoved(v, "the station", v.RemoveStation(v.ctx, line, v.args[0]))

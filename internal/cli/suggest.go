@@ -34,6 +34,9 @@ func suggest(word, prefix string, names []string) string {
 }
 
 func explainFlag(cmd *cobra.Command, err error) error {
+	if cmd.HasParent() && cmd.HasSubCommands() && cmd.Args == nil { // the flag is of the command that was meant
+		return needsCommand(cmd, cmd.Flags().Args())
+	}
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok {
 		return err
