@@ -5,9 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"net/http"
+	"net/http/httptest"
 
 	"github.com/spotlight-tools/spotlight/fixtures"
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/openapi"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 func ExampleGenerate() {
@@ -92,4 +96,31 @@ func ExamplePrepare() {
 	// DELETE https://eu.petstore.example/v3/pets/7
 	// It deletes a pet for good.
 	// the call waits for a person's approval
+}
+
+func ExampleSend() {
+	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = fmt.Fprint(w, r.Method, " ", r.URL.Path, " with ", r.Header.Get("X-Api-Key"))
+	}))
+	defer api.Close()
+	description, _ := fixtures.FS.ReadFile("petstore.yaml")
+	def := &integration.Definition{Integration: "petstore", OpenAPI: &openapi.Settings{
+		Document: string(description),
+		BaseURL:  api.URL,
+		Auth:     &toolspec.Auth{Secrets: []string{"secret.PETSTORE_KEY"}},
+		Tools:    toolspec.Rules{Include: []string{"*-pet"}},
+	}}
+	ctx, opts := context.Background(), integration.Options{
+		AllowHosts: []string{"127.0.0.1"},
+		Secret: func(context.Context, string) (integration.Secret, error) {
+			return integration.Secret{Value: "pk_8f14e45f", Bindings: []integration.Binding{{Host: "127.0.0.1", Header: "X-Api-Key"}}}, nil
+		},
+	}
+	set, _ := integration.Generate(ctx, def, opts)
+	call, _ := integration.Prepare(set, "delete-pet", []byte(`{"petId": 7}`))
+
+	opts.Approved = call.Digest // once a person has seen call.Request, and agreed
+	answer, _ := integration.Send(ctx, set, call, opts)
+	fmt.Println(string(answer.Body))
+	// Output: DELETE /pets/7 with [secret]
 }

@@ -36,7 +36,8 @@ type guide struct {
 	owner          *api.Client
 }
 
-func followGuide(t *testing.T) *guide {
+// readSteps takes the sh blocks of a page, and has them use free ports.
+func readSteps(t *testing.T, page string) *guide {
 	g := &guide{t: t, dir: t.TempDir()}
 	free := func() string {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -44,8 +45,10 @@ func followGuide(t *testing.T) *guide {
 		defer func() { _ = listener.Close() }()
 		return listener.Addr().String()
 	}
-	server := free()
-	local := strings.NewReplacer("127.0.0.1:4242", free(), "127.0.0.1:7768", server, "apply examples/refunds", "apply "+g.dir)
+	server, standIn := free(), free()
+	g.url = "http://" + server
+	local := strings.NewReplacer("127.0.0.1:4242", standIn, "/standin\n", "/standin -listen "+standIn+"\n",
+		"127.0.0.1:7768", server, "apply examples/refunds", "apply "+g.dir)
 	text := func(path string) string {
 		data, err := os.ReadFile(path)
 		testkit.Must(t, err)
@@ -61,16 +64,21 @@ func followGuide(t *testing.T) *guide {
 	testkit.Must(t, err)
 	g.env = append(os.Environ(), "GUIDE="+g.dir, "SPOTLIGHT_HOME="+g.dir+"/person", "MCP_CATALOG_PATH="+g.dir+"/catalog.json",
 		"PATH="+strings.Join([]string{g.dir, filepath.Dir(binary), programs, os.Getenv("PATH")}, ":"))
-	for _, block := range regexp.MustCompile("(?ms)^```sh\n(.*?)^```").FindAllStringSubmatch(text("../docs/guide.md"), -1) {
+	for _, block := range regexp.MustCompile("(?ms)^```sh\n(.*?)^```").FindAllStringSubmatch(text(page), -1) {
 		g.steps = append(g.steps, block[1])
 	}
+	return g
+}
 
+func followGuide(t *testing.T) *guide {
+	g := readSteps(t, "../docs/guide.md")
 	g.start("standin", g.steps[0], "listening")
 	g.link = g.start("serve", g.steps[1], `http\S+code=\S+`)
-	g.sh(g.steps[2] + `printf %s "$SPOTLIGHT_TOKEN" >"$GUIDE/token"`)
-	token := text(filepath.Join(g.dir, "token"))
-	g.url, g.steps = "http://"+server, g.steps[3:]
+	g.sh(g.steps[2] + `printf %s "$SPOTLIGHT_TOKEN" >"$GUIDE/token.log"`)
+	token := g.output("token")
+	g.steps = g.steps[3:]
 	g.env = append(g.env, "SPOTLIGHT_URL="+g.url, "SPOTLIGHT_TOKEN="+token)
+	var err error
 	g.owner, err = api.Remote(g.url, token)
 	testkit.Must(t, err)
 	return g
@@ -129,6 +137,18 @@ func (g *guide) refunds() string {
 }
 
 const guideRefund = "refund amount=4200&charge=ch_1002\n"
+
+func TestReadmeCalls(t *testing.T) {
+	g := readSteps(t, "../README.md")
+	testkit.Equal(t, len(g.steps), 4)
+	g.start("standin", strings.TrimPrefix(g.steps[1], "go install ./cmd/spotlight\n"), "listening")
+	said := g.start("caller", g.steps[2], `(?s).*calls wait \w+`)
+	testkit.Holds(t, said, "Order 7731")
+	testkit.Equal(t, g.refunds(), "")
+	id := regexp.MustCompile(`calls wait (\w+)`).FindStringSubmatch(said)[1]
+	testkit.Holds(t, g.sh(strings.ReplaceAll(g.steps[3], " ID ", " "+id+" ")), "It was paid twice.", "succeeded")
+	testkit.Equal(t, g.refunds(), guideRefund)
+}
 
 func TestGuide(t *testing.T) {
 	g := followGuide(t)
