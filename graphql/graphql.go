@@ -14,9 +14,6 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// MaxDepth is the most that [Settings.Depth] can be.
-const MaxDepth = 5
-
 const defaultDepth = 2
 
 // Settings is the graphql block of a definition.
@@ -54,7 +51,7 @@ type loader struct {
 	selector *selector
 }
 
-// Load lists a schema's operations. It is the generator's way in.
+// Load lists a schema's operations. It serves integration.Generate alone.
 func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, error) {
 	name, doc, err := readSchema(ctx, s, r)
 	if err != nil {

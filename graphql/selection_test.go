@@ -165,7 +165,7 @@ func TestRandomSchemasGiveValidDocuments(t *testing.T) {
 		for _, name := range objects {
 			sdl += "\ntype " + name + one(" { | implements I { id: ID | implements I { id: ID! ") + fields() + "}"
 		}
-		generate(t, graphql.Settings{Document: sdl, Depth: 1 + random.IntN(graphql.MaxDepth)})
+		generate(t, graphql.Settings{Document: sdl, Depth: 1 + random.IntN(5)})
 	}
 }
 

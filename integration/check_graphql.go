@@ -8,9 +8,11 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
+
+// deepestSelection is the most that graphql.depth can be.
+const deepestSelection = 5
 
 func (c *checker) checkGraphQL() {
 	s, path := c.def.GraphQL, []string{"graphql"}
@@ -32,8 +34,8 @@ func (c *checker) checkGraphQL() {
 	}
 	// Zero stands for the default in Go, but is a mistake where it was written.
 	written := c.def.written.Get("graphql").Get("depth").Text()
-	if s.Depth < 0 || s.Depth > graphql.MaxDepth || s.Depth == 0 && written == "0" {
-		c.fail(under(path, "depth"), "must be from 1 to %d, not %d", graphql.MaxDepth, s.Depth)
+	if s.Depth < 0 || s.Depth > deepestSelection || s.Depth == 0 && written == "0" {
+		c.fail(under(path, "depth"), "must be from 1 to %d, not %d", deepestSelection, s.Depth)
 	}
 	for name, schema := range s.Scalars {
 		c.checkScalar(under(path, "scalars", name), schema)

@@ -173,7 +173,7 @@ func TestGraphQLAtTheLeastAndMostDepth(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, depth := range []int{1, graphql.MaxDepth} {
+		for _, depth := range []int{1, 5} {
 			for _, tool := range generate(t, path, func(d *integration.Definition) { d.GraphQL.Depth = depth }).Tools {
 				if _, faults := gqlparser.LoadQueryWithRules(schema, tool.GraphQL.Document, nil); len(faults) > 0 || len(tool.GraphQL.Document) > 16<<10 {
 					t.Errorf("%s at depth %d: %s has %d bytes: %v", path, depth, tool.Name, len(tool.GraphQL.Document), faults)

@@ -53,7 +53,7 @@ func (e *SignInError) Error() string {
 // Unwrap returns the refusal, with its status.
 func (e *SignInError) Unwrap() error { return &egress.StatusError{Status: http.StatusUnauthorized} }
 
-// Load lists a server's tools. It is the generator's way in.
+// Load lists a server's tools. It serves integration.Generate alone.
 func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, error) {
 	read := readSaved
 	if s.File == "" && s.Document == "" {

@@ -15,6 +15,9 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
+// otherFields is the key in a body's Fields that stands for each field which has no entry.
+const otherFields = "*"
+
 // bodyInputs adds the body's inputs to the parameters'.
 func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspec.Body, []source.Input) {
 	c := d.chooseMedia(op.body)
@@ -154,10 +157,10 @@ func fieldEncodings(c choice) map[string]toolspec.Encoding {
 	if c.kind == toolspec.MultipartBody {
 		others := c.schema.Resolved().Additional
 		if others != nil && others.TakesFile() {
-			fields[toolspec.OtherFields] = toolspec.Encoding{File: true}
+			fields[otherFields] = toolspec.Encoding{File: true}
 		}
 		for _, p := range c.schema.Fields() {
-			if field, file := fields[p.Name], p.Schema.TakesFile(); file || fields[toolspec.OtherFields].File {
+			if field, file := fields[p.Name], p.Schema.TakesFile(); file || fields[otherFields].File {
 				field.File = field.File || file
 				fields[strings.Clone(p.Name)] = field
 			}

@@ -50,7 +50,7 @@ type description struct {
 	isBase      func(document.Node) bool
 }
 
-// Load lists a description's operations. It is the generator's way in.
+// Load lists a description's operations. It serves integration.Generate alone.
 func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, error) {
 	file, err := r.ReadEither(ctx, s.URL, "openapi.document", s.Document)
 	if err != nil {

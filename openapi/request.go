@@ -49,7 +49,7 @@ type value struct {
 }
 
 // NewRequest builds a call's request from inputs that fit the tool's schema and
-// hold its pins. It is integration.Prepare's way in.
+// hold its pins. It serves integration.Prepare alone.
 func NewRequest(set *toolspec.Set, tool *toolspec.Tool, inputs document.Node, header http.Header) (*wire.Request, error) {
 	base, err := url.Parse(tool.HTTP.BaseURL)
 	if err != nil || base.Host == "" {

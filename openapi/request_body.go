@@ -127,7 +127,7 @@ func (b *builder) fillParts(body *toolspec.Body) error {
 	for _, f := range b.fields {
 		e, named := body.Fields[f.Name]
 		if !named {
-			e = body.Fields[toolspec.OtherFields]
+			e = body.Fields[otherFields]
 		}
 		if style, has := styled(e, wire.Verbatim); has && !e.File {
 			pairs := style.Pairs(f.Name, f.node)

@@ -70,9 +70,6 @@ const (
 	FileBody      BodyKind = "file"
 )
 
-// OtherFields is the key in [Body.Fields] that stands for each field which has no entry.
-const OtherFields = "*"
-
 // Body describes a request's body.
 type Body struct {
 	Kind      BodyKind `json:"kind"`
@@ -82,6 +79,7 @@ type Body struct {
 	// Required says that a body is sent even when no input is given for it.
 	Required bool `json:"required,omitzero"`
 	// Fields holds, by wire name, the fields of a form that are not written the default way.
+	// The key "*" stands for each field that has no entry.
 	Fields map[string]Encoding `json:"fields,omitempty"`
 	// Rule is a JSON Schema that the body must fit when it is sent. It holds what
 	// the input schema's root cannot, such as what an optional body requires.
