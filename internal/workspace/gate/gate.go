@@ -88,7 +88,7 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 	if err != nil {
 		return nil, err
 	}
-	ring, err := g.Vault.Ring(ctx, g.Store, caller.Team)
+	ring, err := g.Vault.RingAt(ctx, g.Store, caller.Team, tool.SecretsStamp)
 	if err != nil {
 		return nil, err
 	}

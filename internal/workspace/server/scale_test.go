@@ -38,7 +38,9 @@ func TestEachWayThroughTheJournalGivesTheSameCalls(t *testing.T) {
 		}
 		return err
 	}))
-	slices.SortFunc(calls, func(a, b store.Call) int { return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), strings.Compare(b.ID, a.ID)) })
+	slices.SortFunc(calls, func(a, b store.Call) int {
+		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), strings.Compare(b.ID, a.ID))
+	})
 	pick := func(values ...string) string { return values[random.IntN(len(values))] }
 	for range 200 {
 		f, rest := api.Filter{

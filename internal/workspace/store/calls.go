@@ -25,6 +25,9 @@ type Call struct {
 }
 
 const (
+	// ofTeam is the team of a call that is sought by its id. Given the bare column, PostgreSQL
+	// walks the whole of an index that starts with it, until the table has been analysed.
+	ofTeam = `team || ''`
 	// moving are the columns that a step can change.
 	moving      = `state, decision, decided_by, reason, status, problem, decided_at, ended_at, lease_until, digest, inputs, asked, put_to, agreed_by`
 	callColumns = `id, team, ` + moving + `, caller, run, connection, tool, tool_digest, asked_digest, only_reads, created_at, because, intent`
@@ -56,12 +59,12 @@ func (s *Store) AddCall(ctx context.Context, c *Call) (bool, error) {
 func (s *Store) MoveCall(ctx context.Context, c *Call, from api.State) (bool, error) {
 	return s.changed(ctx, `
 		UPDATE calls SET (`+moving+`) = ($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
-		WHERE id = $1 AND team = $2 AND state = $17`, append(c.movingFields(), string(from))...)
+		WHERE id = $1 AND `+ofTeam+` = $2 AND state || '' = $17`, append(c.movingFields(), string(from))...)
 }
 
 // RenewLease extends the lease of a call that is being sent.
 func (s *Store) RenewLease(ctx context.Context, team, id string, until time.Time) error {
-	return s.exec(ctx, `UPDATE calls SET lease_until = $1 WHERE team = $2 AND id = $3 AND state = 'sending'`, micros{&until}, team, id)
+	return s.exec(ctx, `UPDATE calls SET lease_until = $1 WHERE `+ofTeam+` = $2 AND id = $3 AND state || '' = 'sending'`, micros{&until}, team, id)
 }
 
 func (s *Store) calls(ctx context.Context, where string, args ...any) ([]Call, error) {
@@ -70,7 +73,7 @@ func (s *Store) calls(ctx context.Context, where string, args ...any) ([]Call, e
 
 // Call returns one.
 func (s *Store) Call(ctx context.Context, team, id string) (*Call, error) {
-	return one(ctx, s, (*Call).fields, `SELECT `+callColumns+` FROM calls WHERE team = $1 AND id = $2`, team, id)
+	return one(ctx, s, (*Call).fields, `SELECT `+callColumns+` FROM calls WHERE `+ofTeam+` = $1 AND id = $2`, team, id)
 }
 
 // Twin returns the waiting call that kept c from being added.

@@ -43,32 +43,31 @@ const toolMatches = `(tool LIKE %[1]s ESCAPE '\' OR tool LIKE %[1]s || '.%%' ESC
 func (s *Store) Calls(ctx context.Context, team string, f api.Filter) ([]Call, error) {
 	var narrowest string
 	switch {
-	case f.State == api.Waiting || f.State == api.Sending:
-		narrowest = ` AND state = '` + string(f.State) + `'`
+	case f.State == api.Sending: // their index is not in order, but they are few
+		narrowest = `id IN (SELECT id FROM calls WHERE team = $1 AND state = 'sending' AND lease_until >= 0)`
+	case f.State == api.Waiting:
+		narrowest = `team = $1 AND state = 'waiting'`
 	case f.Run != "":
-		narrowest = ` AND run <> ''`
+		narrowest = `team = $1 AND run <> ''`
 	case f.State != "" && f.State != api.Done:
-		narrowest = ` AND state <> 'done' AND state <> 'sending' AND state <> 'waiting'`
+		narrowest = `team = $1 AND state <> 'done' AND state <> 'sending' AND state <> 'waiting'`
 	case f.Decision != "" && f.Decision != api.Allowed:
-		narrowest = ` AND decision <> 'allowed'`
+		narrowest = `team = $1 AND decision <> 'allowed'`
 	}
 	byCaller := `caller = %s`
 	if narrowest != "" || f.Tool != "" {
 		byCaller = `caller || '' = %s`
 	}
-	q := selection{`team = $1` + narrowest, []any{team}}.
+	q := selection{cmp.Or(narrowest, `team = $1`), []any{team}}.
 		and(f.State != "" && f.State != api.Waiting && f.State != api.Sending, `state = %s`, string(f.State)).
 		and(f.Decision != "", `decision = %s`, string(f.Decision)).
 		and(f.Caller != "", byCaller, f.Caller).
 		and(f.For != "", `put_to IN ('', %s)`, f.For).
 		and(f.Run != "", `run = %s`, f.Run).
-		and(f.Before != "", `(created_at, id) < (SELECT created_at, id FROM calls WHERE team = $1 AND id = %s)`, f.Before)
+		and(f.Before != "", `(created_at, id) < (SELECT created_at, id FROM calls WHERE `+ofTeam+` = $1 AND id = %s)`, f.Before)
 	pattern := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`, `*`, `%`).Replace(strings.ToLower(f.Tool))
 	if f.Tool != "" && narrowest == "" && f.Limit > 0 {
 		return s.callsTo(ctx, q, pattern, f)
-	}
-	if f.State == api.Sending { // they are few, so sorting them costs less than a walk through all in order
-		q.where = `id IN (SELECT id FROM calls WHERE team = $1 AND state = 'sending' AND lease_until >= 0) AND team || '' = $1` + strings.TrimPrefix(q.where, `team = $1`)
 	}
 	return s.newest(ctx, q.since(f.Since).and(f.Tool != "", toolMatches, pattern), f.Limit)
 }
@@ -84,7 +83,7 @@ const latelyCalled = 2000
 // Its cost grows with the number of tools that were ever called, and not with the journal.
 func (s *Store) callsTo(ctx context.Context, q selection, pattern string, f api.Filter) ([]Call, error) {
 	team := selection{`team = $1`, q.args[:1:1]}
-	page := team.and(f.Before != "", `created_at <= (SELECT created_at FROM calls WHERE team = $1 AND id = %s)`, f.Before).since(f.Since)
+	page := team.and(f.Before != "", `created_at <= (SELECT created_at FROM calls WHERE `+ofTeam+` = $1 AND id = %s)`, f.Before).since(f.Since)
 	lately, err := one(ctx, s, func(t *time.Time) []any { return []any{micros{t}} },
 		`SELECT created_at FROM calls WHERE `+page.where+` ORDER BY created_at DESC LIMIT 1 OFFSET `+strconv.Itoa(latelyCalled), page.args...)
 	whole := errors.Is(err, ErrNotFound)

@@ -78,7 +78,7 @@ func (s *Store) PutRunProfile(ctx context.Context, team, run string, p *harness.
 
 // RenewAsk extends the lease of a harness's request that still waits.
 func (s *Store) RenewAsk(ctx context.Context, c *Call, until time.Time) error {
-	return s.exec(ctx, `UPDATE calls SET lease_until = $1 WHERE team = $2 AND id = $3 AND state = 'waiting'`, micros{&until}, c.Team, c.ID)
+	return s.exec(ctx, `UPDATE calls SET lease_until = $1 WHERE `+ofTeam+` = $2 AND id = $3 AND state || '' = 'waiting'`, micros{&until}, c.Team, c.ID)
 }
 
 // Abandoned lists the harnesses' requests that wait though their lease or their run has ended.

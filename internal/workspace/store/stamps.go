@@ -8,10 +8,12 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/api"
 )
 
+// secretsStamp is that of the team $1.
+const secretsStamp = `COALESCE((SELECT secrets_stamp FROM teams WHERE id = $1), '') || ' ' || (SELECT secrets_stamp FROM teams WHERE id = '` + api.AllTeams + `')`
+
 // SecretsStamp returns a text that is new whenever [Store.Secrets] would give anything new.
-func (s *Store) SecretsStamp(ctx context.Context, team string) (string, error) {
-	stamps, err := all(ctx, s, itself[string], `SELECT secrets_stamp FROM teams WHERE id IN ($1, $2) ORDER BY id`, team, api.AllTeams)
-	return strings.Join(stamps, " "), err
+func (s *Store) SecretsStamp(ctx context.Context, team string) (*string, error) {
+	return one(ctx, s, itself[string], `SELECT `+secretsStamp, team)
 }
 
 // changeSecrets is changed for a statement that writes a team's secrets.

@@ -24,15 +24,19 @@ type Tool struct {
 	Learned string
 	// Hooked and Connected say that its team has hooks, and connections, so that a call in any other need not ask.
 	Hooked, Connected bool
+	// SecretsStamp saves a call from asking [Store.SecretsStamp].
+	SecretsStamp string
 }
 
 // Tool returns the tool with that ID. It reads no other.
 func (s *Store) Tool(ctx context.Context, team, id string) (*Tool, error) {
 	integration, name, _ := strings.Cut(id, ".")
 	var body, types []byte
-	t, err := one(ctx, s, func(t *Tool) []any { return []any{&body, &t.Learned, inJSON(&t.Head), &types, &t.Hooked, &t.Connected} }, `
+	t, err := one(ctx, s, func(t *Tool) []any {
+		return []any{&body, &t.Learned, inJSON(&t.Head), &types, &t.Hooked, &t.Connected, &t.SecretsStamp}
+	}, `
 		SELECT t.body, t.learned, i.head, CASE WHEN t.needs_types THEN i.types END,
-			EXISTS (SELECT 1 FROM hooks WHERE team = $1), EXISTS (SELECT 1 FROM connections WHERE team = $1)
+			EXISTS (SELECT 1 FROM hooks WHERE team = $1), EXISTS (SELECT 1 FROM connections WHERE team = $1), `+secretsStamp+`
 		FROM tools t JOIN integrations i ON i.team = t.team AND i.id = t.integration
 		WHERE t.team = $1 AND t.integration = $2 AND t.name = $3`, team, integration, name)
 	if err != nil {

@@ -48,6 +48,11 @@ func (v *Vault) Ring(ctx context.Context, db *store.Store, team string) (Ring, e
 	if err != nil {
 		return nil, err
 	}
+	return v.RingAt(ctx, db, team, *stamp)
+}
+
+// RingAt is [Vault.Ring] for one who has just read the stamp of the team's secrets.
+func (v *Vault) RingAt(ctx context.Context, db *store.Store, team, stamp string) (Ring, error) {
 	ring, err := v.rings.Get(team, stamp, func() (Ring, int, error) {
 		rows, err := db.Secrets(ctx, team)
 		ring := make(Ring, len(rows))
