@@ -154,6 +154,8 @@ func outcome(call *api.Call, fields []string, repeatable bool) *mcp.CallToolResu
 		result = say("The call is done. It only read, so its answer was not kept.")
 		if call.Answer != nil {
 			result.Content = answer(call, fields, again)
+		} else if call.Problem != "" {
+			result = say("The call is done, but " + call.Problem + ". Do not make it again.")
 		}
 	default:
 		result = say(fmt.Sprintf("The call %s ended as %s: %s", call.ID, call.State, clip(call.Problem, longestNote)))

@@ -80,6 +80,9 @@ func conclude(v *view, call *api.Call) error {
 		}
 		if call.IsAsk() || call.Tool == api.RelayTool {
 			return writeStanding(v.Out, call)
+		} else if call.Answer == nil && call.Problem != "" {
+			note(v.Err, "", "The call is done, but "+call.Problem+".")
+			return nil
 		} else if call.Answer == nil {
 			note(v.Err, "", "The call is done. It only read, so its answer went to its caller and was not kept.")
 			return nil

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -44,15 +45,13 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 	if err == nil {
 		learned = shape.Learn(learned, answer.Body)
 	}
-	if err := g.record(lasting, j, row, func(lasting context.Context, tx *store.Store) error {
-		if learned != j.tool.Learned {
-			if err := tx.Learn(lasting, row.Team, j.tool, learned); err != nil {
-				return err
-			}
+	if err := g.record(lasting, j, row, answer, learned); err != nil {
+		// On a disk that is nearly full there may be room to say how it ended, and its caller can have the answer.
+		trouble := cmp.Or(store.Trouble(err), err)
+		row.Problem = strings.TrimPrefix(row.Problem+"; its answer could not be kept", "; ")
+		if !errors.Is(trouble, store.ErrFull) || answer == nil || row.OnlyReads || g.record(lasting, j, row, nil, j.tool.Learned) != nil {
+			return nil, api.Errorf(api.Internal, "the call %s was made and its state is %s, but that could not be recorded: %s", row.ID, row.State, trouble)
 		}
-		return finish(lasting, tx, j, row, answer)
-	}); err != nil {
-		return nil, api.Errorf(api.Internal, "the call %s was made and its state is %s, but that could not be recorded: %s", row.ID, row.State, cmp.Or(store.Trouble(err), err))
 	}
 	ended, request := row.Call, j.shown(lasting, call)
 	ended.Inputs, ended.Request, ended.Answer = j.json(call.Inputs), &request, answer
@@ -60,14 +59,22 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 }
 
 // record lets reads, which end in one statement, share a commit. A write's answer cannot
-// be asked for again, so it waits a while for a database that is restarting.
-func (g *Gate) record(ctx context.Context, j *job, row *store.Call, do func(context.Context, *store.Store) error) error {
+// be asked for again, so it waits a minute for a database that is restarting or locked.
+func (g *Gate) record(ctx context.Context, j *job, row *store.Call, answer *integration.Answer, learned string) error {
+	do := func(ctx context.Context, tx *store.Store) error {
+		if learned != j.tool.Learned {
+			if err := tx.Learn(ctx, row.Team, j.tool, learned); err != nil {
+				return err
+			}
+		}
+		return finish(ctx, tx, j, row, answer)
+	}
 	if row.OnlyReads {
 		return j.hooks.share(ctx, g.Store, api.ToolUsed, do)
 	}
-	for start := time.Now(); ; time.Sleep(lease / 40) {
+	for start := time.Now(); ; time.Sleep(250 * time.Millisecond) {
 		err := g.Store.Atomically(ctx, func(tx *store.Store) error { return do(ctx, tx) })
-		if !errors.Is(store.Trouble(err), store.ErrAway) || time.Since(start) > lease {
+		if !store.MayPass(err) || time.Since(start) > time.Minute {
 			return err
 		}
 	}

@@ -38,7 +38,7 @@ func (s *Store) SomeOutlines(ctx context.Context, team, integration string, name
 
 // OutlinesKnownAs is [Store.SomeOutlines], with each tool that a pattern may know by another name than its own.
 func (s *Store) OutlinesKnownAs(ctx context.Context, team, integration string, names []string) ([]toolspec.Tool, error) {
-	renamed, err := all(ctx, s, itself[string], `SELECT name FROM tools WHERE team = $1 AND integration = $2 AND renamed`, team, integration)
+	renamed, err := all(ctx, s, itself[string], `SELECT name FROM tools WHERE team = $1 AND integration = $2 AND renamed = TRUE`, team, integration)
 	if err != nil {
 		return nil, err
 	}

@@ -99,7 +99,7 @@ type Bearer struct {
 func (s *Store) Bearer(ctx context.Context, hash string, now time.Time) (*Bearer, error) {
 	if s.postgres { // each request starts here, so none hangs on a database that has gone silent
 		var cancel func()
-		ctx, cancel = context.WithTimeoutCause(ctx, longestSilence, ErrAway)
+		ctx, cancel = context.WithTimeoutCause(ctx, longestSilence, errAway)
 		defer cancel()
 	}
 	b, err := one(ctx, s, func(b *Bearer) []any {

@@ -4,7 +4,7 @@ ALTER TABLE teams ADD COLUMN tools_stamp TEXT NOT NULL DEFAULT '';
 
 -- A pattern may know the tool by another name than its own.
 ALTER TABLE tools ADD COLUMN renamed BOOLEAN NOT NULL DEFAULT TRUE;
-CREATE INDEX tools_renamed ON tools (team, integration, name) WHERE renamed;
+CREATE INDEX tools_renamed ON tools (team, integration, renamed, name) WHERE renamed = TRUE;
 
 -- One for each of the journal's filters. Those of state and decision leave out what most calls have.
 CREATE INDEX calls_by_tool ON calls (team, tool, created_at, id);
