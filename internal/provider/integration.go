@@ -84,8 +84,8 @@ func (r integrationResource) apply(ctx context.Context, plan tfsdk.Plan, isNew b
 			planned[name] = value
 		}
 	}
-	state.Raw = tftypes.NewValue(plan.Raw.Type(), planned)
 	r.offer(&diag.Diagnostics{}, team.named(id), offerOf(planned["tools"]), false) // an error now would taint what is stored
+	state.Raw = tftypes.NewValue(plan.Raw.Type(), lighten(ctx, planned))
 
 	var remarks []remark
 	if proposal.Digest == "" { // so the plan could not make them

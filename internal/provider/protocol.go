@@ -91,10 +91,20 @@ func (p protocol) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	return p.ProviderServer.PlanResourceChange(ctx, req)
 }
 
-// ApplyResourceChange carries the plan. It leaves the state, which a failed apply gives back.
+// ApplyResourceChange carries the plan there, and the new state back. It leaves the old state, which a failed apply gives back whole.
 func (p protocol) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	if req.TypeName == integrationType {
-		ctx, req.PlannedState = p.carry(ctx, req.PlannedState)
+	if req.TypeName != integrationType {
+		return p.ProviderServer.ApplyResourceChange(ctx, req)
 	}
-	return p.ProviderServer.ApplyResourceChange(ctx, req)
+	ctx, req.PlannedState = p.carry(ctx, req.PlannedState)
+	resp, err := p.ProviderServer.ApplyResourceChange(ctx, req)
+	if err == nil {
+		resp.NewState = p.rewrite(resp.NewState, func(all attributes) attributes {
+			if all["tools"].IsNull() {
+				return whole(ctx, all)
+			}
+			return all
+		})
+	}
+	return resp, err
 }
