@@ -38,7 +38,7 @@ type stationModel struct {
 }
 
 func (lineResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = "spotlight_line"
+	resp.TypeName = lineType
 }
 
 func (lineResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -72,7 +72,7 @@ func lineOf(v tftypes.Value) (line api.Line, allKeys bool) {
 	for i, item := range items(given["station"]) {
 		s := members(item)
 		station := api.Station{Key: text(s["key"]), Name: text(s["name"]), Harness: text(s["harness"]), Profile: text(s["profile"]),
-			Tools: knownTexts(s["tools"]), PassesTo: knownTexts(s["passes_to"])}
+			Tools: unpacked(knownTexts(s["tools"])), PassesTo: knownTexts(s["passes_to"])}
 		if s == nil || !s["key"].IsKnown() {
 			station.Key, allKeys = fmt.Sprintf("at-index-%d", i), false
 		}
@@ -177,7 +177,7 @@ func (r lineResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 		copy(stations, state.Stations)
 		for i, s := range line.Stations {
 			was := stations[i]
-			stations[i] = stationModel{types.StringValue(s.Key), optional(s.Name, was.Name), optional(s.Harness, was.Harness), optional(s.Profile, was.Profile), s.Tools, s.PassesTo}
+			stations[i] = stationModel{types.StringValue(s.Key), optional(s.Name, was.Name), optional(s.Harness, was.Harness), optional(s.Profile, was.Profile), packed(s.Tools), s.PassesTo}
 		}
 		state.Key, state.Name, state.Stations = types.StringValue(line.Key), optional(line.Name, state.Name), stations
 		resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
