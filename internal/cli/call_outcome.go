@@ -80,7 +80,8 @@ func conclude(v *view, call *api.Call) error {
 		}
 		if call.IsAsk() || call.Tool == api.RelayTool {
 			return writeStanding(v.Out, call)
-		} else if call.Answer == nil && call.Problem != "" {
+		}
+		if call.Answer == nil && call.Problem != "" {
 			note(v.Err, "", "The call is done, but "+call.Problem+".")
 			return nil
 		} else if call.Answer == nil {

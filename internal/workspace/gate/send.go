@@ -127,7 +127,7 @@ func (g *Gate) endLapsed(ctx context.Context, team string) error {
 		if row.State == api.Unknown {
 			row.Problem = fmt.Sprintf("%s: %s; check at the API before trying again", integration.ErrUnknown, row.Problem)
 		}
-		if err := g.Store.Atomically(ctx, func(tx *store.Store) error { return endLost(ctx, tx, &row) }); store.Trouble(err) != nil {
+		if err := g.Store.Atomically(ctx, func(tx *store.Store) error { return endLost(ctx, tx, &row) }); errors.Is(store.Trouble(err), store.ErrFull) {
 			return nil // the journal can still be read while the disk is full
 		} else if err != nil {
 			return err
