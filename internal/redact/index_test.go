@@ -1,7 +1,9 @@
 package redact
 
 import (
+	"encoding/base64"
 	"math/rand/v2"
+	"net/url"
 	"strings"
 	"testing"
 )
@@ -18,11 +20,12 @@ func TestTheIndexFindsWhatTryingEachNeedleDoes(t *testing.T) {
 	for round := range 40 {
 		values := make([]string, 40)
 		for i := range values {
-			values[i] = draw(2+round%4+random.IntN(3), "a", "b", "/", "+", "%", "&", `\`, " ")
+			values[i] = draw(1+round%8+random.IntN(3), "a", "b", "é", "/", "+", "%", "&", `\`, " ")
 		}
 		indexed, plain := New(values...), New(values...)
 		plain.byLead = nil
-		text := draw(300, "a", "b", "/", "+", "%", "&", `\`, " ", "%61", "%2562", `\/`, `\\/`, "&amp;", `\u0061`, "%2B", values[0], values[1])
+		text := draw(300, "a", "b", "/", "+", "%", "&", `\`, " ", "%61", "%2562", `\/`, `\\/`, "&amp;", `\u0061`, "%2B", "é", "%C3%A9", `\u00e9`, "&eacute;",
+			values[0], url.QueryEscape(values[1]), base64.StdEncoding.EncodeToString([]byte(values[2])))
 		for _, more := range []bool{false, true} {
 			got, gotRest := indexed.scan([]byte(text), more)
 			want, wantRest := plain.scan([]byte(text), more)

@@ -157,9 +157,6 @@ func (s *server) keep(ctx context.Context, r request, a *api.Apply, ring vault.R
 		case plan.Added+plan.Changed+plan.Removed == 0 && sameSettings(before.Head, row.Head):
 			return nil
 		}
-		if err := tx.StampTools(ctx, r.Team); err != nil {
-			return err
-		}
 		return s.recordTools(ctx, tx, r.Caller, api.Set, row, details)
 	})
 }

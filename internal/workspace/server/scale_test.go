@@ -99,3 +99,38 @@ func TestAnIntegrationsIDAlsoMatchesToolsOfThatName(t *testing.T) {
 	  "paths": {"/a": {"get": {"operationId": "bank"}, "put": {"operationId": "bank"}}, "/b": {"get": {"operationId": "shop"}}}}}}`)}))(t)
 	testkit.Equal(t, len(must(w.ann.PutStation(t.Context(), "main", api.Station{Key: "desk", Tools: []string{"bank"}}))(t).Tools), 4)
 }
+
+func TestSearchFollowsAnIntegrationWhoseToolsStayTheSame(t *testing.T) {
+	w, ctx := newWorld(t, nil), t.Context()
+	db := config(t, w.home).Store
+	names := func() string { return strings.Join(must(w.ann.Search(ctx, "", "", 0))(t).Integrations, " ") }
+	row := must(db.Integration(ctx, api.DefaultTeam, "bank"))(t)
+	testkit.Equal(t, names(), row.Name)
+	row.Name = "Vault" // as a listing stores it
+	testkit.Must(t, db.PutIntegration(ctx, api.DefaultTeam, row, "", nil))
+	testkit.Equal(t, names(), "Vault")
+
+	must(w.ann.Apply(ctx, newAcme(t).apply("empty", "")))(t)
+	testkit.Equal(t, must(w.ann.Search(ctx, "empty", "", 0))(t).Among, 0)
+	must(w.ann.RemoveIntegration(ctx, "empty"))(t)
+	refused(w.ann.Search(ctx, "empty", "", 0))(t, api.NotFound)
+}
+
+func TestWhatIsKeptInMemoryIsOneTeamsAndFollowsSharedSecrets(t *testing.T) {
+	g, ctx := newGuarded(t, func(rw http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(rw, "s3cr3t-value") }), t.Context()
+	read := func() string {
+		return outcome(g.ann.Call(ctx, api.NewCall{Tool: "bank.get-payment", Inputs: []byte(`{"id": "1"}`)}))
+	}
+	among := func(client *api.Client) int { return must(client.Search(ctx, "", "", 0))(t).Among }
+	bob := g.as(g.person("other", "bob", api.ScopeCall))
+	testkit.Equal(t, fmt.Sprint(among(g.ann), among(g.agent), among(bob)), "2 1 0")
+	must(g.ann.PutStation(ctx, "main", api.Station{Key: "desk", Tools: []string{"bank"}}))(t)
+	testkit.Equal(t, among(g.agent), 2)
+
+	g.setSecret("other", "KEY")
+	testkit.Equal(t, read(), "s3cr3t-value")
+	g.setSecret(api.AllTeams, "KEY")
+	testkit.Equal(t, read(), "[secret]")
+	testkit.Must(t, g.ann.InTeam(api.AllTeams).RemoveSecret(ctx, "KEY"))
+	testkit.Equal(t, read(), "s3cr3t-value")
+}

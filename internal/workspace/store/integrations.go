@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -77,7 +78,14 @@ func (s *Store) Head(ctx context.Context, team, id string) (*Head, error) {
 // definition. It leaves the tools as they are.
 func (s *Store) PutIntegration(ctx context.Context, team string, i *Integration, types string, definition []byte) error {
 	return s.Atomically(ctx, func(tx *Store) error {
-		err := tx.exec(ctx, `
+		before, err := tx.Head(ctx, team, i.ID)
+		if errors.Is(err, ErrNotFound) || err == nil && before.Name != i.Name {
+			err = tx.stampTools(ctx, team)
+		}
+		if err != nil {
+			return err
+		}
+		err = tx.exec(ctx, `
 			INSERT INTO integrations (`+integrationColumns+`, team, types, definition) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 			ON CONFLICT (team, id) DO UPDATE SET applied_by = excluded.applied_by, applied_at = excluded.applied_at,
 				head = excluded.head, warnings = excluded.warnings, types = excluded.types, definition = excluded.definition`,
@@ -97,12 +105,17 @@ func (s *Store) PutIntegration(ctx context.Context, team string, i *Integration,
 	})
 }
 
-// PutHead stores a change to an integration's head.
+// PutHead stores a change to an integration's head, other than to its name.
 func (s *Store) PutHead(ctx context.Context, team string, i *Integration) error {
 	return s.exec(ctx, `UPDATE integrations SET head = $1 WHERE team = $2 AND id = $3`, inJSON(&i.Head), team, i.ID)
 }
 
 // RemoveIntegration removes one with its tools.
 func (s *Store) RemoveIntegration(ctx context.Context, team, id string) error {
-	return s.exec(ctx, `DELETE FROM integrations WHERE team = $1 AND id = $2`, team, id)
+	return s.Atomically(ctx, func(tx *Store) error {
+		if err := tx.stampTools(ctx, team); err != nil {
+			return err
+		}
+		return tx.exec(ctx, `DELETE FROM integrations WHERE team = $1 AND id = $2`, team, id)
+	})
 }

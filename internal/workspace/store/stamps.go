@@ -27,13 +27,13 @@ func (s *Store) changeSecrets(ctx context.Context, team, query string, args ...a
 	return changed && err == nil, err
 }
 
-// ToolsStamp returns a text that is new whenever a team's tools, or the settings of their integrations, change.
+// ToolsStamp returns a text that is new whenever a team's tools change, or an integration comes, goes or is renamed.
 func (s *Store) ToolsStamp(ctx context.Context, team string) (string, error) {
 	stamps, err := all(ctx, s, itself[string], `SELECT tools_stamp FROM teams WHERE id = $1`, team)
 	return strings.Join(stamps, ""), err
 }
 
-// StampTools renews that text, in the transaction that makes the change.
-func (s *Store) StampTools(ctx context.Context, team string) error {
+// stampTools renews that text, in the transaction that makes the change.
+func (s *Store) stampTools(ctx context.Context, team string) error {
 	return s.exec(ctx, `UPDATE teams SET tools_stamp = $2 WHERE id = $1`, team, rand.Text())
 }

@@ -117,7 +117,7 @@ func (p *ToolPlan) RemovedNames() []string { return slices.Sorted(maps.Keys(p.re
 // was learned of it for as long as it keeps its route.
 func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
 	if p.Added+p.Changed+p.Removed > 0 {
-		if err := s.StampTools(ctx, p.team); err != nil {
+		if err := s.stampTools(ctx, p.team); err != nil {
 			return err
 		}
 	}
