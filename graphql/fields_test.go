@@ -9,27 +9,28 @@ import (
 
 	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 func TestMutationsWaitAndSubscriptionsArePassedOver(t *testing.T) {
 	set := generate(t, graphql.Settings{Document: tracker(t)})
-	equal(t, names(set), "issue issue-create issue-schedule issues labels-purge-unused labels-rename open-issues person search webhooks")
+	testkit.Equal(t, names(set), "issue issue-create issue-schedule issues labels-purge-unused labels-rename open-issues person search webhooks")
 	for _, tool := range set.Tools {
 		mutation := strings.HasPrefix(tool.GraphQL.Document, "mutation ")
-		equal(t, tool.ReadOnly, !mutation)
-		equal(t, tool.Approval != nil && tool.Approval.Because == "It changes data in Acme.", mutation)
+		testkit.Equal(t, tool.ReadOnly, !mutation)
+		testkit.Equal(t, tool.Approval != nil && tool.Approval.Because == "It changes data in Acme.", mutation)
 	}
-	equal(t, len(set.Warnings), 1)
+	testkit.Equal(t, len(set.Warnings), 1)
 	w := set.Warnings[0]
-	equal(t, fmt.Sprint(w.Code, " ", w.Tool, " ", w.At, " ", w.PassedOver), "subscription issue-changed Subscription.issueChanged true")
-	equal(t, tool(t, set, "issues").Description, "Lists issues, the newest first. Returns IssueConnection, a page of Issue.")
-	equal(t, tool(t, set, "open-issues").Description, "Deprecated. Use issues. Lists every open issue. Returns a list of Issue.")
+	testkit.Equal(t, fmt.Sprint(w.Code, " ", w.Tool, " ", w.At, " ", w.PassedOver), "subscription issue-changed Subscription.issueChanged true")
+	testkit.Equal(t, testkit.Tool(t, set, "issues").Description, "Lists issues, the newest first. Returns IssueConnection, a page of Issue.")
+	testkit.Equal(t, testkit.Tool(t, set, "open-issues").Description, "Deprecated. Use issues. Lists every open issue. Returns a list of Issue.")
 }
 
 func TestLongDescriptionStillNamesTheResult(t *testing.T) {
 	set := generate(t, graphql.Settings{Document: `type Query { "` + strings.Repeat("It is long. ", 200) + `" it: Int }`})
-	contains(t, tool(t, set, "it").Description, "long. Returns Int.")
+	testkit.Holds(t, testkit.Tool(t, set, "it").Description, "long. Returns Int.")
 }
 
 func TestGroupsOfMutations(t *testing.T) {
@@ -69,21 +70,21 @@ func TestGroupsOfMutations(t *testing.T) {
 					documents = append(documents, tool.GraphQL.Document)
 				}
 			}
-			equal(t, strings.Join(documents, "|"), c.want)
+			testkit.Equal(t, strings.Join(documents, "|"), c.want)
 		})
 	}
 }
 
 func TestQueryNeverEntersAGroup(t *testing.T) {
 	set := generate(t, graphql.Settings{Document: "type Query { admin: AdminOps } type Mutation { admin: AdminOps } type AdminOps { id: ID wipe: Int }"})
-	equal(t, tool(t, set, "admin").GraphQL.Document, "query Admin { admin { __typename } }")
-	equal(t, fits(t, tool(t, set, "admin"), `{"select": "wipe"}`), false)
+	testkit.Equal(t, testkit.Tool(t, set, "admin").GraphQL.Document, "query Admin { admin { __typename } }")
+	testkit.Equal(t, fits(t, testkit.Tool(t, set, "admin"), `{"select": "wipe"}`), false)
 }
 
 func TestOneRootForBothKindsWaits(t *testing.T) {
 	set := lenient(t, graphql.Settings{Document: "schema { query: Root mutation: Root } type Root { wipe: Int }"})
-	equal(t, names(set), "wipe")
-	equal(t, tool(t, set, "wipe").Approval != nil, true)
+	testkit.Equal(t, names(set), "wipe")
+	testkit.Equal(t, testkit.Tool(t, set, "wipe").Approval != nil, true)
 }
 
 func TestGroupsThatMultiplyAreRefused(t *testing.T) {
@@ -92,7 +93,7 @@ func TestGroupsThatMultiplyAreRefused(t *testing.T) {
 		sdl += fmt.Sprintf("type L%dOps { %s }", i, repeated(9, fmt.Sprintf("f#: L%dOps", i+1)))
 	}
 	_, err := try(t, graphql.Settings{Document: sdl}, integration.Options{})
-	equal(t, errors.Is(err, integration.ErrLimit), true)
+	testkit.Equal(t, errors.Is(err, integration.ErrLimit), true)
 }
 
 func TestInputs(t *testing.T) {
@@ -116,17 +117,17 @@ func TestInputs(t *testing.T) {
 		`{"by": {"id": 1}}`: true, `{"by": {}}`: false, `{"by": {"id": null}}`: false, `{"by": {"id": 1, "email": "a"}}`: false,
 		`{"need": {"a": 1}}`: true, `{"need": {"b": 1}}`: false, `{"need": {"a": 1, "c": 1}}`: false,
 	} {
-		if fits(t, tool(t, set, "it"), inputs) != want {
+		if fits(t, testkit.Tool(t, set, "it"), inputs) != want {
 			t.Errorf("%s: want fits = %v", inputs, want)
 		}
 	}
-	equal(t, set.Warnings[0].Message, `scalars: the schema has no scalar "Mony"; did you mean "Money"?`)
+	testkit.Equal(t, set.Warnings[0].Message, `scalars: the schema has no scalar "Mony"; did you mean "Money"?`)
 }
 
 func TestDefaultsAreShown(t *testing.T) {
 	set := generate(t, graphql.Settings{Document: `enum Way { UP } scalar Big input Order { way: Way tags: [String] } "Such as 2d." scalar Span
 		type Query { it(a: Order = {way: UP, tags: "x"}, b: Big = 9007199254740993, c: String = "q\"", "Wait." d: Span @deprecated(reason: "Use c.")): Int }`})
-	contains(t, string(tool(t, set, "it").InputSchema), `"default":{"way":"UP","tags":["x"]}`, `"default":9007199254740993`, `"default":"q\""`,
+	testkit.Holds(t, string(testkit.Tool(t, set, "it").InputSchema), `"default":{"way":"UP","tags":["x"]}`, `"default":9007199254740993`, `"default":"q\""`,
 		`"description":"Deprecated. Use c. Wait. Type Span: Such as 2d."`)
 }
 
@@ -135,9 +136,9 @@ func TestRecursiveInputsFitTheBudget(t *testing.T) {
 	for i := range 60 {
 		sdl += fmt.Sprintf("input W%d { and: [W%d!] next: W%d %s}", i, i, (i+1)%60, repeated(20, "column#: String"))
 	}
-	rows := tool(t, generate(t, graphql.Settings{Document: sdl, Tools: toolspec.Rules{SchemaBytes: 4096}}), "rows")
-	equal(t, rows.Cut && len(rows.InputSchema) <= 4096, true)
-	equal(t, fits(t, rows, `{"where":`+strings.Repeat(`{"next":`, 70)+`{"column1":"a"}`+strings.Repeat("}", 71)), true)
+	rows := testkit.Tool(t, generate(t, graphql.Settings{Document: sdl, Tools: toolspec.Rules{SchemaBytes: 4096}}), "rows")
+	testkit.Equal(t, rows.Cut && len(rows.InputSchema) <= 4096, true)
+	testkit.Equal(t, fits(t, rows, `{"where":`+strings.Repeat(`{"next":`, 70)+`{"column1":"a"}`+strings.Repeat("}", 71)), true)
 }
 
 func TestWrittenOperations(t *testing.T) {
@@ -157,19 +158,19 @@ mutation Twice { labels { purgeUnused } }
 { webhooks { id } }
 fragment Title on Issue { title }
 fragment Loop on Issue { ...Loop }`})
-	equal(t, names(set), "both get-rid issue-title")
-	title := tool(t, set, "issue-title")
-	equal(t, title.Description, "Finds an issue's\ntitle.")
-	equal(t, title.GraphQL.Document, "query IssueTitle ($id: ID!) { issue(id: $id) { ... Title } } fragment Title on Issue { title }")
-	equal(t, title.Answer, "{data: {issue: {title: string}}}")
-	equal(t, title.Approval, nil)
-	equal(t, fits(t, title, `{"id": 1}`) && !fits(t, title, `{}`) && !fits(t, title, `{"id": 1, "select": "id"}`), true)
-	equal(t, tool(t, set, "get-rid").Approval.Because, "It changes data in Acme.")
-	equal(t, tool(t, set, "both").GraphQL.Field, "search,webhooks")
-	contains(t, string(tool(t, set, "both").InputSchema), `"The words to look for."`, `"default":"a # b"`)
-	equal(t, set.Types, "")
-	equal(t, set.Described.PassedOver, 6)
-	contains(t, fmt.Sprint(set.Warnings), `graphql.operations:9: Cannot query field "titel"`, "graphql.operations:8", "within itself", "subscription Watch", "same name", "no name")
+	testkit.Equal(t, names(set), "both get-rid issue-title")
+	title := testkit.Tool(t, set, "issue-title")
+	testkit.Equal(t, title.Description, "Finds an issue's\ntitle.")
+	testkit.Equal(t, title.GraphQL.Document, "query IssueTitle ($id: ID!) { issue(id: $id) { ... Title } } fragment Title on Issue { title }")
+	testkit.Equal(t, title.Answer, "{data: {issue: {title: string}}}")
+	testkit.Equal(t, title.Approval, nil)
+	testkit.Equal(t, fits(t, title, `{"id": 1}`) && !fits(t, title, `{}`) && !fits(t, title, `{"id": 1, "select": "id"}`), true)
+	testkit.Equal(t, testkit.Tool(t, set, "get-rid").Approval.Because, "It changes data in Acme.")
+	testkit.Equal(t, testkit.Tool(t, set, "both").GraphQL.Field, "search,webhooks")
+	testkit.Holds(t, string(testkit.Tool(t, set, "both").InputSchema), `"The words to look for."`, `"default":"a # b"`)
+	testkit.Equal(t, set.Types, "")
+	testkit.Equal(t, set.Described.PassedOver, 6)
+	testkit.Holds(t, fmt.Sprint(set.Warnings), `graphql.operations:9: Cannot query field "titel"`, "graphql.operations:8", "within itself", "subscription Watch", "same name", "no name")
 
 	_, err := try(t, graphql.Settings{Document: tracker(t), Operations: "query A { a }\nquery B {"}, integration.Options{})
 	failsWith(t, err, "graphql.operations:2: not valid GraphQL")
@@ -181,6 +182,6 @@ func TestLongChainOfFragmentsCostsOnlyItsOperation(t *testing.T) {
 		operations += fmt.Sprintf(" fragment F%d on Query { ...F%d }", i, i+1)
 	}
 	set := generate(t, graphql.Settings{Document: "type Query { a: Int }", Operations: operations})
-	equal(t, names(set), "short")
-	contains(t, set.Warnings[0].Message, "nesting limit of 500")
+	testkit.Equal(t, names(set), "short")
+	testkit.Holds(t, set.Warnings[0].Message, "nesting limit of 500")
 }

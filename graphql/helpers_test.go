@@ -11,6 +11,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -73,15 +74,6 @@ func tracker(t testing.TB) string {
 	return string(data)
 }
 
-func tool(t testing.TB, set *toolspec.Set, name string) *toolspec.Tool {
-	t.Helper()
-	found := set.Tool(name)
-	if found == nil {
-		t.Fatalf("no tool %s among %q; warnings: %v", name, names(set), set.Warnings)
-	}
-	return found
-}
-
 func names(set *toolspec.Set) string {
 	var all []string
 	for _, tool := range set.Tools {
@@ -100,22 +92,6 @@ func fits(t testing.TB, tool *toolspec.Tool, inputs string) bool {
 	return checker.Check(json.RawMessage(inputs)) == nil
 }
 
-func equal[T comparable](t testing.TB, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("\n got %v\nwant %v", got, want)
-	}
-}
-
-func contains(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from %s", part, text)
-		}
-	}
-}
-
 func lacks(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -130,5 +106,5 @@ func failsWith(t testing.TB, err error, parts ...string) {
 	if err == nil {
 		t.Fatalf("no error, want %q", parts)
 	}
-	contains(t, err.Error(), parts...)
+	testkit.Holds(t, err.Error(), parts...)
 }

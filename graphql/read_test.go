@@ -14,6 +14,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -56,9 +57,9 @@ func TestEveryFormOfASchemaGivesTheSameTools(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		equal(t, text(t, set), want)
+		testkit.Equal(t, text(t, set), want)
 	}
-	equal(t, names(lenient(t, graphql.Settings{Document: petsSchema, Operations: "query Kept @cached { old }"})), "kept")
+	testkit.Equal(t, names(lenient(t, graphql.Settings{Document: petsSchema, Operations: "query Kept @cached { old }"})), "kept")
 }
 
 func TestSchemasAsServersPrintThem(t *testing.T) {
@@ -70,21 +71,21 @@ func TestSchemasAsServersPrintThem(t *testing.T) {
 		extend type Query { product(id: ID!): Product _service: _Service! _entities(representations: [_Any!]!): [_Entity]! bad(x: Product): Int }
 		type Product implements Missing @key(fields: "id") { id: ID! id: ID! }
 		type Product { sku: String }`})
-	equal(t, names(set), "product touch")
-	equal(t, *set.Described, toolspec.Described{Kind: "graphql", Hash: set.Described.Hash, Operations: 5, Tools: 2, LeftOut: 2, PassedOver: 1})
-	equal(t, tool(t, set, "product").GraphQL.Document, "query Product($id: ID!) { product(id: $id) { id sku } }")
-	equal(t, tool(t, set, "touch").GraphQL.Document, "mutation Touch($at: AWSDateTime) { touch(at: $at) }")
-	equal(t, set.Warnings[0].Message, `query bad is passed over: its argument "x" takes Product, which is not an input type`)
+	testkit.Equal(t, names(set), "product touch")
+	testkit.Equal(t, *set.Described, toolspec.Described{Kind: "graphql", Hash: set.Described.Hash, Operations: 5, Tools: 2, LeftOut: 2, PassedOver: 1})
+	testkit.Equal(t, testkit.Tool(t, set, "product").GraphQL.Document, "query Product($id: ID!) { product(id: $id) { id sku } }")
+	testkit.Equal(t, testkit.Tool(t, set, "touch").GraphQL.Document, "mutation Touch($at: AWSDateTime) { touch(at: $at) }")
+	testkit.Equal(t, set.Warnings[0].Message, `query bad is passed over: its argument "x" takes Product, which is not an input type`)
 
 	// A type named Mutation is no root where the schema names its roots.
-	equal(t, names(generate(t, graphql.Settings{Document: "schema { query: Q } type Q { gene: Mutation } type Mutation { site: Int }"})), "gene")
+	testkit.Equal(t, names(generate(t, graphql.Settings{Document: "schema { query: Q } type Q { gene: Mutation } type Mutation { site: Int }"})), "gene")
 }
 
 func TestIntrospectedNamesStayOutOfDocuments(t *testing.T) {
 	set := lenient(t, graphql.Settings{Document: strings.NewReplacer(`"lives"`, `"x } } mutation { wipe"`, `"old"`, `"a b"`, `"defaultValue": "CAT"`, `"defaultValue": "{1"`).Replace(petsSchema)})
-	equal(t, names(set), "pets")
-	equal(t, tool(t, set, "pets").GraphQL.Document, "query Pets($kind: Kind, $by: By) { pets(kind: $kind, by: $by) { __typename id } }")
-	equal(t, set.Described.PassedOver, 1)
+	testkit.Equal(t, names(set), "pets")
+	testkit.Equal(t, testkit.Tool(t, set, "pets").GraphQL.Document, "query Pets($kind: Kind, $by: By) { pets(kind: $kind, by: $by) { __typename id } }")
+	testkit.Equal(t, set.Described.PassedOver, 1)
 }
 
 // large returns SDL that is parsed in several pieces.
@@ -95,7 +96,7 @@ func large(types int) string {
 
 func TestBraceInADescriptionDoesNotEndAPiece(t *testing.T) {
 	sdl := strings.ReplaceAll(large(1500), "A row.", "{\n}")
-	equal(t, len(lenient(t, graphql.Settings{Document: sdl}).Tools), 1500)
+	testkit.Equal(t, len(lenient(t, graphql.Settings{Document: sdl}).Tools), 1500)
 }
 
 func TestBadSchemasAreRefusedWithTheirPlace(t *testing.T) {
@@ -132,7 +133,7 @@ func TestLimits(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err := integration.Generate(ctx, &integration.Definition{Integration: "acme", GraphQL: &graphql.Settings{Document: petsSDL}}, integration.Options{})
-	equal(t, err, context.Canceled)
+	testkit.Equal(t, err, context.Canceled)
 }
 
 func TestLiveEndpoint(t *testing.T) {
@@ -155,7 +156,7 @@ func TestLiveEndpoint(t *testing.T) {
 			var requests atomic.Int64
 			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				requests.Add(1)
-				equal(t, r.Method+" "+r.Header.Get("Content-Type")+" "+r.Header.Get("Api-Version"), "POST application/json 7")
+				testkit.Equal(t, r.Method+" "+r.Header.Get("Content-Type")+" "+r.Header.Get("Api-Version"), "POST application/json 7")
 				query, _ := io.ReadAll(r.Body)
 				answer := c.basic
 				if answer == "" || strings.Contains(string(query), "isRepeatable") {
@@ -167,17 +168,17 @@ func TestLiveEndpoint(t *testing.T) {
 			defer server.Close()
 			s := graphql.Settings{URL: server.URL + "/graphql", Headers: map[string]string{"Api-Version": "7"}}
 			_, err := try(t, s, integration.Options{})
-			equal(t, errors.Is(err, integration.ErrNotAllowed), true)
+			testkit.Equal(t, errors.Is(err, integration.ErrNotAllowed), true)
 
 			set, err := try(t, s, integration.Options{TrustHosts: []string{server.URL}})
-			equal(t, int(requests.Load()), c.requests)
+			testkit.Equal(t, int(requests.Load()), c.requests)
 			var refused *integration.SourceError
 			switch {
 			case c.want == "" && err == nil:
-				equal(t, tool(t, set, "pets").GraphQL.URL, s.URL)
+				testkit.Equal(t, testkit.Tool(t, set, "pets").GraphQL.URL, s.URL)
 			case c.want != "" && errors.As(err, &refused):
 				failsWith(t, err, s.URL, c.want)
-				equal(t, max(refused.Status, 200), c.status)
+				testkit.Equal(t, max(refused.Status, 200), c.status)
 			default:
 				t.Fatalf("got %v, want %q", err, c.want)
 			}
@@ -229,7 +230,7 @@ func TestFormsThatOlderServersPrint(t *testing.T) {
 		"type T implements A, B { a: Int b: Int }",
 		"type T implements A B {\r\n a: Int b: Int }\r\ntype Mutation {\r\n}",
 	} {
-		equal(t, text(t, lenient(t, graphql.Settings{Document: rest + old})), want)
+		testkit.Equal(t, text(t, lenient(t, graphql.Settings{Document: rest + old})), want)
 	}
 	_, err := try(t, graphql.Settings{Document: "type Mutation {\n}\ntype Query { a }"}, integration.Options{})
 	failsWith(t, err, ":3: not valid GraphQL")

@@ -10,6 +10,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/spotlight-tools/spotlight/graphql"
+	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -21,7 +22,7 @@ type request struct {
 func call(t testing.TB, set *toolspec.Set, name, inputs string) (request, error) {
 	t.Helper()
 	var r request
-	body, err := graphql.RequestBody(tool(t, set, name).GraphQL, set.Types, []byte(inputs))
+	body, err := graphql.RequestBody(testkit.Tool(t, set, name).GraphQL, set.Types, []byte(inputs))
 	if err == nil {
 		err = json.Unmarshal(body, &r)
 	}
@@ -55,9 +56,9 @@ func TestVariables(t *testing.T) {
 		{"trim", `{}`, `{}`},
 	} {
 		r, err := call(t, set, c[0], c[1])
-		equal(t, err, nil)
-		equal(t, string(r.Variables), c[2])
-		equal(t, r.Query, tool(t, set, c[0]).GraphQL.Document)
+		testkit.Equal(t, err, nil)
+		testkit.Equal(t, string(r.Variables), c[2])
+		testkit.Equal(t, r.Query, testkit.Tool(t, set, c[0]).GraphQL.Document)
 	}
 	_, err := call(t, set, "issues", `{"first": 1}`)
 	failsWith(t, err, "first: the tool has no such input")
@@ -80,7 +81,7 @@ func TestSelect(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		contains(t, r.Query, c[2])
+		testkit.Holds(t, r.Query, c[2])
 		validate(t, schema, r.Query)
 	}
 }
@@ -122,16 +123,16 @@ func TestBadSelectIsRefused(t *testing.T) {
 func TestSelectCanBePinned(t *testing.T) {
 	pin := toolspec.Adjustment{Inputs: map[string]toolspec.InputAdjustment{"select": {Value: []byte(`""`)}}}
 	set := generate(t, graphql.Settings{Document: tracker(t), Tools: toolspec.Rules{Adjust: map[string]toolspec.Adjustment{"*": pin}}})
-	webhooks := tool(t, set, "webhooks")
-	equal(t, fits(t, webhooks, selecting("secret")), false)
+	webhooks := testkit.Tool(t, set, "webhooks")
+	testkit.Equal(t, fits(t, webhooks, selecting("secret")), false)
 	r, err := call(t, set, "webhooks", `{"select":`+string(webhooks.Pinned["select"])+`}`)
-	equal(t, err, nil)
-	equal(t, r.Query, webhooks.GraphQL.Document)
+	testkit.Equal(t, err, nil)
+	testkit.Equal(t, r.Query, webhooks.GraphQL.Document)
 }
 
 func TestTypesHoldOnlyWhatKeptToolsReach(t *testing.T) {
 	set := generate(t, graphql.Settings{Document: tracker(t), Tools: toolspec.Rules{Include: []string{"labels-*", "webhooks"}}})
-	equal(t, set.Types, "type Label{id:ID! name:String!}\ntype Webhook{id:ID! url:String! secret:String!}\n")
+	testkit.Equal(t, set.Types, "type Label{id:ID! name:String!}\ntype Webhook{id:ID! url:String! secret:String!}\n")
 }
 
 func TestFailure(t *testing.T) {
@@ -153,7 +154,7 @@ func TestFailure(t *testing.T) {
 		if err := graphql.Failure(&toolspec.GraphQL{Type: c[0]}, []byte(c[1])); err != nil {
 			got = err.Error()
 		}
-		equal(t, got, c[2])
+		testkit.Equal(t, got, c[2])
 	}
 }
 
@@ -170,13 +171,13 @@ func FuzzSelect(f *testing.F) {
 		}
 		doc := validate(t, schema, r.Query)
 		op := doc.Operations[0]
-		equal(t, fmt.Sprint(len(doc.Operations), len(op.SelectionSet), " ", op.Operation, " ", op.SelectionSet[0].(*ast.Field).Name), "1 1 query issue")
+		testkit.Equal(t, fmt.Sprint(len(doc.Operations), len(op.SelectionSet), " ", op.Operation, " ", op.SelectionSet[0].(*ast.Field).Name), "1 1 query issue")
 	})
 }
 
 func BenchmarkRequestBody(b *testing.B) {
 	set := lenient(b, graphql.Settings{Document: large(1000)})
-	binding := tool(b, set, "row7").GraphQL
+	binding := testkit.Tool(b, set, "row7").GraphQL
 	for name, inputs := range map[string]string{"default": `{"id": 1}`, "select": `{"id": 1, "select": "next { name }"}`} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/spotlight-tools/spotlight/graphql"
+	"github.com/spotlight-tools/spotlight/internal/testkit"
 )
 
 // repeated joins a pattern n times, with # standing for the count.
@@ -95,7 +96,7 @@ func TestDefaultSelection(t *testing.T) {
 			if c.mutation != "" {
 				sdl, want = "type Query { other: Int } type Mutation { it: "+c.mutation+" } ", "mutation It { it "+c.want+" }"
 			}
-			equal(t, tool(t, generate(t, graphql.Settings{Document: sdl + c.types, Depth: c.depth}), "it").GraphQL.Document, want)
+			testkit.Equal(t, testkit.Tool(t, generate(t, graphql.Settings{Document: sdl + c.types, Depth: c.depth}), "it").GraphQL.Document, want)
 		})
 	}
 }
@@ -106,7 +107,7 @@ func TestQueryNeverSelectsACredential(t *testing.T) {
 		"customHeaders env inviteLink signedUrl hashedKey seedPhrase salt"
 	for name := range strings.FieldsSeq(secret) {
 		set := generate(t, graphql.Settings{Document: "type Query { it: Hook } type Hook { id: ID self: Hook " + name + ": String }"})
-		equal(t, tool(t, set, "it").GraphQL.Document, "query It { it { id self { id } } }")
+		testkit.Equal(t, testkit.Tool(t, set, "it").GraphQL.Document, "query It { it { id self { id } } }")
 	}
 	set := generate(t, graphql.Settings{Document: `scalar JWT
 		type Query { key: ApiKey variable: Setting account: Account }
@@ -114,16 +115,16 @@ func TestQueryNeverSelectsACredential(t *testing.T) {
 		interface Setting { name: String value: String } type SecretSetting implements Setting { name: String value: String }
 		type Account { key: String hasPassword: Boolean tokenExpiresAt: String nextPageToken: String inputTokens: Int session: JWT credentials: Login }
 		type Login { user: String }`})
-	equal(t, tool(t, set, "key").GraphQL.Document, "query Key { key { name } }")
-	equal(t, tool(t, set, "variable").GraphQL.Document, "query Variable { variable { __typename name } }")
-	equal(t, tool(t, set, "account").GraphQL.Document, "query Account { account { key hasPassword tokenExpiresAt nextPageToken inputTokens } }")
+	testkit.Equal(t, testkit.Tool(t, set, "key").GraphQL.Document, "query Key { key { name } }")
+	testkit.Equal(t, testkit.Tool(t, set, "variable").GraphQL.Document, "query Variable { variable { __typename name } }")
+	testkit.Equal(t, testkit.Tool(t, set, "account").GraphQL.Document, "query Account { account { key hasPassword tokenExpiresAt nextPageToken inputTokens } }")
 }
 
 func TestWideTypeGivesWhatIsAskedForFirst(t *testing.T) {
 	sdl := "type Query { it: Wide } type Person { login: String } type Wide { " + repeated(80, "allowsOption#: Boolean linkedThing#: Wide") +
 		"viewerCanEdit: Boolean bodyHTML: String id: ID title: String state: String url: String createdAt: String author: Person }"
-	document := tool(t, generate(t, graphql.Settings{Document: sdl}), "it").GraphQL.Document
-	contains(t, document, "{ id title ", " state url createdAt ", "author { login }")
+	document := testkit.Tool(t, generate(t, graphql.Settings{Document: sdl}), "it").GraphQL.Document
+	testkit.Holds(t, document, "{ id title ", " state url createdAt ", "author { login }")
 	lacks(t, document, "viewerCanEdit", "bodyHTML", "allowsOption79")
 	if len(document) > 2048 {
 		t.Errorf("the document has %d bytes", len(document))
@@ -135,9 +136,9 @@ func TestManyMembersStayWithinTheLimit(t *testing.T) {
 		sdl := "type Query { node(id: ID!): Node } interface Node { id: ID! } " +
 			repeated(members, "type Member# implements Node { id: ID! name: String next: Node "+repeated(10, "extra#: Int")+"}")
 		for _, depth := range []int{2, 5} {
-			document := tool(t, generate(t, graphql.Settings{Document: sdl, Depth: depth}), "node").GraphQL.Document
-			contains(t, document, "{ __typename id ", "... on Member0 { name ")
-			equal(t, strings.Contains(document, fmt.Sprintf("on Member%d ", members-1)), members == 200)
+			document := testkit.Tool(t, generate(t, graphql.Settings{Document: sdl, Depth: depth}), "node").GraphQL.Document
+			testkit.Holds(t, document, "{ __typename id ", "... on Member0 { name ")
+			testkit.Equal(t, strings.Contains(document, fmt.Sprintf("on Member%d ", members-1)), members == 200)
 		}
 	}
 }
@@ -171,8 +172,8 @@ func TestRandomSchemasGiveValidDocuments(t *testing.T) {
 
 func TestAnswerSketch(t *testing.T) {
 	set := generate(t, graphql.Settings{Document: tracker(t), Depth: 1})
-	equal(t, tool(t, set, "labels-rename").Answer, "{data: {labels: {rename: {id: string, name: string}}}}")
-	equal(t, tool(t, set, "search").Answer, "{data: {search: [{__typename: string, id: string, title: string, number: integer, body: string, state: string, due: string}"+
+	testkit.Equal(t, testkit.Tool(t, set, "labels-rename").Answer, "{data: {labels: {rename: {id: string, name: string}}}}")
+	testkit.Equal(t, testkit.Tool(t, set, "search").Answer, "{data: {search: [{__typename: string, id: string, title: string, number: integer, body: string, state: string, due: string}"+
 		" | {__typename: string, id: string, name: string, title_Person: string}]}}")
 }
 

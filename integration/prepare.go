@@ -2,7 +2,6 @@ package integration
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -82,9 +81,7 @@ func Prepare(set *toolspec.Set, tool string, inputs json.RawMessage) (*Call, err
 	if p.request.URL != nil {
 		call.Request.URL = p.request.URL.String()
 	}
-	if p.tool.Approval != nil {
-		call.Because = cmp.Or(p.tool.Approval.Because, "It waits for approval.")
-	}
+	call.Because = p.tool.Approval.Reason()
 	if auth := p.tool.Auth; auth != nil {
 		if call.Request.Auth = slices.Clone(auth.Secrets); auth.OAuth2 != nil {
 			call.Request.Auth = append(call.Request.Auth, "oauth2")

@@ -4,6 +4,7 @@
 package toolspec
 
 import (
+	"cmp"
 	"encoding/json"
 	"sort"
 	"strings"
@@ -96,6 +97,14 @@ type Tool struct {
 type Approval struct {
 	// Because is the reason that the person is shown.
 	Because string `json:"because"`
+}
+
+// Reason returns why a call waits. It is empty only for a nil Approval, whose tool does not wait.
+func (a *Approval) Reason() string {
+	if a == nil {
+		return ""
+	}
+	return cmp.Or(a.Because, "It waits for approval.")
 }
 
 // Tool returns the tool with that name or ID, or nil.

@@ -6,7 +6,6 @@ package agentmcp
 import (
 	"context"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -51,14 +50,10 @@ func Handler(client func(token string) *api.Client) http.Handler {
 	return http.NewCrossOriginProtection().Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		a, err := admit(r, client)
 		if err != nil {
-			problem := api.AsProblem(err)
-			if problem.Code == api.Unauthorized {
+			if api.CodeOf(err) == api.Unauthorized {
 				w.Header().Set("WWW-Authenticate", `Bearer realm="Spotlight"`)
 			}
-			body, _ := api.Marshal(problem) // it holds only text and numbers
-			w.Header().Set("Content-Type", "application/problem+json")
-			w.WriteHeader(problem.Status)
-			_, _ = w.Write(body) // the caller has gone
+			api.Respond(w, nil, err)
 			return
 		}
 		streamable.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), serverKey{}, a.server())))
@@ -66,8 +61,8 @@ func Handler(client func(token string) *api.Client) http.Handler {
 }
 
 func admit(r *http.Request, client func(token string) *api.Client) (*agent, error) {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
+	token, ok := api.BearerToken(r)
+	if !ok || token == "" {
 		return nil, api.Errorf(api.Unauthorized, "send a run's token, as Authorization: Bearer TOKEN")
 	}
 	a := &agent{client(token), DefaultPatience, r.Context()}

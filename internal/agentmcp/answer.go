@@ -13,6 +13,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace/shape"
 )
 
@@ -31,13 +32,6 @@ func say(texts ...string) *mcp.CallToolResult {
 		result.Content = append(result.Content, text(s))
 	}
 	return result
-}
-
-func clip(s string, most int) string {
-	if len(s) <= most {
-		return s
-	}
-	return strings.ToValidUTF8(s[:most], "") + "…"
 }
 
 func quotes(message string, a *integration.Answer) bool {
@@ -68,7 +62,7 @@ func headers(a *integration.Answer) []mcp.Content {
 	if _ = a.Header.Write(&lines); lines.Len() == 0 { // a Builder does not fail
 		return nil
 	}
-	return say("Headers:\n" + clip(strings.TrimSpace(strings.ReplaceAll(lines.String(), "\r", "")), longestNote)).Content
+	return say("Headers:\n" + output.Clip(strings.TrimSpace(strings.ReplaceAll(lines.String(), "\r", "")), longestNote)).Content
 }
 
 // readable returns the answer, then any notes on it.
@@ -79,13 +73,13 @@ func readable(body []byte, fields []string, again string) []string {
 	if isJSON {
 		body = compact.Bytes()
 	}
-	sketch := func() string { return clip(shape.Sketch(shape.Learn("", compact.Bytes())), longestNote) }
+	sketch := func() string { return output.Clip(shape.Sketch(shape.Learn("", compact.Bytes())), longestNote) }
 	if len(fields) > 0 && !isJSON {
 		notes = append(notes, "The answer is not JSON, so no fields were picked.")
 	} else if len(fields) > 0 {
 		var missing []string
 		if body, missing = pick(body, fields); len(missing) > 0 {
-			notes = append(notes, fmt.Sprintf("The answer has no %s. Its shape: %s", clip(strings.Join(missing, ", "), longestNote), sketch()))
+			notes = append(notes, fmt.Sprintf("The answer has no %s. Its shape: %s", output.Clip(strings.Join(missing, ", "), longestNote), sketch()))
 		}
 	}
 	if len(body) > longestAnswer {
@@ -95,7 +89,7 @@ func readable(body []byte, fields []string, again string) []string {
 		}
 		notes = append(notes, note)
 	}
-	return append([]string{clip(string(body), longestAnswer)}, notes...)
+	return append([]string{output.Clip(string(body), longestAnswer)}, notes...)
 }
 
 func file(id string, a *integration.Answer) []mcp.Content {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 )
 
 // heartbeat is the time between progress notifications.
@@ -52,7 +53,7 @@ func unknown(err error) bool {
 // orFailure makes an error a result, which a model can read and act on.
 func orFailure(result *mcp.CallToolResult, err error) *mcp.CallToolResult {
 	if err != nil {
-		result = say(clip(err.Error(), longestNote))
+		result = say(output.Clip(err.Error(), longestNote))
 		result.IsError = true
 	}
 	return result
@@ -75,7 +76,7 @@ func (a *agent) call(ctx context.Context, req *mcp.CallToolRequest, args argumen
 		}
 		read, err := o.form.Read(tool.Name, args.Inputs)
 		if err != nil {
-			asked.Intent, asked.Unfit = clip(args.Intent, longestNote/2), true
+			asked.Intent, asked.Unfit = output.Clip(args.Intent, longestNote/2), true
 			_, _ = a.client.Call(ctx, asked) // only so that the journal has it
 			return nil, fmt.Errorf("nothing was sent: %w", err)
 		}
@@ -131,12 +132,7 @@ func standing(call *api.Call) string {
 
 // outcome tells a model how a call stands. repeatable says that it only read, and its answer was not kept.
 func outcome(call *api.Call, fields []string, repeatable bool) *mcp.CallToolResult {
-	state, _ := json.Marshal(struct { // it holds only text
-		ID      string    `json:"id"`
-		State   api.State `json:"state"`
-		Because string    `json:"because,omitempty"`
-		Reason  string    `json:"reason,omitempty"`
-	}{call.ID, call.State, call.Because, call.Reason})
+	state, _ := json.Marshal(call.Standing()) // it holds only text
 	again := fmt.Sprintf("use wait with the id %q and fields, which sends nothing again", call.ID)
 	if repeatable {
 		again = fmt.Sprintf("use call with the tool %q, the same inputs and fields", nameOf(call.Tool))
@@ -158,7 +154,7 @@ func outcome(call *api.Call, fields []string, repeatable bool) *mcp.CallToolResu
 			result = say("The call is done, but " + call.Problem + ". Do not make it again.")
 		}
 	default:
-		result = say(fmt.Sprintf("The call %s ended as %s: %s", call.ID, call.State, clip(call.Problem, longestNote)))
+		result = say(fmt.Sprintf("The call %s ended as %s: %s", call.ID, call.State, output.Clip(call.Problem, longestNote)))
 		if call.Answer != nil && !quotes(call.Problem, call.Answer) {
 			result.Content = append(result.Content, answer(call, fields, again)...) // such as GraphQL's partial data
 		} else if call.Answer != nil {
@@ -167,7 +163,7 @@ func outcome(call *api.Call, fields []string, repeatable bool) *mcp.CallToolResu
 	}
 	if call.Decision == api.Edited {
 		result.Content = append(result.Content, text(call.DecidedBy+" changed the inputs before approving, so do not send your own again. What ran: "+
-			clip(string(call.Inputs), longestNote)))
+			output.Clip(string(call.Inputs), longestNote)))
 	}
 	result.IsError = call.State != api.Done
 	return result

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -162,4 +163,13 @@ func (c *Client) CreateToken(ctx context.Context, token NewToken) (*Token, error
 // RevokeToken ends a token, and the runs that it started.
 func (c *Client) RevokeToken(ctx context.Context, id string) error {
 	return c.remove(ctx, "/tokens/"+segment(id))
+}
+
+// JoinScopes writes scopes with a text between each two.
+func JoinScopes(scopes []Scope, between string) string {
+	names := make([]string, len(scopes))
+	for i, scope := range scopes {
+		names[i] = string(scope)
+	}
+	return strings.Join(names, between)
 }

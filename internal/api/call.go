@@ -139,3 +139,14 @@ type Filter struct {
 	Before string
 	Limit  int
 }
+
+// Standing is what a program or a model is told of a call that has no answer.
+type Standing struct {
+	ID      string `json:"id"`
+	State   State  `json:"state"`
+	Because string `json:"because,omitempty"`
+	Reason  string `json:"reason,omitempty"`
+}
+
+// Standing returns the call's.
+func (c *Call) Standing() Standing { return Standing{c.ID, c.State, c.Because, c.Reason} }

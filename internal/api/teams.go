@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"strings"
 )
 
 const (
@@ -101,3 +102,6 @@ func newQuery(onlyNew bool) string {
 	}
 	return ""
 }
+
+// SecretName returns the name in a reference such as secret.KEY. A bare name is itself.
+func SecretName(reference string) string { return strings.TrimPrefix(reference, "secret.") }

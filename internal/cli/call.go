@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 )
 
@@ -78,7 +79,7 @@ func runIntegration(v *view, cmd *cobra.Command, id string) error {
 		return cmp.Or(awaitsConnection(v, id), err)
 	}
 	if err := runCall(v, tool); err != nil {
-		return &usageOf{cmd.Root().Name() + " " + id + " " + oneLine(tool.Tool.Name), err}
+		return &usageOf{cmd.Root().Name() + " " + id + " " + output.OneLine(tool.Tool.Name), err}
 	}
 	return nil
 }
@@ -172,14 +173,14 @@ func completeCall(ctx context.Context, id string, args []string) (words []string
 		if id == "" {
 			applied, err := client.Integrations(ctx)
 			for _, i := range applied {
-				words = append(words, oneLine(i.Integration))
+				words = append(words, output.OneLine(i.Integration))
 			}
 			return err
 		}
 		if len(args) == 0 {
 			sets, err := client.Outlines(ctx, id)
 			for _, t := range catalogue(sets).tools() {
-				words = append(words, oneLine(t.Name))
+				words = append(words, output.OneLine(t.Name))
 			}
 			return err
 		}

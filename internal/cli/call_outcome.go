@@ -15,6 +15,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/internal/review"
 )
 
@@ -71,7 +72,7 @@ func conclude(v *view, call *api.Call) error {
 			" For its answer, run: spotlight calls wait "+call.ID)
 		return cmp.Or[error](writeStanding(v.Out, call), &exitError{status: exitWaits})
 	case api.Dismissed:
-		return unsent(v.Out, call, strings.TrimSuffix(call.DecidedBy+" dismissed the call, and nothing was sent: "+oneLine(call.Reason), ": "))
+		return unsent(v.Out, call, strings.TrimSuffix(call.DecidedBy+" dismissed the call, and nothing was sent: "+output.OneLine(call.Reason), ": "))
 	case api.Void:
 		return unsent(v.Out, call, "the call is void, and nothing was sent: "+call.Problem)
 	case api.Done:
@@ -117,12 +118,9 @@ func unsent(w io.Writer, call *api.Call, why string) error {
 
 // writeStanding prints a call that has no answer.
 func writeStanding(w io.Writer, call *api.Call) error {
-	return writeJSON(w, struct {
-		ID      string    `json:"id"`
-		State   api.State `json:"state"`
-		Because string    `json:"because,omitempty"`
-		Reason  string    `json:"reason,omitempty"`
-	}{call.ID, call.State, call.Because, cmp.Or(call.Reason, call.Problem)})
+	standing := call.Standing()
+	standing.Reason = cmp.Or(call.Reason, call.Problem)
+	return writeJSON(w, standing)
 }
 
 func writeHeaders(w io.Writer, header http.Header) {
@@ -147,7 +145,7 @@ func writeAnswer(v *view, a *integration.Answer) (err error) {
 	case isJSON && (toPerson || !v.asJSON):
 		_, err = fmt.Fprintln(v.Out, indented(a.Body))
 	case toPerson:
-		_, err = fmt.Fprintln(v.Out, printable(strings.TrimSuffix(strings.ReplaceAll(string(a.Body), "\r\n", "\n"), "\n")))
+		_, err = fmt.Fprintln(v.Out, output.Printable(strings.TrimSuffix(strings.ReplaceAll(string(a.Body), "\r\n", "\n"), "\n")))
 	case isJSON:
 		_, err = fmt.Fprintf(v.Out, "%s\n", bytes.TrimSpace(a.Body))
 	default:
@@ -184,7 +182,7 @@ func drawRequest(s *screen, indent int, request *integration.Request) {
 	}
 	for line := range strings.SplitSeq(strings.ReplaceAll(shown.String(), "\r\n", "\n"), "\n") {
 		if line != "" {
-			line = pad("", indent) + review.Visible(printable(line))
+			line = pad("", indent) + review.Visible(output.Printable(line))
 		}
 		s.line(line)
 	}

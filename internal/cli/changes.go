@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 )
 
 func changesCommand(streams Streams) *cobra.Command {
@@ -61,7 +62,7 @@ func drawChanges(s *screen, changes []api.Change) {
 		s.line("No changes.")
 	}
 	for _, c := range changes {
-		s.line(strings.Join([]string{s.paint(dim, clock(c.At)), s.paint(bold, oneLine(c.Kind+" "+c.Key)), oneLine(string(c.Action) + " by " + cmp.Or(c.By, "the workspace"))}, "  "))
+		s.line(strings.Join([]string{s.paint(dim, clock(c.At)), s.paint(bold, output.OneLine(c.Kind+" "+c.Key)), output.OneLine(string(c.Action) + " by " + cmp.Or(c.By, "the workspace"))}, "  "))
 		d := c.Details
 		if d.Note != "" {
 			s.paragraph(2, dim, d.Note)

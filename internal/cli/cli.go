@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 )
 
 // The exit statuses.
@@ -112,10 +113,10 @@ After apply, call a tool with: spotlight INTEGRATION TOOL [--INPUT VALUE]...`,
 	errors.As(err, &exit)
 	if exit.cause != nil {
 		screen := newScreen(streams.Err)
-		screen.line(screen.paint(red, "error:") + " " + printable(exit.cause.Error()))
+		screen.line(screen.paint(red, "error:") + " " + output.Printable(exit.cause.Error()))
 		if exit.status == exitUsage {
 			if hint := usageHint(cmd, err); hint != "" {
-				screen.line(printable(hint))
+				screen.line(output.Printable(hint))
 			}
 		}
 		_ = screen.flush() // there is nowhere left to report it

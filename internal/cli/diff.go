@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -53,7 +54,7 @@ The exit status is 0 if nothing changed, 1 if something did, and 2 on trouble.`,
 			}
 			// Run would take this status for wrong usage, and point to --help.
 			s := newScreen(streams.Err)
-			s.line(s.paint(red, "error:") + " " + printable(err.Error()))
+			s.line(s.paint(red, "error:") + " " + output.Printable(err.Error()))
 			_ = s.flush() // there is nowhere left to report it
 			return &exitError{status: exitTrouble}
 		},

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/review"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -131,9 +130,6 @@ func (row diffRow) text(quote func(string) string) string {
 	}
 	return text + ": " + quote(cmp.Or(old, now))
 }
-
-// plainly puts text on one line, and shows a change that is only in hidden characters.
-func plainly(text string) string { return review.Visible(oneLine(text)) }
 
 // excerpts shortens two long texts to the place where they begin to differ.
 func excerpts(old, now string) (string, string) {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/internal/review"
 )
 
@@ -49,7 +50,7 @@ func listInbox(v *view) error {
 	return show(v, calls, func(s *screen) {
 		for i := range calls {
 			call := &calls[i]
-			s.line(s.paint(bold, oneLine(call.ID)) + "  " + s.paint(bold, oneLine(call.Tool)) + "  " + s.paint(dim, clock(call.CreatedAt)))
+			s.line(s.paint(bold, output.OneLine(call.ID)) + "  " + s.paint(bold, output.OneLine(call.Tool)) + "  " + s.paint(dim, clock(call.CreatedAt)))
 			s.fact("  Intent", "", call.Intent)
 			s.fact("  Because", yellow, call.Because)
 			s.fact("  Inputs", "", clip(string(call.Inputs), 200))
@@ -62,13 +63,6 @@ func listInbox(v *view) error {
 			s.line(count(len(calls), "call waits", "calls wait") + ". To see the exact request: spotlight inbox show ID")
 		}
 	})
-}
-
-func clip(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return text
 }
 
 func repeatNote(r *api.Repeat) string {
@@ -91,7 +85,7 @@ func showCallCommand(streams Streams) *cobra.Command {
 }
 
 func drawCall(s *screen, call *api.Call) {
-	s.line(s.paint(bold, oneLine(call.Tool)) + "  " + oneLine(call.ID))
+	s.line(s.paint(bold, output.OneLine(call.Tool)) + "  " + output.OneLine(call.ID))
 	s.fact("State", "", outcome(call))
 	s.fact("Caller", "", callerOf(call)+", at "+clock(call.CreatedAt))
 	s.fact("Intent", bold, call.Intent)
@@ -108,7 +102,7 @@ func drawCall(s *screen, call *api.Call) {
 	if call.IsAsk() {
 		s.line("")
 		for line := range strings.SplitSeq(call.AskText(), "\n") {
-			s.line(review.Visible(printable(line)))
+			s.line(review.Visible(output.Printable(line)))
 		}
 	} else if call.Inputs != nil {
 		s.line("")
@@ -124,8 +118,8 @@ func drawCall(s *screen, call *api.Call) {
 	}
 	if call.State == api.Waiting {
 		s.line("")
-		s.line("spotlight inbox approve " + oneLine(call.ID) + s.paint(dim, map[bool]string{false: " [--json CHANGED_INPUTS]"}[call.IsAsk()]))
-		s.line("spotlight inbox dismiss " + oneLine(call.ID) + s.paint(dim, " [--reason TEXT]"))
+		s.line("spotlight inbox approve " + output.OneLine(call.ID) + s.paint(dim, map[bool]string{false: " [--json CHANGED_INPUTS]"}[call.IsAsk()]))
+		s.line("spotlight inbox dismiss " + output.OneLine(call.ID) + s.paint(dim, " [--reason TEXT]"))
 	}
 }
 

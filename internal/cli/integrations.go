@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/spotlight-tools/spotlight/internal/output"
 )
 
 func integrationsCommand(streams Streams) *cobra.Command {
@@ -45,7 +47,7 @@ func showIntegration(v *view) error {
 		return err
 	}
 	err = show(v, i, func(s *screen) {
-		s.line(s.paint(bold, oneLine(i.Integration)))
+		s.line(s.paint(bold, output.OneLine(i.Integration)))
 		s.fact("Name", "", i.Name)
 		s.fact("Source", "", i.Source)
 		s.fact("Tools", "", tally(i))

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 )
 
 func journalCommand(streams Streams) *cobra.Command {
@@ -95,7 +96,7 @@ func drawJournal(s *screen, calls []api.Call) {
 		} else if !call.State.Ended() {
 			shade = yellow
 		}
-		s.line(strings.Join([]string{s.paint(dim, clock(call.CreatedAt)), oneLine(call.ID), s.paint(bold, oneLine(call.Tool)), s.paint(shade, oneLine(outcome(call)))}, "  "))
+		s.line(strings.Join([]string{s.paint(dim, clock(call.CreatedAt)), output.OneLine(call.ID), s.paint(bold, output.OneLine(call.Tool)), s.paint(shade, output.OneLine(outcome(call)))}, "  "))
 		s.paragraph(2, dim, strings.TrimSuffix("called by "+callerOf(call)+", "+decision(call), ", "))
 		for _, text := range []string{string(call.Inputs), call.Reason, call.Problem} {
 			if text != "" && text != "{}" {

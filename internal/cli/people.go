@@ -2,12 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 )
 
@@ -39,13 +39,11 @@ func scopeFlag(cmd *cobra.Command) func() ([]api.Scope, error) {
 			scopes = append(scopes, api.Scope(strings.TrimSpace(word)))
 		}
 		if len(scopes) == 0 {
-			err = usageError("give at least one --scope: %s", scopeWords(api.Scopes()))
+			err = usageError("give at least one --scope: %s", api.JoinScopes(api.Scopes(), " "))
 		}
 		return scopes, err
 	}
 }
-
-func scopeWords(scopes []api.Scope) string { return strings.Trim(fmt.Sprint(scopes), "[]") }
 
 func putPersonCommand(streams Streams, verb, short string) *cobra.Command {
 	cmd := &cobra.Command{Use: verb + " NAME --scope SCOPE...", Short: short, Args: oneArgument("NAME")}
@@ -61,7 +59,9 @@ func putPersonCommand(streams Streams, verb, short string) *cobra.Command {
 		} else if verb == "add" {
 			return showLink(v)
 		}
-		return show(v, person, func(s *screen) { s.paragraph(0, "", person.Name+" has the scopes: "+scopeWords(person.Scopes)) })
+		return show(v, person, func(s *screen) {
+			s.paragraph(0, "", person.Name+" has the scopes: "+api.JoinScopes(person.Scopes, " "))
+		})
 	})
 }
 
@@ -73,7 +73,7 @@ func listPeople(v *view) error {
 	return show(v, people, func(s *screen) {
 		var rows [][]string
 		for _, p := range people {
-			rows = append(rows, []string{p.Name, p.Team, scopeWords(p.Scopes)})
+			rows = append(rows, []string{p.Name, p.Team, api.JoinScopes(p.Scopes, " ")})
 		}
 		s.grid([]string{"PERSON", "TEAM", "SCOPES"}, rows)
 	})
@@ -91,7 +91,7 @@ func showLink(v *view) error {
 	link := signInLink(workspace.FromEnvironment().URL, code)
 	return show(v, map[string]string{"person": code.Person, "link": link}, func(s *screen) {
 		s.paragraph(0, "", "This link signs "+code.Person+" in once, until "+clock(code.ExpiresAt)+":")
-		s.line(printable(link))
+		s.line(output.Printable(link))
 	})
 }
 

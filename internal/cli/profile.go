@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/harness"
+	"github.com/spotlight-tools/spotlight/internal/output"
 )
 
 func profileCommand(streams Streams) *cobra.Command {
@@ -144,7 +145,7 @@ A server gets a placeholder for each secret; no value is ever written.`,
 			Warnings []harness.Warning `json:"warnings"`
 		}{written, rendering.Warnings}, func(s *screen) {
 			for _, path := range written {
-				s.line(oneLine(path))
+				s.line(output.OneLine(path))
 			}
 		})
 	})
@@ -187,7 +188,7 @@ command line in quotes. Nothing is run or opened.`,
 
 func drawExplanation(s *screen, e *harness.Explanation) {
 	colours := map[harness.Verdict]colour{harness.Allow: green, harness.Ask: yellow, harness.Deny: red}
-	s.line(s.paint(colours[e.Verdict], string(e.Verdict)+":") + " " + oneLine(e.Reason()))
+	s.line(s.paint(colours[e.Verdict], string(e.Verdict)+":") + " " + output.OneLine(e.Reason()))
 	var parts, outcomes [][]string
 	for _, part := range e.Parts {
 		rule := part.Rule

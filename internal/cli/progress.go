@@ -5,6 +5,8 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"github.com/spotlight-tools/spotlight/internal/output"
 )
 
 // slowAfter is how long a fetch runs before it is worth a word.
@@ -38,7 +40,7 @@ func (p *progress) draw() {
 		return
 	}
 	s := newScreen(p.w)
-	text := "Fetching " + oneLine(p.url)
+	text := "Fetching " + output.OneLine(p.url)
 	if !isTerminal(p.w) {
 		s.line(text + " ...")
 		_ = s.flush() // progress is not worth failing for

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"os"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -108,13 +107,6 @@ func listStations(v *view) error {
 		}
 	}
 	return show(v, stations, func(s *screen) { s.grid([]string{"STATION", "LINE", "HARNESS", "PROFILE", "TOOLS"}, rows) })
-}
-
-func someOf(names []string, most int) string {
-	if len(names) > most {
-		return strings.Join(names[:most], ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
-	}
-	return joinAnd(names)
 }
 
 // showRemoved reports the removal of what the argument names, unless that failed.

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -64,7 +63,7 @@ func (s *screen) flush() error { return s.out.Flush() }
 
 // paragraph writes anyone's text, wrapped at spaces, with each line indented.
 func (s *screen) paragraph(indent int, c colour, text string) {
-	for _, line := range wrap(oneLine(text), s.width-indent, ' ') {
+	for _, line := range wrap(output.OneLine(text), s.width-indent, ' ') {
 		if c != "" {
 			line = s.paint(c, line)
 		}
@@ -102,20 +101,4 @@ func columns(text string) int { return utf8.RuneCountInString(text) }
 
 func pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(0, width-columns(text)))
-}
-
-func printable(text string) string { return output.Printable(text) }
-
-func oneLine(text string) string { return output.OneLine(text) }
-
-// count writes a number with its noun: "1 tool", "1,234 tools".
-func count(n int, one, many string) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	if n == 1 {
-		return digits + " " + one
-	}
-	return digits + " " + many
 }

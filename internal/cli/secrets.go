@@ -80,7 +80,7 @@ other, and only over HTTPS or to loopback.`,
 }
 
 // secretName takes a name as a definition spells it too.
-func secretName(v *view) string { return strings.TrimPrefix(v.args[0], "secret.") }
+func secretName(v *view) string { return api.SecretName(v.args[0]) }
 
 func readSecret(v *view) (string, error) {
 	var data []byte

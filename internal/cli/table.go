@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -34,7 +35,7 @@ func writeTable(w io.Writer, set *toolspec.Set) error {
 	usual := approvaldefaults.DefaultReason(set.Name)
 	for i := range set.Tools {
 		t := &set.Tools[i]
-		name := oneLine(t.Name)
+		name := output.OneLine(t.Name)
 		lead := s.paint(green, "runs") + "   " + s.paint(bold, name)
 		if t.Approval != nil {
 			lead = s.paint(yellow, "waits") + "  " + s.paint(bold, name)
@@ -46,8 +47,8 @@ func writeTable(w io.Writer, set *toolspec.Set) error {
 			lead += pad("", nameWidth+2-columns(name))
 		}
 		method, target := request(t)
-		lead += pad(oneLine(method), methodWidth) + " "
-		for _, part := range wrap(oneLine(target), s.width-column-methodWidth-1, '/') {
+		lead += pad(output.OneLine(method), methodWidth) + " "
+		for _, part := range wrap(output.OneLine(target), s.width-column-methodWidth-1, '/') {
 			s.line(lead + part)
 			lead = pad("", column+methodWidth+1)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 )
 
 func tokensCommand(streams Streams) *cobra.Command {
@@ -50,8 +51,8 @@ func printToken(streams Streams, token *api.Token, err error) error {
 	if err != nil {
 		return err
 	}
-	note(streams.Err, dim, fmt.Sprintf("Made the token %s for %s in the team %s, with: %s. It is not shown again.", token.ID, token.Person, token.Team, scopeWords(token.Scopes)))
-	_, err = fmt.Fprintln(streams.Out, printable(token.Value))
+	note(streams.Err, dim, fmt.Sprintf("Made the token %s for %s in the team %s, with: %s. It is not shown again.", token.ID, token.Person, token.Team, api.JoinScopes(token.Scopes, " ")))
+	_, err = fmt.Fprintln(streams.Out, output.Printable(token.Value))
 	return err
 }
 
@@ -80,7 +81,7 @@ func listTokens(v *view) error {
 			if !t.ExpiresAt.IsZero() {
 				ends = clock(t.ExpiresAt)
 			}
-			rows = append(rows, []string{t.ID, string(t.Kind), t.Person, t.Name, ends, scopeWords(t.Scopes)})
+			rows = append(rows, []string{t.ID, string(t.Kind), t.Person, t.Name, ends, api.JoinScopes(t.Scopes, " ")})
 		}
 		s.grid([]string{"ID", "KIND", "PERSON", "NAME", "ENDS", "SCOPES"}, rows)
 	})

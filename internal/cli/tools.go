@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -177,9 +178,9 @@ func writeFound(w io.Writer, found []*toolspec.Tool) error {
 		if t.Approval != nil {
 			lead = s.paint(yellow, "waits") + "  "
 		}
-		s.line(lead + s.paint(bold, oneLine(t.ID)))
+		s.line(lead + s.paint(bold, output.OneLine(t.ID)))
 		summary, _, _ := strings.Cut(t.Description, "\n")
-		lines := wrap(oneLine(summary), s.width-indent-2, ' ')
+		lines := wrap(output.OneLine(summary), s.width-indent-2, ' ')
 		if len(lines) > 2 {
 			lines = slices.Replace(lines, 1, len(lines), lines[1]+" …")
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -95,7 +96,7 @@ func (c catalogue) find(name string) (*toolspec.Tool, error) {
 	for _, set := range c {
 		for _, w := range set.Warnings {
 			if w.PassedOver && w.Tool == strings.TrimPrefix(name, set.Integration+".") && !unknown.Shared {
-				return nil, fmt.Errorf("%s was passed over: %s", oneLine(name), oneLine(w.Message))
+				return nil, fmt.Errorf("%s was passed over: %s", output.OneLine(name), output.OneLine(w.Message))
 			}
 		}
 	}
@@ -108,7 +109,7 @@ func (d *describedTool) write(w io.Writer) error {
 		s.line("")
 		s.line(s.paint(bold, title))
 	}
-	s.line(s.paint(bold, oneLine(d.ID)))
+	s.line(s.paint(bold, output.OneLine(d.ID)))
 	route := d.Route
 	if d.Endpoint != "" {
 		route += " at " + d.Endpoint
@@ -206,7 +207,7 @@ func writeInput(s *screen, in toolspec.Input, depth, deepest int) {
 		facts = append(facts, "inside --json")
 	}
 	indent := 2 + 4*depth
-	s.line(pad("", indent) + s.paint(bold, oneLine(label)) + "  " + s.paint(dim, oneLine(strings.Join(facts, ", "))))
+	s.line(pad("", indent) + s.paint(bold, output.OneLine(label)) + "  " + s.paint(dim, output.OneLine(strings.Join(facts, ", "))))
 	if in.Description != "" && depth < 2 {
 		s.paragraph(indent+4, "", in.Description)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/internal/review"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -93,5 +94,5 @@ func shellWord(text string) string {
 	if text != "" && strings.Trim(text, plain) == "" {
 		return text
 	}
-	return "'" + strings.ReplaceAll(printable(text), "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(output.Printable(text), "'", `'\''`) + "'"
 }

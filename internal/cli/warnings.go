@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -29,7 +30,7 @@ func writeWarnings(w io.Writer, set *toolspec.Set, from string) error {
 			heading = count(len(group), "operation", "operations") + " passed over"
 		}
 		s.line("")
-		s.line(s.paint(yellow, oneLine(string(group[0].Code))+":") + " " + heading)
+		s.line(s.paint(yellow, output.OneLine(string(group[0].Code))+":") + " " + heading)
 		if group[0].Code == toolspec.TakesIntent && set.Described != nil {
 			writeIntentFix(s, set, group, from)
 			continue
@@ -67,13 +68,13 @@ func writeIntentFix(s *screen, set *toolspec.Set, group []toolspec.Warning, from
 	}
 	s.paragraph(2, "", `Each waits for approval and has an input named "intent", which is kept for the agent's own sentence. `+
 		"To offer them with their approval kept, "+how)
-	lines := []string{oneLine(set.Described.Kind) + ":", "  tools:", "    adjust:"}
+	lines := []string{output.OneLine(set.Described.Kind) + ":", "  tools:", "    adjust:"}
 	if from != "" {
 		lines = slices.Insert(lines, 1, "  url: "+yamlText(from))
 		lines = slices.Insert(lines, 0, "integration: "+yamlText(set.Integration), "name: "+yamlText(set.Name))
 	}
 	for _, warning := range group {
-		lines = append(lines, "      "+oneLine(warning.Adjust))
+		lines = append(lines, "      "+output.OneLine(warning.Adjust))
 	}
 	s.line("")
 	for _, line := range lines {
@@ -89,5 +90,5 @@ func yamlText(text string) string {
 	enc := json.NewEncoder(&quoted)
 	enc.SetEscapeHTML(false)
 	_ = enc.Encode(text) // a string always encodes
-	return printable(strings.TrimSpace(quoted.String()))
+	return output.Printable(strings.TrimSpace(quoted.String()))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 )
 
@@ -74,17 +75,10 @@ func group(use, short, example string, commands ...*cobra.Command) *cobra.Comman
 	return cmd
 }
 
-func joinAnd(words []string) string {
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " and " + words[last]
-	}
-	return strings.Join(words, "")
-}
-
 // note writes anyone's text as one line, which a script can match and a person can paste.
 func note(w io.Writer, c colour, text string) {
 	s := newScreen(w)
-	if text = printable(strings.ReplaceAll(text, "\n", " ")); c != "" {
+	if text = output.Printable(strings.ReplaceAll(text, "\n", " ")); c != "" {
 		text = s.paint(c, text)
 	}
 	s.line(text)
@@ -97,7 +91,7 @@ func (s *screen) grid(heading []string, rows [][]string) {
 	widths := make([]int, len(heading))
 	for _, row := range rows {
 		for i := range row {
-			row[i] = oneLine(row[i])
+			row[i] = output.OneLine(row[i])
 			widths[i] = max(widths[i], columns(row[i]))
 		}
 	}

@@ -29,3 +29,19 @@ func Printable(text string) string {
 
 // OneLine is Printable for text that must not start lines of its own.
 func OneLine(text string) string { return Printable(strings.Join(strings.Fields(text), " ")) }
+
+// Clip keeps the whole characters among the first most bytes of text, and marks the cut.
+func Clip(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}
+
+// Abridge is Clip that also gives the size of a text that it cuts, followed by unit.
+func Abridge(text string, most int, unit string) string {
+	if len(text) <= most {
+		return text
+	}
+	return Clip(text, most) + " (" + strconv.Itoa(len(text)) + " " + unit + ")"
+}

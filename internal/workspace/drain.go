@@ -55,7 +55,7 @@ type door struct {
 
 func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !d.inside.TryRLock() {
-		server.Respond(w, nil, api.Errorf(api.Unavailable, "the server is stopping, and did nothing; try again"))
+		api.Respond(w, nil, api.Errorf(api.Unavailable, "the server is stopping, and did nothing; try again"))
 		return
 	}
 	defer d.inside.RUnlock()

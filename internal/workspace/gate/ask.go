@@ -35,7 +35,7 @@ func (g *Gate) Ask(ctx context.Context, caller api.Caller, ask Ask) (string, err
 	id := strings.ToLower(rand.Text()[:12])
 	row := &store.Call{Team: caller.Team, Digest: id, AskedDigest: id, LeaseUntil: g.now().Add(api.AskLease), Call: api.Call{
 		ID: id, State: api.Waiting, Tool: api.AskPrefix + ask.Kind, Caller: caller.Person, Run: caller.Run, CreatedAt: g.now(),
-		Because: m.text(ask.Because), Intent: shorten(m.text(ask.Intent), longestSentence), Inputs: m.brief(ask.Inputs),
+		Because: m.text(ask.Because), Intent: sentence(m.text(ask.Intent)), Inputs: m.brief(ask.Inputs),
 	}}
 	return id, g.Store.Atomically(ctx, func(tx *store.Store) error {
 		if _, err := tx.AddCall(ctx, row); err != nil {
@@ -62,7 +62,7 @@ func (g *Gate) Note(ctx context.Context, caller api.Caller, call api.Call) error
 		return err
 	}
 	call.ID, call.Caller, call.Run, call.CreatedAt, call.EndedAt = strings.ToLower(rand.Text()[:12]), caller.Person, caller.Run, g.now(), g.now()
-	call.Intent, call.Problem, call.Inputs = shorten(m.text(call.Intent), longestSentence), shorten(m.text(call.Problem), longestSentence), m.brief(call.Inputs)
+	call.Intent, call.Problem, call.Inputs = sentence(m.text(call.Intent)), sentence(m.text(call.Problem)), m.brief(call.Inputs)
 	return g.Store.Together(ctx, func(ctx context.Context, db *store.Store) error {
 		_, err := db.AddCall(ctx, &store.Call{Team: caller.Team, Call: call})
 		return err

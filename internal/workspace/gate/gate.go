@@ -58,7 +58,7 @@ type job struct {
 	ring vault.Ring
 	opts integration.Options
 	mask
-	// connection is whose account it uses. See [ConnectionOf].
+	// connection is whose account it uses. See connectionOf.
 	connection string
 	hooks      watchers
 	// others holds the tokens of other people's accounts at its integration.
@@ -93,7 +93,7 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 		return nil, err
 	}
 	tool.Set = g.compiled.share(tool.Set)
-	j := &job{tool, ring, g.Reach(tool.Head.Hosts), mask{}, ConnectionOf(tool, requester), nil, nil}
+	j := &job{tool, ring, g.Reach(tool.Head.Hosts), mask{}, connectionOf(tool, requester), nil, nil}
 	j.opts.Secret, j.opts.Limits = ring.Secret, tool.Head.Limits.Library()
 	if tool.Hooked {
 		if j.hooks, err = watchersOf(ctx, g.Store, caller.Team, tool.Tool); err != nil {
@@ -199,7 +199,7 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 		refusal = j.checkSecrets(ctx, call)
 	}
 	if refusal != nil {
-		row.State, row.Decision, row.Problem, row.EndedAt = api.Failed, api.Refused, shorten(refusal.Error(), longestSentence), row.CreatedAt
+		row.State, row.Decision, row.Problem, row.EndedAt = api.Failed, api.Refused, sentence(refusal.Error()), row.CreatedAt
 		if _, err := g.Store.AddCall(ctx, row); err != nil {
 			return nil, err
 		}

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/internal/redact"
 )
 
@@ -75,15 +75,10 @@ func (m mask) brief(inputs json.RawMessage) json.RawMessage {
 	if len(inputs) == 0 {
 		return json.RawMessage("{}")
 	}
-	return redact.RewriteJSON(m.json(inputs), func(text string) string { return shorten(text, longestListed) })
+	return redact.RewriteJSON(m.json(inputs), func(text string) string { return output.Abridge(text, longestListed, "bytes") })
 }
 
-func shorten(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return fmt.Sprintf("%s… (%d bytes)", strings.ToValidUTF8(text[:most], ""), len(text))
-}
+func sentence(text string) string { return output.Abridge(text, longestSentence, "bytes") }
 
 func (m mask) header(header http.Header) http.Header {
 	clean := header.Clone()
@@ -154,7 +149,7 @@ func (j *job) explain(err error) string { return j.text(j.hideEndpoint(err.Error
 func (j *job) shown(ctx context.Context, call *integration.Call) integration.Request {
 	var secrets []integration.Secret
 	for _, reference := range call.Request.Auth {
-		if s, err := j.ring.Secret(ctx, strings.TrimPrefix(reference, "secret.")); err == nil {
+		if s, err := j.ring.Secret(ctx, api.SecretName(reference)); err == nil {
 			secrets = append(secrets, s)
 		}
 	}

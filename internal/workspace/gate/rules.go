@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -15,10 +14,7 @@ import (
 // Judge combines the team's rule for a tool with a person's rules for its integration.
 // What they last chose under the tool's present name replaces what it inherited.
 func Judge(t *toolspec.Tool, own bool, rules []store.Rule) approvaldefaults.Verdict {
-	var team string
-	if t.Approval != nil {
-		team = cmp.Or(t.Approval.Because, "It waits for approval.")
-	}
+	team := t.Approval.Reason()
 	if i := slices.IndexFunc(rules, func(r store.Rule) bool { return r.Tool == t.Name }); i >= 0 {
 		return approvaldefaults.Combine(team, own, rules[i].Rule)
 	}
@@ -27,7 +23,7 @@ func Judge(t *toolspec.Tool, own bool, rules []store.Rule) approvaldefaults.Verd
 
 // Verdict says what becomes of a call that person, or a run of theirs, makes now.
 func Verdict(ctx context.Context, db *store.Store, team string, t *store.Tool, person string) (approvaldefaults.Verdict, error) {
-	if ConnectionOf(t, person) == "" {
+	if connectionOf(t, person) == "" {
 		return Judge(t.Tool, false, nil), nil
 	}
 	rules, err := db.Rules(ctx, team, person, t.Set.Integration)
@@ -111,7 +107,7 @@ func (g *Gate) SetRule(ctx context.Context, caller api.Caller, id string, rule a
 	tool, err := g.Tool(ctx, caller, id)
 	if err != nil {
 		return nil, err
-	} else if ConnectionOf(tool, caller.Person) == "" {
+	} else if connectionOf(tool, caller.Person) == "" {
 		return nil, api.Errorf(api.Unusable, "%s does not act with your own account, so only the team's rule applies to it", id)
 	}
 	if err := g.speaksForSelf(ctx, caller); err != nil {

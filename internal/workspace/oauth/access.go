@@ -31,8 +31,8 @@ type Access struct {
 	last *store.Connection // whose token was given out
 }
 
-// MissingError says that an account must be connected. It is an [integration.ErrNoSecret].
-type MissingError struct {
+// missingError says that an account must be connected. It is an [integration.ErrNoSecret].
+type missingError struct {
 	store.Account
 	// Lapsed says why a connection that there is can no longer be used.
 	Lapsed string
@@ -41,7 +41,7 @@ type MissingError struct {
 	Unrenewable bool
 }
 
-func (e *MissingError) Error() string {
+func (e *missingError) Error() string {
 	if e.Unrenewable {
 		return "the token cannot be renewed; if it has been revoked, " + again(e.Account)
 	} else if e.Lapsed != "" {
@@ -51,7 +51,7 @@ func (e *MissingError) Error() string {
 }
 
 // Is matches [integration.ErrNoSecret].
-func (e *MissingError) Is(target error) bool { return target == integration.ErrNoSecret }
+func (e *missingError) Is(target error) bool { return target == integration.ErrNoSecret }
 
 func connector(a store.Account) string {
 	if a.Holder == "" {
@@ -80,7 +80,7 @@ func (a *Access) token(ctx context.Context, refused *store.Connection) (string, 
 		spent := refused != nil && refused.ID == c.ID && refused.Renewals == c.Renewals
 		switch {
 		case spent && g.Refresh == "":
-			return "", &MissingError{Account: a.Account, Unrenewable: true}
+			return "", &missingError{Account: a.Account, Unrenewable: true}
 		case !spent && (g.Refresh == "" || !g.due(k.Now())):
 			return a.give(c, g), nil
 		}
@@ -108,13 +108,13 @@ func (a *Access) token(ctx context.Context, refused *store.Connection) (string, 
 func (a *Access) load(ctx context.Context) (*store.Connection, *grant, error) {
 	c, err := a.Keeper.Store.Connection(ctx, a.Account)
 	if errors.Is(err, store.ErrNotFound) || err == nil && c.Target != a.Head.Target() {
-		return nil, nil, &MissingError{Account: a.Account}
+		return nil, nil, &missingError{Account: a.Account}
 	} else if err != nil {
 		return nil, nil, err
 	}
 	g, whyNot := a.Keeper.usable(c)
 	if whyNot != "" {
-		return nil, nil, &MissingError{Account: a.Account, Lapsed: whyNot}
+		return nil, nil, &missingError{Account: a.Account, Lapsed: whyNot}
 	}
 	return c, g, nil
 }
@@ -146,7 +146,7 @@ func (a *Access) renew(ctx context.Context, c *store.Connection, g *grant) error
 	// A configured client's secret can be put right, and the grant is then as good as before.
 	if _, refused := errors.AsType[*refusal](err); refused && (!unknownClient(err) || g.Client.SecretName == "") {
 		c.Ended = "its renewal was refused: " + err.Error()
-		err = &MissingError{Account: a.Account, Lapsed: c.Ended}
+		err = &missingError{Account: a.Account, Lapsed: c.Ended}
 	} else {
 		err = fmt.Errorf("it could not be renewed just now, and the connection is kept: %w", err)
 	}

@@ -74,7 +74,7 @@ func (k *Keeper) choose(ctx context.Context, via *http.Client, team string, o *t
 	takesOurs := k.Document != "" && p.ClientIDMetadataDocumentSupported
 	switch {
 	case o.ClientID != "":
-		return &client{ID: o.ClientID, SecretName: strings.TrimPrefix(o.ClientSecret, "secret."), Method: p.method(inHeader, inBody)}, nil
+		return &client{ID: o.ClientID, SecretName: api.SecretName(o.ClientSecret), Method: p.method(inHeader, inBody)}, nil
 	case o.ClientDocument != "" && (p.ClientIDMetadataDocumentSupported || !o.Discover):
 		return &client{ID: o.ClientDocument}, nil
 	case p.RegistrationEndpoint != "":

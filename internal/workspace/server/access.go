@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -46,7 +45,7 @@ func (a access) needs() string {
 	} else if len(a.scopes) == 0 {
 		return "a run's token"
 	}
-	text := "a person's token with the scope " + joinScopes(a.scopes, " or ")
+	text := "a person's token with the scope " + api.JoinScopes(a.scopes, " or ")
 	if a.also != "" {
 		text += " and the scope " + string(a.also)
 	}
@@ -54,10 +53,6 @@ func (a access) needs() string {
 		text += ", or a run's token"
 	}
 	return text
-}
-
-func joinScopes(scopes []api.Scope, between string) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(scopes), "[]"), " ", between)
 }
 
 // admit is the one check that every request passes before its body is read. It
@@ -84,15 +79,15 @@ func holds(c api.Caller) string {
 	if c.Run != "" {
 		return "the caller is a run"
 	}
-	return "the caller's has " + joinScopes(c.Scopes, ", ")
+	return "the caller's has " + api.JoinScopes(c.Scopes, ", ")
 }
 
 // ByToken identifies a caller by the bearer token that a request shows.
 func ByToken(db *store.Store, now func() time.Time) func(*http.Request) (api.Caller, error) {
 	var lists memo.Cache[[]string] // a station may have thousands of tools
 	return func(r *http.Request) (api.Caller, error) {
-		scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if !strings.EqualFold(scheme, "Bearer") {
+		value, ok := api.BearerToken(r)
+		if !ok {
 			return api.Caller{}, api.Errorf(api.Unauthorized, "this needs a token, in the header Authorization: Bearer TOKEN")
 		}
 		b, err := bearer(r.Context(), db, value, now())
@@ -145,7 +140,7 @@ func shared(scopes []api.Scope, c api.Caller) []api.Scope {
 // covers refuses a caller who would give, or take away, a scope that it does not have.
 func covers(c api.Caller, scopes []api.Scope) error {
 	if beyond := slices.DeleteFunc(slices.Clone(scopes), c.Can); len(beyond) > 0 {
-		return api.Errorf(api.Forbidden, "a token cannot give or take away more than it has: this needs %s, and %s", joinScopes(beyond, ", "), holds(c))
+		return api.Errorf(api.Forbidden, "a token cannot give or take away more than it has: this needs %s, and %s", api.JoinScopes(beyond, ", "), holds(c))
 	}
 	return nil
 }
@@ -154,7 +149,7 @@ func covers(c api.Caller, scopes []api.Scope) error {
 func grantable(c api.Caller, asked []api.Scope) ([]api.Scope, error) {
 	for _, scope := range asked {
 		if !slices.Contains(api.Scopes(), scope) {
-			return nil, api.Errorf(api.BadRequest, "%q is not a scope; they are %s", scope, joinScopes(api.Scopes(), ", "))
+			return nil, api.Errorf(api.BadRequest, "%q is not a scope; they are %s", scope, api.JoinScopes(api.Scopes(), ", "))
 		}
 	}
 	scopes := shared(api.Scopes(), api.Caller{Scopes: append(asked, api.ScopeRead)})

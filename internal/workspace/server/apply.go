@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -173,12 +172,12 @@ func headOf(set *toolspec.Set, a *api.Apply) store.Head {
 		}
 		if t.Auth != nil {
 			for _, reference := range t.Auth.Secrets {
-				head.Secrets = append(head.Secrets, strings.TrimPrefix(reference, "secret."))
+				head.Secrets = append(head.Secrets, api.SecretName(reference))
 			}
 		}
 	}
 	if c := set.Connection; c != nil && c.OAuth2 != nil && c.OAuth2.ClientSecret != "" {
-		head.Secrets = append(head.Secrets, strings.TrimPrefix(c.OAuth2.ClientSecret, "secret."))
+		head.Secrets = append(head.Secrets, api.SecretName(c.OAuth2.ClientSecret))
 	}
 	head.Secrets = slices.Compact(slices.Sorted(slices.Values(head.Secrets)))
 	return head

@@ -44,7 +44,7 @@ func lineChanges(key string, before, after *api.Line) (changes []api.Change) {
 		if i, had := left[station.Key]; had {
 			old, reordered, place = was.Stations[i], reordered || i < place, i
 		}
-		if delete(left, station.Key); !sameJSON(old, station) {
+		if delete(left, station.Key); !api.SameJSON(old, station) {
 			changes = append(changes, api.Change{Action: api.Set, Kind: "station", Key: key + "/" + station.Key, Details: stationDetails(old, station)})
 		}
 	}

@@ -58,15 +58,8 @@ func (s *server) recordTools(ctx context.Context, tx *store.Store, by api.Caller
 	return s.recordDetails(ctx, tx, by, action, "integration", row.ID, details)
 }
 
-// sameJSON reports whether two values are stored alike.
-func sameJSON[T any](a, b T) bool {
-	one, _ := api.Marshal(a) // both came from JSON
-	other, _ := api.Marshal(b)
-	return string(one) == string(other)
-}
-
 // sameSettings reports whether two applies asked for the same, whatever each then read.
 func sameSettings(a, b store.Head) bool {
 	a.Described, b.Described = nil, nil
-	return sameJSON(a, b)
+	return api.SameJSON(a, b)
 }

@@ -54,7 +54,7 @@ func (s *server) putPerson(ctx context.Context, r request, person api.Person) (_
 		if err := tx.PutPerson(ctx, &person); err != nil {
 			return err
 		}
-		return s.record(ctx, tx, r.Caller, api.Set, "person", person.Name, "scopes: "+joinScopes(person.Scopes, ", "))
+		return s.record(ctx, tx, r.Caller, api.Set, "person", person.Name, "scopes: "+api.JoinScopes(person.Scopes, ", "))
 	})
 }
 

@@ -96,7 +96,7 @@ func New(config Config) http.Handler {
 			} else if err == nil {
 				body, err = route.serve(r.Context(), request{r, caller})
 			}
-			s.log(request{r, caller}, Respond(w, body, s.fit(r, err)), start)
+			s.log(request{r, caller}, api.Respond(w, body, s.fit(r, err)), start)
 		})
 	}
 	return mux
@@ -144,25 +144,6 @@ func (s *server) log(r request, status int, start time.Time) {
 			slog.Float64("ms", float64(time.Since(start).Microseconds())/1000), slog.String("team", r.Team),
 			slog.String("person", r.Person), slog.String("run", r.Run), slog.String("tokenId", r.Token))
 	}
-}
-
-// Respond writes JSON or, given an error, its problem. It returns the status.
-func Respond(w http.ResponseWriter, body []byte, err error) int {
-	status, mediaType := http.StatusOK, "application/json"
-	if err != nil {
-		problem := api.AsProblem(err)
-		status, mediaType = problem.Status, "application/problem+json"
-		body, _ = api.Marshal(problem) // it holds only text and numbers
-	}
-	w.Header().Set("Content-Type", mediaType)
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	if status == http.StatusUnauthorized {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-	}
-	w.WriteHeader(status)
-	_, _ = w.Write(body) // the caller has gone
-	return status
 }
 
 func noRoute(_ context.Context, r request) (none struct{}, err error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -85,12 +86,7 @@ func (c *card) abridge() {
 	}
 }
 
-func cut(text string) string {
-	if len(text) <= longestShown {
-		return text
-	}
-	return fmt.Sprintf("%s… (%d bytes in all)", strings.ToValidUTF8(text[:longestShown], ""), len(text))
-}
+func cut(text string) string { return output.Abridge(text, longestShown, "bytes in all") }
 
 // indented lays out JSON, and leaves anything else as it is. So it does with JSON
 // that is large or deep, which would grow out of proportion.
