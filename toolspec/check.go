@@ -44,7 +44,7 @@ func NewChecker(schema json.RawMessage) (*Checker, error) {
 	}
 	const name = "spotlight:///schema.json"
 	c := jsonschema.NewCompiler()
-	c.Draft = jsonschema.Draft2020
+	c.Draft = draftFor(schema)
 	for format := range jsonschema.Formats { // it asserts them all in a schema that has no $schema
 		c.Formats[format] = func(any) bool { return true }
 	}
@@ -62,6 +62,17 @@ func NewChecker(schema json.RawMessage) (*Checker, error) {
 		return nil, err
 	}
 	return checker, nil
+}
+
+// draftFor picks 2019-09 for a schema that it reads as 2020-12 does, which is nearly all.
+// For 2020-12 the library looks for dynamic anchors in time that grows with the square of the size.
+func draftFor(schema []byte) *jsonschema.Draft {
+	for _, differs := range [...]string{`"prefixItems"`, `"items":[`, `"items": [`, `"unevaluatedItems"`, `"$dynamic`, `"$recursive`, `"$anchor"`} {
+		if bytes.Contains(schema, []byte(differs)) {
+			return jsonschema.Draft2020
+		}
+	}
+	return jsonschema.Draft2019
 }
 
 // Check returns an [*InputError] if value, which is JSON, does not fit.
