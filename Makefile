@@ -14,11 +14,14 @@ export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/.lint-cache
 
 .PHONY: build test lint interop bench fuzz release install-provider provider-docs
 
+# Only the race detector needs cgo. With it off elsewhere, the dependencies are compiled twice and not three times.
+build install-provider lint interop bench release: export CGO_ENABLED = 0
+
 build:
-	CGO_ENABLED=0 go build -o bin/ ./cmd/...
+	go build -o bin/ ./cmd/...
 
 install-provider:
-	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/terraform-provider-spotlight
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/terraform-provider-spotlight
 	for registry in registry.terraform.io registry.opentofu.org; do \
 		dir="$(PLUGINS)/$$registry/spotlight-tools/spotlight/$(VERSION)/$(PLATFORM)"; \
 		mkdir -p "$$dir" && install bin/terraform-provider-spotlight "$$dir/terraform-provider-spotlight_v$(VERSION)" || exit; \
@@ -36,7 +39,7 @@ release:
 
 test:
 	go test $(RACE) ./...
-	cd examples/controlplane && go test ./...
+	cd examples/controlplane && CGO_ENABLED=0 go test ./...
 
 lint:
 	go vet -tags interop,release ./...

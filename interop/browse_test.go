@@ -14,6 +14,7 @@ import (
 
 // TestExamplesFit checks the calls that describe suggests, for a sample of each description's tools.
 func TestExamplesFit(t *testing.T) {
+	t.Parallel()
 	all, fitting, patterned := 0, 0, 0
 	for _, path := range corpus(t, "openapi", "swagger", "graphql") {
 		if !strings.HasPrefix(path, "large/") && !strings.HasPrefix(path, "wild/") && !strings.HasPrefix(path, "graphql/") {

@@ -22,6 +22,7 @@ import (
 var dialects = []dialect.Format{dialect.MCP, dialect.OpenAI, dialect.OpenAIStrict, dialect.Anthropic, dialect.Gemini}
 
 func TestDialectsOverTheCorpus(t *testing.T) {
+	t.Parallel()
 	dir, args, tools := t.TempDir(), []string{"dialect.mjs"}, 0
 	var strict, calls, taken int
 	for _, path := range corpus(t, "openapi", "swagger", "graphql", "mcp") {

@@ -20,6 +20,7 @@ import (
 )
 
 func TestEverySchemaCompiles(t *testing.T) {
+	t.Parallel()
 	var seen sync.Map
 	count := 0
 	for _, path := range corpus(t, "openapi", "swagger", "graphql", "mcp") {
@@ -41,6 +42,7 @@ func TestEverySchemaCompiles(t *testing.T) {
 // TestWeReadWhatKinReads compares each operation with what kin-openapi's own
 // Loader makes of it, in the descriptions that it can load.
 func TestWeReadWhatKinReads(t *testing.T) {
+	t.Parallel()
 	compared := 0
 	for _, path := range corpus(t, "openapi") {
 		data := read(t, path)

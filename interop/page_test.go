@@ -36,6 +36,7 @@ openapi:
 `
 
 func TestPageInChromium(t *testing.T) {
+	t.Parallel()
 	chromium, err := exec.LookPath("chromium")
 	if err != nil {
 		t.Fatal(err)

@@ -124,6 +124,7 @@ func callable(t *testing.T, path string) *toolspec.Set {
 // one; TestStripesFormsDecode covers both. And openapi3filter reads a value as a
 // list when a parameter may be either text or a list.
 func TestRequestsFitTheirDescription(t *testing.T) {
+	t.Parallel()
 	var accepted [2]int
 	total := 0
 	for _, path := range []string{"standard/petstore3.yaml", "large/github.json.gz", stripe} {

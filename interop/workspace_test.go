@@ -90,6 +90,7 @@ func TestTwentyProcessesApproveOneCall(t *testing.T) {
 // The kills fall all over the life of a process, commits included. The
 // workspace's own tests kill one at each step in turn.
 func TestProcessesKilledAtAnyMoment(t *testing.T) {
+	t.Parallel()
 	const rounds = 200
 	var mu sync.Mutex
 	sent := map[string]int{}
