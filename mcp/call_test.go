@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -188,9 +189,10 @@ func TestEachRevisionOfTheSDKsServer(t *testing.T) {
 			if want := revision + " " + arguments; string(result.Body) != want {
 				t.Errorf("got %s, want %s", result.Body, want)
 			}
-			for session := range server.Sessions() {
-				if !stateless {
-					t.Errorf("the session %s was left open", session.ID())
+			// The server forgets a session a moment after it has answered.
+			for deadline := time.Now().Add(10 * time.Second); len(slices.Collect(server.Sessions())) > 0; time.Sleep(time.Millisecond) {
+				if time.Now().After(deadline) {
+					t.Fatalf("%s: a session was left open", revision)
 				}
 			}
 		}
