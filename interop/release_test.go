@@ -57,8 +57,10 @@ func TestReleaseWorksOutsideTheCheckout(t *testing.T) {
 	p.says(p.exec(0, spotlight, "--version"), "!dev")
 	p.says(p.exec(0, spotlight, "generate fixtures/petstore.yaml --format table"), "waits delete-pet")
 
-	p.configure(`resource "spotlight_integration" "petstore" {
-  team_id    = "default"
+	p.configure(`data "spotlight_team" "default" { key = "default" }
+
+resource "spotlight_integration" "petstore" {
+  team_id    = data.spotlight_team.default.id
   definition = { integration = "petstore", openapi = { url = "fixtures/petstore.yaml", baseUrl = "https://petstore.example" } }
 }`)
 	p.run(0, "init")
