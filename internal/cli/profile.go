@@ -44,14 +44,9 @@ func readProfile(name string, in io.Reader) (*harness.Profile, error) {
 // onProfile gives cmd --format and --standalone, and has it run with the profile that
 // its first argument names and the options of a run. It uses no workspace.
 func onProfile(cmd *cobra.Command, streams Streams, run func(*view, *harness.Profile, harness.Options) error) *cobra.Command {
-	asked := formatFlag(cmd)
 	standalone := cmd.Flags().Bool("standalone", false, "for use outside spotlight run: no permission hook, and no station's tools")
-	cmd.RunE = running(func(cmd *cobra.Command, args []string) error {
-		format, err := chooseFormat(*asked, toolsFormats, isTerminal(streams.Out))
-		if err != nil {
-			return err
-		}
-		profile, err := readProfile(args[0], streams.In)
+	return withView(cmd, streams, func(v *view) error {
+		profile, err := readProfile(v.args[0], v.In)
 		if err != nil {
 			return err
 		}
@@ -59,9 +54,8 @@ func onProfile(cmd *cobra.Command, streams Streams, run func(*view, *harness.Pro
 		if *standalone {
 			opts = harness.Options{}
 		}
-		return run(&view{Streams: streams, ctx: cmd.Context(), args: args, asJSON: format == "json"}, profile, opts)
+		return run(v, profile, opts)
 	})
-	return cmd
 }
 
 // writeProfileWarnings writes each warning on a line of its own.

@@ -29,7 +29,7 @@ func withWorkspace(ctx context.Context, meter *progress, use func(*api.Client) e
 	return use(client)
 }
 
-// A view is one run of a command that uses the workspace and has --format.
+// A view is one run of a command that has --format.
 type view struct {
 	*api.Client
 	Streams
@@ -38,19 +38,27 @@ type view struct {
 	asJSON bool
 }
 
-// onWorkspace gives cmd --format, and has it run with a view.
-func onWorkspace(cmd *cobra.Command, streams Streams, run func(v *view) error) *cobra.Command {
+// withView gives cmd --format, and has it run with a view that has no client.
+func withView(cmd *cobra.Command, streams Streams, run func(v *view) error) *cobra.Command {
 	asked := formatFlag(cmd)
 	cmd.RunE = running(func(cmd *cobra.Command, args []string) error {
 		format, err := chooseFormat(*asked, toolsFormats, isTerminal(streams.Out))
 		if err != nil {
 			return err
 		}
-		return withWorkspace(cmd.Context(), nil, func(client *api.Client) error {
-			return run(&view{client, streams, cmd.Context(), args, format == "json"})
-		})
+		return run(&view{Streams: streams, ctx: cmd.Context(), args: args, asJSON: format == "json"})
 	})
 	return cmd
+}
+
+// onWorkspace is withView for a command that uses the workspace.
+func onWorkspace(cmd *cobra.Command, streams Streams, run func(v *view) error) *cobra.Command {
+	return withView(cmd, streams, func(v *view) error {
+		return withWorkspace(v.ctx, nil, func(client *api.Client) error {
+			v.Client = client
+			return run(v)
+		})
+	})
 }
 
 func formatFlag(cmd *cobra.Command) *string {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spotlight-tools/spotlight/harness"
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -64,6 +63,6 @@ func (all proxies) close() {
 }
 
 func refersToSecret(server harness.Server, variable string) bool {
-	name, _ := strings.CutPrefix(server.Env[variable], "secret.")
+	name := api.SecretName(server.Env[variable])
 	return name != server.Env[variable] && slices.Contains(server.Secrets(), name)
 }

@@ -2,9 +2,7 @@ package gate
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
-	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -32,7 +30,7 @@ func (g *Gate) Ask(ctx context.Context, caller api.Caller, ask Ask) (string, err
 	if err != nil {
 		return "", err
 	}
-	id := strings.ToLower(rand.Text()[:12])
+	id := store.NewID()
 	row := &store.Call{Team: caller.Team, Digest: id, AskedDigest: id, LeaseUntil: g.now().Add(api.AskLease), Call: api.Call{
 		ID: id, State: api.Waiting, Tool: api.AskPrefix + ask.Kind, Caller: caller.Person, Run: caller.Run, CreatedAt: g.now(),
 		Because: m.text(ask.Because), Intent: sentence(m.text(ask.Intent)), Inputs: m.brief(ask.Inputs),
@@ -61,7 +59,7 @@ func (g *Gate) Note(ctx context.Context, caller api.Caller, call api.Call) error
 	if err != nil {
 		return err
 	}
-	call.ID, call.Caller, call.Run, call.CreatedAt, call.EndedAt = strings.ToLower(rand.Text()[:12]), caller.Person, caller.Run, g.now(), g.now()
+	call.ID, call.Caller, call.Run, call.CreatedAt, call.EndedAt = store.NewID(), caller.Person, caller.Run, g.now(), g.now()
 	call.Intent, call.Problem, call.Inputs = sentence(m.text(call.Intent)), sentence(m.text(call.Problem)), m.brief(call.Inputs)
 	return g.Store.Together(ctx, func(ctx context.Context, db *store.Store) error {
 		_, err := db.AddCall(ctx, &store.Call{Team: caller.Team, Call: call})

@@ -10,7 +10,6 @@ package gate
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -178,7 +177,7 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 		return nil, api.Errorf(api.Misfit, "the intent is a sentence or two, of at most %d bytes", longestSentence)
 	}
 	row := &store.Call{Team: caller.Team, Connection: j.connection, Call: api.Call{
-		ID: strings.ToLower(rand.Text()[:12]), Tool: j.tool.ID, Caller: caller.Person, Run: caller.Run,
+		ID: store.NewID(), Tool: j.tool.ID, Caller: caller.Person, Run: caller.Run,
 		Intent: j.text(asked.Intent), Inputs: j.brief(asked.Inputs), CreatedAt: g.now(),
 	}}
 	verdict, err := Verdict(ctx, g.Store, caller.Team, j.tool, caller.Person)

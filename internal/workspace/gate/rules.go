@@ -11,23 +11,23 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// Judge combines the team's rule for a tool with a person's rules for its integration.
+// Judge combines the team's rule for a tool with the rules, for its integration, of the person whose account it uses.
 // What they last chose under the tool's present name replaces what it inherited.
-func Judge(t *toolspec.Tool, own bool, rules []store.Rule) approvaldefaults.Verdict {
+func Judge(t *toolspec.Tool, rules []store.Rule) approvaldefaults.Verdict {
 	team := t.Approval.Reason()
 	if i := slices.IndexFunc(rules, func(r store.Rule) bool { return r.Tool == t.Name }); i >= 0 {
-		return approvaldefaults.Combine(team, own, rules[i].Rule)
+		return approvaldefaults.Combine(team, true, rules[i].Rule)
 	}
-	return approvaldefaults.Combine(team, own, store.Covering(rules, t)...)
+	return approvaldefaults.Combine(team, true, store.Covering(rules, t)...)
 }
 
 // Verdict says what becomes of a call that person, or a run of theirs, makes now.
 func Verdict(ctx context.Context, db *store.Store, team string, t *store.Tool, person string) (approvaldefaults.Verdict, error) {
 	if connectionOf(t, person) == "" {
-		return Judge(t.Tool, false, nil), nil
+		return Judge(t.Tool, nil), nil
 	}
 	rules, err := db.Rules(ctx, team, person, t.Set.Integration)
-	return Judge(t.Tool, true, rules), err
+	return Judge(t.Tool, rules), err
 }
 
 func blocked(person, tool string) error {

@@ -139,7 +139,8 @@ func (s *server) settle(ctx context.Context, tx *store.Store, lease string, b ba
 		if err := tx.RemoveHookEvents(ctx, id, b.delivered[n-1].Place); err != nil {
 			return none, err
 		}
-		*d = api.Delivery{Delivered: d.Delivered + n, Dropped: d.Dropped, DeliveredAt: now}
+		*d = afresh(*d)
+		d.Delivered, d.DeliveredAt = d.Delivered+n, now
 	}
 	if b.failure != nil && bytes.Equal(hook.Sealed, b.hook.Sealed) { // one that was set again meanwhile starts afresh
 		if err := giveUp(ctx, tx, hook, now); err != nil {

@@ -34,7 +34,7 @@ func (s *server) rules(ctx context.Context, r request) ([]api.Rule, error) {
 			return nil, err
 		}
 		for _, t := range tools {
-			listed = append(listed, api.Rule{Tool: t.ID, Rule: gate.Judge(&t, true, rules).Rule(), TeamWaits: t.Approval != nil})
+			listed = append(listed, api.Rule{Tool: t.ID, Rule: gate.Judge(&t, rules).Rule(), TeamWaits: t.Approval != nil})
 		}
 	}
 	return listed, nil

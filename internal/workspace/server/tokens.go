@@ -19,7 +19,7 @@ const (
 
 // mint gives a token its ID and its value, and stores the value's hash.
 func mint(ctx context.Context, db *store.Store, now time.Time, t api.Token) (*api.Token, error) {
-	t.ID, t.CreatedAt = strings.ToLower(rand.Text()[:12]), now.UTC().Truncate(time.Microsecond)
+	t.ID, t.CreatedAt = store.NewID(), now.UTC().Truncate(time.Microsecond)
 	t.Value, t.ExpiresAt = api.TokenPrefix+string(t.Kind)+"_"+rand.Text(), t.ExpiresAt.UTC().Truncate(time.Microsecond)
 	return &t, db.AddToken(ctx, &t, hashToken(t.Value))
 }

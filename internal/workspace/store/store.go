@@ -6,6 +6,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -68,6 +69,9 @@ func Open(ctx context.Context, file string) (*Store, error) {
 	}
 	return s, nil
 }
+
+// NewID returns the id of a new call or token, short enough to type.
+func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
