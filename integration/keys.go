@@ -14,7 +14,7 @@ import (
 // CheckSecrets returns the error that [Send] would for a credential that is
 // missing or bound elsewhere, so that a host need not hold a call that must fail.
 func CheckSecrets(ctx context.Context, set *toolspec.Set, call *Call, opts Options) error {
-	p, err := call.against(set)
+	p, err := call.against(ctx, set)
 	if err == nil {
 		_, err = opts.callKeys(ctx, set, p)
 	}

@@ -28,14 +28,14 @@ import (
 //
 // When the API refuses, the error is an [*APIError], and the answer is returned too.
 func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*Answer, error) {
-	p, err := call.against(set)
+	p, err := call.against(ctx, set)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrChanged, err)
 	case p.digest != call.Digest:
 		return nil, ErrChanged
 	}
-	waits := p.tool.Approval != nil || call.Because != ""
+	waits := p.because != "" || call.Because != ""
 	if waits && opts.Approved != p.digest {
 		return nil, ErrWaits
 	}

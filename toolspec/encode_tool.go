@@ -40,6 +40,7 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 	rare(&e, "pinned", t.Pinned, len(t.Pinned) > 0)
 	rare(&e, "headers", t.Headers, len(t.Headers) > 0)
 	rare(&e, "auth", t.Auth, t.Auth != nil)
+	e.list("sensitive", t.Sensitive)
 	if t.HTTP != nil {
 		e.http(t.HTTP)
 	}

@@ -82,6 +82,8 @@ type Tool struct {
 	// Headers go on every call.
 	Headers map[string]string `json:"headers,omitempty"`
 	Auth    *Auth             `json:"auth,omitzero"`
+	// Sensitive names the inputs that the definition marks as private. A journal masks them.
+	Sensitive []string `json:"sensitive,omitempty"`
 
 	// The binding: exactly one of HTTP, GraphQL, MCP and Does is set.
 	HTTP    *HTTP    `json:"http,omitzero"`
