@@ -28,7 +28,9 @@ linters:
         foundations:
           files: ["**/approvaldefaults/*.go", "**/internal/{document,egress,naming,parallel,redact}/*.go", "!$test"]
           list-mode: lax
-          allow: [github.com/spotlight-tools/spotlight/internal/parallel]
+          allow:
+            - github.com/spotlight-tools/spotlight/internal/naming
+            - github.com/spotlight-tools/spotlight/internal/parallel
           deny: [{pkg: github.com/spotlight-tools/spotlight, desc: this layer imports nothing above it}]
         toolspec:
           files: ["**/toolspec/*.go", "**/internal/{decode,schema}/*.go", "!$test"]

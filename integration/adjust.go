@@ -2,7 +2,6 @@ package integration
 
 import (
 	"bytes"
-
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -27,6 +26,8 @@ type adjuster struct {
 	entries []*adjustment
 	matched map[int][]*adjustment // by operation
 
+	passwords *schema.Passwords
+
 	mu       sync.Mutex
 	problems map[string]Problem // by path; the first tool by name speaks for all
 }
@@ -40,6 +41,7 @@ type adjustment struct {
 
 func (g *generator) newAdjuster() *adjuster {
 	a := &adjuster{generator: g, matched: map[int][]*adjustment{}, problems: map[string]Problem{}}
+	a.passwords = newPasswordFinder()
 	for _, key := range slices.Sorted(maps.Keys(g.block.rules.Adjust)) {
 		e := &adjustment{Adjustment: g.block.rules.Adjust[key], pattern: naming.ParsePattern(key), path: []string{string(g.block.kind), "tools", "adjust", key}}
 		found := g.index.Find(e.pattern)
@@ -81,7 +83,10 @@ func (a *adjuster) settle(s *setting, tool, value string, path []string) {
 	}
 }
 
-type inputSettings struct{ as, value, description setting }
+type inputSettings struct {
+	as, value, description setting
+	sensitive              bool
+}
 
 // apply adjusts a draft and its tool. It returns the inputs that remain, and
 // where each goes, pinned ones included.
@@ -129,6 +134,7 @@ func (a *adjuster) settleInputs(e *adjustment, tool string, inputs []source.Inpu
 		a.settle(&changes[i].as, tool, change.As, under(path, "as"))
 		a.settle(&changes[i].value, tool, string(value), under(path, "value"))
 		a.settle(&changes[i].description, tool, strings.TrimSpace(change.Description), under(path, "description"))
+		changes[i].sensitive = changes[i].sensitive || change.Sensitive
 	}
 }
 
@@ -177,6 +183,9 @@ func (a *adjuster) changeInputs(all []source.Input, changes []inputSettings, too
 			a.fail(renamedBy[in.Name], "the tool %s has another input named %q", tool.Name, in.Name)
 		}
 		places[in.Name] = in.Place
+		if change.sensitive || pinned && a.passwords.In(in.Schema) {
+			tool.Sensitive = append(tool.Sensitive, in.Name)
+		}
 		if pinned {
 			a.pin(tool, in, change.value)
 			continue

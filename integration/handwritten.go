@@ -38,6 +38,8 @@ type Input struct {
 	Required bool `json:"required,omitzero"`
 	// Description tells the model what to give.
 	Description string `json:"description,omitempty"`
+	// Sensitive keeps the input's value out of the journal, hooks and logs.
+	Sensitive bool `json:"sensitive,omitzero"`
 }
 
 // schema converts the input's schema as any source's is.
@@ -83,8 +85,15 @@ func (g *generator) addHandWritten() error {
 			g.set.Warnings = append(g.set.Warnings, toolspec.Warning{Code: toolspec.UnboundAction, Tool: name, Message: fmt.Sprintf(
 				"no action is named %q, so the embedding program must supply it%s", written.Does, naming.Suggest(written.Does, slices.Collect(maps.Keys(g.def.Actions))))})
 		}
-		result := schema.Write(inputObject(g.handWrittenInputs(name, written)), schema.DefaultBytes)
+		inputs := g.handWrittenInputs(name, written)
+		result := schema.Write(inputObject(inputs), schema.DefaultBytes)
 		tool.InputSchema, tool.Cut = result.JSON, result.Cut
+		for input, in := range written.Inputs {
+			if in.Sensitive {
+				tool.Sensitive = append(tool.Sensitive, input)
+			}
+		}
+		listCutPasswords(&tool, inputs, newPasswordFinder())
 		g.set.Tools = append(g.set.Tools, tool)
 	}
 	if len(g.def.Tools) > 0 {

@@ -69,6 +69,7 @@ func (g *generator) build(o *outcome) {
 	}
 	written := schema.Write(inputObject(inputs), cmp.Or(g.block.rules.SchemaBytes, schema.DefaultBytes))
 	tool.InputSchema, tool.Cut, tool.Description = written.JSON, written.Cut, describe(op, draft)
+	listCutPasswords(tool, inputs, g.adjuster.passwords)
 	draft.Bind(tool, places)
 	o.tool = tool
 
@@ -78,6 +79,23 @@ func (g *generator) build(o *outcome) {
 	for _, broken := range written.Broken {
 		warn(toolspec.Warning{Code: toolspec.UnresolvedRef, At: broken.At, Message: broken.Message + "; that part takes any value"})
 	}
+}
+
+// newPasswordFinder returns a finder of the passwords that their names do not give away.
+func newPasswordFinder() *schema.Passwords {
+	return &schema.Passwords{Skip: approvaldefaults.NamesCredential}
+}
+
+// listCutPasswords completes tool.Sensitive. A cut may have taken "format: password"
+// out of the schema, and then nothing else says that the input is private.
+func listCutPasswords(tool *toolspec.Tool, inputs []source.Input, passwords *schema.Passwords) {
+	for _, in := range inputs {
+		if tool.Cut && passwords.In(in.Schema) {
+			tool.Sensitive = append(tool.Sensitive, in.Name)
+		}
+	}
+	slices.Sort(tool.Sensitive)
+	tool.Sensitive = slices.Compact(tool.Sensitive)
 }
 
 func unreadable(op *source.Operation, err error) toolspec.Warning {

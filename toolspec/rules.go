@@ -39,4 +39,6 @@ type InputAdjustment struct {
 	Value json.RawMessage `json:"value,omitempty"`
 	// Description replaces the input's description.
 	Description string `json:"description,omitempty"`
+	// Sensitive keeps the input's value out of the journal, hooks and logs.
+	Sensitive bool `json:"sensitive,omitzero"`
 }

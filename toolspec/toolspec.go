@@ -82,7 +82,8 @@ type Tool struct {
 	// Headers go on every call.
 	Headers map[string]string `json:"headers,omitempty"`
 	Auth    *Auth             `json:"auth,omitzero"`
-	// Sensitive names the inputs that the definition marks as private. A journal masks them.
+	// Sensitive names, in order, the inputs that a journal masks whole: those that the definition
+	// marks, and those with a password that InputSchema may not show, since it is cut or they are pinned.
 	Sensitive []string `json:"sensitive,omitempty"`
 
 	// The binding: exactly one of HTTP, GraphQL, MCP and Does is set.
