@@ -54,6 +54,8 @@ type Call struct {
 	AgreedBy string `json:"agreedBy,omitempty"`
 	// Inputs are those that ran, or will. In a list, long strings are shortened.
 	Inputs json.RawMessage `json:"inputs,omitzero"`
+	// Size is how many bytes the whole inputs take.
+	Size int `json:"size,omitzero"`
 	// Asked holds the caller's inputs, when a person changed them.
 	Asked json.RawMessage `json:"asked,omitzero"`
 	// Repeats is set on a waiting call that is identical to one just sent.
