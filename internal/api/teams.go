@@ -29,6 +29,17 @@ type Team struct {
 	Name string `json:"name"`
 }
 
+// ArchiveID returns the name under which a removed team's records are kept once its key has been
+// used again. The first team to have had the key is number 1. No team's key has this form.
+func ArchiveID(key string, number int) string { return fmt.Sprintf("%s~%d", key, number) }
+
+// TeamKey returns the key that a team has, or that it had before it was archived. The label of a
+// sealed value that outlives its team, such as a call's inputs, must hold this and not the row's team.
+func TeamKey(team string) string {
+	key, _, _ := strings.Cut(team, "~")
+	return key
+}
+
 // CheckKey says why text cannot be the key of a team, line, station, harness or profile.
 func CheckKey(key string) error {
 	if valid, _ := regexp.MatchString(`^[a-z0-9][a-z0-9_-]{0,63}$`, key); !valid {
