@@ -14,7 +14,7 @@ import (
 func AppendString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	for {
-		n := plainRun(bytesOf(s), 0)
+		n := plainRun(BytesOf(s), 0)
 		if dst = append(dst, s[:n]...); n == len(s) {
 			return append(dst, '"')
 		}
@@ -50,6 +50,9 @@ func (n Node) appendTo(dst []byte, spelled bool) []byte {
 	case Bool:
 		return append(dst, strings.ToLower(n.Text())...)
 	case Number:
+		if n.doc.lines == nil { // It was read as JSON, so it is spelled as JSON.
+			return append(dst, n.Text()...)
+		}
 		// An unquoted 007 is a code, whose zeros matter, more often than it is seven.
 		if text := n.Text(); len(text) > 1 && text[0] == '0' && isDigit(text[1]) {
 			return AppendString(dst, text)

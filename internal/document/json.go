@@ -32,18 +32,24 @@ type scanner struct {
 const invalid = -1
 
 func (d *Document) parseJSON(ctx context.Context, text string, limits Limits) error {
-	s := scanner{text: bytesOf(text), maxDepth: limits.Depth, stopped: ctx.Err}
+	s := scanner{text: BytesOf(text), maxDepth: limits.Depth, stopped: ctx.Err}
 	if len(text) < aheadFrom {
 		s.cells = make([]cell, 0, len(text)/14+8) // as many as a dense description holds
 	} else {
 		s.scout = newScout(&s)
 		defer s.scout.done.Wait()
 	}
+	return d.scan(&s, limits)
+}
+
+// scan fills the document from a scanner that has room for its cells.
+func (d *Document) scan(s *scanner, limits Limits) error {
+	text := View(s.text)
 	end := s.value(s.space(0), 0)
 	d.text, d.cells = text, s.cells
 	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
+	case s.stopped() != nil:
+		return s.stopped()
 	case s.deepAt > 0:
 		return &Error{File: d.Name, Line: lineAt(text, s.deepAt), Err: limits.tooDeep()}
 	case end == invalid:
@@ -220,7 +226,7 @@ func (s *scanner) digits(i int) int {
 }
 
 func (d *Document) syntaxError() error {
-	_, err := jsontext.NewDecoder(bytes.NewBuffer(bytesOf(d.text)), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)).ReadValue()
+	_, err := jsontext.NewDecoder(bytes.NewBuffer(BytesOf(d.text)), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)).ReadValue()
 	var syntax *jsontext.SyntacticError
 	if errors.Is(err, io.ErrUnexpectedEOF) || !errors.As(err, &syntax) {
 		line := lineAt(d.text, len(strings.TrimRight(d.text, " \t\r\n")))

@@ -2,7 +2,8 @@ package document
 
 import (
 	"bytes"
-	"sync"
+
+	"github.com/spotlight-tools/spotlight/internal/parallel"
 )
 
 // aheadFrom is the size from which a second core pays.
@@ -14,7 +15,7 @@ const aheadFrom = 256 << 10
 // object that the scanner does arrive at can be taken as the scout found it.
 type scout struct {
 	from int
-	done sync.WaitGroup
+	done parallel.Group
 	// Both write into one array, the scout from its cell number offset on. The scanner's
 	// slice is capped where unread cells begin, so too low a guess costs only a copy.
 	array  []cell

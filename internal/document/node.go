@@ -64,6 +64,8 @@ type Document struct {
 	cells   []cell
 	lines   []uint32 // of each cell, for YAML, whose text is not the source
 	indexes sync.Map // cell number -> map[string]uint32
+	// distinct says that no object repeats a key, so that none need be looked for.
+	distinct bool
 
 	// These two place a node, which only a warning or an error needs.
 	children sync.Map // cell number -> []uint32
@@ -166,12 +168,12 @@ func (n Node) Members() iter.Seq2[string, Node] {
 		}
 		d := n.doc
 		var index map[string]uint32
-		if d.cells[n.i].flags&wide != 0 {
+		if d.cells[n.i].flags&wide != 0 && !d.distinct {
 			index = d.index(n.i)
 		}
 		for k, end := n.i+1, d.next(n.i); k < end; k = d.next(k + 1) {
 			key := d.textAt(k)
-			if index != nil && index[key] != k+1 || index == nil && d.holds(d.next(k+1), end, key) {
+			if index != nil && index[key] != k+1 || index == nil && !d.distinct && d.holds(d.next(k+1), end, key) {
 				continue
 			}
 			if !yield(key, Node{d, k + 1}) {
@@ -251,8 +253,8 @@ func (d *Document) textAt(i uint32) string {
 
 func (d *Document) unescape(c cell) string {
 	// The syntax is checked. The only error left is a lone surrogate, which becomes U+FFFD.
-	plain, _ := jsontext.AppendUnquote(make([]byte, 0, c.size), bytesOf(d.text[c.at-1:c.at+c.size+1]))
-	return view(plain)
+	plain, _ := jsontext.AppendUnquote(make([]byte, 0, c.size), BytesOf(d.text[c.at-1:c.at+c.size+1]))
+	return View(plain)
 }
 
 // mayBe rules most keys out without touching the text, which is seldom in the cache.

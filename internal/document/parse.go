@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/spotlight-tools/spotlight/internal/parallel"
 )
 
 // Limits bound what Parse takes.
@@ -54,7 +56,7 @@ func Text(name string, data []byte) (string, error) {
 			return "", &Error{File: name, Err: err}
 		}
 	}
-	text := view(data)
+	text := View(data)
 	if validUTF8(text) {
 		return text, nil
 	}
@@ -68,8 +70,7 @@ func Text(name string, data []byte) (string, error) {
 	return "", &Error{File: name, Line: line, Err: errors.New("this is not UTF-8 text; unpack the file if it is compressed, or save it as UTF-8")}
 }
 
-// validUTF8 checks a large text on two cores. It is the first to touch the text,
-// so it also pays for paging in a mapped file.
+// validUTF8 checks a large text on two cores.
 func validUTF8(text string) bool {
 	if len(text) < aheadFrom {
 		return utf8.ValidString(text)
@@ -78,10 +79,12 @@ func validUTF8(text string) bool {
 	for end := middle + utf8.UTFMax; middle < end && !utf8.RuneStart(text[middle]); {
 		middle++
 	}
-	second := make(chan bool)
-	go func() { second <- utf8.ValidString(text[middle:]) }()
+	var second bool
+	var group parallel.Group
+	group.Go(func() { second = utf8.ValidString(text[middle:]) })
 	first := utf8.ValidString(text[:middle])
-	return <-second && first
+	group.Wait()
+	return first && second
 }
 
 // Parse reads JSON or YAML. The name is for errors, and base is what the
@@ -119,16 +122,6 @@ func hasComment(name, start string) bool {
 	return strings.EqualFold(path.Ext(name), ".json") && (strings.HasPrefix(start, "//") || strings.HasPrefix(start, "/*"))
 }
 
-// ParseJSON reads a JSON value of any kind that has no references to other files,
-// such as a call's inputs. It may nest as deep as a description does by default.
-func ParseJSON(name, text string) (*Document, error) {
-	d, limits := &Document{Name: name}, Limits{Bytes: MaxBytes, Depth: DefaultDepth}
-	if int64(len(text)) > limits.Bytes {
-		return nil, &Error{File: name, Err: limits.TooLarge()}
-	}
-	return d, d.parseJSON(context.Background(), text, limits)
-}
-
 // CheckNotMarkup refuses what a wrong URL most often gives: nothing, a web page or Markdown.
 func CheckNotMarkup(name, text string) error {
 	start := strings.TrimSpace(text)
@@ -143,8 +136,8 @@ func CheckNotMarkup(name, text string) error {
 	return nil
 }
 
-// view returns b as a string without a copy. No one may change b afterwards.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// View returns b as a string without a copy. No one may change b afterwards.
+func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
-// bytesOf is the reverse of view, for readers that only read.
-func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+// BytesOf is the reverse of View, for readers that only read.
+func BytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

@@ -5,9 +5,10 @@ import (
 	"io"
 	"regexp"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/spotlight-tools/spotlight/internal/parallel"
 )
 
 // halveFrom is the size from which a second core pays.
@@ -46,12 +47,12 @@ func loadInHalves(ctx context.Context, text string, limits Limits) *yaml.Node {
 	lead.WriteString(strings.Repeat("\n", at.line-line))
 
 	var second *yaml.Node
-	var wg sync.WaitGroup
-	wg.Go(func() {
+	var group parallel.Group
+	group.Go(func() {
 		second, _ = loadYAML(ctx, io.MultiReader(strings.NewReader(lead.String()), strings.NewReader(text[cut:])), limits)
 	})
 	first, _ := loadYAML(ctx, strings.NewReader(text[:cut]), limits)
-	wg.Wait()
+	group.Wait()
 	if first == nil || second == nil || !join(first, second, path) {
 		return nil
 	}

@@ -54,7 +54,7 @@ func (p *projectFiles) Open(name string) (fs.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		return mapped(f), nil
+		return f, nil
 	}
 	resolved, err := realPath(name)
 	if err != nil {

@@ -164,12 +164,6 @@ func (r *Reader) open(name string) ([]byte, error) {
 	if info.IsDir() {
 		return nil, errors.New("it is a folder; name the description's first file")
 	}
-	if inMemory, ok := file.(interface{ Bytes() []byte }); ok {
-		if r.bytes.Add(int64(len(inMemory.Bytes()))) > r.Limits.Bytes {
-			return nil, r.Limits.TooLarge()
-		}
-		return inMemory.Bytes(), nil
-	}
 	data, err := r.ReadAll(file, info.Size())
 	return data, withoutPath(err)
 }
