@@ -33,13 +33,14 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/parallel
           deny: [{pkg: github.com/spotlight-tools/spotlight, desc: this layer imports nothing above it}]
         toolspec:
-          files: ["**/toolspec/*.go", "**/internal/{decode,schema}/*.go", "!$test"]
+          files: ["**/toolspec/*.go", "**/internal/{decode,schema,validate}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/approvaldefaults
             - github.com/spotlight-tools/spotlight/internal/document
             - github.com/spotlight-tools/spotlight/internal/naming
             - github.com/spotlight-tools/spotlight/internal/parallel
+            - github.com/spotlight-tools/spotlight/internal/validate
           deny: [{pkg: github.com/spotlight-tools/spotlight, desc: this layer imports only the foundations}]
         loaders:
           files: ["**/{openapi,graphql,mcp}/*.go", "**/toolspec/dialect/*.go", "**/internal/source/*.go", "!$test"]

@@ -52,6 +52,7 @@ func Generate(ctx context.Context, def *Definition, opts Options) (*toolspec.Set
 
 func generate(ctx context.Context, def *Definition, opts Options) (*toolspec.Set, error) {
 	g := &generator{def: def, set: toolspec.NewSet(def.Integration, cmp.Or(strings.TrimSpace(def.Name), def.Integration))}
+	g.size.limit = opts.Limits.orDefault().Set
 	g.set.Connection, g.set.Audience = def.Connection, def.Audience()
 	for _, g.block = range def.blocks() {
 		if err := g.describe(ctx, &opts); err != nil || ctx.Err() != nil {
@@ -93,6 +94,7 @@ type generator struct {
 	block    block
 	set      *toolspec.Set
 	redactor *redact.Redactor // of the keys that the source was read with
+	size     setSize
 
 	operations []source.Operation
 	candidates []naming.Candidate // the operations, as patterns see them
@@ -140,11 +142,15 @@ func (g *generator) describe(ctx context.Context, opts *Options) error {
 	g.adjuster = g.newAdjuster()
 
 	parallel.With(catalog.Workers(), len(outcomes), func(i int) {
-		if ctx.Err() == nil {
-			g.build(&outcomes[i])
+		if ctx.Err() != nil || g.size.exceeded() {
+			return
 		}
+		o := &outcomes[i]
+		g.size.countInputs(&g.operations[o.index])
+		g.build(o)
+		g.size.add(o)
 	})
-	if err := cmp.Or(ctx.Err(), r.Err()); err != nil {
+	if err := cmp.Or(ctx.Err(), r.Err(), g.size.err()); err != nil {
 		return err
 	}
 	if err := refusal(g.adjuster.finish()); err != nil {

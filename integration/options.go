@@ -85,6 +85,9 @@ type Limits struct {
 	Depth int
 	// Files is the number of files in a description. The default is 10,000.
 	Files int
+	// Set is the size of the tools that are generated, counted as the memory that they
+	// would take if they shared nothing. The default is 128 MiB.
+	Set int64
 	// Fetch is the time for one URL. The default is 60 seconds.
 	Fetch time.Duration
 	// Redirects is the number that one request follows. The default is 5, and a
@@ -100,6 +103,7 @@ func (l Limits) orDefault() Limits {
 	l.Bytes = min(cmp.Or(l.Bytes, 256<<20), document.MaxBytes)
 	l.Depth, l.Files = cmp.Or(l.Depth, document.DefaultDepth), cmp.Or(l.Files, 10_000)
 	l.Fetch, l.Redirects = cmp.Or(l.Fetch, time.Minute), max(0, cmp.Or(l.Redirects, 5))
+	l.Set = cmp.Or(l.Set, 128<<20)
 	l.Answer, l.Call = cmp.Or(l.Answer, 16<<20), cmp.Or(l.Call, time.Minute)
 	return l
 }

@@ -2,24 +2,23 @@ package integration
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/internal/action"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/internal/validate"
 	"github.com/spotlight-tools/spotlight/internal/wire"
 	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/openapi"
@@ -46,38 +45,66 @@ func prepare(ctx context.Context, set *toolspec.Set, name string, inputs json.Ra
 	if len(bytes.TrimSpace(inputs)) == 0 {
 		inputs = json.RawMessage("{}")
 	}
-	if err := set.Check(tool.InputSchema, inputs); err != nil {
+	if err := set.CheckContext(ctx, tool.InputSchema, inputs); err != nil {
 		return nil, explainUnknown(tool, inputs, err)
 	}
-	given, err := wire.Parse("inputs", inputs)
+	p := &prepared{tool: tool, toolDigest: set.Digest(tool)}
+	all, err := p.keep(inputs)
 	if err != nil {
-		return nil, &toolspec.InputError{Problems: []string{err.Error()}}
-	}
-	p := &prepared{tool: tool, inputs: given.AppendJSON(nil), toolDigest: set.Digest(tool)}
-	// Numbers stay as written, since 1.0 and 1 are sent differently.
-	sorted := jsontext.Value(bytes.Clone(p.inputs))
-	if err := sorted.Format(jsontext.ReorderRawObjects(true)); err != nil {
 		return nil, err
 	}
-	sum := sha256.Sum256(append(sorted, p.toolDigest...))
-	p.digest = hex.EncodeToString(sum[:])
-
-	all := p.inputs
+	given, err := document.ParseValue("inputs", p.inputs)
+	if err != nil {
+		return nil, err
+	}
+	p.digest, err = digestOf(given, p.toolDigest)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
 	if len(tool.Pinned) > 0 {
-		all = bytes.Clone(all[:len(all)-1])
-		for _, name := range slices.Sorted(maps.Keys(tool.Pinned)) {
-			all = append(document.AppendKey(all, name), tool.Pinned[name]...)
-		}
-		all = append(all, '}')
-		if given, err = wire.Parse("pinned", all); err != nil {
+		given, err = document.ParseValue("pinned", all)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if p.request, err = newRequest(set, tool, all, given); err != nil {
+	p.request, err = newRequest(ctx, set, tool, all, given)
+	if err != nil {
 		return nil, err
 	}
 	p.ruling, err = rule(set, tool, given, p.request)
 	return p, err
+}
+
+// keep sets p.inputs to a compact copy of inputs, and returns them with the tool's pins.
+// Trees and requests share the memory of both, so neither may change afterwards.
+func (p *prepared) keep(inputs json.RawMessage) (json.RawMessage, error) {
+	given, err := document.ParseValue("inputs", inputs)
+	if err != nil {
+		return nil, err
+	}
+	p.inputs = given.AppendJSON(make([]byte, 0, given.Size()))
+	if len(p.tool.Pinned) == 0 {
+		return p.inputs, nil
+	}
+	pins := []byte("{")
+	for _, name := range slices.Sorted(maps.Keys(p.tool.Pinned)) {
+		pins = append(document.AppendKey(pins, name), p.tool.Pinned[name]...)
+	}
+	pins = append(pins, '}')
+	if given.Len() == 0 {
+		return pins, nil
+	}
+	return slices.Concat(p.inputs[:len(p.inputs)-1], []byte(","), pins[1:]), nil
+}
+
+// digestOf ignores the order of keys. Numbers stay as written, since 1.0 and 1 are sent differently.
+func digestOf(inputs document.Node, toolDigest string) (string, error) {
+	sum := sha256.New()
+	if err := inputs.WriteSorted(sum); err != nil {
+		return "", err
+	}
+	sum.Write([]byte(toolDigest))
+	return hex.EncodeToString(sum.Sum(nil)), nil
 }
 
 // mostHints bounds the searches for a near name, each of which reads every input's.
@@ -85,44 +112,61 @@ const mostHints = 50
 
 // explainUnknown says why an input that the schema does not list is refused.
 func explainUnknown(tool *toolspec.Tool, inputs json.RawMessage, err error) error {
-	var misfit *toolspec.InputError
-	given, unreadable := wire.Parse("inputs", inputs)
-	schema, _ := wire.Parse("schema", tool.InputSchema) // the check has compiled it
-	if !errors.As(err, &misfit) || unreadable != nil {
+	misfit, isMisfit := errors.AsType[*toolspec.InputError](err)
+	if !isMisfit {
 		return err
 	}
+	given, unreadable := validate.Read(inputs)
+	if unreadable != nil {
+		return err
+	}
+	schema, _ := wire.Parse("schema", tool.InputSchema) // the check has compiled it
 	var known document.Set[string]
 	for name := range schema.Get("properties").Members() {
 		known.Add(name)
 	}
-	problems := slices.DeleteFunc(misfit.Problems, func(p string) bool { return strings.HasPrefix(p, "additionalProperties ") })
-	for name := range given.Members() {
-		if _, pinned := tool.Pinned[name]; pinned {
-			problems = append(problems, name+": is pinned by the definition, and cannot be given")
-		} else if !known.Has(name) {
-			hint := ""
-			if len(problems) < mostHints {
-				hint = naming.Suggest(name, known.List())
-			}
-			problems = append(problems, name+": is not an input of "+tool.Name+hint)
+	explained := &toolspec.InputError{More: misfit.More}
+	for _, problem := range misfit.Problems {
+		if !strings.HasPrefix(problem, "additionalProperties ") {
+			explained.Problems = append(explained.Problems, problem)
 		}
 	}
-	return &toolspec.InputError{Problems: problems}
+	for name := range given.Members() {
+		_, pinned := tool.Pinned[name]
+		shown := validate.ClipName(name)
+		switch {
+		case known.Has(name) && !pinned:
+		case len(explained.Problems) >= validate.MaxProblems:
+			explained.More++
+		case pinned:
+			explained.Problems = append(explained.Problems, shown+": is pinned by the definition, and cannot be given")
+		default:
+			problem := shown + ": is not an input of " + tool.Name
+			if len(explained.Problems) < mostHints {
+				problem += naming.Suggest(shown, known.List())
+			}
+			explained.Problems = append(explained.Problems, problem)
+		}
+	}
+	return explained
 }
 
 // newRequest builds the request from the inputs and pins, as JSON and as a tree.
-func newRequest(set *toolspec.Set, tool *toolspec.Tool, inputs json.RawMessage, tree document.Node) (*wire.Request, error) {
+func newRequest(
+	ctx context.Context, set *toolspec.Set, tool *toolspec.Tool, inputs json.RawMessage, tree document.Node,
+) (*wire.Request, error) {
 	header := http.Header{"Accept": {"application/json, */*;q=0.8"}, "User-Agent": {"spotlight"}}
 	for name, value := range tool.Headers {
 		header.Set(name, value)
 	}
 	switch {
 	case tool.HTTP != nil:
-		return openapi.NewRequest(set, tool, tree, header)
+		check := func(schema, value []byte) error { return set.CheckContext(ctx, schema, value) }
+		return openapi.NewRequest(tool, tree, header, wire.NewBudget(len(inputs)), check)
 	case tool.Action != nil:
-		return action.NewRequest(&tool.Action.Request, tree, header)
+		return action.NewRequest(&tool.Action.Request, tree, header, wire.NewBudget(len(inputs)))
 	case tool.Does != "":
-		return &wire.Request{Shown: tool.Does + " " + string(inputs)}, nil
+		return &wire.Request{Shown: tool.Does + " " + document.View(inputs)}, nil
 	}
 	endpoint, err := url.Parse(tool.Endpoint())
 	if err != nil || endpoint.Host == "" {
@@ -131,12 +175,13 @@ func newRequest(set *toolspec.Set, tool *toolspec.Tool, inputs json.RawMessage, 
 	req := &wire.Request{Method: http.MethodPost, URL: endpoint, Header: header}
 	if tool.MCP != nil {
 		// The protocol's envelope and headers depend on the server's version, so only the call in it is shown.
-		req.Body, err = mcp.Arguments(tool.MCP, inputs)
-		req.Shown = fmt.Sprintf(`tools/call {"name":%s,"arguments":%s}`, document.AppendString(nil, tool.MCP.Name), req.Body)
+		req.Body, err = mcp.ArgumentsContext(ctx, set, tool.MCP, inputs)
+		name := string(document.AppendString(nil, tool.MCP.Name))
+		req.Shown = `tools/call {"name":` + name + `,"arguments":` + document.View(req.Body) + "}"
 		req.Header.Del("Accept")
 		return req, err
 	}
 	body, err := graphql.RequestBody(tool.GraphQL, set.Types, inputs)
-	req.SetBody("application/json", string(body))
+	req.SetBody("application/json", document.View(body))
 	return req, err
 }

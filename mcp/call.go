@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/egress"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -145,69 +144,4 @@ func (r *refusal) result() *Result {
 		text += "\n" + strings.ToValidUTF8(string(r.body), "\ufffd")
 	}
 	return &Result{ContentType: textType, Body: []byte(text), IsError: true}
-}
-
-// Arguments maps inputs to the server's arguments, and checks them against the
-// rule that was lifted off its schema's root. inputs is a JSON object by input
-// name, which fits the tool's schema and has the pinned inputs merged in. The
-// error is a [*toolspec.InputError] if they do not fit.
-func Arguments(binding *toolspec.MCP, inputs json.RawMessage) (json.RawMessage, error) {
-	given, err := document.Parse(context.Background(), "the inputs", nil, string(inputs), document.Limits{Bytes: document.MaxBytes, Depth: 10_000})
-	if err != nil || given.Root().Kind() != document.Object {
-		return nil, &toolspec.InputError{Problems: []string{"the inputs must be a JSON object"}}
-	}
-	arguments := []byte("{")
-	var problems []string
-	for input, value := range given.Root().Members() {
-		switch place, known := binding.Inputs[input]; {
-		case !known:
-			problems = append(problems, input+": the tool has no such input")
-		case place.In != toolspec.InMCPOthers:
-			arguments = value.AppendJSON(document.AppendKey(arguments, place.Name))
-		default:
-			for name, other := range value.Members() {
-				if isNamed(binding, name) {
-					problems = append(problems, fmt.Sprintf("%s: %q is an input of its own, and cannot be given here", input, name))
-				}
-				arguments = other.AppendJSON(document.AppendKey(arguments, name))
-			}
-		}
-	}
-	if arguments = append(arguments, '}'); problems != nil {
-		return nil, &toolspec.InputError{Problems: problems}
-	}
-	if err := checkRule(binding.Rule, arguments); err != nil {
-		return nil, err
-	}
-	return arguments, nil
-}
-
-func checkRule(rule, arguments json.RawMessage) error {
-	if len(rule) == 0 {
-		return nil
-	}
-	checker, err := toolspec.NewChecker(rule)
-	if err != nil {
-		return fmt.Errorf("the tool's rule: %w", err)
-	}
-	var misfit *toolspec.InputError
-	if err = checker.Check(arguments); errors.As(err, &misfit) {
-		for i, problem := range misfit.Problems { // the validator's words for oneOf and not mean nothing to a caller
-			if strings.HasPrefix(problem, "valid against schemas") || problem == "not failed" {
-				misfit.Problems[i] = "the server does not take these inputs together; give only one of its alternatives"
-			}
-		}
-	}
-	return err
-}
-
-// isNamed reports whether an input gives this argument. Were it also taken among
-// the others, it would get past its schema or its pin. Some servers ignore case.
-func isNamed(binding *toolspec.MCP, argument string) bool {
-	for _, place := range binding.Inputs {
-		if place.In == toolspec.InMCPArgument && strings.EqualFold(place.Name, argument) {
-			return true
-		}
-	}
-	return false
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/egress"
+	"github.com/spotlight-tools/spotlight/internal/validate"
 	"github.com/spotlight-tools/spotlight/internal/wire"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -31,7 +32,8 @@ const (
 // A builder fills in one request.
 type builder struct {
 	*wire.Request
-	set     *toolspec.Set
+	check   func(schema, value []byte) error
+	budget  *wire.Budget
 	tool    *toolspec.Tool
 	inputs  document.Node
 	path    map[string]value
@@ -49,15 +51,25 @@ type value struct {
 }
 
 // NewRequest builds a call's request from inputs that fit the tool's schema and
-// hold its pins. It serves integration.Prepare alone.
-func NewRequest(set *toolspec.Set, tool *toolspec.Tool, inputs document.Node, header http.Header) (*wire.Request, error) {
+// hold its pins. check holds the body to its rule. It serves integration.Prepare alone.
+func NewRequest(
+	tool *toolspec.Tool, inputs document.Node, header http.Header, budget *wire.Budget, check func(schema, value []byte) error,
+) (*wire.Request, error) {
 	base, err := url.Parse(tool.HTTP.BaseURL)
 	if err != nil || base.Host == "" {
 		return nil, errors.New("the description names no host for this call; set baseUrl in the definition, or apply it with --base-url")
 	}
-	b := &builder{Request: &wire.Request{Method: tool.HTTP.Method, URL: base, Header: header}, set: set, tool: tool, inputs: inputs, path: map[string]value{}}
+	b := &builder{
+		Request: &wire.Request{Method: tool.HTTP.Method, URL: base, Header: header},
+		check:   check,
+		budget:  budget,
+		tool:    tool,
+		inputs:  inputs,
+		path:    map[string]value{},
+	}
 	for name, n := range inputs.Members() {
-		if err := b.add(value{tool.HTTP.Inputs[name], name, n}); err != nil {
+		err := b.add(value{Place: tool.HTTP.Inputs[name], input: name, node: n})
+		if err = cmp.Or(budget.Err(name), err); err != nil {
 			return nil, err
 		}
 	}
@@ -79,7 +91,7 @@ func (b *builder) add(v value) error {
 	case toolspec.InWholeBody:
 		b.whole = v
 	case toolspec.InQuery:
-		return b.addQuery(v, v.pairs(wire.Escape, queryReserved))
+		return b.addQuery(v, v.pairs(wire.Escape, queryReserved, b.budget))
 	case toolspec.InQueryString:
 		return b.addQueryString(v)
 	case toolspec.InHeader:
@@ -93,50 +105,55 @@ func (b *builder) add(v value) error {
 }
 
 // style fills in the defaults for the value's location. reserved lists what allowReserved keeps.
-func (v value) style(escape wire.Escaper, reserved string) wire.Style {
+func (v value) style(escape wire.Escaper, reserved string, budget *wire.Budget) wire.Style {
 	method, _ := (&openapi3.Parameter{In: string(v.In), Style: v.Style, Explode: v.Explode}).SerializationMethod() // it fails only for querystring
 	if v.AllowReserved && reserved != "" {
 		escape = wire.Keeping(reserved)
 	}
-	return wire.Style{Name: method.Style, Explode: method.Explode, Escape: escape}
+	return wire.Style{Name: method.Style, Explode: method.Explode, Escape: escape, Budget: budget}
 }
 
 // asContent writes a value in its media type.
 func asContent(mediaType string, n document.Node) string {
 	if kindOf(mediaType) == toolspec.JSONBody {
-		return string(n.AppendJSON(nil))
+		return n.JSON()
 	}
 	return n.Spelled()
 }
 
-func (v value) pairs(escape wire.Escaper, reserved string) []wire.Pair {
+func (v value) pairs(escape wire.Escaper, reserved string, budget *wire.Budget) []wire.Pair {
 	if v.ContentType != "" && v.node.Given() {
-		return []wire.Pair{{Name: v.Name, Value: escape(asContent(v.ContentType, v.node))}}
+		return wire.Style{Escape: escape, Budget: budget}.AppendPair(nil, v.Name, asContent(v.ContentType, v.node))
 	}
-	return v.style(escape, reserved).Pairs(v.Name, v.node)
+	return v.style(escape, reserved, budget).Pairs(v.Name, v.node)
 }
 
-func (v value) joined(escape wire.Escaper, reserved string) string {
+func (v value) joined(escape wire.Escaper, reserved string, budget *wire.Budget) string {
 	if v.ContentType != "" {
-		return escape(asContent(v.ContentType, v.node))
+		text := escape(asContent(v.ContentType, v.node))
+		budget.Spend(len(text))
+		return text
 	}
-	return v.style(escape, reserved).Joined(v.Name, v.node)
+	return v.style(escape, reserved, budget).Joined(v.Name, v.node)
 }
 
 // checkNames refuses an object's key that, spread out, would act as a pinned
 // input, or as a parameter that the URL fixes, or change the method.
 func (b *builder) checkNames(v value, pairs []wire.Pair) error {
-	pairs = slices.DeleteFunc(slices.Clone(pairs), func(p wire.Pair) bool { return p.Name == v.Name })
-	if _, pinned := b.tool.Pinned[v.input]; pinned || len(pairs) == 0 {
+	spread := slices.ContainsFunc(pairs, func(p wire.Pair) bool { return p.Name != v.Name })
+	if _, pinned := b.tool.Pinned[v.input]; pinned || !spread {
 		return nil
 	}
 	taken := b.takenNames(v.In)
-	for _, p := range pairs {
+	for i, p := range pairs {
+		if p.Name == v.Name || i > 0 && p.Name == pairs[i-1].Name {
+			continue
+		}
 		if approvaldefaults.MethodReads(b.Method) && egress.MethodOverride(p.Name) {
-			return wire.Misfit(v.input, "%q would change the request's method", p.Name)
+			return wire.Misfit(v.input, "%q would change the request's method", validate.ClipName(p.Name))
 		}
 		if slices.ContainsFunc(taken, func(name string) bool { return name != v.Name && collide(name, p.Name) }) {
-			return wire.Misfit(v.input, "%q is pinned, and cannot be given", p.Name)
+			return wire.Misfit(v.input, "%q is pinned, and cannot be given", validate.ClipName(p.Name))
 		}
 	}
 	return nil
@@ -156,7 +173,7 @@ func (b *builder) takenNames(in toolspec.Location) (names []string) {
 	for input := range b.tool.Pinned {
 		if pin := (value{b.tool.HTTP.Inputs[input], input, b.inputs.Get(input)}); pin.In == in {
 			names = append(names, pin.Name)
-			for _, p := range pin.pairs(wire.Verbatim, "") {
+			for _, p := range pin.pairs(wire.Verbatim, "", nil) {
 				names = append(names, p.Name)
 			}
 		}
@@ -182,7 +199,7 @@ func (b *builder) addQueryString(v value) error {
 	case !v.node.Given():
 		return nil
 	case kindOf(v.ContentType) == toolspec.FormBody && v.node.Kind() == document.Object:
-		return b.addQuery(v, wire.Style{Explode: true, Escape: wire.Escape}.Pairs("", v.node))
+		return b.addQuery(v, wire.Style{Explode: true, Escape: wire.Escape, Budget: b.budget}.Pairs("", v.node))
 	case kindOf(v.ContentType) == toolspec.FormBody:
 		text = wire.Keeping(queryReserved + "&+")(v.node.Spelled())
 		given, _ := url.ParseQuery(text) // it is escaped, so it parses
@@ -192,6 +209,7 @@ func (b *builder) addQueryString(v value) error {
 			}
 		}
 	}
+	b.budget.Spend(len(text))
 	b.URL.RawQuery = joinQuery(b.URL.RawQuery, text)
 	return nil
 }
@@ -204,7 +222,7 @@ func joinQuery(first, second string) string {
 }
 
 func (b *builder) addHeader(v value) error {
-	text := v.joined(wire.Verbatim, "")
+	text := v.joined(wire.Verbatim, "", b.budget)
 	switch {
 	case !v.node.Given():
 		return nil
@@ -216,6 +234,9 @@ func (b *builder) addHeader(v value) error {
 	}
 	var cookies []wire.Pair
 	for cookie := range strings.SplitSeq(text, ";") {
+		if !b.budget.Spend(0) {
+			break
+		}
 		name, _, _ := strings.Cut(cookie, "=")
 		cookies = append(cookies, wire.Pair{Name: strings.TrimSpace(name)})
 	}
@@ -228,7 +249,7 @@ func (b *builder) addCookies(v value) error {
 	if v.Style == styleCookie {
 		escape = wire.Verbatim
 	}
-	pairs := v.pairs(escape, "/:@!$'()*=?+&")
+	pairs := v.pairs(escape, "/:@!$'()*=?+&", b.budget)
 	for _, p := range pairs {
 		if !httpguts.ValidHeaderFieldValue(p.Value) || strings.Contains(p.Value, ";") {
 			return wire.Misfit(v.input, "a cookie cannot hold a semicolon or a control character")
@@ -258,14 +279,16 @@ func (b *builder) fillURL() error {
 		case p.inQuery && p.variable && !given:
 			query.WriteString(unfilled)
 		case p.inQuery && p.variable:
-			query.WriteString(wire.Escape(v.node.Spelled()))
+			text := wire.Escape(v.node.Spelled())
+			b.budget.Spend(len(text))
+			query.WriteString(text)
 		case p.inQuery:
 			query.WriteString(wire.Keeping(queryReserved + "&+")(p.text))
 		case p.variable && !v.node.Given():
 			return wire.Misfit(cmp.Or(v.input, p.text), "is part of the path, so it needs a value")
 		case p.variable:
 			filledBy = v.input
-			segment.WriteString(v.joined(wire.Escape, pathReserved))
+			segment.WriteString(v.joined(wire.Escape, pathReserved, b.budget))
 		default:
 			for i, literal := range strings.Split(p.text, "/") {
 				if i > 0 {
@@ -276,6 +299,9 @@ func (b *builder) fillURL() error {
 				}
 				segment.WriteString(wire.Keeping(pathReserved)(literal))
 			}
+		}
+		if err := b.budget.Err(v.input); err != nil {
+			return err
 		}
 	}
 	if err := endSegment(); err != nil {

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"cmp"
+	"iter"
 	"net/url"
 	"path"
 	"slices"
@@ -21,18 +22,22 @@ func (b *builder) fillBody() error {
 		return nil
 	}
 	if whole.Kind() == document.Missing {
-		object := []byte("{")
+		size := len("{}")
+		for _, f := range b.fields {
+			size += len(`"":,`) + len(f.Name) + f.node.Size()
+		}
+		object := append(make([]byte, 0, size), '{')
 		for _, f := range b.fields {
 			object = f.node.AppendJSON(document.AppendKey(object, f.Name))
 		}
 		object = append(object, '}')
 		if body.Rule != nil {
-			if err := b.set.Check(body.Rule, object); err != nil {
+			if err := b.check(body.Rule, object); err != nil {
 				return err
 			}
 		}
 		if body.Kind == toolspec.JSONBody {
-			b.SetBody(body.MediaType, string(object))
+			b.SetBody(body.MediaType, document.View(object))
 			return nil
 		}
 	}
@@ -42,13 +47,13 @@ func (b *builder) fillBody() error {
 
 	switch isObject := whole.Kind() == document.Missing || whole.Kind() == document.Object; {
 	case body.Kind == toolspec.JSONBody:
-		b.SetBody(body.MediaType, string(whole.AppendJSON(nil)))
+		b.SetBody(body.MediaType, whole.JSON())
 	case body.Kind == toolspec.JSONLinesBody:
-		var lines []byte
+		lines := make([]byte, 0, whole.Size())
 		for item := range whole.Items() {
 			lines = append(item.AppendJSON(lines), '\n')
 		}
-		b.SetBody(body.MediaType, string(lines))
+		b.SetBody(body.MediaType, document.View(lines))
 	case body.Kind == toolspec.FileBody && kindOf(body.MediaType) == toolspec.MultipartBody:
 		// Bare bytes have no boundary. The description names no field, so the usual name is taken.
 		part, err := newPart("file", whole, toolspec.Encoding{File: true})
@@ -82,17 +87,18 @@ func chooseType(given string, accepted []string, otherwise string) string {
 
 // styled returns a field's style, and whether it has one. A field without one
 // is written by its content type.
-func styled(e toolspec.Encoding, escape wire.Escaper) (wire.Style, bool) {
+func (b *builder) styled(e toolspec.Encoding, escape wire.Escaper) (wire.Style, bool) {
 	method := (&openapi3.Encoding{Style: e.Style, Explode: e.Explode}).SerializationMethod()
-	return wire.Style{Name: method.Style, Explode: method.Explode, Escape: escape, InBody: true}, e.Style != "" || e.Explode != nil
+	style := wire.Style{Name: method.Style, Explode: method.Explode, Escape: escape, InBody: true, Budget: b.budget}
+	return style, e.Style != "" || e.Explode != nil
 }
 
 // each returns a list's items, which are a field each, or else the value alone.
-func each(n document.Node) []document.Node {
+func each(n document.Node) iter.Seq[document.Node] {
 	if n.Kind() == document.Array {
-		return slices.Collect(n.Items())
+		return n.Items()
 	}
-	return []document.Node{n}
+	return slices.Values([]document.Node{n})
 }
 
 func (b *builder) fillForm(body *toolspec.Body) error {
@@ -103,17 +109,17 @@ func (b *builder) fillForm(body *toolspec.Body) error {
 			escape = wire.Keeping(queryReserved)
 		}
 		var pairs []wire.Pair
-		switch style, has := styled(e, escape); {
+		switch style, has := b.styled(e, escape); {
 		case !f.node.Given():
-			pairs = []wire.Pair{{Name: f.Name}} // a form's only way to say null
+			pairs = style.AppendPair(nil, f.Name, "") // a form's only way to say null
 		case has:
 			pairs = style.Pairs(f.Name, f.node)
 		default:
-			for _, item := range each(f.node) {
-				pairs = append(pairs, wire.Pair{Name: f.Name, Value: escape(asContent(e.ContentType, item))})
+			for item := range each(f.node) {
+				pairs = style.AppendPair(pairs, f.Name, asContent(e.ContentType, item))
 			}
 		}
-		if err := b.checkNames(f, pairs); err != nil {
+		if err := cmp.Or(b.budget.Err(f.input), b.checkNames(f, pairs)); err != nil {
 			return err
 		}
 		all = append(all, pairs...)
@@ -129,23 +135,31 @@ func (b *builder) fillParts(body *toolspec.Body) error {
 		if !named {
 			e = body.Fields[otherFields]
 		}
-		if style, has := styled(e, wire.Verbatim); has && !e.File {
+		if style, has := b.styled(e, wire.Verbatim); has && !e.File {
 			pairs := style.Pairs(f.Name, f.node)
 			if err := b.checkNames(f, pairs); err != nil {
 				return err
 			}
 			for _, p := range pairs {
-				parts = append(parts, wire.Part{Name: p.Name, Data: []byte(p.Value)})
+				if b.budget.Spend(wire.Part{}.Size()) { // Its name and its value are paid for.
+					parts = append(parts, wire.Part{Name: p.Name, Data: document.BytesOf(p.Value)})
+				}
+			}
+			if err := b.budget.Err(f.input); err != nil {
+				return err
 			}
 			continue
 		}
-		for _, item := range each(f.node) {
+		for item := range each(f.node) {
 			if e.File && !item.Given() {
 				continue
 			}
 			part, err := newPart(f.Name, item, e)
 			if err != nil {
 				return err
+			}
+			if !b.budget.Spend(part.Size()) {
+				return b.budget.Err(f.input)
 			}
 			parts = append(parts, part)
 		}
@@ -167,5 +181,5 @@ func newPart(name string, n document.Node, e toolspec.Encoding) (wire.Part, erro
 	if n.Kind() >= document.Array {
 		declared = cmp.Or(declared, jsonType)
 	}
-	return wire.Part{Name: name, ContentType: declared, Data: []byte(asContent(declared, n))}, nil
+	return wire.Part{Name: name, ContentType: declared, Data: document.BytesOf(asContent(declared, n))}, nil
 }

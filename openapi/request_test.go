@@ -204,17 +204,19 @@ func TestAMessageListsOnlyTheFirstProblems(t *testing.T) {
 	Says(t, err, "ids.0: value must be one of", ", null", "; and 990 more")
 }
 
-func TestAlternativesThatMultiplyAreRefused(t *testing.T) {
+func TestRecursiveAlternativesAreChecked(t *testing.T) {
 	const description = `
 paths: {/a: {get: {parameters: [{name: f, in: query, schema: &f {$ref: "#/components/schemas/F"}}]}}}
 components: {schemas: {F: {anyOf: [{required: [a], properties: {k: *f}}, {required: [b], properties: {k: *f}}]}}}`
 	nested := func(levels int) string {
 		return `{"f":` + strings.Repeat(`{"b":1,"k":`, levels) + `{"b":1}` + strings.Repeat("}", levels+1)
 	}
-	_, err := prepare(t, description, nested(8))
+	_, err := prepare(t, description, nested(40))
 	Must(t, err)
-	_, err = prepare(t, description, nested(40))
-	Says(t, err, "too many alternatives")
+	_, err = prepare(t, description, strings.Replace(nested(40), `{"b":1}`, `{}`, 1))
+	Says(t, err, "k.k: missing properties: 'a', or ")
+	_, err = prepare(t, description, nested(4500))
+	Says(t, err, "f: is nested deeper than the limit of 128 levels")
 }
 
 func TestACallNeedsAHost(t *testing.T) {

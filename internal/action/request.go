@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"errors"
 	"html"
 	"maps"
@@ -35,13 +36,14 @@ func Origin(template string) (*url.URL, string, error) {
 // inside an input's value stays text.
 type filler struct {
 	inputs document.Node
+	budget *wire.Budget
 	err    error
 }
 
 // NewRequest fills in an action's request. A value that is exactly one
 // expression keeps its type, and is left out when that input is not given.
-func NewRequest(r *toolspec.Request, inputs document.Node, header http.Header) (*wire.Request, error) {
-	f := &filler{inputs: inputs}
+func NewRequest(r *toolspec.Request, inputs document.Node, header http.Header, budget *wire.Budget) (*wire.Request, error) {
+	f := &filler{inputs: inputs, budget: budget}
 	u, rest, err := Origin(r.URL)
 	if err != nil {
 		return nil, err
@@ -53,19 +55,21 @@ func NewRequest(r *toolspec.Request, inputs document.Node, header http.Header) (
 	u.Path, _ = url.PathUnescape(u.RawPath) // each % in it starts an escape
 	var pairs []wire.Pair
 	for _, name := range slices.Sorted(maps.Keys(r.Query)) {
-		style := wire.Style{Explode: true, Escape: wire.Escape}
+		style := wire.Style{Explode: true, Escape: wire.Escape, Budget: budget}
 		value := f.tree(r.Query[name])
 		if value.Kind() == document.Object {
 			style.Name = "deepObject" // so that its keys cannot stand for other parameters
 		}
 		pairs = append(pairs, style.Pairs(name, value)...)
 	}
-	u.RawQuery = wire.Query(f.text(f.parse(query), wire.Keeping("/:@!$'()*,=?&+"), wire.Escape), pairs)
+	query = f.text(f.parse(query), wire.Keeping("/:@!$'()*,=?&+"), wire.Escape)
+	budget.Spend(len(query))
+	u.RawQuery = wire.Query(query, pairs)
 	for name, text := range r.Headers {
 		f.header(req.Header, name, f.parse(text))
 	}
 	f.body(req, r.Body)
-	return req, f.err
+	return req, cmp.Or(budget.Err(""), f.err)
 }
 
 func (f *filler) fail(err error) {
@@ -83,11 +87,17 @@ func (f *filler) parse(text string) Template {
 func (f *filler) text(t Template, literal, value wire.Escaper) string {
 	var b strings.Builder
 	for _, p := range t {
-		if p.Input == "" {
-			b.WriteString(literal(p.Text))
-		} else {
-			b.WriteString(value(f.inputs.Get(p.Input).Spelled()))
+		piece := literal(p.Text)
+		if p.Input != "" {
+			piece = value(f.inputs.Get(p.Input).Spelled())
 		}
+		if !f.budget.Fits(b.Len() + len(piece)) {
+			break
+		}
+		if len(t) == 1 {
+			return piece
+		}
+		b.WriteString(piece)
 	}
 	return b.String()
 }
@@ -97,6 +107,7 @@ func (f *filler) path(template string) string {
 	for i, segment := range segments {
 		t := f.parse(segment)
 		segments[i] = f.text(t, wire.Keeping(":@!$&'()*+,;="), wire.Escape)
+		f.budget.Spend(len(segments[i]))
 		if at := slices.IndexFunc(t, func(p Piece) bool { return p.Input != "" }); at >= 0 {
 			f.fail(wire.CheckSegments(t[at].Input, segments[i]))
 		}
@@ -113,7 +124,9 @@ func (f *filler) header(header http.Header, name string, t Template) {
 			f.fail(wire.Misfit(p.Input, "a header cannot hold a line break or another control character"))
 		}
 	}
-	header.Set(name, f.text(t, wire.Verbatim, wire.Verbatim))
+	text := f.text(t, wire.Verbatim, wire.Verbatim)
+	f.budget.Spend(len(text))
+	header.Set(name, text)
 }
 
 // tree fills in a JSON template. The result is missing if it is left out.
@@ -125,7 +138,14 @@ func (f *filler) tree(template []byte) document.Node {
 	if f.fail(err); err != nil || f.absent(n) {
 		return document.Node{}
 	}
-	n, err = wire.Parse("the request", f.appendFilled(nil, n))
+	if input, only := f.parse(n.Text()).Only(); only {
+		return f.inputs.Get(input)
+	}
+	filled := f.appendFilled(nil, n)
+	if !f.budget.Fits(len(filled)) {
+		return document.Node{}
+	}
+	n, err = document.ParseValue("the request", filled)
 	f.fail(err)
 	return n
 }
@@ -136,6 +156,9 @@ func (f *filler) absent(n document.Node) bool {
 }
 
 func (f *filler) appendFilled(dst []byte, n document.Node) []byte {
+	if !f.budget.Fits(len(dst)) {
+		return dst
+	}
 	switch n.Kind() {
 	case document.String:
 		t := f.parse(n.Text())
@@ -174,12 +197,13 @@ func (f *filler) body(req *wire.Request, template []byte) {
 	written, _ := wire.Parse("the action", template) // tree has parsed it
 	t := f.parse(written.Text())
 	_, whole := t.Only()
-	text := string(body.AppendJSON(nil))
+	var text string
 	switch inText := len(t) > 0 && !whole; {
 	case form && body.Kind() == document.Object:
+		style := wire.Style{Name: "deepObject", Escape: url.QueryEscape, InBody: true, Budget: f.budget}
 		var pairs []wire.Pair
 		for name, value := range body.Members() {
-			pairs = append(pairs, wire.Style{Name: "deepObject", Escape: url.QueryEscape, InBody: true}.Pairs(name, value)...)
+			pairs = append(pairs, style.Pairs(name, value)...)
 		}
 		text = wire.Form(pairs)
 	case form && inText: // so that an input cannot add a field
@@ -188,6 +212,8 @@ func (f *filler) body(req *wire.Request, template []byte) {
 		text = f.text(t, wire.Verbatim, html.EscapeString)
 	case mediaType != "" && !strings.Contains(mediaType, "json"):
 		text = body.Spelled()
+	default:
+		text = body.JSON()
 	}
 	req.SetBody("application/json", text)
 }

@@ -30,7 +30,7 @@ type sourceFlags struct {
 	integration, name, baseURL, kind      string
 	include, exclude, allowHosts, headers []string
 	answers                               bool
-	maxMiB                                int64
+	maxMiB, maxSetMiB                     int64
 	limits                                integration.Limits
 }
 
@@ -48,6 +48,7 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.allowHosts, "allow-host", nil, "let references and redirects reach a `HOST`")
 	flags.StringArrayVar(&f.headers, "header", nil, "read a private source with a `HEADER`, or @file")
 	flags.Int64Var(&f.maxMiB, "max-size", 256, "the largest description, in `MiB`")
+	flags.Int64Var(&f.maxSetMiB, "max-set", 128, "the largest tool set, in `MiB`")
 	flags.IntVar(&f.limits.Depth, "max-depth", 500, "nest at most `N` levels")
 	flags.IntVar(&f.limits.Files, "max-files", 10_000, "read at most `N` files")
 	flags.IntVar(&f.limits.Redirects, "max-redirects", 5, "follow at most `N` redirects")
@@ -64,9 +65,10 @@ func (f *sourceFlags) options() (integration.Options, error) {
 	if f.kind != "" && !slices.Contains(kinds, f.kind) {
 		return opts, usageError("--kind must be one of %s, not %q", strings.Join(kinds, ", "), f.kind)
 	}
-	if f.maxMiB <= 0 || f.limits.Depth <= 0 || f.limits.Files <= 0 || f.limits.Fetch <= 0 {
-		return opts, usageError("--max-size, --max-depth, --max-files and --timeout must be above 0")
+	if f.maxMiB <= 0 || f.maxSetMiB <= 0 || f.limits.Depth <= 0 || f.limits.Files <= 0 || f.limits.Fetch <= 0 {
+		return opts, usageError("--max-size, --max-set, --max-depth, --max-files and --timeout must be above 0")
 	}
+	opts.Limits.Set = min(f.maxSetMiB, 1<<20) << 20
 	opts.Limits.Bytes, opts.Limits.Redirects = f.maxBytes(), cmp.Or(f.limits.Redirects, -1)
 	var err error
 	opts.Header, err = parseHeaders(f.headers)

@@ -30,6 +30,28 @@ func AppendString(dst []byte, s string) []byte {
 // AppendJSON appends the node as compact JSON, with numbers exactly as written.
 func (n Node) AppendJSON(dst []byte) []byte { return n.appendTo(dst, false) }
 
+// JSON returns the node as compact JSON.
+func (n Node) JSON() string { return View(n.AppendJSON(make([]byte, 0, n.Size()))) }
+
+// Size is about the bytes that the node takes as compact JSON, and no fewer if it was read from JSON.
+func (n Node) Size() int {
+	if n.doc == nil {
+		return len("null")
+	}
+	size := 0
+	for _, c := range n.doc.cells[n.i:n.doc.next(n.i)] {
+		switch c.kind {
+		case Array, Object:
+			size += len("[],")
+		case String:
+			size += int(c.size) + len(`"",`)
+		default:
+			size += int(c.size) + len(",")
+		}
+	}
+	return size
+}
+
 // Standalone returns text that Parse reads as it read n. That is JSON, unless n
 // holds unquoted YAML whose spelling JSON would lose, such as yes or 0x1F.
 func (n Node) Standalone() string {
@@ -145,7 +167,7 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 // Spelled returns a scalar as its text, and anything else as JSON.
 func (n Node) Spelled() string {
 	if n.Kind() >= Array {
-		return string(n.AppendJSON(nil))
+		return n.JSON()
 	}
 	return n.Text()
 }

@@ -32,14 +32,15 @@ const MaxBytes = math.MaxUint32 / 2
 
 // TooLarge returns the error for input past the size limit.
 func (l Limits) TooLarge() error {
-	return fmt.Errorf("%w: larger than the size limit of %s", ErrLimit, byteSize(l.Bytes))
+	return fmt.Errorf("%w: larger than the size limit of %s", ErrLimit, ByteSize(l.Bytes))
 }
 
 func (l Limits) tooDeep() error {
 	return fmt.Errorf("%w: nested deeper than the nesting limit of %d", ErrLimit, l.Depth)
 }
 
-func byteSize(n int64) string {
+// ByteSize puts a limit into words.
+func ByteSize(n int64) string {
 	if n%(1<<20) == 0 {
 		return fmt.Sprintf("%d MiB", n>>20)
 	}

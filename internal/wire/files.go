@@ -9,6 +9,7 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/textproto"
+	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/document"
@@ -28,16 +29,34 @@ func IsFile(n document.Node) bool { return n.Get("base64").Kind() == document.St
 // File reads {filename, contentType, base64}.
 func File(name string, n document.Node) (Part, error) {
 	part := Part{Name: name, Filename: cmp.Or(n.Get("filename").Text(), name, "file"), ContentType: n.Get("contentType").Text()}
-	// Models and libraries differ on the alphabet and the padding.
-	text := strings.NewReplacer("-", "+", "_", "/", " ", "").Replace(strings.TrimRight(n.Get("base64").Text(), "=\r\n "))
 	var err error
-	if part.Data, err = base64.RawStdEncoding.AppendDecode([]byte{}, []byte(text)); err != nil {
+	part.Data, err = decodeBase64(n.Get("base64").Text())
+	if err != nil {
 		return part, Misfit(name, "its base64 is not valid: %v", err)
 	}
 	if _, _, err := mime.ParseMediaType(part.ContentType); part.ContentType != "" && (err != nil || strings.ContainsAny(part.ContentType, "\r\n")) {
 		return part, Misfit(name, "its contentType is not a media type")
 	}
 	return part, nil
+}
+
+// otherBase64 undoes the ways in which models and libraries differ from the standard alphabet.
+var otherBase64 = strings.NewReplacer("-", "+", "_", "/", " ", "")
+
+func decodeBase64(text string) ([]byte, error) {
+	text = strings.TrimRight(text, "=\r\n ")
+	data := make([]byte, base64.RawStdEncoding.DecodedLen(len(text)))
+	size, err := base64.RawStdEncoding.Decode(data, document.BytesOf(text))
+	if err != nil { // Only now is the text worth copying.
+		size, err = base64.RawStdEncoding.Decode(data, document.BytesOf(otherBase64.Replace(text)))
+	}
+	return data[:size], err
+}
+
+// Size is about what the part takes in a multipart body.
+func (p Part) Size() int {
+	const framing = 128
+	return framing + len(p.Name) + len(p.Filename) + len(p.ContentType) + len(p.Data)
 }
 
 func (p Part) shown() []byte {
@@ -65,16 +84,28 @@ func (r *Request) SetParts(mediaType string, parts []Part) error {
 		h.Write(p.Data)
 	}
 	boundary := fmt.Sprintf("%x", h.Sum(nil)[:16])
-	r.Body = writeParts(boundary, parts, func(p Part) []byte { return p.Data })
-	r.Shown = string(writeParts(boundary, parts, Part.shown))
+	r.Body = writeParts(boundary, parts)
+	r.Shown = document.View(r.Body)
+	if slices.ContainsFunc(parts, func(p Part) bool { return p.Filename != "" }) {
+		shown := slices.Clone(parts)
+		for i, p := range parts {
+			shown[i].Data = p.shown()
+		}
+		r.Shown = document.View(writeParts(boundary, shown))
+	}
 	kind, _, _ := strings.Cut(mediaType, ";")
 	r.Header.Set("Content-Type", kind+"; boundary="+boundary)
 	return nil
 }
 
 // writeParts ignores errors, since a buffer has none and the boundary is hex.
-func writeParts(boundary string, parts []Part, data func(Part) []byte) []byte {
+func writeParts(boundary string, parts []Part) []byte {
+	size := bytes.MinRead
+	for _, p := range parts {
+		size += p.Size()
+	}
 	var body bytes.Buffer
+	body.Grow(size)
 	w := multipart.NewWriter(&body)
 	_ = w.SetBoundary(boundary)
 	for _, p := range parts {
@@ -84,7 +115,7 @@ func writeParts(boundary string, parts []Part, data func(Part) []byte) []byte {
 			header.Set("Content-Type", p.ContentType)
 		}
 		part, _ := w.CreatePart(header)
-		_, _ = part.Write(data(p))
+		_, _ = part.Write(p.Data)
 	}
 	_ = w.Close()
 	return body.Bytes()

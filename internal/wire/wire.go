@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/validate"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -17,7 +18,7 @@ type Request struct {
 	Method string
 	URL    *url.URL
 	Header http.Header
-	// Body is nil when there is none.
+	// Body is nil when there is none. It may share memory with Shown, so it must never be changed.
 	Body []byte
 	// Shown is the body for people, with each file's bytes replaced by their size and hash.
 	Shown string
@@ -25,7 +26,11 @@ type Request struct {
 
 // SetBody sets a body that is text. A fixed Content-Type header is left alone.
 func (r *Request) SetBody(mediaType, body string) {
-	r.Body, r.Shown = append([]byte{}, body...), body
+	r.Body = []byte{}
+	if body != "" {
+		r.Body = document.BytesOf(body)
+	}
+	r.Shown = body
 	r.label(mediaType)
 }
 
@@ -46,7 +51,7 @@ func Parse(name string, json []byte) (document.Node, error) {
 
 // Misfit returns the error for an input that cannot be sent.
 func Misfit(input, format string, args ...any) error {
-	return &toolspec.InputError{Problems: []string{input + ": " + fmt.Sprintf(format, args...)}}
+	return &toolspec.InputError{Problems: []string{validate.ClipName(input) + ": " + fmt.Sprintf(format, args...)}}
 }
 
 // An Escaper percent-encodes text for one place in a request.
@@ -65,19 +70,39 @@ func Keeping(reserved string) Escaper {
 
 func escape(text, kept string) string {
 	const hex = "0123456789ABCDEF"
-	isHex := func(i int) bool { return i < len(text) && strings.IndexByte(hex+"abcdef", text[i]) >= 0 }
-	var b strings.Builder
-	b.Grow(len(text))
+	size := escapedSize(text, kept)
+	if size == len(text) {
+		return text
+	}
+	out := make([]byte, 0, size)
 	for i := range len(text) {
-		c := text[i]
-		unreserved := 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '-' || c == '.' || c == '_' || c == '~'
-		if unreserved || strings.IndexByte(kept, c) >= 0 && (c != '%' || isHex(i+1) && isHex(i+2)) {
-			b.WriteByte(c)
+		if c := text[i]; stays(text, i, kept) {
+			out = append(out, c)
 		} else {
-			b.Write([]byte{'%', hex[c>>4], hex[c&15]})
+			out = append(out, '%', hex[c>>4], hex[c&15])
 		}
 	}
-	return b.String()
+	return document.View(out)
+}
+
+func escapedSize(text, kept string) int {
+	size := len(text)
+	for i := range len(text) {
+		if !stays(text, i, kept) {
+			size += 2
+		}
+	}
+	return size
+}
+
+// stays reports whether the byte at i is written as it is.
+func stays(text string, i int, kept string) bool {
+	c := text[i]
+	if 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '-' || c == '.' || c == '_' || c == '~' {
+		return true
+	}
+	isHex := func(i int) bool { return i < len(text) && strings.IndexByte("0123456789ABCDEFabcdef", text[i]) >= 0 }
+	return strings.IndexByte(kept, c) >= 0 && (c != '%' || isHex(i+1) && isHex(i+2))
 }
 
 // CheckSegments refuses a filled-in part of a path that a server would read as another route.

@@ -3,6 +3,7 @@ package dialect
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"strings"
 	"unicode/utf8"
@@ -65,12 +66,20 @@ func withIntent(t *toolspec.Tool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if bytes.Contains(properties, []byte(intentName)) && parseJSON(string(properties)).Get(approvaldefaults.Intent).Given() {
+	if namesIntent(properties) {
 		return nil, errors.New(`the tool waits, and has an input named "intent" of its own`)
 	}
 	out = extend(append(out, `"type":"object","properties":`...), properties, intentName+":"+intentSchema)
 	out = extend(append(out, `,"required":`...), required, intentName)
 	return append(append(out, rest...), '}'), nil
+}
+
+func namesIntent(properties []byte) bool {
+	if !bytes.Contains(properties, []byte(intentName)) {
+		return false
+	}
+	doc, err := document.Parse(context.Background(), "JSON", nil, string(properties), limits)
+	return err == nil && doc.Root().Get(approvaldefaults.Intent).Given()
 }
 
 // extend appends an object or a list, with one more member at its end.
