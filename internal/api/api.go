@@ -64,6 +64,7 @@ type Limits struct {
 	Bytes     int64 `json:"bytes,omitzero"`
 	Depth     int   `json:"depth,omitzero"`
 	Files     int   `json:"files,omitzero"`
+	Set       int64 `json:"set,omitzero"`
 	FetchMS   int64 `json:"fetchMs,omitzero"`
 	Redirects int   `json:"redirects,omitzero"`
 	Answer    int64 `json:"answer,omitzero"`
@@ -72,13 +73,16 @@ type Limits struct {
 
 // LimitsOf returns the library's limits in the form that is sent.
 func LimitsOf(l integration.Limits) Limits {
-	return Limits{l.Bytes, l.Depth, l.Files, l.Fetch.Milliseconds(), l.Redirects, l.Answer, l.Call.Milliseconds()}
+	return Limits{
+		Bytes: l.Bytes, Depth: l.Depth, Files: l.Files, Set: l.Set, Redirects: l.Redirects, Answer: l.Answer,
+		FetchMS: l.Fetch.Milliseconds(), CallMS: l.Call.Milliseconds(),
+	}
 }
 
 // Library undoes [LimitsOf].
 func (l Limits) Library() integration.Limits {
 	return integration.Limits{
-		Bytes: l.Bytes, Depth: l.Depth, Files: l.Files, Redirects: l.Redirects, Answer: l.Answer,
+		Bytes: l.Bytes, Depth: l.Depth, Files: l.Files, Set: l.Set, Redirects: l.Redirects, Answer: l.Answer,
 		Fetch: time.Duration(l.FetchMS) * time.Millisecond, Call: time.Duration(l.CallMS) * time.Millisecond,
 	}
 }

@@ -48,7 +48,7 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.allowHosts, "allow-host", nil, "let references and redirects reach a `HOST`")
 	flags.StringArrayVar(&f.headers, "header", nil, "read a private source with a `HEADER`, or @file")
 	flags.Int64Var(&f.maxMiB, "max-size", 256, "the largest description, in `MiB`")
-	flags.Int64Var(&f.maxSetMiB, "max-set", 128, "the largest tool set, in `MiB`")
+	flags.Int64Var(&f.maxSetMiB, "max-set", 0, "the largest tool set, in `MiB` (default 128)")
 	flags.IntVar(&f.limits.Depth, "max-depth", 500, "nest at most `N` levels")
 	flags.IntVar(&f.limits.Files, "max-files", 10_000, "read at most `N` files")
 	flags.IntVar(&f.limits.Redirects, "max-redirects", 5, "follow at most `N` redirects")
@@ -65,7 +65,7 @@ func (f *sourceFlags) options() (integration.Options, error) {
 	if f.kind != "" && !slices.Contains(kinds, f.kind) {
 		return opts, usageError("--kind must be one of %s, not %q", strings.Join(kinds, ", "), f.kind)
 	}
-	if f.maxMiB <= 0 || f.maxSetMiB <= 0 || f.limits.Depth <= 0 || f.limits.Files <= 0 || f.limits.Fetch <= 0 {
+	if f.maxMiB <= 0 || f.maxSetMiB < 0 || f.limits.Depth <= 0 || f.limits.Files <= 0 || f.limits.Fetch <= 0 {
 		return opts, usageError("--max-size, --max-set, --max-depth, --max-files and --timeout must be above 0")
 	}
 	opts.Limits.Set = min(f.maxSetMiB, 1<<20) << 20
