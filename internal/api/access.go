@@ -104,6 +104,29 @@ type SignIn struct {
 	API  bool   `json:"api,omitzero"`
 }
 
+// SignInAction is the action of a [Change] that tells of a person's sign-in.
+const SignInAction Action = "signed-in"
+
+// SignedIn is the token that a link was traded for, with what became of its person's others.
+type SignedIn struct {
+	Token `json:",inline"`
+	// Ended counts the tokens, runs and links that ended because someone else had made the link.
+	Ended int `json:"ended,omitzero"`
+	// Kept counts those that still work, because one of the person's own tokens had made it.
+	Kept int `json:"kept,omitzero"`
+	// Unrevoked lists the grants of the person's dropped accounts that may still be valid.
+	Unrevoked []Unrevoked `json:"unrevoked,omitempty"`
+}
+
+// RemovedPerson says what removing a person did.
+type RemovedPerson struct {
+	Removed string `json:"removed"`
+	// SignedOut names the other people who lost tokens, since those came from links that this person made.
+	SignedOut []string `json:"signedOut,omitempty"`
+	// Unrevoked lists the grants of the person's accounts that may still be valid.
+	Unrevoked []Unrevoked `json:"unrevoked,omitempty"`
+}
+
 // SignInLink returns the link for a code, on the server at base.
 func SignInLink(base, code string) string { return base + "/sign-in?code=" + code }
 
@@ -125,11 +148,11 @@ func (c *Client) SignIn(ctx context.Context, code string) (string, error) {
 }
 
 // Redeem is [Client.SignIn] for a token that lasts.
-func (c *Client) Redeem(ctx context.Context, code string) (*Token, error) {
-	return send[*Token](ctx, c, http.MethodPost, "/session", SignIn{Code: code, API: true})
+func (c *Client) Redeem(ctx context.Context, code string) (*SignedIn, error) {
+	return send[*SignedIn](ctx, c, http.MethodPost, "/session", SignIn{Code: code, API: true})
 }
 
-// SignOut revokes the client's own token.
+// SignOut revokes the client's own token, with all that it made.
 func (c *Client) SignOut(ctx context.Context) error { return c.remove(ctx, "/session") }
 
 // People lists the team's people, by name.
@@ -142,9 +165,9 @@ func (c *Client) PutPerson(ctx context.Context, person Person, onlyNew bool) (*P
 	return send[*Person](ctx, c, http.MethodPut, "/people/"+segment(person.Name)+newQuery(onlyNew), person)
 }
 
-// RemovePerson removes a person, with their tokens and runs' tokens.
-func (c *Client) RemovePerson(ctx context.Context, name string) error {
-	return c.remove(ctx, "/people/"+segment(name))
+// RemovePerson removes a person, and revokes their tokens and the grants of their accounts.
+func (c *Client) RemovePerson(ctx context.Context, name string) (*RemovedPerson, error) {
+	return exchange[*RemovedPerson](ctx, c, http.MethodDelete, "/people/"+segment(name), nil)
 }
 
 // Link returns a new sign-in code for a person, as the Value of a token.
@@ -160,7 +183,7 @@ func (c *Client) CreateToken(ctx context.Context, token NewToken) (*Token, error
 	return send[*Token](ctx, c, http.MethodPost, "/tokens", token)
 }
 
-// RevokeToken ends a token, and the runs that it started.
+// RevokeToken ends a token, and every token, link and run that came from it.
 func (c *Client) RevokeToken(ctx context.Context, id string) error {
 	return c.remove(ctx, "/tokens/"+segment(id))
 }

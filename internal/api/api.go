@@ -103,6 +103,8 @@ type Applied struct {
 	Unconnected bool `json:"unconnected,omitzero"`
 	// AwaitsConnection says that the source answered 401, and has no tools until an account is connected.
 	AwaitsConnection bool `json:"awaitsConnection,omitzero"`
+	// Unrevoked lists the grants of the connections that were dropped, if they may still be valid.
+	Unrevoked []Unrevoked `json:"unrevoked,omitempty"`
 }
 
 // Changes says how an integration's tools differ from those that it had.

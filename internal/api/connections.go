@@ -38,6 +38,8 @@ type Connection struct {
 	ConnectedAt time.Time       `json:"connectedAt,omitzero"`
 	// Problem says why it has lapsed.
 	Problem string `json:"problem,omitempty"`
+	// Unrevoked is set only by connecting or disconnecting. It lists the account's old grants that may still be valid.
+	Unrevoked []Unrevoked `json:"unrevoked,omitempty"`
 }
 
 // Needs returns the scope that connecting or disconnecting the account takes.

@@ -223,6 +223,7 @@ func writeRemarks(w *bytes.Buffer, applied *api.Applied, bare string) {
 	} else if applied.Unconnected {
 		note(w, yellow, "warning: calls to "+id+" need an account that is not connected; run: spotlight connect "+id)
 	}
+	warnUnrevoked(w, applied.Unrevoked)
 	if applied.Hostless > 0 {
 		note(w, yellow, "warning: "+count(applied.Hostless, "tool", "tools")+" of "+id+" cannot be called, since the source names no host; apply it with --base-url URL")
 	}

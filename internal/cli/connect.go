@@ -50,7 +50,7 @@ Paste that address here.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.BoolVar(&f.list, "list", false, "list the accounts that your calls use")
-	flags.BoolVar(&f.disconnect, "disconnect", false, "remove the account")
+	flags.BoolVar(&f.disconnect, "disconnect", false, "remove the account, and revoke its grant")
 	flags.BoolVar(&f.noBrowser, "no-browser", false, "only print the URL")
 	flags.Uint16Var(&f.port, "port", 0, "take the browser back on this `PORT` of loopback\n(default: "+api.CallbackAddress+", or any if that is busy)")
 	flags.BoolVar(&f.Register, "register", false, "register a new client, for a server that has forgotten the last")
@@ -208,6 +208,7 @@ func showFinished(v *view, f *api.Finished) error {
 		s.paragraph(0, bold, fmt.Sprintf("Connected %s with %s: %s.", f.Integration, accountOf(f.Connection), tally(&api.Integration{Tools: f.Tools, Waiting: f.Waiting})))
 		s.paragraph(2, dim, "To see them: spotlight "+f.Integration)
 	})
+	warnUnrevoked(v.Err, f.Unrevoked)
 	if err == nil && f.Unlisted != "" {
 		return fmt.Errorf("the account is connected, but the tools could not be listed: %s", f.Unlisted)
 	}
@@ -241,5 +242,22 @@ func disconnect(v *view) error {
 	if err != nil {
 		return err
 	}
-	return show(v, c, func(s *screen) { s.paragraph(0, "", "Disconnected "+accountOf(*c)+" from "+c.Integration+".") })
+	err = show(v, c, func(s *screen) { s.paragraph(0, "", "Disconnected "+accountOf(*c)+" from "+c.Integration+".") })
+	return errors.Join(err, judgeRemoval(v.Err, c.Unrevoked))
+}
+
+func warnUnrevoked(w io.Writer, unrevoked []api.Unrevoked) {
+	for _, u := range unrevoked {
+		note(w, yellow, "warning: "+u.String())
+	}
+}
+
+// judgeRemoval warns of the grants that a removal left valid. It fails the command if revoking one went
+// wrong, so that a script does not take the access for ended.
+func judgeRemoval(w io.Writer, unrevoked []api.Unrevoked) error {
+	warnUnrevoked(w, unrevoked)
+	if slices.ContainsFunc(unrevoked, api.Unrevoked.Failed) {
+		return errors.New("it is removed from the workspace, but revoking a grant failed")
+	}
+	return nil
 }

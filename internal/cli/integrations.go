@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -70,10 +71,11 @@ func removeIntegration(v *view) error {
 	if err != nil {
 		return err
 	}
-	return show(v, removed, func(s *screen) {
+	err = show(v, removed, func(s *screen) {
 		s.paragraph(0, "", "Removed "+v.args[0]+" and its "+count(removed.Tools, "tool", "tools")+".")
 		if voided := removed.Changes.Voided; len(voided) > 0 {
 			s.paragraph(0, yellow, voidedNote(voided))
 		}
 	})
+	return errors.Join(err, judgeRemoval(v.Err, removed.Unrevoked))
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,9 +26,24 @@ func peopleCommand(streams Streams) *cobra.Command {
 		putPersonCommand(streams, "set", "Change a person's scopes; their tokens lose any that they lose"),
 		onWorkspace(&cobra.Command{Use: "list", Short: "List the team's people", Args: cobra.NoArgs}, streams, listPeople),
 		onWorkspace(&cobra.Command{Use: "link [NAME]", Short: "Print a new sign-in link, your own by default", Args: cobra.MaximumNArgs(1)}, streams, showLink),
-		onWorkspace(&cobra.Command{Use: "remove NAME", Short: "Remove a person, with their tokens", Args: oneArgument("NAME")}, streams, func(v *view) error {
-			return showRemoved(v, "the person", v.RemovePerson(v.ctx, v.args[0]))
-		}))
+		onWorkspace(&cobra.Command{
+			Use:   "remove NAME",
+			Short: "Remove a person, with their tokens and all that those made",
+			Args:  oneArgument("NAME"),
+		}, streams, removePerson))
+}
+
+func removePerson(v *view) error {
+	removed, err := v.RemovePerson(v.ctx, v.args[0])
+	if err != nil {
+		return err
+	}
+	err = show(v, removed, func(s *screen) { s.paragraph(0, "", "Removed the person "+removed.Removed+".") })
+	if len(removed.SignedOut) > 0 {
+		note(v.Err, yellow, "warning: these people signed in with links that came from "+removed.Removed+
+			", and need new ones: "+strings.Join(removed.SignedOut, ", "))
+	}
+	return errors.Join(err, judgeRemoval(v.Err, removed.Unrevoked))
 }
 
 // scopeFlag gives cmd --scope, and returns what gives its values.
@@ -57,7 +73,7 @@ func putPersonCommand(streams Streams, verb, short string) *cobra.Command {
 		if err != nil {
 			return err
 		} else if verb == "add" {
-			return showLink(v)
+			return printLink(v, true)
 		}
 		return show(v, person, func(s *screen) {
 			s.paragraph(0, "", person.Name+" has the scopes: "+api.JoinScopes(person.Scopes, " "))
@@ -79,7 +95,10 @@ func listPeople(v *view) error {
 	})
 }
 
-func showLink(v *view) error {
+func showLink(v *view) error { return printLink(v, false) }
+
+// printLink makes a link. A person who is new has nothing to lose by it.
+func printLink(v *view, isNew bool) error {
 	me, err := v.Me(v.ctx)
 	if err != nil {
 		return err
@@ -89,6 +108,9 @@ func showLink(v *view) error {
 		return err
 	}
 	link := signInLink(workspace.FromEnvironment().URL, code)
+	if code.Person != me.Person && !isNew {
+		note(v.Err, dim, "Using it ends "+code.Person+"'s other tokens and runs, and disconnects their own accounts.")
+	}
 	return show(v, map[string]string{"person": code.Person, "link": link}, func(s *screen) {
 		s.paragraph(0, "", "This link signs "+code.Person+" in once, until "+clock(code.ExpiresAt)+":")
 		s.line(output.Printable(link))

@@ -134,13 +134,7 @@ func (a *Access) renew(ctx context.Context, c *store.Connection, g *grant) error
 	ctx = context.WithoutCancel(ctx)
 	err := k.redeem(ctx, &fresh, a.Ring, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.Refresh}})
 	if err == nil {
-		if c.Sealed, err = seal(k.Vault, &fresh, grantLabel(c)...); err == nil {
-			err = k.Store.Renewed(ctx, c)
-		}
-		if err == nil {
-			*g, c.Renewals = fresh, c.Renewals+1
-		}
-		return err
+		return a.storeRenewed(ctx, c, g, &fresh)
 	}
 	k.forgetClient(ctx, c.Team, g, err)
 	// A configured client's secret can be put right, and the grant is then as good as before.
@@ -151,6 +145,29 @@ func (a *Access) renew(ctx context.Context, c *store.Connection, g *grant) error
 		err = fmt.Errorf("it could not be renewed just now, and the connection is kept: %w", err)
 	}
 	return errors.Join(err, k.Store.NotRenewed(ctx, c))
+}
+
+// storeRenewed puts fresh in g's place, first in the store.
+func (a *Access) storeRenewed(ctx context.Context, c *store.Connection, g, fresh *grant) (err error) {
+	k := a.Keeper
+	c.Sealed, err = seal(k.Vault, fresh, grantLabel(c)...)
+	if err != nil {
+		return err
+	}
+	stored, err := k.Store.Renewed(ctx, c)
+	if err != nil {
+		return err
+	}
+	if !stored {
+		// Whoever dropped the connection revoked the tokens from before this renewal. A failure
+		// to revoke the new ones goes to the team's changes.
+		k.discard(ctx, c)
+		c.Ended = "it was removed while its token was being renewed"
+		return &missingError{Account: a.Account, Lapsed: c.Ended}
+	}
+	*g = *fresh
+	c.Renewals++
+	return nil
 }
 
 // mostWanted bounds the scopes that a server can have remembered.

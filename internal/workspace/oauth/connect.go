@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -157,67 +156,6 @@ func scopesFor(o *toolspec.OAuth2, p *provider, wants string) []string {
 		scopes = union(scopes, []string{offline})
 	}
 	return scopes
-}
-
-// Finish trades a callback for a grant. Only the caller who began the attempt can, and only once.
-func (k *Keeper) Finish(ctx context.Context, caller api.Caller, ring vault.Ring, callback api.Callback, commit Commit) (store.Account, error) {
-	row := attemptOf(caller, callback.State)
-	if err := k.Store.TakeAttempt(ctx, row, k.Now()); errors.Is(err, store.ErrNotFound) {
-		return store.Account{}, api.Errorf(api.NotFound, "this sign-in has been used, has expired, or was begun somewhere else; connect again")
-	} else if err != nil {
-		return store.Account{}, err
-	}
-	waiting, err := open[pending](k.Vault, row.Sealed, attemptLabel(row)...)
-	if err == nil {
-		err = k.exchange(ctx, caller.Team, waiting, ring, callback)
-	}
-	if err != nil {
-		return store.Account{}, problem(row.Integration, err)
-	}
-	c := &store.Connection{
-		Account: store.Account{Team: caller.Team, Integration: row.Integration, Holder: waiting.Holder},
-		Target:  waiting.Target, Wants: waiting.Wants, ID: rand.Text(), ConnectedBy: caller.Person, ConnectedAt: k.Now().UTC().Truncate(time.Microsecond),
-	}
-	if c.Sealed, err = seal(k.Vault, &waiting.Grant, grantLabel(c)...); err != nil {
-		return c.Account, err
-	}
-	return c.Account, k.Store.Atomically(ctx, func(tx *store.Store) error {
-		if i, err := tx.Integration(ctx, c.Team, c.Integration); errors.Is(err, store.ErrNotFound) || err == nil && i.Target() != c.Target {
-			return api.Errorf(api.Conflict, "%s was changed while you signed in; connect again", c.Integration)
-		} else if err != nil {
-			return err
-		}
-		if err := commit(ctx, tx, c.Account); err != nil {
-			return err
-		}
-		return tx.PutConnection(ctx, c)
-	})
-}
-
-func (k *Keeper) exchange(ctx context.Context, team string, p *pending, ring vault.Ring, callback api.Callback) (err error) {
-	// RFC 9207: the code of another server must not go to this one, and its errors are not this one's.
-	switch {
-	case callback.Issuer == "" && p.NamesItself:
-		return fmt.Errorf("the callback has no iss, which %s says that it sends", p.Issuer)
-	case callback.Issuer != "" && p.Issuer != "" && callback.Issuer != p.Issuer:
-		return fmt.Errorf("the callback's iss is %.200q, and the sign-in was begun at %s", callback.Issuer, p.Issuer)
-	case callback.Error != "":
-		err = &refusal{callback.Error, fmt.Sprintf("the authorization server refused: %.300q", strings.TrimSuffix(callback.Error+": "+callback.Description, ": "))}
-	case callback.Code == "":
-		return errors.New("the callback has no code")
-	default:
-		form := url.Values{"grant_type": {"authorization_code"}, "code": {callback.Code}, "redirect_uri": {p.Redirect}, "code_verifier": {p.Verifier}}
-		err = k.redeem(ctx, &p.Grant, ring, form)
-		// Some servers take a secret only in the body. That is learned now, so that a renewal is never a guess.
-		if c := &p.Grant.Client; c.Method == "" && c.Secret+c.SecretName != "" && err != nil {
-			c.Method = inBody
-			if second := k.redeem(ctx, &p.Grant, ring, form); !unknownClient(second) { // or the first answer names the cause
-				err = second
-			}
-		}
-	}
-	k.forgetClient(ctx, team, &p.Grant, err)
-	return err
 }
 
 // forgetClient drops a registered client if err says that its server has, so that the next attempt registers again.

@@ -48,6 +48,23 @@ func (g *grant) values() []string {
 	return slices.DeleteFunc([]string{g.Access, g.Refresh, g.Earlier, g.Client.Secret}, func(v string) bool { return len(v) < vault.ShortestSought })
 }
 
+// tokens returns the grant's tokens, with the one that stands for the whole grant first.
+func (g *grant) tokens() []string {
+	tokens := slices.Compact([]string{g.Refresh, g.Access, g.Earlier})
+	return slices.DeleteFunc(tokens, func(token string) bool { return token == "" })
+}
+
+// spent reports whether nothing is left of the grant to revoke.
+func (g *grant) spent(now time.Time) bool {
+	return g.Refresh == "" && (g.Access == "" || g.expired(now))
+}
+
+// sameClient reports whether two grants were issued to one client. Some servers keep a single grant for
+// each client and user, so that revoking either ends both. other may be nil.
+func (g *grant) sameClient(other *grant) bool {
+	return other != nil && g.Endpoint == other.Endpoint && g.Client.ID == other.Client.ID
+}
+
 // A refusal is a token endpoint's last word on a code or a refresh token.
 type refusal struct{ code, text string }
 
@@ -109,29 +126,4 @@ func explain(err error, endpoint string, hidden []string) error {
 		return &refusal{answer.ErrorCode, text}
 	}
 	return errors.New(text)
-}
-
-// revoke tells the authorization server that a grant is no longer wanted (RFC 7009).
-// The grant is forgotten here whatever comes of that.
-func (k *Keeper) revoke(ctx context.Context, g *grant, ring vault.Ring) {
-	secret, style, err := g.Client.credentials(ctx, ring, g.Revocation)
-	if err != nil || checkEndpoint("the revocation endpoint", g.Revocation) != nil {
-		return
-	}
-	form := url.Values{"token": {cmp.Or(g.Refresh, g.Access)}, "client_id": {g.Client.ID}}
-	if secret != "" && style == oauth2.AuthStyleInParams {
-		form.Set("client_secret", secret)
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, g.Revocation, strings.NewReader(form.Encode()))
-	if err != nil {
-		return
-	}
-	if req.Header.Set("Content-Type", "application/x-www-form-urlencoded"); style != oauth2.AuthStyleInParams {
-		req.SetBasicAuth(url.QueryEscape(g.Client.ID), url.QueryEscape(secret))
-	}
-	via := k.client(g.Hosts)
-	defer via.CloseIdleConnections()
-	if resp, err := via.Do(req); err == nil {
-		_ = resp.Body.Close() // it was not read
-	}
 }

@@ -94,7 +94,7 @@ func open[T any](v *vault.Vault, sealed []byte, label ...string) (*T, error) {
 
 // The label has the holder and the target, so that editing a row cannot lend its grant or send it elsewhere.
 func grantLabel(c *store.Connection) []string {
-	return []string{"grant", c.Team, c.Integration, c.Holder, c.Target}
+	return []string{"grant", api.TeamKey(c.Team), c.Integration, c.Holder, c.Target}
 }
 
 func (k *Keeper) grantOf(c *store.Connection) (*grant, error) {
@@ -158,26 +158,21 @@ func (k *Keeper) usable(c *store.Connection) (g *grant, whyNot string) {
 }
 
 // Disconnect removes an account's connection, and asks its authorization server to revoke the grant.
-func (k *Keeper) Disconnect(ctx context.Context, a store.Account, ring vault.Ring, commit Commit) error {
-	c, err := k.Store.Connection(ctx, a)
-	if errors.Is(err, store.ErrNotFound) {
-		return api.Errorf(api.NotFound, "%s has not connected %s", whose(a), a.Integration)
-	} else if err != nil {
-		return err
-	}
-	err = k.Store.Atomically(ctx, func(tx *store.Store) error {
-		if err := commit(ctx, tx, a); err != nil {
+func (k *Keeper) Disconnect(ctx context.Context, a store.Account, commit Commit) ([]api.Unrevoked, error) {
+	err := k.Store.Atomically(ctx, func(tx *store.Store) error {
+		dropped, err := tx.DropConnection(ctx, a, k.Now())
+		if err != nil {
 			return err
 		}
-		return tx.RemoveConnection(ctx, a)
+		if !dropped {
+			return api.Errorf(api.NotFound, "%s has not connected %s", whose(a), a.Integration)
+		}
+		return commit(ctx, tx, a)
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if g, err := k.grantOf(c); err == nil {
-		k.revoke(ctx, g, ring)
-	}
-	return nil
+	return k.RevokeDropped(ctx, a), nil
 }
 
 func whose(a store.Account) string {

@@ -16,8 +16,26 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// apply generates here, and not in the client, so that no secret leaves the workspace.
 func (s *server) apply(ctx context.Context, r request, a api.Apply) (*api.Applied, error) {
+	applied, err := s.generateAndKeep(ctx, r, a)
+	if err != nil {
+		return nil, err
+	}
+	s.revokeDropped(ctx, r.Team, applied)
+	return applied, nil
+}
+
+// revokeDropped revokes the grants that an apply or a removal has dropped, and notes in applied those that
+// it could not. It uses the network, so the transaction that dropped them must have been committed.
+func (s *server) revokeDropped(ctx context.Context, team string, applied *api.Applied) {
+	if applied.Stored {
+		dropped := store.Account{Team: team, Integration: applied.Integration.Integration}
+		applied.Unrevoked = s.gate.Accounts.RevokeDropped(ctx, dropped)
+	}
+}
+
+// generateAndKeep generates here, and not in the client, so that no secret leaves the workspace.
+func (s *server) generateAndKeep(ctx context.Context, r request, a api.Apply) (*api.Applied, error) {
 	if (a.Definition == nil) == (a.Set == nil) {
 		return nil, api.Errorf(api.BadRequest, "give a definition or a set")
 	}

@@ -40,7 +40,7 @@ func TestEachChangeIsRecordedOnce(t *testing.T) {
 	must(g.ann.Apply(ctx, dry))(t)
 	refused(g.ann.PutLine(ctx, api.Line{Key: "bad", Stations: []api.Station{{Key: "one", Tools: []string{"bank.none"}}}}, false))(t, api.Unusable)
 	must(g.ann.Apply(ctx, applyBank(g.bankURL, "", `"pay"`, `"send"`)))(t)
-	testkit.Must(t, g.ann.RemovePerson(ctx, "bea"))
+	must(g.ann.RemovePerson(ctx, "bea"))(t)
 	testkit.Must(t, g.ann.RemoveStation(ctx, "main", "desk"))
 	for range 2 {
 		testkit.Must(t, g.ann.RemoveLine(ctx, "night"))
@@ -63,9 +63,7 @@ owner removed line night {}`)
 	must(g.ann.PutTeam(ctx, api.Team{Key: "ops"}, true))(t)
 	testkit.Equal(t, history(t, g.ann.InTeam("ops"), 0), `
 owner set shared secret ALL {"note":"goes to bank.example"}
-owner set team ops {"note":"named Ops"}
-owner removed team ops {}
-owner set team ops {"note":"named ops"}`)
+owner set team ops {"note":"named ops; an administrator can read the records of the last team with this key as the team ops~1"}`)
 }
 
 func TestChangesArePaged(t *testing.T) {

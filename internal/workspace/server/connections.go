@@ -131,11 +131,17 @@ func (s *server) finishConnection(ctx context.Context, r request, callback api.C
 		return nil, err
 	}
 	// A code works once, so a browser that moves on must not lose what it was traded for.
-	account, err := s.gate.Accounts.Finish(context.WithoutCancel(ctx), r.Caller, ring, callback, func(ctx context.Context, tx *store.Store, a store.Account) error {
-		if err := mayConnect(r.Caller, a); err != nil {
-			return err
-		}
-		return s.recordConnection(ctx, tx, r, api.Set, a)
+	account, unrevoked, err := s.gate.Accounts.Finish(context.WithoutCancel(ctx), oauth.Finishing{
+		Caller:   r.Caller,
+		Ring:     ring,
+		Callback: callback,
+		Allow:    func(a store.Account) error { return mayConnect(r.Caller, a) },
+		Commit: func(ctx context.Context, tx *store.Store, a store.Account) error {
+			if err := s.stillSignedIn(ctx, tx, r); err != nil {
+				return err
+			}
+			return s.recordConnection(ctx, tx, r, api.Set, a)
+		},
 	})
 	if err != nil {
 		return nil, err
@@ -148,6 +154,7 @@ func (s *server) finishConnection(ctx context.Context, r request, callback api.C
 	if err == nil {
 		finished.Tools, finished.Waiting = row.Tools, row.Waiting
 		finished.Connection, err = s.gate.Accounts.Describe(ctx, account)
+		finished.Unrevoked = unrevoked
 	}
 	return finished, err
 }
@@ -203,18 +210,21 @@ func (s *server) listConnected(ctx context.Context, r request, id string, ring v
 }
 
 func (s *server) disconnect(ctx context.Context, r request) (none api.Connection, err error) {
-	row, ring, err := s.connectable(ctx, r)
+	row, _, err := s.connectable(ctx, r)
 	if err != nil {
 		return none, err
 	}
 	account := oauth.AccountOf(r.Team, row, r.Person)
-	err = s.gate.Accounts.Disconnect(ctx, account, ring, func(ctx context.Context, tx *store.Store, a store.Account) error {
+	record := func(ctx context.Context, tx *store.Store, a store.Account) error {
 		return s.recordConnection(ctx, tx, r, api.Removed, a)
-	})
+	}
+	unrevoked, err := s.gate.Accounts.Disconnect(ctx, account, record)
 	if err != nil {
 		return none, err
 	}
-	return s.gate.Accounts.Describe(ctx, account)
+	described, err := s.gate.Accounts.Describe(ctx, account)
+	described.Unrevoked = unrevoked
+	return described, err
 }
 
 // keepUnread deals with a source that could not be read: it waits for a connection, or keeps its last good tools.

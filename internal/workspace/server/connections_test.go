@@ -138,7 +138,7 @@ func TestEachPersonCallsWithTheirOwnAccount(t *testing.T) {
 	l.acme.Revoke("refresh-0004")
 	testkit.Equal(t, lister(), "access-0006")
 	testkit.Equal(t, l.state(bob), api.Lapsed)
-	testkit.Must(t, l.ann.RemovePerson(ctx, "bob"))
+	must(l.ann.RemovePerson(ctx, "bob"))(t)
 	testkit.Equal(t, l.state(l.as(l.person("default", "bob", api.ScopeCall))), api.NotConnected)
 }
 

@@ -316,7 +316,7 @@ func TestAHookIsTheTeamsAndOutlastsItsSetter(t *testing.T) {
 	refused(g.as(g.token(api.ScopeConfigure, api.ScopeApprove).Value).PutHook(ctx, "audit", r.settings(api.ToolUsed), false))(t, api.Forbidden)
 	must(g.as(g.person("default", "bea", api.ScopeConfigure, api.ScopeSecrets)).PutHook(ctx, "audit", r.settings(api.ToolUsed), false))(t)
 	must(g.as(g.person("other", "cy", api.ScopeConfigure, api.ScopeSecrets)).PutHook(ctx, "theirs", r.settings(api.ToolUsed), false))(t)
-	testkit.Must(t, g.ann.RemovePerson(ctx, "bea"))
+	must(g.ann.RemovePerson(ctx, "bea"))(t)
 	call := g.look("1")
 	testkit.Must(t, server.CatchUp(ctx, c))
 	testkit.Equal(t, fmt.Sprint(r.taken()), "["+call+"]")

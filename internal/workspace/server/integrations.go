@@ -57,12 +57,19 @@ func (s *server) removeIntegration(ctx context.Context, r request) (removed api.
 			return err
 		}
 		removed = api.Applied{Integration: describe(row), Stored: true, Changes: api.Changes{Removed: row.Tools, Voided: details.Voided}}
+		if err := tx.DropConnectionsTo(ctx, r.Team, row.ID, s.Now()); err != nil {
+			return err
+		}
 		if err := tx.RemoveIntegration(ctx, r.Team, row.ID); err != nil {
 			return err
 		}
 		return s.recordTools(ctx, tx, r.Caller, api.Removed, row, details)
 	})
-	return removed, err
+	if err != nil {
+		return removed, err
+	}
+	s.revokeDropped(ctx, r.Team, &removed)
+	return removed, nil
 }
 
 // integrationsNamed returns one integration, or all for "".

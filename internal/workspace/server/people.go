@@ -58,20 +58,37 @@ func (s *server) putPerson(ctx context.Context, r request, person api.Person) (_
 	})
 }
 
-func (s *server) removePerson(ctx context.Context, r request) (none struct{}, err error) {
-	return none, s.Store.Atomically(ctx, func(tx *store.Store) error {
+func (s *server) removePerson(ctx context.Context, r request) (*api.RemovedPerson, error) {
+	removed := &api.RemovedPerson{Removed: r.PathValue("name")}
+	err := s.Store.Atomically(ctx, func(tx *store.Store) error {
 		person, err := findPerson(ctx, tx, r)
-		if err == nil {
-			err = changeable(r, person)
-		}
-		if err == nil {
-			err = tx.RemovePerson(ctx, person.Name)
-		}
 		if err != nil {
+			return err
+		}
+		if err := changeable(r, person); err != nil {
+			return err
+		}
+		revoked, err := tx.RevokeTokensOf(ctx, person.Name, s.Now())
+		if err != nil {
+			return err
+		}
+		removed.SignedOut, err = s.recordSignedOut(ctx, tx, r, revoked, person.Name)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.DropConnectionsOf(ctx, person.Name, s.Now()); err != nil {
+			return err
+		}
+		if err := tx.RemovePerson(ctx, person.Name); err != nil {
 			return err
 		}
 		return s.record(ctx, tx, api.Caller{Team: person.Team, Person: r.Person}, api.Removed, "person", person.Name, "")
 	})
+	if err != nil {
+		return nil, err
+	}
+	removed.Unrevoked = s.gate.Accounts.RevokeDropped(ctx, store.Account{Holder: removed.Removed})
+	return removed, nil
 }
 
 // madeBy starts the name of a link that was made for someone else.
@@ -95,7 +112,12 @@ func (s *server) link(ctx context.Context, r request) (*api.Token, error) {
 	if person.Name != r.Person {
 		name = madeBy + r.Person
 	}
-	return mint(ctx, s.Store, s.Now(), api.Token{
-		Kind: api.LinkToken, Name: name, Team: r.Team, Person: person.Name, Scopes: shared(person.Scopes, r.Caller), MadeWith: r.Token, ExpiresAt: s.Now().Add(linkLife),
+	return s.mintFor(ctx, s.Store, r, api.Token{
+		Kind:      api.LinkToken,
+		Name:      name,
+		Team:      r.Team,
+		Person:    person.Name,
+		Scopes:    shared(person.Scopes, r.Caller),
+		ExpiresAt: s.Now().Add(linkLife),
 	})
 }

@@ -80,7 +80,7 @@ func TestOnlyAnAdministratorCrossesTeams(t *testing.T) {
 	must(root.InTeam("core").RemoveIntegration(ctx, "bank"))(t)
 	must(0, root.RemoveTeam(ctx, "core"))(t)
 	must(root.PutTeam(ctx, core, true))(t)
-	if calls := must(root.InTeam("core").Calls(ctx, api.Filter{}))(t); len(calls) != 1 {
+	if calls := must(root.InTeam("core~1").Calls(ctx, api.Filter{}))(t); len(calls) != 1 {
 		t.Errorf("the journal has %v", calls)
 	}
 }

@@ -37,8 +37,11 @@ func (s *server) startRun(ctx context.Context, r request, asked api.NewRun) (run
 		life = api.RunLease
 	}
 	return run, s.Store.Atomically(ctx, func(tx *store.Store) error {
-		token, err := mint(ctx, tx, s.Now(), api.Token{
-			Kind: api.RunToken, Team: r.Team, Person: r.Person, MadeWith: r.Token, ExpiresAt: r.noLaterThanOwn(s.Now().Add(life)),
+		token, err := s.mintFor(ctx, tx, r, api.Token{
+			Kind:      api.RunToken,
+			Team:      r.Team,
+			Person:    r.Person,
+			ExpiresAt: r.noLaterThanOwn(s.Now().Add(life)),
 		})
 		if err != nil {
 			return err
@@ -82,7 +85,8 @@ func (s *server) endRun(ctx context.Context, r request) (none struct{}, err erro
 	if err != nil {
 		return none, err
 	}
-	return none, s.Store.EndRun(ctx, id, s.Now())
+	_, err = s.Store.RevokeToken(ctx, id, s.Now()) // A run has the id of its token.
+	return none, err
 }
 
 // hideHeaders keeps from a run's view of a request the headers that hideSettings keeps from its view

@@ -26,10 +26,18 @@ func (s *server) actingTeam(r *http.Request, caller api.Caller) (string, error) 
 		return asked, nil
 	}
 	exists, err := s.Store.HasTeam(r.Context(), asked)
+	if err == nil && !exists && readsRecords(r.Method, route) {
+		exists, err = s.Store.HasRemovedTeam(r.Context(), asked)
+	}
 	if err == nil && !exists {
 		err = api.Errorf(api.NotFound, "no team has the key %q", asked)
 	}
 	return asked, err
+}
+
+// readsRecords reports whether a route only reads what a team leaves behind when it is removed.
+func readsRecords(method, route string) bool {
+	return method == http.MethodGet && slices.Contains([]string{"calls", "calls/{id}", "changes", "runs"}, route)
 }
 
 func (s *server) identity(ctx context.Context, _ request) (*api.Workspace, error) {
@@ -63,10 +71,18 @@ func (s *server) putTeam(ctx context.Context, r request, team api.Team) (_ *api.
 		case slices.Contains(teams, team):
 			return nil
 		}
+		archive, err := tx.ArchiveTeam(ctx, team.Key)
+		if err != nil {
+			return err
+		}
 		if err := tx.PutTeam(ctx, team); err != nil {
 			return err
 		}
-		return s.record(ctx, tx, api.Caller{Team: team.Key, Person: r.Person}, api.Set, "team", team.Key, "named "+team.Name)
+		note := "named " + team.Name
+		if archive != "" {
+			note += "; an administrator can read the records of the last team with this key as the team " + archive
+		}
+		return s.record(ctx, tx, api.Caller{Team: team.Key, Person: r.Person}, api.Set, "team", team.Key, note)
 	})
 }
 
@@ -87,7 +103,7 @@ func (s *server) removeTeam(ctx context.Context, r request) (none struct{}, err 
 		} else if len(held) > 0 {
 			return api.Errorf(api.Conflict, "the team %s still has %s", key, strings.Join(held, ", "))
 		}
-		if err := tx.RemoveTeam(ctx, key); err != nil {
+		if err := tx.RemoveTeam(ctx, key, s.Now()); err != nil {
 			return err
 		}
 		return s.record(ctx, tx, api.Caller{Team: key, Person: r.Person}, api.Removed, "team", key, "")

@@ -3,9 +3,7 @@ package server
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -41,52 +39,31 @@ func Welcome(ctx context.Context, db *store.Store, now time.Time) (code string, 
 	return code, err
 }
 
-func (s *server) signIn(ctx context.Context, _ request, asked api.SignIn) (token *api.Token, err error) {
-	spent := api.Errorf(api.Unauthorized, "the sign-in link is wrong, or was used already, or has expired; ask for a new one")
-	// A wrong code, which anyone can send, never takes the writers' turn.
-	link, err := bearer(ctx, s.Store, asked.Code, s.Now())
-	if errors.Is(err, store.ErrNotFound) || err == nil && link.Kind != api.LinkToken {
-		return nil, spent
-	} else if err != nil {
-		return nil, err
-	}
-	next := api.Token{Kind: api.APIToken, Team: link.Team, Person: link.Person, Scopes: link.Scopes, MadeWith: link.MadeWith}
-	if !asked.API {
-		next.Kind, next.ExpiresAt = api.SessionToken, s.Now().Add(sessionLife)
-	}
-	err = s.Store.Atomically(ctx, func(tx *store.Store) error {
-		if removed, err := tx.RemoveToken(ctx, link.ID); err != nil {
-			return err
-		} else if !removed {
-			return spent
-		}
-		if err := s.disconnectIfLent(ctx, tx, &link.Token); err != nil {
-			return err
-		}
-		token, err = mint(ctx, tx, s.Now(), next)
-		return err
-	})
-	return token, err
-}
-
-// disconnectIfLent keeps whoever made a link for someone else, and may be the one who uses it, from that person's own accounts.
-func (s *server) disconnectIfLent(ctx context.Context, tx *store.Store, link *api.Token) error {
-	if !strings.HasPrefix(link.Name, madeBy) {
+// stillSignedIn refuses a caller whose token has ended since the request was admitted. A transaction that
+// makes something in a token's name asks first, or what it makes would escape that token's revocation.
+func (s *server) stillSignedIn(ctx context.Context, tx *store.Store, r request) error {
+	if r.Token == "" {
 		return nil
 	}
-	removed, err := tx.RemoveConnectionsOf(ctx, link.Person)
-	for i := 0; i < len(removed) && err == nil; i++ {
-		a := removed[i]
-		err = s.record(ctx, tx, api.Caller{Team: a.Team, Person: a.Holder}, api.Removed, "connection", a.Integration, "their own, on signing in with a link "+link.Name)
+	live, err := tx.TokenIsLive(ctx, r.Token, s.Now())
+	if err == nil && !live {
+		return api.Errorf(api.Unauthorized, "the token was revoked, or has ended")
 	}
 	return err
 }
 
-func (s *server) signOut(ctx context.Context, r request) (none struct{}, err error) {
-	if r.Token != "" {
-		_, err = s.Store.RemoveToken(ctx, r.Token)
-	}
-	return none, err
+// mintFor makes a token that descends from the caller's.
+func (s *server) mintFor(ctx context.Context, db *store.Store, r request, t api.Token) (*api.Token, error) {
+	t.MadeWith = r.Token
+	var made *api.Token
+	err := db.Atomically(ctx, func(tx *store.Store) (err error) {
+		if err := s.stillSignedIn(ctx, tx, r); err != nil {
+			return err
+		}
+		made, err = mint(ctx, tx, s.Now(), t)
+		return err
+	})
+	return made, err
 }
 
 func (s *server) createToken(ctx context.Context, r request, asked api.NewToken) (*api.Token, error) {
@@ -97,8 +74,13 @@ func (s *server) createToken(ctx context.Context, r request, asked api.NewToken)
 	if !asked.ExpiresAt.IsZero() && !asked.ExpiresAt.After(s.Now()) {
 		return nil, api.Errorf(api.BadRequest, "the token would have expired already")
 	}
-	return mint(ctx, s.Store, s.Now(), api.Token{
-		Kind: api.APIToken, Name: asked.Name, Team: r.Team, Person: r.Person, Scopes: scopes, MadeWith: r.Token, ExpiresAt: r.noLaterThanOwn(asked.ExpiresAt),
+	return s.mintFor(ctx, s.Store, r, api.Token{
+		Kind:      api.APIToken,
+		Name:      asked.Name,
+		Team:      r.Team,
+		Person:    r.Person,
+		Scopes:    scopes,
+		ExpiresAt: r.noLaterThanOwn(asked.ExpiresAt),
 	})
 }
 
@@ -132,8 +114,39 @@ func (s *server) revokeToken(ctx context.Context, r request) (none struct{}, err
 	case !r.manages(tokens[i].Person):
 		return none, api.Errorf(api.Forbidden, "revoking another person's token needs the scopes admin and configure")
 	}
-	if err = covers(r.Caller, tokens[i].Scopes); err == nil {
-		_, err = s.Store.RemoveToken(ctx, tokens[i].ID)
+	if err := covers(r.Caller, tokens[i].Scopes); err != nil {
+		return none, err
 	}
-	return none, err
+	return none, s.revoke(ctx, r, tokens[i].ID, tokens[i].Person)
+}
+
+// revoke ends a person's token, and all that came from it.
+func (s *server) revoke(ctx context.Context, r request, id, person string) error {
+	return s.Store.Atomically(ctx, func(tx *store.Store) error {
+		revoked, err := tx.RevokeToken(ctx, id, s.Now())
+		if err != nil {
+			return err
+		}
+		_, err = s.recordSignedOut(ctx, tx, r, revoked, person)
+		return err
+	})
+}
+
+// recordSignedOut tells other people why they lost tokens along with one person's, and returns their names.
+func (s *server) recordSignedOut(
+	ctx context.Context, tx *store.Store, r request, revoked []api.Token, person string,
+) ([]string, error) {
+	var names []string
+	for _, t := range revoked {
+		if t.Person == person || t.Kind == api.LinkToken || slices.Contains(names, t.Person) {
+			continue
+		}
+		names = append(names, t.Person)
+		by := api.Caller{Team: t.Team, Person: r.Person}
+		note := "those that came from a revoked token of " + person + "'s"
+		if err := s.record(ctx, tx, by, api.Revoked, "token", t.Person, note); err != nil {
+			return nil, err
+		}
+	}
+	return names, nil
 }

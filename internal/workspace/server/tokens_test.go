@@ -44,12 +44,12 @@ func TestNoTokenGivesMoreThanItHas(t *testing.T) {
 		refused(weak.CreateToken(ctx, api.NewToken{Scopes: approve}))(t, api.Forbidden)
 		refused(weak.PutPerson(ctx, api.Person{Name: "dan", Scopes: approve}, true))(t, api.Forbidden)
 		refused(0, weak.RevokeToken(ctx, strong.ID))(t, api.Forbidden)
-		refused(0, weak.RemovePerson(ctx, "cat"))(t, api.Forbidden)
+		refused(weak.RemovePerson(ctx, "cat"))(t, api.Forbidden)
 		session := must(weak.SignIn(ctx, must(weak.Link(ctx, api.Owner))(t).Value))(t)
 		testkit.Equal(t, scopesOf(t, g.as(session)), scopesOf(t, weak))
 	}
 	refused(g.as(strong.Value).Link(ctx, "cat"))(t, api.Forbidden)
-	refused(0, g.ann.RemovePerson(ctx, api.Owner))(t, api.Conflict)
+	refused(g.ann.RemovePerson(ctx, api.Owner))(t, api.Conflict)
 
 	brief := g.as(must(g.ann.CreateToken(ctx, api.NewToken{Scopes: api.Scopes(), ExpiresAt: time.Now().Add(time.Hour)}))(t).Value)
 	refused(brief.Link(ctx, api.Owner))(t, api.Forbidden)
@@ -77,7 +77,7 @@ func TestTokensFollowTheirPerson(t *testing.T) {
 	must(g.ann.InTeam("other").PutPerson(ctx, api.Person{Name: "cat", Scopes: []api.Scope{api.ScopeCall}}, false))(t)
 	testkit.Equal(t, scopesOf(t, cat), "[read call]")
 	refused(abroad.Me(ctx))(t, api.Unauthorized)
-	testkit.Must(t, g.ann.InTeam("other").RemovePerson(ctx, "cat"))
+	must(g.ann.InTeam("other").RemovePerson(ctx, "cat"))(t)
 	refused(cat.Me(ctx))(t, api.Unauthorized)
 }
 

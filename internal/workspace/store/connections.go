@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"time"
@@ -61,16 +62,21 @@ func (s *Store) Connections(ctx context.Context, team, person, integration strin
 		SELECT `+connectionColumns+` FROM connections WHERE team = $1 AND (holder IN ('', $2) OR integration = $3)`, team, person, integration)
 }
 
+// AllConnections lists everyone's connections in a team.
+func (s *Store) AllConnections(ctx context.Context, team string) ([]Connection, error) {
+	return all(ctx, s, (*Connection).fields, `SELECT `+connectionColumns+` FROM connections WHERE team = $1`, team)
+}
+
 // Holders lists who has a connection to an integration that has not ended, the longest connected first.
 func (s *Store) Holders(ctx context.Context, team, integration string) ([]string, error) {
 	return all(ctx, s, itself[string], `
 		SELECT holder FROM connections WHERE team = $1 AND integration = $2 AND ended = '' ORDER BY connected_at, holder`, team, integration)
 }
 
-// PutConnection stores a connection, in place of any of that account.
+// PutConnection stores a connection, and drops any that the account had.
 func (s *Store) PutConnection(ctx context.Context, c *Connection) error {
 	return s.Atomically(ctx, func(tx *Store) error {
-		if err := tx.RemoveConnection(ctx, c.Account); err != nil {
+		if _, err := tx.DropConnection(ctx, c.Account, c.ConnectedAt); err != nil {
 			return err
 		}
 		return tx.exec(ctx, `INSERT INTO connections (`+connectionColumns+`, person)
@@ -78,20 +84,28 @@ func (s *Store) PutConnection(ctx context.Context, c *Connection) error {
 	})
 }
 
-// RemoveConnection removes an account's connection, if it has one.
-func (s *Store) RemoveConnection(ctx context.Context, a Account) error {
-	return s.exec(ctx, `DELETE FROM connections`+isAccount, a.Team, a.Integration, a.Holder)
+// DropConnection removes an account's connection and queues its grant to be revoked. It reports whether there was one.
+func (s *Store) DropConnection(ctx context.Context, a Account, now time.Time) (bool, error) {
+	dropped, err := s.dropConnections(ctx, now, `team = $1 AND integration = $2 AND holder = $3`,
+		a.Team, a.Integration, a.Holder)
+	return len(dropped) > 0, err
 }
 
-// RemoveConnectionsOf removes a person's own connections in every team, and returns them. s is a transaction.
-func (s *Store) RemoveConnectionsOf(ctx context.Context, person string) ([]Account, error) {
-	return all(ctx, s, func(a *Account) []any { return []any{&a.Team, &a.Integration, &a.Holder} },
-		`DELETE FROM connections WHERE person = $1 RETURNING team, integration, holder`, person)
+// DropConnectionsOf drops a person's own connections in every team, and returns their accounts.
+func (s *Store) DropConnectionsOf(ctx context.Context, person string, now time.Time) ([]Account, error) {
+	return s.dropConnections(ctx, now, `person = $1`, person)
 }
 
-// dropStrayConnections removes those that were made for somewhere that an integration no longer points.
+// DropConnectionsTo drops everyone's connections to an integration.
+func (s *Store) DropConnectionsTo(ctx context.Context, team, integration string, now time.Time) error {
+	_, err := s.dropConnections(ctx, now, `team = $1 AND integration = $2`, team, integration)
+	return err
+}
+
+// dropStrayConnections drops those that were made for somewhere that an integration no longer points.
 func (s *Store) dropStrayConnections(ctx context.Context, team string, i *Integration) error {
-	return s.exec(ctx, `DELETE FROM connections WHERE team = $1 AND integration = $2 AND target <> $3`, team, i.ID, i.Target())
+	_, err := s.dropConnections(ctx, i.AppliedAt, `team = $1 AND integration = $2 AND target <> $3`, team, i.ID, i.Target())
+	return err
 }
 
 // changeConnection runs an update of the grant that c was read with. Its own arguments start at $5.
@@ -105,10 +119,23 @@ func (s *Store) ClaimRenewal(ctx context.Context, c *Connection, now, until time
 	return s.changeConnection(ctx, c, `renewing_until = $5`, `AND renewals = $6 AND renewing_until <= $7 AND ended = ''`, micros{&until}, c.Renewals, micros{&now})
 }
 
-// Renewed stores c's new grant, and gives up the lease.
-func (s *Store) Renewed(ctx context.Context, c *Connection) error {
-	_, err := s.changeConnection(ctx, c, `sealed = $5, renewals = renewals + 1, renewing_until = 0, ended = ''`, ``, c.Sealed)
-	return err
+// Renewed stores c's new grant, and gives up the lease. It reports false if c has been dropped or revoked.
+func (s *Store) Renewed(ctx context.Context, c *Connection) (bool, error) {
+	return s.changeConnection(ctx, c, `sealed = $5, renewals = renewals + 1, renewing_until = 0, ended = ''`, ``, c.Sealed)
+}
+
+// Revoked stores c.Ended and c.Sealed, for a connection whose grant has been revoked. It changes nothing if
+// the grant has been renewed since c was read. The connection gets a new ID, so that a renewal that is
+// under way cannot bring it back.
+func (s *Store) Revoked(ctx context.Context, c *Connection, now time.Time) error {
+	return s.Atomically(ctx, func(tx *Store) error {
+		changed, err := tx.changeConnection(ctx, c, `id = $5, ended = $6, sealed = $7`, `AND renewals = $8`,
+			rand.Text(), c.Ended, c.Sealed, c.Renewals)
+		if !changed {
+			return err
+		}
+		return tx.resumeRevocations(ctx, c.Account, now)
+	})
 }
 
 // NotRenewed gives up the lease, and stores c.Ended.

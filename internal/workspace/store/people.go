@@ -48,7 +48,7 @@ func (s *Store) PutPerson(ctx context.Context, p *api.Person) error {
 	return s.exec(ctx, `INSERT INTO people (name, team, scopes) VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET scopes = excluded.scopes`, personFields(p)...)
 }
 
-// RemovePerson removes one with their tokens.
+// RemovePerson removes one. Their tokens must have been revoked, and their connections dropped.
 func (s *Store) RemovePerson(ctx context.Context, name string) error {
 	return s.exec(ctx, `DELETE FROM people WHERE name = $1`, name)
 }
@@ -65,10 +65,13 @@ func tokenFields(t *api.Token) []any {
 }
 
 // AddToken stores a token under its hash, and clears away those that expired long ago.
+// One that has descendants is kept, since they are found through it.
 func (s *Store) AddToken(ctx context.Context, t *api.Token, hash string) error {
 	return s.Atomically(ctx, func(tx *Store) error {
 		stale := t.CreatedAt.Add(-7 * 24 * time.Hour) // a runner that was asleep may yet renew its lease
-		if err := tx.exec(ctx, `DELETE FROM tokens WHERE expires_at BETWEEN 1 AND $1`, micros{&stale}); err != nil {
+		err := tx.exec(ctx, `DELETE FROM tokens WHERE expires_at BETWEEN 1 AND $1
+			AND NOT EXISTS (SELECT 1 FROM tokens child WHERE child.made_with = tokens.id)`, micros{&stale})
+		if err != nil {
 			return err
 		}
 		return tx.exec(ctx, `INSERT INTO tokens (`+tokenColumns+`, hash) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`, append(tokenFields(t), hash)...)
@@ -79,11 +82,6 @@ func (s *Store) AddToken(ctx context.Context, t *api.Token, hash string) error {
 func (s *Store) Tokens(ctx context.Context, team string, now time.Time) ([]api.Token, error) {
 	return all(ctx, s, tokenFields, `SELECT `+tokenColumns+` FROM tokens
 		WHERE team = $1 AND kind <> 'run' AND expires_at NOT BETWEEN 1 AND $2 ORDER BY created_at, id`, team, micros{&now})
-}
-
-// RemoveToken removes one with those of the runs that it started, and reports whether it was there.
-func (s *Store) RemoveToken(ctx context.Context, id string) (bool, error) {
-	return s.changed(ctx, `DELETE FROM tokens WHERE id = $1 OR kind = 'run' AND made_with = $1`, id)
 }
 
 // Bearer is a token with all that is needed to judge a request that shows it.

@@ -39,16 +39,6 @@ func (s *Store) RenewRun(ctx context.Context, id string, ends time.Time) (renewe
 	return renewed, err
 }
 
-// EndRun removes a run's token for good.
-func (s *Store) EndRun(ctx context.Context, id string, now time.Time) error {
-	return s.Atomically(ctx, func(tx *Store) error {
-		if _, err := tx.RemoveToken(ctx, id); err != nil {
-			return err
-		}
-		return tx.exec(ctx, `UPDATE runs SET ends_at = $2, tools = NULL, profile = NULL WHERE id = $1 AND ends_at > $2`, id, micros{&now})
-	})
-}
-
 // Lines lists a team's lines, by key.
 func (s *Store) Lines(ctx context.Context, team string) ([]*api.Line, error) {
 	keys, err := all(ctx, s, itself[string], `SELECT id FROM lines WHERE team = $1`, team)

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 )
@@ -59,10 +60,10 @@ func (s *Store) Holdings(ctx context.Context, team string) ([]string, error) {
 		UNION SELECT 'the secret ' || name FROM secrets WHERE team = $1 ORDER BY 1`, team)
 }
 
-// RemoveTeam removes a team, and keeps its journal for a later one with the same key.
-func (s *Store) RemoveTeam(ctx context.Context, key string) error {
+// RemoveTeam removes a team, and ends the tokens that act in it. Its records stay.
+func (s *Store) RemoveTeam(ctx context.Context, key string, now time.Time) error {
 	return s.Atomically(ctx, func(tx *Store) error {
-		if err := tx.exec(ctx, `DELETE FROM tokens WHERE team = $1`, key); err != nil {
+		if err := tx.retire(ctx, `team = $1`, key, now); err != nil {
 			return err
 		}
 		if err := tx.exec(ctx, `DELETE FROM oauth_clients WHERE team = $1`, key); err != nil {
@@ -70,6 +71,41 @@ func (s *Store) RemoveTeam(ctx context.Context, key string) error {
 		}
 		return tx.exec(ctx, `UPDATE teams SET listed = FALSE WHERE id = $1`, key)
 	})
+}
+
+// HasRemovedTeam reports whether a key, or the ID of an archive, names the records of a team that was removed.
+func (s *Store) HasRemovedTeam(ctx context.Context, id string) (bool, error) {
+	found, err := all(ctx, s, itself[string],
+		`SELECT id FROM teams WHERE id = $1 AND id <> $2 AND NOT listed`, id, api.AllTeams)
+	return len(found) > 0, err
+}
+
+// ArchiveTeam moves all that is left of a removed team to an ID that no team can have, so that its key
+// can be used again. It returns that ID, or "" if no removed team has the key.
+func (s *Store) ArchiveTeam(ctx context.Context, key string) (string, error) {
+	var archive string
+	err := s.Atomically(ctx, func(tx *Store) error {
+		removed, err := tx.HasRemovedTeam(ctx, key)
+		if !removed {
+			return err
+		}
+		for number, added := 1, false; !added; number++ {
+			archive = api.ArchiveID(key, number)
+			added, err = tx.changed(ctx, `INSERT INTO teams (id, name, listed)
+				SELECT $2, name, FALSE FROM teams WHERE id = $1 ON CONFLICT (id) DO NOTHING`, key, archive)
+			if err != nil {
+				return err
+			}
+		}
+		// These are the tables whose rows outlast a team. The rest must be empty before it can be removed.
+		for _, table := range []string{"calls", "call_details", "changes", "runs", "rules", "tokens", "revocations"} {
+			if err := tx.exec(ctx, `UPDATE `+table+` SET team = $2 WHERE team = $1`, key, archive); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return archive, err
 }
 
 // DropSecret removes a secret, even one that is in use, and reports whether it was there.

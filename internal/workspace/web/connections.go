@@ -51,10 +51,15 @@ func callback(v visit) (*reply, error) {
 	finished, err := v.client.FinishConnection(v.Context(), api.CallbackOf(v.Form))
 	if err != nil {
 		return nil, err
-	} else if finished.Unlisted != "" {
-		return nil, api.Errorf(api.Unusable, "the account is connected, but the tools could not be listed: %s", finished.Unlisted)
 	}
-	return &reply{redirect: "/integrations/" + finished.Integration}, nil
+	if finished.Unlisted != "" {
+		problem := "the account is connected, but the tools could not be listed: " + finished.Unlisted
+		for _, u := range finished.Unrevoked {
+			problem += "; also, " + u.String()
+		}
+		return nil, api.Errorf(api.Unusable, "%s", problem)
+	}
+	return backToIntegration("Connected", &finished.Connection), nil
 }
 
 func disconnect(v visit) (*reply, error) {
@@ -62,5 +67,13 @@ func disconnect(v visit) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &reply{redirect: "/integrations/" + c.Integration}, nil
+	return backToIntegration("Disconnected", c), nil
+}
+
+// backToIntegration leads to the integration's page, by way of a warning if an old grant was not revoked.
+func backToIntegration(title string, c *api.Connection) *reply {
+	if len(c.Unrevoked) == 0 {
+		return &reply{redirect: "/integrations/" + c.Integration}
+	}
+	return &reply{Title: title, Section: "integrations", template: "unrevoked", Data: c}
 }

@@ -61,6 +61,7 @@ func NewService(t testing.TB) *Service {
 	mux.HandleFunc("POST /register", s.register)
 	mux.HandleFunc("GET /authorize", s.authorize)
 	mux.HandleFunc("POST /token", s.token)
+	mux.HandleFunc("POST /revoke", s.revoke)
 	mux.HandleFunc("/mcp", s.guard(s.tools()))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // a short one fails the test that reads Requests
@@ -189,6 +190,20 @@ func (s *Service) token(w http.ResponseWriter, r *http.Request) {
 	access, refresh := fmt.Sprintf("access-%04d", s.issued), fmt.Sprintf("refresh-%04d", s.issued)
 	s.accounts[access], s.accounts[refresh] = account, account
 	answer(w, http.StatusOK, Document{"access_token": access, "refresh_token": refresh, "token_type": "Bearer", "expires_in": int(s.life.Seconds())})
+}
+
+// revoke ends only the token that it is given, which is the least that RFC 7009 allows.
+func (s *Service) revoke(_ http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.accounts, r.PostFormValue("token"))
+}
+
+// Valid returns the tokens that still work, sorted and separated by spaces.
+func (s *Service) Valid() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return strings.Join(slices.Sorted(maps.Keys(s.accounts)), " ")
 }
 
 func (s *Service) accountOf(header http.Header) string {

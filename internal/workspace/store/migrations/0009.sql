@@ -9,6 +9,7 @@ CREATE TABLE revocations (
     target      TEXT NOT NULL,
     tries       BIGINT NOT NULL,
     due_at      BIGINT NOT NULL, -- when to try next; 0 while it waits for the account's newer grant to be dropped
+    reported    BOOLEAN NOT NULL DEFAULT FALSE, -- the team's changes tell that it was not revoked
     sealed      BYTEA NOT NULL
 );
 

@@ -1,0 +1,116 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+)
+
+// signIn trades a link for a token. Whoever makes a link for someone else may be the one who uses it, so
+// such a link first takes the person's identity from all who hold it. That way an administrator cannot
+// act as a person without signing them out, and loses the identity when the person next signs in.
+func (s *server) signIn(ctx context.Context, _ request, asked api.SignIn) (*api.SignedIn, error) {
+	spent := api.Errorf(api.Unauthorized, "the sign-in link is wrong, or was used already, or has expired; ask for a new one")
+	// A wrong code, which anyone can send, never takes the writers' turn.
+	link, err := bearer(ctx, s.Store, asked.Code, s.Now())
+	if errors.Is(err, store.ErrNotFound) || err == nil && link.Kind != api.LinkToken {
+		return nil, spent
+	}
+	if err != nil {
+		return nil, err
+	}
+	next := api.Token{Kind: api.APIToken, Team: link.Team, Person: link.Person, Scopes: link.Scopes, MadeWith: link.MadeWith}
+	if !asked.API {
+		next.Kind = api.SessionToken
+		next.ExpiresAt = s.Now().Add(sessionLife)
+	}
+	madeByAnother := strings.HasPrefix(link.Name, madeBy)
+
+	signedIn := &api.SignedIn{}
+	err = s.Store.Atomically(ctx, func(tx *store.Store) error {
+		removed, err := tx.RevokeToken(ctx, link.ID, s.Now())
+		if err != nil {
+			return err
+		}
+		if len(removed) == 0 {
+			return spent
+		}
+		others, err := tx.TokensOf(ctx, link.Person, s.Now())
+		if err != nil {
+			return err
+		}
+		if madeByAnother {
+			signedIn.Ended = len(others)
+			err = s.takeOver(ctx, tx, link, len(others))
+		} else {
+			signedIn.Kept = len(others)
+			err = s.recordOwnSignIn(ctx, tx, link, len(others))
+		}
+		if err != nil {
+			return err
+		}
+		token, err := mint(ctx, tx, s.Now(), next)
+		signedIn.Token = *token
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if madeByAnother {
+		signedIn.Unrevoked = s.gate.Accounts.RevokeDropped(ctx, store.Account{Holder: link.Person})
+	}
+	return signedIn, nil
+}
+
+// takeOver ends the tokens of a link's person, of which there are live, and drops their own accounts.
+func (s *server) takeOver(ctx context.Context, tx *store.Store, link *store.Bearer, live int) error {
+	if err := tx.RetireTokensOf(ctx, link.Person, s.Now()); err != nil {
+		return err
+	}
+	if live > 0 {
+		note := fmt.Sprintf("with a link %s; other tokens ended: %d", link.Name, live)
+		if err := s.recordSignIn(ctx, tx, link, note); err != nil {
+			return err
+		}
+	}
+	dropped, err := tx.DropConnectionsOf(ctx, link.Person, s.Now())
+	if err != nil {
+		return err
+	}
+	for _, a := range dropped {
+		by := api.Caller{Team: a.Team, Person: a.Holder}
+		note := "their own, on signing in with a link " + link.Name
+		if err := s.record(ctx, tx, by, api.Removed, "connection", a.Integration, note); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recordOwnSignIn leaves a trace of a link that a person's own token made. An administrator who holds
+// that token could pass such a link off as an invitation, and the workspace cannot tell who uses it.
+// No one else can come to hold the owner's token in that way.
+func (s *server) recordOwnSignIn(ctx context.Context, tx *store.Store, link *store.Bearer, live int) error {
+	if link.Person == api.Owner {
+		return nil
+	}
+	note := fmt.Sprintf("with a link that their token %s made; other tokens that still work: %d", link.MadeWith, live)
+	return s.recordSignIn(ctx, tx, link, note)
+}
+
+func (s *server) recordSignIn(ctx context.Context, tx *store.Store, link *store.Bearer, note string) error {
+	by := api.Caller{Team: link.Holder.Team, Person: link.Person}
+	return s.record(ctx, tx, by, api.SignInAction, "person", link.Person, note)
+}
+
+// signOut revokes the token that is shown. The token that made its link, and the person's others, stay.
+func (s *server) signOut(ctx context.Context, r request) (none struct{}, err error) {
+	if r.Token == "" {
+		return none, nil
+	}
+	return none, s.revoke(ctx, r, r.Token, r.Person)
+}
