@@ -87,7 +87,7 @@ func TestDefaultSelection(t *testing.T) {
 			types: "type Job { id: ID errors: [Why] } union Why = Fault type Fault { message: String }",
 		},
 		{
-			name: "a mutation returns the credential that it makes", mutation: "KeyPayload", want: "{ token apiKey { id secret owner { id } } }",
+			name: "a mutation that makes nothing returns no credential", mutation: "KeyPayload", want: "{ apiKey { id owner { id } } }",
 			types: "type KeyPayload { token: String apiKey: Key } type Key { id: ID secret: String owner: Owner } type Owner { id: ID password: String }",
 		},
 	} {

@@ -66,11 +66,22 @@ type want struct {
 	role     role
 	mutation bool
 	width    width
+
+	// made is what a mutation makes or rotates, as madeBy says it. Only the result has it.
+	made string
+	// record is the field of a payload that holds what was made.
+	record *ast.FieldDefinition
+	// reveals says which of the type's credentials are shown: none, everything, or those with this noun.
+	reveals string
 }
 
 // as returns the want for the fields of w's type that play this role.
 func (w want) as(role role, depth uint8) want {
 	w.role, w.depth = role, depth
+	w.made = ""
+	if role >= related {
+		w.reveals = ""
+	}
 	return w
 }
 
@@ -161,6 +172,9 @@ func (s *selector) abstract(w want) *selection {
 // fields selects from an object or an interface. Wrappers use up no depth.
 func (s *selector) fields(w want) []pick {
 	o := s.outlineOf(w.def)
+	if w.role == result {
+		w.reveals = s.revealedBy(w.made, w.def)
+	}
 	if items := s.items[w.def]; items != nil && w.role == result {
 		return s.connection(w, o, items)
 	}
@@ -233,8 +247,13 @@ func (s *selector) payload(w want, o *outline) []pick {
 		}
 	}
 	slices.Reverse(namesakes)
+	if w.made != "" {
+		w.reveals = everything // a payload's own fields are of what was made
+	}
 	picks := s.take(nil, w, o.leaves, max(w.width.leaves, 2))
-	picks = s.take(picks, w.as(edge, w.depth), append(namesakes, records...), max(w.width.relations, 3))
+	inner := w.as(edge, w.depth)
+	inner.record, inner.reveals = s.madeRecord(w.made, o)
+	picks = s.take(picks, inner, append(namesakes, records...), max(w.width.relations, 3))
 	return s.withErrors(s.take(picks, w.as(related, 1), context, w.width.relations), w, o)
 }
 
@@ -258,8 +277,7 @@ func (s *selector) take(dst []pick, w want, candidates []candidate, most uint8) 
 		if len(picks) == int(most) || c.rank == rankClutter && len(picks) > 0 && (len(candidates) > 2*few || w.role == related && c.def.IsLeafType()) {
 			break
 		}
-		// What a mutation makes may be a credential, which is shown this once. A person has approved that call.
-		if c.credential && (!w.mutation || w.role == related) {
+		if c.credential && !s.reveals(w, c) {
 			continue
 		}
 		if p, ok := s.pick(w, c.FieldDefinition); ok {
@@ -279,6 +297,10 @@ func (s *selector) pick(w want, f *ast.FieldDefinition) (pick, bool) {
 	if w.def = s.of(f.Type); w.def.IsLeafType() {
 		return p, true
 	}
+	if w.record != nil && w.record != f {
+		w.reveals = ""
+	}
+	w.record = nil
 	p.inner = s.choose(w)
 	return p, p.inner != nil
 }

@@ -1,0 +1,91 @@
+package graphql_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/graphql"
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+const billing = `
+	scalar Secret
+	type Query { invoice: Invoice  party: Party  key: ApiKey }
+	type Customer { id: ID! name: String apiToken: String password: String }
+	type Invoice { id: ID! amount: Int customer: Customer seal: Secret }
+	type ApiKey { id: ID! value: String }
+	type Settings { host: String smtpPassword: String }
+	union Party = Customer | Invoice
+	type InvoicePayload { invoice: Invoice customer: Customer }
+	type CustomerPayload { customer: Customer referrer: Customer }
+	type KeyPayload { apiKey: ApiKey customer: Customer }
+	type AuthPayload { token: String customer: Customer }
+	type Mutation { createKey: ApiKey  markPaid: InvoicePayload }`
+
+func TestAMutationShowsOnlyTheCredentialsOfWhatItMakes(t *testing.T) {
+	for field, want := range map[string]string{
+		"pay: InvoicePayload":             "",
+		"createInvoice: InvoicePayload":   "seal",
+		"updateCustomer: Customer":        "",
+		"updateCustomer: CustomerPayload": "",
+		"addTagToCustomer: Customer":      "",
+		"createCustomerNote: Customer":    "",
+		"updateSettings: Settings":        "",
+		"deleteApiKey: KeyPayload":        "",
+		"verifyEmail: Customer":           "",
+		"createCustomer: Customer":        "apiToken password",
+		"customerCreate: CustomerPayload": "apiToken password",
+		"createCustomer: Party":           "apiToken password",
+		"apiKeyRotate: KeyPayload":        "value",
+		"rotateApiToken: Customer":        "apiToken",
+		"signIn: AuthPayload":             "token",
+		"issueToken: AuthPayload":         "token",
+	} {
+		set := generate(t, graphql.Settings{Document: billing + " extend type Mutation { " + field + " }"})
+		name, _, _ := strings.Cut(field, ":")
+		var shown []string
+		for word := range strings.FieldsSeq(set.Select([]string{name}, nil).Tools[0].GraphQL.Document) {
+			if strings.Contains(" apiToken password value token smtpPassword seal ", " "+word+" ") {
+				shown = append(shown, word)
+			}
+		}
+		testkit.Equal(t, field+" "+strings.Join(shown, " "), field+" "+want)
+	}
+}
+
+func TestASelectionThatNamesACredentialWaits(t *testing.T) {
+	free := map[string]approvaldefaults.Override{"create-key": {Free: true}, "mark-paid": {Free: true}}
+	set := generate(t, graphql.Settings{Document: billing, URL: "https://acme.example", Tools: toolspec.Rules{Approval: free}})
+	for _, c := range [][3]string{
+		{"invoice", "", ""},
+		{"invoice", "amount customer { apiToken: name }", ""},
+		{"invoice", "customer { name: apiToken }", "Customer.apiToken"},
+		{"invoice", "seal", "Invoice.seal"},
+		{"party", "__typename ... on Customer { ... { password } }", "Customer.password"},
+		{"key", "value", "ApiKey.value"},
+		{"mark-paid", "customer { apiToken }", "Customer.apiToken"},
+		{"create-key", "value", ""},
+	} {
+		call, err := integration.Prepare(set, c[0], fmt.Appendf(nil, `{"select":%q}`, c[1]))
+		testkit.Must(t, err)
+		want := ""
+		if c[2] != "" {
+			want = "It asks Acme for " + c[2] + ", which may be a credential."
+		}
+		testkit.Equal(t, call.Because, want)
+	}
+}
+
+func TestAPinnedSelectionThatNamesACredentialWaits(t *testing.T) {
+	pin := toolspec.Adjustment{Inputs: map[string]toolspec.InputAdjustment{"select": {Value: json.RawMessage(`"value"`)}}}
+	rules := toolspec.Rules{Adjust: map[string]toolspec.Adjustment{"key": pin}}
+	set := generate(t, graphql.Settings{Document: billing, URL: "https://acme.example", Tools: rules})
+	call, err := integration.Prepare(set, "key", nil)
+	testkit.Must(t, err)
+	testkit.Holds(t, call.Because, "ApiKey.value")
+}
