@@ -26,7 +26,7 @@ linters:
     depguard:
       rules:
         foundations:
-          files: ["**/approvaldefaults/*.go", "**/internal/{document,egress,naming,parallel,redact}/*.go", "!$test"]
+          files: ["**/approvaldefaults/*.go", "**/internal/{document,egress,naming,parallel,redact,route}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/internal/naming
@@ -41,6 +41,7 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/naming
             - github.com/spotlight-tools/spotlight/internal/parallel
             - github.com/spotlight-tools/spotlight/internal/validate
+            - github.com/spotlight-tools/spotlight/internal/route
           deny: [{pkg: github.com/spotlight-tools/spotlight, desc: this layer imports only the foundations}]
         loaders:
           files: ["**/{openapi,graphql,mcp}/*.go", "**/toolspec/dialect/*.go", "**/internal/source/*.go", "!$test"]

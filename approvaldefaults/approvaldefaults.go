@@ -24,6 +24,11 @@ func DefaultReason(name string) string {
 	return "It changes data in " + strings.TrimSuffix(name, ".") + "."
 }
 
+// DoubtReason is why a read that [LooksLikeAWrite] waits, in the integration that is called name.
+func DoubtReason(name string) string {
+	return "It may change data in " + strings.TrimSuffix(name, ".") + "."
+}
+
 // Override is a team's choice for a tool. In a definition it is false, true or
 // {because: REASON}. The zero value is true: the tool waits, for the default reason.
 type Override struct {
@@ -44,6 +49,16 @@ func Decide(name string, reads bool, overrides ...Override) string {
 		return DefaultReason(name)
 	}
 	return ""
+}
+
+// DecideDoubted is [Decide] for a read that [LooksLikeAWrite]. It waits as a write
+// does, and its default reason is [DoubtReason].
+func DecideDoubted(name string, overrides ...Override) string {
+	because := Decide(name, false, overrides...)
+	if because == "" || slices.ContainsFunc(overrides, func(o Override) bool { return o.Because != "" }) {
+		return because
+	}
+	return DoubtReason(name)
 }
 
 type reason struct {

@@ -23,10 +23,6 @@ func NamesCredential(name string) bool {
 	return endsInCredential(words)
 }
 
-func isPreposition(word string) bool {
-	return word == "for" || word == "of" || word == "to" || word == "in"
-}
-
 func endsInCredential(words []string) bool {
 	for len(words) > 0 {
 		if naming.EndsInCredential(words) {

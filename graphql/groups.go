@@ -78,7 +78,19 @@ func (g grouper) isCommand(f *ast.FieldDefinition) bool {
 		return false
 	}
 	verb, _, _ := strings.Cut(naming.Kebab(f.Name), "-")
-	return naming.LooksLikeAWrite(verb) && !hasAnySuffix(result.Name, "Edge", "Connection")
+	return isVerbOfChange(verb) && !hasAnySuffix(result.Name, "Edge", "Connection")
+}
+
+// isVerbOfChange knows fewer verbs than the approval rules do. A wrong guess there makes a
+// call wait, and one here turns a result's fields into tools.
+func isVerbOfChange(word string) bool {
+	switch word {
+	case "create", "delete", "remove", "destroy", "revoke", "purge", "unsubscribe", "deactivate", "add", "update",
+		"set", "send", "cancel", "reset", "enable", "disable", "activate", "approve", "reject", "insert", "modify",
+		"rename", "restart", "reboot", "submit", "terminate", "erase", "wipe":
+		return true
+	}
+	return false
 }
 
 func hasArguments(f *ast.FieldDefinition) bool { return len(f.Arguments) > 0 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/action"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/naming"
 	"github.com/spotlight-tools/spotlight/internal/schema"
@@ -63,7 +64,8 @@ func (g *generator) replaced(c *naming.Candidate) bool {
 	return has(c.Final) || slices.ContainsFunc(c.Earlier, has)
 }
 
-// addHandWritten adds the definition's own tools to the set.
+// addHandWritten adds the definition's own tools to the set. That completes it, so the
+// overlaps among its tools are then found.
 func (g *generator) addHandWritten() error {
 	var problems []Problem
 	for name, written := range g.def.Tools {
@@ -80,7 +82,8 @@ func (g *generator) addHandWritten() error {
 		if action, bound := g.def.Actions[written.Does]; bound {
 			action.Request.Method = strings.ToUpper(action.Request.Method)
 			tool.Auth, action.Request.Auth = action.Request.Auth, nil
-			tool.Action, tool.ReadOnly = &action, approvaldefaults.MethodReads(action.Request.Method)
+			tool.Action = &action
+			tool.ReadOnly = onlyReads(&tool)
 		} else {
 			g.set.Warnings = append(g.set.Warnings, toolspec.Warning{Code: toolspec.UnboundAction, Tool: name, Message: fmt.Sprintf(
 				"no action is named %q, so the embedding program must supply it%s", written.Does, naming.Suggest(written.Does, slices.Collect(maps.Keys(g.def.Actions))))})
@@ -99,7 +102,17 @@ func (g *generator) addHandWritten() error {
 	if len(g.def.Tools) > 0 {
 		slices.SortFunc(g.set.Tools, func(a, b toolspec.Tool) int { return strings.Compare(a.Name, b.Name) })
 	}
+	g.set.FindOverlaps(g.absentOperations()...)
 	return refusal(problems)
+}
+
+// onlyReads reports whether a tool's action is a read that does not look like a write. One that
+// does is a write like any other: it is sent at most once, and its author says whether it waits.
+func onlyReads(tool *toolspec.Tool) bool {
+	request := &tool.Action.Request
+	_, path, _ := action.Origin(request.URL) // Check has passed it
+	read := approvaldefaults.Read{ID: tool.Name, Path: path, Summary: tool.Description}
+	return approvaldefaults.MethodReads(request.Method) && !approvaldefaults.LooksLikeAWrite(read)
 }
 
 func (g *generator) handWrittenReason(name string, written Tool) string {
@@ -109,7 +122,12 @@ func (g *generator) handWrittenReason(name string, written Tool) string {
 	var reasons []string
 	for _, i := range g.supported(naming.ParsePattern(name)) {
 		if c := &g.candidates[i]; c.Final == name || slices.Contains(c.Earlier, name) {
-			reasons = append(reasons, approvaldefaults.Decide(g.set.Name, g.operations[i].Reads, g.overrides[i]...))
+			draft, err := g.operations[i].Build()
+			if err != nil {
+				draft = &source.Draft{} // it is judged without its summary
+			}
+			because, _ := g.decide(i, draft)
+			reasons = append(reasons, because)
 		}
 	}
 	return slices.Max(append(reasons, "")) // any one that waits, whatever their order

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/internal/source"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -29,23 +31,88 @@ func (g *generator) readOverrides() {
 	})
 	g.overrides = map[int][]approvaldefaults.Override{}
 	for _, p := range patterns {
-		switch choice, matched := g.block.rules.Approval[p.Text], g.supported(p); {
-		case len(matched) == 0:
+		choice := g.block.rules.Approval[p.Text]
+		matched := g.supported(p)
+		if len(matched) == 0 {
 			g.warnUnmatched("approval", p)
-		case len(matched) > 1 && choice.Free:
-			var names []string
-			for _, i := range matched {
-				names = append(names, g.candidates[i].Final)
-			}
-			slices.Sort(names)
-			g.set.Warnings = append(g.set.Warnings, toolspec.Warning{Code: toolspec.AmbiguousOverride, Message: fmt.Sprintf(
-				"approval: %q frees nothing, because it could mean %s; use the one tool's full name", p.Text, strings.Join(names, " or "))})
-		default:
-			for _, i := range matched {
-				g.overrides[i] = append(g.overrides[i], choice)
-			}
+			continue
+		}
+		if choice.Free && g.warnIfAmbiguous(p, matched) {
+			continue
+		}
+		for _, i := range matched {
+			g.overrides[i] = append(g.overrides[i], choice)
 		}
 	}
+}
+
+// mostNamed is how many operations a warning lists.
+const mostNamed = 8
+
+// warnIfAmbiguous reports whether a key could mean several operations, now or after the API's next build.
+func (g *generator) warnIfAmbiguous(p naming.Pattern, matched []int) bool {
+	var why string
+	switch {
+	case len(matched) > 1:
+		why = "it could mean " + g.listKeys(matched) + "; use the one that you mean as the key"
+	case !p.IsRoute() && g.index.Counted(matched[0]) != nil:
+		others := slices.DeleteFunc(slices.Clone(g.index.Counted(matched[0])), func(i int) bool { return i == matched[0] })
+		why = fmt.Sprintf("ids that differ by a counter move between builds, and it could come to mean %s; "+
+			"use its route as the key: %q", g.listKeys(others), g.candidates[matched[0]].Route())
+	default:
+		return false
+	}
+	g.set.Warnings = append(g.set.Warnings, toolspec.Warning{
+		Code:    toolspec.AmbiguousOverride,
+		Message: fmt.Sprintf("approval: %q frees nothing, because %s", p.Text, why),
+	})
+	return true
+}
+
+// listKeys names operations, each with its route if it has one.
+func (g *generator) listKeys(operations []int) string {
+	var keys []string
+	for _, i := range operations {
+		key := g.candidates[i].Final
+		if route := g.candidates[i].Route(); route != "" {
+			key += fmt.Sprintf(" (%q)", route)
+		}
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	if len(keys) > mostNamed {
+		keys = append(keys[:mostNamed], fmt.Sprintf("%d more", len(keys)-mostNamed))
+	}
+	return strings.Join(keys, " or ")
+}
+
+// decide returns why an operation waits, or "" if it does not. doubted says that it is a read
+// that looks like a write, and that the definition has not said which it is.
+func (g *generator) decide(operation int, draft *source.Draft) (because string, doubted bool) {
+	op := &g.operations[operation]
+	overrides := g.overrides[operation]
+	read := approvaldefaults.Read{
+		ID:      op.ID,
+		Path:    op.Path,
+		Summary: cmp.Or(draft.Summary, draft.Description),
+		Vouched: g.block.kind == MCP,
+	}
+	if !op.Reads || !approvaldefaults.LooksLikeAWrite(read) {
+		return approvaldefaults.Decide(g.set.Name, op.Reads, overrides...), false
+	}
+	settled := slices.ContainsFunc(overrides, func(o approvaldefaults.Override) bool { return o.Free || o.Because != "" })
+	return approvaldefaults.DecideDoubted(g.set.Name, overrides...), !settled
+}
+
+func (g *generator) doubtWarning(operation int) toolspec.Warning {
+	c := &g.candidates[operation]
+	key := c.Final
+	if g.index.Counted(operation) != nil {
+		key = strconv.Quote(c.Route())
+	}
+	return toolspec.Warning{Code: toolspec.LooksLikeAWrite, Message: fmt.Sprintf(
+		"%s looks like a write, so it waits. Under tools.approval, add {%s: false} if it only reads, "+
+			"or {%[2]s: {because: It changes data.}} if it does not", label(&g.operations[operation]), key)}
 }
 
 // supported returns the operations that p picks, of those that can be tools.

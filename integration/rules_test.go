@@ -62,7 +62,7 @@ func TestAnExcludedToolCannotBeCalled(t *testing.T) {
 func TestAReadNamedLikeAWriteIsPointedOutUntilSomeoneDecides(t *testing.T) {
 	const description = `paths: {/a: {get: {operationId: deleteUser}}, "/b/{id}/revoke": {get: {}}, /c: {get: {operationId: getUpdateStatus}}, /d: {get: {operationId: listDeleted}}}`
 	Equal(t, Codes(Generate(t, description)), "looks-like-a-write looks-like-a-write")
-	Equal(t, Codes(Generate(t, description, `tools: {approval: {delete-user: false, "*-revoke": true}}`)), "")
+	Equal(t, Codes(Generate(t, description, `tools: {approval: {delete-user: false, "*-revoke": {because: It revokes.}}}`)), "")
 }
 
 func TestTheIntentWarningHoldsItsOwnFix(t *testing.T) {
@@ -119,10 +119,10 @@ func TestAnInputRenamedToIntentIsTracedToItsEntry(t *testing.T) {
 func TestARuleForEachOfManyOperations(t *testing.T) {
 	var paths, include, approval, adjust, want []string
 	for i := 100; i < 160; i++ {
-		paths = append(paths, fmt.Sprintf("/p%[1]d: {post: {operationId: make_It%[1]d, tags: [T%[1]d]}}", i))
-		spelling := []string{"make-it%d", "makeIt%d", "MAKE_IT%d", "tag:t%d", "path:/P%d", "nothing%d"}[i%6]
+		paths = append(paths, fmt.Sprintf("/p%[1]d: {post: {operationId: make_It%[1]d_now, tags: [T%[1]d]}}", i))
+		spelling := []string{"make-it%d-now", "makeIt%dNow", "MAKE_IT%d_NOW", "tag:t%d", "path:/P%d", "nothing%d"}[i%6]
 		include = append(include, strconv.Quote(fmt.Sprintf(spelling, i)))
-		approval, adjust = append(approval, fmt.Sprintf("makeIt%d: %t", i, i%2 == 0)), append(adjust, fmt.Sprintf("make-it%[1]d: {description: D%[1]d}", i))
+		approval, adjust = append(approval, fmt.Sprintf("makeIt%dNow: %t", i, i%2 == 0)), append(adjust, fmt.Sprintf("make-it%[1]d-now: {description: D%[1]d}", i))
 		if i%6 != 5 {
 			want = append(want, fmt.Sprint("D", i, i%2 == 0))
 		}

@@ -1,6 +1,11 @@
 package integration
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/wire"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -15,6 +20,56 @@ type ruling struct {
 }
 
 // rule applies the approval rules to a call. The inputs include the pinned ones.
-func rule(_ *toolspec.Set, tool *toolspec.Tool, _ document.Node, _ *wire.Request) (ruling, error) {
-	return ruling{because: tool.Approval.Reason()}, nil
+// The set may hold no tool but this one.
+func rule(set *toolspec.Set, tool *toolspec.Tool, inputs document.Node, request *wire.Request) (ruling, error) {
+	r := ruling{because: tool.Approval.Reason()}
+	for _, overlap := range tool.Spelled(request.URL) {
+		if other := set.Tool(overlap.Tool); overlap.Guard == "" && other != nil && other.Approval != nil {
+			overlap.Guard = toolspec.GuardWaits // a host has made it wait since
+		}
+		if overlap.Guard != "" {
+			return ruling{}, overlapError(tool, overlap)
+		}
+		r.overlaps = append(r.overlaps, set.Integration+"."+overlap.Tool)
+	}
+	slices.Sort(r.overlaps)
+	r.overlaps = slices.Compact(r.overlaps)
+
+	if r.because != "" || tool.GraphQL == nil {
+		return r, nil
+	}
+	var err error
+	r.because, err = selectionReason(set, tool.GraphQL, inputs)
+	return r, err
+}
+
+func overlapError(tool *toolspec.Tool, overlap toolspec.Overlap) error {
+	method, _ := tool.Route()
+	other := cmp.Or(overlap.Method, method) + " " + overlap.Path
+	if overlap.Below {
+		other = "an operation under " + other + ", such as " + overlap.Tool
+	} else {
+		other = overlap.Tool + " (" + other + ")"
+	}
+	why := "is not offered"
+	if overlap.Guard == toolspec.GuardWaits {
+		why = "waits for approval; call that tool instead"
+	}
+	problem := fmt.Sprintf("with these inputs, %s would send the request of %s, which %s", tool.Name, other, why)
+	return &toolspec.InputError{Problems: []string{problem}}
+}
+
+// selectionReason returns why a call waits for what its own selection asks for, or "" if it does not.
+func selectionReason(set *toolspec.Set, binding *toolspec.GraphQL, inputs document.Node) (string, error) {
+	for name, place := range binding.Inputs {
+		if place.In != toolspec.InSelection {
+			continue
+		}
+		field, err := graphql.SelectedCredential(binding, set.Types, inputs.Get(name).Text())
+		if field == "" || err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("It asks %s for %s, which may be a credential.", cmp.Or(set.Name, set.Integration), field), nil
+	}
+	return "", nil
 }

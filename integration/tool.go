@@ -3,6 +3,7 @@ package integration
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -58,12 +59,12 @@ func (g *generator) build(o *outcome) {
 	for _, tag := range op.Tags {
 		tool.Tags = append(tool.Tags, strings.Clone(tag)) // a slice of the source would keep all of it in memory
 	}
+	because, doubted := g.decide(o.index, draft) // before an adjustment replaces the source's summary
 	inputs, places := g.adjuster.apply(o.index, draft, tool)
-	overrides := g.overrides[o.index]
-	if because := approvaldefaults.Decide(g.set.Name, op.Reads, overrides...); because != "" {
+	if because != "" {
 		tool.Approval = &toolspec.Approval{Because: because}
 		if i := slices.IndexFunc(inputs, func(in source.Input) bool { return in.Name == approvaldefaults.Intent }); i >= 0 {
-			warn(g.takesIntent(o.index, inputs, i))
+			warn(g.takesIntent(o.index, inputs, i, doubted))
 			return
 		}
 	}
@@ -73,7 +74,10 @@ func (g *generator) build(o *outcome) {
 	draft.Bind(tool, places)
 	o.tool = tool
 
-	for _, w := range slices.Concat(draft.Warnings, advice(op, tool, inputs, len(overrides) > 0)) {
+	if doubted {
+		warn(g.doubtWarning(o.index))
+	}
+	for _, w := range slices.Concat(draft.Warnings, advice(inputs)) {
 		warn(w)
 	}
 	for _, broken := range written.Broken {
@@ -133,9 +137,12 @@ func describe(op *source.Operation, draft *source.Draft) string {
 	return strings.Clone(mark + schema.Clip(cmp.Or(text, label(op), "A tool without a description."), maxDescription-len(mark)))
 }
 
-func (g *generator) takesIntent(operation int, inputs []source.Input, at int) toolspec.Warning {
+func (g *generator) takesIntent(operation int, inputs []source.Input, at int, doubted bool) toolspec.Warning {
 	tool := g.candidates[operation].Final
 	lead := tool + ` waits for approval and has an input named "intent", which is kept for the agent's own sentence. `
+	if doubted {
+		lead += "It waits because it looks like a write. "
+	}
 	if path := g.adjuster.renaming(operation, approvaldefaults.Intent); path != nil {
 		return toolspec.Warning{Code: toolspec.TakesIntent, PassedOver: true, Message: lead +
 			"To offer it with its approval kept, give another name at " + decode.Dotted(path) + ". Or set its approval to false, or exclude it."}
@@ -155,18 +162,8 @@ func (g *generator) takesIntent(operation int, inputs []source.Input, at int) to
 }
 
 // advice points out what is legal but probably not wanted.
-func advice(op *source.Operation, tool *toolspec.Tool, inputs []source.Input, overridden bool) []toolspec.Warning {
+func advice(inputs []source.Input) []toolspec.Warning {
 	var warnings []toolspec.Warning
-	if op.Reads && !overridden {
-		name := op.ID
-		if last := op.Path[strings.LastIndexByte(op.Path, '/')+1:]; name == "" && !strings.Contains(last, "{") {
-			name = last
-		}
-		if naming.LooksLikeAWrite(naming.Kebab(name)) {
-			warnings = append(warnings, toolspec.Warning{Code: toolspec.LooksLikeAWrite, Message: fmt.Sprintf(
-				"%s runs without asking, but is named like a write. If it changes data, add under tools.approval: {%s: {because: It changes data.}}", label(op), tool.Name)})
-		}
-	}
 	for _, in := range inputs {
 		if in.Required && looksLikeCredential(in) {
 			warnings = append(warnings, toolspec.Warning{Code: toolspec.CredentialInput, Message: fmt.Sprintf(
@@ -191,4 +188,28 @@ func looksLikeCredential(in source.Input) bool {
 	return name == "token" || slices.ContainsFunc(
 		[]string{"apikey", "apitoken", "apisecret", "accesstoken", "accesskey", "authtoken", "authkey", "appkey", "secretkey", "clientsecret", "subscriptionkey", "privatetoken"},
 		func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+}
+
+// absentOperations returns the routes of the operations that were left out, replaced or passed over.
+func (g *generator) absentOperations() []toolspec.Tool {
+	offered := make(map[string]bool, len(g.set.Tools))
+	free := map[string]bool{}
+	for i := range g.set.Tools {
+		tool := &g.set.Tools[i]
+		method, _ := tool.Route()
+		offered[tool.Name] = tool.HTTP != nil
+		free[method] = free[method] || tool.Approval == nil
+	}
+	free[http.MethodGet] = free[http.MethodGet] || free[http.MethodHead]
+	var absent []toolspec.Tool
+	for i := range g.operations {
+		op := &g.operations[i]
+		name := g.candidates[i].Final
+		if op.Path == "" || !free[op.Method] || offered[name] {
+			continue
+		}
+		binding := &toolspec.HTTP{Method: op.Method, Path: op.Path, BaseURL: op.BaseURL}
+		absent = append(absent, toolspec.Tool{Name: name, HTTP: binding})
+	}
+	return absent
 }

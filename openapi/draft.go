@@ -31,7 +31,7 @@ func (d *description) draft(op *operation) *source.Draft {
 			inputs = append(inputs, d.parameterInput(p))
 		}
 	}
-	binding := &toolspec.HTTP{Method: op.method, Path: strings.Clone(op.path), BaseURL: d.servers.of(op)}
+	binding := &toolspec.HTTP{Method: op.method, Path: strings.Clone(op.path), BaseURL: d.servers.of(op.Servers)}
 	if op.body != nil {
 		binding.Body, inputs = d.bodyInputs(op, inputs)
 	}

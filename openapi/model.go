@@ -61,6 +61,19 @@ const (
 // locations holds each place for a parameter, in the order in which they keep their names.
 var locations = []string{openapi3.ParameterInPath, openapi3.ParameterInQuery, inQueryString, openapi3.ParameterInHeader, openapi3.ParameterInCookie, inBody, inFormData}
 
+// ownServers returns the servers that an operation or its path names, or nil if neither does.
+func (d *description) ownServers(item *pathItem, n document.Node) *openapi3.Servers {
+	for _, list := range [...]document.Node{n.Get("servers"), item.get("servers")} {
+		if servers := readServerList(list); len(servers) > 0 {
+			return new(servers)
+		}
+	}
+	if schemes := n.Get("schemes"); d.swagger && hasScheme(schemes, "https") {
+		return new(d.swaggerServer(schemes))
+	}
+	return nil
+}
+
 func (d *description) readOperation(item *pathItem, method string, n document.Node) (*operation, error) {
 	op := &operation{method: method, path: item.path, responses: n.Get("responses")}
 	op.Summary, op.Description = schema.Prose(n.Get("summary")), schema.Prose(n.Get("description"))
@@ -68,14 +81,7 @@ func (d *description) readOperation(item *pathItem, method string, n document.No
 		op.Summary, op.Description = schema.Prose(item.get("summary")), schema.Prose(item.get("description"))
 	}
 	op.Deprecated = n.Get("deprecated").True()
-	for _, list := range [...]document.Node{item.get("servers"), n.Get("servers")} {
-		if servers := readServerList(list); len(servers) > 0 {
-			op.Servers = &servers
-		}
-	}
-	if schemes := n.Get("schemes"); d.swagger && op.Servers == nil && hasScheme(schemes, "https") {
-		op.Servers = new(d.swaggerServer(schemes))
-	}
+	op.Servers = d.ownServers(item, n)
 	for _, list := range [...]document.Node{item.get("parameters"), n.Get("parameters")} {
 		if err := d.readParameters(op, list); err != nil {
 			return nil, err

@@ -163,7 +163,8 @@ func (d *description) listOperation(item *pathItem, e entry) source.Operation {
 	return source.Operation{
 		Subject: naming.Subject{ID: id, Method: e.method, Path: item.path},
 		Tags:    texts(n.Get("tags")),
-		Reads:   approvaldefaults.MethodReads(e.method),
+		Reads:   approvaldefaults.MethodReads(e.method) && !isConsequential(n),
+		BaseURL: d.servers.of(d.ownServers(item, n)),
 		At:      func() string { return item.at(e.keys...) },
 		Build: func() (*source.Draft, error) {
 			if err != nil {
@@ -176,6 +177,13 @@ func (d *description) listOperation(item *pathItem, e entry) source.Operation {
 			return d.draft(op), nil
 		},
 	}
+}
+
+// isConsequential reports whether an operation's author says that it needs a person's word.
+// The mark cannot free anything, since a description does not decide what runs unasked.
+func isConsequential(operation document.Node) bool {
+	mark := operation.Get("x-openai-isConsequential")
+	return mark.True() || strings.EqualFold(mark.Text(), "true")
 }
 
 // texts reads a list of strings, or a lone string as a list of one.

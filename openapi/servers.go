@@ -38,12 +38,13 @@ func (d *description) readServers(baseURL string) servers {
 	return s
 }
 
-func (s servers) of(op *operation) string {
-	if op.Servers == nil || s.fixed {
+// of returns the base URL of an operation that names these servers, or none.
+func (s servers) of(named *openapi3.Servers) string {
+	if named == nil || s.fixed {
 		return s.base
 	}
-	own := s.choose(*op.Servers)
-	if own == "" && !strings.HasPrefix((*op.Servers)[0].URL, "/") { // a variable has no value, so the host is not known
+	own := s.choose(*named)
+	if own == "" && !strings.HasPrefix((*named)[0].URL, "/") { // a variable has no value, so the host is not known
 		if s.given {
 			return s.base
 		}

@@ -100,6 +100,9 @@ func ParseSet(data []byte) (*Set, error) {
 		}
 	}
 	s.Tools, s.Warnings = append([]Tool{}, s.Tools...), append([]Warning{}, s.Warnings...)
+	if !slices.ContainsFunc(s.Tools, func(t Tool) bool { return len(t.Overlaps) > 0 }) {
+		s.FindOverlaps() // the set may be older than they are
+	}
 	return &s, nil
 }
 

@@ -41,6 +41,7 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 	rare(&e, "headers", t.Headers, len(t.Headers) > 0)
 	rare(&e, "auth", t.Auth, t.Auth != nil)
 	e.list("sensitive", t.Sensitive)
+	e.overlaps(t.Overlaps)
 	if t.HTTP != nil {
 		e.http(t.HTTP)
 	}
@@ -57,6 +58,23 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 type encoder struct {
 	out []byte
 	err error
+}
+
+func (e *encoder) overlaps(overlaps []Overlap) {
+	if len(overlaps) == 0 {
+		return
+	}
+	e.out = append(e.key("overlaps"), '[')
+	for _, o := range overlaps {
+		e.out = append(document.AppendComma(e.out), '{')
+		e.text("tool", o.Tool)
+		e.optional("method", o.Method)
+		e.text("path", o.Path)
+		e.flag("below", o.Below)
+		e.optional("guard", string(o.Guard))
+		e.close()
+	}
+	e.out = append(e.out, ']')
 }
 
 func (e *encoder) http(h *HTTP) {

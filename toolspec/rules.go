@@ -8,14 +8,15 @@ import (
 
 // Rules says which operations become tools, how they look, and which of them
 // wait. A pattern is a name with *, or tag:, method: or path: and a pattern.
+// A route is a method and a path, such as "DELETE /drafts/{id}".
 type Rules struct {
 	// Include lists patterns for the operations to keep. Empty keeps all.
 	Include []string `json:"include,omitempty"`
 	// Exclude lists patterns for the operations to leave out. It wins over include.
 	Exclude []string `json:"exclude,omitempty"`
-	// Approval overrides whether tools wait, by name or pattern. False takes no pattern.
+	// Approval overrides whether tools wait, by name, route or pattern. False takes no pattern.
 	Approval map[string]approvaldefaults.Override `json:"approval,omitempty"`
-	// Adjust changes tools, by name or pattern.
+	// Adjust changes tools, by name, route or pattern.
 	Adjust map[string]Adjustment `json:"adjust,omitempty"`
 	// SchemaBytes is the size, as compact JSON, past which an input schema is cut. The default is 32768.
 	SchemaBytes int `json:"schemaBytes,omitzero"`

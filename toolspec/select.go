@@ -8,6 +8,7 @@ import (
 
 // Select returns a copy of the set with only the tools that the patterns keep,
 // by the rules of [Rules]. A pattern that matches nothing adds a warning.
+// The tools that stay cannot spell the requests of those that go.
 func (s *Set) Select(include, exclude []string) *Set {
 	candidates := make([]naming.Candidate, len(s.Tools))
 	for i := range s.Tools {
@@ -23,15 +24,20 @@ func (s *Set) Select(include, exclude []string) *Set {
 
 	chosen := *s
 	chosen.Tools = []Tool{}
+	var absent []Tool
 	dropped, generated := map[string]bool{}, 0
 	for i, t := range s.Tools {
 		if kept[i] {
 			chosen.Tools = append(chosen.Tools, t)
 			continue
 		}
+		absent = append(absent, t)
 		if dropped[t.Name] = true; t.Does == "" {
 			generated++
 		}
+	}
+	if len(absent) > 0 {
+		chosen.FindOverlaps(absent...)
 	}
 	chosen.Warnings = slices.DeleteFunc(append([]Warning{}, s.Warnings...), func(w Warning) bool { return dropped[w.Tool] && !w.PassedOver })
 	for _, p := range unmatched {

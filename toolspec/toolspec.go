@@ -85,6 +85,9 @@ type Tool struct {
 	// Sensitive names, in order, the inputs that a journal masks whole: those that the definition
 	// marks, and those with a password that InputSchema may not show, since it is cut or they are pinned.
 	Sensitive []string `json:"sensitive,omitempty"`
+	// Overlaps lists the more specific operations whose request this tool can spell, so that
+	// a call is guarded even when the tool is stored alone. See [Set.FindOverlaps].
+	Overlaps []Overlap `json:"overlaps,omitempty"`
 
 	// The binding: exactly one of HTTP, GraphQL, MCP and Does is set.
 	HTTP    *HTTP    `json:"http,omitzero"`

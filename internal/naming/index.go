@@ -3,6 +3,7 @@ package naming
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Index finds the candidates that patterns pick. A definition may have a rule for
@@ -13,6 +14,8 @@ type Index struct {
 
 	scans, misses int
 	byKey         map[key][]int
+	stemmed       sync.Once
+	byStem        map[string][]int
 }
 
 // A key is a pattern without a star, in one letter case.
@@ -29,7 +32,7 @@ const (
 
 // Find returns the positions of the candidates that p picks, in order.
 func (x *Index) Find(p Pattern) (found []int) {
-	if x.scans++; len(p.pieces) > 1 || x.scans <= scansPerIndex {
+	if x.scans++; len(p.pieces) > 1 || p.IsRoute() || x.scans <= scansPerIndex {
 		for i := range x.Candidates {
 			if p.match(&x.Candidates[i]) {
 				found = append(found, i)
@@ -88,6 +91,8 @@ func (x *Index) Unmatched(p Pattern) string {
 	x.misses++
 	for i := 0; i < len(x.Candidates) && x.misses <= mostHints; i++ {
 		switch c := &x.Candidates[i]; {
+		case p.IsRoute():
+			known = append(known, c.Route())
 		case p.Exact():
 			known = append(known, c.Final)
 		case p.field == "tag":

@@ -6,7 +6,8 @@ import (
 )
 
 // Pattern picks operations: a name with "*", or "tag:", "method:" or "path:"
-// and a pattern. Letter case is ignored.
+// and a pattern, or a route such as "DELETE /drafts/{id}". Letter case is ignored,
+// except in a route's path, which is taken exactly as it is written.
 type Pattern struct {
 	// Text is the pattern as it was written.
 	Text string
@@ -14,6 +15,8 @@ type Pattern struct {
 	field  string   // empty for a name
 	pieces []string // lowercase, between the stars
 	plain  string   // what a name spelled as an operationId stands for
+
+	method, path string // of a route
 }
 
 // Candidate is what a Pattern looks at.
@@ -26,6 +29,13 @@ type Candidate struct {
 // ParsePattern reads a pattern. Any text is one.
 func ParsePattern(text string) Pattern {
 	p := Pattern{Text: text}
+	method, path, _ := strings.Cut(strings.TrimSpace(text), " ")
+	if path = strings.TrimSpace(path); strings.HasPrefix(path, "/") && !strings.ContainsAny(method, ":*") {
+		p.method = method
+		p.path = path
+		p.pieces = []string{strings.ToLower(strings.TrimSpace(text))}
+		return p
+	}
 	glob := strings.ToLower(strings.TrimSpace(text))
 	if field, rest, ok := strings.Cut(glob, ":"); ok && (field == "tag" || field == "method" || field == "path") {
 		p.field, glob = field, strings.TrimSpace(rest)
@@ -36,10 +46,26 @@ func ParsePattern(text string) Pattern {
 	return p
 }
 
-// Exact reports whether the pattern is one name.
+// Exact reports whether the pattern is one name or one route.
 func (p Pattern) Exact() bool { return p.field == "" && len(p.pieces) == 1 }
 
+// IsRoute reports whether the pattern is a method and a path.
+func (p Pattern) IsRoute() bool { return p.path != "" }
+
+// Route returns the pattern that picks a subject by its method and path. It is empty for one without a path.
+func (s Subject) Route() string {
+	if s.Path == "" {
+		return ""
+	}
+	return s.Method + " /" + strings.TrimPrefix(s.Path, "/")
+}
+
 func (p Pattern) match(c *Candidate) bool {
+	if p.IsRoute() {
+		samePath := c.Path == p.path || c.Path != "" && c.Path == p.path[1:]
+		// Some descriptions spell their ids as routes.
+		return samePath && strings.EqualFold(c.Method, p.method) || strings.EqualFold(c.ID, p.pieces[0])
+	}
 	switch p.field {
 	case "tag":
 		return slices.ContainsFunc(c.Tags, p.matchFolded)

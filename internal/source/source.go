@@ -37,6 +37,8 @@ type Operation struct {
 	Tags []string
 	// Reads says that the source marks the operation as one that changes nothing.
 	Reads bool
+	// BaseURL is what Path is appended to, for an operation that has one.
+	BaseURL string
 	// At returns the operation's place in the source, for warnings.
 	At func() string
 	// Unsupported, when set, says why the operation cannot be a tool. It then

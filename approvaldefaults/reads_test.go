@@ -1,0 +1,103 @@
+package approvaldefaults_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
+)
+
+// Each line of these is an id, a path and a summary.
+const (
+	readsThatAct = `deleteUser|/a|
+		deleteSearchHistory|/a|
+		UsersController_remove|/users/{id}|
+		Users_ResetPassword|/a|
+		users.delete|/a|
+		cancelOrderUsingGET_1|/a|
+		send_mail_mail__id__get|/mail/{id}|
+		GET_DeleteVolume|/#Action=DeleteVolume|
+		|/?Action=BundleInstance|
+		|/api.php?action=purge|
+		apps_uninstall|/apps.uninstall|
+		views_publish|/views.publish|
+		files_remote_share|/files.remote.share|Share a remote file into a channel.
+		database-generate-credentials|/database/creds/{name}|
+		mq-request-credentials|/mq/creds/{name}|
+		connectCoreV1GetNamespacedPodExec|/pods/{name}/exec|connect GET requests to exec of Pod
+		connectCoreV1HeadNodeProxyWithPath|/nodes/{name}/proxy/{path}|
+		getUserLogout|/user/logout|
+		logOut|/a|
+		|/users/{id}/activate|
+		|/users/delete/{id}|
+		|/jobs/{id}:cancel|
+		|/unsubscribe.php|
+		setStatus|/a|
+		closeTicket|/a|
+		verifyEmail|/a|
+		getFaucet|/faucet|<p>Withdraws coins to an address.</p>
+		|/a|This endpoint will permanently delete the account.
+		|/a|[Beta] Sends mail
+		sendTestMail||`
+	readsThatRead = `listDeletedUsers|/b|
+		getCreateIssueMeta|/issue/create-meta|
+		getUpdateSchedule|/d|
+		GET_DescribeVolumes|/#Action=DescribeVolumes|
+		GET_mail_settings-bounce_purge|/mail_settings/bounce_purge|Retrieve bounce purge mail settings
+		stages_user_delete_list|/stages/user_delete/|
+		Update_List|/updates|
+		sync_jobs_get|/sync/jobs|
+		preview_prune_guild|/guilds/{id}/prune|
+		pulls/check-if-merged|/pulls/{n}/merge|Check if a pull request has been merged
+		role-read|/role/{name}|Update, read or delete a role.
+		|/settings/proxy|
+		|/sync-status|
+		|/merge_requests|
+		|/jobs/{id}|Delete job status
+		|/updates|Updates for a project
+		generateBarcode|/barcode|Generate a PNG barcode image
+		runQuery|/q|Runs a query.
+		orderItems|/order-items|
+		projectUpdate||
+		mergeRequest||
+		sync||
+		||`
+)
+
+func readOf(line string) approvaldefaults.Read {
+	parts := strings.Split(strings.TrimSpace(line), "|")
+	return approvaldefaults.Read{ID: parts[0], Path: parts[1], Summary: parts[2]}
+}
+
+func TestLooksLikeAWrite(t *testing.T) {
+	for lines, want := range map[string]bool{readsThatAct: true, readsThatRead: false} {
+		for line := range strings.Lines(lines) {
+			if read := readOf(line); approvaldefaults.LooksLikeAWrite(read) != want {
+				t.Errorf("%+v: want %t", read, want)
+			}
+		}
+	}
+}
+
+func TestOnlyAPlainCommandCountsAgainstAVouchedRead(t *testing.T) {
+	for id, want := range map[string]bool{"delete_file": true, "trigger-slow-answer": false} {
+		if approvaldefaults.LooksLikeAWrite(approvaldefaults.Read{ID: id, Vouched: true}) != want {
+			t.Errorf("%s: want %t", id, want)
+		}
+	}
+}
+
+func FuzzLooksLikeAWrite(f *testing.F) {
+	for line := range strings.Lines(readsThatAct + "\n" + readsThatRead) {
+		read := readOf(line)
+		f.Add(read.ID, read.Path, read.Summary)
+	}
+	f.Fuzz(func(t *testing.T, id, path, summary string) {
+		read := approvaldefaults.Read{ID: id, Path: path, Summary: summary}
+		vouched := approvaldefaults.Read{ID: id, Path: path, Summary: summary, Vouched: true}
+		if !approvaldefaults.LooksLikeAWrite(read) && path == "" && !strings.Contains(id, "Using") &&
+			approvaldefaults.LooksLikeAWrite(vouched) {
+			t.Errorf("%+v waits only when its author vouches for it", read)
+		}
+	})
+}

@@ -1,0 +1,254 @@
+package route
+
+import (
+	"net/http"
+	"slices"
+)
+
+const (
+	// mostSteps bounds the work of a table's searches together, since each route of a
+	// description can overlap every other.
+	mostSteps = 5_000_000
+	// matchSteps is what keeping a match counts as, so that their size is bounded too.
+	matchSteps = 20
+	// fewRoutes is how many routes below a variable are matched one by one.
+	fewRoutes = 8
+)
+
+// Route is where an operation's requests go.
+type Route struct {
+	Method, Host string
+	// Base is a fixed path, and Path the template that follows it.
+	Base, Path string
+	// Guarded says that no other route may spell this one's requests.
+	Guarded bool
+}
+
+// Match is a route whose request another can spell.
+type Match struct {
+	// Route is its position in the table.
+	Route int
+	// Path is its template, from the other route's base on.
+	Path string
+	// Below says that Path is only its start, and stands for all the routes that start
+	// so. Only an encoded slash reaches them, and they are too many to list.
+	Below bool
+}
+
+// Table holds routes in a tree for each host and method. It is not safe for concurrent use.
+type Table struct {
+	routes    []Route
+	templates []template
+	roots     map[root]*node
+	steps     int
+}
+
+type root struct{ method, host string }
+
+// A node stands for the routes that start with the same shapes.
+type node struct {
+	segment  segment
+	byShape  map[string]*node
+	children []*node
+	// variable lists the children that have a variable.
+	variable []*node
+	// ending lists the routes that end here, and spanning those whose next variable takes slashes.
+	ending, spanning []int
+	// size counts the routes here and below. guarded is the first of them that is guarded, or -1.
+	size, guarded int
+}
+
+// NewTable arranges routes for [Table.Spelled].
+func NewTable(routes []Route) *Table {
+	t := &Table{routes: routes, templates: make([]template, len(routes)), roots: map[root]*node{}}
+	for i, r := range routes {
+		t.templates[i] = parse(r.Base + "/" + r.Path)
+		key := root{method: r.Method, host: r.Host}
+		if t.roots[key] == nil {
+			t.roots[key] = &node{guarded: -1}
+		}
+		t.insert(t.roots[key], i)
+	}
+	return t
+}
+
+func (t *Table) insert(n *node, route int) {
+	for rest := t.templates[route].segments; ; rest = rest[1:] {
+		n.size++
+		if n.guarded < 0 && t.routes[route].Guarded {
+			n.guarded = route
+		}
+		switch {
+		case len(rest) == 0:
+			n.ending = append(n.ending, route)
+			return
+		case rest[0].spans:
+			n.spanning = append(n.spanning, route)
+			return
+		}
+		n = n.child(rest[0])
+	}
+}
+
+func (n *node) child(s segment) *node {
+	if child := n.byShape[s.shape]; child != nil {
+		return child
+	}
+	child := &node{segment: s, guarded: -1}
+	if n.byShape == nil {
+		n.byShape = map[string]*node{}
+	}
+	n.byShape[s.shape] = child
+	n.children = append(n.children, child)
+	if !s.fixed() {
+		n.variable = append(n.variable, child)
+	}
+	return child
+}
+
+// Spelled returns the routes that fix something which route i leaves to its inputs, and
+// whose request it can therefore spell. It reports false if the table has too many
+// overlaps to tell.
+func (t *Table) Spelled(i int) ([]Match, bool) {
+	r := t.routes[i]
+	s := search{Table: t, own: t.templates[i], base: len(parse(r.Base).segments)}
+	s.shapes = s.own.shapes()
+	s.walk(t.roots[root{method: r.Method, host: r.Host}], 0)
+	if r.Method == http.MethodHead { // most servers answer it by running the GET
+		s.walk(t.roots[root{method: http.MethodGet, host: r.Host}], 0)
+	}
+	return s.matches, !s.cut
+}
+
+// A search finds the routes that one route can spell.
+type search struct {
+	*Table
+	own     template
+	shapes  []string
+	base    int // how many of its segments are its base
+	matches []Match
+	spent   int
+	cut     bool
+}
+
+// spend reports whether the table has steps left. A search that is cheap is always allowed,
+// so that the crowded routes do not cost the others.
+func (s *search) spend(steps int) bool {
+	const cheap = 200
+	s.steps += steps
+	s.spent += steps
+	s.cut = s.cut || s.steps > mostSteps && s.spent > cheap
+	return !s.cut
+}
+
+func (s *search) walk(n *node, depth int) {
+	if n == nil || !s.spend(1) {
+		return
+	}
+	if depth == len(s.own.segments) {
+		s.consider(n.ending, -1)
+		return
+	}
+	own := s.own.segments[depth]
+	if own.spans {
+		s.considerAll(n, depth)
+		return
+	}
+	s.consider(n.spanning, -1)
+	candidates := n.children
+	if own.fixed() {
+		s.walk(n.byShape[own.shape], depth+1)
+		candidates = n.variable
+	}
+	for _, child := range candidates {
+		if !s.spend(1) || !own.meets(child.segment) {
+			continue
+		}
+		s.walk(child, depth+1)
+		if !own.fixed() {
+			s.spill(child, depth+1)
+		}
+	}
+}
+
+// spill finds the routes below a variable, which a value with an encoded slash can reach.
+func (s *search) spill(n *node, depth int) {
+	last := depth >= len(s.own.segments)
+	if depth == len(s.own.segments) && n.size <= fewRoutes {
+		s.consider(n.spanning, -1)
+		for _, child := range n.children {
+			s.considerAll(child, -1)
+		}
+		return
+	}
+	if n.guarded < 0 {
+		return
+	}
+	for _, child := range n.children {
+		if !s.spend(1) || child.guarded < 0 {
+			continue
+		}
+		onOwnWay := !last && s.own.segments[depth].meets(child.segment)
+		switch {
+		case onOwnWay:
+		case child.segment.fixed():
+			start := template{segments: s.templates[child.guarded].segments[:depth+1]}
+			s.keep(Match{Route: child.guarded, Path: start.from(s.base), Below: true})
+		case last:
+			s.spill(child, depth+1)
+		}
+	}
+}
+
+func (s *search) considerAll(n *node, spanAt int) {
+	s.consider(n.ending, spanAt)
+	s.consider(n.spanning, spanAt)
+	for _, child := range n.children {
+		if s.spend(1) {
+			s.considerAll(child, spanAt)
+		}
+	}
+}
+
+// consider keeps those of the routes that are more specific. spanAt is the position of a variable of
+// the own route that takes slashes, or -1. The other route's variable there is taken to do so too.
+func (s *search) consider(routes []int, spanAt int) {
+	for _, i := range routes {
+		if !s.spend(1) {
+			return
+		}
+		other := s.templates[i]
+		if spanAt >= 0 {
+			other = other.spanning(spanAt)
+		}
+		if s.narrower(other) {
+			s.keep(Match{Route: i, Path: other.from(s.base)})
+		}
+	}
+}
+
+func (s *search) keep(m Match) {
+	if s.spend(matchSteps) {
+		s.matches = append(s.matches, m)
+	}
+}
+
+// narrower reports whether another route fixes something that the own one leaves open.
+func (s *search) narrower(other template) bool {
+	addsQuery := false
+	for name, value := range other.query {
+		own, fixed := s.own.query[name]
+		if fixed && own != "" && value != "" && own != value {
+			return false
+		}
+		addsQuery = addsQuery || !fixed || own == "" && value != ""
+	}
+	if slices.Equal(other.shapes(), s.shapes) {
+		return addsQuery
+	}
+	if len(other.segments) > 0 && len(s.own.segments) > 0 &&
+		!other.segments[len(other.segments)-1].mayEndLike(s.own.segments[len(s.own.segments)-1]) {
+		return false
+	}
+	return !other.takes(s.shapes, false)
+}

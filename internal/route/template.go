@@ -1,0 +1,218 @@
+// Package route compares the paths of HTTP operations as a server's router may. It
+// finds the routes whose requests another route can spell, and tells whether a
+// request is one of them.
+package route
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// hole stands for a variable in a segment's shape.
+const hole = "\x00"
+
+// A segment is what stands between two slashes of a template.
+type segment struct {
+	// written is the segment as the template has it.
+	written string
+	// shape is its text, decoded and in lowercase, with a hole for each variable.
+	shape string
+	// spans says that a variable in it may hold slashes.
+	spans bool
+}
+
+// A template is a path with {variables}, and the query that it fixes.
+type template struct {
+	segments []segment
+	// suffix is the query and the fragment, as they are written.
+	suffix string
+	// query holds the fixed parameters in lowercase. An empty value stands for any.
+	query map[string]string
+}
+
+// parse reads any text as a template. Empty segments are dropped, since many
+// servers ignore a doubled or a final slash.
+func parse(path string) template {
+	t := template{segments: make([]segment, 0, strings.Count(path, "/")+1)}
+	start := 0
+	inBraces := false
+	for i := 0; i <= len(path); i++ {
+		switch {
+		case i == len(path), !inBraces && (path[i] == '?' || path[i] == '#'):
+			t.add(path[start:i])
+			t.suffix = path[i:]
+			t.query = parseQuery(t.suffix)
+			return t
+		case path[i] == '{':
+			inBraces = true
+		case path[i] == '}':
+			inBraces = false
+		case path[i] == '/' && !inBraces:
+			t.add(path[start:i])
+			start = i + 1
+		}
+	}
+	return t
+}
+
+func (t *template) add(written string) {
+	if s := parseSegment(written); s.shape != "" {
+		t.segments = append(t.segments, s)
+	}
+}
+
+func parseSegment(written string) segment {
+	s := segment{written: written}
+	for rest := withBraces(written); ; {
+		literal, inner, opened := strings.Cut(rest, "{")
+		name, after, closed := strings.Cut(inner, "}")
+		if !opened || !closed {
+			s.shape += fold(rest)
+			return s
+		}
+		s.shape += fold(literal)
+		rest = strings.TrimLeft(after, "}") // of {{name}}
+		if strings.HasPrefix(name, "?") || strings.HasPrefix(name, "&") {
+			continue // RFC 6570's list of query parameters
+		}
+		s.shape += hole
+		s.spans = s.spans || strings.ContainsAny(name, "+*/") && !strings.Contains(name, ":")
+	}
+}
+
+// withBraces respells the variables of web frameworks, :id and <int:id>.
+func withBraces(written string) string {
+	if name, ok := strings.CutPrefix(written, ":"); ok {
+		return "{}" + name[strings.IndexAny(name+".", ".:"):]
+	}
+	if _, rest, closed := strings.Cut(written, ">"); closed && written[0] == '<' {
+		return "{}" + rest
+	}
+	return written
+}
+
+// parseQuery reads the parameters after "?". Those after "#" count too, since descriptions
+// put there what tells apart the operations of one path: /#Action=DeleteQueue.
+func parseQuery(suffix string) map[string]string {
+	var query map[string]string
+	for pair := range strings.FieldsFuncSeq(suffix, func(r rune) bool { return r == '?' || r == '#' || r == '&' }) {
+		if strings.Contains(pair, "{") {
+			continue
+		}
+		if query == nil {
+			query = map[string]string{}
+		}
+		name, value, _ := strings.Cut(pair, "=")
+		query[fold(name)] = fold(value)
+	}
+	return query
+}
+
+// fold returns text as the most lenient server compares it.
+func fold(text string) string {
+	return strings.ToLower(unescape(text))
+}
+
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+func (s segment) fixed() bool { return !strings.Contains(s.shape, hole) }
+
+// ends returns the text before the segment's first variable, and after its last.
+func (s segment) ends() (prefix, suffix string) {
+	prefix, _, _ = strings.Cut(s.shape, hole)
+	return prefix, s.shape[strings.LastIndex(s.shape, hole)+1:]
+}
+
+// takes reports whether text fits the segment.
+func (s segment) takes(text string) bool {
+	prefix, shape, variable := strings.Cut(s.shape, hole)
+	if !variable {
+		return text == prefix
+	}
+	text, ok := strings.CutPrefix(text, prefix)
+	for ok {
+		var piece string
+		if piece, shape, variable = strings.Cut(shape, hole); !variable {
+			return strings.HasSuffix(text, piece)
+		}
+		_, text, ok = strings.Cut(text, piece)
+	}
+	return false
+}
+
+// meets reports whether some text fits both segments.
+func (s segment) meets(other segment) bool {
+	if s.fixed() {
+		return other.takes(s.shape)
+	}
+	if other.fixed() {
+		return s.takes(other.shape)
+	}
+	a, _ := s.ends()
+	b, _ := other.ends()
+	return (strings.HasPrefix(a, b) || strings.HasPrefix(b, a)) && s.mayEndLike(other)
+}
+
+// mayEndLike reports whether two texts, one for each segment, can end alike.
+func (s segment) mayEndLike(other segment) bool {
+	_, a := s.ends()
+	_, b := other.ends()
+	return strings.HasSuffix(a, b) || strings.HasSuffix(b, a)
+}
+
+// takes reports whether a path fits the template. With below, it may go on past the template's end.
+func (t template) takes(path []string, below bool) bool {
+	// reached[i] says that the segments so far can take exactly path[:i].
+	reached := make([]bool, len(path)+1)
+	next := make([]bool, len(path)+1)
+	reached[0] = true
+	for _, s := range t.segments {
+		prefix, suffix := s.ends()
+		begun := false
+		clear(next)
+		for i, text := range path {
+			next[i+1] = reached[i] && s.takes(text) || begun && strings.HasSuffix(text, suffix)
+			begun = begun || s.spans && reached[i] && strings.HasPrefix(text, prefix)
+		}
+		reached, next = next, reached
+	}
+	return reached[len(path)] || below && slices.Contains(reached, true)
+}
+
+// shapes returns the template as a path in which only another variable takes a variable.
+func (t template) shapes() []string {
+	shapes := make([]string, len(t.segments))
+	for i, s := range t.segments {
+		shapes[i] = s.shape
+	}
+	return shapes
+}
+
+// spanning returns the template with slashes allowed in the variable of segment i, if it has one.
+func (t template) spanning(i int) template {
+	if i >= len(t.segments) || t.segments[i].fixed() || t.segments[i].spans {
+		return t
+	}
+	t.segments = slices.Clone(t.segments)
+	t.segments[i] = parseSegment(strings.Replace(t.segments[i].written, "{", "{+", 1))
+	return t
+}
+
+// from writes the template from segment i on.
+func (t template) from(i int) string {
+	var b strings.Builder
+	for _, s := range t.segments[min(i, len(t.segments)):] {
+		b.WriteByte('/')
+		b.WriteString(s.written)
+	}
+	if b.Len() == 0 {
+		b.WriteByte('/')
+	}
+	return b.String() + t.suffix
+}
