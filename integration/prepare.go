@@ -113,7 +113,8 @@ const mostHints = 50
 // explainUnknown says why an input that the schema does not list is refused.
 func explainUnknown(tool *toolspec.Tool, inputs json.RawMessage, err error) error {
 	misfit, isMisfit := errors.AsType[*toolspec.InputError](err)
-	if !isMisfit {
+	namesUnknown := func(problem string) bool { return strings.HasPrefix(problem, "additionalProperties ") }
+	if !isMisfit || !slices.ContainsFunc(misfit.Problems, namesUnknown) {
 		return err
 	}
 	given, unreadable := validate.Read(inputs)
@@ -125,12 +126,7 @@ func explainUnknown(tool *toolspec.Tool, inputs json.RawMessage, err error) erro
 	for name := range schema.Get("properties").Members() {
 		known.Add(name)
 	}
-	explained := &toolspec.InputError{More: misfit.More}
-	for _, problem := range misfit.Problems {
-		if !strings.HasPrefix(problem, "additionalProperties ") {
-			explained.Problems = append(explained.Problems, problem)
-		}
-	}
+	explained := &toolspec.InputError{Problems: slices.DeleteFunc(misfit.Problems, namesUnknown), More: misfit.More}
 	for name := range given.Members() {
 		_, pinned := tool.Pinned[name]
 		shown := validate.ClipName(name)

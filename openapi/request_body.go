@@ -21,7 +21,7 @@ func (b *builder) fillBody() error {
 	if body == nil || whole.Kind() == document.Missing && b.fields == nil && !body.Required {
 		return nil
 	}
-	if whole.Kind() == document.Missing {
+	if whole.Kind() == document.Missing && (body.Rule != nil || body.Kind == toolspec.JSONBody) {
 		size := len("{}")
 		for _, f := range b.fields {
 			size += len(`"":,`) + len(f.Name) + f.node.Size()
