@@ -200,7 +200,7 @@ func TestLimits(t *testing.T) {
 		location, want string
 		limits         integration.Limits
 	}{
-		{"bomb.yaml", "size limit of 256 MiB, once its YAML aliases are expanded", integration.Limits{}},
+		{"bomb.yaml", "its YAML aliases expand to more than a quarter of the size limit of 256 MiB", integration.Limits{}},
 		{"bomb.yaml", "size limit of 100 bytes", integration.Limits{Bytes: 100}},
 		{"deep.json", "deep.json:1: past a limit: nested deeper than the nesting limit of 500", integration.Limits{}},
 		{"deep.yaml", "deep.yaml:1: past a limit: nested deeper than the nesting limit of 500", integration.Limits{}},

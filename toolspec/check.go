@@ -44,8 +44,8 @@ func NewChecker(schema json.RawMessage) (*Checker, error) {
 	return &Checker{schema: compiled}, nil
 }
 
-// Check returns an [*InputError] if value, which is JSON, does not fit. It also does so for a
-// value of more than 128 MiB, 128 levels, six million keys and values, or 100,000 keys in one object.
+// Check returns an [*InputError] if value, which is JSON, does not fit. It also does so
+// for a value past the limits on a call's inputs, such as 128 MiB or 128 levels of nesting.
 func (c *Checker) Check(value json.RawMessage) error {
 	return c.CheckContext(context.Background(), value)
 }

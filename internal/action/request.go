@@ -87,12 +87,12 @@ func (f *filler) parse(text string) Template {
 func (f *filler) text(t Template, literal, value wire.Escaper) string {
 	var b strings.Builder
 	for _, p := range t {
+		if !f.budget.Fits(b.Len()) {
+			break
+		}
 		piece := literal(p.Text)
 		if p.Input != "" {
 			piece = value(f.inputs.Get(p.Input).Spelled())
-		}
-		if !f.budget.Fits(b.Len() + len(piece)) {
-			break
 		}
 		if len(t) == 1 {
 			return piece
@@ -119,13 +119,15 @@ func (f *filler) header(header http.Header, name string, t Template) {
 	if input, only := t.Only(); only && !f.inputs.Get(input).Given() {
 		return
 	}
+	text := f.text(t, wire.Verbatim, wire.Verbatim)
+	if !f.budget.Spend(len(text)) {
+		return
+	}
 	for _, p := range t {
 		if p.Input != "" && !httpguts.ValidHeaderFieldValue(f.inputs.Get(p.Input).Spelled()) {
 			f.fail(wire.Misfit(p.Input, "a header cannot hold a line break or another control character"))
 		}
 	}
-	text := f.text(t, wire.Verbatim, wire.Verbatim)
-	f.budget.Spend(len(text))
 	header.Set(name, text)
 }
 

@@ -77,11 +77,11 @@ func (s *scanner) value(i, depth int) int {
 		return s.container(i, depth, Object, '}')
 	case c == '[':
 		return s.container(i, depth, Array, ']')
-	case bytes.HasPrefix(s.text[i:], []byte("true")):
+	case c == 't' && bytes.HasPrefix(s.text[i:], []byte("true")):
 		i += len("true")
-	case bytes.HasPrefix(s.text[i:], []byte("false")):
+	case c == 'f' && bytes.HasPrefix(s.text[i:], []byte("false")):
 		i += len("false")
-	case bytes.HasPrefix(s.text[i:], []byte("null")):
+	case c == 'n' && bytes.HasPrefix(s.text[i:], []byte("null")):
 		i, kind = i+len("null"), Null
 	default:
 		if i, kind = s.number(i), Number; i == invalid {

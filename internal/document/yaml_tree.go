@@ -16,6 +16,7 @@ type yamlTree struct {
 	disguised bool
 	text      strings.Builder
 	anchors   map[*yaml.Node]extent
+	aliased   int64 // the bytes that aliases add
 }
 
 // extent is the size of a node with its aliases expanded. The zero value marks
@@ -36,6 +37,12 @@ func (t *yamlTree) measure(n *yaml.Node) (extent, error) {
 		size := t.anchors[n.Alias]
 		if size.cells == 0 {
 			return size, t.fail(n, fmt.Errorf("the alias *%s stands inside its own anchor; use $ref for a recursive schema", n.Value))
+		}
+		// A few lines can ask for all of this memory, and the tools need room beside it.
+		t.aliased += size.bytes + size.cells*cellBytes
+		if t.aliased > t.limits.Bytes/4 {
+			return size, t.fail(n, fmt.Errorf("%w: its YAML aliases expand to more than a quarter of the size limit of %s",
+				ErrLimit, ByteSize(t.limits.Bytes)))
 		}
 		return size, nil
 	}

@@ -179,6 +179,7 @@ func TestValuesPastALimitAreRefusedByName(t *testing.T) {
 		{`{"a":` + nested("[", validate.MaxDepth, "", "]") + "}", "a: is nested deeper than the limit of 128 levels"},
 		{`{"a":{` + each(validate.MaxMembers, `"%":1`) + "}}", ""},
 		{`{"a":{` + each(validate.MaxMembers+1, `"%":1`) + "}}", "a: the object has more than the limit of 100000 keys"},
+		{"[" + strings.Repeat(`{"a":1,"b":1,"c":1,"d":1},`, validate.MaxKeys/4) + `{"a":1}]`, "the inputs hold more than the limit of 2000000 keys"},
 		{"[" + strings.Repeat("1,", validate.MaxValues) + "1]", "the inputs hold more than the limit of 6000000 keys and values"},
 	} {
 		if got := strings.Join(check(t, anything, c.value).Problems, ""); got != c.want {

@@ -121,7 +121,7 @@ func (r *run) equalItems(a, b document.Node) bool {
 }
 
 // stepsPerEntry is the cost of an entry in a large map.
-const stepsPerEntry = 8
+const stepsPerEntry = 12
 
 // firstRepeat returns the positions of the first item that equals an earlier one, and of that one.
 func (r *run) firstRepeat(list document.Node) (earlier, later int, found bool) {

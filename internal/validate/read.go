@@ -21,6 +21,8 @@ const (
 	MaxDepth = 128
 	// MaxValues counts keys too. It has room for a list of 10 MiB, however short its items.
 	MaxValues = 6_000_000
+	// MaxKeys is lower, since a key costs several times what a value does.
+	MaxKeys = 2_000_000
 	// MaxMembers is the number of keys in one object.
 	MaxMembers = 100_000
 	// longestNumber is enough to write any float64 in full.
@@ -48,6 +50,7 @@ func read(ctx context.Context, data []byte) (document.Node, int, error) {
 func admit(ctx context.Context, data []byte, maxDepth int) (int, error) {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(data))
 	count := 0
+	keys := 0
 	for count == 0 || dec.StackDepth() > 0 {
 		var err error
 		var scalar jsontext.Value
@@ -66,6 +69,12 @@ func admit(ctx context.Context, data []byte, maxDepth int) (int, error) {
 		}
 		if count > MaxValues {
 			return 0, fmt.Errorf("the inputs hold more than the limit of %d keys and values", MaxValues)
+		}
+		if kind, length := dec.StackIndex(dec.StackDepth()); kind == '{' && length%2 == 1 {
+			keys++
+		}
+		if keys > MaxKeys {
+			return 0, fmt.Errorf("the inputs hold more than the limit of %d keys", MaxKeys)
 		}
 		if err := admitToken(dec, scalar, maxDepth); err != nil {
 			return 0, err
