@@ -193,3 +193,19 @@ func TestATeamMadeAgainStartsEmpty(t *testing.T) {
 		refused(newcomer.InTeam(name).Calls(ctx, api.Filter{}))(t, api.Forbidden)
 	}
 }
+
+func TestACallDoesNotWaitForTheNextHolderOfAName(t *testing.T) {
+	l, administrator := withBob(t)
+	l.connect(l.ann, "ann")
+	anns := must(l.post(l.ann, "her own"))(t)
+	planted := must(l.post(administrator, "planted"))(t)
+
+	bob := l.invite(l.ann, "bob")
+	l.connect(bob, "bob")
+	testkit.Equal(t, l.get(planted.ID).State, api.Void)
+
+	left := must(l.post(bob, "left behind"))(t)
+	must(l.ann.RemovePerson(t.Context(), "bob"))(t)
+	testkit.Equal(t, l.get(left.ID).State, api.Void)
+	testkit.Equal(t, l.get(anns.ID).State, api.Waiting)
+}

@@ -76,6 +76,10 @@ func (s *server) removePerson(ctx context.Context, r request) (*api.RemovedPerso
 		if err != nil {
 			return err
 		}
+		why := person.Name + " was removed while it waited"
+		if err := s.gate.VoidCallsWithAccountOf(ctx, tx, person.Name, why); err != nil {
+			return err
+		}
 		if _, err := tx.DropConnectionsOf(ctx, person.Name, s.Now()); err != nil {
 			return err
 		}

@@ -14,7 +14,8 @@ import (
 // such a link first takes the person's identity from all who hold it. That way an administrator cannot
 // act as a person without signing them out, and loses the identity when the person next signs in.
 func (s *server) signIn(ctx context.Context, _ request, asked api.SignIn) (*api.SignedIn, error) {
-	spent := api.Errorf(api.Unauthorized, "the sign-in link is wrong, or was used already, or has expired; ask for a new one")
+	spent := api.Errorf(api.Unauthorized,
+		"the sign-in link is wrong, or was used already, or has expired; ask for a new one")
 	// A wrong code, which anyone can send, never takes the writers' turn.
 	link, err := bearer(ctx, s.Store, asked.Code, s.Now())
 	if errors.Is(err, store.ErrNotFound) || err == nil && link.Kind != api.LinkToken {
@@ -23,7 +24,13 @@ func (s *server) signIn(ctx context.Context, _ request, asked api.SignIn) (*api.
 	if err != nil {
 		return nil, err
 	}
-	next := api.Token{Kind: api.APIToken, Team: link.Team, Person: link.Person, Scopes: link.Scopes, MadeWith: link.MadeWith}
+	next := api.Token{
+		Kind:     api.APIToken,
+		Team:     link.Team,
+		Person:   link.Person,
+		Scopes:   link.Scopes,
+		MadeWith: link.MadeWith,
+	}
 	if !asked.API {
 		next.Kind = api.SessionToken
 		next.ExpiresAt = s.Now().Add(sessionLife)
@@ -66,7 +73,8 @@ func (s *server) signIn(ctx context.Context, _ request, asked api.SignIn) (*api.
 	return signedIn, nil
 }
 
-// takeOver ends the tokens of a link's person, of which there are live, and drops their own accounts.
+// takeOver ends the tokens of a link's person, and drops their own accounts with the calls that wait to use
+// them. live counts those tokens.
 func (s *server) takeOver(ctx context.Context, tx *store.Store, link *store.Bearer, live int) error {
 	if err := tx.RetireTokensOf(ctx, link.Person, s.Now()); err != nil {
 		return err
@@ -76,6 +84,10 @@ func (s *server) takeOver(ctx context.Context, tx *store.Store, link *store.Bear
 		if err := s.recordSignIn(ctx, tx, link, note); err != nil {
 			return err
 		}
+	}
+	why := link.Person + " signed in with a link that someone else made while it waited"
+	if err := s.gate.VoidCallsWithAccountOf(ctx, tx, link.Person, why); err != nil {
+		return err
 	}
 	dropped, err := tx.DropConnectionsOf(ctx, link.Person, s.Now())
 	if err != nil {
