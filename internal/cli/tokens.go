@@ -16,7 +16,11 @@ func tokensCommand(streams Streams) *cobra.Command {
 		createTokenCommand(streams),
 		&cobra.Command{Use: "redeem LINK", Short: "Trade a sign-in link for a token, and print it", Args: oneArgument("LINK"), RunE: running(redeem)},
 		onWorkspace(&cobra.Command{Use: "list", Short: "List your tokens, sessions and links or, with admin, the team's", Args: cobra.NoArgs}, streams, listTokens),
-		onWorkspace(&cobra.Command{Use: "revoke ID", Short: "End a token, and every token, link and run that came from it", Args: oneArgument("ID")}, streams, func(v *view) error {
+		onWorkspace(&cobra.Command{
+			Use:   "revoke ID",
+			Short: "End a token, and every token, link and run that came from it",
+			Args:  oneArgument("ID"),
+		}, streams, func(v *view) error {
 			return showRemoved(v, "the token", v.RevokeToken(v.ctx, v.args[0]))
 		}))
 }
@@ -76,7 +80,8 @@ func redeem(cmd *cobra.Command, args []string) error {
 	}
 	if signedIn.Kept > 0 && signedIn.Person != api.Owner {
 		note(streams.Err, yellow, fmt.Sprintf("%s's own token %s made this link, and still works. If that token is not "+
-			"yours, someone else can act as you: ask an administrator for a new link.", signedIn.Person, signedIn.MadeWith))
+			"yours, someone else can act as you: ask an administrator for a new link.",
+			signedIn.Person, signedIn.MadeWith))
 	}
 	warnUnrevoked(streams.Err, signedIn.Unrevoked)
 	return printToken(streams, &signedIn.Token, nil)

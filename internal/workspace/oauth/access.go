@@ -159,11 +159,9 @@ func (a *Access) storeRenewed(ctx context.Context, c *store.Connection, g, fresh
 		return err
 	}
 	if !stored {
-		// Whoever dropped the connection revoked the tokens from before this renewal. A failure
-		// to revoke the new ones goes to the team's changes.
-		k.discard(ctx, c)
+		// Whoever dropped the connection revoked only the tokens from before this renewal.
 		c.Ended = "it was removed while its token was being renewed"
-		return &missingError{Account: a.Account, Lapsed: c.Ended}
+		return errors.Join(&missingError{Account: a.Account, Lapsed: c.Ended}, k.discard(ctx, c))
 	}
 	*g = *fresh
 	c.Renewals++

@@ -53,19 +53,24 @@ func (k *Keeper) RevokeDue(ctx context.Context) error {
 	return err
 }
 
-// discard revokes a grant that was issued for a connection, and could not be stored in it.
-func (k *Keeper) discard(ctx context.Context, c *store.Connection) []api.Unrevoked {
-	r := &store.Revocation{ID: rand.Text(), Account: c.Account, Target: c.Target, Sealed: c.Sealed}
-	if err := k.Store.AddRevocation(ctx, r, k.Now()); err != nil {
-		lost := notTried(c.Account)
-		lost.Next = api.RevokeRefused
-		return []api.Unrevoked{lost}
+// discard revokes a grant that was issued for a connection, and could not be stored in it. A failure to
+// revoke it goes to the team's changes, and the error is the database's.
+func (k *Keeper) discard(ctx context.Context, c *store.Connection) error {
+	r := store.Revocation{ID: rand.Text(), Account: c.Account, Target: c.Target, Sealed: c.Sealed}
+	if err := k.Store.AddRevocation(ctx, &r, k.Now()); err != nil {
+		return err
 	}
-	return k.RevokeDropped(ctx, c.Account)
+	_, err := k.revokeAll(ctx, []store.Revocation{r})
+	return err
 }
 
 func notTried(a store.Account) api.Unrevoked {
-	return api.Unrevoked{Integration: a.Integration, Holder: a.Holder, Problem: errDatabase.Error(), Next: api.RevokeRetry}
+	return api.Unrevoked{
+		Integration: a.Integration,
+		Holder:      a.Holder,
+		Problem:     errDatabase.Error(),
+		Next:        api.RevokeRetry,
+	}
 }
 
 // revokeAll gives the authorization servers stepLimit in all, however many grants there are.

@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -62,8 +63,7 @@ func (k *Keeper) Finish(ctx context.Context, f Finishing) (store.Account, []api.
 		return tx.PutConnection(ctx, c)
 	})
 	if err != nil {
-		k.discard(ctx, c) // A failure to revoke it goes to the team's changes.
-		return c.Account, nil, err
+		return c.Account, nil, cmp.Or(k.discard(ctx, c), err)
 	}
 
 	unrevoked := k.RevokeDropped(ctx, c.Account)

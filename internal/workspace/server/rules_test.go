@@ -134,7 +134,7 @@ func TestALinkThatAnotherMadeDoesNotLeadToAPersonsAccounts(t *testing.T) {
 	testkit.Equal(t, l.state(bob), api.Connected)
 
 	asBob := l.as(must(l.ann.Redeem(ctx, link.Value))(t).Value)
-	testkit.Holds(t, outcome(asBob.Approve(ctx, held.ID, api.Approval{})), "spotlight connect acme")
+	testkit.Holds(t, outcome(asBob.Approve(ctx, held.ID, api.Approval{})), "it is void")
 	testkit.Equal(t, len(l.acme.Requests("tools/call")), 0)
 }
 

@@ -104,7 +104,8 @@ func (s *Store) DropConnectionsTo(ctx context.Context, team, integration string,
 
 // dropStrayConnections drops those that were made for somewhere that an integration no longer points.
 func (s *Store) dropStrayConnections(ctx context.Context, team string, i *Integration) error {
-	_, err := s.dropConnections(ctx, i.AppliedAt, `team = $1 AND integration = $2 AND target <> $3`, team, i.ID, i.Target())
+	_, err := s.dropConnections(ctx, i.AppliedAt, `team = $1 AND integration = $2 AND target <> $3`,
+		team, i.ID, i.Target())
 	return err
 }
 
@@ -121,7 +122,8 @@ func (s *Store) ClaimRenewal(ctx context.Context, c *Connection, now, until time
 
 // Renewed stores c's new grant, and gives up the lease. It reports false if c has been dropped or revoked.
 func (s *Store) Renewed(ctx context.Context, c *Connection) (bool, error) {
-	return s.changeConnection(ctx, c, `sealed = $5, renewals = renewals + 1, renewing_until = 0, ended = ''`, ``, c.Sealed)
+	const set = `sealed = $5, renewals = renewals + 1, renewing_until = 0, ended = ''`
+	return s.changeConnection(ctx, c, set, ``, c.Sealed)
 }
 
 // Revoked stores c.Ended and c.Sealed, for a connection whose grant has been revoked. It changes nothing if
