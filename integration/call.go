@@ -4,10 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"maps"
-	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -19,7 +16,7 @@ type Call struct {
 	Inputs json.RawMessage `json:"inputs"`
 	// Because is why the call waits for a person. It is empty for one that runs without asking.
 	Because string `json:"because,omitempty"`
-	// Request is what will be sent.
+	// Request is what will be sent. [Send] refuses a call that shows any other.
 	Request Request `json:"request"`
 	// Digest stands for the inputs and for what the tool does with them. An
 	// approval is of one digest.
@@ -30,31 +27,6 @@ type Call struct {
 	Overlaps []string `json:"overlaps,omitempty"`
 
 	prepared *prepared // absent from a call that was stored
-}
-
-// Request shows what a call sends, before credentials are added.
-type Request struct {
-	// Method and URL are empty for an action that the embedding program supplies.
-	Method string      `json:"method,omitempty"`
-	URL    string      `json:"url,omitempty"`
-	Header http.Header `json:"header,omitempty"`
-	// Body gives each file as its size and hash.
-	Body string `json:"body,omitempty"`
-	// Auth lists the credentials that are added last: secret.NAME, or oauth2.
-	Auth []string `json:"auth,omitempty"`
-}
-
-// String lays the request out as HTTP does. It holds the caller's text, which a
-// terminal or a page must escape.
-func (r Request) String() string {
-	lines := []string{strings.TrimSpace(r.Method + " " + r.URL)}
-	for _, name := range slices.Sorted(maps.Keys(r.Header)) {
-		lines = append(lines, name+": "+strings.Join(r.Header[name], ", "))
-	}
-	if r.Body != "" {
-		lines = append(lines, "", r.Body)
-	}
-	return strings.TrimLeft(strings.Join(lines, "\n"), "\n")
 }
 
 // Prepare checks a call to the tool with that name or ID, and sends nothing.
@@ -72,19 +44,15 @@ func PrepareContext(ctx context.Context, set *toolspec.Set, tool string, inputs 
 	if err != nil {
 		return nil, err
 	}
-	call := &Call{Tool: p.tool.ID, Inputs: bytes.Clone(p.inputs), Digest: p.digest, prepared: p}
-	call.Request = Request{Method: p.request.Method, Header: p.request.Header.Clone(), Body: p.request.Shown}
-	if p.request.URL != nil {
-		call.Request.URL = p.request.URL.String()
-	}
-	call.Because = p.because
-	call.Overlaps = slices.Clone(p.overlaps)
-	if auth := p.tool.Auth; auth != nil {
-		if call.Request.Auth = slices.Clone(auth.Secrets); auth.OAuth2 != nil {
-			call.Request.Auth = append(call.Request.Auth, "oauth2")
-		}
-	}
-	return call, nil
+	return &Call{
+		Tool:     p.tool.ID,
+		Inputs:   bytes.Clone(p.inputs),
+		Because:  p.because,
+		Request:  p.shown(),
+		Digest:   p.digest,
+		Overlaps: slices.Clone(p.overlaps),
+		prepared: p,
+	}, nil
 }
 
 // against prepares the call again, from its tool and inputs alone, so that a

@@ -23,7 +23,7 @@ var (
 	ErrWaits = errors.New("the call waits for a person's approval")
 	// ErrChanged marks a call that was not sent, because it is not what was prepared.
 	ErrChanged = errors.New("the tool or the inputs have changed since the call was prepared")
-	// ErrUnknown marks a write that was sent and whose answer was lost. It may have happened.
+	// ErrUnknown marks a write that may have happened: its answer was lost, or does not tell.
 	ErrUnknown = errors.New("the outcome is unknown")
 )
 

@@ -72,11 +72,31 @@ func (o *Options) callKeys(ctx context.Context, set *toolspec.Set, p *prepared) 
 	if auth.OAuth2 == nil {
 		return k, nil
 	}
-	// An OpenAPI operation's host may be one that only the description names.
-	if origin, err := url.Parse(set.TokenOrigin); p.tool.HTTP != nil && (err != nil || !egress.SameOrigin(origin, u)) {
-		return k, fmt.Errorf("%w: the OAuth token goes only to the origin of baseUrl or url, and this call goes to %s", ErrNotAllowed, u.Host)
+	if err := checkTokenOrigin(set, p.tool, u); err != nil {
+		return k, err
 	}
 	return k, o.addToken(ctx, &k)
+}
+
+// checkTokenOrigin keeps the OAuth token from any origin but the one that it was made for. An OpenAPI
+// operation's host may be one that only the description names, and an action can name any.
+func checkTokenOrigin(set *toolspec.Set, tool *toolspec.Tool, to *url.URL) error {
+	audience := set.Audience
+	switch {
+	case tool.HTTP != nil:
+		audience = set.TokenOrigin
+	case tool.Action == nil && audience == "":
+		audience = tool.Endpoint() // the definition's own url
+	}
+	origin, err := url.Parse(audience)
+	if err != nil || origin.Host == "" {
+		return fmt.Errorf("%w: the OAuth token goes only to the origin of baseUrl or url, and neither is set", ErrNotAllowed)
+	}
+	if !egress.SameOrigin(origin, to) {
+		return fmt.Errorf("%w: the OAuth token goes only to the origin that it is for, %s://%s, and this call goes to %s://%s",
+			ErrNotAllowed, origin.Scheme, origin.Host, to.Scheme, to.Host)
+	}
+	return nil
 }
 
 func (o *Options) addToken(ctx context.Context, k *keys) error {

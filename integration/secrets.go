@@ -2,6 +2,7 @@ package integration
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -15,7 +16,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/redact"
 )
 
-// Secret is a credential, with the hosts that it may go to.
+// Secret is a credential, with the hosts that it may go to. Printed, logged or written as JSON, its value reads [secret].
 type Secret struct {
 	Value    string
 	Bindings []Binding
@@ -43,10 +44,19 @@ func (Secret) String() string { return redact.Mask }
 // GoString keeps the value out of logs.
 func (Secret) GoString() string { return redact.Mask }
 
+// MarshalJSON keeps the value out of logs that are written as JSON, however deep in a value the secret is.
+func (s Secret) MarshalJSON() ([]byte, error) {
+	type fields Secret // without this method
+	return json.Marshal(fields{Value: redact.Mask, Bindings: s.Bindings})
+}
+
 // Check reports why a secret could not be sent. It never quotes the value.
 func (s Secret) Check() error {
 	if strings.TrimSpace(s.Value) == "" {
 		return errors.New("the value is empty")
+	}
+	if s.Value == redact.Mask {
+		return errors.New("the value is " + redact.Mask + ", which is how a secret is printed and written as JSON; store its Value itself")
 	}
 	if len(s.Bindings) == 0 {
 		return errors.New("it is bound to no host")

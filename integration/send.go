@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/graphql"
@@ -27,6 +28,7 @@ import (
 // one approval leads to one Send is the host's part.
 //
 // When the API refuses, the error is an [*APIError], and the answer is returned too.
+// If a write may have happened in spite of that, as after a 500, the error is also [ErrUnknown].
 func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*Answer, error) {
 	p, err := call.against(ctx, set)
 	switch {
@@ -34,6 +36,8 @@ func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*An
 		return nil, fmt.Errorf("%w: %w", ErrChanged, err)
 	case p.digest != call.Digest:
 		return nil, ErrChanged
+	case !call.Request.empty() && !call.Request.sameAs(p.shown()):
+		return nil, fmt.Errorf("%w: the request that the call shows is not the one that it would send", ErrChanged)
 	}
 	waits := p.because != "" || call.Because != ""
 	if waits && opts.Approved != p.digest {
@@ -65,6 +69,7 @@ func (p *prepared) send(ctx context.Context, set *toolspec.Set, once bool, opts 
 	config := opts.egress()
 	config.Origin, config.Credentials, config.Leaks = p.request.URL, k.credentials, s.redactor.Finds
 	config.Once, config.MaxAnswer = s.once, limits.Answer
+	config.Progress = opts.Progress
 	send := s.sendHTTP
 	if p.tool.MCP != nil { // its handshake may be repeated, and it guards the call itself
 		config.Once, config.Header, send = false, p.request.Header, s.sendMCP
@@ -95,6 +100,9 @@ func (s *sender) runAction(ctx context.Context, run Action) (*Answer, error) {
 	if answer == nil && err == nil {
 		answer = &Answer{}
 	}
+	if refusal, ok := errors.AsType[*APIError](err); ok && refusal.Answer != nil {
+		err = s.doubt(err, refusal.Answer.Status)
+	}
 	return answer, err
 }
 
@@ -105,7 +113,7 @@ func (s *sender) sendMCP(ctx context.Context) (*Answer, error) {
 	}
 	answer := &Answer{ContentType: result.ContentType, Body: result.Body}
 	if answer.redact(s.redactor); result.IsError {
-		return answer, refused(answer, "the tool failed")
+		return answer, s.doubt(refused(answer, "the tool failed"), result.Status)
 	}
 	return answer, nil
 }
@@ -116,18 +124,36 @@ func (s *sender) sendHTTP(ctx context.Context) (*Answer, error) {
 		return nil, err
 	}
 	answer.redact(s.redactor)
-	status := fmt.Sprintf("the API answered %d %s", answer.Status, http.StatusText(answer.Status))
-	switch location := answer.Header.Get("Location"); {
-	case answer.Status/100 == 3 && location != "" && s.once:
-		return answer, refused(answer, status+", a redirect to "+location+" that is not followed, since it would send the call again")
-	case answer.Status/100 != 2:
-		return answer, refused(answer, status)
-	case s.tool.GraphQL != nil:
+	if answer.Status/100 != 2 {
+		lead := strings.TrimSpace(fmt.Sprintf("the API answered %d %s", answer.Status, http.StatusText(answer.Status)))
+		if location := answer.Header.Get("Location"); answer.Status/100 == 3 && location != "" && s.once {
+			lead += ", a redirect to " + location + " that is not followed, since it would send the call again"
+		}
+		return answer, s.doubt(refused(answer, lead), answer.Status)
+	}
+	if s.tool.GraphQL != nil {
 		if err := graphql.Failure(s.tool.GraphQL, answer.Body); err != nil {
 			return answer, &APIError{answer, err.Error()}
 		}
 	}
 	return answer, nil
+}
+
+// doubt marks the refusal of a write as unknown, if its status does not show that nothing happened.
+func (s *sender) doubt(refusal error, status int) error {
+	if s.once && egress.MayHaveActed(status) {
+		return s.unknown(refusal)
+	}
+	return refusal
+}
+
+// unknown returns the error for a write that may have happened.
+func (s *sender) unknown(cause error) error {
+	place := "the API"
+	if s.request.URL != nil {
+		place = s.request.URL.Host
+	}
+	return fmt.Errorf("%w: %w; check at %s before trying again", ErrUnknown, cause, place)
 }
 
 const (
@@ -206,7 +232,7 @@ func (s *sender) lost(ctx context.Context, err error, maybeSent bool) error {
 		err = fmt.Errorf("%w: %w", ErrLimit, err)
 	}
 	if s.once && maybeSent {
-		return fmt.Errorf("%w: %w; check at %s before trying again", ErrUnknown, err, s.request.URL.Host)
+		return s.unknown(err)
 	}
 	return fmt.Errorf("the call to %s failed: %w", s.request.URL.Host, err)
 }

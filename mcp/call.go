@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
 	"github.com/spotlight-tools/spotlight/internal/egress"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -23,6 +25,8 @@ type Result struct {
 	Body []byte
 	// IsError says that the tool failed, or that the server refused the call.
 	IsError bool
+	// Status is the HTTP status of a refusal. JSON-RPC's internal error counts as 500.
+	Status int
 }
 
 const (
@@ -62,7 +66,7 @@ func Call(ctx context.Context, client *http.Client, binding *toolspec.MCP, argum
 	switch {
 	case err == nil:
 		return result, true, nil
-	case call.sent && errors.As(err, &refused) && refused.final():
+	case call.sent && errors.As(err, &refused) && !refused.aside:
 		return refused.result(), true, nil
 	}
 	return nil, call.sent, fmt.Errorf("%s: %w", egress.Shown(u), err)
@@ -125,16 +129,6 @@ func (a *answer) result(written json.RawMessage) *Result {
 	return &Result{ContentType: textType, Body: []byte(strings.Join(texts, "\n")), IsError: a.IsError}
 }
 
-// final reports whether the refusal shows that the call failed. A gateway that
-// gave up waiting cannot know, and a redirect to a GET may follow a success.
-func (r *refusal) final() bool {
-	switch r.status {
-	case http.StatusBadGateway, http.StatusGatewayTimeout, http.StatusFound, http.StatusSeeOther, 520, 524: // the last two are Cloudflare's
-		return false
-	}
-	return !r.aside
-}
-
 func (r *refusal) result() *Result {
 	text := r.Error()
 	switch {
@@ -143,5 +137,9 @@ func (r *refusal) result() *Result {
 	case r.rpc == nil && len(r.body) > 0:
 		text += "\n" + strings.ToValidUTF8(string(r.body), "\ufffd")
 	}
-	return &Result{ContentType: textType, Body: []byte(text), IsError: true}
+	result := &Result{ContentType: textType, Body: []byte(text), IsError: true, Status: r.status}
+	if r.status == 0 && r.rpc.Code == jsonrpc.CodeInternalError {
+		result.Status = http.StatusInternalServerError
+	}
+	return result
 }

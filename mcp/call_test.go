@@ -81,7 +81,7 @@ func TestACallIsRepeatedOnlyWhereThatIsAllowed(t *testing.T) {
 		"the same, said with a 400": {status(400), "failed: the server answered 400", "done: ok"},
 		"a 401":                     {status(401), "failed: the server answered 401 Unauthorized; connect", "failed"},
 		"a busy server":             {status(429), "failed: the server answered 429 Too Many Requests\nno", "failed"},
-		"a gateway that gave up":    {status(504), "unknown", "unknown"},
+		"a gateway that gave up":    {status(504), "failed: the server answered 504", "failed"},
 		"a JSON-RPC error":          {func(r request) { r.send(`"error":{"code":-32602,"message":"no such tool"}`) }, `failed: the server answered with an error: "no such tool"`, "failed"},
 		"a dropped connection":      {request.drop, "unknown", "unknown"},
 		"a stream that ends early":  {stream(": wait\n\n"), "unknown", "unknown"},

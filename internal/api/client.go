@@ -174,6 +174,8 @@ func read[Out any](c *Client, method string, resp *http.Response, err error) (ou
 		return out, nil
 	case Unmarshal(body, &problem) == nil && problem.Code != "" && problem.Detail != "":
 		return out, &problem
+	case method != http.MethodGet && resp.StatusCode >= http.StatusInternalServerError:
+		return out, fmt.Errorf("a gateway before %s answered %s, so whether the workspace acted is unknown", c.base, resp.Status)
 	}
 	return out, fmt.Errorf("%s answered %s, and not as a Spotlight workspace does", c.base, resp.Status)
 }

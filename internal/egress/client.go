@@ -23,6 +23,8 @@ type Config struct {
 	Redirects int
 	// MaxAnswer, if set, is the most bytes of one answer.
 	MaxAnswer int64
+	// Progress, if set with MaxAnswer, is told how many bytes of each answer have arrived.
+	Progress func(url string, read, total int64)
 	// Once says that no request may be sent twice, by net/http or by a redirect.
 	Once bool
 
@@ -118,7 +120,11 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		g.Refused(resp)
 	}
 	if g.MaxAnswer > 0 && resp.Body != nil {
-		resp.Body = &capped{resp.Body, g.MaxAnswer, g.MaxAnswer}
+		body := &capped{ReadCloser: resp.Body, limit: g.MaxAnswer}
+		if g.Progress != nil {
+			body.progress = func(read int64) { g.Progress(Shown(req.URL), read, resp.ContentLength) }
+		}
+		resp.Body = body
 	}
 	return resp, nil
 }
@@ -169,13 +175,18 @@ func (g *guard) CloseIdleConnections() { g.own.Close() }
 // capped fails a read past the limit, where io.LimitReader would end it quietly.
 type capped struct {
 	io.ReadCloser
-	left, limit int64
+	read, limit int64
+	progress    func(read int64)
 }
 
 func (c *capped) Read(p []byte) (int, error) {
 	n, err := c.ReadCloser.Read(p)
-	if c.left -= int64(n); c.left < 0 {
+	c.read += int64(n)
+	if c.read > c.limit {
 		return 0, fmt.Errorf("%w of %d bytes", ErrTooLarge, c.limit)
+	}
+	if c.progress != nil && n > 0 {
+		c.progress(c.read)
 	}
 	return n, err
 }

@@ -45,3 +45,20 @@ type StatusError struct{ Status int }
 func (e *StatusError) Error() string {
 	return fmt.Sprintf("the server answered %d %s", e.Status, http.StatusText(e.Status))
 }
+
+// MayHaveActed reports whether a write that got this status, which is outside 2xx, may have happened all the same.
+//
+// A server can fail after it has committed, and a gateway that gave up waiting cannot know. A redirect
+// to a GET is how many servers answer a success. Only 307 and 308 ask for the write to be made elsewhere.
+func MayHaveActed(status int) bool {
+	switch status {
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther:
+		return true
+	case http.StatusNotImplemented, http.StatusServiceUnavailable, http.StatusHTTPVersionNotSupported,
+		http.StatusNetworkAuthenticationRequired:
+		return false // these say that the request was not taken on
+	case 521, 523, 525, 526:
+		return false // Cloudflare could not reach the server
+	}
+	return status >= http.StatusInternalServerError
+}

@@ -27,6 +27,7 @@ func (c *compiled) share(from *toolspec.Set) *toolspec.Set {
 	c.calls++
 	set := *c.empty
 	set.Integration, set.Name, set.Connection, set.TokenOrigin = from.Integration, from.Name, from.Connection, from.TokenOrigin
+	set.Audience = from.Audience
 	set.Described, set.Types, set.Tools = from.Described, from.Types, from.Tools
 	return &set
 }
