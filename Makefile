@@ -49,6 +49,7 @@ lint:
 interop: build interop/_node/node_modules
 	go test -tags interop -count 1 ./interop
 	$(CHECK) cases
+	$(CHECK) reports '^safety'
 	$(CHECK) corpus
 	$(CHECK) search
 

@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -52,7 +53,7 @@ type Call struct {
 	// that person once they have, if they do not approve for the team and the call needs that too.
 	PutTo    string `json:"putTo,omitempty"`
 	AgreedBy string `json:"agreedBy,omitempty"`
-	// Inputs are those that ran, or will. In a list, long strings are shortened.
+	// Inputs are those that ran, or will. A list gives them shortened, and with credentials masked.
 	Inputs json.RawMessage `json:"inputs,omitzero"`
 	// Size is how many bytes the whole inputs take.
 	Size int `json:"size,omitzero"`
@@ -125,6 +126,20 @@ type Dismissal struct {
 
 // Me stands for the caller in a [Filter]. It is no one's name.
 const Me = "@me"
+
+// LargestPage is the most calls that one request lists.
+const LargestPage = 1000
+
+// RequestTool is the Tool in the journal of a request that was refused before it was read. No integration can have that ID.
+const RequestTool = "run.request"
+
+// Size writes a limit on bytes for people.
+func Size(bytes int64) string {
+	if bytes%(1<<20) == 0 {
+		return fmt.Sprintf("%d MiB", bytes>>20)
+	}
+	return fmt.Sprintf("%d bytes", bytes)
+}
 
 // Filter picks calls, the newest first. A zero field picks all.
 type Filter struct {

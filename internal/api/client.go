@@ -2,10 +2,12 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -101,13 +103,26 @@ func (c *Client) Preview(ctx context.Context, call NewCall) (*Preview, error) {
 	return send[*Preview](ctx, c, http.MethodPost, "/previews", call)
 }
 
-// Calls reads the journal.
+// Calls reads the journal, in as many pages as that takes.
 func (c *Client) Calls(ctx context.Context, filter Filter) ([]Call, error) {
-	return get[[]Call](ctx, c, "/calls?"+filter.query())
+	calls := []Call{}
+	wanted := cmp.Or(filter.Limit, math.MaxInt)
+	for {
+		filter.Limit = min(LargestPage, wanted-len(calls))
+		page, err := get[[]Call](ctx, c, "/calls?"+filter.query())
+		if err != nil {
+			return nil, err
+		}
+		calls = append(calls, page...)
+		if len(page) < filter.Limit || len(calls) >= wanted {
+			return calls, nil
+		}
+		filter.Before = page[len(page)-1].ID
+	}
 }
 
 // Await returns a call when it has ended, or as it is after patience. The
-// workspace may give up sooner.
+// workspace may give up sooner. Only with no patience does it give large inputs whole.
 func (c *Client) Await(ctx context.Context, id string, patience time.Duration) (*Call, error) {
 	return get[*Call](ctx, c, "/calls/"+segment(id)+"?wait="+url.QueryEscape(patience.String()))
 }

@@ -45,7 +45,7 @@ type Member struct {
 	Value json.RawMessage
 }
 
-// ParseObject reads an object. Nothing at all is an empty one.
+// ParseObject reads an object, whose values are parts of data. Nothing at all is an empty one.
 func ParseObject(data []byte) (Object, error) {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(data))
 	first, err := dec.ReadToken()
@@ -62,7 +62,8 @@ func ParseObject(data []byte) (Object, error) {
 			o = append(o, Member{Name: name.String()})
 			var value jsontext.Value
 			value, err = dec.ReadValue()
-			o[len(o)-1].Value = bytes.Clone(value)
+			end := int(dec.InputOffset())
+			o[len(o)-1].Value = data[end-len(value) : end : end]
 		}
 	}
 	if err == nil {

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"bytes"
+	"io"
 	"net/http"
 	"strings"
 )
@@ -28,4 +30,11 @@ func Respond(w http.ResponseWriter, body []byte, err error) int {
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // the caller has gone
 	return status
+}
+
+// ReadBody reads a body into one buffer of its stated length, which is -1 if it is not known.
+func ReadBody(body io.Reader, length int64) ([]byte, error) {
+	buffer := bytes.NewBuffer(make([]byte, 0, max(length, 0)+bytes.MinRead))
+	_, err := buffer.ReadFrom(body)
+	return buffer.Bytes(), err
 }

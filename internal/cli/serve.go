@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -74,11 +75,12 @@ The first start prints the owner's sign-in link. The log goes to standard error.
 	flags.BoolVar(&service.Proxy, "proxy-from-environment", false, "honour HTTPS_PROXY, HTTP_PROXY and NO_PROXY")
 	flags.Uint16Var(&maxBody, "max-body", server.DefaultMaxBody>>20, "the largest request in `MiB`; an apply may be 16 times that")
 	flags.IntVar(&service.MaxWaiting, "max-waiting", server.DefaultMaxWaiting, "let at most `N` calls wait in a team")
-	flags.IntVar(&service.MaxWaitingInRun, "max-waiting-in-run", server.DefaultMaxWaitingInRun, "let at most `N` calls of one run wait")
+	flags.IntVar(&service.MaxWaitingInRun, "max-waiting-in-run", server.DefaultMaxWaitingInRun, "let at most `N` calls of one run or token wait")
 	flags.DurationVar(&service.Relist, "relist", server.DefaultRelist, "list each MCP server's tools again after this `TIME`, or never for 0")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 
 	cmd.AddCommand(
+		acceptKeyCommand(&service),
 		onDatabase(&cobra.Command{Use: "link [PERSON]", Short: "Print a new sign-in link, as the server's account", Args: cobra.MaximumNArgs(1)},
 			&service, func(cmd *cobra.Command, owner *api.Client, args []string) (string, error) {
 				link, err := owner.Link(cmd.Context(), append(args, api.Owner)[0])
@@ -99,6 +101,33 @@ The first start prints the owner's sign-in link. The log goes to standard error.
 				return token.Value, nil
 			}))
 	return cmd
+}
+
+func acceptKeyCommand(service *workspace.Service) *cobra.Command {
+	return &cobra.Command{
+		Use:   "accept-key",
+		Short: "Go on under a new key, when the workspace's own is lost",
+		Long: `Make the key in SPOTLIGHT_KEY, or the key file, the workspace's own. With neither,
+a new key file is made. Stop every server first.
+
+Nothing is removed, but what the lost key sealed cannot be read: secrets,
+connected accounts, hooks, definitions, and the inputs and answers of calls.
+If the old key is found, run this again with it.`,
+		Args: cobra.NoArgs,
+		RunE: running(func(cmd *cobra.Command, _ []string) error {
+			unreadable, err := workspace.FromEnvironment().AcceptKey(cmd.Context(), service.Database)
+			if err != nil {
+				return err
+			}
+			text := "The workspace now opens under this key.\n"
+			if len(unreadable) > 0 {
+				text += "Set these secrets again: " + strings.Join(unreadable, ", ") + ".\n"
+			}
+			text += "If it is a new key, apply each source, set each hook and connect each account again, and dismiss the calls that wait.\n"
+			_, err = fmt.Fprint(cmd.OutOrStdout(), text)
+			return err
+		}),
+	}
 }
 
 // onDatabase has cmd print a line that it gets as the owner of a server's database.

@@ -23,7 +23,7 @@ func serve(ctx context.Context, listener net.Listener, config server.Config) err
 	config.Stopping = ctx.Done()
 	front := &door{next: server.New(config), open: ctx}
 	web := &http.Server{
-		Handler: site(front), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		Handler: server.Limit(config, site(front)), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	failed := make(chan error, 1)

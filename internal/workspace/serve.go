@@ -45,6 +45,8 @@ type Service struct {
 	Ready func(url, link string)
 }
 
+var errSharedKey = errors.New("with --database, set SPOTLIGHT_KEY, the same on every server; make one with: openssl rand -base64 32")
+
 // Serve runs a server until ctx ends, and then lets the writes in flight finish.
 func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 	listener, base, err := service.listen(ctx)
@@ -53,16 +55,13 @@ func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 	}
 	defer func() { _ = listener.Close() }() // serving closes it, if that is reached
 	if service.Database != "" && s.Key == "" {
-		return errors.New("with --database, set SPOTLIGHT_KEY, the same on every server; make one with: openssl rand -base64 32")
+		return errSharedKey
 	}
-	config, err := s.open(ctx, service.Database)
+	config, err := s.unlock(ctx, service.Database)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, config.Store.Close()) }()
-	if _, err := config.Vault.Seal(nil); err != nil { // a bad key is best known now
-		return err
-	}
 	config.Store.KeepWarm()
 	config.URL = base
 	pool := &integration.Pool{}
@@ -128,10 +127,7 @@ func (s Service) listen(ctx context.Context) (listener net.Listener, base string
 // Administer returns a client that is the owner of a server's database, for one who has lost every token.
 // Unless Team is set, it acts in that person's team.
 func (s Settings) Administer(ctx context.Context, database, person string) (client *api.Client, done func() error, err error) {
-	if local := (Settings{Home: s.Home}); database == "" && local.Unused() {
-		return nil, nil, fmt.Errorf("%s holds no workspace; run this as the server's account, with its SPOTLIGHT_HOME or --database", s.Home)
-	}
-	config, err := s.open(ctx, database)
+	config, err := s.openExisting(ctx, database)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -145,6 +141,26 @@ func (s Settings) Administer(ctx context.Context, database, person string) (clie
 		return nil, nil, errors.Join(err, config.Store.Close())
 	}
 	return client, config.Store.Close, nil
+}
+
+func (s Settings) openExisting(ctx context.Context, database string) (server.Config, error) {
+	if local := (Settings{Home: s.Home}); database == "" && local.Unused() {
+		return server.Config{}, fmt.Errorf("%s holds no workspace; run this as the server's account, with its SPOTLIGHT_HOME or --database", s.Home)
+	}
+	return s.open(ctx, database)
+}
+
+// AcceptKey lets a workspace whose key is lost go on under the present one, and names the secrets that must be set again.
+func (s Settings) AcceptKey(ctx context.Context, database string) (unreadable []string, err error) {
+	if database != "" && s.Key == "" {
+		return nil, errSharedKey
+	}
+	config, err := s.openExisting(ctx, database)
+	if err != nil {
+		return nil, err
+	}
+	unreadable, err = config.Vault.AcceptKey(ctx, config.Store)
+	return unreadable, errors.Join(err, config.Store.Close())
 }
 
 // teamOf leaves the owner where the embedded workspace would act, unless other people work there.

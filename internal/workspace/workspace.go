@@ -100,12 +100,24 @@ func (s Settings) embed(ctx context.Context) (*api.Client, func() error, error) 
 
 // embedded opens a workspace that reaches the hosts that the user named.
 func (s Settings) embedded(ctx context.Context) (server.Config, error) {
-	config, err := s.open(ctx, "")
+	config, err := s.unlock(ctx, "")
 	config.Relist, config.RelistOnUse = server.DefaultRelist, true
 	config.Reach = func(named []string) integration.Options {
 		return integration.Options{TrustHosts: named, ProxyFromEnvironment: true, Progress: s.Progress}
 	}
 	return config, err
+}
+
+// unlock is open for one who needs the workspace's key.
+func (s Settings) unlock(ctx context.Context, database string) (server.Config, error) {
+	config, err := s.open(ctx, database)
+	if err != nil {
+		return config, err
+	}
+	if err := server.Unlock(ctx, config); err != nil {
+		return config, errors.Join(err, config.Store.Close())
+	}
+	return config, nil
 }
 
 // open opens the PostgreSQL database at a URL or, for "", the SQLite one in Home.

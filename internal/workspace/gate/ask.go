@@ -7,6 +7,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // A harness's request for permission is a call that sends nothing:
@@ -26,24 +27,30 @@ type Ask struct {
 
 // Ask holds a run's request for a person, and returns its id. The same request twice needs two approvals.
 func (g *Gate) Ask(ctx context.Context, caller api.Caller, ask Ask) (string, error) {
-	m, err := g.maskFor(ctx, caller.Team, caller.Person)
+	masks, err := g.masksFor(ctx, caller)
 	if err != nil {
 		return "", err
 	}
+	m := masks.chosen
 	id := store.NewID()
-	row := &store.Call{Team: caller.Team, Digest: id, AskedDigest: id, LeaseUntil: g.now().Add(api.AskLease), Call: api.Call{
-		ID: id, State: api.Waiting, Tool: api.AskPrefix + ask.Kind, Caller: caller.Person, Run: caller.Run, CreatedAt: g.now(),
-		Because: m.text(ask.Because), Intent: sentence(m.text(ask.Intent)), Inputs: m.brief(ask.Inputs),
+	row := &store.Call{Team: caller.Team, Digest: id, AskedDigest: id, Call: api.Call{
+		ID: id, Tool: api.AskPrefix + ask.Kind, Caller: caller.Person, Run: caller.Run, CreatedAt: g.now(),
 	}}
-	return id, g.Store.Atomically(ctx, func(tx *store.Store) error {
-		if _, err := tx.AddCall(ctx, row); err != nil {
-			return err
-		}
-		if err := g.checkRoom(ctx, tx, row); err != nil {
-			return err
-		}
-		return tx.PutDetail(ctx, row, &store.Detail{Inputs: m.json(ask.Inputs)})
-	})
+	private := m.journal(row, &toolspec.Tool{}, ask.Inputs)
+	row.Intent = sentence(private.text(m.text(ask.Intent)))
+	detail, err := g.Store.SealDetail(row, store.Detail{Inputs: m.json(ask.Inputs)})
+	if err != nil {
+		return "", err
+	}
+	waiting := *row
+	waiting.State = api.Waiting
+	waiting.Because = sentence(m.text(ask.Because))
+	waiting.LeaseUntil = g.now().Add(api.AskLease)
+	err = g.Store.Atomically(ctx, func(tx *store.Store) error { return g.addWaiting(ctx, tx, caller, &waiting, detail) })
+	if err != nil {
+		return "", g.refuse(ctx, row, private, err)
+	}
+	return id, nil
 }
 
 // Deny journals a request that its profile refuses.
@@ -53,18 +60,23 @@ func (g *Gate) Deny(ctx context.Context, caller api.Caller, ask Ask) error {
 	})
 }
 
-// Note journals what a run did without a tool, once it has ended.
+// Note journals what a caller did without a tool, once it has ended.
 func (g *Gate) Note(ctx context.Context, caller api.Caller, call api.Call) error {
-	m, err := g.maskFor(ctx, caller.Team, caller.Person)
+	masks, err := g.masksFor(ctx, caller)
 	if err != nil {
 		return err
 	}
-	call.ID, call.Caller, call.Run, call.CreatedAt, call.EndedAt = store.NewID(), caller.Person, caller.Run, g.now(), g.now()
-	call.Intent, call.Problem, call.Inputs = sentence(m.text(call.Intent)), sentence(m.text(call.Problem)), m.brief(call.Inputs)
-	return g.Store.Together(ctx, func(ctx context.Context, db *store.Store) error {
-		_, err := db.AddCall(ctx, &store.Call{Team: caller.Team, Call: call})
-		return err
-	})
+	m := masks.chosen
+	row := &store.Call{Team: caller.Team, Call: call}
+	row.ID = store.NewID()
+	row.Caller = caller.Person
+	row.Run = caller.Run
+	row.CreatedAt = g.now()
+	row.EndedAt = row.CreatedAt
+	private := m.journal(row, &toolspec.Tool{}, call.Inputs)
+	row.Intent = sentence(private.text(m.text(call.Intent)))
+	row.Problem = sentence(private.text(m.text(call.Problem)))
+	return g.addEnded(ctx, row)
 }
 
 // ownAsk returns a request that the caller's run made.
@@ -123,5 +135,5 @@ func (g *Gate) permit(ctx context.Context, caller api.Caller, row *store.Call, a
 	if err := decide(ctx, g.Store, row); err != nil {
 		return nil, err
 	}
-	return g.Get(ctx, caller, row.ID)
+	return g.Await(ctx, caller, row.ID, 0)
 }

@@ -38,7 +38,7 @@ func (g *Gate) authorise(ctx context.Context, j *job, team, requester string) (e
 	if j.tool.Connected {
 		own, j.others, err = g.Accounts.Values(ctx, team, requester, account.Integration)
 	}
-	j.mask = g.widen(j.mask, append(own, j.ring.Values(j.tool.Head.Secrets...)...)...)
+	j.mask = g.widen(j.mask, append(own, j.ring.Values()...)...)
 	return err
 }
 

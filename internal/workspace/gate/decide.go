@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/redact"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
@@ -36,69 +38,104 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	if j.connection != row.Connection {
 		return nil, g.refuseVoid(ctx, row, holderChanged)
 	}
-	inputs, err := g.heldInputs(ctx, row)
+	call, err := g.heldCall(ctx, j, row)
 	if err != nil {
 		return nil, err
 	}
-	// An apply voids what it changes. This catches a call that was held at that same moment.
-	call, err := j.prepare(inputs)
-	if err != nil || call.Digest != row.Digest {
-		return nil, g.refuseVoid(ctx, row, toolChanged)
-	}
-	if call, err = j.edit(call, approval); err != nil {
-		return nil, err
-	}
-	if err := j.checkSecrets(ctx, call); err != nil {
-		return nil, err
-	}
-	detail, err := g.detail(ctx, j, row, call)
+	edited, err := j.edit(ctx, call, approval)
 	if err != nil {
+		return nil, err
+	}
+	if err := g.checkMasksKept(j, row, call, edited); err != nil {
+		return nil, err
+	}
+	if err := j.checkSecrets(ctx, edited); err != nil {
 		return nil, err
 	}
 
-	row.State, row.Decision, row.DecidedBy, row.DecidedAt, row.LeaseUntil = api.Sending, api.Approved, caller.Person, g.now(), g.now().Add(lease)
-	if call.Digest != row.Digest {
-		row.Decision, row.Digest, row.Asked, row.Inputs = api.Edited, call.Digest, row.Inputs, j.brief(call.Inputs)
+	row.State = api.Sending
+	row.Decision = api.Approved
+	row.DecidedBy = caller.Person
+	row.DecidedAt = g.now()
+	row.LeaseUntil = g.now().Add(lease)
+	asked := row.Inputs
+	private := j.journal(row, j.tool.Tool, edited.Inputs)
+	var detail *store.SealedDetail
+	if edited.Digest == call.Digest {
+		row.Inputs = asked // it was masked for its own author
+	} else {
+		row.Decision = api.Edited
+		row.Asked = asked
+		if row.Digest, err = g.Vault.Fingerprint(edited.Digest); err != nil {
+			return nil, err
+		}
+		if detail, err = g.detail(ctx, j, row, edited); err != nil {
+			return nil, err
+		}
 	}
 	var whole bool
 	err = g.Store.Atomically(ctx, func(tx *store.Store) (err error) {
-		if whole, err = consent(ctx, tx, caller, j, row); !whole {
+		if whole, err = consent(ctx, tx, caller, j, row, edited); !whole {
 			return err
 		}
 		if err := decide(ctx, tx, row); err != nil {
 			return err
 		}
-		if err := j.hooks.announce(ctx, tx, row, api.ToolUsing, row.DecidedAt); err != nil {
-			return err
+		if detail != nil {
+			if err := tx.PutDetail(ctx, row, detail); err != nil {
+				return err
+			}
 		}
-		return tx.PutDetail(ctx, row, detail)
+		return j.hooks.announce(ctx, tx, row, api.ToolUsing, row.DecidedAt)
 	})
 	if err != nil {
 		return nil, err
 	} else if !whole {
-		return g.Get(ctx, caller, id)
+		return g.Await(ctx, caller, id, 0)
 	}
-	j.opts.Approved = call.Digest
-	return g.send(ctx, j, row, call)
+	j.opts.Approved = edited.Digest
+	return g.send(ctx, j, row, edited, private)
 }
 
-func (g *Gate) heldInputs(ctx context.Context, row *store.Call) (json.RawMessage, error) {
-	detail, err := g.Store.Detail(ctx, row)
+// heldCall prepares a waiting call again, and voids it if it is no longer what was held.
+// An apply voids what it changes. This catches a call that was held at that same moment.
+func (g *Gate) heldCall(ctx context.Context, j *job, row *store.Call) (*integration.Call, error) {
+	if err := g.Limits.reserve(ctx, j.caller, int64(row.Size)); err != nil {
+		return nil, err
+	}
+	inputs, err := g.Store.GivenInputs(ctx, row)
 	if err != nil {
 		return nil, err
 	}
-	if len(detail.Sealed) == 0 {
-		return detail.Inputs, nil
+	call, err := j.prepare(ctx, inputs)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
+		return nil, g.refuseVoid(ctx, row, toolChanged)
 	}
-	inputs, err := g.Vault.Open(detail.Sealed, "inputs", row.Team, row.ID)
-	if err != nil {
-		return nil, api.Errorf(api.Unusable, "the call's inputs: %s", err)
+	digest, err := g.Vault.Fingerprint(call.Digest)
+	if err == nil && digest != row.Digest {
+		err = g.refuseVoid(ctx, row, toolChanged)
 	}
-	return inputs, nil
+	return call, err
+}
+
+// checkMasksKept refuses changes that would send the mask itself in place of what it stood for.
+func (g *Gate) checkMasksKept(j *job, row *store.Call, held, edited *integration.Call) error {
+	masks := func(inputs json.RawMessage) int { return bytes.Count(inputs, []byte(redact.Mask)) }
+	if held == edited || masks(edited.Inputs) <= masks(held.Inputs) {
+		return nil
+	}
+	everySecret := g.widen(j.mask, j.ring.Guessable()...)
+	if !row.Private && masks(row.Inputs) == 0 && bytes.Equal(everySecret.bytes(held.Inputs), held.Inputs) {
+		return nil // nothing was masked, so the person means those characters
+	}
+	return api.Errorf(api.Misfit, "a changed input holds %s, which would be sent as those eight characters; "+
+		"type the value that it stands for, or leave that input as it is", redact.Mask)
 }
 
 // edit returns the call with a person's changes, checked as any new call is.
-func (j *job) edit(call *integration.Call, approval api.Approval) (*integration.Call, error) {
+func (j *job) edit(ctx context.Context, call *integration.Call, approval api.Approval) (*integration.Call, error) {
 	changes, err := api.ParseObject(approval.Changes)
 	if err != nil {
 		return nil, api.Errorf(api.Misfit, "the changed inputs are %s", j.text(err.Error()))
@@ -115,7 +152,7 @@ func (j *job) edit(call *integration.Call, approval api.Approval) (*integration.
 			return nil, api.Errorf(api.Misfit, "%s: is not among the call's inputs", j.text(name))
 		}
 	}
-	return j.prepare(inputs.Without(approval.Without...).Merge(changes).JSON())
+	return j.prepare(ctx, inputs.Without(approval.Without...).Merge(changes).JSON())
 }
 
 // Dismiss ends a waiting call unsent.
@@ -127,16 +164,19 @@ func (g *Gate) Dismiss(ctx context.Context, caller api.Caller, id, reason string
 	if err != nil {
 		return nil, err
 	}
-	m, err := g.maskFor(ctx, row.Team, row.Caller)
+	masks, err := g.masksFor(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
-	row.State, row.Decision, row.DecidedBy, row.Reason = api.Dismissed, api.Declined, caller.Person, m.text(reason)
+	row.State = api.Dismissed
+	row.Decision = api.Declined
+	row.DecidedBy = caller.Person
+	row.Reason = masks.chosen.text(reason)
 	row.DecidedAt, row.EndedAt = g.now(), g.now()
 	if err := decide(ctx, g.Store, row); err != nil {
 		return nil, err
 	}
-	return g.Get(ctx, caller, id)
+	return g.Await(ctx, caller, id, 0)
 }
 
 func (g *Gate) undecided(ctx context.Context, caller api.Caller, id string) (*store.Call, error) {

@@ -78,7 +78,9 @@ func (g *Gate) Payload(ctx context.Context, hook store.HookID, e store.HookEvent
 	if e.Event == api.ToolUsing {
 		row.State, row.Status, row.Problem, row.EndedAt = api.Sending, 0, "", time.Time{}
 	}
-	shown, err := g.show(ctx, api.Caller{Team: hook.Team, Person: row.Caller}, []store.Call{*row})
+	// Only one who sets secrets can set a hook.
+	reader := api.Caller{Team: hook.Team, Person: row.Caller, Scopes: []api.Scope{api.ScopeSecrets}}
+	shown, err := g.show(ctx, reader, []store.Call{*row})
 	if err != nil {
 		return nil, err
 	}

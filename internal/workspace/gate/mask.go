@@ -13,7 +13,6 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
-	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/internal/redact"
 )
 
@@ -40,14 +39,44 @@ func (g *Gate) widen(m mask, more ...string) mask {
 	return m
 }
 
-// maskFor holds a team's secrets and grants, and the grants of one person in it.
-func (g *Gate) maskFor(ctx context.Context, team, person string) (mask, error) {
-	ring, err := g.Vault.Ring(ctx, g.Store, team)
-	if err != nil {
-		return mask{}, err
+// setsSecrets reports whether a caller is trusted with the team's secrets. Such a
+// caller has even the guessable ones masked in text that they chose themselves.
+func setsSecrets(caller api.Caller) bool { return caller.Run == "" && caller.Can(api.ScopeSecrets) }
+
+// maskForAuthor widens the mask of a job whose caller wrote its inputs.
+func (g *Gate) maskForAuthor(j *job) {
+	if setsSecrets(j.caller) {
+		j.mask = g.widen(j.mask, append(j.ring.Guessable(), j.ring.Values(j.tool.Head.Secrets...)...)...)
 	}
-	grants, _, err := g.Accounts.Values(ctx, team, person, "")
-	return g.widen(mask{}, append(ring.Values(), grants...)...), err
+}
+
+// readerMasks are those of one reader of a team's calls.
+type readerMasks struct {
+	reader api.Caller
+	// chosen is for text that the reader could have chosen, and others for the rest.
+	chosen, others mask
+}
+
+// masksFor holds a team's secrets and grants, and the grants of the reader.
+func (g *Gate) masksFor(ctx context.Context, reader api.Caller) (readerMasks, error) {
+	ring, err := g.Vault.Ring(ctx, g.Store, reader.Team)
+	if err != nil {
+		return readerMasks{}, err
+	}
+	grants, _, err := g.Accounts.Values(ctx, reader.Team, reader.Person, "")
+	m := readerMasks{reader: reader, chosen: g.widen(mask{}, append(ring.Values(), grants...)...)}
+	m.others = g.widen(m.chosen, ring.Guessable()...)
+	if setsSecrets(reader) {
+		m.chosen = m.others
+	}
+	return m, err
+}
+
+func (m readerMasks) call(c api.Call) api.Call {
+	if c.Caller == m.reader.Person || c.DecidedBy == m.reader.Person {
+		return m.chosen.call(c)
+	}
+	return m.others.call(c)
 }
 
 func (m mask) bytes(data []byte) []byte { return api.HideTokens(m.redactor.Bytes(data)) }
@@ -64,21 +93,11 @@ func (m mask) json(value json.RawMessage) json.RawMessage {
 	if len(value) == 0 || bytes.Equal(m.bytes(value), value) {
 		return value
 	}
-	return redact.RewriteJSON(value, m.text)
-}
-
-// longestListed is how much of one string the journal holds.
-const longestListed = 1000
-
-// brief is inputs as the journal keeps them.
-func (m mask) brief(inputs json.RawMessage) json.RawMessage {
-	if len(inputs) == 0 {
-		return json.RawMessage("{}")
+	if clean := redact.RewriteJSON(value, m.text); clean != nil {
+		return clean
 	}
-	return redact.RewriteJSON(m.json(inputs), func(text string) string { return output.Abridge(text, longestListed, "bytes") })
+	return api.Quote(m.text(string(value))) // two of its keys are now the same
 }
-
-func sentence(text string) string { return output.Abridge(text, longestSentence, "bytes") }
 
 func (m mask) header(header http.Header) http.Header {
 	clean := header.Clone()
@@ -143,7 +162,25 @@ func (j *job) hideEndpoint(text string) string {
 	return text
 }
 
-func (j *job) explain(err error) string { return j.text(j.hideEndpoint(err.Error())) }
+// settingsSpellASecret reports whether the definition wrote a guessable secret into the tool. Its
+// requests then hold a secret that cannot be masked for their caller, who chose the rest of them.
+func (j *job) settingsSpellASecret() bool {
+	if j.tool.Action == nil && len(j.tool.Pinned) == 0 {
+		return false
+	}
+	values := j.ring.Guessable()
+	if len(values) == 0 {
+		return false
+	}
+	action, _ := api.Marshal(j.tool.Action) // both were read from JSON
+	pinned, _ := api.Marshal(j.tool.Pinned)
+	return redact.New(values...).Finds(string(action) + string(pinned))
+}
+
+// withheld returns a request for a reader who may not see what it carries.
+func withheld(r integration.Request) integration.Request {
+	return integration.Request{Method: r.Method, URL: api.OriginOf(r.URL), Body: redact.Mask, Auth: r.Auth}
+}
 
 // shown returns the request as it will be sent, with [secret] where each secret goes.
 func (j *job) shown(ctx context.Context, call *integration.Call) integration.Request {

@@ -40,13 +40,24 @@ func (g *Gate) find(ctx context.Context, caller api.Caller, id string) (*store.C
 	return row, err
 }
 
-// Get returns a call, with its request and answer.
-func (g *Gate) Get(ctx context.Context, caller api.Caller, id string) (*api.Call, error) {
-	return g.Await(ctx, caller, id, 0)
+// mayReadDetail keeps the whole of a call that holds a credential for those who may decide it.
+// Its caller knows what it asked, but not what a person or the definition has put in.
+func mayReadDetail(caller api.Caller, row *store.Call) bool {
+	decides := caller.Can(api.ScopeApprove) || row.PutTo == caller.Person
+	return !row.Private || caller.Run == "" && decides
 }
 
-// Await is Get once the call has ended, or patience has run out. It asks the
-// database again and again, since any process may decide the call.
+// Get returns a call, with its whole inputs, its request and its answer.
+func (g *Gate) Get(ctx context.Context, caller api.Caller, id string) (*api.Call, error) {
+	row, err := g.find(ctx, caller, id)
+	if err != nil {
+		return nil, err
+	}
+	return g.withDetail(ctx, caller, row, true)
+}
+
+// Await is Get once the call has ended, or patience has run out, but it gives large inputs as the journal
+// lists them, and without the request. It asks the database again and again, since any process may decide the call.
 func (g *Gate) Await(ctx context.Context, caller api.Caller, id string, patience time.Duration) (*api.Call, error) {
 	deadline := time.Now().Add(patience)
 	row, err := g.find(ctx, caller, id)
@@ -63,11 +74,14 @@ func (g *Gate) Await(ctx context.Context, caller api.Caller, id string, patience
 	if err != nil {
 		return nil, err
 	}
-	if detail, err := g.Store.Detail(ctx, row); err == nil && row.IsAsk() {
-		row.Inputs = detail.Inputs
-	} else if err == nil {
-		row.Inputs, row.Request, row.Answer = detail.Inputs, &detail.Request, detail.Answer
-	} else if !errors.Is(err, store.ErrNotFound) {
+	return g.withDetail(ctx, caller, row, row.Size <= largeDetail)
+}
+
+// withDetail returns a call with its answer and, if whole is set, with all that it sends.
+func (g *Gate) withDetail(ctx context.Context, caller api.Caller, row *store.Call, whole bool) (*api.Call, error) {
+	err := g.loadDetail(ctx, caller, row, whole && mayReadDetail(caller, row))
+	// A read has no detail. The row of one that was sealed under a lost key says so.
+	if err != nil && !errors.Is(err, store.ErrNotFound) && api.CodeOf(err) != api.Unusable {
 		return nil, err
 	}
 	shown, err := g.show(ctx, caller, []store.Call{*row})
@@ -75,6 +89,36 @@ func (g *Gate) Await(ctx context.Context, caller api.Caller, id string, patience
 		return nil, err
 	}
 	return &shown[0], nil
+}
+
+func (g *Gate) loadDetail(ctx context.Context, caller api.Caller, row *store.Call, whole bool) error {
+	size, err := g.Store.DetailSize(ctx, row)
+	if err != nil {
+		return err
+	}
+	if !whole {
+		size.Sent = 0
+	}
+	if err := g.Limits.reserve(ctx, caller, size.Sent+size.Answer); err != nil {
+		return err
+	}
+	if size.Answer > 0 {
+		if row.Answer, err = g.Store.Answer(ctx, row); err != nil {
+			return err
+		}
+	}
+	if !whole {
+		return nil
+	}
+	detail, err := g.Store.Detail(ctx, row)
+	if err != nil {
+		return err
+	}
+	row.Inputs = detail.Inputs
+	if !row.IsAsk() {
+		row.Request = &detail.Request
+	}
+	return nil
 }
 
 // List reads the journal.
@@ -89,8 +133,21 @@ func (g *Gate) List(ctx context.Context, caller api.Caller, filter api.Filter) (
 	if err != nil {
 		return nil, err
 	}
+	if filter.Limit == 0 || filter.Limit > api.LargestPage {
+		filter.Limit = api.LargestPage + 1
+	}
 	rows, err := g.Store.Calls(ctx, caller.Team, filter)
 	if err != nil {
+		return nil, err
+	}
+	if len(rows) > api.LargestPage {
+		return nil, api.Errorf(api.OverLimit, "more than the limit of %d calls match; ask for pages, with limit and before", api.LargestPage)
+	}
+	var size int64
+	for i := range rows {
+		size += int64(len(rows[i].Inputs) + len(rows[i].Asked) + len(rows[i].Intent) + len(rows[i].Problem))
+	}
+	if err := g.Limits.reserve(ctx, caller, size); err != nil {
 		return nil, err
 	}
 	return g.show(ctx, caller, rows)
@@ -98,7 +155,7 @@ func (g *Gate) List(ctx context.Context, caller api.Caller, filter api.Filter) (
 
 // show flags repeats, and redacts again for any secret that was set after a call was stored.
 func (g *Gate) show(ctx context.Context, caller api.Caller, rows []store.Call) ([]api.Call, error) {
-	m, err := g.maskFor(ctx, caller.Team, caller.Person)
+	m, err := g.masksFor(ctx, caller)
 	if err != nil {
 		return nil, err
 	}

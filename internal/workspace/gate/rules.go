@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -28,6 +29,21 @@ func Verdict(ctx context.Context, db *store.Store, team string, t *store.Tool, p
 	}
 	rules, err := db.Rules(ctx, team, person, t.Set.Integration)
 	return Judge(t.Tool, rules), err
+}
+
+// verdictOn is [Verdict] for a call that has been prepared.
+func verdictOn(ctx context.Context, db *store.Store, team string, t *store.Tool, person string, call *integration.Call) (approvaldefaults.Verdict, error) {
+	v, err := Verdict(ctx, db, team, t, person)
+	return withOwnReason(v, call), err
+}
+
+// withOwnReason holds for the team a call that waits for its inputs, though its tool does not.
+func withOwnReason(v approvaldefaults.Verdict, call *integration.Call) approvaldefaults.Verdict {
+	if call.Because != "" && !v.Blocked {
+		v.Because = call.Because
+		v.NeedsTeam = true
+	}
+	return v
 }
 
 func blocked(person, tool string) error {
@@ -68,7 +84,7 @@ func (g *Gate) mayDecide(ctx context.Context, caller api.Caller, row *store.Call
 
 // consent checks an approval against the rules as they stand in tx, where the call is about to
 // leave waiting. It reports whether the call has every word that it needs.
-func consent(ctx context.Context, tx *store.Store, caller api.Caller, j *job, approved *store.Call) (whole bool, err error) {
+func consent(ctx context.Context, tx *store.Store, caller api.Caller, j *job, approved *store.Call, call *integration.Call) (whole bool, err error) {
 	if j.connection == "" {
 		return true, nil
 	}
@@ -78,7 +94,7 @@ func consent(ctx context.Context, tx *store.Store, caller api.Caller, j *job, ap
 	} else if row.State != api.Waiting {
 		return false, decided(row)
 	}
-	v, err := Verdict(ctx, tx, row.Team, j.tool, row.Connection)
+	v, err := verdictOn(ctx, tx, row.Team, j.tool, row.Connection, call)
 	address(row, v)
 	theirs, forTeam := caller.Person == row.Connection, caller.Can(api.ScopeApprove) || !v.NeedsTeam
 	switch {

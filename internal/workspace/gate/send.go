@@ -19,24 +19,26 @@ import (
 const lease = 10 * time.Second
 
 // send makes a call whose row is committed as sending, and records how it ended.
-func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integration.Call) (*api.Call, error) {
-	// A caller that hangs up must not turn a write's outcome into unknown.
-	lasting := context.WithoutCancel(ctx)
+// private masks the credentials among its inputs, which a refusal may repeat.
+func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integration.Call, private mask) (*api.Call, error) {
+	lasting, release := context.WithCancel(context.WithoutCancel(ctx))
+	defer release()
 	if !row.OnlyReads {
-		ctx = lasting
+		ctx = lasting // a caller that hangs up must not turn a write's outcome into unknown
 	}
-	stop := g.keepLease(lasting, row.Team, row.ID)
-	answer, err := integration.Send(ctx, j.tool.Set, call, j.opts)
-	stop()
+	answer, err := g.exchange(ctx, j, row, call)
 
-	if refusal, ok := errors.AsType[*integration.APIError](err); ok {
-		answer = refusal.Answer
+	// What an API says may also spell the integration's own secrets, however short, and other people's tokens.
+	fromAPI := g.widen(j.mask, append(j.ring.Values(j.tool.Head.Secrets...), j.othersIn(answer, err)...)...)
+	if answer != nil {
+		answer = fromAPI.answer(*answer)
+		row.Status = answer.Status
 	}
-	if j.mask = g.widen(j.mask, j.othersIn(answer, err)...); answer != nil {
-		answer, row.Status = j.answer(*answer), answer.Status
-	}
-	if row.State, row.EndedAt = api.Done, g.now(); err != nil {
-		row.State, row.Problem = api.Failed, j.explain(err)
+	row.State = api.Done
+	row.EndedAt = g.now()
+	if err != nil {
+		row.State = api.Failed
+		row.Problem = sentence(private.text(fromAPI.text(j.hideEndpoint(err.Error()))))
 	}
 	if errors.Is(err, integration.ErrUnknown) {
 		row.State = api.Unknown
@@ -53,9 +55,41 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 			return nil, api.Errorf(api.Internal, "the call %s was made and its state is %s, but that could not be recorded: %s", row.ID, row.State, trouble)
 		}
 	}
-	ended, request := row.Call, j.shown(lasting, call)
-	ended.Inputs, ended.Request, ended.Answer = j.json(call.Inputs), &request, answer
-	return &ended, nil
+	return g.ended(lasting, j, row, call, answer), nil
+}
+
+// exchange sends a call under a lease, and returns the API's answer even if that is a refusal.
+func (g *Gate) exchange(ctx context.Context, j *job, row *store.Call, call *integration.Call) (*integration.Answer, error) {
+	stop := g.keepLease(context.WithoutCancel(ctx), row.Team, row.ID)
+	defer stop()
+
+	// A read gives up if there is no memory for its answer. A write's answer cannot be asked for again.
+	sending, giveUp := ctx, func(error) {}
+	if row.OnlyReads {
+		sending, giveUp = context.WithCancelCause(ctx)
+		defer giveUp(nil)
+	}
+	j.opts.Progress = g.Limits.meter(ctx, j, giveUp)
+	answer, err := integration.Send(sending, j.tool.Set, call, j.opts)
+	if refusal, ok := errors.AsType[*integration.APIError](err); ok {
+		answer = refusal.Answer
+	}
+	return answer, err
+}
+
+// ended returns a call that has just been sent as [Gate.Await] would, with no need to have kept its detail.
+func (g *Gate) ended(ctx context.Context, j *job, row *store.Call, call *integration.Call, answer *integration.Answer) *api.Call {
+	ended := row.Call
+	ended.Answer = answer
+	if row.Size <= largeDetail && mayReadDetail(j.caller, row) {
+		request := j.shown(ctx, call)
+		ended.Request = &request
+		ended.Inputs = j.json(call.Inputs)
+	}
+	if row.DecidedBy != "" && setsSecrets(j.caller) { // the job's mask was for the call's author
+		ended = g.widen(mask{}, j.ring.Guessable()...).call(ended)
+	}
+	return &ended
 }
 
 // record lets reads, which end in one statement, share a commit. A write's answer cannot

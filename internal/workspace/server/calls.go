@@ -40,7 +40,12 @@ func (s *server) await(ctx context.Context, r request) (*api.Call, error) {
 	if err != nil {
 		return nil, api.Errorf(api.BadRequest, "wait must be a time such as 20s")
 	}
-	call, err := s.gate.Await(ctx, r.Caller, r.PathValue("id"), min(patience, longestWait))
+	var call *api.Call
+	if patience > 0 {
+		call, err = s.gate.Await(ctx, r.Caller, r.PathValue("id"), min(patience, longestWait))
+	} else {
+		call, err = s.gate.Get(ctx, r.Caller, r.PathValue("id"))
+	}
 	if err == nil && patience > 0 { // a token that ended meanwhile gets no answer
 		_, err = s.Identify(r.Request)
 	}

@@ -195,7 +195,7 @@ func TestAWriteOutlastsItsApproverAndItsLease(t *testing.T) {
 }
 
 func TestNoSpellingOfASecretIsStoredOrShown(t *testing.T) {
-	const key, other = "k3y/s3cr3t+v", "8675309551"
+	const key, other = "k3y/s3cr3t+v", "86753095518675309551"
 	w := newWorld(t, func(rw http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodGet {
 			panic(http.ErrAbortHandler)

@@ -46,7 +46,7 @@ func findProfile(ctx context.Context, db *store.Store, r request) (*harness.Prof
 
 // takesProfile leaves the reading to the library, which refuses the keys that a plain decoder would drop.
 func (s *server) takesProfile() handler {
-	h := takes(harness.MaxBytes, func(ctx context.Context, r request, body json.RawMessage) (*api.Profile, error) {
+	h := takes(atMost(harness.MaxBytes), func(ctx context.Context, r request, body json.RawMessage) (*api.Profile, error) {
 		if read, err := api.ParseObject(body); err == nil && read.Get("warnings") != nil { // so that what a read gave can be written back
 			body = read.Without("warnings").JSON()
 		}

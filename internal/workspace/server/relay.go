@@ -104,7 +104,7 @@ func (s *server) relays() handler {
 	return handler{in: reflect.TypeFor[api.Relayed](), out: reflect.TypeFor[string](), stream: func(w http.ResponseWriter, r request) error {
 		ctx, cancel := context.WithCancel(r.Context())
 		defer cancel()
-		_, err := takes(min(most, s.MaxBody), func(ctx context.Context, r request, asked api.Relayed) (none struct{}, err error) {
+		_, err := takes(atMost(min(most, s.MaxBody)), func(ctx context.Context, r request, asked api.Relayed) (none struct{}, err error) {
 			sender, err := s.relayFor(ctx, r, asked, pool)
 			if err != nil {
 				return none, err

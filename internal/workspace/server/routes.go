@@ -33,7 +33,9 @@ func (s *server) routes() []route {
 		administer = access{scopes: configure.scopes, also: api.ScopeAdmin}
 		watch      = access{scopes: configure.scopes, also: api.ScopeSecrets} // a hook holds a secret, and is told of every call
 
-		small, body, source = int64(4 << 10), s.MaxBody, 16 * s.MaxBody
+		small  = atMost(4 << 10)
+		body   = atMost(s.MaxBody)
+		source = s.largestSource
 	)
 	return []route{
 		{"GET /healthz", "", "getHealth", "Says whether the server can reach its database.", anyone, gives(s.health)},
@@ -60,7 +62,7 @@ func (s *server) routes() []route {
 
 		{"GET /v1/connections", "", "listConnections", "Lists the accounts that the caller's calls use.", read, gives(s.connections)},
 		{"POST /v1/integrations/{id}/connection", "", "beginConnection", "Says where to sign in. The team's account needs secrets, and one's own call.", connect, takes(small, s.beginConnection)},
-		{"POST /v1/connections", "", "finishConnection", "Connects an account, given its callback and the token that began it.", connect, takes(16*small, s.finishConnection)},
+		{"POST /v1/connections", "", "finishConnection", "Connects an account, given its callback and the token that began it.", connect, takes(atMost(64<<10), s.finishConnection)},
 		{"DELETE /v1/integrations/{id}/connection", "", "disconnect", "Removes the account that the caller's calls use.", connect, gives(s.disconnect)},
 		{"GET " + clientDocumentPath, "", "getClientDocument", "Gives the server's OAuth client ID document.", anyone, gives(s.clientDocument)},
 

@@ -21,7 +21,8 @@ import (
 
 // The journal is longer than the stretch that a pattern is first sought in, and calls share instants.
 func TestEachWayThroughTheJournalGivesTheSameCalls(t *testing.T) {
-	ctx, db, random := t.Context(), config(t, t.TempDir()).Store, rand.New(rand.NewPCG(1, 2))
+	c := config(t, t.TempDir())
+	ctx, db, random := t.Context(), c.Store.SealedBy(c.Vault), rand.New(rand.NewPCG(1, 2))
 	skewed := func(values ...string) string { return values[min(int(random.ExpFloat64()), len(values)-1)] }
 	start := time.Unix(1_800_000_000, 0).UTC()
 	var calls []store.Call
@@ -34,7 +35,7 @@ func TestEachWayThroughTheJournalGivesTheSameCalls(t *testing.T) {
 	}
 	testkit.Must(t, db.Atomically(ctx, func(tx *store.Store) (err error) {
 		for i := 0; i < len(calls) && err == nil; i++ {
-			_, err = tx.AddCall(ctx, &calls[i])
+			err = tx.AddCall(ctx, &calls[i])
 		}
 		return err
 	}))

@@ -35,7 +35,7 @@ type Config struct {
 	Now func() time.Time
 	// MaxBody is the most bytes in a request. One that carries a description may have 16 times as many.
 	MaxBody int64
-	// MaxWaiting is the most calls that wait in a team, and MaxWaitingInRun the most of one run.
+	// MaxWaiting is the most calls that wait in a team, and MaxWaitingInRun the most of one run or token.
 	MaxWaiting, MaxWaitingInRun int
 	// Relist is how old an MCP server's list gets before it is asked for again. Zero is never.
 	// [Work] asks or, with RelistOnUse, the request that uses its tools.
@@ -86,6 +86,10 @@ func New(config Config) http.Handler {
 	for _, route := range append(s.routes(), route{pattern: "/", access: anyCaller, handler: gives(noRoute)}) {
 		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
 			start := time.Now()
+			// The memory that a request reserves is its own until this context ends.
+			ctx, cancel := context.WithCancel(r.Context())
+			defer cancel()
+			r = r.WithContext(ctx)
 			caller, err := s.admit(r, route.access)
 			var body []byte
 			if err == nil && route.stream != nil {
@@ -113,8 +117,9 @@ func newServer(config Config) *server {
 	config.MaxBody = cmp.Or(config.MaxBody, DefaultMaxBody)
 	s := &server{Config: config, gate: &gate.Gate{
 		Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now, Stopping: config.Stopping,
-		Accounts:   &oauth.Keeper{Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now, Document: config.clientDocumentURL()},
-		MaxWaiting: cmp.Or(config.MaxWaiting, DefaultMaxWaiting), MaxWaitingInRun: cmp.Or(config.MaxWaitingInRun, DefaultMaxWaitingInRun),
+		Accounts: &oauth.Keeper{Store: config.Store, Vault: config.Vault, Reach: config.Reach, Now: config.Now, Document: config.clientDocumentURL()},
+		Limits: gate.NewLimits(
+			cmp.Or(config.MaxWaiting, DefaultMaxWaiting), cmp.Or(config.MaxWaitingInRun, DefaultMaxWaitingInRun), config.MaxBody),
 	}}
 	s.gate.Using = s.relistOnUse
 	return s
@@ -160,14 +165,20 @@ func gives[Out any](handle func(context.Context, request) (Out, error)) handler 
 	}}
 }
 
-func takes[In, Out any](most int64, handle func(context.Context, request, In) (Out, error)) handler {
+// A bodyLimit returns the most bytes that a caller can send to a route.
+type bodyLimit func(api.Caller) int64
+
+func atMost(bytes int64) bodyLimit { return func(api.Caller) int64 { return bytes } }
+
+func takes[In, Out any](limit bodyLimit, handle func(context.Context, request, In) (Out, error)) handler {
 	h := gives(func(ctx context.Context, r request) (out Out, err error) {
+		most := limit(r.Caller)
 		var body []byte
 		if r.ContentLength <= most {
-			body, err = io.ReadAll(io.LimitReader(r.Body, most+1))
+			body, err = api.ReadBody(io.LimitReader(r.Body, most+1), r.ContentLength)
 		}
 		if max(r.ContentLength, int64(len(body))) > most {
-			return out, api.Errorf(api.TooLarge, "the request is past the limit of %d bytes", most)
+			return out, tooLarge(most)
 		}
 		if err != nil {
 			return out, api.Errorf(api.Unavailable, "the request was cut short, and nothing was done; try again")

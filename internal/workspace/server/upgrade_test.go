@@ -50,6 +50,7 @@ func openOffline(t *testing.T, home string, got func(string)) (*api.Client, serv
 			return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(`{"paid":true}`))}, nil
 		})}
 	}
+	testkit.Must(t, server.Unlock(t.Context(), c))
 	return api.InProcess(server.New(c)), c
 }
 

@@ -33,7 +33,7 @@ type write struct {
 // others that are waiting for one. When it returns nil, they will survive a power cut.
 func (s *Store) Together(ctx context.Context, do func(context.Context, *Store) error) error {
 	if s.postgres { // it groups commits by itself
-		return do(context.WithoutCancel(ctx), &Store{q: s.q})
+		return do(context.WithoutCancel(ctx), &Store{q: s.q, sealer: s.sealer})
 	}
 	return s.InTurn(ctx, do)
 }

@@ -14,8 +14,8 @@ type Sealer interface {
 	Open(sealed []byte, label ...string) ([]byte, error)
 }
 
-// SealedBy returns a store that can keep the tools whose URL has a user or a
-// query. Either may be a token, so those tools are sealed.
+// SealedBy returns a store that can keep what must be sealed: calls, and the tools
+// whose URL has a user or a query, either of which may be a token.
 func (s *Store) SealedBy(sealer Sealer) *Store { return &Store{s.db, s.q, sealer, s.writers} }
 
 const toolLabel = "tool"

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -94,14 +96,45 @@ func (r Ring) SecretFor(ctx context.Context, name, address string) (string, erro
 // ShortestSought keeps a value such as "1" or "true" from blanking text that has nothing to do with it.
 const ShortestSought = 6
 
-// Values returns the values to redact: those of the named secrets, and of any
-// other that could not appear by chance.
+// Values returns the values to redact in what anyone may read: those of the named secrets, and each that
+// no one could guess. To mask any other would tell a caller which of a million guesses is right.
 func (r Ring) Values(named ...string) []string {
+	return r.values(func(name, value string) bool { return slices.Contains(named, name) || !guessable(value) })
+}
+
+// Guessable returns the values that [Ring.Values] leaves out, less those that could appear by chance.
+// They are masked only for a reader who cannot have chosen the text, or who may set secrets.
+func (r Ring) Guessable() []string {
+	return r.values(func(_, value string) bool { return len(value) >= ShortestSought && guessable(value) })
+}
+
+func (r Ring) values(wanted func(name, value string) bool) []string {
 	var values []string
 	for name, found := range r {
-		if found.err == nil && (len(found.secret.Value) >= ShortestSought || slices.Contains(named, name)) {
+		if found.err == nil && wanted(name, found.secret.Value) {
 			values = append(values, found.secret.Value)
 		}
 	}
 	return values
+}
+
+// guessable reports whether a caller could try every value of this length that has the same kinds of
+// character. A server takes some 2^40 guesses in a day, so 60 bits are out of reach.
+func guessable(value string) bool {
+	const safeBits = 60
+	var digits, lower, upper, other int
+	for _, r := range value {
+		switch {
+		case '0' <= r && r <= '9':
+			digits = 10
+		case 'a' <= r && r <= 'z':
+			lower = 26
+		case 'A' <= r && r <= 'Z':
+			upper = 26
+		default:
+			other = 33
+		}
+	}
+	alphabet := digits + lower + upper + other
+	return float64(utf8.RuneCountInString(value))*math.Log2(float64(alphabet)) < safeBits
 }

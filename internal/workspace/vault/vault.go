@@ -6,8 +6,10 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
+	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,9 +34,15 @@ type Vault struct {
 	key, file string
 
 	mu   sync.Mutex
-	aead cipher.AEAD
+	keys *keys
 
 	rings memo.Cache[Ring]
+}
+
+// keys are derived from the workspace's key, one for each use.
+type keys struct {
+	aead        cipher.AEAD
+	fingerprint []byte
 }
 
 // New returns a vault under key or, if that is empty, the one in file. The file
@@ -44,54 +52,86 @@ func New(key, file string) *Vault { return &Vault{key: key, file: file} }
 // Seal encrypts plain. The label says where the result belongs, and Open needs
 // the same one, so that a row cannot be moved to another team or host.
 func (v *Vault) Seal(plain []byte, label ...string) ([]byte, error) {
-	aead, err := v.cipher(true)
+	k, err := v.load(true)
 	if err != nil {
 		return nil, err
 	}
-	return aead.Seal([]byte{format}, nil, plain, fmt.Appendf(nil, "%q", label)), nil
+	return k.aead.Seal([]byte{format}, nil, plain, fmt.Appendf(nil, "%q", label)), nil
 }
 
 // Open decrypts what Seal returned.
 func (v *Vault) Open(sealed []byte, label ...string) ([]byte, error) {
-	aead, err := v.cipher(false)
+	k, err := v.load(false)
 	if err != nil {
 		return nil, err
 	}
 	if len(sealed) > 0 && sealed[0] == format {
-		if plain, err := aead.Open(nil, nil, sealed[1:], fmt.Appendf(nil, "%q", label)); err == nil {
+		if plain, err := k.aead.Open(nil, nil, sealed[1:], fmt.Appendf(nil, "%q", label)); err == nil {
 			return plain, nil
 		}
 	}
 	return nil, errors.New("it was sealed under another key, or has been altered; check SPOTLIGHT_KEY")
 }
 
-func (v *Vault) cipher(create bool) (cipher.AEAD, error) {
+// Fingerprint returns a hash of text that only the key can make, so that no one can try guesses against it.
+func (v *Vault) Fingerprint(text string) (string, error) {
+	k, err := v.load(true)
+	if err != nil {
+		return "", err
+	}
+	mac := hmac.New(sha256.New, k.fingerprint)
+	mac.Write([]byte(text))
+	return hex.EncodeToString(mac.Sum(nil)), nil
+}
+
+// source names where the key comes from.
+func (v *Vault) source() string {
+	if v.key != "" {
+		return "SPOTLIGHT_KEY"
+	}
+	return v.file
+}
+
+func (v *Vault) load(create bool) (*keys, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.aead != nil {
-		return v.aead, nil
+	if v.keys != nil {
+		return v.keys, nil
 	}
-	key, from := v.key, "SPOTLIGHT_KEY"
+	key := v.key
+	var err error
 	if key == "" {
-		var err error
 		if key, err = readKey(v.file, create); err != nil {
 			return nil, err
 		}
-		from = v.file
 	}
-	if key = strings.TrimSpace(strings.TrimPrefix(key, "\ufeff")); len(key) < shortestKey {
-		return nil, fmt.Errorf("%s must hold at least %d characters; make a key with: openssl rand -base64 32", from, shortestKey)
+	key = strings.TrimSpace(strings.TrimPrefix(key, "\ufeff"))
+	if len(key) < shortestKey {
+		return nil, fmt.Errorf("%s must hold at least %d characters; make a key with: openssl rand -base64 32", v.source(), shortestKey)
 	}
-	derived, err := hkdf.Key(sha256.New, []byte(key), nil, "spotlight vault", 32)
+	v.keys, err = deriveKeys(key)
+	return v.keys, err
+}
+
+func deriveKeys(key string) (*keys, error) {
+	sealing, err := hkdf.Key(sha256.New, []byte(key), nil, "spotlight vault", 32)
 	if err != nil {
 		return nil, err
 	}
-	block, err := aes.NewCipher(derived)
-	if err == nil {
-		v.aead, err = cipher.NewGCMWithRandomNonce(block)
+	block, err := aes.NewCipher(sealing)
+	if err != nil {
+		return nil, err
 	}
-	return v.aead, err
+	aead, err := cipher.NewGCMWithRandomNonce(block)
+	if err != nil {
+		return nil, err
+	}
+	fingerprint, err := hkdf.Key(sha256.New, []byte(key), nil, "spotlight fingerprint", 32)
+	return &keys{aead: aead, fingerprint: fingerprint}, err
 }
+
+// errNoKey says that the key file is missing.
+var errNoKey = errors.New("there is no key")
 
 func readKey(file string, create bool) (string, error) {
 	info, err := os.Stat(file)
@@ -101,7 +141,7 @@ func readKey(file string, create bool) (string, error) {
 			return "", fmt.Errorf("cannot make the key file: %w", err)
 		}
 	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("it is sealed, and there is no key in SPOTLIGHT_KEY or %s", file)
+		return "", fmt.Errorf("it is sealed, and %w in SPOTLIGHT_KEY or %s", errNoKey, file)
 	case err != nil:
 		return "", err
 	case runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0:

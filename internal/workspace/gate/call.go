@@ -1,0 +1,261 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+)
+
+// liftIntent moves an intent that was given among the inputs to its place, unless the tool has its own.
+func (j *job) liftIntent(asked *api.NewCall) {
+	given, _ := api.ParseObject(asked.Inputs) // Prepare says what is wrong
+	var sentence string
+	if json.Unmarshal(given.Get(approvaldefaults.Intent), &sentence) != nil || j.tool.TakesIntent() {
+		return
+	}
+	asked.Intent = strings.TrimSpace(asked.Intent + " " + sentence)
+	asked.Inputs = given.Without(approvaldefaults.Intent).JSON()
+}
+
+// Preview says what a call would do. It sends and records nothing.
+func (g *Gate) Preview(ctx context.Context, caller api.Caller, asked api.NewCall) (*api.Preview, error) {
+	requester := caller.Person
+	if asked.Edits != "" {
+		row, err := g.find(ctx, caller, asked.Edits)
+		if err != nil {
+			return nil, err
+		}
+		requester = row.Caller
+		asked.Tool = row.Tool
+	}
+	j, err := g.newJob(ctx, caller, asked.Tool, requester)
+	if err != nil {
+		return nil, err
+	}
+	g.maskForAuthor(j)
+	j.liftIntent(&asked)
+	call, err := j.prepare(ctx, asked.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	verdict, err := verdictOn(ctx, g.Store, caller.Team, j.tool, requester, call)
+	if err != nil {
+		return nil, err
+	}
+	if err := g.checkOverlaps(ctx, j, call, verdict); err != nil {
+		return nil, err
+	}
+	preview := &api.Preview{Tool: call.Tool, Because: verdict.Because, Request: j.shown(ctx, call)}
+	if j.settingsSpellASecret() && !setsSecrets(caller) {
+		preview.Request = withheld(preview.Request)
+	}
+	if verdict.Blocked {
+		preview.Problem = blocked(requester, call.Tool).Error()
+	} else if err := j.checkSecrets(ctx, call); err != nil {
+		preview.Problem = err.Error()
+	}
+	return preview, nil
+}
+
+// Call sends a call or, if it waits, holds it. One that is refused is journalled too.
+func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (*api.Call, error) {
+	j, err := g.newJob(ctx, caller, asked.Tool, caller.Person)
+	if err != nil {
+		return nil, err
+	}
+	g.maskForAuthor(j)
+	j.liftIntent(&asked)
+	row := &store.Call{Team: caller.Team, Connection: j.connection, Call: api.Call{
+		ID: store.NewID(), Tool: j.tool.ID, Caller: caller.Person, Run: caller.Run, CreatedAt: g.now(),
+	}}
+	private := j.journal(row, j.tool.Tool, asked.Inputs)
+	row.Intent = sentence(private.text(j.text(asked.Intent)))
+
+	call, verdict, err := g.admit(ctx, j, row, asked)
+	if err != nil {
+		return nil, g.refuse(ctx, row, private, err)
+	}
+	if row.Digest, err = g.Vault.Fingerprint(call.Digest); err != nil {
+		return nil, err
+	}
+	row.AskedDigest = row.Digest
+	row.ToolDigest = j.tool.Set.Digest(j.tool.Tool)
+	row.Private = row.Private || j.settingsSpellASecret()
+
+	if verdict.Because != "" {
+		id, err := g.hold(ctx, j, row, call, verdict)
+		if err != nil {
+			return nil, g.refuse(ctx, row, private, err)
+		}
+		return g.Await(ctx, caller, id, 0)
+	}
+	release, err := g.Limits.startSending(ctx, caller)
+	if err != nil {
+		return nil, g.refuse(ctx, row, private, err)
+	}
+	defer release()
+	if err := g.begin(ctx, j, row, call); err != nil {
+		return nil, err
+	}
+	return g.send(ctx, j, row, call, private)
+}
+
+// admit checks a new call, and says whether it waits.
+func (g *Gate) admit(ctx context.Context, j *job, row *store.Call, asked api.NewCall) (*integration.Call, approvaldefaults.Verdict, error) {
+	verdict, err := Verdict(ctx, g.Store, row.Team, j.tool, row.Caller)
+	switch {
+	case err != nil:
+	case verdict.Blocked:
+		err = blocked(row.Caller, row.Tool)
+	case len(asked.Intent) > longestSentence:
+		err = api.Errorf(api.Misfit, "the intent is a sentence or two, of at most %d bytes", longestSentence)
+	case verdict.Because != "" && row.Size > largeDetail:
+		err = g.checkRoom(ctx, g.Store, j.caller, row) // this spares checking inputs that cannot be held
+	}
+	if err != nil {
+		return nil, verdict, err
+	}
+	call, err := j.prepare(ctx, asked.Inputs)
+	switch {
+	case err != nil:
+		return nil, verdict, err
+	case asked.Unfit:
+		return nil, verdict, api.Errorf(api.Misfit, "it came without a sentence for its intent")
+	case row.Run != "" && api.HoldsToken(call.Inputs):
+		return nil, verdict, api.Errorf(api.Misfit, "an input holds a Spotlight token, which a run never sends to an API")
+	}
+	verdict = withOwnReason(verdict, call)
+	if err := g.checkOverlaps(ctx, j, call, verdict); err != nil {
+		return nil, verdict, err
+	}
+	return call, verdict, j.checkSecrets(ctx, call)
+}
+
+// checkOverlaps refuses a call that would run unasked, and spells the request of a tool that its caller could not
+// run so. The library has done that for the integration's rules. What is left are the station's and the person's.
+func (g *Gate) checkOverlaps(ctx context.Context, j *job, call *integration.Call, verdict approvaldefaults.Verdict) error {
+	if verdict.Because != "" {
+		return nil
+	}
+	const lead = "these inputs spell the request of %s, "
+	for _, id := range call.Overlaps {
+		if !j.caller.HasTool(id) {
+			return api.Errorf(api.Misfit, lead+"which is not one of this run's tools", id)
+		}
+		if j.connection == "" {
+			continue
+		}
+		other, err := g.Store.Tool(ctx, j.caller.Team, id)
+		if errors.Is(err, store.ErrNotFound) {
+			return api.Errorf(api.Misfit, lead+"which is not offered", id)
+		} else if err != nil {
+			return err
+		}
+		ruled, err := Verdict(ctx, g.Store, j.caller.Team, other, j.connection)
+		if err != nil {
+			return err
+		}
+		if ruled.Blocked || ruled.NeedsPerson {
+			return api.Errorf(api.Misfit, lead+"for which %s has a rule; call that tool", id, j.connection)
+		}
+	}
+	return nil
+}
+
+// refuse journals a call that is neither sent nor held, and returns the refusal. A failure of the workspace's own is none.
+func (g *Gate) refuse(ctx context.Context, row *store.Call, private mask, refusal error) error {
+	if api.CodeOf(refusal) == "" {
+		return refusal
+	}
+	row.State = api.Failed
+	row.Decision = api.Refused
+	row.Problem = sentence(private.text(refusal.Error()))
+	row.EndedAt = row.CreatedAt
+	if err := g.addEnded(ctx, row); err != nil {
+		return err
+	}
+	return refusal
+}
+
+// addEnded journals what has ended already, in a commit that others can share.
+func (g *Gate) addEnded(ctx context.Context, row *store.Call) error {
+	return g.Store.Together(ctx, func(ctx context.Context, db *store.Store) error {
+		return db.AddCall(ctx, row)
+	})
+}
+
+// hold stores a call that waits, and returns its id, or that of the same call if that waits already.
+func (g *Gate) hold(ctx context.Context, j *job, asked *store.Call, call *integration.Call, verdict approvaldefaults.Verdict) (string, error) {
+	row := *asked // if there is no room, the journal has it as it was asked
+	row.State = api.Waiting
+	row.Because = sentence(verdict.Because)
+	address(&row, verdict)
+	detail, err := g.detail(ctx, j, &row, call)
+	if err != nil {
+		return "", err
+	}
+	id := row.ID
+	err = g.Store.Atomically(ctx, func(tx *store.Store) error {
+		same, err := tx.SameWaitingCall(ctx, &row)
+		if errors.Is(err, store.ErrNotFound) {
+			return g.addWaiting(ctx, tx, j.caller, &row, detail)
+		} else if err == nil {
+			id = same.ID
+		}
+		return err
+	})
+	return id, err
+}
+
+func (g *Gate) addWaiting(ctx context.Context, tx *store.Store, caller api.Caller, row *store.Call, detail *store.SealedDetail) error {
+	if err := g.checkRoom(ctx, tx, caller, row); err != nil {
+		return err
+	}
+	if err := tx.AddCall(ctx, row); err != nil {
+		return err
+	}
+	return tx.PutDetail(ctx, row, detail)
+}
+
+// begin commits a call that needs no approval as being sent.
+func (g *Gate) begin(ctx context.Context, j *job, row *store.Call, call *integration.Call) error {
+	row.State = api.Sending
+	row.Decision = api.Allowed
+	row.OnlyReads = j.tool.ReadOnly
+	row.LeaseUntil = g.now().Add(lease)
+	add := func(ctx context.Context, db *store.Store) error {
+		if err := db.AddCall(ctx, row); err != nil {
+			return err
+		}
+		return j.hooks.announce(ctx, db, row, api.ToolUsing, row.CreatedAt)
+	}
+	if row.OnlyReads {
+		return j.hooks.share(ctx, g.Store, api.ToolUsing, add)
+	}
+	detail, err := g.detail(ctx, j, row, call)
+	if err != nil {
+		return err
+	}
+	return g.Store.Atomically(ctx, func(tx *store.Store) error {
+		if err := add(ctx, tx); err != nil {
+			return err
+		}
+		return tx.PutDetail(ctx, row, detail)
+	})
+}
+
+// detail also keeps the inputs as given if they spell a secret, since that is how they must be sent.
+func (g *Gate) detail(ctx context.Context, j *job, row *store.Call, call *integration.Call) (*store.SealedDetail, error) {
+	d := store.Detail{Request: j.shown(ctx, call), Inputs: j.json(call.Inputs)}
+	if !slices.Equal(d.Inputs, call.Inputs) {
+		d.Given = call.Inputs
+	}
+	return g.Store.SealDetail(row, d)
+}

@@ -1,0 +1,75 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// A job is one tool, ready to be called for a team.
+type job struct {
+	// caller makes this request. It may be the approver of another's call.
+	caller api.Caller
+	tool   *store.Tool
+	ring   vault.Ring
+	opts   integration.Options
+	// mask is for text that a caller chose.
+	mask
+	// connection is whose account it uses. See connectionOf.
+	connection string
+	hooks      watchers
+	// others holds the tokens of other people's accounts at its integration.
+	others []string
+}
+
+// newJob readies a tool for a call that requester made. The caller may be its approver.
+func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester string) (*job, error) {
+	tool, err := g.Tool(ctx, caller, id)
+	if err != nil {
+		return nil, err
+	}
+	ring, err := g.Vault.RingAt(ctx, g.Store, caller.Team, tool.SecretsStamp)
+	if err != nil {
+		return nil, err
+	}
+	tool.Set = g.compiled.share(tool.Set)
+	j := &job{caller: caller, tool: tool, ring: ring, opts: g.Reach(tool.Head.Hosts), connection: connectionOf(tool, requester)}
+	j.opts.Secret = ring.Secret
+	j.opts.Limits = tool.Head.Limits.Library()
+	if tool.Hooked {
+		if j.hooks, err = watchersOf(ctx, g.Store, caller.Team, tool.Tool); err != nil {
+			return nil, err
+		}
+	}
+	return j, g.authorise(ctx, j, caller.Team, requester)
+}
+
+func (j *job) prepare(ctx context.Context, inputs json.RawMessage) (*integration.Call, error) {
+	call, err := integration.PrepareContext(ctx, j.tool.Set, j.tool.Name, inputs)
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if _, misfit := errors.AsType[*toolspec.InputError](err); misfit {
+		return nil, api.Errorf(api.Misfit, "%s", sentence(j.text(err.Error())))
+	}
+	return call, j.problem(err)
+}
+
+func (j *job) checkSecrets(ctx context.Context, call *integration.Call) error {
+	return j.problem(integration.CheckSecrets(ctx, j.tool.Set, call, j.opts))
+}
+
+func (j *job) problem(err error) error {
+	if err == nil {
+		return nil
+	}
+	p := api.Wrap(err)
+	p.Detail = sentence(j.text(j.hideEndpoint(err.Error())))
+	return p
+}

@@ -1,0 +1,57 @@
+package gate
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// SealJournal gives the calls that an earlier version kept in the clear the form of new ones:
+// sealed, with their credentials masked in the journal, and within its limits.
+func (g *Gate) SealJournal(ctx context.Context) error {
+	type toolKey struct{ team, id string }
+	tools := map[toolKey]*toolspec.Tool{}
+	return g.Store.SealJournal(ctx, func(tx *store.Store, old *store.UnsealedCall) (err error) {
+		key := toolKey{team: old.Team, id: old.Tool}
+		if tools[key] == nil {
+			if tools[key], err = toolOrNone(ctx, tx, old.Team, old.Tool); err != nil {
+				return err
+			}
+		}
+		return g.revise(old, tools[key])
+	})
+}
+
+// toolOrNone returns an empty tool for one that has gone, whose credentials are then known only by their names.
+func toolOrNone(ctx context.Context, tx *store.Store, team, id string) (*toolspec.Tool, error) {
+	tool, err := tx.Tool(ctx, team, id)
+	if errors.Is(err, store.ErrNotFound) || api.CodeOf(err) == api.Unusable {
+		return &toolspec.Tool{}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return tool.Tool, nil
+}
+
+func (g *Gate) revise(old *store.UnsealedCall, tool *toolspec.Tool) (err error) {
+	inputs := old.Inputs
+	if old.Detail != nil {
+		inputs = old.Detail.Inputs
+	}
+	if old.Asked != nil {
+		private := mask{}.journal(&old.Call, tool, old.Asked)
+		old.Asked = old.Inputs
+		old.Intent = private.text(old.Intent)
+	}
+	private := mask{}.journal(&old.Call, tool, inputs)
+	old.Intent = private.text(old.Intent)
+	old.Problem = sentence(private.text(old.Problem))
+	if old.Digest, err = g.Vault.Fingerprint(old.Digest); err != nil {
+		return err
+	}
+	old.AskedDigest, err = g.Vault.Fingerprint(old.AskedDigest)
+	return err
+}

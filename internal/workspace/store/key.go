@@ -1,0 +1,64 @@
+package store
+
+import "context"
+
+// Sealing is how the workspace stands with its key.
+type Sealing struct {
+	// KeyCheck opens under the right key alone. It is nil until a process has recorded one.
+	KeyCheck []byte
+	// JournalSealed says that no call is left in the clear.
+	JournalSealed bool
+}
+
+// Sealing returns how the workspace stands.
+func (s *Store) Sealing(ctx context.Context) (*Sealing, error) {
+	return one(ctx, s, func(state *Sealing) []any { return []any{&state.KeyCheck, &state.JournalSealed} },
+		`SELECT key_check, journal_sealed FROM workspace`)
+}
+
+// PutKeyCheck records the workspace's key.
+func (s *Store) PutKeyCheck(ctx context.Context, check []byte) error {
+	return s.exec(ctx, `UPDATE workspace SET key_check = $1`, check)
+}
+
+// NeedsNoKey reports whether nothing depends on the workspace's key. That is never
+// so once it has been served, or on PostgreSQL, since a server may be about to use the key.
+func (s *Store) NeedsNoKey(ctx context.Context) (bool, error) {
+	if s.postgres {
+		return false, nil
+	}
+	used, err := one(ctx, s, itself[bool], `SELECT EXISTS (SELECT 1 FROM workspace WHERE welcomed) OR
+		EXISTS (SELECT 1 FROM secrets) OR EXISTS (SELECT 1 FROM integrations) OR EXISTS (SELECT 1 FROM calls) OR
+		EXISTS (SELECT 1 FROM hooks) OR EXISTS (SELECT 1 FROM oauth_clients) OR EXISTS (SELECT 1 FROM revocations)`)
+	if err != nil {
+		return false, err
+	}
+	return !*used, nil
+}
+
+// TeamSecret is a secret with the team that holds it.
+type TeamSecret struct {
+	Team string
+	Secret
+}
+
+// EverySecret lists the secrets of all teams, by which a key can be tried.
+func (s *Store) EverySecret(ctx context.Context) ([]TeamSecret, error) {
+	return all(ctx, s, func(t *TeamSecret) []any { return append(t.fields(), &t.Team) },
+		`SELECT name, set_by, set_at, bindings, sealed, team FROM secrets ORDER BY team, name`)
+}
+
+// SealedSetting is a hook or a definition, as it is stored.
+type SealedSetting struct {
+	// Kind is "hook" or "definition". With Team and ID, it is the label.
+	Kind, Team, ID string
+	Sealed         []byte
+}
+
+// SomeSealedSettings returns a few, by which a key can be tried in a workspace that has no secret.
+func (s *Store) SomeSealedSettings(ctx context.Context) ([]SealedSetting, error) {
+	return all(ctx, s, func(v *SealedSetting) []any { return []any{&v.Kind, &v.Team, &v.ID, &v.Sealed} }, `
+		SELECT 'hook', team, id, sealed FROM hooks
+		UNION ALL SELECT 'definition', team, id, definition FROM integrations WHERE definition IS NOT NULL
+		LIMIT 10`)
+}
