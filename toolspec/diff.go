@@ -22,8 +22,8 @@ type Change struct {
 	Field string `json:"field,omitempty"`
 	// Message says what happened. It holds no text from either set.
 	Message string `json:"message"`
-	// Old and New are what changed, where that can be shown. A header's value,
-	// and a URL's user and query, may be credentials and never are.
+	// Old and New are what changed, where that can be shown. A header's value, a URL's
+	// user and query, and the value of a sensitive input may be credentials and never are.
 	Old string `json:"old,omitempty"`
 	New string `json:"new,omitempty"`
 }
@@ -114,6 +114,9 @@ func Diff(before, after *Set) ([]Change, error) {
 	return changes, nil
 }
 
+// WritesUnasked reports whether the tool may change data, and runs without asking anyone.
+func (t *Tool) WritesUnasked() bool { return t.Approval == nil && !t.ReadOnly }
+
 // pairTools gives each tool its counterpart, or nil.
 func pairTools(before, after []Tool) (pairs [][2]*Tool) {
 	gone := map[string]*Tool{}
@@ -172,13 +175,6 @@ func (r *report) differ(c Change) {
 	}
 }
 
-// description takes no notice of where lines break.
-func (r *report) description(input, old, now string) {
-	if old != now && !slices.Equal(strings.Fields(old), strings.Fields(now)) {
-		r.add(Change{Kind: DescriptionChanged, Impact: Minor, Input: input, Message: "has another description", Old: old, New: now})
-	}
-}
-
 func (r *report) added(t *Tool, operationWaited bool) {
 	c := Change{Kind: ToolAdded, Impact: Minor, Message: "added, and runs without asking", New: t.Address().Operation}
 	switch {
@@ -186,7 +182,7 @@ func (r *report) added(t *Tool, operationWaited bool) {
 		c.Message = "added, and waits"
 	case operationWaited:
 		c.Impact, c.Message = Sensitive, "added, and runs without asking, though its operation used to wait"
-	case !t.ReadOnly:
+	case t.WritesUnasked():
 		c.Impact, c.Message = Sensitive, "added, and may change data without asking"
 	}
 	r.add(c)
@@ -196,7 +192,7 @@ func (r *report) added(t *Tool, operationWaited bool) {
 func (r *report) approval(old, now *Tool, oldName, newName string) {
 	switch a, b := old.Approval, now.Approval; {
 	case a == nil && b == nil:
-		if old.ReadOnly && !now.ReadOnly {
+		if !old.WritesUnasked() && now.WritesUnasked() {
 			r.add(Change{Kind: OperationChanged, Impact: Sensitive, Message: "used to only read, and may now change data without asking"})
 		}
 	case b == nil:
@@ -211,7 +207,10 @@ func (r *report) approval(old, now *Tool, oldName, newName string) {
 func (r *report) compare(old, now *Tool) error {
 	r.differ(Change{Kind: ToolRenamed, Impact: Breaking, Message: "renamed", Old: old.Name, New: now.Name})
 	r.address(old.Address(), now.Address())
-	r.description("", old.Description, now.Description)
+	if c, differs := rewording("", old.Description, now.Description); differs {
+		r.add(c)
+	}
+	r.masking(old, now)
 	if err := r.inputs(old, now); err != nil {
 		return err
 	}

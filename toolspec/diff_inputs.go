@@ -2,12 +2,10 @@ package toolspec
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/document"
 )
 
@@ -20,211 +18,175 @@ func (r *report) inputs(old, now *Tool) error {
 	if err := errors.Join(errA, errB); err != nil {
 		return err
 	}
-	d := inputDiff{report: r, cut: old.Cut || now.Cut, visited: map[nodePair]bool{{a, b}: true}}
-	reported, was, is := len(r.changes), Input{schemas: []document.Node{a}}, Input{schemas: []document.Node{b}}
-	d.rules("", "", was, is)
-	d.fields("", was, is)
-	if len(r.changes) == reported && !(sameness{}).schemas(a, b) {
-		r.add(Change{Kind: InputChanged, Impact: Minor, Field: "inputSchema", Message: "changed"})
+	d := &inputDiff{schemaPair: newSchemaPair(a, b, old.Cut || now.Cut), tool: now, visited: newVisits()}
+	if d.sameInAll().schemas(a, b) {
+		return nil
+	}
+	root := &comparison{inputDiff: d, old: Input{schemas: []document.Node{a}}, now: Input{schemas: []document.Node{b}}}
+	d.visited.enter(d.roots)
+	root.rules("", root.old, root.now)
+	root.fields()
+	// Breadth first, so that a shared or recursive object is told under its shortest name.
+	for i := 0; i < len(d.queue); i++ {
+		d.queue[i].compare()
+	}
+
+	changes := root.appendChanges(nil)
+	unexplained := len(changes) == 0 && !d.sameButForWording().schemas(a, b)
+	changes = append(changes, d.otherRewordings("inputSchema")...)
+	if unexplained || len(changes) == 0 {
+		changes = append(changes, Change{Kind: InputChanged, Impact: Minor, Field: "inputSchema", Message: "changed"})
+	}
+	for _, c := range changes {
+		r.add(c)
 	}
 	return nil
 }
 
-type nodePair [2]document.Node
-
+// An inputDiff compares the inputs of two versions of a tool.
 type inputDiff struct {
-	*report
-	// cut says that a schema lost its deep parts, which did not go away for that.
-	cut bool
+	*schemaPair
+	// tool is the new version.
+	tool *Tool
 	// visited holds the objects whose fields were compared, so that a shared or recursive one is told once.
-	visited map[nodePair]bool
+	visited *visits
+	queue   []*comparison
 }
 
-func (d *inputDiff) fields(prefix string, old, now Input) {
-	before, kept := old.Fields(), map[string]bool{}
-	byName := map[string]Input{}
-	for _, in := range before {
-		byName[in.Name] = in
+// widening is the impact of a change that lets a call say something new. On a write that
+// runs unasked it is sensitive: whoever freed the tool did not know that it could do this.
+func (d *inputDiff) widening(otherwise Impact) Impact {
+	if d.tool.WritesUnasked() {
+		return Sensitive
 	}
-	for _, in := range now.Fields() {
-		was, existed := byName[in.Name]
-		switch kept[in.Name] = true; {
+	return otherwise
+}
+
+// A comparison gathers the changes to one input or field. That of the whole schema has no name.
+type comparison struct {
+	*inputDiff
+	name     string
+	top      bool
+	old, now Input
+	// masked says that a journal masks it, or what holds it, whatever its schema says.
+	masked bool
+
+	changes []Change
+	inner   []*comparison
+	// differs says that a change is to be told, if only as "has another schema".
+	differs bool
+}
+
+// appendChanges adds its own changes, and then those of what is inside it.
+func (c *comparison) appendChanges(changes []Change) []Change {
+	before := len(changes)
+	changes = append(changes, c.changes...)
+	for _, inner := range c.inner {
+		changes = inner.appendChanges(changes)
+	}
+	if c.differs && len(changes) == before {
+		changes = append(changes, Change{Kind: InputChanged, Impact: Minor, Input: c.name, Message: "has another schema"})
+	}
+	return changes
+}
+
+func (c *comparison) add(kind ChangeKind, impact Impact, message string) {
+	c.record(Change{Kind: kind, Impact: impact, Message: message})
+}
+
+func (c *comparison) record(change Change) {
+	change.Input = c.name
+	if c.name == "" {
+		change.Field = "inputSchema"
+	}
+	c.changes = append(c.changes, change)
+}
+
+// tell reports a change to the input, if was and is differ.
+func (c *comparison) tell(breaks bool, message, was, is string) {
+	change := Change{Kind: InputChanged, Impact: Minor, Message: message, Old: was, New: is}
+	if breaks {
+		change.Impact = Breaking
+	}
+	if was != is {
+		c.record(change)
+	}
+}
+
+// field starts the comparison of something inside the input.
+func (c *comparison) field(name string, old, now Input) *comparison {
+	inner := &comparison{inputDiff: c.inputDiff, name: fieldName(c.name, name), top: c.name == "", old: old, now: now}
+	inner.masked = c.masked || approvaldefaults.NamesCredential(name) || inner.top && c.tool.masks(name)
+	c.inner = append(c.inner, inner)
+	return inner
+}
+
+func (c *comparison) fields() {
+	before := c.old.Fields()
+	left := map[string]Input{}
+	for _, in := range before {
+		left[in.Name] = in
+	}
+	for _, in := range c.now.Fields() {
+		was, existed := left[in.Name]
+		delete(left, in.Name)
+		field := c.field(in.Name, was, in)
+		switch {
 		case existed:
-			d.input(prefix+in.Name, prefix == "", was, in)
+			c.queue = append(c.queue, field)
 		case in.Required:
-			d.add(Change{Kind: InputRequired, Impact: Breaking, Input: prefix + in.Name, Message: "is new, and required"})
+			impact := c.widening(Breaking)
+			field.record(Change{Kind: InputRequired, Impact: impact, Message: "is new, and required", New: in.Description})
 		default:
-			d.add(Change{Kind: InputAdded, Impact: Minor, Input: prefix + in.Name, Message: "is new"})
+			field.record(Change{Kind: InputAdded, Impact: c.widening(Minor), Message: "is new", New: in.Description})
 		}
 	}
 	for _, in := range before {
-		if !kept[in.Name] {
-			d.add(Change{Kind: InputRemoved, Impact: Breaking, Input: prefix + in.Name, Message: "went away"})
+		if _, gone := left[in.Name]; gone {
+			c.field(in.Name, in, Input{}).add(InputRemoved, Breaking, "went away")
 		}
 	}
 }
 
-func (d *inputDiff) input(name string, top bool, old, now Input) {
+func (c *comparison) compare() {
+	old, now := c.old, c.now
 	switch {
 	case now.Required && !old.Required:
-		d.add(Change{Kind: InputRequired, Impact: Breaking, Input: name, Message: "became required"})
+		c.add(InputRequired, Breaking, "became required")
 	case old.Required && !now.Required:
-		d.add(Change{Kind: InputChanged, Impact: Minor, Input: name, Message: "became optional"})
+		c.add(InputChanged, Minor, "became optional")
 	case now.requiredBy > old.requiredBy && len(now.schemas) == len(old.schemas):
-		d.add(Change{Kind: InputRequired, Impact: Breaking, Input: name, Message: "became required in one of the alternatives"})
+		c.add(InputRequired, Breaking, "became required in one of the alternatives")
 	}
-	if slices.EqualFunc(old.schemas, now.schemas, sameness{}.schemas) {
+	if slices.EqualFunc(old.schemas, now.schemas, c.sameInAll().schemas) {
 		return
 	}
-	reported := len(d.changes)
-	if !d.cut || top {
-		d.values(name, old, now)
+	if !c.cut || c.top {
+		c.values()
+		c.differs = !slices.EqualFunc(old.schemas, now.schemas, c.sameButForWording().schemas)
 	}
-	pair := nodePair{old.object(), now.object()}
-	whole := !d.cut || pair[0].Get("properties").Given() && pair[1].Get("properties").Given()
-	if whole && pair[0].Given() && pair[1].Given() && !d.visited[pair] {
-		d.visited[pair] = true
-		d.fields(name+".", old, now)
-	}
-	if len(d.changes) == reported && (!d.cut || top) {
-		d.add(Change{Kind: InputChanged, Impact: Minor, Input: name, Message: "has another schema"})
-	}
-}
-
-// teller returns what reports a change to an input, if was and is differ.
-func (d *inputDiff) teller(name string) func(breaks bool, message, was, is string) {
-	return func(breaks bool, message, was, is string) {
-		c := Change{Kind: InputChanged, Impact: Minor, Input: name, Message: message, Old: was, New: is}
-		if name == "" {
-			c.Field = "inputSchema"
-		}
-		if breaks {
-			c.Impact = Breaking
-		}
-		d.differ(c)
-	}
-}
-
-// values compares all but an input's fields.
-func (d *inputDiff) values(name string, old, now Input) {
-	tell := d.teller(name)
-	narrowed := narrows(old.Types, now.Types) || slices.Contains(old.Types, "array") && narrows(old.ItemTypes, now.ItemTypes)
-	if narrowed || narrows(now.Types, old.Types) || narrows(now.ItemTypes, old.ItemTypes) {
-		tell(narrowed, "takes another type", old.Type(), now.Type())
-	}
+	objects := nodePair{old.object(), now.object()}
 	switch {
-	case len(now.Enum) == 0:
-		tell(false, "is no longer limited to some values", without(old.Enum, nil), "")
-	case len(old.Enum) == 0:
-		tell(true, "now takes only", "", without(now.Enum, nil))
-	default:
-		tell(true, "no longer takes", without(old.Enum, now.Enum), "")
-		tell(false, "also takes", "", without(now.Enum, old.Enum))
-	}
-	d.rules(name, "", old, now)
-	if was, is := itemSchemas(alternatives(old.schemas)), itemSchemas(alternatives(now.schemas)); was != nil && is != nil {
-		d.rules(name, " for its items", Input{schemas: was}, Input{schemas: is})
-	}
-	tell(false, "has another default", string(old.Default), string(now.Default))
-	d.description(name, old.Description, now.Description)
-}
-
-// rules compares the keywords that limit a value. of says whose they are.
-func (d *inputDiff) rules(name, of string, old, now Input) {
-	tell := d.teller(name)
-	for _, keyword := range [...]string{
-		"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties", "minContains",
-		"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties", "maxContains",
-		"multipleOf", "pattern", "format", "uniqueItems", "additionalProperties", "propertyNames", "patternProperties",
-		"dependentRequired", "dependentSchemas", "prefixItems", "contains", "allOf", "not", "if", "then", "else",
-	} {
-		switch was, is := old.keyword(keyword), now.keyword(keyword); {
-		case (sameness{}).keyword(keyword, was, is):
-		case keyword == "additionalProperties" && was.Kind() == document.Object && is.Kind() == document.Object:
-			d.members(name, was, is)
-		default:
-			tell(tightens(keyword, was, is), "has another "+keyword+of, was.Spelled(), is.Spelled())
+	case c.cut && (!objects[0].Get("properties").Given() || !objects[1].Get("properties").Given()):
+	case !objects[1].Given():
+	case !objects[0].Given() && len(old.Types) == 0: // it took anything, so none of its fields is new
+	case !objects[0].Given():
+		if c.tool.WritesUnasked() && c.enter(nodePair{{}, objects[1]}) {
+			c.fields()
 		}
-	}
-	if was, is := old.keyword("anyOf"), now.keyword("anyOf"); narrowsChoice(was, is, now) {
-		tell(true, "has another choice of alternatives"+of, was.Spelled(), is.Spelled())
-	}
-}
-
-// narrowsChoice reports whether an input's anyOf lost a way out. Beside a type it
-// is a rule, mostly of which fields are required, so one that is new narrows too.
-func narrowsChoice(was, is document.Node, now Input) bool {
-	besideType := slices.ContainsFunc(alternatives(now.schemas), func(leaf document.Node) bool { return leaf.Get("anyOf").Given() })
-	demands := func(choice document.Node) string { return strings.Join(sortedItems(choice.Get("required")), ",") }
-	offered := map[string]bool{}
-	for choice := range is.Items() {
-		offered[demands(choice)] = true
-	}
-	lost := slices.ContainsFunc(slices.Collect(was.Items()), func(choice document.Node) bool { return !offered[demands(choice)] })
-	return is.Given() && is.Len() < was.Len() || besideType && (!was.Given() || lost)
-}
-
-// members compares what two maps hold, as an input named "*".
-func (d *inputDiff) members(name string, was, is document.Node) {
-	// The pair is reversed, to tell it from the same one as objects with fields.
-	if pair := (nodePair{is, was}); !d.visited[pair] {
-		d.visited[pair] = true
-		old, now := Input{schemas: []document.Node{was}}, Input{schemas: []document.Node{is}}
-		old.resolve()
-		now.resolve()
-		d.input(strings.TrimPrefix(name+".*", "."), false, old, now)
+	case c.enter(objects):
+		c.fields()
 	}
 }
 
-// object returns the first schema that gives the input fields.
-func (in Input) object() document.Node {
-	if objects := in.objects(); len(objects) > 0 {
-		return objects[0]
-	}
-	return document.Node{}
-}
-
-// narrows reports whether some type that was taken no longer is. An empty list takes any.
-func narrows(old, now []string) bool {
-	return len(now) > 0 && (len(old) == 0 || slices.ContainsFunc(old, func(name string) bool {
-		return !slices.Contains(now, name) && (name != "integer" || !slices.Contains(now, "number"))
-	}))
-}
-
-// tightens reports whether a keyword's new value may refuse what the old one took.
-func tightens(keyword string, was, is document.Node) bool {
-	switch {
-	case !is.Given(), keyword == "format": // which is not asserted
-		return false
-	case keyword == "uniqueItems":
-		return is.True()
-	case keyword == "additionalProperties":
-		return !is.True() && was.Text() != "false"
-	}
-	old, errA := strconv.ParseFloat(was.Text(), 64)
-	now, errB := strconv.ParseFloat(is.Text(), 64)
-	switch keyword = strings.ToLower(keyword); {
-	case errA != nil || errB != nil:
+// enter reports whether to compare what two schemas hold. Where the walk has no visits
+// left for a pair that differs, the change is taken to be as grave as it could be.
+func (c *comparison) enter(pair nodePair) bool {
+	if c.visited.enter(pair) {
 		return true
-	case strings.Contains(keyword, "min"):
-		return now > old
-	case strings.Contains(keyword, "max"):
-		return now < old
 	}
-	return true
-}
-
-// without joins the values that are not among others.
-func without(values, others []json.RawMessage) string {
-	skipped := map[string]bool{}
-	for _, value := range others {
-		skipped[string(value)] = true
+	if !c.visited.pairs[pair] && !c.sameInRules().schemas(pair[0], pair[1]) {
+		c.add(InputChanged, c.widening(Breaking), "takes another of the schema's types")
 	}
-	var left []string
-	for _, value := range values {
-		if !skipped[string(value)] {
-			left = append(left, string(value))
-		}
-	}
-	return strings.Join(left, ", ")
+	return false
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/spotlight-tools/spotlight/internal/document"
 )
 
 // key is the operation without the names of its path's variables, which are not sent.
@@ -62,16 +64,24 @@ func (r *report) rest(old, now *Tool) error {
 	for _, t := range []*Tool{&a, &b} {
 		t.Name, t.ID, t.PlainNames, t.Description, t.Answer, t.InputSchema, t.Cut, t.Approval = "", "", nil, "", "", nil, false, nil
 		t.Tags = slices.Sorted(slices.Values(t.Tags))
+		t.Sensitive = nil
 	}
 	if reflect.DeepEqual(a, b) {
 		return nil
 	}
-	unattended := now.Approval == nil && !now.ReadOnly
+	unattended := now.WritesUnasked()
+	sameRule := r.ruleWording(old, now)
 	return compareJSON(a, b, func(path []string, was, is jsontext.Value) {
-		c := Change{Kind: RequestChanged, Impact: Minor, Field: strings.Join(path, "."), Message: "changed", Old: string(was), New: string(is)}
+		c := Change{Kind: RequestChanged, Impact: Minor, Field: strings.Join(path, "."), Message: "changed"}
+		if !old.mayHoldCredential(path) && !now.mayHoldCredential(path) {
+			c.show(was, is)
+		}
 		binding := slices.Contains([]string{"http", "graphql", "mcp", "action"}, path[0])
 		placed := binding && len(path) > 2 && path[1] == "inputs"
+		inRule := slices.Contains(path[:min(len(path), 3)], "rule") && !placed
 		switch last := path[len(path)-1]; {
+		case inRule && (sameRule || last == "description" && was.Kind() != '{' && is.Kind() != '{'):
+			return // told as another description
 		case binding && len(path) == 1, binding && isAddress(path[1:]):
 			return // told as another operation or host
 		case placed && len(path) == 3 && slices.ContainsFunc(r.changes, func(told Change) bool { return told.Input == last }):
@@ -80,15 +90,56 @@ func (r *report) rest(old, now *Tool) error {
 			c.Kind = DetailChanged
 		case unattended, !binding, path[0] == "action", placed && (last == "in" || last == "name"):
 			c.Impact = Sensitive
-		case slices.Contains(path[:min(len(path), 3)], "rule") && !placed && (len(is) > 0 || last != "rule"):
+		case inRule && (len(is) > 0 || last != "rule"):
 			c.Impact = Breaking // the inputs must fit it, as they must their schema
-		}
-		pinsHeader := path[0] == "pinned" && (old.InHeader(path[1]) || now.InHeader(path[1]))
-		if pinsHeader || slices.Contains(path, "headers") || path[0] == "action" && slices.Contains(path, "query") {
-			c.Old, c.New = "", ""
 		}
 		r.add(c)
 	})
+}
+
+// show gives a change its two JSON values, unless all that differs in them must stay hidden.
+func (c *Change) show(was, is jsontext.Value) {
+	old, now := withoutCredentials(was), withoutCredentials(is)
+	if old != now {
+		c.Old = old
+		c.New = now
+	}
+}
+
+// ruleWording reports the descriptions that changed in the rule that a tool's inputs must fit
+// together. It returns whether the two rules take the same values.
+func (r *report) ruleWording(old, now *Tool) (sameRule bool) {
+	field, was := old.inputRule()
+	_, is := now.inputRule()
+	if !was.Given() || !is.Given() {
+		return false
+	}
+	rules := newSchemaPair(was, is, false)
+	for _, c := range rules.otherRewordings(field) {
+		r.add(c)
+	}
+	sameRule = rules.sameInRules().schemas(was, is)
+	if sameRule && !rules.sameButForWording().schemas(was, is) {
+		r.add(Change{Kind: DetailChanged, Impact: Minor, Field: field, Message: "has other annotations"})
+	}
+	return sameRule
+}
+
+// inputRule returns the rule of a tool's binding, if it has one, and where it is in the JSON form.
+func (t *Tool) inputRule() (field string, rule document.Node) {
+	var holder Tool
+	switch {
+	case t.HTTP != nil && t.HTTP.Body != nil:
+		field = "http.body.rule"
+		holder.InputSchema = t.HTTP.Body.Rule
+	case t.MCP != nil:
+		field = "mcp.rule"
+		holder.InputSchema = t.MCP.Rule
+	}
+	if len(holder.InputSchema) > 0 {
+		rule, _ = holder.schemaRoot() // compareJSON reports a rule that is not JSON
+	}
+	return field, rule
 }
 
 // isAddress reports whether keys lead, within a binding, to what Route or Endpoint returns.
@@ -114,7 +165,9 @@ func (r *report) sets(before, after *Set) error {
 		a.TokenOrigin, b.TokenOrigin = "", ""
 	}
 	return compareJSON(&a, &b, func(path []string, was, is jsontext.Value) {
-		r.add(Change{Kind: ConnectionChanged, Impact: Sensitive, Field: strings.Join(path, "."), Message: "changed", Old: string(was), New: string(is)})
+		c := Change{Kind: ConnectionChanged, Impact: Sensitive, Field: strings.Join(path, "."), Message: "changed"}
+		c.show(was, is)
+		r.add(c)
 	})
 }
 

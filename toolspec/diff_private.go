@@ -1,0 +1,120 @@
+package toolspec
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/document"
+)
+
+const noLongerMasked = "is no longer masked in the journal"
+
+// masks reports whether a journal masks an input whatever its schema says.
+func (t *Tool) masks(input string) bool {
+	return slices.Contains(t.Sensitive, input) || approvaldefaults.NamesCredential(input)
+}
+
+// masking reports the inputs that gain or lose their mask, by a mark or by a new name.
+func (r *report) masking(old, now *Tool) {
+	if slices.Equal(old.Sensitive, now.Sensitive) && maps.EqualFunc(old.Places(), now.Places(), samePlace) {
+		return
+	}
+	names := slices.AppendSeq(slices.Clone(old.Sensitive), maps.Keys(old.Places()))
+	slices.Sort(names)
+	for _, was := range slices.Compact(names) {
+		if !old.masks(was) {
+			continue
+		}
+		is, kept := counterpart(old, now, was)
+		if kept && !now.masks(is) && !markIsNeedless(old, now, was, is) {
+			r.add(Change{Kind: InputChanged, Impact: Sensitive, Input: is, Message: noLongerMasked})
+		}
+	}
+	for _, is := range now.Sensitive {
+		was, existed := counterpart(now, old, is)
+		if existed && !old.masks(was) && !markIsNeedless(now, old, is, was) {
+			r.add(Change{Kind: InputChanged, Impact: Minor, Input: is, Message: "is now masked in the journal"})
+		}
+	}
+}
+
+func samePlace(a, b Place) bool { return a.In == b.In && a.Name == b.Name }
+
+// counterpart returns what the other tool calls an input, which a definition may have renamed.
+func counterpart(tool, other *Tool, input string) (name string, found bool) {
+	if _, placed := other.Places()[input]; placed || other.property(input).Given() {
+		return input, true
+	}
+	place, placed := tool.Places()[input]
+	for _, name := range slices.Sorted(maps.Keys(other.Places())) {
+		if placed && samePlace(place, other.Places()[name]) {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// property returns an input's schema, if the tool has that input.
+func (t *Tool) property(input string) document.Node {
+	root, _ := t.schemaRoot() // the comparison of inputs reports a schema that is not JSON
+	return root.Get("properties").Get(input)
+}
+
+// markIsNeedless reports whether the tool without the mark masks as much by "format: password".
+// The generator marks an input where a cut or a pin hides that format, at any depth.
+func markIsNeedless(marked, unmarked *Tool, markedName, unmarkedName string) bool {
+	schema := unmarked.property(unmarkedName)
+	if _, pinned := marked.Pinned[markedName]; !pinned && !marked.Cut {
+		return isPassword(Input{schemas: []document.Node{schema}})
+	}
+	for p := range (part{node: schema, role: subschema}).reach() {
+		if p.role == subschema && isPassword(Input{schemas: []document.Node{p.node}}) {
+			return true
+		}
+	}
+	return false
+}
+
+func isPassword(in Input) bool { return in.keyword("format").Text() == "password" }
+
+// mayHoldCredential reports whether the value at a path in a tool's JSON form is one that Diff never shows.
+func (t *Tool) mayHoldCredential(path []string) bool {
+	if slices.Contains(path, "headers") {
+		return true
+	}
+	switch path[0] {
+	case "pinned":
+		in := t.Places()[path[1]].In
+		if t.InHeader(path[1]) || t.masks(path[1]) || in == InQuery || in == InQueryString {
+			return true
+		}
+	case "action":
+		if slices.Contains(path, "query") {
+			return true
+		}
+	default:
+		return false
+	}
+	return slices.ContainsFunc(path, approvaldefaults.NamesCredential)
+}
+
+// withoutCredentials returns a tool's or a set's JSON value as Diff shows it: without the user
+// and query of any URL, and without the text of any member that is named like a credential.
+func withoutCredentials(value []byte) string {
+	text := urlInJSON.ReplaceAllString(string(value), "$1$2")
+	return textMember.ReplaceAllStringFunc(text, func(member string) string {
+		parts := textMember.FindStringSubmatch(member)
+		if !approvaldefaults.NamesCredential(parts[1]) || referenceOrURL.MatchString(parts[2]) {
+			return member
+		}
+		return `"` + parts[1] + `":"[secret]"`
+	})
+}
+
+var (
+	urlInJSON      = regexp.MustCompile(`(?i)(https?://)(?:[^/?"\\\s]*@)?([^?"\\\s]*)(?:\?[^"\\\s]*)?`)
+	textMember     = regexp.MustCompile(`"([^"\\]*)":"((?:[^"\\]|\\.)*)"`)
+	referenceOrURL = regexp.MustCompile(`^(secret\.|\$\{\{|https?://)`)
+)
