@@ -115,6 +115,7 @@ type tfChange struct {
 		Tools, Approvals map[string]string
 		Operations       map[string]map[string]string
 		Described        struct{ Tools int }
+		UnaskedWrites    []string `json:"unasked_writes"`
 	}
 	Unknown map[string]json.RawMessage `json:"after_unknown"`
 }

@@ -162,7 +162,7 @@ func TestTerraformShowsWhatChanges(t *testing.T) {
 
 		server.set(false)
 		p.configure(config, `baseUrl = "http:`, `baseUrl = "https:`)
-		p.run(0, "plan", "Warning: petstore.list-pets now leads elsewhere", "GET https://")
+		p.run(0, "plan", "more) now leads elsewhere", "list-pets", "→ `https://")
 		p.configure(config, `integration = "petstore"`, `integration = "pets"`)
 		p.run(0, "apply -auto-approve", "must be replaced", "!leads elsewhere")
 		p.spotlight(0, "tools list", "pets.add-photo", "!petstore.add-photo")

@@ -23,7 +23,7 @@ resource "spotlight_team" "other" { key = "other" }
 
 		p.configure(config+`resource "terraform_data" "later" { input = { waits = false, version = "v4" } }`,
 			because, "terraform_data.later.output.waits", "/v3", "/${terraform_data.later.output.version}")
-		p.run(0, "plan -out plan", "Warning: petstore.delete-pet may stop waiting", "Warning: Tools of petstore may lead elsewhere", "!add-pet may stop")
+		p.run(0, "plan -out plan", "Warning: petstore.delete-pet may stop waiting", "more) may lead elsewhere", "!add-pet may stop", "!unknowna")
 		p.run(0, "apply plan", "1 changed")
 
 		// The advice for create-order quotes the integration's name.

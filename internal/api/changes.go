@@ -37,6 +37,8 @@ type ChangeDetails struct {
 	// Added and Changed name tools. Those of a new integration are only counted, in Note.
 	Added   []string `json:"added,omitempty"`
 	Changed []string `json:"changed,omitempty"`
+	// Diff says how a listing changed the tools that stay, with their old and new text. No person saw that happen.
+	Diff Diff `json:"diff,omitzero"`
 	// Stranded names the tools that are no longer offered.
 	Stranded []Stranded `json:"stranded,omitempty"`
 	// Held names tools that a listing would have freed, and Freed those that an apply did.

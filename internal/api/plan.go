@@ -22,6 +22,17 @@ type Proposal struct {
 	New bool `json:"new,omitzero"`
 	// Digest, if given, is what the tools must come to, or nothing is stored.
 	Digest string `json:"digest,omitempty"`
+	// Baseline, if given, asks for the plan's Diff.
+	Baseline *Baseline `json:"baseline,omitzero"`
+}
+
+// Baseline names the stored tools that a [Proposal] is compared with. They are in
+// another team, or under another id, when the proposal is to replace them.
+type Baseline struct {
+	Team        string `json:"team"`
+	Integration string `json:"integration"`
+	// Digest is the one that the caller last read. A proposal that comes to the same is taken to change nothing.
+	Digest string `json:"digest,omitempty"`
 }
 
 // Plan is what applying a [Proposal] would do, or did.
@@ -29,6 +40,8 @@ type Plan struct {
 	// Summary is nil when the definition is refused, or a read failed and no tools can stand in.
 	Summary *Summary              `json:"summary,omitzero"`
 	Refused []integration.Problem `json:"refused,omitempty"`
+	// Diff says how the tools differ from the proposal's Baseline. It is nil without one, or without a Summary.
+	Diff *Diff `json:"diff,omitzero"`
 	// Problem says why the source could not be read.
 	Problem string `json:"problem,omitempty"`
 	// Connect says that the source is behind OAuth, and answered 401.
@@ -56,9 +69,11 @@ type ToolSummary struct {
 	Name    string `json:"name"`
 	ID      string `json:"id"`
 	Because string `json:"because,omitempty"`
-	Method  string `json:"method"`
-	Scheme  string `json:"scheme,omitempty"`
-	Host    string `json:"host"`
+	// WritesUnasked says that it may change data, and does not wait.
+	WritesUnasked bool   `json:"writesUnasked,omitzero"`
+	Method        string `json:"method"`
+	Scheme        string `json:"scheme,omitempty"`
+	Host          string `json:"host"`
 	// Path is the whole of it. A GraphQL field or an MCP name follows a #.
 	Path string `json:"path"`
 	// Inputs is a digest of their schema without its prose, their places and their pinned values.
@@ -92,6 +107,7 @@ func summarizeTool(t *toolspec.Tool) ToolSummary {
 	}
 	inputs := toolspec.Tool{InputSchema: t.InputSchema, Pinned: t.Pinned, HTTP: &toolspec.HTTP{Inputs: t.Places()}}
 	summary := ToolSummary{Name: t.Name, ID: t.ID, Method: method, Scheme: scheme, Host: host, Path: address.Base + target, Inputs: inputs.Digest()[:16]}
+	summary.WritesUnasked = t.WritesUnasked()
 	if t.Approval != nil {
 		summary.Because = t.Approval.Because
 	}

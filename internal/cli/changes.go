@@ -9,6 +9,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/output"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 func changesCommand(streams Streams) *cobra.Command {
@@ -19,7 +20,8 @@ func changesCommand(streams Streams) *cobra.Command {
 made, and those that came from listing an MCP server's tools again.
 
 A stranded tool is one that is no longer offered. A held one is now marked as
-reading, and waits for approval until the next apply.`,
+reading, and waits for approval until the next apply. Where a listing rewrote a
+tool, the old and the new text are shown.`,
 		Example: `  spotlight changes
   spotlight changes --limit 0 --format json`,
 		Args: cobra.NoArgs,
@@ -86,5 +88,27 @@ func drawChanges(s *screen, changes []api.Change) {
 				s.paragraph(2, part.shade, part.label+": "+someOf(part.names, most))
 			}
 		}
+		drawRewrites(s, d.Diff)
+	}
+}
+
+// drawRewrites shows how a listing changed tools, with the old and the new text on lines of their own.
+func drawRewrites(s *screen, diff api.Diff) {
+	shades := map[toolspec.Impact]colour{toolspec.Sensitive: red, toolspec.Breaking: yellow}
+	for _, c := range diff.Changes {
+		heading := plainly(c.Subject()) + ": " + output.ChangeHeading(c.Change, plainly)
+		if c.Impact != toolspec.Minor {
+			heading += " (" + string(c.Impact) + ")"
+		}
+		s.paragraph(4, shades[c.Impact], heading)
+		if c.Old != "" {
+			s.paragraph(6, dim, "was: "+plainly(c.Old))
+		}
+		if c.New != "" {
+			s.paragraph(6, "", "now: "+plainly(c.New))
+		}
+	}
+	for _, omitted := range diff.Omitted {
+		s.paragraph(4, shades[omitted.Impact], "and "+plainly(omitted.String()))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/internal/output"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -61,34 +62,18 @@ type diffSection struct {
 }
 
 // A diffRow is a change, and the tools that share it.
-type diffRow struct {
-	toolspec.Change
-	tools []string
-}
-
-// sharedFrom is how many tools a change is told once for, such as a new host.
-const sharedFrom = 6
+type diffRow output.SharedChange
 
 func (r *diffReport) sections() []diffSection {
-	sharing := map[toolspec.Change][]string{}
-	for _, c := range r.Changes {
-		// Each tool that stops waiting is named, however many do.
-		if tool := c.Tool; c.Kind != toolspec.NoLongerWaits {
-			c.Tool = ""
-			sharing[c] = append(sharing[c], tool)
-		}
+	impacts := []toolspec.Impact{toolspec.Sensitive, toolspec.Breaking, toolspec.Minor}
+	sections := []diffSection{
+		{title: "Sensitive", colour: red},
+		{title: "Breaking", colour: yellow},
+		{title: "Minor", colour: green},
 	}
-	sections := []diffSection{{title: "Sensitive", colour: red}, {title: "Breaking", colour: yellow}, {title: "Minor", colour: green}}
-	for _, c := range r.Changes {
-		row := diffRow{c, []string{c.Tool}}
-		row.Tool = ""
-		if tools := sharing[row.Change]; len(tools) >= sharedFrom {
-			if row.tools = tools; tools[0] != c.Tool {
-				continue
-			}
-		}
-		section := &sections[slices.Index([]toolspec.Impact{toolspec.Sensitive, toolspec.Breaking, toolspec.Minor}, c.Impact)]
-		section.rows = append(section.rows, row)
+	for _, c := range output.ShareChanges(r.Changes) {
+		section := &sections[slices.Index(impacts, c.Impact)]
+		section.rows = append(section.rows, diffRow(c))
 	}
 	return slices.DeleteFunc(sections, func(s diffSection) bool { return len(s.rows) == 0 })
 }
@@ -96,64 +81,21 @@ func (r *diffReport) sections() []diffSection {
 // subject names the row's tools. quote marks text that came from a source.
 func (row diffRow) subject(quote func(string) string) string {
 	switch {
-	case len(row.tools) > 1:
-		return quote(row.tools[0]) + ", " + quote(row.tools[1]) + " and " + count(len(row.tools)-2, "more", "more")
-	case row.tools[0] == "":
+	case len(row.Tools) > 1:
+		return quote(row.Tools[0]) + ", " + quote(row.Tools[1]) + " and " + count(len(row.Tools)-2, "more", "more")
+	case row.Tools[0] == "":
 		return "The integration"
 	}
-	return quote(row.tools[0])
+	return quote(row.Tools[0])
 }
 
 func (row diffRow) text(quote func(string) string) string {
-	text := row.Message
-	if row.Input != "" {
-		text = "input " + quote(row.Input) + " " + text
-	} else if row.Field != "" {
-		text = quote(row.Field) + " " + text
+	const excerptBytes = 100
+	c := row.Change
+	if c.Impact != toolspec.Sensitive || c.Kind == toolspec.InputAdded || c.Kind == toolspec.InputRequired {
+		c.Old, c.New = output.Excerpts(c.Old, c.New, excerptBytes)
 	}
-	old, now := row.Old, row.New
-	if row.Impact != toolspec.Sensitive {
-		old, now = excerpts(old, now)
-	}
-	shown := func(value string) string {
-		if value == "" {
-			return "(none)"
-		}
-		return quote(value)
-	}
-	replaced := row.Field != "" || strings.Contains(row.Message, "another")
-	switch {
-	case old == "" && now == "":
-		return text
-	case old != "" && now != "" || replaced:
-		return text + ": " + shown(old) + " → " + shown(now)
-	}
-	return text + ": " + quote(cmp.Or(old, now))
-}
-
-// excerpts shortens two long texts to the place where they begin to differ.
-func excerpts(old, now string) (string, string) {
-	const most, lead = 100, 20
-	a, b := []rune(plainly(old)), []rune(plainly(now))
-	if max(len(a), len(b)) <= most {
-		return old, now
-	}
-	start := 0
-	for start < min(len(a), len(b)) && a[start] == b[start] {
-		start++
-	}
-	start = max(0, start-lead)
-	cut := func(text []rune) string {
-		excerpt := string(text[start:min(start+most, len(text))])
-		if start > 0 {
-			excerpt = "…" + excerpt
-		}
-		if start+most < len(text) {
-			excerpt += "…"
-		}
-		return excerpt
-	}
-	return cut(a), cut(b)
+	return output.ChangeText(c, quote)
 }
 
 func (r *diffReport) writeTable(w io.Writer) error {

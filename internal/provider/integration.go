@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"strings"
 
@@ -26,7 +25,7 @@ func (integrationResource) Metadata(_ context.Context, _ resource.MetadataReques
 
 func (integrationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "An API's tools, kept in a team. Each plan reads the source again, and shows the tools and which of them wait.",
+		MarkdownDescription: "An API's tools, kept in a team. Each plan reads the source again, and shows the tools, which of them wait and what changes in them.",
 		Attributes: map[string]schema.Attribute{
 			"id":         schema.StringAttribute{Computed: true, MarkdownDescription: "`WORKSPACE/TEAM/INTEGRATION`."},
 			"team_id":    teamIDAttribute(),
@@ -38,6 +37,8 @@ func (integrationResource) Schema(_ context.Context, _ resource.SchemaRequest, r
 			"warnings":   schema.ListAttribute{Computed: true, ElementType: warningType, MarkdownDescription: warningsDoc},
 			"described":  schema.ObjectAttribute{Computed: true, AttributeTypes: describedType.AttrTypes, MarkdownDescription: describedDoc},
 			"digest":     schema.StringAttribute{Computed: true, MarkdownDescription: "A digest of the whole tool set. An apply stores nothing unless its tools have the planned one."},
+
+			unaskedWrites: schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: unaskedDoc},
 		},
 	}
 }
@@ -74,6 +75,9 @@ func (r integrationResource) apply(ctx context.Context, plan tfsdk.Plan, isNew b
 		return
 	}
 	proposal.New, proposal.Digest = isNew, text(planned["digest"])
+	if proposal.Digest == "" && !isNew {
+		proposal.Baseline = &api.Baseline{Team: team.team, Integration: def.Integration}
+	}
 	result, err := client.ApplyPlan(ctx, proposal)
 	if r.failed(diags, summary, err) || r.generateFailed(diags, planned["definition"], refusal(result)) {
 		return
@@ -90,12 +94,15 @@ func (r integrationResource) apply(ctx context.Context, plan tfsdk.Plan, isNew b
 	var remarks []remark
 	if proposal.Digest == "" { // so the plan could not make them
 		remarks = r.planRemarks(id, result)
-		for _, name := range result.Applied.Changes.Freed {
-			remarks = append(remarks, remark{fmt.Sprintf("%s.%s has stopped waiting for approval", id, name), "Its calls are now sent without asking anyone."})
-		}
+	}
+	if proposal.Baseline != nil {
+		remarks = append(remarks, changeTeller{session: r.session, id: id}.remarks(result.Diff)...)
 	}
 	if missing := result.Applied.MissingSecrets; len(missing) > 0 {
-		remarks = append(remarks, remark{"Calls to " + id + " need a secret that is not set", "Set " + strings.Join(missing, " and ") + ", with spotlight_secret or the command."})
+		remarks = append(remarks, remark{
+			summary: "Calls to " + id + " need a secret that is not set",
+			detail:  "Set " + strings.Join(missing, " and ") + ", with spotlight_secret or the command.",
+		})
 	}
 	report(diags, append(remarks, voidedRemarks(id, result.Applied)...), false)
 }
@@ -115,7 +122,10 @@ func voidedRemarks(id string, applied *api.Applied) []remark {
 	if len(applied.Changes.Voided) == 0 {
 		return nil
 	}
-	return []remark{{"Waiting calls to " + id + " are now void", "Their tools changed or went away: " + plain(strings.Join(applied.Changes.Voided, ", "))}}
+	return []remark{{
+		summary: "Waiting calls to " + id + " are now void",
+		detail:  "Their tools changed or went away: " + plain(strings.Join(applied.Changes.Voided, ", ")),
+	}}
 }
 
 func (r integrationResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {

@@ -66,16 +66,37 @@ func (r integrationResource) ModifyPlan(ctx context.Context, req resource.Modify
 				computed[name] = unknown(value.Type())
 			}
 		}
-		remarks = []remark{{strings.TrimSuffix("Nothing was previewed for "+plain(at.name), " for "),
-			whyNot + ". The tools and approvals will be applied unseen; to review them, first apply what they depend on, with -target."}}
+		remarks = []remark{{
+			summary: strings.TrimSuffix("Nothing was previewed for "+plain(at.name), " for "),
+			detail: whyNot + ". The tools and approvals will be applied unseen; " +
+				"to review them, first apply what they depend on, with -target.",
+		}}
 	}
 	if at.team == "" || at.name == "" {
 		computed["id"] = unknown(tftypes.String)
 	}
 	r.offer(&resp.Diagnostics, at, offerOf(computed["tools"]), false)
+	r.noteUnasked(at, knownTexts(computed[unaskedWrites]))
 	report(&resp.Diagnostics, remarks, isTrue(planned["strict"]))
 	maps.Copy(planned, computed)
+	if onlyFillsIn(before, planned, unaskedWrites) {
+		planned[unaskedWrites] = before[unaskedWrites]
+	}
 	resp.Plan.Raw = tftypes.NewValue(req.Plan.Raw.Type(), planned)
+}
+
+// onlyFillsIn reports whether a plan would do nothing but give a value to an attribute that
+// an earlier release's state lacks. That is for a refresh to do, and is no reason to update.
+func onlyFillsIn(before, planned attributes, name string) bool {
+	if before == nil || !before[name].IsNull() {
+		return false
+	}
+	for other, value := range planned {
+		if other != name && !value.Equal(before[other]) {
+			return false
+		}
+	}
+	return true
 }
 
 // withdraw notes that an integration in the state goes, with its tools.
@@ -107,22 +128,39 @@ func (p *planner) plan(ctx context.Context, teamID tftypes.Value) (computed attr
 	if blocking != nil {
 		return nil, nil, plain(strings.Join(blocking, ".")) + " is not known until apply"
 	}
-	computed, remarks, whyNot = p.try(ctx, all[0], len(all) > 1)
-	if computed == nil {
+	first, whyNot := p.try(ctx, all[0], len(all) > 1)
+	if first == nil {
 		return nil, nil, whyNot
 	}
 	if len(all) == 1 {
-		return computed, append(changeRemarks(p.name(), p.before, computed, computed), remarks...), ""
+		return first.computed, append(p.changeRemarks(first.diff), first.remarks...), ""
 	}
-	other, otherRemarks, whyNot := p.try(ctx, all[1], true)
-	if other == nil {
+	second, whyNot := p.try(ctx, all[1], true)
+	if second == nil {
 		return nil, nil, whyNot
 	}
-	changes := changeRemarks(p.name(), p.before, computed, other)
-	for name := range computed {
-		computed[name] = agreed(computed[name], other[name])
+	computed = attributes{}
+	for name, value := range first.computed {
+		computed[name] = agreed(value, second.computed[name])
 	}
-	return computed, append(changes, agreedRemarks(remarks, otherRemarks)...), ""
+	remarks = p.changeRemarks(first.diff, second.diff)
+	return computed, append(remarks, agreedRemarks(first.remarks, second.remarks)...), ""
+}
+
+// baseline names the stored tools that the plan is compared with. A first plan has none.
+func (p *planner) baseline() *api.Baseline {
+	if p.before == nil {
+		return nil
+	}
+	at := addressOf(text(p.before["id"]))
+	return &api.Baseline{Team: at.team, Integration: at.name, Digest: text(p.before["digest"])}
+}
+
+func (p *planner) changeRemarks(diffs ...*api.Diff) []remark {
+	if p.before == nil {
+		return nil
+	}
+	return changeTeller{session: p.session, id: p.name(), reasons: members(p.before["approvals"])}.remarks(diffs...)
 }
 
 // name returns what remarks call the integration, which is never a stand-in.
@@ -130,50 +168,41 @@ func (p *planner) name() string {
 	return cmp.Or(plain(text(members(p.definition)["integration"])), "(known after apply)")
 }
 
+// A trial is the preview of one version of a definition.
+type trial struct {
+	computed attributes
+	remarks  []remark
+	diff     *api.Diff
+}
+
 // try previews one version of the definition, which may hold stand-ins.
-func (p *planner) try(ctx context.Context, version []byte, standIns bool) (computed attributes, remarks []remark, whyNot string) {
+func (p *planner) try(ctx context.Context, version []byte, standIns bool) (_ *trial, whyNot string) {
 	def, proposal, err := p.propose(ctx, version)
+	proposal.New = p.isNew
+	proposal.Baseline = p.baseline()
 	var plan *api.Plan
-	if proposal.New = p.isNew; err == nil {
+	if err == nil {
 		plan, err = p.client.Plan(ctx, proposal)
 	}
 	if err == nil {
 		_, live := sourceOf(def)
 		if whyNot = p.awaits(plan, live); whyNot != "" {
-			return nil, nil, whyNot
+			return nil, whyNot
 		}
 		err = refusal(plan)
 	}
 	// A source that cannot be read is no fault of the stand-ins, unless they keep its last good tools out.
 	if firstRead := plan != nil && plan.Problem != "" && proposal.New; err != nil && standIns && !firstRead {
-		return nil, nil, "Parts of the definition are not known until apply, and without them: " + p.shown(err.Error())
+		return nil, "Parts of the definition are not known until apply, and without them: " + p.shown(err.Error())
 	}
 	if p.generateFailed(p.diags, p.definition, err) {
-		return nil, nil, ""
+		return nil, ""
 	}
-	return p.computed(ctx, p.team.named(def.Integration), plan.Summary), append(p.schemeRemarks(ctx, plan.Summary), p.planRemarks(p.name(), plan)...), ""
-}
-
-// schemeRemarks names each tool whose address changes in its scheme alone. The state does not hold that, so it asks the workspace.
-func (p *planner) schemeRemarks(ctx context.Context, planned *api.Summary) (remarks []remark) {
-	if p.isNew || text(p.before["digest"]) == planned.Digest {
-		return nil
-	}
-	stored, err := p.client.Summary(ctx, addressOf(text(p.before["id"])).name)
-	if p.failed(p.diags, "Cannot plan the integration", unlessGone(err)) || err != nil {
-		return nil
-	}
-	before := map[string]api.ToolSummary{}
-	for _, t := range stored.Tools {
-		before[t.Name] = t
-	}
-	shown := func(t api.ToolSummary) string { return p.shown(t.Method + " " + t.Scheme + "://" + t.Host + t.Path) }
-	for _, t := range planned.Tools {
-		if old := before[t.Name]; old.Scheme != t.Scheme && old.Method == t.Method && old.Host == t.Host && old.Path == t.Path {
-			remarks = append(remarks, leadsElsewhere(p.name(), t.Name, shown(old), shown(t)))
-		}
-	}
-	return remarks
+	return &trial{
+		computed: p.computed(ctx, p.team.named(def.Integration), plan.Summary),
+		remarks:  p.planRemarks(p.name(), plan),
+		diff:     plan.Diff,
+	}, ""
 }
 
 // awaits says which secret the tools depend on, if it is not stored as it will be at apply. A

@@ -124,8 +124,12 @@ func (r lineResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 		}
 	}
 	line, _ := lineOf(req.Plan.Raw)
+	unasked := map[string]bool{}
 	faults, err := line.Unoffered(func(integration string) (api.Offer, error) {
 		if offer, planned := r.offered(team.named(integration), line); planned {
+			for _, name := range r.plannedUnasked(team.named(integration)) {
+				unasked[integration+"."+name] = true
+			}
 			return offer, nil
 		}
 		if client == nil {
@@ -135,12 +139,16 @@ func (r lineResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 		var names []string
 		for _, set := range sets {
 			for i := range set.Tools {
-				names = append(names, set.Tools[i].Name)
+				tool := &set.Tools[i]
+				names = append(names, tool.Name)
+				unasked[tool.ID] = tool.WritesUnasked()
 			}
 		}
 		return api.OfferOf(names), unlessGone(err)
 	})
 	r.failed(&resp.Diagnostics, summary, err)
+	before, _ := lineOf(req.State.Raw)
+	report(&resp.Diagnostics, gainedWrites(before, line, unasked), false)
 	addFaults(&resp.Diagnostics, faults, toolNotOffered,
 		"\n\nIf it comes from an integration in this configuration, write spotlight_integration.NAME.tools[\"TOOL\"], so that the integration is planned first.")
 }

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -16,15 +15,18 @@ import (
 // What spotlight_integration and spotlight_tools both say of their attributes.
 const (
 	definitionDoc = "The definition, as an object with the same keys as in YAML. Relative paths start in the working directory."
-	strictDoc     = "Whether a warning fails the plan."
+	strictDoc     = "Whether a warning fails the plan. The list of changes that are not sensitive never does."
 	toolsDoc      = "Each tool's id, by its name."
 	approvalsDoc  = "The reason that a person is shown, by the name of each tool that waits."
+	unaskedDoc    = "The names of the tools that may change data and run without asking anyone, in order."
 	operationsDoc = "Where each tool leads, by its name: `method`, `host`, the whole `path`, and `inputs_digest`, which changes with its inputs but not with their prose. " +
 		"A GraphQL field or an MCP name follows a `#` in the path."
 	warningsDoc  = "The generator's warnings, each with its stable `code`."
 	describedDoc = "What became of the source's operations. `hash` changes when any tool does. `problem` says why the source could not be read, " +
 		"when the tools are the last good ones. It is null when every tool is hand-written."
 )
+
+const unaskedWrites = "unasked_writes"
 
 var (
 	operationType = types.ObjectType{AttrTypes: map[string]attr.Type{
@@ -46,7 +48,11 @@ type attributes = map[string]tftypes.Value
 func (s *session) preview(ctx context.Context, summary *api.Summary) attributes {
 	operation, warning := operationType.TerraformType(ctx), warningType.TerraformType(ctx)
 	tools, approvals, operations := attributes{}, attributes{}, attributes{}
+	unasked := []tftypes.Value{}
 	for _, t := range summary.Tools {
+		if t.WritesUnasked {
+			unasked = append(unasked, stringValue(t.Name))
+		}
 		if tools[t.Name] = stringValue(t.ID); t.Because != "" {
 			approvals[t.Name] = stringValue(plain(t.Because))
 		}
@@ -62,11 +68,12 @@ func (s *session) preview(ctx context.Context, summary *api.Summary) attributes 
 		})
 	}
 	return attributes{
-		"tools":      tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, tools),
-		"approvals":  tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, approvals),
-		"operations": tftypes.NewValue(tftypes.Map{ElementType: operation}, operations),
-		"warnings":   tftypes.NewValue(tftypes.List{ElementType: warning}, warnings),
-		"described":  s.described(ctx, summary.Described),
+		"tools":       tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, tools),
+		"approvals":   tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, approvals),
+		unaskedWrites: tftypes.NewValue(tftypes.List{ElementType: tftypes.String}, unasked),
+		"operations":  tftypes.NewValue(tftypes.Map{ElementType: operation}, operations),
+		"warnings":    tftypes.NewValue(tftypes.List{ElementType: warning}, warnings),
+		"described":   s.described(ctx, summary.Described),
 	}
 }
 
@@ -83,10 +90,4 @@ func (s *session) described(ctx context.Context, d *toolspec.Described) tftypes.
 		"kind": stringValue(plain(d.Kind)), "hash": stringValue(d.Hash), "problem": nullIfEmpty(s.shown(ownPort.ReplaceAllString(d.Problem, ""))),
 		"operations": number(d.Operations), "tools": number(d.Tools), "left_out": number(d.LeftOut), "passed_over": number(d.PassedOver),
 	})
-}
-
-// route returns where one of the operations leads.
-func route(operation tftypes.Value) string {
-	parts := members(operation)
-	return fmt.Sprintf("%s %s%s", text(parts["method"]), text(parts["host"]), text(parts["path"]))
 }

@@ -164,7 +164,7 @@ func profileRemarks(p *harness.Profile) (remarks []remark) {
 		if i := slices.IndexFunc(remarks, func(r remark) bool { return r.summary == summary }); i >= 0 {
 			remarks[i].detail += "\n\n" + line
 		} else {
-			remarks = append(remarks, remark{summary, line})
+			remarks = append(remarks, remark{summary: summary, detail: line})
 		}
 	}
 	return remarks

@@ -55,7 +55,7 @@ func rewrite(of tftypes.Type, value *tfprotov6.DynamicValue, change func(attribu
 // lighten moves an integration's large attributes to the context.
 func lighten(ctx context.Context, all attributes) attributes {
 	if large, ok := ctx.Value(carriedKey{}).(attributes); ok {
-		for _, name := range []string{"tools", "approvals", "operations", "warnings"} {
+		for _, name := range []string{"tools", "approvals", "operations", "warnings", unaskedWrites} {
 			large[name], all[name] = all[name], tftypes.NewValue(all[name].Type(), nil)
 		}
 	}

@@ -29,7 +29,12 @@ type Provider struct {
 
 // New returns a provider. Close it when done.
 func New(version string) *Provider {
-	return &Provider{version: version, session: session{offers: map[address]api.Offer{}, changing: map[address]bool{}, relying: map[address][]api.Line{}}}
+	return &Provider{version: version, session: session{
+		offers:   map[address]api.Offer{},
+		changing: map[address]bool{},
+		unasked:  map[address][]string{},
+		relying:  map[address][]api.Line{},
+	}}
 }
 
 // Serve answers Terraform until it stops the provider.

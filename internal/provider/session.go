@@ -31,6 +31,8 @@ type session struct {
 	// after those that it refers to, so each is here before it is needed.
 	offers   map[address]api.Offer
 	changing map[address]bool
+	// unasked holds, of the planned tools, the names of the writes that run without asking.
+	unasked map[address][]string
 	// relying holds the lines that were checked against an integration's stored tools,
 	// since they do not refer to it. They are checked again if it is planned later.
 	relying map[address][]api.Line

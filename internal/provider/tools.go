@@ -47,6 +47,8 @@ func (toolsData) Schema(_ context.Context, _ datasource.SchemaRequest, resp *dat
 			"operations": schema.MapAttribute{Computed: true, ElementType: operationType, MarkdownDescription: operationsDoc},
 			"warnings":   schema.ListAttribute{Computed: true, ElementType: warningType, MarkdownDescription: warningsDoc},
 			"described":  schema.ObjectAttribute{Computed: true, AttributeTypes: describedType.AttrTypes, MarkdownDescription: describedDoc},
+
+			unaskedWrites: schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: unaskedDoc},
 		},
 	}
 }

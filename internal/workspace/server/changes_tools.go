@@ -3,9 +3,11 @@ package server
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // putTools carries out a plan for an apply, a listing or a removal, and says what that did.
@@ -25,6 +27,18 @@ func (s *server) putTools(ctx context.Context, tx *store.Store, team, id string,
 	}
 	details.Voided, err = s.gate.VoidStale(ctx, tx, team, id)
 	return details, err
+}
+
+// rewrites says how the tools that are in both sets differ. A change names the others already.
+func rewrites(before, after *toolspec.Set) (api.Diff, error) {
+	changes, err := toolspec.Diff(before, after)
+	if err != nil {
+		return api.Diff{}, err
+	}
+	changes = slices.DeleteFunc(changes, func(c toolspec.Change) bool {
+		return c.Tool == "" || c.Kind == toolspec.ToolAdded || c.Kind == toolspec.ToolRemoved
+	})
+	return *api.NewDiff(changes), nil
 }
 
 // stranded finds the stations that hold each tool. They go on holding it, in case it comes back.

@@ -89,8 +89,12 @@ func (s *server) draw(ctx context.Context, r request, p *api.Proposal) (d *draft
 	} else if err != nil {
 		return nil, api.Wrap(err)
 	}
-	if err == nil && d.set != nil {
-		d.Summary, err = api.Summarize(d.set)
+	if err != nil || d.set == nil {
+		return d, err
+	}
+	d.Summary, err = api.Summarize(d.set)
+	if err == nil && p.Baseline != nil {
+		d.Diff, err = s.diffFrom(ctx, r, p.Baseline, d)
 	}
 	return d, err
 }

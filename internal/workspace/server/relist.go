@@ -229,6 +229,12 @@ func (s *server) keepListing(ctx context.Context, tx *store.Store, l store.Listi
 	if err != nil {
 		return err
 	}
+	if plan.Changed > 0 {
+		details.Diff, err = rewrites(stored, set)
+		if err != nil {
+			return err
+		}
+	}
 	details.Held = slices.DeleteFunc(slices.Clone(held), func(id string) bool { return slices.Contains(memory.Held, id) })
 	memory.Held, memory.Waited = held, withWaiting(memory.Waited, set.Tools, set.Warnings)
 	if err := tx.Follow(ctx, l, memory, s.Now()); err != nil || plan.Added+plan.Changed+plan.Removed+len(details.Held) == 0 {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/output"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // mostNames bounds each list in a change, which can name every tool of a large API.
@@ -22,6 +24,22 @@ type changeRow struct {
 	AtStations []api.Stranded
 	More       int
 	Lists      []nameList
+	Rewrites   []rewriteRow
+}
+
+// A rewriteRow is one way in which a listing changed a tool.
+type rewriteRow struct {
+	api.ToolChange
+	Tone, Heading string
+}
+
+func rewriteRows(diff api.Diff) (rows []rewriteRow) {
+	tones := map[toolspec.Impact]string{toolspec.Sensitive: "alarm", toolspec.Breaking: "waits", toolspec.Minor: "quiet"}
+	asItIs := func(name string) string { return name }
+	for _, c := range diff.Changes {
+		rows = append(rows, rewriteRow{ToolChange: c, Tone: tones[c.Impact], Heading: output.ChangeHeading(c.Change, asItIs)})
+	}
+	return rows
 }
 
 type nameList struct {
@@ -59,5 +77,11 @@ func rowOf(change api.Change) changeRow {
 		}
 	}
 	shown := min(len(atStations), mostNames)
-	return changeRow{change, atStations[:shown], len(atStations) - shown, lists}
+	return changeRow{
+		Change:     change,
+		AtStations: atStations[:shown],
+		More:       len(atStations) - shown,
+		Lists:      lists,
+		Rewrites:   rewriteRows(d.Diff),
+	}
 }
