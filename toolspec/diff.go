@@ -67,8 +67,8 @@ const (
 
 // Diff lists what changed from one set to another: the gravest first, and then by
 // tool. Tools are matched by name, and then by operation to find those that were
-// renamed. Warnings, answers and the order of inputs are not compared. It fails
-// only if a tool holds something that is not JSON.
+// renamed. Warnings, answers, overlaps and the order of inputs are not compared.
+// It fails only if a tool holds something that is not JSON.
 func Diff(before, after *Set) ([]Change, error) {
 	pairs := pairTools(before.Tools, after.Tools)
 	reports, errs := make([]report, len(pairs)+1), make([]error, len(pairs)+1)
@@ -116,6 +116,19 @@ func Diff(before, after *Set) ([]Change, error) {
 
 // WritesUnasked reports whether the tool may change data, and runs without asking anyone.
 func (t *Tool) WritesUnasked() bool { return t.Approval == nil && !t.ReadOnly }
+
+// mayActUnasked is WritesUnasked, but also counts a read that looks like a write, and that a
+// definition has freed. A set does not record which those are, so the tool is judged again.
+func (t *Tool) mayActUnasked() bool {
+	if t.Approval != nil || !t.ReadOnly || t.Does != "" {
+		return t.WritesUnasked()
+	}
+	read := approvaldefaults.Read{ID: t.Name, Summary: t.Description, Vouched: t.MCP != nil}
+	if t.HTTP != nil {
+		read.Path = t.HTTP.Path
+	}
+	return approvaldefaults.LooksLikeAWrite(read)
+}
 
 // pairTools gives each tool its counterpart, or nil.
 func pairTools(before, after []Tool) (pairs [][2]*Tool) {
@@ -184,6 +197,9 @@ func (r *report) added(t *Tool, operationWaited bool) {
 		c.Impact, c.Message = Sensitive, "added, and runs without asking, though its operation used to wait"
 	case t.WritesUnasked():
 		c.Impact, c.Message = Sensitive, "added, and may change data without asking"
+	case t.mayActUnasked():
+		c.Impact = Sensitive
+		c.Message = "added, and runs without asking, though it looks like a write"
 	}
 	r.add(c)
 }
@@ -199,7 +215,9 @@ func (r *report) approval(old, now *Tool, oldName, newName string) {
 		r.add(Change{Kind: NoLongerWaits, Impact: Sensitive, Message: "used to wait, and now runs without asking"})
 	case a == nil:
 		r.add(Change{Kind: NowWaits, Impact: Minor, Message: "now waits", New: b.Because})
-	case a.Because != approvaldefaults.DefaultReason(oldName) || b.Because != approvaldefaults.DefaultReason(newName):
+	case a.Because == approvaldefaults.DefaultReason(oldName) && b.Because == approvaldefaults.DefaultReason(newName):
+	case a.Because == approvaldefaults.DoubtReason(oldName) && b.Because == approvaldefaults.DoubtReason(newName):
+	default:
 		r.differ(Change{Kind: ReasonChanged, Impact: Minor, Message: "waits for another reason", Old: a.Because, New: b.Because})
 	}
 }

@@ -18,7 +18,12 @@ func (r *report) inputs(old, now *Tool) error {
 	if err := errors.Join(errA, errB); err != nil {
 		return err
 	}
-	d := &inputDiff{schemaPair: newSchemaPair(a, b, old.Cut || now.Cut), tool: now, visited: newVisits()}
+	d := &inputDiff{
+		schemaPair: newSchemaPair(a, b, old.Cut || now.Cut),
+		tool:       now,
+		unasked:    now.mayActUnasked(),
+		visited:    newVisits(),
+	}
 	if d.sameInAll().schemas(a, b) {
 		return nil
 	}
@@ -48,6 +53,8 @@ type inputDiff struct {
 	*schemaPair
 	// tool is the new version.
 	tool *Tool
+	// unasked says that it may change data, and does not wait.
+	unasked bool
 	// visited holds the objects whose fields were compared, so that a shared or recursive one is told once.
 	visited *visits
 	queue   []*comparison
@@ -56,7 +63,7 @@ type inputDiff struct {
 // widening is the impact of a change that lets a call say something new. On a write that
 // runs unasked it is sensitive: whoever freed the tool did not know that it could do this.
 func (d *inputDiff) widening(otherwise Impact) Impact {
-	if d.tool.WritesUnasked() {
+	if d.unasked {
 		return Sensitive
 	}
 	return otherwise
@@ -171,7 +178,7 @@ func (c *comparison) compare() {
 	case !objects[1].Given():
 	case !objects[0].Given() && len(old.Types) == 0: // it took anything, so none of its fields is new
 	case !objects[0].Given():
-		if c.tool.WritesUnasked() && c.enter(nodePair{{}, objects[1]}) {
+		if c.unasked && c.enter(nodePair{{}, objects[1]}) {
 			c.fields()
 		}
 	case c.enter(objects):

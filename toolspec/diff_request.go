@@ -65,6 +65,7 @@ func (r *report) rest(old, now *Tool) error {
 		t.Name, t.ID, t.PlainNames, t.Description, t.Answer, t.InputSchema, t.Cut, t.Approval = "", "", nil, "", "", nil, false, nil
 		t.Tags = slices.Sorted(slices.Values(t.Tags))
 		t.Sensitive = nil
+		t.Overlaps = nil // they follow from other tools, whose own changes are told
 	}
 	if reflect.DeepEqual(a, b) {
 		return nil

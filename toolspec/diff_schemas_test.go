@@ -214,3 +214,22 @@ func TestDiffFindsANewInputInAnyTangle(t *testing.T) {
 		}
 	}
 }
+
+func TestDiffOfReadsThatLookLikeWrites(t *testing.T) {
+	const description = `{"openapi":"3.1.0","paths":{"/cache/{key}":{"get":{"operationId":"getEntry"}},
+		"/cache/flush":{"get":{"operationId":"deleteEntries"}}}}`
+	waiting := testkit.Generate(t, description)
+	excluded := waiting.Select(nil, []string{"delete-entries"})
+	freed := testkit.Generate(t, description)
+	freed.Tool("delete-entries").Approval = nil
+	freed.FindOverlaps()
+
+	testkit.Equal(t, told(t, waiting, freed), "sensitive no-longer-waits")
+	testkit.Equal(t, told(t, excluded, freed), "sensitive added GET /cache/flush")
+	testkit.Equal(t, told(t, excluded, waiting), "minor added GET /cache/flush")
+
+	older := testkit.Generate(t, description)
+	testkit.Equal(t, len(older.Tool("get-entry").Overlaps), 1)
+	older.Tool("get-entry").Overlaps = nil
+	testkit.Equal(t, told(t, older, waiting), "")
+}

@@ -67,7 +67,7 @@ func (c *comparison) rule(keyword, of string, was, is document.Node) {
 	case c.sameButForWording().keyword(keyword, was, is): // which otherRewordings tells
 	case keyword == "format" && was.Text() == "password" && !c.masked:
 		c.add(InputChanged, Sensitive, noLongerMasked)
-	case c.tool.WritesUnasked() && !c.cut && admitsFields(keyword, was, is):
+	case c.unasked && !c.cut && admitsFields(keyword, was, is):
 		c.record(Change{Kind: InputChanged, Impact: Sensitive, Message: message, Old: was.Spelled(), New: is.Spelled()})
 	default:
 		breaks := tightens(keyword, was, is) && !c.sameInRules().keyword(keyword, was, is)

@@ -59,6 +59,16 @@ func (t changeTeller) remarks(diffs ...*api.Diff) (remarks []remark) {
 	return remarks
 }
 
+// onlyDigestChanges explains a plan that would otherwise show two hashes and no reason.
+func onlyDigestChanges(id string) remark {
+	return remark{
+		summary: "The digest of " + id + " changes, and its tools stay the same",
+		detail: "What differs is only in the warnings, the counts, the sketches of answers, " +
+			"how a text or a schema is laid out, or the list of routes that a tool must not spell.",
+		informs: true,
+	}
+}
+
 // plannedChanges merges the versions' changes. One that they do not agree on depends on a
 // stand-in, and so may one whose values are hidden, such as a header's.
 func plannedChanges(diffs []*api.Diff) (changes []plannedChange) {

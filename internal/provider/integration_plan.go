@@ -133,7 +133,11 @@ func (p *planner) plan(ctx context.Context, teamID tftypes.Value) (computed attr
 		return nil, nil, whyNot
 	}
 	if len(all) == 1 {
-		return first.computed, append(p.changeRemarks(first.diff), first.remarks...), ""
+		remarks = p.changeRemarks(first.diff)
+		if p.before != nil && len(remarks) == 0 && !first.computed["digest"].Equal(p.before["digest"]) {
+			remarks = append(remarks, onlyDigestChanges(p.name()))
+		}
+		return first.computed, append(remarks, first.remarks...), ""
 	}
 	second, whyNot := p.try(ctx, all[1], true)
 	if second == nil {
