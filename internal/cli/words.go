@@ -43,4 +43,8 @@ func clip(text string, most int) string {
 }
 
 // plainly puts text on one line, and shows a change that is only in hidden characters.
-func plainly(text string) string { return review.Visible(output.OneLine(text)) }
+func plainly(text string) string {
+	// Any other kind of space stays, to be spelled out.
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n", r) })
+	return review.Visible(output.Printable(strings.Join(words, " ")))
+}

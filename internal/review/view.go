@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -146,28 +144,3 @@ func credentials(t *toolspec.Tool) []string {
 }
 
 func list(items []string) string { return Visible(strings.Join(items, ", ")) }
-
-// Visible spells out, as JSON would, the characters that a model reads and a
-// screen hides or reorders text by. Joiners stay, which scripts and emoji need.
-func Visible(text string) string {
-	hidden := func(r rune) bool {
-		if r <= '~' {
-			return r < ' ' && r != '\n' && r != '\t' && r != '\r'
-		}
-		return r != '\u200c' && r != '\u200d' && (unicode.In(r, unicode.Cc, unicode.Cf) || r >= 0xE0000 && r < 0xE1000)
-	}
-	if !strings.ContainsFunc(text, hidden) {
-		return text
-	}
-	var b strings.Builder
-	for _, r := range text {
-		if !hidden(r) {
-			b.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&b, `\u%04x`, unit)
-		}
-	}
-	return b.String()
-}
