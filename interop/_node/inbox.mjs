@@ -44,14 +44,13 @@ try {
 
   // An agent's own web server, on another port of the same host, gets neither the cookie nor its path.
   const heard = [];
-  const theirs = createServer((request, response) => response.end(`${heard.push(JSON.stringify(request.headers))}`)).listen(0, '127.0.0.1');
+  const theirs = createServer((request, response) => response.end(`${heard.push(JSON.stringify(request.headers))}`)).listen(0, '127.0.0.1').unref();
   await once(theirs, 'listening');
   const home = page.url();
   await page.evaluate((url) => { location.href = url; }, `http://127.0.0.1:${theirs.address().port}/`);
   await page.waitForURL((url) => url.href !== home);
   assert.equal(await page.evaluate(() => localStorage.length), 0);
   assert.doesNotMatch(heard.join(), /cookie|\/s\//);
-  theirs.close().closeAllConnections();
   // The plain addresses still lead to the session's pages.
   await page.goto(new URL('/journal', link).href);
   await page.waitForURL(`${home}journal`);
@@ -127,6 +126,7 @@ try {
   await button(page, 'Sign out').click();
   await page.getByText('You are signed out').waitFor();
   assert.equal(await page.evaluate(() => localStorage.length), 0);
+  theirs.close().closeAllConnections();
   assert.deepEqual(problems, []);
 } finally {
   await browser.close();

@@ -13,8 +13,12 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// longestShown bounds a request in the inbox, an answer, and an input that can be changed.
-const longestShown = 32 << 10
+const (
+	// longestShown bounds a request in the inbox, an answer, and an input that can be changed.
+	longestShown = 32 << 10
+	// largestLoaded is the most bytes of inputs that a call may have for the inbox to load it.
+	largestLoaded = 128 << 10
+)
 
 // A card is one call as a person sees it.
 type card struct {
@@ -28,9 +32,13 @@ type card struct {
 	Previewed bool
 	// Abridged says that Sent is cut, so the call can be approved only on its own page.
 	Abridged bool
+	// Unloaded says that the card has only what the list of calls gives: no fields and no request.
+	Unloaded bool
 	// Got is the answer.
 	Got   string
 	Error string
+
+	inputSchema json.RawMessage
 }
 
 // Waits reports whether the call can still be decided.
@@ -44,6 +52,64 @@ type dealer struct {
 
 func newDealer(v visit) *dealer { return &dealer{v, map[string]*toolspec.Tool{}} }
 
+// forInbox returns the card of a listed call. One that is large, or cannot be loaded, leads to its own page.
+func (d *dealer) forInbox(listed *api.Call) *card {
+	if listed.Size > largestLoaded {
+		return &card{Call: listed, Unloaded: true}
+	}
+	c, err := d.withDraft(listed.ID)
+	if err != nil {
+		return &card{Call: listed, Unloaded: true, Error: "This call could not be loaded: " + cut(err.Error())}
+	}
+	c.abridge()
+	return c
+}
+
+// withDraft returns a call's card with the changes that this session has made to it so far.
+func (d *dealer) withDraft(id string) (*card, error) {
+	c, err := d.fetch(id)
+	if err != nil {
+		return nil, err
+	}
+	if !c.Waits() {
+		d.drafts.put(d.draftKey(id), nil)
+		return c, nil
+	}
+	approval, err := c.read(d.drafts.get(d.draftKey(id)))
+	if err == nil {
+		err = d.preview(c, approval)
+	}
+	if err != nil {
+		c.blame(err)
+	}
+	return c, nil
+}
+
+// preview gives a card the request that its changes, if it has any, would make.
+func (d *dealer) preview(c *card, approval api.Approval) error {
+	if !c.Edited() {
+		return nil
+	}
+	inputs, err := api.ParseObject(c.Inputs)
+	if err != nil {
+		return err
+	}
+	changes, err := api.ParseObject(approval.Changes)
+	if err != nil {
+		return err
+	}
+	changed := inputs.Without(approval.Without...).Merge(changes)
+	would, err := d.client.Preview(d.Context(), api.NewCall{Tool: c.Tool, Edits: c.ID, Inputs: changed.JSON()})
+	if err != nil {
+		return err
+	}
+	c.Sent = requestText(&would.Request)
+	c.Previewed = true
+	c.Error = would.Problem
+	return nil
+}
+
+// fetch returns a call's card as the workspace has it.
 func (d *dealer) fetch(id string) (*card, error) {
 	call, err := d.client.Await(d.Context(), id, 0)
 	if err != nil {
@@ -70,6 +136,7 @@ func (d *dealer) deal(call *api.Call) (*card, error) {
 	var inputs []toolspec.Input
 	if tool != nil {
 		c.Does, _, _ = strings.Cut(tool.Description, "\n")
+		c.inputSchema = tool.InputSchema
 		inputs, _ = tool.Inputs() // without them, the fields follow the values
 	}
 	given, err := api.ParseObject(call.Inputs)
@@ -85,6 +152,17 @@ func (c *card) abridge() {
 		c.Sent, c.Abridged = cut(c.Sent), true
 	}
 }
+
+// Bulk is the size of the call's inputs, for people.
+func (c *card) Bulk() string {
+	if c.Size < 1<<20 {
+		return fmt.Sprintf("%d KiB", c.Size>>10)
+	}
+	return fmt.Sprintf("%.1f MiB", float64(c.Size)/(1<<20))
+}
+
+// TooLarge reports whether the call is one that the inbox does not load.
+func (c *card) TooLarge() bool { return c.Size > largestLoaded }
 
 func cut(text string) string { return output.Abridge(text, longestShown, "bytes in all") }
 

@@ -33,10 +33,15 @@ func home(r *http.Request) string {
 	return "/"
 }
 
-func setCookie(w http.ResponseWriter, r *http.Request, path, token string, life time.Duration) {
+func setCookie(w http.ResponseWriter, r *http.Request, name, path, value string, life time.Duration) {
 	http.SetCookie(w, &http.Cookie{
-		Name: cookieName, Value: token, Path: path, MaxAge: int(life.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: overHTTPS(r),
+		Name:     name,
+		Value:    value,
+		Path:     path,
+		MaxAge:   int(life.Seconds()),
+		HttpOnly: true,
+		SameSite: http.SameSiteLaxMode,
+		Secure:   overHTTPS(r),
 	})
 }
 
@@ -44,7 +49,7 @@ func setCookie(w http.ResponseWriter, r *http.Request, path, token string, life 
 func (s *site) identify(r *http.Request) (v visit, err error) {
 	for _, session := range r.CookiesNamed(cookieName) {
 		if session.Value != "" && subtle.ConstantTimeCompare([]byte(homeOf(session.Value)), []byte(home(r))) == 1 {
-			v = visit{Request: r, client: s.Client(session.Value)}
+			v = visit{Request: r, client: s.Client(session.Value), drafts: &s.drafts}
 			// An agent could plant its own token, and so have the browser forget its person's path.
 			if v.caller, err = v.client.Me(r.Context()); err != nil || v.caller.Run == "" {
 				return v, err
@@ -66,6 +71,9 @@ func (s *site) offerSignIn(w http.ResponseWriter, r *http.Request) {
 
 func (s *site) signIn(w http.ResponseWriter, r *http.Request) {
 	token, err := s.Client("").SignIn(r.Context(), r.PostFormValue("code"))
+	if err == nil {
+		err = s.replaceSession(w, r, token)
+	}
 	if err != nil {
 		page := failure(err)
 		if page.status < http.StatusInternalServerError {
@@ -74,7 +82,6 @@ func (s *site) signIn(w http.ResponseWriter, r *http.Request) {
 		s.write(w, r, page)
 		return
 	}
-	setCookie(w, r, homeOf(token), token, cookieLife)
 	http.Redirect(w, r, homeOf(token), http.StatusSeeOther)
 }
 
@@ -87,6 +94,9 @@ func (s *site) signOut(w http.ResponseWriter, r *http.Request) {
 		s.write(w, r, failure(err))
 		return
 	}
-	setCookie(w, r, home(r), "", -time.Second)
+	if v.caller != nil {
+		s.drafts.endSession(home(r))
+	}
+	setCookie(w, r, cookieName, home(r), "", -time.Second)
 	s.write(w, r, &reply{redirect: "/"})
 }

@@ -4,10 +4,13 @@
   const home = new URL(document.baseURI).pathname;
   const known = localStorage.getItem('home');
   const { signedIn, signedOut } = document.currentScript.dataset;
-  if (signedIn !== undefined) {
+  if (signedIn !== undefined && known !== home) {
+    // Signing in has ended the earlier session, unless another port took away the cookie that names it.
+    if (known) fetch(`${known}sign-out`, { method: 'POST', redirect: 'manual', keepalive: true });
+    localStorage.clear();
     localStorage.setItem('home', home);
   } else if (signedOut !== undefined && known === home) {
-    localStorage.removeItem('home');
+    localStorage.clear();
   } else if (signedOut !== undefined && known) {
     location.replace(known + location.pathname.slice(home.length) + location.search + location.hash);
   }

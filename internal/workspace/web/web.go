@@ -24,6 +24,8 @@ var (
 	style string
 	//go:embed inbox.js
 	script string
+	//go:embed drafts.js
+	draftsScript string
 	//go:embed session.js
 	sessionScript string
 )
@@ -40,10 +42,14 @@ const (
 type Config struct {
 	// Client returns a client of the workspace that presents the token, which may be empty.
 	Client func(token string) *api.Client
+	// Sealer seals the cookie by which a sign-in finds the browser's earlier session.
+	// If it is nil, the key is one that lasts as long as the handler.
+	Sealer Sealer
 }
 
 type site struct {
 	Config
+	drafts    drafts
 	templates func() (*template.Template, error)
 }
 
@@ -52,7 +58,10 @@ type visit struct {
 	*http.Request
 	client *api.Client
 	caller *api.Caller
+	drafts *drafts
 }
+
+func (v visit) draftKey(call string) draftKey { return draftKey{session: home(v.Request), call: call} }
 
 // A reply is a template with its data, or a place to go.
 type reply struct {
@@ -75,19 +84,27 @@ type reply struct {
 
 // New returns the pages' handler, to be mounted at the root.
 func New(config Config) http.Handler {
-	s := &site{config, sync.OnceValues(func() (*template.Template, error) {
+	if config.Sealer == nil {
+		config.Sealer = temporarySealer()
+	}
+	s := &site{Config: config}
+	s.templates = sync.OnceValues(func() (*template.Template, error) {
 		return template.New("").Funcs(template.FuncMap{
 			"visible": review.Visible,
 			"iso":     func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 			"clock":   func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
 			"tone":    tone,
+			"cut":     func(text []byte) string { return cut(string(text)) },
 		}).ParseFS(templates, "templates/*.html")
-	})}
+	})
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]func(visit) (*reply, error){
 		"GET /{$}":                           inbox,
 		"GET /arrivals":                      arrivals,
 		"GET /calls/{id}":                    showCall,
+		"GET /standing":                      standing,
+		"GET /calls/{id}/preview":            backToCall,
+		"POST /calls/{id}/undo":              undo,
 		"POST /calls/{id}/preview":           preview,
 		"POST /calls/{id}/approve":           approve,
 		"POST /calls/{id}/dismiss":           dismiss,
@@ -114,6 +131,7 @@ func New(config Config) http.Handler {
 	mux.HandleFunc("POST /s/{key}/sign-out", s.signOut)
 	mux.HandleFunc("GET /assets/pages.css", asset("text/css", review.BaseStyle+style))
 	mux.HandleFunc("GET /assets/inbox.js", asset("text/javascript", script))
+	mux.HandleFunc("GET /assets/drafts.js", asset("text/javascript", draftsScript))
 	mux.HandleFunc("GET /assets/session.js", asset("text/javascript", sessionScript))
 	mux.HandleFunc("GET /assets/icon.svg", asset("image/svg+xml", icon))
 

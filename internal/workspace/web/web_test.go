@@ -93,6 +93,8 @@ func (b *browser) form(id string, changes ...string) url.Values {
 			form.Set(n.Attr[0].Val, strings.ReplaceAll(n.FirstChild.Data, "\n", "\r\n"))
 		case n.Data == "textarea":
 			form.Set(n.Attr[0].Val, "")
+		case n.Data == "input" && n.Attr[0].Val == "hidden":
+			form.Set(n.Attr[1].Val, n.Attr[2].Val)
 		case n.Data == "option" && len(n.Attr) == 2:
 			form.Set(n.Parent.Attr[0].Val, n.Attr[0].Val)
 		}
@@ -216,7 +218,7 @@ func TestPagesKeepTextAsText(t *testing.T) {
 	for target, want := range map[string][]string{
 		"/":                          {`&lt;i&gt;Save&lt;/i&gt;\u202e it.`, "It changes data in notes.", "The same call"},
 		"/calls/" + sent:             {"&lt;i&gt;saved", "The API answered 200"},
-		"/integrations":              {"Tools: 2, of which 1 waits", "1 warning"},
+		"/integrations":              {"Tools: 2, of which 2 wait", "1 warning"},
 		"/integrations/notes":        {"&lt;i&gt;Lists", "looks-like-a-write", "POST /notes"},
 		"/integrations/notes?q=<i>z": {"&lt;i&gt;z"},
 		"/runs":                      {b.run.ID},

@@ -1,0 +1,163 @@
+package web
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/redact"
+)
+
+// The names of a field's controls are these, followed by the input's name.
+const (
+	valuePrefix   = "input."
+	withoutPrefix = "without."
+	linesPrefix   = "lines."
+)
+
+var (
+	errMasked = errors.New(redact.Mask + " stands for a hidden value, and would be sent as those eight characters. " +
+		"Type the value in its place, or undo your change to this input")
+	errNewLine = errors.New("this was one line, and now has a line break. Take it out, or tick the box to send it")
+	// errFields says that each problem is beside its field already.
+	errFields = api.Errorf(api.Misfit, "correct the marked inputs")
+)
+
+// read puts what a person typed into the card's fields, and returns it as changes. An
+// input that they did not touch is not among those, so it is sent byte for byte.
+func (c *card) read(form url.Values) (api.Approval, error) {
+	var approval api.Approval
+	var changes api.Object
+	var problem error
+	for _, f := range c.fields() {
+		f.fill(form)
+		// A changed input is taken out first, so that an object is replaced and not merged.
+		if f.LeftOut || f.Given && f.Changed {
+			approval.Without = append(approval.Without, f.Name)
+		}
+		if f.LeftOut || !f.Changed {
+			continue
+		}
+		value, err := f.parse(c.inputSchema)
+		if err != nil {
+			f.Error = err.Error()
+			problem = errFields
+			continue
+		}
+		changes = append(changes, api.Member{Name: f.Name, Value: value})
+	}
+	// An input that the form has and the card lacks would be dropped without a word.
+	for key, values := range form {
+		name, isInput := strings.CutPrefix(key, valuePrefix)
+		if isInput && values[0] != "" && c.field(name+":") == nil {
+			problem = api.Errorf(api.Misfit, "the tool has no input named %s", name)
+		}
+	}
+	approval.Changes = changes.JSON()
+	return approval, problem
+}
+
+// fill takes the field's own part of a form.
+func (f *field) fill(form url.Values) {
+	f.LeftOut = f.Given && form.Has(withoutPrefix+f.Name)
+	f.KeepsLines = form.Has(linesPrefix + f.Name)
+	if f.Fixed || !form.Has(valuePrefix+f.Name) {
+		return
+	}
+	// A browser sends every line break as CR LF.
+	typed := strings.ReplaceAll(form.Get(valuePrefix+f.Name), "\r\n", "\n")
+	f.Changed = typed != f.Value
+	f.Value = typed
+}
+
+// parse returns a changed field's value, unless it is likely to be other than what the person meant.
+func (f *field) parse(inputSchema json.RawMessage) (json.RawMessage, error) {
+	if strings.Contains(f.Value, redact.Mask) {
+		return nil, errMasked
+	}
+	if f.GainedLines() && !f.KeepsLines {
+		return nil, errNewLine
+	}
+	if f.Plain {
+		return api.Quote(f.Value), nil
+	}
+	value := json.RawMessage(strings.TrimSpace(f.Value))
+	if !json.Valid(value) {
+		return nil, fmt.Errorf("write it as JSON, such as %s", f.Example())
+	}
+	if !jsontext.Value(value).IsValid() {
+		return nil, errors.New("it repeats a name, or holds text that is not Unicode")
+	}
+	return value, checkIntegers(inputSchema, f.Name, value)
+}
+
+// edits returns the part of a form from which read would make the card's changes again.
+func (c *card) edits() url.Values {
+	form := url.Values{}
+	for _, f := range c.fields() {
+		if f.Changed {
+			form.Set(valuePrefix+f.Name, f.Value)
+		}
+		if f.Changed && f.KeepsLines {
+			form.Set(linesPrefix+f.Name, "on")
+		}
+		if f.LeftOut {
+			form.Set(withoutPrefix+f.Name, "on")
+		}
+	}
+	return form
+}
+
+func (c *card) fields() []*field { return slices.Concat(c.Given, c.Others) }
+
+// field returns the one whose name starts a problem, such as "tags.0: expected string".
+func (c *card) field(problem string) (found *field) {
+	for _, f := range c.fields() {
+		named := strings.HasPrefix(problem, f.Name+":") || strings.HasPrefix(problem, f.Name+".")
+		if named && (found == nil || len(f.Name) > len(found.Name)) {
+			found = f
+		}
+	}
+	return found
+}
+
+// blame puts each part of an error beside its input, and the rest on the card.
+func (c *card) blame(err error) {
+	c.Error = "Nothing was sent. Correct the marked inputs."
+	if errors.Is(err, errFields) {
+		return
+	}
+	problem := api.AsProblem(err)
+	var rest []string
+	for part := range strings.SplitSeq(problem.Detail, "; ") {
+		if f := c.field(part); f != nil && problem.Code == api.Misfit {
+			f.Error = strings.TrimPrefix(f.Error+"; "+strings.TrimPrefix(part, f.Name+": "), "; ")
+		} else {
+			rest = append(rest, part)
+		}
+	}
+	if problem.Code == api.Internal { // which may have come after the call was sent
+		c.Error = problem.Detail
+	} else if len(rest) > 0 {
+		c.Error = "Nothing was sent: " + strings.Join(rest, "; ")
+	}
+}
+
+// Added reports whether a person has typed into any of Others.
+func (c *card) Added() bool {
+	return slices.ContainsFunc(c.Others, func(f *field) bool { return f.Changed || f.Error != "" })
+}
+
+// Edited reports whether a person has changed, added or left out any input.
+func (c *card) Edited() bool {
+	return slices.ContainsFunc(c.fields(), func(f *field) bool { return f.Changed || f.LeftOut })
+}
+
+// Stale reports whether the request that is shown lacks a person's changes.
+func (c *card) Stale() bool { return c.Edited() && !c.Previewed }
