@@ -34,13 +34,13 @@ func LooksLikeAWrite(r Read) bool {
 		// These APIs take every action by GET, and name all their reads with a verb that says so.
 		return !slices.ContainsFunc(wordsOf(action), isReading) || senseOf(wordsOf(action)[0]).changes()
 	}
-	summary := judgeSummary(r.Summary)
 	id := withoutRoute(r.ID, r.Path)
 	name := max(judgeName(id, r.Path != ""), judgeName(action, true))
-	switch {
-	case name == surelyActs:
-		return true
-	case name == onlyReads || summary == onlyReads:
+	if name == surelyActs || name == onlyReads {
+		return name == surelyActs
+	}
+	switch summary := judgeSummary(r.Summary); {
+	case summary == onlyReads:
 		return false
 	case name == mayAct || summary == mayAct, name == unclear && r.Path != "" && leadsWithLikelyVerb(id):
 		return true
@@ -68,6 +68,16 @@ const (
 
 func wordsOf(text string) []string { return strings.Split(naming.Kebab(text), "-") }
 
+// firstWord returns the letters that text starts with, up to a capital, in lowercase.
+func firstWord(text string) string {
+	for i := 1; i < len(text); i++ {
+		if text[i] < 'a' || text[i] > 'z' {
+			return strings.ToLower(text[:i])
+		}
+	}
+	return strings.ToLower(text)
+}
+
 func isReading(word string) bool { return senseOf(word) == reading }
 
 func isCommand(word string) bool { return senseOf(word) == command }
@@ -78,15 +88,20 @@ func judgeName(name string, verbLast bool) finding {
 	if name == "" {
 		return unclear
 	}
-	words := joinParticles(wordsOf(name))
-	own := words
-	if member := memberOf(name); member != name {
-		own = joinParticles(wordsOf(member))
+	member := memberOf(name)
+	if verb := firstWord(member); isReading(verb) { // most are, and need no splitting
+		return readingFinding(verb)
+	}
+	own := joinParticles(wordsOf(member))
+	if isReading(own[0]) {
+		return readingFinding(own[0])
+	}
+	words := own
+	if member != name {
+		words = joinParticles(wordsOf(name))
 	}
 	last := words[len(words)-1]
 	switch {
-	case isReading(own[0]):
-		return readingFinding(own[0])
 	case isCommand(own[0]):
 		return surelyActs
 	case len(words) == 1 && !verbLast && namesRecord(last):

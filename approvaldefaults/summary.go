@@ -10,6 +10,9 @@ const summaryStart = 160
 
 // judgeSummary judges an operation by the verb that its summary starts with.
 func judgeSummary(summary string) finding {
+	if _, meaning := senseOfVerb(firstWord(summary)); meaning == reading { // most are, and need no splitting
+		return onlyReads
+	}
 	words := openingWords(summary)
 	if len(words) == 0 {
 		return unclear

@@ -25,6 +25,8 @@ const billing = `
 	type CustomerPayload { customer: Customer referrer: Customer }
 	type KeyPayload { apiKey: ApiKey customer: Customer }
 	type AuthPayload { token: String customer: Customer }
+	type AccessToken { value: String }
+	type GrantPayload { accessToken: AccessToken customer: Customer }
 	type Mutation { createKey: ApiKey  markPaid: InvoicePayload }`
 
 func TestAMutationShowsOnlyTheCredentialsOfWhatItMakes(t *testing.T) {
@@ -43,6 +45,8 @@ func TestAMutationShowsOnlyTheCredentialsOfWhatItMakes(t *testing.T) {
 		"createCustomer: Party":           "apiToken password",
 		"apiKeyRotate: KeyPayload":        "value",
 		"rotateApiToken: Customer":        "apiToken",
+		"activateCustomer: GrantPayload":  "value",
+		"activateCustomer: Customer":      "",
 		"signIn: AuthPayload":             "token",
 		"issueToken: AuthPayload":         "token",
 	} {

@@ -15,6 +15,9 @@ import (
 // everything is the want.reveals of a record that is itself what was made.
 const everything = "*"
 
+// ownAnswer is what a mutation makes when only its payload's own credentials are new. It is no record's noun.
+const ownAnswer = "?"
+
 // madeBy returns the words for what a mutation makes or rotates, joined by dashes: "api-key" for
 // createApiKey and apiKeyRotate. It is empty for a mutation that makes nothing.
 func madeBy(p path) string {
@@ -49,6 +52,8 @@ func madeBy(p path) string {
 		return "token"
 	case naming.EndsInCredential(words): // issueToken, verifyOtp
 		return strings.Join(object, "-")
+	case slices.ContainsFunc(words, mayGrant):
+		return ownAnswer
 	}
 	return ""
 }
@@ -65,6 +70,11 @@ func signsInWith(verb string) bool {
 	return slices.Contains([]string{
 		"login", "signin", "signup", "auth", "authenticate", "authorize", "exchange", "obtain", "impersonate",
 	}, verb)
+}
+
+// mayGrant finds the verbs that change a record which exists, and may answer with a new credential beside it.
+func mayGrant(verb string) bool {
+	return slices.Contains([]string{"activate", "connect", "verify", "confirm", "accept", "redeem", "start"}, verb)
 }
 
 // stem drops a plural's ending, and a version.
@@ -117,6 +127,8 @@ func (s *selector) madeRecord(made string, o *outline) (*ast.FieldDefinition, st
 		return slices.ContainsFunc(o.errors, func(e candidate) bool { return e.Name == c.Name })
 	})
 	tests := []func(c candidate) bool{
+		// A credential that is no stored record is part of the answer: customerReset { accessToken { ... } }.
+		func(c candidate) bool { return c.credential && c.def.Fields.ForName("id") == nil },
 		func(c candidate) bool { return s.nounOf(c.Name) == noun },
 		func(c candidate) bool { return s.nounOf(c.def.Name) == noun && len(s.withType(records, c.def)) == 1 },
 		func(c candidate) bool { return namesOne(made) && (c.credential || s.isCredentialType(c.def)) },

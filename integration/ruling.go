@@ -45,17 +45,17 @@ func rule(set *toolspec.Set, tool *toolspec.Tool, inputs document.Node, request 
 
 func overlapError(tool *toolspec.Tool, overlap toolspec.Overlap) error {
 	method, _ := tool.Route()
-	other := cmp.Or(overlap.Method, method) + " " + overlap.Path
-	if overlap.Below {
-		other = "an operation under " + other + ", such as " + overlap.Tool
-	} else {
-		other = overlap.Tool + " (" + other + ")"
+	route := cmp.Or(overlap.Method, method) + " " + overlap.Path
+	var other string
+	switch {
+	case len(overlap.Below) > 0:
+		other = fmt.Sprintf("an operation under %s/%s, where some wait for approval or are not offered", route, overlap.Below[0])
+	case overlap.Guard == toolspec.GuardWaits:
+		other = fmt.Sprintf("%s (%s), which waits for approval; call that tool instead", overlap.Tool, route)
+	default:
+		other = fmt.Sprintf("%s (%s), which is not offered", overlap.Tool, route)
 	}
-	why := "is not offered"
-	if overlap.Guard == toolspec.GuardWaits {
-		why = "waits for approval; call that tool instead"
-	}
-	problem := fmt.Sprintf("with these inputs, %s would send the request of %s, which %s", tool.Name, other, why)
+	problem := fmt.Sprintf("with these inputs, %s would send the request of %s", tool.Name, other)
 	return &toolspec.InputError{Problems: []string{problem}}
 }
 

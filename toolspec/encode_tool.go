@@ -70,7 +70,7 @@ func (e *encoder) overlaps(overlaps []Overlap) {
 		e.text("tool", o.Tool)
 		e.optional("method", o.Method)
 		e.text("path", o.Path)
-		e.flag("below", o.Below)
+		e.list("below", o.Below)
 		e.optional("guard", string(o.Guard))
 		e.close()
 	}

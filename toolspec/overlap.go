@@ -18,8 +18,9 @@ type Overlap struct {
 	Method string `json:"method,omitempty"`
 	// Path is the other operation's template, from the tool's own base URL on.
 	Path string `json:"path"`
-	// Below says that Path stands for all the routes that start with it, which only an encoded slash reaches.
-	Below bool `json:"below,omitzero"`
+	// Below, if set, makes the entry stand for many operations, of which Tool is one: all whose route
+	// goes on from Path with one of these segments. Only an encoded slash reaches them.
+	Below []string `json:"below,omitempty"`
 	// Guard is why a call that spells the request is refused. It is empty if the other tool runs without asking.
 	Guard Guard `json:"guard,omitempty"`
 }
@@ -112,7 +113,7 @@ func withoutRepeats(overlaps []Overlap) []Overlap {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Tool, b.Tool), cmp.Compare(order[a.Guard], order[b.Guard]))
 	})
 	return slices.CompactFunc(overlaps, func(a, b Overlap) bool {
-		return a.Path == b.Path && a.Tool == b.Tool && a.Below == b.Below
+		return a.Path == b.Path && a.Tool == b.Tool && slices.Equal(a.Below, b.Below)
 	})
 }
 
@@ -151,6 +152,7 @@ func splitEndpoint(endpoint string) (host, rest string) {
 }
 
 // Spelled returns those of the tool's Overlaps whose request a server may take a call's URL for.
+// Their Below holds only the segment that the URL has.
 func (t *Tool) Spelled(u *url.URL) []Overlap {
 	if len(t.Overlaps) == 0 || u == nil || t.HTTP == nil && t.Action == nil {
 		return nil
@@ -158,7 +160,12 @@ func (t *Tool) Spelled(u *url.URL) []Overlap {
 	request := route.NewRequest(u, t.route("").Base)
 	var spelled []Overlap
 	for _, o := range t.Overlaps {
-		if request.Spells(o.Path, o.Below) {
+		if len(o.Below) == 0 {
+			if request.Spells(o.Path) {
+				spelled = append(spelled, o)
+			}
+		} else if next := request.Enters(o.Path, o.Below); next != "" {
+			o.Below = []string{next}
 			spelled = append(spelled, o)
 		}
 	}

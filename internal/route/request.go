@@ -28,7 +28,7 @@ type reading struct {
 func NewRequest(u *url.URL, base string) Request {
 	r := Request{query: u.Query()}
 	written := slices.DeleteFunc(strings.Split(u.EscapedPath(), "/"), func(s string) bool { return s == "" })
-	written = written[min(len(parse(base).segments), len(written)):]
+	written = written[min(countSegments(base), len(written)):]
 	once := mapped(written, fold)
 	twice := mapped(once, fold)
 	r.add(once, false)
@@ -89,17 +89,31 @@ func withoutFormat(segments []string) []string {
 	return segments
 }
 
-// Spells reports whether a server may take the request for one of a [Match]'s Path and Below.
-func (r Request) Spells(path string, below bool) bool {
-	t := parse(path)
+// Spells reports whether a server may take the request for that of a [Match]'s Path.
+func (r Request) Spells(path string) bool {
+	t := segmentCache(nil).parse(path)
 	for name, value := range t.query {
 		if !r.has(name, value) {
 			return false
 		}
 	}
-	return slices.ContainsFunc(r.readings, func(reading reading) bool {
-		return (reading.resplit || !below) && t.takes(reading.segments, below)
-	})
+	return slices.ContainsFunc(r.readings, func(reading reading) bool { return t.takes(reading.segments) })
+}
+
+// Enters returns the one of a [Match]'s Below that an encoded slash leads the request to, or "".
+func (r Request) Enters(path string, below []string) string {
+	for _, reading := range r.readings {
+		if !reading.resplit {
+			continue
+		}
+		reached := segmentCache(nil).parse(path).reach(reading.segments)
+		for i, next := range reading.segments {
+			if reached[i] && slices.Contains(below, next) {
+				return next
+			}
+		}
+	}
+	return ""
 }
 
 // has reports whether the query has a parameter. An empty value stands for any.

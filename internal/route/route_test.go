@@ -26,13 +26,13 @@ func FuzzSpelled(f *testing.F) {
 		request := route.NewRequest(&url.URL{Path: "/" + value, RawPath: literal}, "")
 		others, _ := table.Spelled(2)
 		for _, m := range others {
-			request.Spells(m.Path, m.Below)
+			request.Spells(m.Path)
 		}
 		if value == "" || value[0] == ':' || strings.Contains(value, "\x00") {
 			return // these are no fixed segment
 		}
 		matches, _ := table.Spelled(0)
-		spelled := func(m route.Match) bool { return m.Route == 1 && request.Spells(m.Path, m.Below) }
+		spelled := func(m route.Match) bool { return m.Route == 1 && request.Spells(m.Path) }
 		if !slices.ContainsFunc(matches, spelled) {
 			t.Errorf("%q is not found among %v", literal, matches)
 		}

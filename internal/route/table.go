@@ -30,9 +30,9 @@ type Match struct {
 	Route int
 	// Path is its template, from the other route's base on.
 	Path string
-	// Below says that Path is only its start, and stands for all the routes that start
-	// so. Only an encoded slash reaches them, and they are too many to list.
-	Below bool
+	// Below, if set, makes the match stand for many routes, of which Route is one: all that go on
+	// from Path with one of these segments. Only an encoded slash reaches them.
+	Below []string
 }
 
 // Table holds routes in a tree for each host and method. It is not safe for concurrent use.
@@ -61,8 +61,9 @@ type node struct {
 // NewTable arranges routes for [Table.Spelled].
 func NewTable(routes []Route) *Table {
 	t := &Table{routes: routes, templates: make([]template, len(routes)), roots: map[root]*node{}}
+	known := segmentCache{}
 	for i, r := range routes {
-		t.templates[i] = parse(r.Base + "/" + r.Path)
+		t.templates[i] = known.parse(r.Base + "/" + r.Path)
 		key := root{method: r.Method, host: r.Host}
 		if t.roots[key] == nil {
 			t.roots[key] = &node{guarded: -1}
@@ -111,7 +112,7 @@ func (n *node) child(s segment) *node {
 // overlaps to tell.
 func (t *Table) Spelled(i int) ([]Match, bool) {
 	r := t.routes[i]
-	s := search{Table: t, own: t.templates[i], base: len(parse(r.Base).segments)}
+	s := search{Table: t, route: i, own: t.templates[i], base: countSegments(r.Base)}
 	s.shapes = s.own.shapes()
 	s.walk(t.roots[root{method: r.Method, host: r.Host}], 0)
 	if r.Method == http.MethodHead { // most servers answer it by running the GET
@@ -123,6 +124,7 @@ func (t *Table) Spelled(i int) ([]Match, bool) {
 // A search finds the routes that one route can spell.
 type search struct {
 	*Table
+	route   int
 	own     template
 	shapes  []string
 	base    int // how many of its segments are its base
@@ -174,7 +176,7 @@ func (s *search) walk(n *node, depth int) {
 // spill finds the routes below a variable, which a value with an encoded slash can reach.
 func (s *search) spill(n *node, depth int) {
 	last := depth >= len(s.own.segments)
-	if depth == len(s.own.segments) && n.size <= fewRoutes {
+	if n.size <= fewRoutes && (last || n.guarded >= 0) {
 		s.consider(n.spanning, -1)
 		for _, child := range n.children {
 			s.considerAll(child, -1)
@@ -184,6 +186,7 @@ func (s *search) spill(n *node, depth int) {
 	if n.guarded < 0 {
 		return
 	}
+	var below []string
 	for _, child := range n.children {
 		if !s.spend(1) || child.guarded < 0 {
 			continue
@@ -192,11 +195,15 @@ func (s *search) spill(n *node, depth int) {
 		switch {
 		case onOwnWay:
 		case child.segment.fixed():
-			start := template{segments: s.templates[child.guarded].segments[:depth+1]}
-			s.keep(Match{Route: child.guarded, Path: start.from(s.base), Below: true})
+			below = append(below, child.segment.shape)
 		case last:
 			s.spill(child, depth+1)
 		}
+	}
+	if len(below) > 0 && s.spend(len(below)) {
+		slices.Sort(below)
+		start := template{segments: s.templates[n.guarded].segments[:depth]}
+		s.keep(Match{Route: n.guarded, Path: start.from(s.base), Below: below})
 	}
 }
 
@@ -216,6 +223,9 @@ func (s *search) consider(routes []int, spanAt int) {
 	for _, i := range routes {
 		if !s.spend(1) {
 			return
+		}
+		if i == s.route {
+			continue
 		}
 		other := s.templates[i]
 		if spanAt >= 0 {
@@ -250,5 +260,5 @@ func (s *search) narrower(other template) bool {
 		!other.segments[len(other.segments)-1].mayEndLike(s.own.segments[len(s.own.segments)-1]) {
 		return false
 	}
-	return !other.takes(s.shapes, false)
+	return !other.takes(s.shapes)
 }

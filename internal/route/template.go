@@ -31,16 +31,20 @@ type template struct {
 	query map[string]string
 }
 
+// A segmentCache remembers segments by their text, since a description's paths repeat most of theirs.
+// The nil cache remembers nothing.
+type segmentCache map[string]segment
+
 // parse reads any text as a template. Empty segments are dropped, since many
 // servers ignore a doubled or a final slash.
-func parse(path string) template {
+func (c segmentCache) parse(path string) template {
 	t := template{segments: make([]segment, 0, strings.Count(path, "/")+1)}
 	start := 0
 	inBraces := false
 	for i := 0; i <= len(path); i++ {
 		switch {
 		case i == len(path), !inBraces && (path[i] == '?' || path[i] == '#'):
-			t.add(path[start:i])
+			t.segments = c.add(t.segments, path[start:i])
 			t.suffix = path[i:]
 			t.query = parseQuery(t.suffix)
 			return t
@@ -49,17 +53,39 @@ func parse(path string) template {
 		case path[i] == '}':
 			inBraces = false
 		case path[i] == '/' && !inBraces:
-			t.add(path[start:i])
+			t.segments = c.add(t.segments, path[start:i])
 			start = i + 1
 		}
 	}
 	return t
 }
 
-func (t *template) add(written string) {
-	if s := parseSegment(written); s.shape != "" {
-		t.segments = append(t.segments, s)
+func (c segmentCache) add(segments []segment, written string) []segment {
+	if written == "" {
+		return segments
 	}
+	s, known := c[written]
+	if !known {
+		s = parseSegment(written)
+	}
+	if !known && c != nil {
+		c[written] = s
+	}
+	if s.shape == "" {
+		return segments
+	}
+	return append(segments, s)
+}
+
+// countSegments counts those of a fixed path.
+func countSegments(path string) int {
+	count := 0
+	for text := range strings.SplitSeq(path, "/") {
+		if text != "" {
+			count++
+		}
+	}
+	return count
 }
 
 func parseSegment(written string) segment {
@@ -166,9 +192,11 @@ func (s segment) mayEndLike(other segment) bool {
 	return strings.HasSuffix(a, b) || strings.HasSuffix(b, a)
 }
 
-// takes reports whether a path fits the template. With below, it may go on past the template's end.
-func (t template) takes(path []string, below bool) bool {
-	// reached[i] says that the segments so far can take exactly path[:i].
+// takes reports whether a path fits the template.
+func (t template) takes(path []string) bool { return t.reach(path)[len(path)] }
+
+// reach reports, for each i, whether the template takes path[:i].
+func (t template) reach(path []string) []bool {
 	reached := make([]bool, len(path)+1)
 	next := make([]bool, len(path)+1)
 	reached[0] = true
@@ -182,7 +210,7 @@ func (t template) takes(path []string, below bool) bool {
 		}
 		reached, next = next, reached
 	}
-	return reached[len(path)] || below && slices.Contains(reached, true)
+	return reached
 }
 
 // shapes returns the template as a path in which only another variable takes a variable.
