@@ -53,6 +53,7 @@ func Generate(ctx context.Context, def *Definition, opts Options) (*toolspec.Set
 func generate(ctx context.Context, def *Definition, opts Options) (*toolspec.Set, error) {
 	g := &generator{def: def, set: toolspec.NewSet(def.Integration, cmp.Or(strings.TrimSpace(def.Name), def.Integration))}
 	g.size.limit = opts.Limits.orDefault().Set
+	g.size.schemas.Limit = g.size.limit
 	g.set.Connection, g.set.Audience = def.Connection, def.Audience()
 	for _, g.block = range def.blocks() {
 		if err := g.describe(ctx, &opts); err != nil || ctx.Err() != nil {
@@ -131,6 +132,7 @@ func (g *generator) describe(ctx context.Context, opts *Options) error {
 	r := opts.reader(g.def.base, origin, k)
 	defer r.Client.CloseIdleConnections()
 	r.Known = g.def.known
+	r.Schemas = &g.size.schemas
 	catalog, err := g.block.load(ctx, r)
 	if err != nil {
 		return err

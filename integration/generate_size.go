@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/schema"
 	"github.com/spotlight-tools/spotlight/internal/source"
 )
 
@@ -14,6 +15,8 @@ import (
 type setSize struct {
 	limit int64
 	bytes atomic.Int64
+	// schemas has the same limit, for the schemas that the tools are made from.
+	schemas schema.Meter
 }
 
 // add counts a part of the set, such as a tool.
@@ -32,14 +35,14 @@ func (s *setSize) countInputs(op *source.Operation) {
 	}
 }
 
-func (s *setSize) exceeded() bool { return s.bytes.Load() > s.limit }
+func (s *setSize) exceeded() bool { return s.bytes.Load() > s.limit || s.schemas.Exceeded() }
 
 func (s *setSize) err() error {
 	if !s.exceeded() {
 		return nil
 	}
-	return fmt.Errorf("%w: the tools together are larger than the limit of %s for a tool set; choose fewer with include and exclude",
-		ErrLimit, document.ByteSize(s.limit))
+	return fmt.Errorf("%w: the tools and their schemas are larger than the limit of %s for a tool set; "+
+		"choose fewer with include and exclude", ErrLimit, document.ByteSize(s.limit))
 }
 
 // sizeOf returns the bytes that a value refers to, as if it shared none of them. It goes

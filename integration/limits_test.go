@@ -196,6 +196,9 @@ func TestASetPastItsLimitIsRefusedWhileItIsBuilt(t *testing.T) {
 		"OpenAPI": {"openapi: {url: source}", `{"openapi":"3.0.3","x":` + properties + `,"paths":{` + numbered(operations, post) + `}}`},
 		"operations that are passed over": {
 			"openapi: {url: source}", `{"openapi":"3.0.3","x":` + passedOver + `,"paths":{` + numbered(operations, post) + `}}`},
+		"one tool whose inputs each extend a large schema": {"mcp: {url: https://mcp.example, file: source}",
+			`{"tools":[{"name":"t","inputSchema":{"$defs":{"B":` + properties + `},"properties":{` +
+				numbered(operations/4, `"b%":{"allOf":[{"$ref":"#/$defs/B"},{"required":["own%"]}]}`) + `}}}]}`},
 		"GraphQL": {"graphql: {files: [source]}",
 			"input B {" + numbered(300, "p%: String") + "} type Query {" + numbered(operations, "o%(b: B): Int") + "}"},
 		"MCP": {"mcp: {url: https://mcp.example, file: source}",

@@ -79,7 +79,8 @@ func (b builder) schema(ctx context.Context, n document.Node) (*schema.Reader, d
 	if err != nil {
 		return nil, document.Node{}, err
 	}
-	return &schema.Reader{Refs: &document.Resolver{Root: doc, IDs: true}, Siblings: true}, doc.Root(), nil
+	refs := &document.Resolver{Root: doc, IDs: true}
+	return &schema.Reader{Refs: refs, Siblings: true, Meter: b.reader.Schemas}, doc.Root(), nil
 }
 
 func annotations(tool document.Node) toolspec.MCPAnnotations {

@@ -66,9 +66,9 @@ func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	}
 	d := &description{root: doc.Root(), swagger: version == "2.0", sketch: r.Answers, refs: r.Resolver(ctx, doc, true)}
 	modern := version >= "3.1"
-	d.schemas = &schema.Reader{Refs: d.refs, Siblings: modern}
-	d.fileSchemas = &schema.Reader{Refs: d.refs, Siblings: modern, Files: true}
-	d.answers = &schema.Reader{Refs: r.Resolver(ctx, doc, false), Siblings: modern}
+	d.schemas = &schema.Reader{Refs: d.refs, Siblings: modern, Meter: r.Schemas}
+	d.fileSchemas = &schema.Reader{Refs: d.refs, Siblings: modern, Files: true, Meter: r.Schemas}
+	d.answers = &schema.Reader{Refs: r.Resolver(ctx, doc, false), Siblings: modern, Meter: r.Schemas}
 	d.refs.IDs, d.answers.Refs.IDs = modern, modern
 	d.credentials, d.isBase = d.readCredentials(), d.baseFinder()
 	d.servers = d.readServers(s.BaseURL)

@@ -23,6 +23,11 @@ type merger struct {
 }
 
 func (c *conversion) merge(g gathered, hidden []string) *Schema {
+	if c.meter().Exceeded() {
+		c.lose()
+		return tooLarge()
+	}
+	c.meter().used.Add(int64(len(g.parts)) * entryBytes)
 	s := &Schema{Description: g.description, Nullable: g.nullable, Never: g.never}
 	if g.broken != nil {
 		s.edit().broken = g.broken
@@ -37,6 +42,7 @@ func (c *conversion) merge(g gathered, hidden []string) *Schema {
 	}
 	for _, p := range g.parts {
 		for key, value := range p.node.Members() {
+			c.countList(value)
 			m.take(p.node, key, value)
 		}
 	}

@@ -22,10 +22,13 @@ type Reader struct {
 	Siblings bool
 	// Files reads a binary string as a file.
 	Files bool
+	// Meter, if set, is shared with other readers of the same source.
+	Meter *Meter
 
-	defs   sync.Map // document.Node, or a string for several -> *Def
-	shapes sync.Map // shapeKey -> string
-	listed sync.Map // a long anyOf or oneOf -> the *document.Set of what it refers to
+	ownMeter Meter
+	defs     sync.Map // document.Node, or a string for several -> *Def
+	shapes   sync.Map // shapeKey -> string
+	listed   sync.Map // a long anyOf or oneOf -> the *document.Set of what it refers to
 }
 
 // Read converts the schema at n. A missing one takes any value.
@@ -58,6 +61,7 @@ func (c *conversion) lose() {
 // read converts the schema that holds where all the nodes hold. hidden lists
 // the readOnly properties of the object that it is an alternative for.
 func (c *conversion) read(hidden []string, nodes ...document.Node) *Schema {
+	c.meter().used.Add(schemaBytes)
 	if c.exact != nil {
 		if c.exact.nodes++; c.exact.nodes > maxExactNodes {
 			c.lose()
@@ -90,6 +94,9 @@ func (r *Reader) def(nodes []document.Node, hidden []string) *Def {
 	}
 	kept := slices.Clone(nodes)
 	d, _ := r.defs.LoadOrStore(key, NewDef(defName(kept[0]), func() *Schema {
+		if r.meter().Exceeded() {
+			return tooLarge()
+		}
 		c := &conversion{Reader: r}
 		return c.merge(c.gather(true, kept), hidden)
 	}))

@@ -18,11 +18,14 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/egress"
+	"github.com/spotlight-tools/spotlight/internal/schema"
 )
 
 // Reader reads the files and URLs of one source, within limits. It is safe for
 // concurrent use.
 type Reader struct {
+	// Schemas bounds the schemas that are converted from the source.
+	Schemas *schema.Meter
 	// Files holds the local files that may be read. Nil allows none.
 	Files fs.FS
 	// Base is where the definition is. Relative locations start beside it.
