@@ -68,7 +68,7 @@ resource "spotlight_integration" "acme" {
 func TestTerraformAfterARelisting(t *testing.T) {
 	withBothPrograms(t, func(p *tfProject) {
 		acme, url, offer := changingServer(p)
-		offer("create_issue", false)
+		offer("weekly_digest", false)
 		offer("close_issue", false)
 		p.serve("--relist", "300ms")
 		config := tfTeam + tfAcmeIntegration + `
@@ -77,7 +77,7 @@ resource "spotlight_line" "main" {
   key     = "main"
   station {
     key   = "triage"
-    tools = [spotlight_integration.acme.tools["create-issue"], spotlight_integration.acme.tools["close-issue"]]
+    tools = [spotlight_integration.acme.tools["weekly-digest"], spotlight_integration.acme.tools["close-issue"]]
   }
 }`
 		p.configure(config, "ACME", url)
@@ -97,17 +97,17 @@ resource "spotlight_line" "main" {
 		p.spotlight(0, "changes --format table", "get-issue: has another description was: ")
 
 		acme.RemoveTools("close_issue")
-		offer("create_issue", true)
-		p.until("changes --format table", "Waiting until the next apply: acme.create-issue")
+		offer("weekly_digest", true)
+		p.until("changes --format table", "Waiting until the next apply: acme.weekly-digest")
 		p.spotlight(0, "changes --format table", "Stranded: acme.close-issue, at main/triage")
 		p.spotlight(4, "run --station triage -- "+binary+" acme close-issue")
-		p.spotlight(3, "run --station triage -- "+binary+" acme create-issue")
+		p.spotlight(3, "run --station triage -- "+binary+" acme weekly-digest")
 		p.run(1, "plan", "close-issue", "Invalid index")
 
 		p.configure(config, "ACME", url, `, spotlight_integration.acme.tools["close-issue"]`, "")
-		p.run(0, "apply -auto-approve", "acme.create-issue stops waiting for approval", "2 changed")
-		p.spotlight(0, "changes --format table", "No longer waiting: acme.create-issue")
-		p.spotlight(0, "run --station triage -- "+binary+" acme create-issue", "done")
+		p.run(0, "apply -auto-approve", "acme.weekly-digest stops waiting for approval", "2 changed")
+		p.spotlight(0, "changes --format table", "No longer waiting: acme.weekly-digest")
+		p.spotlight(0, "run --station triage -- "+binary+" acme weekly-digest", "done")
 		p.run(0, "plan -detailed-exitcode")
 	})
 }
