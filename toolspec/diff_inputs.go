@@ -92,7 +92,8 @@ func (c *comparison) appendChanges(changes []Change) []Change {
 		changes = inner.appendChanges(changes)
 	}
 	if c.differs && len(changes) == before {
-		changes = append(changes, Change{Kind: InputChanged, Impact: Minor, Input: c.name, Message: "has another schema"})
+		other := Change{Kind: InputChanged, Impact: Minor, Input: c.name, Message: "has another schema"}
+		changes = append(changes, other)
 	}
 	return changes
 }
@@ -142,8 +143,12 @@ func (c *comparison) fields() {
 		case existed:
 			c.queue = append(c.queue, field)
 		case in.Required:
-			impact := c.widening(Breaking)
-			field.record(Change{Kind: InputRequired, Impact: impact, Message: "is new, and required", New: in.Description})
+			field.record(Change{
+				Kind:    InputRequired,
+				Impact:  c.widening(Breaking),
+				Message: "is new, and required",
+				New:     in.Description,
+			})
 		default:
 			field.record(Change{Kind: InputAdded, Impact: c.widening(Minor), Message: "is new", New: in.Description})
 		}

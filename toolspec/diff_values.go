@@ -46,7 +46,8 @@ func (c *comparison) rules(of string, old, now Input) {
 		"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties", "minContains",
 		"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties", "maxContains",
 		"multipleOf", "pattern", "format", "uniqueItems", "additionalProperties", "propertyNames", "patternProperties",
-		"dependentRequired", "dependentSchemas", "prefixItems", "contains", "allOf", "oneOf", "not", "if", "then", "else",
+		"dependentRequired", "dependentSchemas", "prefixItems", "contains",
+		"allOf", "oneOf", "not", "if", "then", "else",
 	} {
 		was, is := before[keyword], after[keyword]
 		if !c.sameInAll().keyword(keyword, was, is) {
@@ -118,13 +119,17 @@ func (in Input) keywords() map[string]document.Node {
 // narrowsChoice reports whether an input's anyOf lost a way out. Beside a type it
 // is a rule, mostly of which fields are required, so one that is new narrows too.
 func narrowsChoice(was, is document.Node, now Input) bool {
-	besideType := slices.ContainsFunc(alternatives(now.schemas), func(leaf document.Node) bool { return leaf.Get("anyOf").Given() })
+	besideType := slices.ContainsFunc(alternatives(now.schemas), func(leaf document.Node) bool {
+		return leaf.Get("anyOf").Given()
+	})
 	demands := func(choice document.Node) string { return strings.Join(sortedItems(choice.Get("required")), ",") }
 	offered := map[string]bool{}
 	for choice := range is.Items() {
 		offered[demands(choice)] = true
 	}
-	lost := slices.ContainsFunc(slices.Collect(was.Items()), func(choice document.Node) bool { return !offered[demands(choice)] })
+	lost := slices.ContainsFunc(slices.Collect(was.Items()), func(choice document.Node) bool {
+		return !offered[demands(choice)]
+	})
 	return is.Given() && is.Len() < was.Len() || besideType && (!was.Given() || lost)
 }
 

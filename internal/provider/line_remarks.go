@@ -30,14 +30,15 @@ func gainedWrites(before, after api.Line, unasked map[string]bool) (remarks []re
 	}
 	for _, station := range after.Stations {
 		had := api.OfferOf(held[station.Key]).Names
-		gained := slices.DeleteFunc(slices.Clone(station.Tools), func(id string) bool { return had[id] || !unasked[id] })
+		gained := slices.DeleteFunc(slices.Clone(station.Tools), func(id string) bool {
+			return had[id] || !unasked[id]
+		})
 		if len(gained) == 0 {
 			continue
 		}
-		remarks = append(remarks, remark{
-			summary: plain(fmt.Sprintf("The station %s/%s gains writes that run without asking", after.Key, station.Key)),
-			detail:  plain(fmt.Sprintf("Its agent can change data with %s, and no one is asked.", api.ListTools(gained))),
-		})
+		summary := fmt.Sprintf("The station %s/%s gains writes that run without asking", after.Key, station.Key)
+		detail := fmt.Sprintf("Its agent can change data with %s, and no one is asked.", api.ListTools(gained))
+		remarks = append(remarks, remark{summary: plain(summary), detail: plain(detail)})
 	}
 	return remarks
 }
