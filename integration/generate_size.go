@@ -1,13 +1,14 @@
 package integration
 
 import (
+	"encoding/json"
 	"fmt"
-	"reflect"
 	"sync/atomic"
 
 	"github.com/spotlight-tools/spotlight/internal/document"
 	"github.com/spotlight-tools/spotlight/internal/schema"
 	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // A setSize adds up a set while it is built. A small description can give a huge set,
@@ -19,8 +20,24 @@ type setSize struct {
 	schemas schema.Meter
 }
 
-// add counts a part of the set, such as a tool.
-func (s *setSize) add(part any) { s.bytes.Add(sizeOf(reflect.ValueOf(part))) }
+// These are about what a tool, one of its inputs, and any other entry take beside their text.
+const (
+	toolBytes  = 512
+	inputBytes = 224
+	entryBytes = 64
+)
+
+// add counts what became of one operation.
+func (s *setSize) add(o *outcome) {
+	size := 0
+	for _, w := range o.warnings {
+		size += entryBytes + len(w.Message) + len(w.At)
+	}
+	if o.tool != nil {
+		size += sizeOfTool(o.tool)
+	}
+	s.bytes.Add(int64(size))
+}
 
 // countInputs makes an operation count its inputs as it reads them, so that
 // they count even if the operation is then passed over.
@@ -29,7 +46,7 @@ func (s *setSize) countInputs(op *source.Operation) {
 	op.Build = func() (*source.Draft, error) {
 		draft, err := build()
 		if err == nil {
-			s.bytes.Add(int64(len(draft.Inputs)) * int64(reflect.TypeFor[source.Input]().Size()))
+			s.bytes.Add(int64(len(draft.Inputs)) * inputBytes)
 		}
 		return draft, err
 	}
@@ -45,34 +62,51 @@ func (s *setSize) err() error {
 		"choose fewer with include and exclude", ErrLimit, document.ByteSize(s.limit))
 }
 
-// sizeOf returns the bytes that a value refers to, as if it shared none of them. It goes
-// by reflection so that a field which is added to a tool cannot be forgotten here.
-func sizeOf(v reflect.Value) int64 {
-	var size int64
-	switch v.Kind() {
-	case reflect.String:
-		size = int64(v.Len())
-	case reflect.Pointer:
-		if !v.IsNil() {
-			size = int64(v.Type().Elem().Size()) + sizeOf(v.Elem())
+// sizeOfTool counts each part that a source or a definition can make long, as if the tool shared none.
+func sizeOfTool(t *toolspec.Tool) int {
+	method, target := t.Route()
+	size := toolBytes + len(t.InputSchema) + len(t.Description) + len(t.Answer)
+	size += len(method) + len(target) + len(t.Endpoint()) + len(t.Approval.Reason())
+	size += sizeOfList(t.Tags) + sizeOfList(t.PlainNames) + sizeOfList(t.Sensitive)
+	size += sizeOfMap(t.Headers) + sizeOfMap(t.Pinned)
+	for name, place := range t.Places() {
+		size += len(name) + len(place.Name) + len(place.Style) + len(place.ContentType)
+	}
+	if t.Auth != nil {
+		auth, _ := json.Marshal(t.Auth) // It holds only text.
+		size += len(auth)
+	}
+	if t.HTTP != nil && t.HTTP.Body != nil {
+		body := t.HTTP.Body
+		size += len(body.Rule) + len(body.MediaType) + sizeOfList(body.Accepts)
+		for name, field := range body.Fields {
+			size += entryBytes + len(name) + len(field.Style) + len(field.ContentType)
 		}
-	case reflect.Struct:
-		for i := range v.NumField() {
-			size += sizeOf(v.Field(i))
+	}
+	if t.GraphQL != nil {
+		size += len(t.GraphQL.Document)
+	}
+	if t.MCP != nil {
+		size += len(t.MCP.Rule) + len(t.MCP.Annotations.Title)
+		for name, path := range t.MCP.Mirrored {
+			size += len(name) + sizeOfList(path)
 		}
-	case reflect.Slice:
-		size = int64(v.Len()) * int64(v.Type().Elem().Size())
-		if v.Type().Elem().Kind() == reflect.Uint8 {
-			break
-		}
-		for i := range v.Len() {
-			size += sizeOf(v.Index(i))
-		}
-	case reflect.Map:
-		size = int64(v.Len()) * int64(v.Type().Key().Size()+v.Type().Elem().Size())
-		for key, value := range v.Seq2() {
-			size += sizeOf(key) + sizeOf(value)
-		}
+	}
+	return size
+}
+
+func sizeOfList(list []string) int {
+	size := 0
+	for _, text := range list {
+		size += entryBytes + len(text)
+	}
+	return size
+}
+
+func sizeOfMap[V ~string | ~[]byte](entries map[string]V) int {
+	size := 0
+	for key, value := range entries {
+		size += entryBytes + len(key) + len(value)
 	}
 	return size
 }
