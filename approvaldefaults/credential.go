@@ -42,8 +42,8 @@ func isFormOfValue(word string) bool {
 	switch strings.TrimRight(word, "0123456789") {
 	case "", "again", "b", "base", "binary", "blob", "body", "bytes", "code", "confirm", "confirmation", "confirmed",
 		"content", "contents", "current", "data", "digest", "encoded", "encrypted", "hash", "hashed", "header", "hex",
-		"input", "json", "key", "list", "material", "new", "number", "old", "pem", "plain", "plaintext", "raw", "repeat",
-		"seed", "str", "string", "text", "v", "value", "values", "verify":
+		"input", "json", "key", "list", "material", "new", "number", "old", "pem", "plain", "plaintext", "raw",
+		"repeat", "seed", "str", "string", "text", "v", "value", "values", "verify":
 		return true
 	}
 	return false

@@ -163,7 +163,8 @@ func mintsCredential(words []string) bool {
 		return false
 	}
 	last := words[len(words)-1]
-	return isMinted(last) || words[i] == "generate" && (last == "key" || NamesCredential(strings.Join(words[i+1:], "-")))
+	object := strings.Join(words[i+1:], "-")
+	return isMinted(last) || words[i] == "generate" && (last == "key" || NamesCredential(object))
 }
 
 // joinParticles makes one word of "log out" and its kin.

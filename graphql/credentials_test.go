@@ -3,6 +3,7 @@ package graphql_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,7 +55,7 @@ func TestAMutationShowsOnlyTheCredentialsOfWhatItMakes(t *testing.T) {
 		name, _, _ := strings.Cut(field, ":")
 		var shown []string
 		for word := range strings.FieldsSeq(set.Select([]string{name}, nil).Tools[0].GraphQL.Document) {
-			if strings.Contains(" apiToken password value token smtpPassword seal ", " "+word+" ") {
+			if slices.Contains([]string{"apiToken", "password", "value", "token", "smtpPassword", "seal"}, word) {
 				shown = append(shown, word)
 			}
 		}

@@ -60,8 +60,8 @@ func madeBy(p path) string {
 
 func makesWith(verb string) bool {
 	return slices.Contains([]string{
-		"create", "add", "insert", "upsert", "new", "make", "generate", "regenerate", "rotate", "roll", "reroll", "reset",
-		"renew", "refresh", "mint", "reissue", "register", "provision", "install", "enroll", "setup", "enable",
+		"create", "add", "insert", "upsert", "new", "make", "generate", "regenerate", "rotate", "roll", "reroll",
+		"reset", "renew", "refresh", "mint", "reissue", "register", "provision", "install", "enroll", "setup", "enable",
 	}, verb)
 }
 

@@ -57,12 +57,14 @@ func mayNameCredential(set ast.SelectionSet, types string) bool {
 	for _, f := range fieldsOf(set) {
 		words := strings.Split(naming.Kebab(f.Name), "-")
 		last := words[len(words)-1]
-		if mentionsCredential(words) || holdsAnything(last) || holdsSettings(last) || slices.Contains(words, "session") {
+		if mentionsCredential(words) || holdsAnything(last) || holdsSettings(last) ||
+			slices.Contains(words, "session") {
 			return true
 		}
 	}
 	for line := range strings.Lines(types) {
-		if name, ok := strings.CutPrefix(line, "scalar "); ok && mentionsCredential(strings.Split(naming.Kebab(name), "-")) {
+		name, isScalar := strings.CutPrefix(line, "scalar ")
+		if isScalar && mentionsCredential(strings.Split(naming.Kebab(name), "-")) {
 			return true
 		}
 	}

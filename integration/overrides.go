@@ -56,7 +56,8 @@ func (g *generator) warnIfAmbiguous(p naming.Pattern, matched []int) bool {
 	case len(matched) > 1:
 		why = "it could mean " + g.listKeys(matched) + "; use the one that you mean as the key"
 	case !p.IsRoute() && g.index.Counted(matched[0]) != nil:
-		others := slices.DeleteFunc(slices.Clone(g.index.Counted(matched[0])), func(i int) bool { return i == matched[0] })
+		family := slices.Clone(g.index.Counted(matched[0]))
+		others := slices.DeleteFunc(family, func(i int) bool { return i == matched[0] })
 		why = fmt.Sprintf("ids that differ by a counter move between builds, and it could come to mean %s; "+
 			"use its route as the key: %q", g.listKeys(others), g.candidates[matched[0]].Route())
 	default:
@@ -100,8 +101,8 @@ func (g *generator) decide(operation int, draft *source.Draft) (because string, 
 	if !op.Reads || !approvaldefaults.LooksLikeAWrite(read) {
 		return approvaldefaults.Decide(g.set.Name, op.Reads, overrides...), false
 	}
-	settled := slices.ContainsFunc(overrides, func(o approvaldefaults.Override) bool { return o.Free || o.Because != "" })
-	return approvaldefaults.DecideDoubted(g.set.Name, overrides...), !settled
+	settles := func(o approvaldefaults.Override) bool { return o.Free || o.Because != "" }
+	return approvaldefaults.DecideDoubted(g.set.Name, overrides...), !slices.ContainsFunc(overrides, settles)
 }
 
 func (g *generator) doubtWarning(operation int) toolspec.Warning {

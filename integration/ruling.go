@@ -49,7 +49,8 @@ func overlapError(tool *toolspec.Tool, overlap toolspec.Overlap) error {
 	var other string
 	switch {
 	case len(overlap.Below) > 0:
-		other = fmt.Sprintf("an operation under %s/%s, where some wait for approval or are not offered", route, overlap.Below[0])
+		other = fmt.Sprintf("an operation under %s/%s, where some wait for approval or are not offered",
+			route, overlap.Below[0])
 	case overlap.Guard == toolspec.GuardWaits:
 		other = fmt.Sprintf("%s (%s), which waits for approval; call that tool instead", overlap.Tool, route)
 	default:
@@ -69,7 +70,8 @@ func selectionReason(set *toolspec.Set, binding *toolspec.GraphQL, inputs docume
 		if field == "" || err != nil {
 			return "", err
 		}
-		return fmt.Sprintf("It asks %s for %s, which may be a credential.", cmp.Or(set.Name, set.Integration), field), nil
+		api := cmp.Or(set.Name, set.Integration)
+		return fmt.Sprintf("It asks %s for %s, which may be a credential.", api, field), nil
 	}
 	return "", nil
 }

@@ -110,7 +110,7 @@ func (t *Tool) guard() Guard {
 func withoutRepeats(overlaps []Overlap) []Overlap {
 	order := map[Guard]int{GuardAbsent: -2, GuardWaits: -1}
 	slices.SortStableFunc(overlaps, func(a, b Overlap) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Tool, b.Tool), cmp.Compare(order[a.Guard], order[b.Guard]))
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Tool, b.Tool), order[a.Guard]-order[b.Guard])
 	})
 	return slices.CompactFunc(overlaps, func(a, b Overlap) bool {
 		return a.Path == b.Path && a.Tool == b.Tool && slices.Equal(a.Below, b.Below)

@@ -40,8 +40,8 @@ func NewRequest(u *url.URL, base string) Request {
 func (r *Request) add(segments []string, resplit bool) {
 	bare := mapped(segments, withoutParameters)
 	for _, variant := range [...][]string{segments, withoutDots(segments), withoutDots(bare), withoutFormat(bare)} {
-		known := slices.ContainsFunc(r.readings, func(other reading) bool { return slices.Equal(other.segments, variant) })
-		if !known {
+		same := func(other reading) bool { return slices.Equal(other.segments, variant) }
+		if !slices.ContainsFunc(r.readings, same) {
 			r.readings = append(r.readings, reading{segments: variant, resplit: resplit})
 		}
 	}
