@@ -5,6 +5,7 @@ package agentmcp
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"time"
 
@@ -32,6 +33,8 @@ type agent struct {
 	patience time.Duration
 	// listening ends when the client hangs up, and so does any wait for a person.
 	listening context.Context
+	// arguments are those of the one call that an HTTP request makes, if the SDK was not given them.
+	arguments json.RawMessage
 }
 
 type serverKey struct{}
@@ -48,7 +51,11 @@ func Handler(client func(token string) *api.Client) http.Handler {
 		DisableLocalhostProtection: true,
 	})
 	return http.NewCrossOriginProtection().Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r = r.WithContext(r.Context()) // a copy, since net/http goes on using its own body
 		a, err := admit(r, client)
+		if err == nil {
+			a.arguments, err = takeArguments(r)
+		}
 		if err != nil {
 			if api.CodeOf(err) == api.Unauthorized {
 				w.Header().Set("WWW-Authenticate", `Bearer realm="Spotlight"`)
@@ -65,7 +72,7 @@ func admit(r *http.Request, client func(token string) *api.Client) (*agent, erro
 	if !ok || token == "" {
 		return nil, api.Errorf(api.Unauthorized, "send a run's token, as Authorization: Bearer TOKEN")
 	}
-	a := &agent{client(token), DefaultPatience, r.Context()}
+	a := &agent{client: client(token), patience: DefaultPatience, listening: r.Context()}
 	_, err := a.client.Me(r.Context())
 	if wait := r.URL.Query().Get("wait"); err == nil && wait != "" {
 		if a.patience, err = time.ParseDuration(wait); err != nil || a.patience < 0 || a.patience > MaxPatience {
@@ -88,6 +95,9 @@ func (a *agent) server() *mcp.Server {
 	entry := waitTool()
 	server.AddTool(entry, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		name, _ := ctx.Value(nameKey{}).(string)
+		if a.arguments != nil {
+			req.Params.Arguments = a.arguments
+		}
 		return a.dispatch(ctx, name, req)
 	})
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {

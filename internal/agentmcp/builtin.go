@@ -52,7 +52,7 @@ type arguments struct {
 	Query  string          `json:"query"`
 	Limit  float64         `json:"limit"` // 5.0 is an integer to JSON Schema
 	Tool   string          `json:"tool"`
-	Inputs json.RawMessage `json:"inputs"`
+	Inputs json.RawMessage `json:"-"`
 	Intent string          `json:"intent"`
 	ID     string          `json:"id"`
 	Fields []string        `json:"fields"`
@@ -69,6 +69,10 @@ func readArguments(tool *mcp.Tool, given json.RawMessage) (args arguments, err e
 	}
 	var present api.Object
 	for _, m := range members {
+		if m.Name == "inputs" && m.Value[0] == '{' {
+			args.Inputs = m.Value // they may be large, and the workspace checks them
+			m.Value = json.RawMessage("{}")
+		}
 		if string(m.Value) != "null" {
 			present = append(present, m)
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/output"
 )
@@ -70,18 +69,8 @@ func (a *agent) call(ctx context.Context, req *mcp.CallToolRequest, args argumen
 		asked.Inputs = args.Inputs
 	}
 	// A sentence is demanded only where the team has a tool wait: a person's rule may be newer than the model's list.
-	if tool.Approval != nil {
-		if inputs, err := api.ParseObject(args.Inputs); err == nil && args.Intent != "" {
-			args.Inputs = inputs.Merge(api.Object{{Name: approvaldefaults.Intent, Value: api.Quote(args.Intent)}}).JSON()
-		}
-		read, err := o.form.Read(tool.Name, args.Inputs)
-		if err != nil {
-			asked.Intent, asked.Unfit = output.Clip(args.Intent, longestNote/2), true
-			_, _ = a.client.Call(ctx, asked) // only so that the journal has it
-			return nil, fmt.Errorf("nothing was sent: %w", err)
-		}
-		asked.Inputs, asked.Intent = read.Inputs, read.Intent
-	} else if !tool.TakesIntent() {
+	asked.NeedsIntent = tool.Approval != nil
+	if args.Intent != "" && !tool.TakesIntent() {
 		asked.Intent = args.Intent
 	}
 	call, err := a.client.Call(ctx, asked)

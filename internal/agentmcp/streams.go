@@ -21,7 +21,7 @@ const lastWords = 5 * time.Second
 func Serve(ctx context.Context, client *api.Client, patience time.Duration, in io.Reader, out io.Writer) error {
 	listening, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	err := (&agent{client, patience, listening}).server().Run(ctx, &streams{
+	err := (&agent{client: client, patience: patience, listening: listening}).server().Run(ctx, &streams{
 		transport: &mcp.IOTransport{Reader: io.NopCloser(in), Writer: keepOpen{out}, MaxLineLength: maxMessage},
 		hangUp:    hangUp, open: map[jsonrpc.ID]chan struct{}{},
 	})

@@ -95,8 +95,8 @@ type NewCall struct {
 	Inputs json.RawMessage `json:"inputs,omitzero"`
 	// Intent is shown to the person who decides, and never sent.
 	Intent string `json:"intent,omitempty"`
-	// Unfit has the call journalled as refused, and neither sent nor held. A client that demands an intent sets it.
-	Unfit bool `json:"unfit,omitzero"`
+	// NeedsIntent has the call refused if it has no intent, here or among its inputs.
+	NeedsIntent bool `json:"needsIntent,omitzero"`
 	// Edits, in a preview, is the id of a call that is being changed. Its tool and its caller's account are used.
 	Edits string `json:"edits,omitempty"`
 }

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -95,7 +97,12 @@ func (c *Client) RemoveSecret(ctx context.Context, name string) error {
 
 // Call calls a tool. What it returns has ended, or waits.
 func (c *Client) Call(ctx context.Context, call NewCall) (*Call, error) {
-	return send[*Call](ctx, c, http.MethodPost, "/calls", call)
+	// The inputs may be a large file, so they are written once, into a buffer that need not grow.
+	body := bytes.NewBuffer(make([]byte, 0, len(call.Inputs)+len(call.Intent)+bytes.MinRead))
+	if err := jsonv2.MarshalWrite(body, call, options()); err != nil {
+		return nil, err
+	}
+	return exchange[*Call](ctx, c, http.MethodPost, "/calls", body.Bytes())
 }
 
 // Preview checks a call, and neither sends nor records it.

@@ -25,6 +25,22 @@ func Marshal[T any](value T) ([]byte, error) { return jsonv2.Marshal(value, opti
 // Unmarshal reads what [Marshal] wrote.
 func Unmarshal[T any](data []byte, value *T) error { return jsonv2.Unmarshal(data, value, options()) }
 
+// UnmarshalShared is [Unmarshal] for data that never changes again. Raw JSON in the value is part of data, not a copy.
+func UnmarshalShared[T any](data []byte, value *T) error {
+	share := jsonv2.UnmarshalFromFunc(func(dec *jsontext.Decoder, raw *json.RawMessage) (err error) {
+		*raw, err = readShared(dec, data)
+		return err
+	})
+	return jsonv2.Unmarshal(data, value, options(), jsonv2.WithUnmarshalers(share))
+}
+
+// readShared reads a value from a decoder of data, and returns that part of data.
+func readShared(dec *jsontext.Decoder, data []byte) (json.RawMessage, error) {
+	value, err := dec.ReadValue()
+	end := int(dec.InputOffset())
+	return data[end-len(value) : end : end], err
+}
+
 // SameJSON reports whether two values are written alike, but for spaces, escapes and the order of members.
 func SameJSON[T any](a, b T) bool {
 	canonical := func(value T) jsontext.Value {
@@ -60,10 +76,7 @@ func ParseObject(data []byte) (Object, error) {
 		var name jsontext.Token
 		if name, err = dec.ReadToken(); err == nil {
 			o = append(o, Member{Name: name.String()})
-			var value jsontext.Value
-			value, err = dec.ReadValue()
-			end := int(dec.InputOffset())
-			o[len(o)-1].Value = data[end-len(value) : end : end]
+			o[len(o)-1].Value, err = readShared(dec, data)
 		}
 	}
 	if err == nil {

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,9 @@ import (
 
 // liftIntent moves an intent that was given among the inputs to its place, unless the tool has its own.
 func (j *job) liftIntent(asked *api.NewCall) {
+	if !bytes.Contains(asked.Inputs, []byte(approvaldefaults.Intent)) {
+		return
+	}
 	given, _ := api.ParseObject(asked.Inputs) // Prepare says what is wrong
 	var sentence string
 	if json.Unmarshal(given.Get(approvaldefaults.Intent), &sentence) != nil || j.tool.TakesIntent() {
@@ -123,11 +127,15 @@ func (g *Gate) admit(ctx context.Context, j *job, row *store.Call, asked api.New
 		return nil, verdict, err
 	}
 	call, err := j.prepare(ctx, asked.Inputs)
+	const noIntent = "intent: give one sentence for the person who approves this call"
+	lacksIntent := asked.NeedsIntent && strings.TrimSpace(asked.Intent) == ""
 	switch {
+	case lacksIntent && api.CodeOf(err) == api.Misfit:
+		return nil, verdict, api.Errorf(api.Misfit, "%s; %s", err, noIntent)
 	case err != nil:
 		return nil, verdict, err
-	case asked.Unfit:
-		return nil, verdict, api.Errorf(api.Misfit, "it came without a sentence for its intent")
+	case lacksIntent:
+		return nil, verdict, api.Errorf(api.Misfit, noIntent)
 	case row.Run != "" && api.HoldsToken(call.Inputs):
 		return nil, verdict, api.Errorf(api.Misfit, "an input holds a Spotlight token, which a run never sends to an API")
 	}

@@ -185,7 +185,7 @@ func takes[In, Out any](limit bodyLimit, handle func(context.Context, request, I
 		}
 		var in In
 		// The decoder's own error could quote a secret.
-		if api.Unmarshal(body, &in) != nil {
+		if api.UnmarshalShared(body, &in) != nil {
 			return out, api.Errorf(api.BadRequest, "the body is not the JSON that %s takes", r.Pattern)
 		}
 		return handle(ctx, r, in)
