@@ -105,6 +105,7 @@ func (r integrationResource) apply(ctx context.Context, plan tfsdk.Plan, isNew b
 		})
 	}
 	report(diags, append(remarks, voidedRemarks(id, result.Applied)...), false)
+	report(diags, unrevokedRemarks(id, result.Applied), false)
 }
 
 // refusal says why a plan has no tools.
@@ -145,6 +146,7 @@ func (r integrationResource) Delete(ctx context.Context, req resource.DeleteRequ
 		removed, err := client.RemoveIntegration(ctx, at.name)
 		if err == nil {
 			report(&resp.Diagnostics, voidedRemarks(at.name, removed), false)
+			report(&resp.Diagnostics, unrevokedRemarks(at.name, removed), false)
 		}
 		return err
 	})

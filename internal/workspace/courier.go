@@ -33,7 +33,9 @@ func closer(ctx context.Context, db *store.Store) func() error {
 			}
 			// The work stays in the database until it is done, so a later command makes up for a failure here.
 			due, _ := db.DueHooks(lasting, time.Now())
-			if slow, _ := db.PutOffListings(lasting); len(due)+len(slow) > 0 {
+			slow, _ := db.PutOffListings(lasting)
+			grants, _ := db.DueRevocations(lasting, time.Now())
+			if len(due)+len(slow)+len(grants) > 0 {
 				start()
 			}
 		}

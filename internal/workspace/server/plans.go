@@ -48,7 +48,7 @@ func (s *server) applyPlan(ctx context.Context, r request, p api.Proposal) (*api
 		return nil, api.Errorf(api.Conflict, "the tools of %s are not those that were planned, so nothing was stored; plan again", d.def.Integration)
 	}
 	p.DryRun = false
-	return &d.Plan, s.Store.Atomically(ctx, func(tx *store.Store) (err error) {
+	err = s.Store.Atomically(ctx, func(tx *store.Store) (err error) {
 		if _, err := tx.Integration(ctx, r.Team, d.def.Integration); err == nil && p.New {
 			return api.Errorf(api.Exists, "the integration %s exists already", d.def.Integration)
 		}
@@ -60,6 +60,11 @@ func (s *server) applyPlan(ctx context.Context, r request, p api.Proposal) (*api
 		}
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	s.revokeDropped(ctx, r.Team, d.Applied)
+	return &d.Plan, nil
 }
 
 // draw generates a proposal's tools, and writes nothing.

@@ -11,7 +11,7 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
-	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
+	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 )
 
@@ -37,6 +37,9 @@ func drops() map[string]drop {
 		"applying another holder": func(l *linked, _ *api.Client) []api.Unrevoked {
 			return must(l.ann.Apply(l.Context(), l.acme.Apply(teamHeld)))(l).Unrevoked
 		},
+		"applying a plan": func(l *linked, _ *api.Client) []api.Unrevoked {
+			return must(l.ann.ApplyPlan(l.Context(), api.Proposal{Apply: l.acme.Apply(teamHeld)}))(l).Applied.Unrevoked
+		},
 		"removing the person": func(l *linked, _ *api.Client) []api.Unrevoked {
 			return must(l.ann.RemovePerson(l.Context(), "bob"))(l).Unrevoked
 		},
@@ -59,8 +62,7 @@ func (l *linked) retryAfter(wait time.Duration) {
 	l.Helper()
 	l.ahead.Add(int64(wait))
 	c := l.serve()
-	keeper := oauth.Keeper{Store: c.Store, Vault: c.Vault, Reach: c.Reach, Now: c.Now}
-	testkit.Must(l, keeper.RevokeDue(l.Context()))
+	testkit.Must(l, server.CatchUp(l.Context(), c))
 	testkit.Must(l, c.Store.Close())
 }
 

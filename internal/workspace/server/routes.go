@@ -114,6 +114,6 @@ func (s *server) routes() []route {
 		{"POST /v1/people/{name}/links", "", "createLink", "Makes the code of a sign-in link. One for another person needs admin and configure.", read, gives(s.link)},
 		{"GET /v1/tokens", "", "listTokens", "Lists the caller's tokens or, with admin, the team's.", read, gives(s.tokens)},
 		{"POST /v1/tokens", "", "createToken", "Makes a token with no more than the caller has.", read, takes(small, s.createToken)},
-		{"DELETE /v1/tokens/{id}", "", "revokeToken", "Revokes a token that has no more than the caller has.", read, gives(s.revokeToken)},
+		{"DELETE /v1/tokens/{id}", "", "revokeToken", "Revokes a token that has no more than the caller has, with all that came from it.", read, gives(s.revokeToken)},
 	}
 }
