@@ -38,10 +38,7 @@ func (g *Gate) Ask(ctx context.Context, caller api.Caller, ask Ask) (string, err
 	}}
 	private := m.journal(row, &toolspec.Tool{}, ask.Inputs)
 	row.Intent = sentence(private.text(m.text(ask.Intent)))
-	detail, err := g.Store.SealDetail(row, store.Detail{Inputs: m.json(ask.Inputs)})
-	if err != nil {
-		return "", err
-	}
+	detail := store.Detail{Inputs: m.json(ask.Inputs)}
 	waiting := *row
 	waiting.State = api.Waiting
 	waiting.Because = sentence(m.text(ask.Because))

@@ -205,12 +205,9 @@ func (g *Gate) hold(ctx context.Context, j *job, asked *store.Call, call *integr
 	row.State = api.Waiting
 	row.Because = sentence(verdict.Because)
 	address(&row, verdict)
-	detail, err := g.detail(ctx, j, &row, call)
-	if err != nil {
-		return "", err
-	}
+	detail := j.detail(ctx, call)
 	id := row.ID
-	err = g.Store.Atomically(ctx, func(tx *store.Store) error {
+	err := g.Store.Atomically(ctx, func(tx *store.Store) error {
 		same, err := tx.SameWaitingCall(ctx, &row)
 		if errors.Is(err, store.ErrNotFound) {
 			return g.addWaiting(ctx, tx, j.caller, &row, detail)
@@ -222,7 +219,7 @@ func (g *Gate) hold(ctx context.Context, j *job, asked *store.Call, call *integr
 	return id, err
 }
 
-func (g *Gate) addWaiting(ctx context.Context, tx *store.Store, caller api.Caller, row *store.Call, detail *store.SealedDetail) error {
+func (g *Gate) addWaiting(ctx context.Context, tx *store.Store, caller api.Caller, row *store.Call, detail store.Detail) error {
 	if err := g.checkRoom(ctx, tx, caller, row); err != nil {
 		return err
 	}
@@ -247,10 +244,7 @@ func (g *Gate) begin(ctx context.Context, j *job, row *store.Call, call *integra
 	if row.OnlyReads {
 		return j.hooks.share(ctx, g.Store, api.ToolUsing, add)
 	}
-	detail, err := g.detail(ctx, j, row, call)
-	if err != nil {
-		return err
-	}
+	detail := j.detail(ctx, call)
 	return g.Store.Atomically(ctx, func(tx *store.Store) error {
 		if err := add(ctx, tx); err != nil {
 			return err
@@ -260,10 +254,10 @@ func (g *Gate) begin(ctx context.Context, j *job, row *store.Call, call *integra
 }
 
 // detail also keeps the inputs as given if they spell a secret, since that is how they must be sent.
-func (g *Gate) detail(ctx context.Context, j *job, row *store.Call, call *integration.Call) (*store.SealedDetail, error) {
+func (j *job) detail(ctx context.Context, call *integration.Call) store.Detail {
 	d := store.Detail{Request: j.shown(ctx, call), Inputs: j.json(call.Inputs)}
 	if !slices.Equal(d.Inputs, call.Inputs) {
 		d.Given = call.Inputs
 	}
-	return g.Store.SealDetail(row, d)
+	return d
 }

@@ -60,7 +60,7 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	row.LeaseUntil = g.now().Add(lease)
 	asked := row.Inputs
 	private := j.journal(row, j.tool.Tool, edited.Inputs)
-	var detail *store.SealedDetail
+	var detail store.Detail
 	if edited.Digest == call.Digest {
 		row.Inputs = asked // it was masked for its own author
 	} else {
@@ -69,9 +69,7 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 		if row.Digest, err = g.Vault.Fingerprint(edited.Digest); err != nil {
 			return nil, err
 		}
-		if detail, err = g.detail(ctx, j, row, edited); err != nil {
-			return nil, err
-		}
+		detail = j.detail(ctx, edited)
 	}
 	var whole bool
 	err = g.Store.Atomically(ctx, func(tx *store.Store) (err error) {
@@ -81,7 +79,7 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 		if err := decide(ctx, tx, row); err != nil {
 			return err
 		}
-		if detail != nil {
+		if row.Decision == api.Edited {
 			if err := tx.PutDetail(ctx, row, detail); err != nil {
 				return err
 			}

@@ -80,8 +80,8 @@ func (g *Gate) Await(ctx context.Context, caller api.Caller, id string, patience
 // withDetail returns a call with its answer and, if whole is set, with all that it sends.
 func (g *Gate) withDetail(ctx context.Context, caller api.Caller, row *store.Call, whole bool) (*api.Call, error) {
 	err := g.loadDetail(ctx, caller, row, whole && mayReadDetail(caller, row))
-	// A read has no detail. The row of one that was sealed under a lost key says so.
-	if err != nil && !errors.Is(err, store.ErrNotFound) && api.CodeOf(err) != api.Unusable {
+	// The row of a call that was sealed under a lost key says so.
+	if err != nil && api.CodeOf(err) != api.Unusable {
 		return nil, err
 	}
 	shown, err := g.show(ctx, caller, []store.Call{*row})
@@ -107,7 +107,7 @@ func (g *Gate) loadDetail(ctx context.Context, caller api.Caller, row *store.Cal
 			return err
 		}
 	}
-	if !whole {
+	if size.Sent == 0 {
 		return nil
 	}
 	detail, err := g.Store.Detail(ctx, row)

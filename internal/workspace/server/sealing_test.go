@@ -71,7 +71,7 @@ func stored(t *testing.T, home string) string {
 		return all.String()
 	}
 	db := must(sql.Open("pgx", url+"&bytea_output=escape"))(t)
-	for _, table := range []string{"calls", "call_details", "unsealed_calls"} {
+	for _, table := range []string{"calls", "call_parts", "unsealed_calls", "unsealed_details"} {
 		var rows sql.NullString
 		testkit.Must(t, db.QueryRowContext(t.Context(), `SELECT string_agg(r::text, '') FROM `+table+` r`).Scan(&rows))
 		all.WriteString(rows.String)

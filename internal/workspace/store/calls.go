@@ -40,7 +40,7 @@ type sealedCall struct {
 }
 
 // The label has no team, since the id is unique and a removed team's calls are set aside under another.
-func callLabel(id, part string) []string { return []string{"call", id, part} }
+func callLabel(c *Call) []string { return []string{"call", c.ID} }
 
 func (s *Store) sealCall(c *Call) error {
 	plain, err := api.Marshal(sealedCall{
@@ -49,13 +49,13 @@ func (s *Store) sealCall(c *Call) error {
 	if err != nil {
 		return err
 	}
-	c.sealed, err = s.sealer.Seal(plain, callLabel(c.ID, "row")...)
+	c.sealed, err = s.sealer.Seal(plain, callLabel(c)...)
 	return err
 }
 
 // openCall leaves the rest of a row readable when its sealed part is not, as after a key was lost.
 func (s *Store) openCall(c *Call) error {
-	plain, err := s.sealer.Open(c.sealed, callLabel(c.ID, "row")...)
+	plain, err := s.sealer.Open(c.sealed, callLabel(c)...)
 	if err != nil {
 		c.Problem = "its inputs and its answer were sealed under another key"
 		return nil //nolint:nilerr // the row says so

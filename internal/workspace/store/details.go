@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"strconv"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/api"
@@ -15,118 +17,167 @@ type Detail struct {
 	Inputs, Given json.RawMessage
 }
 
-// The parts of a detail, as their labels name them.
+// A part is one value of a call that is kept apart from its row.
+type part string
+
+// A body is apart from the rest of its request or answer, so that it need not be written as JSON.
 const (
-	requestPart = "request"
-	inputsPart  = "inputs"
-	answerPart  = "answer"
-	bodyPart    = "body"
+	inputsPart      part = "inputs"
+	givenPart       part = "given"
+	requestPart     part = "request"
+	requestBodyPart part = "request body"
+	answerPart      part = "answer"
+	answerBodyPart  part = "answer body"
 )
 
-// SealedDetail is a [Detail] that is ready to be stored.
-type SealedDetail struct {
-	request, inputs, given []byte
-}
+// pieceSize is the most bytes of a part that one row holds.
+const pieceSize = 1 << 20
 
-// SealDetail seals a call's detail, which is best done before a transaction holds others up.
-func (s *Store) SealDetail(c *Call, d Detail) (*SealedDetail, error) {
+// PutDetail stores a call's request and inputs, in place of any that it had.
+func (s *Store) PutDetail(ctx context.Context, c *Call, d Detail) error {
+	body := []byte(d.Request.Body)
+	d.Request.Body = ""
 	request, err := api.Marshal(d.Request)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var sealed SealedDetail
-	if sealed.request, err = s.sealer.Seal(request, callLabel(c.ID, requestPart)...); err != nil {
-		return nil, err
-	}
-	if sealed.inputs, err = s.sealer.Seal(d.Inputs, callLabel(c.ID, inputsPart)...); err != nil {
-		return nil, err
-	}
-	if d.Given != nil {
-		sealed.given, err = s.sealer.Seal(d.Given, callLabel(c.ID, inputsPart)...)
-	}
-	return &sealed, err
-}
-
-// PutDetail stores a call's request and inputs.
-func (s *Store) PutDetail(ctx context.Context, c *Call, d *SealedDetail) error {
-	return s.exec(ctx, `
-		INSERT INTO call_details (call_id, team, request, inputs, given) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (call_id) DO UPDATE SET request = excluded.request, inputs = excluded.inputs, given = excluded.given`,
-		c.ID, c.Team, d.request, d.inputs, d.given)
+	return s.Atomically(ctx, func(tx *Store) error {
+		if err := tx.exec(ctx, `DELETE FROM call_parts WHERE call_id = $1`, c.ID); err != nil {
+			return err
+		}
+		return tx.putParts(ctx, c, map[part][]byte{inputsPart: d.Inputs, givenPart: d.Given, requestPart: request, requestBodyPart: body})
+	})
 }
 
 // PutAnswer adds the answer to a call's detail.
 func (s *Store) PutAnswer(ctx context.Context, c *Call, answer integration.Answer) error {
-	body, err := s.sealer.Seal(answer.Body, callLabel(c.ID, bodyPart)...)
-	if err != nil {
-		return err
-	}
+	body := answer.Body
 	answer.Body = nil
-	plain, err := api.Marshal(answer)
+	head, err := api.Marshal(answer)
 	if err != nil {
 		return err
 	}
-	head, err := s.sealer.Seal(plain, callLabel(c.ID, answerPart)...)
-	if err != nil {
-		return err
-	}
-	return s.exec(ctx, `UPDATE call_details SET answer = $1, answer_body = $2 WHERE team = $3 AND call_id = $4`, head, body, c.Team, c.ID)
+	return s.Atomically(ctx, func(tx *Store) error {
+		return tx.putParts(ctx, c, map[part][]byte{answerPart: head, answerBodyPart: body})
+	})
 }
 
-// DetailSize is how many bytes the parts of a call's detail take.
+// putParts stores nothing for a part that is empty. One that is there stays, so a commit whose outcome was lost can be tried again.
+func (s *Store) putParts(ctx context.Context, c *Call, parts map[part][]byte) error {
+	for name, value := range parts {
+		for piece := 0; len(value) > 0; piece++ {
+			size := min(len(value), pieceSize)
+			sealed, err := s.sealer.Seal(value[:size], pieceLabel(c, name, piece)...)
+			if err != nil {
+				return err
+			}
+			err = s.exec(ctx, `INSERT INTO call_parts (call_id, part, piece, size, sealed) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+				c.ID, string(name), piece, size, sealed)
+			if err != nil {
+				return err
+			}
+			value = value[size:]
+		}
+	}
+	return nil
+}
+
+func pieceLabel(c *Call, name part, piece int) []string {
+	return []string{"call", c.ID, string(name), strconv.Itoa(piece)}
+}
+
+// DetailSize is how many bytes a call's detail takes. Both are 0 for a call that has none.
 type DetailSize struct {
-	// Sent is of the request and the inputs. Answer is 0 if there is none.
+	// Sent is of the request and the inputs, and Answer of the answer.
 	Sent, Answer int64
 }
 
 // DetailSize measures a call's detail without reading it.
-func (s *Store) DetailSize(ctx context.Context, c *Call) (*DetailSize, error) {
-	return one(ctx, s, func(size *DetailSize) []any { return []any{&size.Sent, &size.Answer} }, `
-		SELECT length(request) + length(inputs), COALESCE(length(answer_body), 0)
-		FROM call_details WHERE team = $1 AND call_id = $2`, c.Team, c.ID)
+func (s *Store) DetailSize(ctx context.Context, c *Call) (DetailSize, error) {
+	type measured struct {
+		name part
+		size int64
+	}
+	pieces, err := all(ctx, s, func(m *measured) []any { return []any{(*string)(&m.name), &m.size} },
+		`SELECT part, size FROM call_parts WHERE call_id = $1`, c.ID)
+	var total DetailSize
+	for _, piece := range pieces {
+		if piece.name == answerPart || piece.name == answerBodyPart {
+			total.Answer += piece.size
+		} else if piece.name != givenPart {
+			total.Sent += piece.size
+		}
+	}
+	return total, err
 }
 
-// Detail returns a call's request and its redacted inputs.
+// Detail returns the request and the redacted inputs of a call that has them.
 func (s *Store) Detail(ctx context.Context, c *Call) (*Detail, error) {
-	request, err := s.detailPart(ctx, c, `request`, requestPart)
+	parts, err := s.parts(ctx, c, inputsPart, requestPart, requestBodyPart)
 	if err != nil {
 		return nil, err
 	}
-	var d Detail
-	if err := api.Unmarshal(request, &d.Request); err != nil {
-		return nil, err
-	}
-	d.Inputs, err = s.detailPart(ctx, c, `inputs`, inputsPart)
-	return &d, err
+	d := &Detail{Inputs: parts[inputsPart]}
+	err = api.Unmarshal(parts[requestPart], &d.Request)
+	d.Request.Body = string(parts[requestBodyPart])
+	return d, err
 }
 
 // GivenInputs returns a call's inputs as they were given, which is how they are sent.
 func (s *Store) GivenInputs(ctx context.Context, c *Call) (json.RawMessage, error) {
-	return s.detailPart(ctx, c, `COALESCE(given, inputs)`, inputsPart)
+	parts, err := s.parts(ctx, c, givenPart)
+	if errors.Is(err, ErrNotFound) {
+		parts, err = s.parts(ctx, c, inputsPart)
+		return parts[inputsPart], err
+	}
+	return parts[givenPart], err
 }
 
 // Answer returns the answer of a call that has one.
 func (s *Store) Answer(ctx context.Context, c *Call) (*integration.Answer, error) {
-	head, err := s.detailPart(ctx, c, `answer`, answerPart)
+	parts, err := s.parts(ctx, c, answerPart, answerBodyPart)
 	if err != nil {
 		return nil, err
 	}
 	var answer integration.Answer
-	if err := api.Unmarshal(head, &answer); err != nil {
-		return nil, err
-	}
-	answer.Body, err = s.detailPart(ctx, c, `answer_body`, bodyPart)
+	err = api.Unmarshal(parts[answerPart], &answer)
+	answer.Body = parts[answerBodyPart]
 	return &answer, err
 }
 
-func (s *Store) detailPart(ctx context.Context, c *Call, column, part string) ([]byte, error) {
-	sealed, err := one(ctx, s, itself[[]byte], `SELECT `+column+` FROM call_details WHERE team = $1 AND call_id = $2`, c.Team, c.ID)
+// parts reads some of a call's parts in one query, so that an edit cannot come between two of them.
+func (s *Store) parts(ctx context.Context, c *Call, wanted ...part) (map[part][]byte, error) {
+	type row struct {
+		name   part
+		piece  int
+		sealed []byte
+	}
+	var names []string
+	for _, name := range wanted {
+		names = append(names, string(name))
+	}
+	rows, err := among(ctx, s, func(r *row) []any { return []any{(*string)(&r.name), &r.piece, &r.sealed} },
+		`SELECT part, piece, sealed FROM call_parts WHERE call_id = $1 AND part IN (%[1]s) ORDER BY part, piece`, names, c.ID)
 	if err != nil {
 		return nil, err
 	}
-	plain, err := s.sealer.Open(*sealed, callLabel(c.ID, part)...)
-	if err != nil {
-		return nil, api.Errorf(api.Unusable, "the call's %s: %s", part, err)
+	if len(rows) == 0 {
+		return nil, ErrNotFound
 	}
-	return plain, nil
+	sizes := map[part]int{}
+	for _, r := range rows {
+		sizes[r.name] += len(r.sealed)
+	}
+	parts := map[part][]byte{}
+	for _, r := range rows {
+		plain, err := s.sealer.Open(r.sealed, pieceLabel(c, r.name, r.piece)...)
+		if err != nil {
+			return nil, api.Errorf(api.Unusable, "the call's %s: %s", r.name, err)
+		}
+		if r.piece == 0 {
+			parts[r.name] = make([]byte, 0, sizes[r.name])
+		}
+		parts[r.name] = append(parts[r.name], plain...)
+	}
+	return parts, nil
 }

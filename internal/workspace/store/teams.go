@@ -98,7 +98,7 @@ func (s *Store) ArchiveTeam(ctx context.Context, key string) (string, error) {
 			}
 		}
 		// These are the tables whose rows outlast a team. The rest must be empty before it can be removed.
-		for _, table := range []string{"calls", "call_details", "changes", "runs", "rules", "tokens", "revocations"} {
+		for _, table := range []string{"calls", "changes", "runs", "rules", "tokens", "revocations"} {
 			if err := tx.exec(ctx, `UPDATE `+table+` SET team = $2 WHERE team = $1`, key, archive); err != nil {
 				return err
 			}

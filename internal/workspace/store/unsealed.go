@@ -63,6 +63,9 @@ func (s *Store) sealBatch(ctx context.Context, revise func(*Store, *UnsealedCall
 			return false, err
 		}
 	}
+	if err := s.exec(ctx, `DELETE FROM unsealed_details WHERE call_id <= $1`, last); err != nil {
+		return false, err
+	}
 	return true, s.exec(ctx, `DELETE FROM unsealed_calls WHERE call_id <= $1`, last)
 }
 
@@ -74,7 +77,7 @@ func (s *Store) endOfBatch(ctx context.Context) (last string, err error) {
 	}
 	next, err := all(ctx, s, func(m *measured) []any { return []any{&m.id, &m.size} }, `
 		SELECT u.call_id, COALESCE(length(u.inputs), 0) + COALESCE(length(d.inputs), 0) + COALESCE(length(d.answer_body), 0)
-		FROM unsealed_calls u LEFT JOIN call_details d ON d.call_id = u.call_id ORDER BY u.call_id LIMIT $1`, sealingBatchCalls)
+		FROM unsealed_calls u LEFT JOIN unsealed_details d ON d.call_id = u.call_id ORDER BY u.call_id LIMIT $1`, sealingBatchCalls)
 	var size int64
 	for _, call := range next {
 		last = call.id
@@ -93,7 +96,7 @@ func (s *Store) readUnsealedDetail(ctx context.Context, c *UnsealedCall) error {
 	var given, body []byte
 	detail, err := one(ctx, s, func(d *Detail) []any {
 		return []any{inJSON(&d.Request), (*[]byte)(&d.Inputs), &given, inJSON(&c.Answer), &body}
-	}, `SELECT request, inputs, given, answer, answer_body FROM call_details WHERE call_id = $1`, c.ID)
+	}, `SELECT request, inputs, sealed, answer, answer_body FROM unsealed_details WHERE call_id = $1`, c.ID)
 	if errors.Is(err, ErrNotFound) {
 		return nil
 	} else if err != nil {
@@ -119,11 +122,7 @@ func (s *Store) putSealed(ctx context.Context, c *UnsealedCall) error {
 	if err != nil || c.Detail == nil {
 		return err
 	}
-	detail, err := s.SealDetail(&c.Call, *c.Detail)
-	if err != nil {
-		return err
-	}
-	if err := s.PutDetail(ctx, &c.Call, detail); err != nil || c.Answer == nil {
+	if err := s.PutDetail(ctx, &c.Call, *c.Detail); err != nil || c.Answer == nil {
 		return err
 	}
 	return s.PutAnswer(ctx, &c.Call, *c.Answer)
@@ -137,7 +136,7 @@ func (s *Store) clearFreeSpace(ctx context.Context) error {
 	}
 	statement := `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`
 	if s.postgres {
-		statement = `VACUUM FULL calls, call_details, unsealed_calls`
+		statement = `VACUUM FULL calls, unsealed_calls, unsealed_details`
 	}
 	_, err = s.db.ExecContext(ctx, statement)
 	return err

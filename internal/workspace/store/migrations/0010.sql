@@ -2,8 +2,8 @@
 ALTER TABLE workspace ADD COLUMN key_check BYTEA;
 
 -- All that a caller, a person or an API wrote of a call is sealed. SQL has no key, so what is in the clear
--- waits in unsealed_calls for the first process that has one. That seals those calls' details too, clears
--- the space that they took, and sets journal_sealed.
+-- waits in unsealed_calls and unsealed_details for the first process that has one. That seals it, clears
+-- the space that it took, and sets journal_sealed.
 ALTER TABLE workspace ADD COLUMN journal_sealed BOOLEAN NOT NULL DEFAULT FALSE;
 
 CREATE TABLE unsealed_calls (
@@ -31,5 +31,15 @@ ALTER TABLE calls ADD COLUMN sealed BYTEA;
 
 CREATE INDEX calls_by_share ON calls (team, charged_to, run, size, state) WHERE state = 'waiting';
 
--- Each of the table's values is now sealed. This one is the inputs as given, when they spell a secret.
-ALTER TABLE call_details RENAME COLUMN sealed TO given;
+-- What is too large for a list: a call's whole inputs, request and answer. A call that only reads has none.
+-- Each is sealed in pieces, since both databases take several times a value's size in memory to store it.
+CREATE TABLE call_parts (
+    call_id TEXT NOT NULL REFERENCES calls (id) ON DELETE CASCADE,
+    part    TEXT NOT NULL,
+    piece   BIGINT NOT NULL,
+    size    BIGINT NOT NULL, -- before it was sealed
+    sealed  BYTEA NOT NULL,
+    PRIMARY KEY (call_id, part, piece)
+);
+
+ALTER TABLE call_details RENAME TO unsealed_details;
