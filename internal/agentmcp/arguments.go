@@ -13,16 +13,13 @@ import (
 // That reads a message five times and copies it at each, which for a large file costs more than the call.
 // It returns nil for any other message, and for one that the SDK should say what is wrong with.
 func takeArguments(r *http.Request) (json.RawMessage, error) {
-	if r.ContentLength > maxMessage {
-		return nil, nil
-	}
-	body, err := api.ReadBody(io.LimitReader(r.Body, maxMessage+1), r.ContentLength)
+	body, err := api.ReadBody(r, maxMessage)
 	if err != nil {
-		return nil, api.Errorf(api.Unavailable, "the request was cut short, and nothing was done; try again")
+		return nil, err
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	message, err := api.ParseObject(body)
-	if err != nil || len(body) > maxMessage || string(message.Get("method")) != `"tools/call"` {
+	if err != nil || string(message.Get("method")) != `"tools/call"` {
 		return nil, nil //nolint:nilerr // it may be a batch
 	}
 	params, _ := api.ParseObject(message.Get("params")) // if it is no object, it has no arguments

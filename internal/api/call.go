@@ -117,6 +117,9 @@ type Approval struct {
 	Changes json.RawMessage `json:"changes,omitzero"`
 	// Without names inputs to take out.
 	Without []string `json:"without,omitempty"`
+	// Repeats, if set, is the id of the earlier call that the person was told this one repeats, or "" for none.
+	// The approval is refused if the same call has been approved since.
+	Repeats *string `json:"repeats,omitzero"`
 }
 
 // Dismissal ends a waiting call unsent.

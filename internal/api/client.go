@@ -171,6 +171,7 @@ func (c *Client) request(ctx context.Context, method, path string, body []byte) 
 		return nil, err
 	}
 	if body != nil {
+		req.Body = HeldBody{ReadCloser: req.Body, data: body}
 		req.Header.Set("Content-Type", "application/json")
 	}
 	if c.token != "" {

@@ -19,6 +19,7 @@ const (
 	NotFound     Code = "not-found"
 	NoTool       Code = "no-tool"
 	Conflict     Code = "conflict" // a call is decided already, or an integration uses the secret
+	Repeated     Code = "repeated" // the same call was approved after this one was shown
 	Exists       Code = "exists"   // and the request was for a new one
 	InUse        Code = "in-use"   // a station names the profile, or a profile references the secret
 	TooLarge     Code = "too-large"
@@ -43,7 +44,7 @@ func (c Code) status() int {
 		return http.StatusForbidden
 	case NotFound, NoTool:
 		return http.StatusNotFound
-	case Conflict, Exists, InUse:
+	case Conflict, Repeated, Exists, InUse:
 		return http.StatusConflict
 	case TooLarge:
 		return http.StatusRequestEntityTooLarge

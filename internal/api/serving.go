@@ -32,9 +32,31 @@ func Respond(w http.ResponseWriter, body []byte, err error) int {
 	return status
 }
 
-// ReadBody reads a body into one buffer of its stated length, which is -1 if it is not known.
-func ReadBody(body io.Reader, length int64) ([]byte, error) {
-	buffer := bytes.NewBuffer(make([]byte, 0, max(length, 0)+bytes.MinRead))
-	_, err := buffer.ReadFrom(body)
-	return buffer.Bytes(), err
+// HeldBody is the body of a client's request. A handler in the same process takes its bytes without a copy.
+type HeldBody struct {
+	io.ReadCloser
+	data []byte
+}
+
+// ReadBody returns a request's body, which no one may change. The error is a [*Problem].
+func ReadBody(r *http.Request, limit int64) ([]byte, error) {
+	if r.ContentLength > limit {
+		return nil, PastLimit(limit)
+	}
+	if held, ok := r.Body.(HeldBody); ok {
+		return held.data, nil
+	}
+	body := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(r.Body, limit+1)); err != nil {
+		return nil, Errorf(Unavailable, "the request was cut short, and nothing was done; try again")
+	}
+	if int64(body.Len()) > limit {
+		return nil, PastLimit(limit)
+	}
+	return body.Bytes(), nil
+}
+
+// PastLimit returns the problem for a request that is too large.
+func PastLimit(limit int64) error {
+	return Errorf(TooLarge, "the request is past the limit of %s", Size(limit))
 }

@@ -23,7 +23,7 @@ func serve(ctx context.Context, listener net.Listener, config server.Config) err
 	config.Stopping = ctx.Done()
 	front := &door{next: server.New(config), open: ctx}
 	web := &http.Server{
-		Handler: server.Limit(config, site(front)), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		Handler: server.Limit(config, site(front, config.Vault)), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	failed := make(chan error, 1)
@@ -59,8 +59,10 @@ func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer d.inside.RUnlock()
-	r = r.WithContext(r.Context()) // a copy, since net/http goes on using its own body
-	r.Body = upload{r.Body, d.open, http.NewResponseController(w)}
+	if _, inProcess := r.Body.(api.HeldBody); !inProcess {
+		r = r.WithContext(r.Context()) // a copy, since net/http goes on using its own body
+		r.Body = upload{r.Body, d.open, http.NewResponseController(w)}
+	}
 	d.next.ServeHTTP(patient{w}, r)
 }
 
@@ -80,7 +82,7 @@ func (u upload) Read(data []byte) (int, error) {
 	cut := make(chan struct{})
 	stop := context.AfterFunc(u.open, func() {
 		defer close(cut)
-		_ = u.connection.SetReadDeadline(time.Now()) // there is none in process
+		_ = u.connection.SetReadDeadline(time.Now()) // if that fails, the read ends with the connection
 	})
 	n, err := u.ReadCloser.Read(data)
 	if !stop() {

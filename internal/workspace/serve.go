@@ -214,12 +214,12 @@ func (s Settings) Expose(ctx context.Context) (client *api.Client, url string, d
 }
 
 // site adds the pages and MCP to the API. They are only its clients, so they hold no rule about who may do what.
-func site(handler http.Handler) http.Handler {
+func site(handler http.Handler, sealer web.Sealer) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/v1/", handler)
 	mux.Handle("/healthz", handler)
 	client := api.InProcess(handler).WithToken
 	mux.Handle("/mcp", agentmcp.Handler(client))
-	mux.Handle("/", web.New(web.Config{Client: client}))
+	mux.Handle("/", web.New(web.Config{Client: client, Sealer: sealer}))
 	return mux
 }

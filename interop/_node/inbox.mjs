@@ -49,7 +49,7 @@ try {
   const home = page.url();
   await page.evaluate((url) => { location.href = url; }, `http://127.0.0.1:${theirs.address().port}/`);
   await page.waitForURL((url) => url.href !== home);
-  assert.equal(await page.evaluate(() => localStorage.length), 0);
+  assert.equal(await page.evaluate(() => localStorage.length + sessionStorage.length), 0);
   assert.doesNotMatch(heard.join(), /cookie|\/s\//);
   // The plain addresses still lead to the session's pages.
   await page.goto(new URL('/journal', link).href);
@@ -125,7 +125,7 @@ try {
   await look('integration');
   await button(page, 'Sign out').click();
   await page.getByText('You are signed out').waitFor();
-  assert.equal(await page.evaluate(() => localStorage.length), 0);
+  assert.equal(await page.evaluate(() => localStorage.length + sessionStorage.length), 0);
   theirs.close().closeAllConnections();
   assert.deepEqual(problems, []);
 } finally {

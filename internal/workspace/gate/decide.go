@@ -73,6 +73,9 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	}
 	var whole bool
 	err = g.Store.Atomically(ctx, func(tx *store.Store) (err error) {
+		if err := g.checkRepeat(ctx, tx, caller, row, approval.Repeats); err != nil {
+			return err
+		}
 		if whole, err = consent(ctx, tx, caller, j, row, edited); !whole {
 			return err
 		}
@@ -93,6 +96,21 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	}
 	j.opts.Approved = edited.Digest
 	return g.send(ctx, j, row, edited, private)
+}
+
+// checkRepeat refuses an approval by a person who has not been told of the latest call that this one repeats.
+func (g *Gate) checkRepeat(ctx context.Context, tx *store.Store, caller api.Caller, row *store.Call, told *string) error {
+	if told == nil || !caller.Can(api.ScopeApprove) { // no one else is told of other people's calls
+		return nil
+	}
+	repeats, err := tx.Repeats(ctx, row.Team, []string{row.AskedDigest}, g.now().Add(-recently))
+	if err != nil {
+		return err
+	}
+	if latest := repeats[row.AskedDigest]; latest != nil && latest.ID != *told && latest.ID != row.ID {
+		return api.Errorf(api.Repeated, "nothing was sent, because the same call was approved as %s after this one was shown", latest.ID)
+	}
+	return nil
 }
 
 // heldCall prepares a waiting call again, and voids it if it is no longer what was held.

@@ -90,7 +90,7 @@ func (f *inFlight) reserve(ctx context.Context, r *http.Request, caller api.Call
 		queue = sourceQueue
 	}
 	if size > largest {
-		return tooLarge(largest)
+		return api.PastLimit(largest)
 	}
 	if size <= smallBody {
 		return nil
@@ -129,8 +129,4 @@ func (s *server) largestSource(caller api.Caller) int64 {
 		return 16 * s.MaxBody
 	}
 	return 2 * s.MaxBody
-}
-
-func tooLarge(limit int64) error {
-	return api.Errorf(api.TooLarge, "the request is past the limit of %s", api.Size(limit))
 }

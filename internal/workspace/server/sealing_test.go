@@ -221,3 +221,16 @@ func TestAJournalRowIsSmallWhateverItsInputs(t *testing.T) {
 		}
 	}
 }
+
+func TestOfTwoIdenticalCallsApprovedAtOnceOnlyOneIsSentUnwarned(t *testing.T) {
+	w, ctx := newWorld(t, nil), t.Context()
+	ids := []string{w.hold(`{"id": "1"}`).ID, must(w.ann.Call(ctx, pay(`{"id": "1"}`)))(t).ID}
+	testkit.Equal(t, atOnce(2, func(i int) error {
+		_, err := w.ann.Approve(ctx, ids[i], api.Approval{Repeats: new("")})
+		return err
+	}), 1)
+	w.sent("POST /payments/1")
+	left := must(w.ann.Calls(ctx, api.Filter{State: api.Waiting}))(t)[0]
+	must(w.ann.Approve(ctx, left.ID, api.Approval{Repeats: &left.Repeats.ID}))(t)
+	w.sent("POST /payments/1", "POST /payments/1")
+}

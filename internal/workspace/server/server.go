@@ -5,7 +5,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"io"
 	"log/slog"
 	"net/http"
 	"reflect"
@@ -172,16 +171,9 @@ func atMost(bytes int64) bodyLimit { return func(api.Caller) int64 { return byte
 
 func takes[In, Out any](limit bodyLimit, handle func(context.Context, request, In) (Out, error)) handler {
 	h := gives(func(ctx context.Context, r request) (out Out, err error) {
-		most := limit(r.Caller)
-		var body []byte
-		if r.ContentLength <= most {
-			body, err = api.ReadBody(io.LimitReader(r.Body, most+1), r.ContentLength)
-		}
-		if max(r.ContentLength, int64(len(body))) > most {
-			return out, tooLarge(most)
-		}
+		body, err := api.ReadBody(r.Request, limit(r.Caller))
 		if err != nil {
-			return out, api.Errorf(api.Unavailable, "the request was cut short, and nothing was done; try again")
+			return out, err
 		}
 		var in In
 		// The decoder's own error could quote a secret.

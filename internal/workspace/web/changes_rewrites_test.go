@@ -9,7 +9,6 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
-	"github.com/spotlight-tools/spotlight/internal/workspace/web"
 	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -20,7 +19,7 @@ func TestThePageOfChangesShowsARewriteAsText(t *testing.T) {
 	testkit.Must(t, err)
 	defer func() { testkit.Must(t, done()) }()
 	b := &browser{t: t, Workspace: &workspacetest.Workspace{Owner: owner}}
-	b.handler = web.New(web.Config{Client: owner.WithToken})
+	b.handler = newPages(owner)
 	b.signIn()
 
 	db, err := store.Open(t.Context(), filepath.Join(home, "spotlight.db"))

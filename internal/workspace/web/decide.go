@@ -65,12 +65,11 @@ func approve(v visit) (*reply, error) {
 		return cards.refused(c, err)
 	}
 	// The form names the earlier call that the person was warned of. They have not agreed to repeat any other.
-	if c.Repeats != nil && c.Repeats.ID != v.PostForm.Get("repeats") {
-		c.Error = "Nothing was sent, because the same call was approved after this one was shown to you. " +
-			"To send it again, press Approve once more."
-		return cardPage(c, http.StatusConflict), nil
-	}
+	approval.Repeats = new(v.PostForm.Get("repeats"))
 	call, err := v.client.Approve(v.Context(), c.ID, approval)
+	if api.CodeOf(err) == api.Repeated {
+		return cards.repeated(c.ID)
+	}
 	if err != nil {
 		return cards.refused(c, err)
 	}
@@ -116,6 +115,17 @@ func (d *dealer) decided(call *api.Call) (*reply, error) {
 		c.Error = "You have agreed. The call now waits for someone who approves for the team."
 	}
 	return cardPage(c, 0), nil
+}
+
+// repeated shows a call again, with the notice that the person has not seen.
+func (d *dealer) repeated(id string) (*reply, error) {
+	c, err := d.withDraft(id)
+	if err != nil {
+		return nil, err
+	}
+	c.Error = "Nothing was sent, because the same call was approved after this one was shown to you. " +
+		"To send it again, press Approve once more."
+	return cardPage(c, http.StatusConflict), nil
 }
 
 // refused shows why nothing was decided. If the call still waits, its card is as the person left it.

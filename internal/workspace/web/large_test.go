@@ -12,7 +12,6 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
-	"github.com/spotlight-tools/spotlight/internal/workspace/web"
 )
 
 // A stubWorkspace has waiting calls, and notes which of them are loaded.
@@ -50,7 +49,7 @@ func TestALargeOrBrokenCallNeverCostsTheInbox(t *testing.T) {
 		stub.calls = append(stub.calls, api.Call{ID: fmt.Sprint("large", i), State: api.Waiting, Size: 10 << 20})
 	}
 	b := newBrowser(t)
-	b.handler = web.New(web.Config{Client: api.InProcess(stub).WithToken})
+	b.handler = newPages(api.InProcess(stub))
 	for _, target := range []string{"/", "/arrivals"} {
 		stub.loaded = nil
 		page := b.do(target, nil)

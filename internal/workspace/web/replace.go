@@ -1,14 +1,12 @@
 package web
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
 	"net/http"
 
 	"github.com/spotlight-tools/spotlight/internal/api"
-	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 )
 
 // A Sealer encrypts with a key that only the server has. What is sealed opens only under the same label.
@@ -18,8 +16,6 @@ type Sealer interface {
 }
 
 const latestLabel = "latest session"
-
-func temporarySealer() Sealer { return vault.New(rand.Text(), "") }
 
 // replaceSession makes a token the browser's only session, so that signing out leaves none behind.
 //

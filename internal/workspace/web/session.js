@@ -8,9 +8,11 @@
     // Signing in has ended the earlier session, unless another port took away the cookie that names it.
     if (known) fetch(`${known}sign-out`, { method: 'POST', redirect: 'manual', keepalive: true });
     localStorage.clear();
+    sessionStorage.clear();
     localStorage.setItem('home', home);
   } else if (signedOut !== undefined && known === home) {
     localStorage.clear();
+    sessionStorage.clear();
   } else if (signedOut !== undefined && known) {
     location.replace(known + location.pathname.slice(home.length) + location.search + location.hash);
   }

@@ -43,7 +43,6 @@ type Config struct {
 	// Client returns a client of the workspace that presents the token, which may be empty.
 	Client func(token string) *api.Client
 	// Sealer seals the cookie by which a sign-in finds the browser's earlier session.
-	// If it is nil, the key is one that lasts as long as the handler.
 	Sealer Sealer
 }
 
@@ -84,9 +83,6 @@ type reply struct {
 
 // New returns the pages' handler, to be mounted at the root.
 func New(config Config) http.Handler {
-	if config.Sealer == nil {
-		config.Sealer = temporarySealer()
-	}
 	s := &site{Config: config}
 	s.templates = sync.OnceValues(func() (*template.Template, error) {
 		return template.New("").Funcs(template.FuncMap{

@@ -17,6 +17,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 	"github.com/spotlight-tools/spotlight/internal/workspace/web"
 	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 )
@@ -38,7 +39,7 @@ type browser struct {
 func newBrowser(t testing.TB) *browser {
 	b := &browser{t: t, Workspace: workspacetest.New(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<i>saved</i>") })}
 	b.Apply("notes", paths)
-	b.handler, b.run = web.New(web.Config{Client: b.Owner.WithToken}), b.Run("notes.*")
+	b.handler, b.run = newPages(b.Owner), b.Run("notes.*")
 	b.signIn()
 	return b
 }
@@ -275,4 +276,8 @@ func BenchmarkInboxOf10000(bench *testing.B) {
 			}
 		})
 	}
+}
+
+func newPages(client *api.Client) http.Handler {
+	return web.New(web.Config{Client: client.WithToken, Sealer: vault.New("a key for tests alone", "")})
 }
