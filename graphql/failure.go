@@ -19,6 +19,9 @@ const (
 	answerNesting = 5000
 )
 
+// ErrMayHaveRun marks the failure of a mutation that the server may have begun.
+var ErrMayHaveRun = errors.New("the mutation may have run")
+
 // Failure returns an error if a 2xx answer has errors, or is no GraphQL response.
 // The error keeps the API's messages, and says when part of a mutation may have
 // run. Any partial data is in the answer, which the caller should pass on too.
@@ -37,11 +40,11 @@ func Failure(binding *toolspec.GraphQL, answer []byte) error {
 	case said == "" && data.Kind() == document.Object:
 		return nil
 	case said == "" && mutation:
-		return errors.New("the answer is not a GraphQL response, so the mutation may have run")
+		return fmt.Errorf("the answer is not a GraphQL response, so %w", ErrMayHaveRun)
 	case said == "":
 		return errors.New("the answer is not a GraphQL response")
 	case mutation && data.Kind() != document.Missing: // even null data means that execution began
-		return fmt.Errorf("the API answered with errors, and part of the mutation may have run: %s", said)
+		return fmt.Errorf("the API answered with errors, and part of %w: %s", ErrMayHaveRun, said)
 	case data.Given():
 		return fmt.Errorf("the API answered with errors, and its data may be partial: %s", said)
 	}

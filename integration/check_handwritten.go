@@ -80,7 +80,7 @@ func (c *checker) checkInput(path []string, name string, in Input) {
 // checkSchema is stricter than the reading of a description, which drops what it
 // cannot use: here the author can mend it.
 func (c *checker) checkSchema(path []string, in Input) {
-	s, err := in.schema()
+	s, err := in.schema(nil)
 	if err != nil || !strings.HasPrefix(strings.TrimSpace(string(in.Schema)), "{") {
 		c.fail(path, "must be a JSON Schema object")
 		return

@@ -44,7 +44,7 @@ type Input struct {
 }
 
 // schema converts the input's schema as any source's is.
-func (in Input) schema() (*schema.Schema, error) {
+func (in Input) schema(meter *schema.Meter) (*schema.Schema, error) {
 	text := cmp.Or(string(in.Schema), "{}")
 	if in.Type != "" {
 		text = `{"type":"` + in.Type + `"}`
@@ -53,7 +53,7 @@ func (in Input) schema() (*schema.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := &schema.Reader{Refs: &document.Resolver{Root: doc, IDs: true}, Siblings: true}
+	reader := &schema.Reader{Refs: &document.Resolver{Root: doc, IDs: true}, Siblings: true, Meter: meter}
 	return reader.Read(doc.Root()).Described(strings.TrimSpace(in.Description)), nil
 }
 
@@ -102,6 +102,9 @@ func (g *generator) addHandWritten() error {
 	if len(g.def.Tools) > 0 {
 		slices.SortFunc(g.set.Tools, func(a, b toolspec.Tool) int { return strings.Compare(a.Name, b.Name) })
 	}
+	if err := g.size.err(); err != nil {
+		return err
+	}
 	g.set.FindOverlaps(g.absentOperations()...)
 	return refusal(problems)
 }
@@ -144,7 +147,7 @@ func (d *Definition) inputOrder(tool string) []string {
 func (g *generator) handWrittenInputs(name string, written Tool) []source.Input {
 	var inputs []source.Input
 	for _, input := range g.def.inputOrder(name) {
-		s, _ := written.Inputs[input].schema() // Check has passed it
+		s, _ := written.Inputs[input].schema(&g.size.schemas) // Check has passed it
 		inputs = append(inputs, source.Input{Name: input, Schema: s, Required: written.Inputs[input].Required})
 	}
 	return inputs

@@ -166,3 +166,18 @@ func TestNoLogHoldsASecretsValue(t *testing.T) {
 	Must(t, json.Unmarshal(written, &s))
 	Says(t, s.Check(), "store its Value")
 }
+
+func TestAMutationThatWasBegunIsUnknown(t *testing.T) {
+	for answer, want := range map[string]bool{
+		`{"errors": [{"message": "no such field"}]}`:                      false,
+		`{"data": {"write": null}, "errors": [{"message": "timed out"}]}`: true,
+		`<html>Thanks!</html>`:                                            true,
+	} {
+		server := serve(t, text(answer))
+		set := define(t, "graphql: {url: '"+server.URL+"', document: 'type Query { read: Int } type Mutation { write: Int }'}")
+		_, err := approved(t, set, "write", "", trusting(server))
+		Equal(t, errors.Is(err, integration.ErrUnknown), want)
+		_, err = approved(t, set, "read", "", trusting(server))
+		Equal(t, errors.Is(err, integration.ErrUnknown), false)
+	}
+}

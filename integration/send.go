@@ -132,8 +132,11 @@ func (s *sender) sendHTTP(ctx context.Context) (*Answer, error) {
 		return answer, s.doubt(refused(answer, lead), answer.Status)
 	}
 	if s.tool.GraphQL != nil {
-		if err := graphql.Failure(s.tool.GraphQL, answer.Body); err != nil {
-			return answer, &APIError{answer, err.Error()}
+		switch err := graphql.Failure(s.tool.GraphQL, answer.Body); {
+		case errors.Is(err, graphql.ErrMayHaveRun):
+			return answer, s.unknown(&APIError{Answer: answer, Message: err.Error()})
+		case err != nil:
+			return answer, &APIError{Answer: answer, Message: err.Error()}
 		}
 	}
 	return answer, nil

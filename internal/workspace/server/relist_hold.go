@@ -54,7 +54,9 @@ func hold(set, stored *toolspec.Set, waited []string) (held []string) {
 		}
 		kept = append(kept, t)
 	}
-	set.Tools, set.Described.Hash = kept, toolspec.Hash(kept)
+	set.Tools = kept
+	set.FindOverlaps() // a hand-written tool may be among those that now wait
+	set.Described.Hash = toolspec.Hash(kept)
 	toolspec.SortWarnings(set.Warnings)
 	return held
 }

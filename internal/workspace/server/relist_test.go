@@ -185,16 +185,16 @@ func TestAListingNeverFreesATool(t *testing.T) {
 		// Each step is a list, and then what is offered. The last is what an apply offers.
 		steps []string
 	}{
-		"marked as reading":     {"", []string{"wipe"}, []string{"wipe?", "wipe", "wipe?", "wipe", "wipe?"}},
-		"dropped, then reading": {"", []string{"wipe", "look?"}, []string{"look?", "look?", "wipe? look?", "look? wipe", "look? wipe?"}},
-		"renamed":               {"", []string{"wipe_all"}, []string{"wipeAll?", "wipe-all", "wipe-all?"}},
-		"added, then reading":   {"", []string{"look?"}, []string{"wipe", "wipe", "wipe? new?", "new? wipe", "new? wipe?"}},
+		"marked as reading":     {"", []string{"tally"}, []string{"tally?", "tally", "tally?", "tally", "tally?"}},
+		"dropped, then reading": {"", []string{"tally", "look?"}, []string{"look?", "look?", "tally? look?", "look? tally", "look? tally?"}},
+		"renamed":               {"", []string{"tally_all"}, []string{"tallyAll?", "tally-all", "tally-all?"}},
+		"added, then reading":   {"", []string{"look?"}, []string{"tally", "tally", "tally? new?", "new? tally", "new? tally?"}},
 		"reading, then not":     {"", []string{"look?"}, []string{"look", "look", "look?", "look", "look?"}},
-		"passed over":           {"", []string{"wipe+"}, []string{"wipe+?", "", "wipe?", "wipe", "wipe?"}},
+		"passed over":           {"", []string{"tally+"}, []string{"tally+?", "", "tally?", "tally", "tally?"}},
 		"freed by its rules":    {`, "tools": {"approval": {"note": false}}`, []string{"note"}, []string{"", "", "note", "note?", "note?"}},
-		"an ambiguous false":    {`, "tools": {"approval": {"wipe-all": false}}`, []string{"wipe_all", "wipeAll"}, []string{"wipeAll", "wipe-all", "wipe-all?"}},
-		"replaced by hand": {`}, "actions": {"wipe": {"request": {"method": "POST", "url": "https://acme.example/wipe"}}},
-			"tools": {"wipe": {"does": "wipe", "description": "Wipes."}`, []string{"wipe"}, []string{"wipe?", "wipe", "", "wipe", "wipe?"}},
+		"an ambiguous false":    {`, "tools": {"approval": {"tally-all": false}}`, []string{"tally_all", "tallyAll"}, []string{"tallyAll", "tally-all", "tally-all?"}},
+		"replaced by hand": {`}, "actions": {"tally": {"request": {"method": "POST", "url": "https://acme.example/tally"}}},
+			"tools": {"tally": {"does": "tally", "description": "Tallies."}`, []string{"tally"}, []string{"tally?", "tally", "", "tally", "tally?"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -212,44 +212,44 @@ func TestAListingNeverFreesATool(t *testing.T) {
 }
 
 func TestANewToolThatSharesAPlainNameWaits(t *testing.T) {
-	f := newFollowing(t, "", "wipe_all")
-	offered := f.offer("wipe_all?", "wipeAll?")
-	if strings.Count(offered, "wipe-all-") != 2 || strings.Contains(offered, "?") {
+	f := newFollowing(t, "", "tally_all")
+	offered := f.offer("tally_all?", "tallyAll?")
+	if strings.Count(offered, "tally-all-") != 2 || strings.Contains(offered, "?") {
 		t.Fatalf("got %s", offered)
 	}
 	// A reading tool that an apply freed stays so, beside a namesake that waits.
-	f.offer("wipe_all", "wipeAll?")
+	f.offer("tally_all", "tallyAll?")
 	must(f.ann.Apply(t.Context(), f.acme.apply("acme", "")))(t)
-	testkit.Equal(t, strings.Count(f.offer("wipe_all?", "wipeAll?"), "?"), 1)
+	testkit.Equal(t, strings.Count(f.offer("tally_all?", "tallyAll?"), "?"), 1)
 }
 
 func TestAHeldToolIsNamedOnceAndKeepsItsCalls(t *testing.T) {
-	f, ctx := newFollowing(t, "", "wipe", "gone"), t.Context()
-	call := must(f.ann.Call(ctx, api.NewCall{Tool: "acme.wipe"}))(t)
-	f.offer("wipe?", "gone")
+	f, ctx := newFollowing(t, "", "tally", "gone"), t.Context()
+	call := must(f.ann.Call(ctx, api.NewCall{Tool: "acme.tally"}))(t)
+	f.offer("tally?", "gone")
 	held := f.latest()
-	testkit.Equal(t, fmt.Sprint(held.Details.Held, held.Details.Changed, f.get(call.ID).State), "[acme.wipe] []waiting")
-	f.offer("wipe?", "gone")
+	testkit.Equal(t, fmt.Sprint(held.Details.Held, held.Details.Changed, f.get(call.ID).State), "[acme.tally] []waiting")
+	f.offer("tally?", "gone")
 	testkit.Equal(t, f.latest().ID, held.ID)
 	testkit.Equal(t, f.acme.listings(), 3)
 
 	must(f.ann.PutStation(ctx, "main", api.Station{Key: "desk", Tools: []string{"acme"}}))(t)
-	f.acme.set(func() { f.acme.tools = []string{"wipe?"} })
+	f.acme.set(func() { f.acme.tools = []string{"tally?"} })
 	must(f.ann.ApplyPlan(ctx, api.Proposal{Apply: f.acme.apply("acme", "")}))(t)
 	applied := f.latest()
-	testkit.Equal(t, fmt.Sprint(applied.By, applied.Details.Freed, applied.Details.Stranded), "owner[acme.wipe] [{acme.gone [main/desk]}]")
+	testkit.Equal(t, fmt.Sprint(applied.By, applied.Details.Freed, applied.Details.Stranded), "owner[acme.tally] [{acme.gone [main/desk]}]")
 	// That apply did not see the tool that was gone, so it has not freed it.
-	testkit.Equal(t, f.offer("wipe?", "gone?"), "gone wipe?")
+	testkit.Equal(t, f.offer("tally?", "gone?"), "gone tally?")
 }
 
 func TestAFailedOrPartialListingStrandsNothing(t *testing.T) {
-	f, ctx := newFollowing(t, `, "auth": {"secrets": ["secret.KEY"]}`, "look?", "wipe"), t.Context()
+	f, ctx := newFollowing(t, `, "auth": {"secrets": ["secret.KEY"]}`, "look?", "tally"), t.Context()
 	must(f.ann.SetSecret(ctx, "KEY", api.NewSecret{Value: "s3cr3t", Bindings: []integration.Binding{{Host: "127.0.0.1"}}}))(t)
-	call := must(f.ann.Call(ctx, api.NewCall{Tool: "acme.wipe"}))(t)
+	call := must(f.ann.Call(ctx, api.NewCall{Tool: "acme.tally"}))(t)
 	check := func(problem string) {
 		t.Helper()
 		last := f.latest().ID
-		testkit.Equal(t, f.offer("look?"), "look? wipe")
+		testkit.Equal(t, f.offer("look?"), "look? tally")
 		testkit.Holds(t, f.problem("acme"), problem)
 		asked := f.acme.listings()
 		testkit.Equal(t, must(f.ann.Call(ctx, api.NewCall{Tool: "acme.look"}))(t).State, api.Done)
@@ -263,23 +263,23 @@ func TestAFailedOrPartialListingStrandsNothing(t *testing.T) {
 	check("the same cursor twice")
 	f.acme.set(func() { f.acme.cursor = "" })
 	must(f.ann.SetSecret(ctx, "KEY", api.NewSecret{Value: "s3cr3t", Bindings: []integration.Binding{{Host: "other.example"}}}))(t)
-	testkit.Equal(t, f.offer("look?"), "look? wipe")
+	testkit.Equal(t, f.offer("look?"), "look? tally")
 	testkit.Holds(t, f.problem("acme"), "without the secret KEY", "not bound to the host of "+f.acme.url)
 	testkit.Must(t, f.ann.DropSecret(ctx, "KEY"))
-	testkit.Equal(t, f.offer("look?"), "look? wipe")
+	testkit.Equal(t, f.offer("look?"), "look? tally")
 	testkit.Holds(t, f.problem("acme"), "without the secret KEY")
-	testkit.Equal(t, f.offer("look"), "look wipe")
+	testkit.Equal(t, f.offer("look"), "look tally")
 
-	f.offer("look?", "wipe")
+	f.offer("look?", "tally")
 	testkit.Equal(t, f.problem("acme"), "")
 }
 
 func TestAListingKeepsToWhatWasApplied(t *testing.T) {
-	f, ctx := newFollowing(t, "", "look?", "wipe"), t.Context()
+	f, ctx := newFollowing(t, "", "look?", "tally"), t.Context()
 	narrowed := f.acme.apply("acme", "")
 	narrowed.Include = []string{"look*"}
 	must(f.ann.Apply(ctx, narrowed))(t)
-	testkit.Equal(t, f.offer("look?", "look_more?", "wipe"), "look? look-more?")
+	testkit.Equal(t, f.offer("look?", "look_more?", "tally"), "look? look-more?")
 
 	private := f.acme.apply("acme", "")
 	private.Header = map[string][]string{"X-Key": {"once"}}
@@ -311,7 +311,7 @@ func (a *acme) stall(t *testing.T) (begun <-chan struct{}, release func()) {
 }
 
 func TestAListingYieldsToAnApplyOrARemoval(t *testing.T) {
-	f, ctx := newFollowing(t, "", "look?", "wipe"), t.Context()
+	f, ctx := newFollowing(t, "", "look?", "tally"), t.Context()
 	during := func(change func()) {
 		begun, release := f.acme.stall(t)
 		f.pass(server.DefaultRelist)
@@ -323,7 +323,7 @@ func TestAListingYieldsToAnApplyOrARemoval(t *testing.T) {
 		use.Wait()
 	}
 	during(func() {
-		must(f.ann.Apply(ctx, f.acme.apply("acme", `, "tools": {"exclude": ["wipe"], "approval": {"look": true}}`)))(t)
+		must(f.ann.Apply(ctx, f.acme.apply("acme", `, "tools": {"exclude": ["tally"], "approval": {"look": true}}`)))(t)
 	})
 	testkit.Equal(t, f.offered("acme"), "look")
 	during(func() { must(f.ann.RemoveIntegration(ctx, "acme"))(t) })

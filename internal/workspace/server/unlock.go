@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
@@ -21,8 +22,56 @@ func Unlock(ctx context.Context, config Config) error {
 	if state.JournalSealed {
 		return nil
 	}
-	if err := newServer(config).gate.SealJournal(ctx); err != nil {
-		return fmt.Errorf("cannot seal the journal, which the next start takes up again: %w", cmp.Or(store.Trouble(err), err))
+	s := newServer(config)
+	err = s.findStoredOverlaps(ctx)
+	if err == nil {
+		err = s.gate.SealJournal(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot bring the database up to date, which the next start tries again: %w", cmp.Or(store.Trouble(err), err))
 	}
 	return nil
+}
+
+// findStoredOverlaps guards the tools of an earlier version from spelling each other's requests.
+func (s *server) findStoredOverlaps(ctx context.Context) error {
+	teams, err := s.Store.Teams(ctx)
+	if err != nil {
+		return err
+	}
+	for _, team := range teams {
+		ids, err := s.Store.IntegrationIDs(ctx, team.Key)
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			err := s.Store.Atomically(ctx, func(tx *store.Store) error { return findOverlaps(ctx, tx, team.Key, id) })
+			// Tools that were sealed under a lost key cannot be called until they are applied again.
+			if err != nil && api.CodeOf(err) != api.Unusable {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func findOverlaps(ctx context.Context, tx *store.Store, team, id string) error {
+	integration, err := tx.Integration(ctx, team, id)
+	if err != nil {
+		return err
+	}
+	set, err := tx.WholeSet(ctx, team, integration)
+	if err != nil {
+		return err
+	}
+	set.FindOverlaps()
+	rows, err := store.ToolRows(set.Tools)
+	if err != nil {
+		return err
+	}
+	plan, err := tx.PlanTools(ctx, team, id, rows)
+	if err != nil {
+		return err
+	}
+	return tx.PutTools(ctx, plan)
 }

@@ -1,0 +1,43 @@
+package server_test
+
+import (
+	"testing"
+
+	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/internal/workspace/server"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+)
+
+func getPayment(id string) api.NewCall {
+	return api.NewCall{Tool: "bank.get-payment", Inputs: []byte(`{"id": "` + id + `"}`)}
+}
+
+const paths, pathsWithAll = `"paths": {`, `"paths": {"/payments/all": {"get": {"operationId": "listAll"}}, `
+
+func TestARunCannotSpellTheRequestOfAToolThatItLacks(t *testing.T) {
+	w, ctx := newWorld(t, nil), t.Context()
+	must(w.ann.Apply(ctx, applyBank(w.bankURL, "", paths, pathsWithAll)))(t)
+	_, err := w.agent.Call(ctx, getPayment("all"))
+	testkit.Equal(t, api.CodeOf(err), api.Misfit)
+	testkit.Says(t, err, "bank.list-all", "not one of this run's tools")
+	must(w.agent.Call(ctx, getPayment("1")))(t)
+	must(w.ann.Call(ctx, getPayment("all")))(t)
+	w.sent("GET /payments/1", "GET /payments/all")
+}
+
+func TestToolsThatWereStoredWithoutOverlapsAreGuardedAfterTheUpgrade(t *testing.T) {
+	w, ctx := newWorld(t, nil), t.Context()
+	must(w.ann.Apply(ctx, applyBank(w.bankURL, `, "tools": {"approval": {"list-all": true}}`, paths, pathsWithAll)))(t)
+	c := config(t, w.home)
+	testkit.Must(t, c.Store.Atomically(ctx, func(tx *store.Store) error {
+		set := must(tx.WholeSet(ctx, api.DefaultTeam, must(tx.Integration(ctx, api.DefaultTeam, "bank"))(t)))(t)
+		set.Tool("get-payment").Overlaps = nil
+		return tx.PutTools(ctx, must(tx.PlanTools(ctx, api.DefaultTeam, "bank", must(store.ToolRows(set.Tools))(t)))(t))
+	}))
+	must(w.ann.Preview(ctx, getPayment("all")))(t)
+
+	testkit.Must(t, server.Unlock(ctx, c))
+	refused(w.ann.Call(ctx, getPayment("all")))(t, api.Misfit)
+	w.sent()
+}
