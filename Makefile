@@ -59,10 +59,10 @@ bench: build interop/_node/node_modules
 
 fuzz:
 	go test ./integration -run '^$$' -fuzz FuzzGenerate -fuzzminimizetime 0 -fuzztime $(FUZZTIME)
-	go test ./internal/document -run '^$$' -fuzz FuzzJSON -fuzztime $(FUZZTIME)
+	go test ./internal/generate/document -run '^$$' -fuzz FuzzJSON -fuzztime $(FUZZTIME)
 	go test ./harness -run '^$$' -fuzz FuzzRule -fuzztime $(FUZZTIME)
 	go test ./harness -run '^$$' -fuzz FuzzCommand -fuzztime $(FUZZTIME)
-	go test ./internal/redact -run '^$$' -fuzz FuzzAStream -fuzztime $(FUZZTIME)
+	go test ./internal/guard/redact -run '^$$' -fuzz FuzzAStream -fuzztime $(FUZZTIME)
 
 interop/_node/node_modules: interop/_node/package.json
 	cd interop/_node && npm install --silent --no-audit --no-fund --ignore-scripts --no-package-lock

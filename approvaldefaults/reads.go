@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 )
 
 // Read is an operation that its source offers as a read: a GET, a GraphQL query,

@@ -11,8 +11,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/spotlight-tools/spotlight/internal/decode"
-	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/decode"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
 // A table is a JSON object or a TOML table, whose shape is the harness's to know.

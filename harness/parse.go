@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/decode"
-	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/decode"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
 // MaxBytes is the size of the largest profile that [Parse] reads.

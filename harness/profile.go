@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/decode"
+	"github.com/spotlight-tools/spotlight/internal/generate/decode"
 )
 
 // Name names a harness.

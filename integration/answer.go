@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/spotlight-tools/spotlight/internal/redact"
-	"github.com/spotlight-tools/spotlight/internal/wire"
+	"github.com/spotlight-tools/spotlight/internal/generate/wire"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 )
 
 // Answer is what an API said, with secrets redacted.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/graphql"
-	"github.com/spotlight-tools/spotlight/internal/naming"
-	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/internal/generate/naming"
+	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/openapi"
 )

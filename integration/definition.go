@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/spotlight-tools/spotlight/graphql"
-	"github.com/spotlight-tools/spotlight/internal/action"
-	"github.com/spotlight-tools/spotlight/internal/document"
-	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/internal/generate/action"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/openapi"
 	"github.com/spotlight-tools/spotlight/toolspec"

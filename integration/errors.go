@@ -3,10 +3,10 @@ package integration
 import (
 	"errors"
 
-	"github.com/spotlight-tools/spotlight/internal/decode"
-	"github.com/spotlight-tools/spotlight/internal/document"
-	"github.com/spotlight-tools/spotlight/internal/egress"
-	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/internal/generate/decode"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/naming"
+	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 )
 
 // Causes to test for with [errors.Is].

@@ -23,11 +23,11 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
-	"github.com/spotlight-tools/spotlight/internal/egress"
-	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/internal/generate/naming"
+	"github.com/spotlight-tools/spotlight/internal/generate/source"
+	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/parallel"
-	"github.com/spotlight-tools/spotlight/internal/redact"
-	"github.com/spotlight-tools/spotlight/internal/source"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 

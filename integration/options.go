@@ -9,10 +9,10 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/document"
-	"github.com/spotlight-tools/spotlight/internal/egress"
-	"github.com/spotlight-tools/spotlight/internal/redact"
-	"github.com/spotlight-tools/spotlight/internal/source"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/source"
+	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 )
 
 // Options says what one call into this package may reach. The zero value reads

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/graphql"
-	"github.com/spotlight-tools/spotlight/internal/egress"
-	"github.com/spotlight-tools/spotlight/internal/redact"
+	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // The guide's sudo and claude. The first only changes the workspace's folder, and

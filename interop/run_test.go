@@ -18,8 +18,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // A desk is a repository, a user's home and a workspace whose station dev has a profile. Its session plays the model.

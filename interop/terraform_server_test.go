@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // serveWorkspace starts a server, and returns its URL with what makes a token of the owner's.

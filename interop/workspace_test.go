@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // A home is an embedded workspace, used through the built command.

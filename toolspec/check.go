@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/validate"
+	"github.com/spotlight-tools/spotlight/internal/generate/validate"
 )
 
 // InputError says that a value does not fit its schema, or is past a limit on a call's inputs.

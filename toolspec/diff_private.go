@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
-	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
 const noLongerMasked = "is no longer masked in the journal"

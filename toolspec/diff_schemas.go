@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
 // A nodePair is a part of an old schema, and its counterpart in the new one.

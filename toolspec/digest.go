@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
 // Digest changes when a call to the tool could do something else: with its ID,

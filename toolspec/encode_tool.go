@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
 // appendJSON appends the tool as its struct tags say, on one line. Reflection

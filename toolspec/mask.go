@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
-	"github.com/spotlight-tools/spotlight/internal/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
 // mostMaskedValues bounds what a caller of MaskInputs has to seek in other text.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/route"
+	"github.com/spotlight-tools/spotlight/internal/generate/route"
 )
 
 // Overlap is a more specific operation whose request a tool's inputs can spell, as

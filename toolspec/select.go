@@ -3,7 +3,7 @@ package toolspec
 import (
 	"slices"
 
-	"github.com/spotlight-tools/spotlight/internal/naming"
+	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 )
 
 // Select returns a copy of the set with only the tools that the patterns keep,

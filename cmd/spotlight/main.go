@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/spotlight-tools/spotlight/internal/cli"
-	_ "github.com/spotlight-tools/spotlight/internal/heap" // suits the heap to a short run
+	_ "github.com/spotlight-tools/spotlight/internal/cli/heap" // suits the heap to a short run
 )
 
 // version is set by a release build.

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
-	"github.com/spotlight-tools/spotlight/internal/local"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/local"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 

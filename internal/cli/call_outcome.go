@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/api"
-	"github.com/spotlight-tools/spotlight/internal/output"
-	"github.com/spotlight-tools/spotlight/internal/review"
+	"github.com/spotlight-tools/spotlight/internal/render/output"
+	"github.com/spotlight-tools/spotlight/internal/render/review"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // longestOutage is how long a wait goes on without a server, which is enough for a restart.

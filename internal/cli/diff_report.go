@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/output"
+	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 

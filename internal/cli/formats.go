@@ -4,7 +4,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/output"
+	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 func TestACommandLeavesItsHooksToAnotherProcess(t *testing.T) {

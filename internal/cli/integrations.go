@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spotlight-tools/spotlight/internal/output"
+	"github.com/spotlight-tools/spotlight/internal/render/output"
 )
 
 func integrationsCommand(streams Streams) *cobra.Command {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spotlight-tools/spotlight/internal/agentmcp"
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/agent/mcpserver"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 func mcpCommand(streams Streams) *cobra.Command {
@@ -27,14 +27,14 @@ no flag. A call that waits is decided in the inbox, and never through MCP.`,
 	cmd.Flags().StringVar(&asked.Station, "station", "", "offer the tools of the station with this `KEY`")
 	cmd.Flags().StringArrayVar(&asked.Tools, "tool", nil, "offer the tools that match this `PATTERN`")
 	cmd.MarkFlagsMutuallyExclusive("station", "tool")
-	patience := cmd.Flags().Duration("wait", agentmcp.DefaultPatience, "keep a call that waits open for this `TIME`, then return its id")
+	patience := cmd.Flags().Duration("wait", mcpserver.DefaultPatience, "keep a call that waits open for this `TIME`, then return its id")
 	cmd.RunE = running(func(cmd *cobra.Command, _ []string) error {
-		if *patience < 0 || *patience > agentmcp.MaxPatience {
-			return usageError("--wait must be from 0s to %s", agentmcp.MaxPatience)
+		if *patience < 0 || *patience > mcpserver.MaxPatience {
+			return usageError("--wait must be from 0s to %s", mcpserver.MaxPatience)
 		}
 		return withWorkspace(cmd.Context(), nil, func(client *api.Client) error {
 			return withinRun(cmd.Context(), client, asked, func(run *api.Client) error {
-				return agentmcp.Serve(cmd.Context(), run, *patience, streams.In, streams.Out)
+				return mcpserver.Serve(cmd.Context(), run, *patience, streams.In, streams.Out)
 			})
 		})
 	})

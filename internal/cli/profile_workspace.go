@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/harness"
-	"github.com/spotlight-tools/spotlight/internal/runner"
+	"github.com/spotlight-tools/spotlight/internal/agent/runner"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 )
 

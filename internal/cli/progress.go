@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/output"
+	"github.com/spotlight-tools/spotlight/internal/render/output"
 )
 
 // slowAfter is how long a fetch runs before it is worth a word.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/spotlight-tools/spotlight/internal/output"
+	"github.com/spotlight-tools/spotlight/internal/render/output"
 )
 
 // A colour is an ANSI select-graphic-rendition parameter.

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 func secretsCommand(streams Streams) *cobra.Command {

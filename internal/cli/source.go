@@ -20,8 +20,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/api"
-	"github.com/spotlight-tools/spotlight/internal/local"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/local"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 

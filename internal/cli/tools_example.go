@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/spotlight-tools/spotlight/internal/output"
-	"github.com/spotlight-tools/spotlight/internal/review"
+	"github.com/spotlight-tools/spotlight/internal/render/output"
+	"github.com/spotlight-tools/spotlight/internal/render/review"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 

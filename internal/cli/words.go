@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/output"
-	"github.com/spotlight-tools/spotlight/internal/review"
+	"github.com/spotlight-tools/spotlight/internal/render/output"
+	"github.com/spotlight-tools/spotlight/internal/render/review"
 )
 
 // count writes a number with its noun: "1 tool", "1,234 tools".

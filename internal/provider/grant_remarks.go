@@ -1,6 +1,6 @@
 package provider
 
-import "github.com/spotlight-tools/spotlight/internal/api"
+import "github.com/spotlight-tools/spotlight/internal/workspace/api"
 
 // unrevokedRemarks tells of the grants that an apply or a removal dropped, and that may still be valid.
 func unrevokedRemarks(id string, applied *api.Applied) []remark {

@@ -18,8 +18,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/api"
-	"github.com/spotlight-tools/spotlight/internal/output"
+	"github.com/spotlight-tools/spotlight/internal/render/output"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // toolsData is spotlight_tools, which generates here and needs no workspace.

@@ -20,9 +20,9 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // timed runs one row, and reports this process's CPU time too, which a busy machine disturbs less.

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/agentmcp"
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/agent/mcpserver"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/web"
@@ -219,7 +219,7 @@ func site(handler http.Handler, sealer web.Sealer) http.Handler {
 	mux.Handle("/v1/", handler)
 	mux.Handle("/healthz", handler)
 	client := api.InProcess(handler).WithToken
-	mux.Handle("/mcp", agentmcp.Handler(client))
+	mux.Handle("/mcp", mcpserver.Handler(client))
 	mux.Handle("/", web.New(web.Config{Client: client, Sealer: sealer}))
 	return mux
 }

@@ -18,9 +18,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // A served is a running server. Its link is empty unless it was the first.

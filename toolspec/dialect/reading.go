@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/document"
-	"github.com/spotlight-tools/spotlight/internal/schema"
-	"github.com/spotlight-tools/spotlight/internal/validate"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/schema"
+	"github.com/spotlight-tools/spotlight/internal/generate/validate"
 )
 
 // A reading undoes what strict mode or Gemini made of one tool's schema. What it

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/api"
-	"github.com/spotlight-tools/spotlight/internal/redact"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // A mask is the values that nothing stored or shown may spell, beside the workspace's own tokens.

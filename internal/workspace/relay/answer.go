@@ -10,8 +10,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
-	"github.com/spotlight-tools/spotlight/internal/redact"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // redacted returns an answer that spells no secret. One of a stated length is read

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // substitute puts each value where a credential goes, and nowhere else. From a body, a

@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/spotlight-tools/spotlight/harness"
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )

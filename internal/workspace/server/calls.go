@@ -5,7 +5,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // longestWait keeps one request within what proxies allow. A client asks again.

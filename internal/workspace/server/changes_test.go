@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // history gives a line for each change after the one with that ID, the oldest first.

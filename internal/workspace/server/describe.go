@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // An object is part of the API's description.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 func spells[T any](t *testing.T, value T, text string) bool {

@@ -3,7 +3,7 @@ package server
 import (
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // A route is one endpoint. The API's description is written from these.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	ad "github.com/spotlight-tools/spotlight/approvaldefaults"
-	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // member adds a person who has connected their own account, and returns them with a run of theirs.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 func TestTeamsSeeNothingOfEachOther(t *testing.T) {

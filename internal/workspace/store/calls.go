@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // Call is a row of the journal. Its whole inputs, its request and its answer are kept apart; see [Detail].

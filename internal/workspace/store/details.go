@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // Detail is the whole of what a call sends. It is kept sealed, as the call's answer is.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // HookID names a hook.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // Each token names the one that made it, so tokens form trees. A token can stop working in two ways.

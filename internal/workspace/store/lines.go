@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 const stationColumns = `id, name, harness, profile, passes_to, tools`

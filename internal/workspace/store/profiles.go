@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/harness"
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // Profile returns one, with its key.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // AddRun stores a run that ends at a time. One with no station has the tools given.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // Secret is a secret with its sealed value.

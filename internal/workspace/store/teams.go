@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // name gives the workspace its identity, unless it has one.

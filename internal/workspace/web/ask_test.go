@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/spotlight-tools/spotlight/harness"
-	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 func TestARequestForPermissionIsShownAndDecided(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
-	"github.com/spotlight-tools/spotlight/internal/output"
+	"github.com/spotlight-tools/spotlight/internal/render/output"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // A stubWorkspace has waiting calls, and notes which of them are loaded.

@@ -13,8 +13,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/spotlight-tools/spotlight/internal/api"
-	"github.com/spotlight-tools/spotlight/internal/review"
+	"github.com/spotlight-tools/spotlight/internal/render/review"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 var (

@@ -1,8 +1,8 @@
 package workspacetest
 
 import (
-	"github.com/spotlight-tools/spotlight/internal/api"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // ActAs applies acme so that each person's calls use their own account, and connects the caller's.

@@ -1,0 +1,88 @@
+package schema
+
+import (
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
+)
+
+// File returns the schema of an input that is a file.
+func File(description string) *Schema {
+	if description == "" {
+		description = "A file."
+	}
+	return &Schema{
+		Description: description,
+		Types:       Object,
+		Closed:      true,
+		Required:    []string{"base64"},
+		Properties: []Property{
+			{"filename", &Schema{Types: String}},
+			{"contentType", &Schema{Types: String}},
+			{"base64", &Schema{Types: String, Description: "The file's bytes, in base64.", Keywords: []Keyword{{"contentEncoding", `"base64"`}}}},
+		},
+		file: true,
+	}
+}
+
+// OrFile returns s with a file offered where it, or each of its items, takes any
+// value. It returns nil if s says what it takes.
+func (s *Schema) OrFile() *Schema {
+	widened := *s.Resolved()
+	either := []*Schema{File(""), {}}
+	switch {
+	case widened.takesAnything():
+		widened.AnyOf = either
+	case widened.Types == Array && (widened.Items == nil || widened.Items.Resolved().takesAnything()):
+		widened.Items = &Schema{AnyOf: either}
+	default:
+		return nil
+	}
+	return &widened
+}
+
+func (s *Schema) takesAnything() bool {
+	return s.Types == 0 && !s.Never && !s.hasStructure() && s.Items == nil && s.seldom == nil && len(s.Enum)+len(s.AnyOf) == 0
+}
+
+// IsFile reports whether s was made by File.
+func (s *Schema) IsFile() bool { return s.file }
+
+// TakesFile reports whether s is a file, a list of files, or has one among its alternatives.
+func (s *Schema) TakesFile() bool { return s.takesFile(3, &document.Set[fileSearch]{}) }
+
+// A fileSearch is a shared schema that has been searched to some depth.
+type fileSearch struct {
+	def  *Def
+	hops int
+}
+
+func (s *Schema) takesFile(hops int, searched *document.Set[fileSearch]) bool {
+	if s.Ref != nil && !searched.Add(fileSearch{s.Ref, hops}) {
+		return false
+	}
+	s = s.Resolved()
+	if s.file || hops == 0 {
+		return s.file
+	}
+	return s.Items != nil && s.Items.takesFile(hops-1, searched) ||
+		slices.ContainsFunc(s.AnyOf, func(branch *Schema) bool { return branch.takesFile(hops-1, searched) })
+}
+
+// IsBinary reports whether s describes raw bytes, as OpenAPI 3.0 or 3.1 spells that.
+func (s *Schema) IsBinary() bool {
+	if s.Types&^(String|Null) != 0 {
+		return false
+	}
+	format := s.keyword("format")
+	return format == `"binary"` || format == `"file"` || s.keyword("contentMediaType") != "" && s.keyword("contentEncoding") == "" && s.keyword("contentMediaType") != `"application/json"`
+}
+
+func (s *Schema) keyword(name string) string {
+	for _, k := range s.Keywords {
+		if k.Name == name {
+			return k.JSON
+		}
+	}
+	return ""
+}

@@ -1,0 +1,62 @@
+package schema
+
+import (
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
+)
+
+// Prose returns a node's text without the space around it, and with plain line ends.
+func Prose(n document.Node) string {
+	return strings.ReplaceAll(strings.TrimSpace(n.Text()), "\r\n", "\n")
+}
+
+// Sentences joins two pieces of prose, either of which may be empty.
+func Sentences(first, second string) string {
+	switch {
+	case first == "" || second == "":
+		return first + second
+	case first[len(first)-1] == '.':
+		return first + " " + second
+	}
+	return first + "\n" + second
+}
+
+// Clip shortens prose to at most limit characters. It ends at a sentence, or
+// failing that at a word, with an ellipsis.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	end, count := -1, 0
+	for i := range text {
+		if count++; count == limit {
+			end = i
+		} else if count > limit {
+			break
+		}
+	}
+	if count <= limit {
+		return text
+	}
+	for i := end; i > 0; i-- {
+		spaced := text[i] == ' ' || text[i] == '\n'
+		head := text[:i]
+		switch {
+		case spaced && strings.IndexByte(".!?", text[i-1]) >= 0 && !endsAbbreviated(head),
+			strings.HasSuffix(head, "。"),
+			strings.HasPrefix(text[i:], "\n\n") && i > end/2:
+			return strings.TrimSpace(head)
+		}
+	}
+	if i := strings.LastIndexAny(text[:end], " \n"); i > end/2 {
+		end = i
+	}
+	return strings.TrimSpace(text[:end]) + "…"
+}
+
+// endsAbbreviated reports a full stop that ends no sentence, as in "e.g." or a list's "2.".
+func endsAbbreviated(text string) bool {
+	word := text[strings.LastIndexAny(text, " \n(")+1:]
+	return word == "e.g." || word == "i.e." || word == "vs." || len(word) <= 3 && '0' <= word[0] && word[0] <= '9'
+}

@@ -1,0 +1,300 @@
+package schema
+
+import (
+	"bytes"
+	"math/bits"
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/naming"
+)
+
+// DefaultBytes is the size past which an input schema is cut, unless a definition gives another.
+const DefaultBytes = 32768
+
+// Written is one tool's input schema.
+type Written struct {
+	JSON   []byte
+	Cut    bool
+	Broken []Broken // the references in it that could not be followed
+}
+
+// Write returns root as JSON of at most budget bytes. Past that it sheds, in
+// order: deep descriptions, long enums, deep structure, most of each input's
+// description, and all but each input's type. The inputs themselves always stay.
+func Write(root *Schema, budget int) Written {
+	var broken []Broken
+	for _, clip := range [...]int{unlimited, 200} {
+		for target, margin := budget, 1; target > 0; margin *= 4 {
+			v, fits := plan(root, target, clip)
+			if broken == nil {
+				broken = v.broken
+			}
+			if !fits {
+				break
+			}
+			w := writer{layout: v.layout, out: make([]byte, 0, v.expected())}
+			if w.root(root); len(w.out) <= budget {
+				return Written{w.out, w.cut, broken}
+			}
+			target -= len(w.out) - budget + margin*(budget/64+1)
+		}
+	}
+	var w writer
+	for _, clip := range [...]int{200, 60, 0} {
+		w = writer{layout: layout{depth: 1, prose: 1, clip: clip, bare: true}}
+		if w.root(root); len(w.out) <= budget {
+			break
+		}
+	}
+	return Written{w.out, w.cut, broken}
+}
+
+// Whole returns s as self-contained JSON, with nothing cut.
+func Whole(s *Schema) []byte {
+	v, _ := plan(s, unlimited, unlimited)
+	w := writer{layout: v.layout}
+	w.write(s, 0)
+	w.writeDefs()
+	return w.out
+}
+
+// expected is a little more than the size of the result, to allocate once.
+func (v *survey) expected() int {
+	size := v.size + v.enums
+	for _, prose := range v.deep {
+		size += prose
+	}
+	return min(size+size/8+128, v.target+v.target/16+128)
+}
+
+type writer struct {
+	layout
+	out []byte
+	cut bool
+
+	defs  []*Def // under $defs, in order of first use
+	names map[*Def]string
+	taken map[string]bool
+}
+
+func (w *writer) root(s *Schema) {
+	w.write(s, 0)
+	if len(s.Properties) == 0 { // some clients need the keyword even so
+		w.out = append(document.AppendKey(w.out[:len(w.out)-1], "properties"), "{}}"...)
+	}
+	w.writeDefs()
+}
+
+func (w *writer) writeDefs() {
+	if len(w.defs) == 0 {
+		return
+	}
+	w.out = append(document.AppendKey(w.out[:len(w.out)-1], "$defs"), '{')
+	for i := 0; i < len(w.defs); i++ { // writing one may add others
+		d := w.defs[i]
+		w.out = document.AppendKey(w.out, w.names[d])
+		w.write(d.Body(), w.uses[d].depth)
+	}
+	w.out = append(w.out, "}}"...)
+}
+
+func (w *writer) write(s *Schema, depth int) {
+	body := s
+	if s.Ref != nil {
+		body = s.Ref.Body()
+		if u := w.uses[s.Ref]; (u.count > 1 || u.shared) && !body.slight() {
+			w.writeRef(s, depth)
+			return
+		}
+		s = s.Resolved()
+	}
+	open := depth < w.depth || depth == w.depth && w.opened[body]
+	w.out = append(w.out, '{')
+	switch {
+	case s.Never:
+		w.out = append(w.out, `"not":{}`...)
+	case s.Nullable && !w.bare && len(s.rare().allOf)+len(s.rare().rules) > 0: // these might refuse null
+		w.out = append(w.out, `"anyOf":[{`...)
+		w.writeTypes(s)
+		w.writeContents(s, depth, open)
+		w.out = append(w.out, `},{"type":"null"}]`...)
+		w.writeProse(s.Description, s.Examples, depth)
+	default:
+		w.writeTypes(s)
+		w.writeProse(s.Description, s.Examples, depth)
+		w.writeContents(s, depth, open)
+	}
+	w.out = append(w.out, '}')
+}
+
+func (w *writer) writeRef(s *Schema, depth int) {
+	name, ok := w.names[s.Ref]
+	if !ok {
+		if w.names == nil {
+			w.names, w.taken = map[*Def]string{}, map[string]bool{}
+		}
+		name = naming.Unique(naming.Alias(s.Ref.name), w.taken)
+		w.names[s.Ref], w.defs = name, append(w.defs, s.Ref)
+	}
+	if s.Nullable {
+		w.out = append(w.out, `{"anyOf":[`...)
+	}
+	w.out = append(append(append(w.out, `{"$ref":"#/$defs/`...), name...), '"')
+	if s.Nullable {
+		w.out = append(w.out, `},{"type":"null"}]`...)
+	}
+	w.writeProse(s.Description, "", depth)
+	w.writeKeywords(s.Keywords)
+	w.out = append(w.out, '}')
+}
+
+func (w *writer) writeTypes(s *Schema) {
+	types := s.Types
+	if types == 0 {
+		return
+	}
+	if s.Nullable {
+		types |= Null
+	}
+	w.out = append(w.out, `"type":`...)
+	several := bits.OnesCount8(uint8(types)) > 1
+	if several {
+		w.out = append(w.out, '[')
+	}
+	for i, name := range &typeNames {
+		if types&(1<<i) != 0 {
+			w.out = append(append(append(w.out, '"'), name...), '"', ',')
+		}
+	}
+	if w.out = w.out[:len(w.out)-1]; several {
+		w.out = append(w.out, ']')
+	}
+}
+
+func (w *writer) writeProse(description, examples string, depth int) {
+	if description == "" && examples == "" {
+		return
+	}
+	if depth > w.prose || w.clip == 0 {
+		w.cut = true
+		return
+	}
+	if len(description) > w.clip {
+		description, w.cut = Clip(description, w.clip), true
+	}
+	if description != "" {
+		w.out = document.AppendString(w.keyword("description"), description)
+	}
+	if examples != "" && w.clip == unlimited {
+		w.out = append(w.keyword("examples"), examples...)
+	}
+	w.cut = w.cut || examples != "" && w.clip != unlimited
+}
+
+// keyword returns the output with a key appended that needs no escaping.
+func (w *writer) keyword(name string) []byte {
+	return append(append(append(document.AppendComma(w.out), '"'), name...), '"', ':')
+}
+
+func (w *writer) writeKeywords(keywords []Keyword) {
+	for _, k := range keywords {
+		w.out = append(w.keyword(k.Name), k.JSON...)
+	}
+}
+
+func (w *writer) writeContents(s *Schema, depth int, open bool) {
+	if w.bare && depth > 0 {
+		w.cut = w.cut || s.hasStructure() || s.Items != nil || len(s.Enum)+len(s.Keywords)+len(s.rare().prefix)+len(s.AnyOf)+len(s.rare().allOf) > 0
+		if s.Types&Array != 0 {
+			w.out = append(w.keyword("items"), "{}"...)
+		}
+		return
+	}
+	w.writeEnum(s)
+	w.writeKeywords(s.Keywords)
+	if open {
+		w.writeStructure(s, depth)
+	} else if s.hasStructure() {
+		w.cut = true
+	}
+	w.writeList("prefixItems", s.rare().prefix, depth)
+	if s.Items != nil {
+		w.out = w.keyword("items")
+		w.write(s.Items, depth)
+	} else if s.Types&Array != 0 {
+		w.out = append(w.keyword("items"), "{}"...)
+	}
+	if w.writeList("anyOf", s.AnyOf, depth); s.Nullable && s.AnyOf != nil && !bytes.HasSuffix(w.out, []byte(`{"type":"null"}]`)) {
+		w.out = append(w.out[:len(w.out)-1], `,{"type":"null"}]`...)
+	}
+	w.writeList("allOf", s.rare().allOf, depth)
+}
+
+func (w *writer) writeEnum(s *Schema) {
+	addNull := s.Nullable && !slices.Contains(s.Enum, "null")
+	switch {
+	case len(s.Enum) == 0:
+	case !w.longEnums && s.enumBytes() >= longEnum:
+		w.cut = true
+	case s.Const && !addNull:
+		w.out = append(w.keyword("const"), s.Enum[0]...)
+	default:
+		w.out = append(w.keyword("enum"), '[')
+		for _, value := range s.Enum {
+			w.out = append(append(w.out, value...), ',')
+		}
+		if addNull {
+			w.out = append(w.out, "null,"...)
+		}
+		w.out[len(w.out)-1] = ']'
+	}
+}
+
+func (w *writer) writeStructure(s *Schema, depth int) {
+	w.writeProperties("properties", s.Properties, depth)
+	w.writeProperties("patternProperties", s.rare().patterns, depth)
+	if len(s.Required) > 0 {
+		w.out = document.AppendStrings(w.keyword("required"), s.Required)
+	}
+	if s.Closed {
+		w.out = append(w.keyword("additionalProperties"), "false"...)
+	} else if s.Additional != nil {
+		w.out = w.keyword("additionalProperties")
+		w.write(s.Additional, depth+1)
+	}
+	w.writeKeywords(s.rare().rules)
+}
+
+func (w *writer) writeProperties(keyword string, properties []Property, depth int) {
+	if len(properties) == 0 {
+		return
+	}
+	w.out = append(w.keyword(keyword), '{')
+	for _, p := range properties {
+		w.out = document.AppendKey(w.out, p.Name)
+		w.write(p.Schema, depth+1)
+	}
+	w.out = append(w.out, '}')
+}
+
+func (w *writer) writeList(keyword string, list []*Schema, depth int) {
+	if len(list) == 0 {
+		return
+	}
+	w.out = append(w.keyword(keyword), '[')
+	var last []byte
+	for _, s := range list {
+		before := len(w.out)
+		w.out = document.AppendComma(w.out)
+		start := len(w.out)
+		w.write(s, depth)
+		// Cut alternatives often come out alike.
+		if keyword == "anyOf" && bytes.Equal(w.out[start:], last) {
+			w.out = w.out[:before]
+		} else {
+			last = w.out[start:]
+		}
+	}
+	w.out = append(w.out, ']')
+}

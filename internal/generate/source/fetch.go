@@ -1,0 +1,108 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+)
+
+// Answer is what a server said to a fetch.
+type Answer struct {
+	Status int
+	// URL is where the redirects ended.
+	URL  *url.URL
+	Body []byte
+}
+
+// Failure returns an [*egress.StatusError] if the status is outside 2xx.
+func (a *Answer) Failure() error {
+	if a.Status/100 != 2 {
+		return &egress.StatusError{Status: a.Status}
+	}
+	return nil
+}
+
+// Fetch makes one request within the limits of time and size.
+func (r *Reader) Fetch(ctx context.Context, method string, u *url.URL, header http.Header, body []byte) (*Answer, error) {
+	timed, cancel := r.WithTimeout(ctx)
+	defer cancel()
+	answer, err := r.fetch(timed, method, u, header, body)
+	return answer, r.Explain(timed, err)
+}
+
+// WithTimeout bounds one exchange with a server by the fetch limit.
+func (r *Reader) WithTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, r.Timeout, fmt.Errorf("%w: no whole answer within the fetch limit of %s", document.ErrLimit, r.Timeout))
+}
+
+// Explain rewrites the error of a request made under WithTimeout so that it
+// names the limit that was passed, and does not show the URL's query.
+func (r *Reader) Explain(timed context.Context, err error) error {
+	switch err = egress.Cause(err); {
+	case err == nil:
+		return nil
+	case timed.Err() != nil:
+		return context.Cause(timed)
+	case errors.Is(err, egress.ErrRedirects):
+		return fmt.Errorf("%w: %w", document.ErrLimit, err)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the connection closed before the whole answer had come")
+	}
+	return err
+}
+
+func (r *Reader) fetch(ctx context.Context, method string, u *url.URL, header http.Header, body []byte) (*Answer, error) {
+	req, err := http.NewRequestWithContext(ctx, method, u.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Accept", "application/json, application/yaml;q=0.9, */*;q=0.8")
+	req.Header.Set("User-Agent", "spotlight")
+	maps.Copy(req.Header, header)
+	meter := &meter{url: Shown(u), total: -1, tell: r.Progress}
+	meter.add(0)
+	resp, err := r.Client.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = resp.Body.Close() }() // it was only read
+	answer := &Answer{Status: resp.StatusCode, URL: u}
+	if resp.Request != nil { // a host's transport may leave it out
+		answer.URL = resp.Request.URL
+	}
+	if answer.Failure() != nil {
+		answer.Body, _ = io.ReadAll(io.LimitReader(resp.Body, 64<<10)) // the status says enough if this fails
+		return answer, nil
+	}
+	meter.from, meter.total = resp.Body, resp.ContentLength
+	answer.Body, err = r.ReadAll(meter, resp.ContentLength)
+	return answer, err
+}
+
+// meter reports how much has been read.
+type meter struct {
+	from        io.Reader
+	url         string
+	read, total int64
+	tell        func(url string, read, total int64)
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.from.Read(p)
+	m.add(n)
+	return n, err
+}
+
+func (m *meter) add(n int) {
+	if m.read += int64(n); m.tell != nil {
+		m.tell(m.url, m.read, m.total)
+	}
+}

@@ -1,0 +1,94 @@
+// Package source is what loaders and the generator share: the operations that a
+// loader yields, and the guarded reading of files and URLs.
+package source
+
+import (
+	"runtime"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/naming"
+	"github.com/spotlight-tools/spotlight/internal/generate/schema"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Catalog is all that a loader found in a source.
+type Catalog struct {
+	Operations []Operation
+	// LeftOut counts operations that are the source's plumbing, and are not listed.
+	LeftOut  int
+	Warnings []toolspec.Warning
+	// Types, if set, returns what the set holds once for the tools that were kept.
+	Types func(tools []toolspec.Tool) string
+	// Remote says that building an operation may wait on the network.
+	Remote bool
+}
+
+// Workers returns how many operations to read at once.
+func (c *Catalog) Workers() int {
+	if c.Remote {
+		return max(8, runtime.GOMAXPROCS(0))
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+// Operation is the little that naming and selection need. The costly part is
+// built only for the operations that are kept.
+type Operation struct {
+	naming.Subject
+	Tags []string
+	// Reads says that the source marks the operation as one that changes nothing.
+	Reads bool
+	// BaseURL is what Path is appended to, for an operation that has one.
+	BaseURL string
+	// At returns the operation's place in the source, for warnings.
+	At func() string
+	// Unsupported, when set, says why the operation cannot be a tool. It then
+	// takes no part in naming.
+	Unsupported *toolspec.Warning
+	// Build reads the rest. It runs beside other operations' Build. An error
+	// passes this operation over, and costs the others nothing.
+	Build func() (*Draft, error)
+}
+
+// Draft is a tool before it is adjusted and approved.
+type Draft struct {
+	Summary, Description string
+	Deprecated           bool
+	Answer               string
+	// Inputs have distinct, legal names. See [NameInputs].
+	Inputs []Input
+	// Bind sets the tool's binding, given where each input goes by its final name.
+	Bind     func(tool *toolspec.Tool, places map[string]toolspec.Place)
+	Warnings []toolspec.Warning
+}
+
+// Input is one input of a Draft.
+type Input struct {
+	Name     string
+	Schema   *schema.Schema
+	Required bool
+	Place    toolspec.Place
+}
+
+// NameInputs makes the inputs' names legal and distinct. Names that are legal
+// already come first, so an alias never displaces one. Of two with one name, the
+// later gains its location in front.
+func NameInputs(inputs []Input) {
+	taken := make(map[string]bool, len(inputs))
+	var later []*Input
+	for i := range inputs {
+		if in := &inputs[i]; naming.Legal(in.Name) && !taken[in.Name] {
+			taken[in.Name] = true
+		} else {
+			later = append(later, in)
+		}
+	}
+	seen := map[string]bool{}
+	for _, in := range later {
+		name := naming.Alias(in.Name)
+		if taken[in.Name] || seen[in.Name] {
+			name = naming.Alias(string(in.Place.In) + "_" + name)
+		}
+		seen[in.Name] = true
+		in.Name = naming.Unique(name, taken)
+	}
+}

@@ -1,0 +1,122 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"mime"
+	"mime/multipart"
+	"net/textproto"
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
+)
+
+// Part is a file, or one field of a multipart body.
+type Part struct {
+	Name, ContentType string
+	// Filename is set for a file alone.
+	Filename string
+	Data     []byte
+}
+
+// IsFile reports whether n has the shape of a file input.
+func IsFile(n document.Node) bool { return n.Get("base64").Kind() == document.String }
+
+// File reads {filename, contentType, base64}.
+func File(name string, n document.Node) (Part, error) {
+	part := Part{Name: name, Filename: cmp.Or(n.Get("filename").Text(), name, "file"), ContentType: n.Get("contentType").Text()}
+	var err error
+	part.Data, err = decodeBase64(n.Get("base64").Text())
+	if err != nil {
+		return part, Misfit(name, "its base64 is not valid: %v", err)
+	}
+	if _, _, err := mime.ParseMediaType(part.ContentType); part.ContentType != "" && (err != nil || strings.ContainsAny(part.ContentType, "\r\n")) {
+		return part, Misfit(name, "its contentType is not a media type")
+	}
+	return part, nil
+}
+
+// otherBase64 undoes the ways in which models and libraries differ from the standard alphabet.
+var otherBase64 = strings.NewReplacer("-", "+", "_", "/", " ", "")
+
+func decodeBase64(text string) ([]byte, error) {
+	text = strings.TrimRight(text, "=\r\n ")
+	data := make([]byte, base64.RawStdEncoding.DecodedLen(len(text)))
+	size, err := base64.RawStdEncoding.Decode(data, document.BytesOf(text))
+	if err != nil { // Only now is the text worth copying.
+		size, err = base64.RawStdEncoding.Decode(data, document.BytesOf(otherBase64.Replace(text)))
+	}
+	return data[:size], err
+}
+
+// Size is about what the part takes in a multipart body.
+func (p Part) Size() int {
+	const framing = 128
+	return framing + len(p.Name) + len(p.Filename) + len(p.ContentType) + len(p.Data)
+}
+
+func (p Part) shown() []byte {
+	if p.Filename == "" {
+		return p.Data
+	}
+	return fmt.Appendf(nil, "[%d bytes, sha256 %x]", len(p.Data), sha256.Sum256(p.Data))
+}
+
+// SetFile makes a file the whole body.
+func (r *Request) SetFile(mediaType string, file Part) {
+	r.Body, r.Shown = file.Data, string(file.shown())
+	r.label(mediaType)
+}
+
+// SetParts sets a multipart body. Its boundary is a hash of the content, so that
+// the request which is shown is the one that is sent, and no part can hold it.
+func (r *Request) SetParts(mediaType string, parts []Part) error {
+	h := sha256.New()
+	for _, p := range parts {
+		if strings.ContainsAny(p.Name+p.Filename+p.ContentType, "\r\n\x00") {
+			return Misfit(strings.Fields(p.Name + " body")[0], "a field's or file's name cannot hold a line break")
+		}
+		h.Write([]byte(p.Name + p.Filename))
+		h.Write(p.Data)
+	}
+	boundary := fmt.Sprintf("%x", h.Sum(nil)[:16])
+	r.Body = writeParts(boundary, parts)
+	r.Shown = document.View(r.Body)
+	if slices.ContainsFunc(parts, func(p Part) bool { return p.Filename != "" }) {
+		shown := slices.Clone(parts)
+		for i, p := range parts {
+			shown[i].Data = p.shown()
+		}
+		r.Shown = document.View(writeParts(boundary, shown))
+	}
+	kind, _, _ := strings.Cut(mediaType, ";")
+	r.Header.Set("Content-Type", kind+"; boundary="+boundary)
+	return nil
+}
+
+// writeParts ignores errors, since a buffer has none and the boundary is hex.
+func writeParts(boundary string, parts []Part) []byte {
+	size := bytes.MinRead
+	for _, p := range parts {
+		size += p.Size()
+	}
+	var body bytes.Buffer
+	body.Grow(size)
+	w := multipart.NewWriter(&body)
+	_ = w.SetBoundary(boundary)
+	for _, p := range parts {
+		disposition := multipart.FileContentDisposition(p.Name, p.Filename)
+		header := textproto.MIMEHeader{"Content-Disposition": {strings.TrimSuffix(disposition, `; filename=""`)}}
+		if p.ContentType != "" {
+			header.Set("Content-Type", p.ContentType)
+		}
+		part, _ := w.CreatePart(header)
+		_, _ = part.Write(p.Data)
+	}
+	_ = w.Close()
+	return body.Bytes()
+}

@@ -1,0 +1,122 @@
+// Package wire writes values as HTTP carries them: OpenAPI's parameter styles,
+// forms and files.
+package wire
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/validate"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Request is a call as it will be sent, before credentials are added.
+type Request struct {
+	Method string
+	URL    *url.URL
+	Header http.Header
+	// Body is nil when there is none. It may share memory with Shown, so it must never be changed.
+	Body []byte
+	// Shown is the body for people, with each file's bytes replaced by their size and hash.
+	Shown string
+}
+
+// SetBody sets a body that is text. A fixed Content-Type header is left alone.
+func (r *Request) SetBody(mediaType, body string) {
+	r.Body = []byte{}
+	if body != "" {
+		r.Body = document.BytesOf(body)
+	}
+	r.Shown = body
+	r.label(mediaType)
+}
+
+func (r *Request) label(mediaType string) {
+	if r.Header.Get("Content-Type") == "" {
+		r.Header.Set("Content-Type", mediaType)
+	}
+}
+
+// Parse reads JSON as a tree, which keeps the order of keys and numbers as written.
+func Parse(name string, json []byte) (document.Node, error) {
+	doc, err := document.ParseJSON(name, string(json))
+	if err != nil {
+		return document.Node{}, err
+	}
+	return doc.Root(), nil
+}
+
+// Misfit returns the error for an input that cannot be sent.
+func Misfit(input, format string, args ...any) error {
+	return &toolspec.InputError{Problems: []string{validate.ClipName(input) + ": " + fmt.Sprintf(format, args...)}}
+}
+
+// An Escaper percent-encodes text for one place in a request.
+type Escaper func(string) string
+
+// Escape encodes all but RFC 3986's unreserved characters.
+func Escape(text string) string { return escape(text, "") }
+
+// Verbatim leaves text as it is, for a header or a multipart field.
+func Verbatim(text string) string { return text }
+
+// Keeping returns an Escaper that also keeps these characters, and any that are encoded already.
+func Keeping(reserved string) Escaper {
+	return func(text string) string { return escape(text, reserved+"%") }
+}
+
+func escape(text, kept string) string {
+	const hex = "0123456789ABCDEF"
+	size := escapedSize(text, kept)
+	if size == len(text) {
+		return text
+	}
+	out := make([]byte, 0, size)
+	for i := range len(text) {
+		if c := text[i]; stays(text, i, kept) {
+			out = append(out, c)
+		} else {
+			out = append(out, '%', hex[c>>4], hex[c&15])
+		}
+	}
+	return document.View(out)
+}
+
+func escapedSize(text, kept string) int {
+	size := len(text)
+	for i := range len(text) {
+		if !stays(text, i, kept) {
+			size += 2
+		}
+	}
+	return size
+}
+
+// stays reports whether the byte at i is written as it is.
+func stays(text string, i int, kept string) bool {
+	c := text[i]
+	if 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '-' || c == '.' || c == '_' || c == '~' {
+		return true
+	}
+	isHex := func(i int) bool { return i < len(text) && strings.IndexByte("0123456789ABCDEFabcdef", text[i]) >= 0 }
+	return strings.IndexByte(kept, c) >= 0 && (c != '%' || isHex(i+1) && isHex(i+2))
+}
+
+// CheckSegments refuses a filled-in part of a path that a server would read as another route.
+func CheckSegments(input, escaped string) error {
+	for segment := range strings.SplitSeq(escaped, "/") {
+		if plain, _ := url.PathUnescape(segment); segment == "" || plain == "." || plain == ".." {
+			return Misfit(input, `a path segment cannot be empty, "." or ".."`)
+		}
+	}
+	return nil
+}
+
+// Essence returns a media type without its parameters, in lowercase.
+func Essence(mediaType string) string {
+	name, _, _ := strings.Cut(mediaType, ";")
+	return strings.ToLower(strings.TrimSpace(name))
+}

@@ -1,0 +1,36 @@
+// Package output writes tool sets, and anyone's text, as the command and the provider both do.
+package output
+
+import (
+	"io"
+
+	"github.com/spotlight-tools/spotlight/internal/render/review"
+	"github.com/spotlight-tools/spotlight/toolspec"
+	"github.com/spotlight-tools/spotlight/toolspec/dialect"
+)
+
+// Formats lists those that [Prepare] takes.
+func Formats() []string {
+	return []string{
+		"json", "html",
+		string(dialect.MCP), string(dialect.OpenAI), string(dialect.OpenAIStrict), string(dialect.Anthropic), string(dialect.Gemini),
+	}
+}
+
+// Prepare returns what writes the set in a format. It adds the format's own
+// warnings to the set's, so that a strict run sees them.
+func Prepare(set *toolspec.Set, format string) (func(io.Writer) error, error) {
+	switch format {
+	case "html":
+		return func(w io.Writer) error { return review.Write(w, set) }, nil
+	case "json":
+		return set.WriteJSON, nil
+	}
+	list, err := dialect.New(set, dialect.Format(format))
+	if err != nil {
+		return nil, err
+	}
+	set.Warnings = append(set.Warnings, list.Warnings...)
+	toolspec.SortWarnings(set.Warnings)
+	return list.WriteJSON, nil
+}
