@@ -15,6 +15,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 )
 
@@ -63,7 +64,7 @@ func TestConnectingInChromium(t *testing.T) {
 		testkit.Holds(t, run(exec.Command(binary, "apply", "-"), fmt.Sprintf(`{integration: %s, connection: {holder: %s, oauth2: {discover: true}},
   mcp: {url: %q, auth: {oauth2: {connection: true}}, tools: {approval: {greet: false}}}}`, id, holder, endpoint)), "warning: "+id+" answered 401")
 	}
-	owner, err := api.Remote(url, secret)
+	owner, err := apiclient.Remote(url, secret)
 	testkit.Must(t, err)
 	link, err := owner.Link(t.Context(), api.Owner)
 	testkit.Must(t, err)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // The guide's sudo and claude. The first only changes the workspace's folder, and
@@ -33,7 +34,7 @@ type guide struct {
 	t              *testing.T
 	dir, url, link string
 	env, steps     []string
-	owner          *api.Client
+	owner          *apiclient.Client
 }
 
 // readSteps takes the sh blocks of a page, and has them use free ports.
@@ -79,7 +80,7 @@ func followGuide(t *testing.T) *guide {
 	g.steps = g.steps[3:]
 	g.env = append(g.env, "SPOTLIGHT_URL="+g.url, "SPOTLIGHT_TOKEN="+token)
 	var err error
-	g.owner, err = api.Remote(g.url, token)
+	g.owner, err = apiclient.Remote(g.url, token)
 	testkit.Must(t, err)
 	return g
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // serveWorkspace starts a server, and returns its URL with what makes a token of the owner's.
@@ -39,7 +40,7 @@ func TestTerraformWithAServer(t *testing.T) {
 	withBothPrograms(t, func(p *tfProject) {
 		url, token := serveWorkspace(p)
 		applier, planner := token(api.ScopeConfigure, api.ScopeSecrets), token(api.ScopeRead)
-		client, err := api.Remote(url, applier)
+		client, err := apiclient.Remote(url, applier)
 		testkit.Must(p, err)
 		source := newTFServer(p)
 		config := strings.ReplaceAll(tfTeam+`

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/local"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -89,7 +90,7 @@ func (f *applyFlags) run(ctx context.Context, locations []string, streams Stream
 		}
 		sources = append(sources, p)
 	}
-	return withWorkspace(ctx, meter, func(client *api.Client) error {
+	return withWorkspace(ctx, meter, func(client *apiclient.Client) error {
 		var results []*api.Applied
 		var failures []error
 		var remarks bytes.Buffer

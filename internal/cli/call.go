@@ -12,6 +12,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 const callFlagsHelp = `Flags of every call
@@ -54,7 +55,7 @@ func addIntegrationCommand(root *cobra.Command, args []string, streams Streams) 
 			if dotted {
 				args = append([]string{tool}, args...)
 			}
-			return withWorkspace(cmd.Context(), nil, func(client *api.Client) error {
+			return withWorkspace(cmd.Context(), nil, func(client *apiclient.Client) error {
 				err := runIntegration(&view{Client: client, Streams: streams, ctx: cmd.Context(), args: args}, cmd, id)
 				if api.CodeOf(err) != api.NotFound {
 					return err
@@ -169,7 +170,7 @@ func completeCall(ctx context.Context, id string, args []string) (words []string
 	if workspace.FromEnvironment().Unused() {
 		return nil
 	}
-	_ = withWorkspace(ctx, nil, func(client *api.Client) error {
+	_ = withWorkspace(ctx, nil, func(client *apiclient.Client) error {
 		if id == "" {
 			applied, err := client.Integrations(ctx)
 			for _, i := range applied {

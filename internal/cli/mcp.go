@@ -9,6 +9,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/agent/mcpserver"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 func mcpCommand(streams Streams) *cobra.Command {
@@ -32,8 +33,8 @@ no flag. A call that waits is decided in the inbox, and never through MCP.`,
 		if *patience < 0 || *patience > mcpserver.MaxPatience {
 			return usageError("--wait must be from 0s to %s", mcpserver.MaxPatience)
 		}
-		return withWorkspace(cmd.Context(), nil, func(client *api.Client) error {
-			return withinRun(cmd.Context(), client, asked, func(run *api.Client) error {
+		return withWorkspace(cmd.Context(), nil, func(client *apiclient.Client) error {
+			return withinRun(cmd.Context(), client, asked, func(run *apiclient.Client) error {
 				return mcpserver.Serve(cmd.Context(), run, *patience, streams.In, streams.Out)
 			})
 		})
@@ -42,7 +43,7 @@ no flag. A call that waits is decided in the inbox, and never through MCP.`,
 }
 
 // withinRun gives use a run's client: the caller's own if it is a run, or else that of a new one.
-func withinRun(ctx context.Context, client *api.Client, asked api.NewRun, use func(*api.Client) error) error {
+func withinRun(ctx context.Context, client *apiclient.Client, asked api.NewRun, use func(*apiclient.Client) error) error {
 	me, err := client.Me(ctx)
 	switch {
 	case err != nil:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 )
 
@@ -82,7 +83,7 @@ The first start prints the owner's sign-in link. The log goes to standard error.
 	cmd.AddCommand(
 		acceptKeyCommand(&service),
 		onDatabase(&cobra.Command{Use: "link [PERSON]", Short: "Print a new sign-in link, as the server's account", Args: cobra.MaximumNArgs(1)},
-			&service, func(cmd *cobra.Command, owner *api.Client, args []string) (string, error) {
+			&service, func(cmd *cobra.Command, owner *apiclient.Client, args []string) (string, error) {
 				link, err := owner.Link(cmd.Context(), append(args, api.Owner)[0])
 				if err != nil {
 					return "", err
@@ -93,7 +94,7 @@ The first start prints the owner's sign-in link. The log goes to standard error.
 				return signInLink(service.PublicURL, link), nil
 			}),
 		onDatabase(&cobra.Command{Use: "token", Short: "Print a new token of the owner's, with every scope, as the server's account", Args: cobra.NoArgs},
-			&service, func(cmd *cobra.Command, owner *api.Client, _ []string) (string, error) {
+			&service, func(cmd *cobra.Command, owner *apiclient.Client, _ []string) (string, error) {
 				token, err := owner.CreateToken(cmd.Context(), api.NewToken{Name: "serve token", Scopes: api.Scopes()})
 				if err != nil {
 					return "", err
@@ -131,7 +132,7 @@ If the old key is found, run this again with it.`,
 }
 
 // onDatabase has cmd print a line that it gets as the owner of a server's database.
-func onDatabase(cmd *cobra.Command, service *workspace.Service, get func(*cobra.Command, *api.Client, []string) (string, error)) *cobra.Command {
+func onDatabase(cmd *cobra.Command, service *workspace.Service, get func(*cobra.Command, *apiclient.Client, []string) (string, error)) *cobra.Command {
 	cmd.RunE = running(func(cmd *cobra.Command, args []string) error {
 		owner, done, err := workspace.FromEnvironment().Administer(cmd.Context(), service.Database, append(args, api.Owner)[0])
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 func tokensCommand(streams Streams) *cobra.Command {
@@ -42,7 +43,7 @@ func createTokenCommand(streams Streams) *cobra.Command {
 			}
 			asked.ExpiresAt = time.Now().Add(span)
 		}
-		return withWorkspace(cmd.Context(), nil, func(client *api.Client) error {
+		return withWorkspace(cmd.Context(), nil, func(client *apiclient.Client) error {
 			token, err := client.CreateToken(cmd.Context(), asked)
 			return printToken(streams, token, err)
 		})
@@ -65,7 +66,7 @@ func redeem(cmd *cobra.Command, args []string) error {
 	if err != nil || !link.Query().Has("code") {
 		return usageError("give the whole link, in quotes: https://HOST/sign-in?code=...")
 	}
-	client, err := api.Remote(link.Scheme+"://"+link.Host, "")
+	client, err := apiclient.Remote(link.Scheme+"://"+link.Host, "")
 	if err != nil {
 		return usageError("the link: %w", err)
 	}

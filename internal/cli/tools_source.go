@@ -12,6 +12,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -52,7 +53,7 @@ func (f *toolSource) sets(cmd *cobra.Command, args []string, streams Streams) (c
 	if err != nil {
 		return nil, err
 	}
-	err = withWorkspace(ctx, nil, func(client *api.Client) (err error) {
+	err = withWorkspace(ctx, nil, func(client *apiclient.Client) (err error) {
 		if f.whole {
 			c, err = f.one(ctx, client, args[0])
 			return err
@@ -74,7 +75,7 @@ func (f *toolSource) sets(cmd *cobra.Command, args []string, streams Streams) (c
 	return c, err
 }
 
-func (f *toolSource) one(ctx context.Context, client *api.Client, name string) (catalogue, error) {
+func (f *toolSource) one(ctx context.Context, client *apiclient.Client, name string) (catalogue, error) {
 	t, err := findTool(ctx, client, f.integration, name)
 	if err != nil {
 		return nil, err
@@ -99,7 +100,7 @@ func (f *toolSource) narrowAll(c catalogue) catalogue {
 
 // findTool returns the workspace's tool with that ID or name, in one integration
 // or in any. Only a shared or unknown name costs a look at all the others.
-func findTool(ctx context.Context, client *api.Client, integration, name string) (*api.Tool, error) {
+func findTool(ctx context.Context, client *apiclient.Client, integration, name string) (*api.Tool, error) {
 	id := name
 	if integration != "" && !strings.HasPrefix(name, integration+".") {
 		id = integration + "." + name

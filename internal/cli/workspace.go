@@ -10,13 +10,13 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
-	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 const nothingApplied = "No integration has been applied; spotlight apply SOURCE adds one."
 
 // withWorkspace runs use with a client of the workspace that the environment names.
-func withWorkspace(ctx context.Context, meter *progress, use func(*api.Client) error) error {
+func withWorkspace(ctx context.Context, meter *progress, use func(*apiclient.Client) error) error {
 	settings := workspace.FromEnvironment()
 	if meter != nil {
 		settings.Progress = meter.report
@@ -31,7 +31,7 @@ func withWorkspace(ctx context.Context, meter *progress, use func(*api.Client) e
 
 // A view is one run of a command that has --format.
 type view struct {
-	*api.Client
+	*apiclient.Client
 	Streams
 	ctx    context.Context
 	args   []string
@@ -54,7 +54,7 @@ func withView(cmd *cobra.Command, streams Streams, run func(v *view) error) *cob
 // onWorkspace is withView for a command that uses the workspace.
 func onWorkspace(cmd *cobra.Command, streams Streams, run func(v *view) error) *cobra.Command {
 	return withView(cmd, streams, func(v *view) error {
-		return withWorkspace(v.ctx, nil, func(client *api.Client) error {
+		return withWorkspace(v.ctx, nil, func(client *apiclient.Client) error {
 			v.Client = client
 			return run(v)
 		})

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 type hookResource struct{ *session }
@@ -121,7 +122,7 @@ func setAt(hook *api.Hook) types.String {
 func (r hookResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var m hookModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &m)...)
-	r.refresh(ctx, m.ID.ValueString(), resp, func(client *api.Client, at address) error {
+	r.refresh(ctx, m.ID.ValueString(), resp, func(client *apiclient.Client, at address) error {
 		hook, err := client.Hook(ctx, at.name)
 		if err != nil {
 			return err
@@ -145,7 +146,7 @@ func (r hookResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 }
 
 func (r hookResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	r.remove(ctx, req, resp, func(client *api.Client, at address) error { return client.RemoveHook(ctx, at.name) })
+	r.remove(ctx, req, resp, func(client *apiclient.Client, at address) error { return client.RemoveHook(ctx, at.name) })
 }
 
 func (r hookResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

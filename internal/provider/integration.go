@@ -15,6 +15,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 type integrationResource struct{ *session }
@@ -131,7 +132,7 @@ func voidedRemarks(id string, applied *api.Applied) []remark {
 
 func (r integrationResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	state := members(req.State.Raw)
-	r.refresh(ctx, text(state["id"]), resp, func(client *api.Client, at address) error {
+	r.refresh(ctx, text(state["id"]), resp, func(client *apiclient.Client, at address) error {
 		summary, err := client.Summary(ctx, at.name)
 		if err == nil {
 			maps.Copy(state, r.computed(ctx, at, summary))
@@ -142,7 +143,7 @@ func (r integrationResource) Read(ctx context.Context, req resource.ReadRequest,
 }
 
 func (r integrationResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	r.remove(ctx, req, resp, func(client *api.Client, at address) error {
+	r.remove(ctx, req, resp, func(client *apiclient.Client, at address) error {
 		removed, err := client.RemoveIntegration(ctx, at.name)
 		if err == nil {
 			report(&resp.Diagnostics, voidedRemarks(at.name, removed), false)

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // A planner plans one integration.
@@ -25,7 +26,7 @@ type planner struct {
 	before attributes
 	// isNew is true for a replacement too.
 	isNew  bool
-	client *api.Client
+	client *apiclient.Client
 	// team is empty while team_id is unknown.
 	team address
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 const cannotImport = "Cannot import"
@@ -51,7 +52,7 @@ func optional(stored string, state types.String) types.String {
 }
 
 // openTeam is open for a team_id.
-func (s *session) openTeam(ctx context.Context, id string) (*api.Client, address, error) {
+func (s *session) openTeam(ctx context.Context, id string) (*apiclient.Client, address, error) {
 	if at := addressOf(id); at.name != "" || api.CheckKey(at.team) != nil {
 		return nil, at, attributeError{fmt.Errorf("team_id takes the id of a spotlight_team, such as data.spotlight_team.core.id, not %q", id), "team_id"}
 	}
@@ -59,7 +60,7 @@ func (s *session) openTeam(ctx context.Context, id string) (*api.Client, address
 }
 
 // refresh runs read, and has what is gone planned anew.
-func (s *session) refresh(ctx context.Context, id string, resp *resource.ReadResponse, read func(*api.Client, address) error) {
+func (s *session) refresh(ctx context.Context, id string, resp *resource.ReadResponse, read func(*apiclient.Client, address) error) {
 	if s.unsettled { // the state stands until there is a workspace to ask
 		return
 	}
@@ -74,7 +75,7 @@ func (s *session) refresh(ctx context.Context, id string, resp *resource.ReadRes
 	}
 }
 
-func (s *session) remove(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse, remove func(*api.Client, address) error) {
+func (s *session) remove(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse, remove func(*apiclient.Client, address) error) {
 	client, at, err := s.open(ctx, text(members(req.State.Raw)["id"]))
 	if err == nil {
 		err = unlessGone(remove(client, at))
@@ -83,7 +84,7 @@ func (s *session) remove(ctx context.Context, req resource.DeleteRequest, resp *
 }
 
 // adopt starts an import with the id, and any team_id. Read fills in the rest.
-func (s *session) adopt(ctx context.Context, given, form string, resp *resource.ImportStateResponse) (*api.Client, address) {
+func (s *session) adopt(ctx context.Context, given, form string, resp *resource.ImportStateResponse) (*apiclient.Client, address) {
 	client, at, err := s.imported(ctx, given, form)
 	if s.failed(&resp.Diagnostics, cannotImport, err) {
 		return nil, at

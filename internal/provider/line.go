@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 const toolNotOffered = "Tool not offered"
@@ -115,7 +116,7 @@ func (r lineResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 		return
 	}
 	const summary = "Cannot plan the line"
-	var client *api.Client
+	var client *apiclient.Client
 	var team address
 	var err error
 	if teamID := members(req.Plan.Raw)["team_id"]; teamID.IsKnown() {
@@ -176,7 +177,7 @@ func (r lineResource) put(ctx context.Context, plan tfsdk.Plan, isNew bool, stat
 func (r lineResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var state lineModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
-	r.refresh(ctx, state.ID.ValueString(), resp, func(client *api.Client, at address) error {
+	r.refresh(ctx, state.ID.ValueString(), resp, func(client *apiclient.Client, at address) error {
 		line, err := client.Line(ctx, at.name)
 		if err != nil {
 			return err
@@ -194,7 +195,7 @@ func (r lineResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 }
 
 func (r lineResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	r.remove(ctx, req, resp, func(client *api.Client, at address) error { return client.RemoveLine(ctx, at.name) })
+	r.remove(ctx, req, resp, func(client *apiclient.Client, at address) error { return client.RemoveLine(ctx, at.name) })
 }
 
 func (r lineResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/harness"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 const invalidProfile = "Invalid profile"
@@ -200,7 +201,7 @@ func (r profileResource) put(ctx context.Context, plan tfsdk.Plan, isNew bool, s
 // Read keeps the state's spelling of each part that means what is stored.
 func (r profileResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	state := members(req.State.Raw)
-	r.refresh(ctx, text(state["id"]), resp, func(client *api.Client, at address) error {
+	r.refresh(ctx, text(state["id"]), resp, func(client *apiclient.Client, at address) error {
 		stored, err := client.Profile(ctx, at.name)
 		if err != nil {
 			return err
@@ -229,7 +230,7 @@ func partsOf(p *harness.Profile) api.Object {
 }
 
 func (r profileResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	r.remove(ctx, req, resp, func(client *api.Client, at address) error { return client.RemoveProfile(ctx, at.name) })
+	r.remove(ctx, req, resp, func(client *apiclient.Client, at address) error { return client.RemoveProfile(ctx, at.name) })
 }
 
 func (r profileResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 type secretResource struct{ *session }
@@ -105,7 +106,7 @@ func (secretResource) ValidateConfig(_ context.Context, req resource.ValidateCon
 }
 
 // locate returns where a secret is kept.
-func (r secretResource) locate(ctx context.Context, given attributes) (*api.Client, address, error) {
+func (r secretResource) locate(ctx context.Context, given attributes) (*apiclient.Client, address, error) {
 	if !given["team_id"].IsNull() {
 		client, team, err := r.openTeam(ctx, text(given["team_id"]))
 		return client, team.named(text(given["name"])), err
@@ -139,7 +140,7 @@ func (r secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 }
 
 // findSecret returns the secret at an address, and never a shared one in place of a team's.
-func findSecret(ctx context.Context, client *api.Client, at address) (*api.Secret, error) {
+func findSecret(ctx context.Context, client *apiclient.Client, at address) (*api.Secret, error) {
 	secrets, err := client.Secrets(ctx)
 	if err != nil {
 		return nil, err
@@ -183,7 +184,7 @@ func (r secretResource) put(ctx context.Context, config tfsdk.Config, plan tfsdk
 
 func (r secretResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	state := members(req.State.Raw)
-	r.refresh(ctx, text(state["id"]), resp, func(client *api.Client, at address) error {
+	r.refresh(ctx, text(state["id"]), resp, func(client *apiclient.Client, at address) error {
 		secret, err := findSecret(ctx, client, at)
 		if err != nil || slices.Equal(secret.Bindings, bindingsOf(state["bindings"])) {
 			return err
@@ -205,7 +206,7 @@ func (r secretResource) Read(ctx context.Context, req resource.ReadRequest, resp
 
 // Delete removes even a secret that an integration uses: Terraform destroys it before it updates what named it.
 func (r secretResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	r.remove(ctx, req, resp, func(client *api.Client, at address) error { return client.DropSecret(ctx, at.name) })
+	r.remove(ctx, req, resp, func(client *apiclient.Client, at address) error { return client.DropSecret(ctx, at.name) })
 }
 
 func (r secretResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

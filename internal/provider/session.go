@@ -12,6 +12,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // A session is what the resources of one provider share.
@@ -23,7 +24,7 @@ type session struct {
 	unsettled bool
 
 	mu        sync.Mutex
-	client    *api.Client
+	client    *apiclient.Client
 	done      func() error
 	workspace string
 	// offers holds the tools that are planned, by the integration's address, and
@@ -44,7 +45,7 @@ type session struct {
 var errUnsettled = errors.New("the provider's configuration is not known until apply; first apply what it depends on")
 
 // connect reaches the workspace on first use, and returns its identity.
-func (s *session) connect(ctx context.Context) (*api.Client, string, error) {
+func (s *session) connect(ctx context.Context) (*apiclient.Client, string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.unsettled {
@@ -93,7 +94,7 @@ func addressOf(id string) (at address) {
 }
 
 // open returns a client in the team of an id, which must be of this workspace.
-func (s *session) open(ctx context.Context, id string) (*api.Client, address, error) {
+func (s *session) open(ctx context.Context, id string) (*apiclient.Client, address, error) {
 	at := addressOf(id)
 	if at.team == "" {
 		return nil, at, fmt.Errorf("%q is not an id", id)
@@ -121,7 +122,7 @@ func (s *session) elsewhere(id string) error {
 }
 
 // imported returns the address for what a user asks to import: an id, with or without its workspace.
-func (s *session) imported(ctx context.Context, given, form string) (*api.Client, address, error) {
+func (s *session) imported(ctx context.Context, given, form string) (*apiclient.Client, address, error) {
 	switch extra := strings.Count(given, "/") - strings.Count(form, "/"); {
 	case extra != 0 && extra != 1, strings.Contains("/"+given+"/", "//"):
 		return nil, address{}, fmt.Errorf("give the id to import as %s, not %q", form, given)

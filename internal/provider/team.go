@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 const teamIDDoc = "`WORKSPACE/KEY`, which other resources take as `team_id`."
@@ -137,7 +138,7 @@ func (r teamResource) put(ctx context.Context, plan tfsdk.Plan, isNew bool, stat
 }
 
 func (r teamResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	r.refresh(ctx, text(members(req.State.Raw)["id"]), resp, func(_ *api.Client, at address) error {
+	r.refresh(ctx, text(members(req.State.Raw)["id"]), resp, func(_ *apiclient.Client, at address) error {
 		team, err := r.findTeam(ctx, at.team)
 		if err == nil {
 			resp.Diagnostics.Append(resp.State.Set(ctx, team)...)
@@ -147,7 +148,7 @@ func (r teamResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 }
 
 func (r teamResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	r.remove(ctx, req, resp, func(client *api.Client, at address) error { return client.RemoveTeam(ctx, at.team) })
+	r.remove(ctx, req, resp, func(client *apiclient.Client, at address) error { return client.RemoveTeam(ctx, at.team) })
 }
 
 func (r teamResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

@@ -12,12 +12,13 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // The clients and the stand-in share the server's process, and so its cores.
 const clients = 32
 
-func shopUnderLoad(b *testing.B) (owner, agent *api.Client) {
+func shopUnderLoad(b *testing.B) (owner, agent *apiclient.Client) {
 	http.DefaultTransport.(*http.Transport).MaxIdleConnsPerHost = clients
 	owner = begin(b, b.TempDir(), workspace.Service{AllowHosts: loopback.AllowHosts, MaxWaitingInRun: 20_000})().owner(b)
 	applyShop(b, owner, func(w http.ResponseWriter, _ *http.Request) {
@@ -30,7 +31,7 @@ func shopUnderLoad(b *testing.B) (owner, agent *api.Client) {
 }
 
 // load makes n calls, each of which must reach a state.
-func load(b *testing.B, agent *api.Client, tool string, n int, want api.State) {
+func load(b *testing.B, agent *apiclient.Client, tool string, n int, want api.State) {
 	var all sync.WaitGroup
 	var next atomic.Int64
 	for range clients {

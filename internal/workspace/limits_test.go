@@ -9,21 +9,22 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
-func newToken(t *testing.T, maker *api.Client) *api.Client {
+func newToken(t *testing.T, maker *apiclient.Client) *apiclient.Client {
 	token, err := maker.CreateToken(t.Context(), api.NewToken{Scopes: []api.Scope{api.ScopeCall}})
 	testkit.Must(t, err)
 	return maker.WithToken(token.Value)
 }
 
-func newRun(t *testing.T, starter *api.Client) (client *api.Client, id string) {
+func newRun(t *testing.T, starter *apiclient.Client) (client *apiclient.Client, id string) {
 	run, err := starter.StartRun(t.Context(), api.NewRun{Tools: []string{"shop"}})
 	testkit.Must(t, err)
 	return starter.WithToken(run.Token), run.ID
 }
 
-func lastRefusal(t *testing.T, owner *api.Client) api.Call {
+func lastRefusal(t *testing.T, owner *apiclient.Client) api.Call {
 	refusals, err := owner.Calls(t.Context(), api.Filter{Decision: api.Refused, Limit: 1})
 	testkit.Must(t, err)
 	testkit.Equal(t, len(refusals), 1)
@@ -39,7 +40,7 @@ func TestOneTokenCannotFillTheInbox(t *testing.T) {
 	owner := begin(t, t.TempDir(), workspace.Service{AllowHosts: []string{"127.0.0.1"}, MaxWaiting: 12, MaxWaitingInRun: 4})().owner(t)
 	applyShop(t, owner, func(http.ResponseWriter, *http.Request) {})
 	var next int64
-	fill := func(client *api.Client, limit string) (held int) {
+	fill := func(client *apiclient.Client, limit string) (held int) {
 		for {
 			next++
 			if _, err := client.Call(t.Context(), order("refund", next)); err != nil {
@@ -75,7 +76,7 @@ func TestOneRunHoldsOnlyItsShareOfBytes(t *testing.T) {
 	})
 	greedy, greedyID := newRun(t, owner)
 	other, _ := newRun(t, owner)
-	call := func(client *api.Client, asked api.NewCall) error {
+	call := func(client *apiclient.Client, asked api.NewCall) error {
 		_, err := client.Call(ctx, asked)
 		return err
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // timed runs one row, and reports this process's CPU time too, which a busy machine disturbs less.
@@ -146,7 +147,7 @@ func BenchmarkManyIntegrations(b *testing.B) {
 	}
 }
 
-func timePages(b *testing.B, s served, owner *api.Client, paths ...string) {
+func timePages(b *testing.B, s served, owner *apiclient.Client, paths ...string) {
 	link, err := owner.Link(b.Context(), api.Owner)
 	testkit.Must(b, err)
 	jar, err := cookiejar.New(nil)

@@ -17,6 +17,7 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/agent/mcpserver"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/web"
@@ -93,7 +94,7 @@ func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 // listen refuses to take tokens off a network in the clear.
 func (s Service) listen(ctx context.Context) (listener net.Listener, base string, err error) {
 	if s.PublicURL = strings.TrimSuffix(s.PublicURL, "/"); s.PublicURL != "" {
-		if _, err := api.Remote(s.PublicURL, ""); err != nil {
+		if _, err := apiclient.Remote(s.PublicURL, ""); err != nil {
 			return nil, "", fmt.Errorf("--url: %w", err)
 		} else if u, _ := url.Parse(s.PublicURL); u.Path != "" {
 			return nil, "", errors.New("--url: the server must be at the root of its host")
@@ -126,7 +127,7 @@ func (s Service) listen(ctx context.Context) (listener net.Listener, base string
 
 // Administer returns a client that is the owner of a server's database, for one who has lost every token.
 // Unless Team is set, it acts in that person's team.
-func (s Settings) Administer(ctx context.Context, database, person string) (client *api.Client, done func() error, err error) {
+func (s Settings) Administer(ctx context.Context, database, person string) (client *apiclient.Client, done func() error, err error) {
 	config, err := s.openExisting(ctx, database)
 	if err != nil {
 		return nil, nil, err
@@ -187,7 +188,7 @@ func teamOf(ctx context.Context, db *store.Store, name string) (string, error) {
 
 // Expose is Connect with a URL at which another process can use a token. The embedded
 // workspace listens on loopback until done is called, and there it too asks for one.
-func (s Settings) Expose(ctx context.Context) (client *api.Client, url string, done func() error, err error) {
+func (s Settings) Expose(ctx context.Context) (client *apiclient.Client, url string, done func() error, err error) {
 	if !s.Embedded() {
 		client, done, err = s.Connect(ctx)
 		return client, s.URL, done, err
@@ -218,7 +219,7 @@ func site(handler http.Handler, sealer web.Sealer) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/v1/", handler)
 	mux.Handle("/healthz", handler)
-	client := api.InProcess(handler).WithToken
+	client := apiclient.InProcess(handler).WithToken
 	mux.Handle("/mcp", mcpserver.Handler(client))
 	mux.Handle("/", web.New(web.Config{Client: client, Sealer: sealer}))
 	return mux

@@ -21,6 +21,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // A served is a running server. Its link is empty unless it was the first.
@@ -50,8 +51,8 @@ func begin(t testing.TB, home string, service workspace.Service) func() served {
 	}
 }
 
-func (s served) owner(t testing.TB) *api.Client {
-	client, err := api.Remote(s.url, "")
+func (s served) owner(t testing.TB) *apiclient.Client {
+	client, err := apiclient.Remote(s.url, "")
 	testkit.Must(t, err)
 	token, err := client.Redeem(t.Context(), strings.TrimPrefix(s.link, api.SignInLink(s.url, "")))
 	testkit.Must(t, err)
@@ -59,7 +60,7 @@ func (s served) owner(t testing.TB) *api.Client {
 }
 
 // applyShop applies a read and a write that lead to a stand-in.
-func applyShop(t testing.TB, owner *api.Client, standIn http.HandlerFunc) {
+func applyShop(t testing.TB, owner *apiclient.Client, standIn http.HandlerFunc) {
 	shop := httptest.NewServer(standIn)
 	t.Cleanup(shop.Close)
 	_, err := owner.Apply(t.Context(), api.Apply{Hosts: []string{"127.0.0.1"}, Definition: []byte(`{"integration": "shop", "openapi": {"baseUrl": "` + shop.URL + `",
@@ -149,7 +150,7 @@ func TestTLS(t *testing.T) {
 func TestTheEmbeddedWorkspaceAsksForATokenOnItsSocket(t *testing.T) {
 	_, url, done, err := workspace.Settings{Home: t.TempDir()}.Expose(t.Context())
 	testkit.Must(t, err)
-	stranger, err := api.Remote(url, "")
+	stranger, err := apiclient.Remote(url, "")
 	testkit.Must(t, err)
 	_, err = stranger.Me(t.Context())
 	testkit.Equal(t, api.CodeOf(err), api.Unauthorized)

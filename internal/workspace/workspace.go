@@ -16,6 +16,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
@@ -70,7 +71,7 @@ func (s Settings) Unused() bool {
 }
 
 // Connect returns a client, and what to call when done with it.
-func (s Settings) Connect(ctx context.Context) (client *api.Client, done func() error, err error) {
+func (s Settings) Connect(ctx context.Context) (client *apiclient.Client, done func() error, err error) {
 	switch {
 	case s.Embedded():
 		return s.embed(ctx)
@@ -79,14 +80,14 @@ func (s Settings) Connect(ctx context.Context) (client *api.Client, done func() 
 	case s.Token == "":
 		return nil, nil, errors.New("SPOTLIGHT_URL is set without SPOTLIGHT_TOKEN; set both to use a server, or neither for the embedded workspace")
 	}
-	if client, err = api.Remote(s.URL, s.Token); err != nil {
+	if client, err = apiclient.Remote(s.URL, s.Token); err != nil {
 		return nil, nil, fmt.Errorf("SPOTLIGHT_URL: %w", err)
 	}
 	return client.InTeam(s.Team), func() error { return nil }, nil
 }
 
 // embed acts as the workspace's owner, unless a request shows a token.
-func (s Settings) embed(ctx context.Context) (*api.Client, func() error, error) {
+func (s Settings) embed(ctx context.Context) (*apiclient.Client, func() error, error) {
 	config, err := s.embedded(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -138,7 +139,7 @@ func (s Settings) open(ctx context.Context, database string) (config server.Conf
 }
 
 // asOwner returns a client for one who holds the database itself. Its handler is never put on a socket.
-func (s Settings) asOwner(ctx context.Context, config server.Config) (*api.Client, error) {
+func (s Settings) asOwner(ctx context.Context, config server.Config) (*apiclient.Client, error) {
 	team, err := config.Store.OwnersTeam(ctx)
 	byToken := server.ByToken(config.Store, time.Now)
 	config.Identify = func(r *http.Request) (api.Caller, error) {
@@ -147,5 +148,5 @@ func (s Settings) asOwner(ctx context.Context, config server.Config) (*api.Clien
 		}
 		return api.Caller{Team: team, Person: api.Owner, Scopes: api.Scopes()}, nil
 	}
-	return api.InProcess(server.New(config)).InTeam(s.Team), err
+	return apiclient.InProcess(server.New(config)).InTeam(s.Team), err
 }

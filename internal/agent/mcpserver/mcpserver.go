@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 const (
@@ -29,7 +30,7 @@ const (
 
 // An agent is one client's view of the workspace.
 type agent struct {
-	client   *api.Client
+	client   *apiclient.Client
 	patience time.Duration
 	// listening ends when the client hangs up, and so does any wait for a person.
 	listening context.Context
@@ -41,7 +42,7 @@ type serverKey struct{}
 
 // Handler speaks Streamable HTTP, as whoever the bearer token names. It keeps no
 // sessions, so a revoked token stops at once and any server can take any request.
-func Handler(client func(token string) *api.Client) http.Handler {
+func Handler(client func(token string) *apiclient.Client) http.Handler {
 	streamable := mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
 		server, _ := r.Context().Value(serverKey{}).(*mcp.Server)
 		return server
@@ -67,7 +68,7 @@ func Handler(client func(token string) *api.Client) http.Handler {
 	}))
 }
 
-func admit(r *http.Request, client func(token string) *api.Client) (*agent, error) {
+func admit(r *http.Request, client func(token string) *apiclient.Client) (*agent, error) {
 	token, ok := api.BearerToken(r)
 	if !ok || token == "" {
 		return nil, api.Errorf(api.Unauthorized, "send a run's token, as Authorization: Bearer TOKEN")

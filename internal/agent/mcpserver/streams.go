@@ -11,14 +11,14 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // lastWords is how long requests have to finish once the client's input has ended.
 const lastWords = 5 * time.Second
 
 // Serve speaks MCP on a pair of streams, until in ends or ctx does.
-func Serve(ctx context.Context, client *api.Client, patience time.Duration, in io.Reader, out io.Writer) error {
+func Serve(ctx context.Context, client *apiclient.Client, patience time.Duration, in io.Reader, out io.Writer) error {
 	listening, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	err := (&agent{client: client, patience: patience, listening: listening}).server().Run(ctx, &streams{

@@ -25,6 +25,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // Proxy serves one server, on loopback.
@@ -32,7 +33,7 @@ type Proxy struct {
 	// Env holds the variables that make a process use the proxy and trust it.
 	Env map[string]string
 
-	run       *api.Client
+	run       *apiclient.Client
 	grant     api.Grant
 	bindings  []integration.Binding
 	authority *authority
@@ -46,7 +47,7 @@ type Proxy struct {
 
 // Start starts a proxy that relays through the run's client. getenv reads the
 // environment that the server would have without it, whose proxy and roots it keeps.
-func Start(run *api.Client, grant api.Grant, getenv func(string) string) (_ *Proxy, err error) {
+func Start(run *apiclient.Client, grant api.Grant, getenv func(string) string) (_ *Proxy, err error) {
 	p := &Proxy{run: run, grant: grant, user: url.UserPassword("spotlight", rand.Text())}
 	for _, standIn := range grant.StandIns {
 		p.bindings = append(p.bindings, standIn.Bindings...)

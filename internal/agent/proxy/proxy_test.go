@@ -27,6 +27,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 const value, otherValue = "sk-the-real-key-of-acme", "sk-another-key"
@@ -49,7 +50,7 @@ func get[T any](t testing.TB) func(T, error) T {
 // other, with one for the same host and for names under example.com.
 type world struct {
 	testing.TB
-	owner, agent *api.Client
+	owner, agent *apiclient.Client
 	run          *api.Run
 	grants       []api.Grant
 	host         *httptest.Server
@@ -71,7 +72,7 @@ func newWorld(t testing.TB, host *httptest.Server) *world {
 	}}, true))
 	get[*api.Station](t)(owner.PutStation(ctx, "main", api.Station{Key: "desk", Profile: "careful"}))
 	w.run = get[*api.Run](t)(owner.StartRun(ctx, api.NewRun{Station: "desk"}))
-	w.agent = get[*api.Client](t)(api.Remote(base, w.run.Token))
+	w.agent = get[*apiclient.Client](t)(apiclient.Remote(base, w.run.Token))
 	w.grants = get[[]api.Grant](t)(owner.Grants(ctx, w.run.ID))
 	testkit.Equal(t, len(w.grants), 2)
 	return w

@@ -26,6 +26,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/cli"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 func TestMain(m *testing.M) {
@@ -140,7 +141,7 @@ func (u *user) serve(host string) {
 	link, lines := regexp.MustCompile(`(http://[\d.:]+)/\S*(spotlight_link_\w+)`), bufio.NewScanner(pipe)
 	for lines.Scan() {
 		if found := link.FindStringSubmatch(lines.Text()); found != nil {
-			token := get[*api.SignedIn](u)(get[*api.Client](u)(api.Remote(found[1], "")).Redeem(u.Context(), found[2]))
+			token := get[*api.SignedIn](u)(get[*apiclient.Client](u)(apiclient.Remote(found[1], "")).Redeem(u.Context(), found[2]))
 			u.env = append(u.env, "SPOTLIGHT_URL="+found[1], "SPOTLIGHT_TOKEN="+token.Value)
 			return
 		}

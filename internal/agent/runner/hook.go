@@ -12,6 +12,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/harness"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 const (
@@ -48,7 +49,7 @@ func (h Hook) Answer(ctx context.Context, in io.Reader) ([]byte, error) {
 	ask := api.NewAsk{Harness: h.Harness, Request: data, Dir: h.Dir, Targets: targetsOf(request)}
 	ask.Home, _ = os.UserHomeDir() // without one, no rule under ~ matches
 	var judged *api.Judged
-	client, err := api.Remote(h.URL, h.Token)
+	client, err := apiclient.Remote(h.URL, h.Token)
 	if err == nil {
 		attempt, cancel := context.WithTimeout(ctx, api.AskLease)
 		defer cancel()
@@ -66,7 +67,7 @@ func (h Hook) Answer(ctx context.Context, in io.Reader) ([]byte, error) {
 }
 
 // await returns why a request is refused, or "" once a person has approved it. It outlasts a restart of the server.
-func (h Hook) await(ctx context.Context, client *api.Client, id string) (refusal string) {
+func (h Hook) await(ctx context.Context, client *apiclient.Client, id string) (refusal string) {
 	waiting, cancel := context.WithTimeout(ctx, h.Patience)
 	defer cancel()
 	for heard, away := time.Now(), false; waiting.Err() == nil; {

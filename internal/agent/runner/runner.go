@@ -13,12 +13,13 @@ import (
 	"slices"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // Job is a command to run at a station.
 type Job struct {
 	// Client is the person's, and URL is where the command reaches the same workspace.
-	Client       *api.Client
+	Client       *apiclient.Client
 	URL, Station string
 	Command      []string
 	// Env is the person's environment, and Private the values that must not be left in it.

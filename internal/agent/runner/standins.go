@@ -8,6 +8,7 @@ import (
 	"github.com/spotlight-tools/spotlight/harness"
 	"github.com/spotlight-tools/spotlight/internal/agent/proxy"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // proxies holds one for each server that has secrets, by the server's name.
@@ -22,7 +23,7 @@ func (j Job) startProxies(ctx context.Context, run *api.Run, getenv func(string)
 	if err != nil {
 		return nil, err
 	}
-	client, err := api.Remote(j.URL, run.Token) // over a socket even when embedded, so that answers can flow
+	client, err := apiclient.Remote(j.URL, run.Token) // over a socket even when embedded, so that answers can flow
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,6 @@
 package api
 
 import (
-	"cmp"
-	"context"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -129,64 +126,6 @@ type RemovedPerson struct {
 
 // SignInLink returns the link for a code, on the server at base.
 func SignInLink(base, code string) string { return base + "/sign-in?code=" + code }
-
-// WithToken returns a client of the same workspace that shows another token.
-// An empty one is refused like any wrong one, also by the embedded workspace.
-func (c *Client) WithToken(token string) *Client {
-	other := *c
-	other.token = cmp.Or(token, "none")
-	return &other
-}
-
-// Me returns who the workspace takes the caller to be.
-func (c *Client) Me(ctx context.Context) (*Caller, error) { return get[*Caller](ctx, c, "/me") }
-
-// SignIn trades a link's code for a session token. It needs no token, and works once.
-func (c *Client) SignIn(ctx context.Context, code string) (string, error) {
-	token, err := send[Token](ctx, c, http.MethodPost, "/session", SignIn{Code: code})
-	return token.Value, err
-}
-
-// Redeem is [Client.SignIn] for a token that lasts.
-func (c *Client) Redeem(ctx context.Context, code string) (*SignedIn, error) {
-	return send[*SignedIn](ctx, c, http.MethodPost, "/session", SignIn{Code: code, API: true})
-}
-
-// SignOut revokes the client's own token, with all that it made.
-func (c *Client) SignOut(ctx context.Context) error { return c.remove(ctx, "/session") }
-
-// People lists the team's people, by name.
-func (c *Client) People(ctx context.Context) ([]Person, error) {
-	return get[[]Person](ctx, c, "/people")
-}
-
-// PutPerson stores a person in the team. With onlyNew, one who exists is refused.
-func (c *Client) PutPerson(ctx context.Context, person Person, onlyNew bool) (*Person, error) {
-	return send[*Person](ctx, c, http.MethodPut, "/people/"+segment(person.Name)+newQuery(onlyNew), person)
-}
-
-// RemovePerson removes a person, and revokes their tokens and the grants of their accounts.
-func (c *Client) RemovePerson(ctx context.Context, name string) (*RemovedPerson, error) {
-	return exchange[*RemovedPerson](ctx, c, http.MethodDelete, "/people/"+segment(name), nil)
-}
-
-// Link returns a new sign-in code for a person, as the Value of a token.
-func (c *Client) Link(ctx context.Context, person string) (*Token, error) {
-	return exchange[*Token](ctx, c, http.MethodPost, "/people/"+segment(person)+"/links", nil)
-}
-
-// Tokens lists the caller's own tokens or, for an administrator, the team's.
-func (c *Client) Tokens(ctx context.Context) ([]Token, error) { return get[[]Token](ctx, c, "/tokens") }
-
-// CreateToken makes an API token.
-func (c *Client) CreateToken(ctx context.Context, token NewToken) (*Token, error) {
-	return send[*Token](ctx, c, http.MethodPost, "/tokens", token)
-}
-
-// RevokeToken ends a token, and every token, link and run that came from it.
-func (c *Client) RevokeToken(ctx context.Context, id string) error {
-	return c.remove(ctx, "/tokens/"+segment(id))
-}
 
 // JoinScopes writes scopes with a text between each two.
 func JoinScopes(scopes []Scope, between string) string {

@@ -1,10 +1,8 @@
 package api
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -77,19 +75,4 @@ func (c *Call) AskText() string {
 		add("through a link, it reaches", target)
 	}
 	return strings.Join(parts, "\n\n")
-}
-
-// Ask has a harness's request judged by the profile of the client's run.
-func (c *Client) Ask(ctx context.Context, ask NewAsk) (*Judged, error) {
-	return send[*Judged](ctx, c, http.MethodPost, "/asks", ask)
-}
-
-// AwaitAsk keeps a request waiting, and returns it when it has ended or after a part of [AskLease].
-func (c *Client) AwaitAsk(ctx context.Context, id string) (*Call, error) {
-	return exchange[*Call](ctx, c, http.MethodPut, "/asks/"+segment(id)+"/lease", nil)
-}
-
-// WithdrawAsk voids a request, unless it has been decided.
-func (c *Client) WithdrawAsk(ctx context.Context, id string) error {
-	return c.remove(ctx, "/asks/"+segment(id))
 }

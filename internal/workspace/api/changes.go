@@ -1,8 +1,6 @@
 package api
 
 import (
-	"context"
-	"fmt"
 	"time"
 )
 
@@ -72,8 +70,3 @@ const (
 	DefaultChanges = 50
 	MaxChanges     = 1000
 )
-
-// Changes returns a page of the team's changes, the newest first. Unless before is 0, it starts after the one with that ID.
-func (c *Client) Changes(ctx context.Context, before int64, limit int) ([]Change, error) {
-	return get[[]Change](ctx, c, fmt.Sprintf("/changes?before=%d&limit=%d", before, limit))
-}

@@ -1,8 +1,6 @@
 package api
 
 import (
-	"context"
-	"net/http"
 	"net/url"
 	"time"
 )
@@ -90,24 +88,4 @@ type Finished struct {
 	Waiting int `json:"waiting"`
 	// Unlisted says why the tools could not be listed with it.
 	Unlisted string `json:"unlisted,omitempty"`
-}
-
-// Connections lists the caller's account for each integration that uses OAuth.
-func (c *Client) Connections(ctx context.Context) ([]Connection, error) {
-	return get[[]Connection](ctx, c, "/connections")
-}
-
-// BeginConnection finds where to sign in to an integration.
-func (c *Client) BeginConnection(ctx context.Context, integration string, attempt NewAttempt) (*Attempt, error) {
-	return send[*Attempt](ctx, c, http.MethodPost, "/integrations/"+segment(integration)+"/connection", attempt)
-}
-
-// FinishConnection trades a callback for a grant, and lists the integration's tools.
-func (c *Client) FinishConnection(ctx context.Context, callback Callback) (*Finished, error) {
-	return send[*Finished](ctx, c, http.MethodPost, "/connections", callback)
-}
-
-// Disconnect removes the account that the caller's calls to an integration use.
-func (c *Client) Disconnect(ctx context.Context, integration string) (*Connection, error) {
-	return exchange[*Connection](ctx, c, http.MethodDelete, "/integrations/"+segment(integration)+"/connection", nil)
 }

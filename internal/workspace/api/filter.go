@@ -16,7 +16,8 @@ func (f *Filter) texts() map[string]*string {
 	}
 }
 
-func (f Filter) query() string {
+// Query writes the filter as a URL's query.
+func (f Filter) Query() string {
 	query := url.Values{"limit": {strconv.Itoa(f.Limit)}}
 	for name, value := range f.texts() {
 		if *value != "" {

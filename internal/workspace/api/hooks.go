@@ -1,11 +1,9 @@
 package api
 
 import (
-	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -124,22 +122,4 @@ func SigningKey(secret string) ([]byte, error) {
 		return nil, errors.New(`must be whsec_ and then 24 to 64 random bytes in base64; make one with: echo "whsec_$(openssl rand -base64 32)"`)
 	}
 	return key, nil
-}
-
-// Hooks lists the team's, by key.
-func (c *Client) Hooks(ctx context.Context) ([]Hook, error) { return get[[]Hook](ctx, c, "/hooks") }
-
-// Hook returns one.
-func (c *Client) Hook(ctx context.Context, key string) (*Hook, error) {
-	return get[*Hook](ctx, c, "/hooks/"+segment(key))
-}
-
-// PutHook stores a hook, which keeps any events that it has yet to take. With onlyNew, one that exists is refused with [Exists].
-func (c *Client) PutHook(ctx context.Context, key string, hook NewHook, onlyNew bool) (*Hook, error) {
-	return send[*Hook](ctx, c, http.MethodPut, "/hooks/"+segment(key)+newQuery(onlyNew), hook)
-}
-
-// RemoveHook removes one, with the events that it has yet to take.
-func (c *Client) RemoveHook(ctx context.Context, key string) error {
-	return c.remove(ctx, "/hooks/"+segment(key))
 }

@@ -22,6 +22,13 @@ func options() jsonv2.Options {
 // Marshal writes a value as it is sent and stored. Raw JSON keeps its numbers and its order.
 func Marshal[T any](value T) ([]byte, error) { return jsonv2.Marshal(value, options()) }
 
+// MarshalSized is [Marshal] for a value of about that size, which is then written once and never copied.
+func MarshalSized[T any](value T, size int) ([]byte, error) {
+	out := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	err := jsonv2.MarshalWrite(out, value, options())
+	return out.Bytes(), err
+}
+
 // Unmarshal reads what [Marshal] wrote.
 func Unmarshal[T any](data []byte, value *T) error { return jsonv2.Unmarshal(data, value, options()) }
 

@@ -1,9 +1,7 @@
 package api
 
 import (
-	"context"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -126,19 +124,4 @@ func (o Offer) whyNot(integration, name string) string {
 		return fmt.Sprintf("write %q", integration+"."+near.Tools[0].Name)
 	}
 	return near.Warnings[0].Message
-}
-
-// Line returns one of the team's.
-func (c *Client) Line(ctx context.Context, key string) (*Line, error) {
-	return get[*Line](ctx, c, "/lines/"+segment(key))
-}
-
-// PutLine stores a line with all its stations. With onlyNew, one that exists is refused with [Exists].
-func (c *Client) PutLine(ctx context.Context, line Line, onlyNew bool) (*Line, error) {
-	return send[*Line](ctx, c, http.MethodPut, "/lines/"+segment(line.Key)+newQuery(onlyNew), line)
-}
-
-// RemoveLine removes one, if it is there.
-func (c *Client) RemoveLine(ctx context.Context, key string) error {
-	return c.remove(ctx, "/lines/"+segment(key))
 }

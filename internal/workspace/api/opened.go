@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"io/fs"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -16,19 +15,16 @@ type Opened struct {
 	Files fs.FS
 }
 
-type openedKey struct{}
-
-func (a *Apply) carry(ctx context.Context) context.Context {
-	return context.WithValue(ctx, openedKey{}, a.Opened)
-}
-
-// Open returns the definition of an apply that has arrived under ctx, and fills in Opened.
-func (a *Apply) Open(ctx context.Context) (*integration.Definition, error) {
-	if a.Opened, _ = ctx.Value(openedKey{}).(*Opened); a.Opened != nil {
+// Open returns the definition of an apply.
+func (a *Apply) Open() (*integration.Definition, error) {
+	if a.Opened != nil {
 		return a.Opened.Definition, nil
 	}
 	return integration.Import(a.Definition, a.Location)
 }
+
+// Receive takes over what a client in the same process has open.
+func (a *Apply) Receive(body HeldBody) { a.Opened = body.Opened }
 
 // Readable returns the only local files that an apply can read.
 func (a *Apply) Readable() fs.FS {

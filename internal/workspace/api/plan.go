@@ -1,11 +1,8 @@
 package api
 
 import (
-	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -112,24 +109,4 @@ func summarizeTool(t *toolspec.Tool) ToolSummary {
 		summary.Because = t.Approval.Because
 	}
 	return summary
-}
-
-// Plan is a dry run. The team need not exist yet.
-func (c *Client) Plan(ctx context.Context, proposal Proposal) (*Plan, error) {
-	return send[*Plan](proposal.carry(ctx), c, http.MethodPost, "/plans", proposal)
-}
-
-// ApplyPlan stores what [Client.Plan] would return. It stores nothing if Summary is nil.
-func (c *Client) ApplyPlan(ctx context.Context, proposal Proposal) (*Plan, error) {
-	return send[*Plan](proposal.carry(ctx), c, http.MethodPost, "/plans/apply", proposal)
-}
-
-// Summary returns that of an integration's stored tools.
-func (c *Client) Summary(ctx context.Context, id string) (*Summary, error) {
-	return get[*Summary](ctx, c, "/integrations/"+segment(id)+"/summary")
-}
-
-// Definition returns an integration's, without the parts of its URLs that may hold a credential.
-func (c *Client) Definition(ctx context.Context, id string) (json.RawMessage, error) {
-	return get[json.RawMessage](ctx, c, "/integrations/"+segment(id)+"/definition")
 }

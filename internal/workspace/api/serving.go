@@ -35,7 +35,9 @@ func Respond(w http.ResponseWriter, body []byte, err error) int {
 // HeldBody is the body of a client's request. A handler in the same process takes its bytes without a copy.
 type HeldBody struct {
 	io.ReadCloser
-	data []byte
+	Data []byte
+	// Opened is the source that an apply or a plan spells, if the client has it open.
+	Opened *Opened
 }
 
 // ReadBody returns a request's body, which no one may change. The error is a [*Problem].
@@ -44,7 +46,7 @@ func ReadBody(r *http.Request, limit int64) ([]byte, error) {
 		return nil, PastLimit(limit)
 	}
 	if held, ok := r.Body.(HeldBody); ok {
-		return held.data, nil
+		return held.Data, nil
 	}
 	body := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
 	if _, err := body.ReadFrom(io.LimitReader(r.Body, limit+1)); err != nil {

@@ -51,7 +51,7 @@ func (s *server) generateAndKeep(ctx context.Context, r request, a api.Apply) (*
 		return s.keep(ctx, r, &a, ring, set, "")
 	}
 
-	def, err := a.Open(ctx)
+	def, err := a.Open()
 	if err != nil {
 		return nil, api.Wrap(err)
 	}

@@ -10,10 +10,11 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // history gives a line for each change after the one with that ID, the oldest first.
-func history(t *testing.T, client *api.Client, after int64) (text string) {
+func history(t *testing.T, client *apiclient.Client, after int64) (text string) {
 	for _, c := range slices.Backward(must(client.Changes(t.Context(), 0, api.MaxChanges))(t)) {
 		if c.ID > after {
 			text += fmt.Sprintf("\n%s %s %s %s %s", c.By, c.Action, c.Kind, c.Key, must(api.Marshal(c.Details))(t))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 )
 
@@ -37,7 +38,7 @@ func holdAndApprove(t *testing.T, home string, fatal int) {
 			return http.DefaultTransport.RoundTrip(r)
 		})}
 	}
-	client := api.InProcess(server.New(c))
+	client := apiclient.InProcess(server.New(c))
 	held := must(client.Call(t.Context(), pay(`{"id": "1"}`)))(t)
 	_, _ = os.Stdout.WriteString(held.ID)
 	must(client.Approve(t.Context(), held.ID, api.Approval{}))(t)

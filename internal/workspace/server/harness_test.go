@@ -13,6 +13,7 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
@@ -74,7 +75,7 @@ type world struct {
 	*testing.T
 	home, url, bankURL string
 	// ann is a person, and agent a run of hers.
-	ann, agent *api.Client
+	ann, agent *apiclient.Client
 
 	mu  sync.Mutex
 	got []string
@@ -105,7 +106,7 @@ func newWorld(t *testing.T, answer http.HandlerFunc, changes ...func(*server.Con
 	return w
 }
 
-func (w *world) as(token string) *api.Client { return must(api.Remote(w.url, token))(w) }
+func (w *world) as(token string) *apiclient.Client { return must(apiclient.Remote(w.url, token))(w) }
 
 func (w *world) hold(inputs string) *api.Call {
 	w.Helper()

@@ -10,16 +10,17 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // A family is all that can come from one token: a child, a grandchild, a session, a run and an unused link.
 type family struct {
 	*guarded
-	clients map[string]*api.Client
+	clients map[string]*apiclient.Client
 	link    string
 }
 
-func (g *guarded) familyOf(root *api.Client) family {
+func (g *guarded) familyOf(root *apiclient.Client) family {
 	ctx := g.Context()
 	person := must(root.Me(ctx))(g).Person
 	asked := api.NewToken{Scopes: []api.Scope{api.ScopeCall}}
@@ -30,7 +31,7 @@ func (g *guarded) familyOf(root *api.Client) family {
 	return family{
 		guarded: g,
 		link:    must(grandchild.Link(ctx, person))(g).Value,
-		clients: map[string]*api.Client{
+		clients: map[string]*apiclient.Client{
 			"root": root, "child": child, "grandchild": grandchild, "session": g.as(session), "run": g.as(run.Token),
 		},
 	}
@@ -56,7 +57,7 @@ func (f family) works() {
 }
 
 // invite has one client make a link for a person, and returns a client with the token that it gives.
-func (g *guarded) invite(by *api.Client, person string) *api.Client {
+func (g *guarded) invite(by *apiclient.Client, person string) *apiclient.Client {
 	g.Helper()
 	return g.as(must(by.Redeem(g.Context(), must(by.Link(g.Context(), person))(g).Value))(g).Value)
 }

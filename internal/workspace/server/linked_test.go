@@ -9,6 +9,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 )
@@ -34,16 +35,16 @@ func newLinked(t *testing.T, connection string, changes ...func(*server.Config))
 	return l
 }
 
-func (l *linked) begin(as *api.Client) (*api.Attempt, error) {
+func (l *linked) begin(as *apiclient.Client) (*api.Attempt, error) {
 	return as.BeginConnection(l.Context(), "acme", api.NewAttempt{Redirect: wayBack})
 }
 
-func (l *linked) callback(as *api.Client, account string) api.Callback {
+func (l *linked) callback(as *apiclient.Client, account string) api.Callback {
 	l.Helper()
 	return api.CallbackOf(l.acme.SignIn(must(l.begin(as))(l).URL, account).Query())
 }
 
-func (l *linked) connect(as *api.Client, account string) *api.Finished {
+func (l *linked) connect(as *apiclient.Client, account string) *api.Finished {
 	l.Helper()
 	finished := must(as.FinishConnection(l.Context(), l.callback(as, account)))(l)
 	testkit.Equal(l, finished.Unlisted, "")
@@ -61,15 +62,15 @@ func outcome(call *api.Call, err error) string {
 	return string(call.State) + " " + call.Problem
 }
 
-func (l *linked) whoami(as *api.Client) string {
+func (l *linked) whoami(as *apiclient.Client) string {
 	return outcome(as.Call(l.Context(), api.NewCall{Tool: "acme.whoami"}))
 }
 
-func (l *linked) post(as *api.Client, text string) (*api.Call, error) {
+func (l *linked) post(as *apiclient.Client, text string) (*api.Call, error) {
 	return as.Call(l.Context(), api.NewCall{Tool: "acme.post", Inputs: fmt.Appendf(nil, `{"text": %q}`, text)})
 }
 
-func (l *linked) state(as *api.Client) api.ConnectionState {
+func (l *linked) state(as *apiclient.Client) api.ConnectionState {
 	return must(as.Connections(l.Context()))(l)[0].State
 }
 

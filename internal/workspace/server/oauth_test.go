@@ -12,6 +12,7 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 )
@@ -155,7 +156,7 @@ func TestRenewal(t *testing.T) {
 	for round, second := 1, l.as(token); round <= 2; round++ {
 		l.ahead.Add(int64(time.Hour))
 		var calls sync.WaitGroup
-		for _, client := range []*api.Client{first, second, first, second, first, second} {
+		for _, client := range []*apiclient.Client{first, second, first, second, first, second} {
 			calls.Go(func() {
 				if got := l.whoami(client); got != works {
 					t.Error(got)

@@ -70,7 +70,7 @@ func (s *server) applyPlan(ctx context.Context, r request, p api.Proposal) (*api
 // draw generates a proposal's tools, and writes nothing.
 func (s *server) draw(ctx context.Context, r request, p *api.Proposal) (d *draft, err error) {
 	d = &draft{}
-	if d.def, err = p.Open(ctx); err != nil {
+	if d.def, err = p.Open(); err != nil {
 		return nil, api.Wrap(err)
 	}
 	if d.rules, err = rulesDigest(*d.def, nil); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 )
 
@@ -94,7 +95,7 @@ func TestATeamsSecretHidesASharedOne(t *testing.T) {
 	refused(w.ann.InTeam(api.AllTeams).SetSecret(ctx, "KEY", secret("shared")))(t, api.Forbidden)
 	must(w.ann.Apply(ctx, applyBank(w.bankURL, `, "auth": {"secrets": ["secret.KEY"]}`)))(t)
 	for _, step := range []struct {
-		client *api.Client
+		client *apiclient.Client
 		value  string
 	}{{w.as("default/root/").InTeam(api.AllTeams), "shared"}, {w.ann, "own"}} {
 		must(step.client.SetSecret(ctx, "KEY", secret(step.value)))(t)

@@ -11,46 +11,47 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 )
 
 // A drop is a way in which bob's grant leaves the workspace. It returns what the API reported.
-type drop func(l *linked, bob *api.Client) []api.Unrevoked
+type drop func(l *linked, bob *apiclient.Client) []api.Unrevoked
 
 func drops() map[string]drop {
 	return map[string]drop{
-		"disconnecting": func(l *linked, bob *api.Client) []api.Unrevoked {
+		"disconnecting": func(l *linked, bob *apiclient.Client) []api.Unrevoked {
 			return must(bob.Disconnect(l.Context(), "acme"))(l).Unrevoked
 		},
-		"connecting again": func(l *linked, bob *api.Client) []api.Unrevoked {
+		"connecting again": func(l *linked, bob *apiclient.Client) []api.Unrevoked {
 			return l.connect(bob, "bob").Unrevoked
 		},
-		"connecting with another client": func(l *linked, bob *api.Client) []api.Unrevoked {
+		"connecting with another client": func(l *linked, bob *apiclient.Client) []api.Unrevoked {
 			attempt := must(bob.BeginConnection(l.Context(), "acme", api.NewAttempt{Redirect: wayBack, Register: true}))(l)
 			back := api.CallbackOf(l.acme.SignIn(attempt.URL, "bob").Query())
 			return must(bob.FinishConnection(l.Context(), back))(l).Unrevoked
 		},
-		"removing the integration": func(l *linked, _ *api.Client) []api.Unrevoked {
+		"removing the integration": func(l *linked, _ *apiclient.Client) []api.Unrevoked {
 			return must(l.ann.RemoveIntegration(l.Context(), "acme"))(l).Unrevoked
 		},
-		"applying another holder": func(l *linked, _ *api.Client) []api.Unrevoked {
+		"applying another holder": func(l *linked, _ *apiclient.Client) []api.Unrevoked {
 			return must(l.ann.Apply(l.Context(), l.acme.Apply(teamHeld)))(l).Unrevoked
 		},
-		"applying a plan": func(l *linked, _ *api.Client) []api.Unrevoked {
+		"applying a plan": func(l *linked, _ *apiclient.Client) []api.Unrevoked {
 			return must(l.ann.ApplyPlan(l.Context(), api.Proposal{Apply: l.acme.Apply(teamHeld)}))(l).Applied.Unrevoked
 		},
-		"removing the person": func(l *linked, _ *api.Client) []api.Unrevoked {
+		"removing the person": func(l *linked, _ *apiclient.Client) []api.Unrevoked {
 			return must(l.ann.RemovePerson(l.Context(), "bob"))(l).Unrevoked
 		},
-		"a link from someone else": func(l *linked, _ *api.Client) []api.Unrevoked {
+		"a link from someone else": func(l *linked, _ *apiclient.Client) []api.Unrevoked {
 			return must(l.ann.Redeem(l.Context(), must(l.ann.Link(l.Context(), "bob"))(l).Value))(l).Unrevoked
 		},
 	}
 }
 
 // withBob returns a workspace in which bob has connected his account, with access-0002 and refresh-0002.
-func withBob(t *testing.T) (*linked, *api.Client) {
+func withBob(t *testing.T) (*linked, *apiclient.Client) {
 	l := newLinked(t, requesterHeld)
 	bob := l.as(l.person("default", "bob", api.ScopeCall))
 	l.connect(bob, "bob")

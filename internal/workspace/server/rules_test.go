@@ -8,16 +8,17 @@ import (
 	ad "github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // member adds a person who has connected their own account, and returns them with a run of theirs.
-func (l *linked) member(name string, scopes ...api.Scope) (person, run *api.Client) {
+func (l *linked) member(name string, scopes ...api.Scope) (person, run *apiclient.Client) {
 	person = l.as(l.person("default", name, scopes...))
 	l.connect(person, name)
 	return person, l.as(must(person.StartRun(l.Context(), api.NewRun{Tools: []string{"acme"}}))(l).Token)
 }
 
-func inboxOf(t *testing.T, person *api.Client) int {
+func inboxOf(t *testing.T, person *apiclient.Client) int {
 	return len(must(person.Calls(t.Context(), api.Filter{State: api.Waiting, For: api.Me}))(t))
 }
 
@@ -47,7 +48,7 @@ func TestEveryPairingOfRulesThroughTheGate(t *testing.T) {
 				call, err = carol.Approve(ctx, call.ID, api.Approval{})
 			case "waits for bob":
 				testkit.Equal(t, fmt.Sprint(call.PutTo, inboxOf(t, bob), inboxOf(t, carol), inboxOf(t, l.ann)), "bob1 0 0")
-				for _, other := range []*api.Client{carol, l.ann, run, l.as(must(bob.CreateToken(ctx, api.NewToken{Scopes: []api.Scope{api.ScopeCall}}))(t).Value)} {
+				for _, other := range []*apiclient.Client{carol, l.ann, run, l.as(must(bob.CreateToken(ctx, api.NewToken{Scopes: []api.Scope{api.ScopeCall}}))(t).Value)} {
 					refused(other.Approve(ctx, call.ID, api.Approval{}))(t, api.Forbidden)
 				}
 				testkit.Equal(t, len(l.acme.Requests("tools/call")), sent)

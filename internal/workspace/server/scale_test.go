@@ -15,6 +15,7 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
@@ -73,7 +74,7 @@ func TestEachWayThroughTheJournalGivesTheSameCalls(t *testing.T) {
 
 func TestAServerSeesAtOnceWhatAnotherChanges(t *testing.T) {
 	w := newWorld(t, func(rw http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(rw, "first-value second-value") })
-	ctx, other := t.Context(), api.InProcess(server.New(config(t, w.home)))
+	ctx, other := t.Context(), apiclient.InProcess(server.New(config(t, w.home)))
 	read := func() string {
 		return string(must(w.agent.Call(ctx, api.NewCall{Tool: "bank.get-payment", Inputs: []byte(`{"id": "1"}`)}))(t).Answer.Body)
 	}
@@ -85,7 +86,7 @@ func TestAServerSeesAtOnceWhatAnotherChanges(t *testing.T) {
 	testkit.Must(t, other.RemoveSecret(ctx, "KEY"))
 	testkit.Equal(t, read(), "first-value second-value")
 
-	matches := func(client *api.Client) int { return must(client.Search(ctx, "", "walrus", 0))(t).Matches }
+	matches := func(client *apiclient.Client) int { return must(client.Search(ctx, "", "walrus", 0))(t).Matches }
 	testkit.Equal(t, matches(w.ann)+matches(w.agent), 0)
 	must(other.Apply(ctx, applyBank(w.bankURL, "", `"getPayment"`, `"getWalrus"`)))(t)
 	testkit.Equal(t, matches(w.ann), 1)
@@ -122,7 +123,7 @@ func TestWhatIsKeptInMemoryIsOneTeamsAndFollowsSharedSecrets(t *testing.T) {
 	read := func() string {
 		return outcome(g.ann.Call(ctx, api.NewCall{Tool: "bank.get-payment", Inputs: []byte(`{"id": "1"}`)}))
 	}
-	among := func(client *api.Client) int { return must(client.Search(ctx, "", "", 0))(t).Among }
+	among := func(client *apiclient.Client) int { return must(client.Search(ctx, "", "", 0))(t).Among }
 	bob := g.as(g.person("other", "bob", api.ScopeCall))
 	testkit.Equal(t, fmt.Sprint(among(g.ann), among(g.agent), among(bob)), "2 1 0")
 	must(g.ann.PutStation(ctx, "main", api.Station{Key: "desk", Tools: []string{"bank"}}))(t)

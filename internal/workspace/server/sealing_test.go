@@ -15,6 +15,7 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 )
@@ -110,7 +111,7 @@ func TestAVersion8JournalOpensWholeWithNothingLeftInTheClear(t *testing.T) {
 	testkit.Says(t, server.Unlock(ctx, wrong), "is not the one")
 	lacks(t, stored(t, home), "private-", "minted-by-the-api")
 
-	client := api.InProcess(server.New(c))
+	client := apiclient.InProcess(server.New(c))
 	calls := must(client.Calls(ctx, api.Filter{}))(t)
 	testkit.Equal(t, len(calls), 5)
 	waiting, dismissed, failed, edited, read := calls[0], calls[1], calls[2], calls[3], calls[4]

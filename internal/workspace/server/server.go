@@ -180,6 +180,10 @@ func takes[In, Out any](limit bodyLimit, handle func(context.Context, request, I
 		if api.UnmarshalShared(body, &in) != nil {
 			return out, api.Errorf(api.BadRequest, "the body is not the JSON that %s takes", r.Pattern)
 		}
+		held, inProcess := r.Body.(api.HeldBody)
+		if source, ok := any(&in).(interface{ Receive(api.HeldBody) }); ok && inProcess {
+			source.Receive(held)
+		}
 		return handle(ctx, r, in)
 	})
 	h.in = reflect.TypeFor[In]()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 func TestTeamsSeeNothingOfEachOther(t *testing.T) {
@@ -96,7 +97,7 @@ func TestATokenNeedsHTTPSOrLoopback(t *testing.T) {
 		"https://spotlight.example/team/": true, "http://localhost:1": true, "http://[::1]:1": true,
 		"http://spotlight.example": false, "spotlight.example": false, "https://me:pw@spotlight.example": false,
 	} {
-		if _, err := api.Remote(base, "token"); (err == nil) != ok {
+		if _, err := apiclient.Remote(base, "token"); (err == nil) != ok {
 			t.Errorf("%s: %v", base, err)
 		}
 	}

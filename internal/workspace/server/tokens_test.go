@@ -13,10 +13,11 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 )
 
-func scopesOf(t *testing.T, c *api.Client) string {
+func scopesOf(t *testing.T, c *apiclient.Client) string {
 	return fmt.Sprint(must(c.Me(t.Context()))(t).Scopes)
 }
 
@@ -55,7 +56,7 @@ func TestNoTokenGivesMoreThanItHas(t *testing.T) {
 	refused(brief.Link(ctx, api.Owner))(t, api.Forbidden)
 	child, run := must(brief.CreateToken(ctx, api.NewToken{}))(t), must(brief.StartRun(ctx, api.NewRun{Station: "desk"}))(t)
 	g.ahead.Store(int64(time.Hour))
-	for _, ended := range []*api.Client{brief, g.as(child.Value), g.as(run.Token)} {
+	for _, ended := range []*apiclient.Client{brief, g.as(child.Value), g.as(run.Token)} {
 		refused(ended.Me(ctx))(t, api.Unauthorized)
 	}
 }
@@ -169,7 +170,7 @@ func TestLimits(t *testing.T) {
 func TestTwoServersSendAnApprovedCallOnce(t *testing.T) {
 	g, ctx := newGuarded(t, nil), t.Context()
 	g.serve()
-	servers := []*api.Client{g.ann, g.as(g.token(api.Scopes()...).Value)}
+	servers := []*apiclient.Client{g.ann, g.as(g.token(api.Scopes()...).Value)}
 	var want []string
 	for n := range 10 {
 		id := g.hold(fmt.Sprintf(`{"id": "%d"}`, n)).ID

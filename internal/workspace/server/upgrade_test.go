@@ -17,6 +17,7 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
@@ -37,7 +38,7 @@ func offlineAcme() http.Handler {
 }
 
 // openOffline returns a workspace whose bank and acme answer in this process, and tells got of each request.
-func openOffline(t *testing.T, home string, got func(string)) (*api.Client, server.Config) {
+func openOffline(t *testing.T, home string, got func(string)) (*apiclient.Client, server.Config) {
 	c := sqliteConfig(t, home)
 	c.Reach = func([]string) integration.Options {
 		return integration.Options{Transport: transportFunc(func(r *http.Request) (*http.Response, error) {
@@ -51,11 +52,11 @@ func openOffline(t *testing.T, home string, got func(string)) (*api.Client, serv
 		})}
 	}
 	testkit.Must(t, server.Unlock(t.Context(), c))
-	return api.InProcess(server.New(c)), c
+	return apiclient.InProcess(server.New(c)), c
 }
 
 // beginOffline returns what a browser would bring to acme's authorization server.
-func beginOffline(t *testing.T, client *api.Client) url.Values {
+func beginOffline(t *testing.T, client *apiclient.Client) url.Values {
 	return must(url.Parse(must(client.BeginConnection(t.Context(), "acme", api.NewAttempt{Redirect: wayBack}))(t).URL))(t).Query()
 }
 
@@ -103,7 +104,7 @@ func TestEveryReleasedDatabaseOpens(t *testing.T) {
 			t.Errorf("%s: learned %s", file, learned)
 		}
 		if token, err := os.ReadFile(file + ".bearer"); err == nil { // from the release that brought tokens
-			person := api.InProcess(server.New(server.Config{Store: c.Store})).WithToken(string(token))
+			person := apiclient.InProcess(server.New(server.Config{Store: c.Store})).WithToken(string(token))
 			if runs := must(person.Runs(ctx))(t); len(runs) != 1 || must(person.StartRun(ctx, api.NewRun{Station: runs[0].Station}))(t).Line != "main" {
 				t.Errorf("%s: the runs are %v", file, runs)
 			}
@@ -118,7 +119,7 @@ func TestEveryReleasedDatabaseOpens(t *testing.T) {
 	}
 }
 
-func useWhatVersion8Added(t *testing.T, client *api.Client, c server.Config, sent *string) {
+func useWhatVersion8Added(t *testing.T, client *apiclient.Client, c server.Config, sent *string) {
 	ctx := t.Context()
 	testkit.Holds(t, fmt.Sprint(must(client.Changes(ctx, 0, 100))(t)), "hook audit", "integration acme", "profile careful")
 	testkit.Equal(t, must(client.Profile(ctx, "careful"))(t).MCPServers[0].Env["KEY"], "secret.KEY")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // A stubWorkspace has waiting calls, and notes which of them are loaded.
@@ -49,7 +50,7 @@ func TestALargeOrBrokenCallNeverCostsTheInbox(t *testing.T) {
 		stub.calls = append(stub.calls, api.Call{ID: fmt.Sprint("large", i), State: api.Waiting, Size: 10 << 20})
 	}
 	b := newBrowser(t)
-	b.handler = newPages(api.InProcess(stub))
+	b.handler = newPages(apiclient.InProcess(stub))
 	for _, target := range []string{"/", "/arrivals"} {
 		stub.loaded = nil
 		page := b.do(target, nil)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/render/review"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 var (
@@ -41,7 +42,7 @@ const (
 // Config is what the pages work with.
 type Config struct {
 	// Client returns a client of the workspace that presents the token, which may be empty.
-	Client func(token string) *api.Client
+	Client func(token string) *apiclient.Client
 	// Sealer seals the cookie by which a sign-in finds the browser's earlier session.
 	Sealer Sealer
 }
@@ -55,7 +56,7 @@ type site struct {
 // A visit is a request from someone who is signed in.
 type visit struct {
 	*http.Request
-	client *api.Client
+	client *apiclient.Client
 	caller *api.Caller
 	drafts *drafts
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 	"github.com/spotlight-tools/spotlight/internal/workspace/web"
 	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
@@ -278,6 +279,6 @@ func BenchmarkInboxOf10000(bench *testing.B) {
 	}
 }
 
-func newPages(client *api.Client) http.Handler {
+func newPages(client *apiclient.Client) http.Handler {
 	return web.New(web.Config{Client: client.WithToken, Sealer: vault.New("a key for tests alone", "")})
 }

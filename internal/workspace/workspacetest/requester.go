@@ -3,10 +3,11 @@ package workspacetest
 import (
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // ActAs applies acme so that each person's calls use their own account, and connects the caller's.
-func (s *Service) ActAs(caller *api.Client, account string) {
+func (s *Service) ActAs(caller *apiclient.Client, account string) {
 	s.t.Helper()
 	ctx := s.t.Context()
 	_, err := caller.Apply(ctx, s.Apply(`{"holder": "requester", "oauth2": {"discover": true}}`))

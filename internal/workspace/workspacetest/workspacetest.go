@@ -13,11 +13,12 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // Workspace is an embedded one, which ends with the test.
 type Workspace struct {
-	Owner *api.Client
+	Owner *apiclient.Client
 
 	t        testing.TB
 	upstream *httptest.Server
