@@ -9,7 +9,7 @@ import (
 type Reply struct {
 	// Output is what the hook prints, with a status of 0. It may be nothing.
 	Output []byte
-	// Waits says that a person must approve first, within [HookPatience], or else the hook
+	// Waits says that a person must approve first, within [HookTimeout], or else the hook
 	// prints a [Request.Refusal]. A request that passes two events waits at only one.
 	Waits bool
 	// Denied says that Output refuses the request.

@@ -23,12 +23,12 @@ const (
 	CursorServers  = "cursor/mcp.json"
 )
 
-// HookPatience is the longest that a hook may wait for a person. By then it must
+// HookTimeout is the longest that a hook may wait for a person. By then it must
 // refuse, because a harness carries on without a hook that has timed out.
-const HookPatience = 24 * time.Hour
+const HookTimeout = 24 * time.Hour
 
 const (
-	hookTimeout = int((HookPatience + time.Hour) / time.Second)
+	hookTimeout = int((HookTimeout + time.Hour) / time.Second)
 	// toolsTimeout outlasts the longest wait of a call in the station's server.
 	toolsTimeout = int(65 * time.Minute / time.Second)
 )

@@ -150,10 +150,10 @@ func (b *builder) checkNames(v value, pairs []wire.Pair) error {
 			continue
 		}
 		if approvaldefaults.MethodReads(b.Method) && egress.MethodOverride(p.Name) {
-			return wire.Misfit(v.input, "%q would change the request's method", validate.ClipName(p.Name))
+			return wire.InvalidInput(v.input, "%q would change the request's method", validate.ClipName(p.Name))
 		}
 		if slices.ContainsFunc(taken, func(name string) bool { return name != v.Name && collide(name, p.Name) }) {
-			return wire.Misfit(v.input, "%q is pinned, and cannot be given", validate.ClipName(p.Name))
+			return wire.InvalidInput(v.input, "%q is pinned, and cannot be given", validate.ClipName(p.Name))
 		}
 	}
 	return nil
@@ -227,7 +227,7 @@ func (b *builder) addHeader(v value) error {
 	case !v.node.Given():
 		return nil
 	case !httpguts.ValidHeaderFieldValue(text):
-		return wire.Misfit(v.input, "a header cannot hold a line break or another control character")
+		return wire.InvalidInput(v.input, "a header cannot hold a line break or another control character")
 	}
 	if b.Header.Set(v.Name, text); !strings.EqualFold(v.Name, "Cookie") {
 		return nil
@@ -252,7 +252,7 @@ func (b *builder) addCookies(v value) error {
 	pairs := v.pairs(escape, "/:@!$'()*=?+&", b.budget)
 	for _, p := range pairs {
 		if !httpguts.ValidHeaderFieldValue(p.Value) || strings.Contains(p.Value, ";") {
-			return wire.Misfit(v.input, "a cookie cannot hold a semicolon or a control character")
+			return wire.InvalidInput(v.input, "a cookie cannot hold a semicolon or a control character")
 		}
 		b.cookies = append(b.cookies, wire.Keeping("!#$&'*+^`|[]")(p.Name)+"="+p.Value)
 	}
@@ -285,7 +285,7 @@ func (b *builder) fillURL() error {
 		case p.inQuery:
 			query.WriteString(wire.Keeping(queryReserved + "&+")(p.text))
 		case p.variable && !v.node.Given():
-			return wire.Misfit(cmp.Or(v.input, p.text), "is part of the path, so it needs a value")
+			return wire.InvalidInput(cmp.Or(v.input, p.text), "is part of the path, so it needs a value")
 		case p.variable:
 			filledBy = v.input
 			segment.WriteString(v.joined(wire.Escape, pathReserved, b.budget))

@@ -67,7 +67,7 @@ func (b *builder) fillBody() error {
 	case body.Kind == toolspec.MultipartBody && isObject:
 		return b.fillParts(body)
 	case body.Kind == toolspec.MultipartBody:
-		return wire.Misfit(b.whole.input, "a multipart body needs an object, with a member for each field")
+		return wire.InvalidInput(b.whole.input, "a multipart body needs an object, with a member for each field")
 	default:
 		b.SetBody(body.MediaType, whole.Spelled())
 	}

@@ -61,7 +61,7 @@ func running(run func(cmd *cobra.Command, args []string) error) func(*cobra.Comm
 			return err
 		case code == api.NotOffered || code == api.Blocked:
 			return &exitError{exitUnsent, err}
-		case code == api.Misfit || code == api.NoTool || code == api.BadRequest:
+		case code == api.InvalidInput || code == api.NoTool || code == api.BadRequest:
 			return &exitError{exitUsage, err}
 		}
 		return &exitError{exitFailed, err}
@@ -132,9 +132,9 @@ func usageHint(cmd *cobra.Command, err error) string {
 		path = other.command
 	}
 	switch code := api.CodeOf(err); {
-	case code == api.Misfit && ofOther:
+	case code == api.InvalidInput && ofOther:
 		return fmt.Sprintf("Nothing was sent. '%s --help' lists the inputs.", path)
-	case code == api.Misfit:
+	case code == api.InvalidInput:
 		return "Nothing was sent, and the call still waits."
 	case code == api.NoTool:
 		return ""

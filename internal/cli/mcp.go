@@ -28,10 +28,10 @@ no flag. A call that waits is decided in the inbox, and never through MCP.`,
 	cmd.Flags().StringVar(&asked.Station, "station", "", "offer the tools of the station with this `KEY`")
 	cmd.Flags().StringArrayVar(&asked.Tools, "tool", nil, "offer the tools that match this `PATTERN`")
 	cmd.MarkFlagsMutuallyExclusive("station", "tool")
-	patience := cmd.Flags().Duration("wait", mcpserver.DefaultPatience, "keep a call that waits open for this `TIME`, then return its id")
+	patience := cmd.Flags().Duration("wait", mcpserver.DefaultWait, "keep a call that waits open for this `TIME`, then return its id")
 	cmd.RunE = running(func(cmd *cobra.Command, _ []string) error {
-		if *patience < 0 || *patience > mcpserver.MaxPatience {
-			return usageError("--wait must be from 0s to %s", mcpserver.MaxPatience)
+		if *patience < 0 || *patience > mcpserver.MaxWait {
+			return usageError("--wait must be from 0s to %s", mcpserver.MaxWait)
 		}
 		return withWorkspace(cmd.Context(), nil, func(client *apiclient.Client) error {
 			return withinRun(cmd.Context(), client, asked, func(run *apiclient.Client) error {

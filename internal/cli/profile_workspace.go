@@ -77,8 +77,8 @@ func permissionHookCommand(streams Streams) *cobra.Command {
 		Long: `Read a request of claude-code or codex on standard input, and answer it by the run's
 profile. One that an ask rule matches waits in the inbox. A failure denies it.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if hook.Patience <= 0 || hook.Patience > harness.HookPatience {
-				return usageError("--timeout must be above 0s, and at most %s", harness.HookPatience)
+			if hook.Patience <= 0 || hook.Patience > harness.HookTimeout {
+				return usageError("--timeout must be above 0s, and at most %s", harness.HookTimeout)
 			}
 			settings := workspace.FromEnvironment()
 			hook.URL, hook.Token, hook.Harness = settings.URL, settings.Token, harness.Name(args[0])
@@ -93,6 +93,6 @@ profile. One that an ask rule matches waits in the inbox. A failure denies it.`,
 		},
 	}
 	cmd.Flags().StringVar(&hook.Dir, "dir", "", "the run's working `DIRECTORY` (default: this one)")
-	cmd.Flags().DurationVar(&hook.Patience, "timeout", harness.HookPatience, "deny a request that no one has decided after this `TIME`")
+	cmd.Flags().DurationVar(&hook.Patience, "timeout", harness.HookTimeout, "deny a request that no one has decided after this `TIME`")
 	return cmd
 }

@@ -74,7 +74,7 @@ func (a *agent) call(ctx context.Context, req *mcp.CallToolRequest, args argumen
 		asked.Intent = args.Intent
 	}
 	call, err := a.client.Call(ctx, asked)
-	if code := api.CodeOf(err); code == api.Misfit || code == api.Blocked {
+	if code := api.CodeOf(err); code == api.InvalidInput || code == api.Blocked {
 		return nil, fmt.Errorf("nothing was sent: %w", err)
 	} else if err != nil {
 		return nil, err

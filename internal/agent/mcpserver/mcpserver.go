@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	// DefaultPatience is how long a call that waits stays open. Many clients give up at 60 s.
-	DefaultPatience = 45 * time.Second
-	// MaxPatience is the longest that it may be asked to.
-	MaxPatience = time.Hour
+	// DefaultWait is how long a call that waits stays open. Many clients give up at 60 s.
+	DefaultWait = 45 * time.Second
+	// MaxWait is the longest that it may be asked to.
+	MaxWait = time.Hour
 
 	// maxMessage leaves room for files in base64, as the workspace's API does.
 	maxMessage = 64 << 20
@@ -73,11 +73,11 @@ func admit(r *http.Request, client func(token string) *apiclient.Client) (*agent
 	if !ok || token == "" {
 		return nil, api.Errorf(api.Unauthorized, "send a run's token, as Authorization: Bearer TOKEN")
 	}
-	a := &agent{client: client(token), patience: DefaultPatience, listening: r.Context()}
+	a := &agent{client: client(token), patience: DefaultWait, listening: r.Context()}
 	_, err := a.client.Me(r.Context())
 	if wait := r.URL.Query().Get("wait"); err == nil && wait != "" {
-		if a.patience, err = time.ParseDuration(wait); err != nil || a.patience < 0 || a.patience > MaxPatience {
-			return nil, api.Errorf(api.BadRequest, "wait must be a time such as 20s, of at most %s", MaxPatience)
+		if a.patience, err = time.ParseDuration(wait); err != nil || a.patience < 0 || a.patience > MaxWait {
+			return nil, api.Errorf(api.BadRequest, "wait must be a time such as 20s, of at most %s", MaxWait)
 		}
 	}
 	return a, err

@@ -125,7 +125,7 @@ func (f *filler) header(header http.Header, name string, t Template) {
 	}
 	for _, p := range t {
 		if p.Input != "" && !httpguts.ValidHeaderFieldValue(f.inputs.Get(p.Input).Spelled()) {
-			f.fail(wire.Misfit(p.Input, "a header cannot hold a line break or another control character"))
+			f.fail(wire.InvalidInput(p.Input, "a header cannot hold a line break or another control character"))
 		}
 	}
 	header.Set(name, text)

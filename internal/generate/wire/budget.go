@@ -65,5 +65,5 @@ func (b *Budget) Err(input string) error {
 	if input == "" {
 		return &toolspec.InputError{Problems: []string{problem}}
 	}
-	return Misfit(input, "%s", problem)
+	return InvalidInput(input, "%s", problem)
 }

@@ -32,10 +32,10 @@ func File(name string, n document.Node) (Part, error) {
 	var err error
 	part.Data, err = decodeBase64(n.Get("base64").Text())
 	if err != nil {
-		return part, Misfit(name, "its base64 is not valid: %v", err)
+		return part, InvalidInput(name, "its base64 is not valid: %v", err)
 	}
 	if _, _, err := mime.ParseMediaType(part.ContentType); part.ContentType != "" && (err != nil || strings.ContainsAny(part.ContentType, "\r\n")) {
-		return part, Misfit(name, "its contentType is not a media type")
+		return part, InvalidInput(name, "its contentType is not a media type")
 	}
 	return part, nil
 }
@@ -78,7 +78,7 @@ func (r *Request) SetParts(mediaType string, parts []Part) error {
 	h := sha256.New()
 	for _, p := range parts {
 		if strings.ContainsAny(p.Name+p.Filename+p.ContentType, "\r\n\x00") {
-			return Misfit(strings.Fields(p.Name + " body")[0], "a field's or file's name cannot hold a line break")
+			return InvalidInput(strings.Fields(p.Name + " body")[0], "a field's or file's name cannot hold a line break")
 		}
 		h.Write([]byte(p.Name + p.Filename))
 		h.Write(p.Data)

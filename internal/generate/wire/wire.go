@@ -49,8 +49,8 @@ func Parse(name string, json []byte) (document.Node, error) {
 	return doc.Root(), nil
 }
 
-// Misfit returns the error for an input that cannot be sent.
-func Misfit(input, format string, args ...any) error {
+// InvalidInput returns the error for an input that cannot be sent.
+func InvalidInput(input, format string, args ...any) error {
 	return &toolspec.InputError{Problems: []string{validate.ClipName(input) + ": " + fmt.Sprintf(format, args...)}}
 }
 
@@ -109,7 +109,7 @@ func stays(text string, i int, kept string) bool {
 func CheckSegments(input, escaped string) error {
 	for segment := range strings.SplitSeq(escaped, "/") {
 		if plain, _ := url.PathUnescape(segment); segment == "" || plain == "." || plain == ".." {
-			return Misfit(input, `a path segment cannot be empty, "." or ".."`)
+			return InvalidInput(input, `a path segment cannot be empty, "." or ".."`)
 		}
 	}
 	return nil

@@ -23,7 +23,7 @@ const (
 	Exists       Code = "exists"   // and the request was for a new one
 	InUse        Code = "in-use"   // a station names the profile, or a profile references the secret
 	TooLarge     Code = "too-large"
-	Misfit       Code = "misfit" // inputs do not fit their tool
+	InvalidInput Code = "misfit" // inputs do not fit their tool
 	Unusable     Code = "unusable"
 	OverLimit    Code = "over-limit"
 	NotAllowed   Code = "not-allowed"

@@ -126,7 +126,7 @@ func (g *Gate) voidAbandoned(ctx context.Context, team string) error {
 // permit approves a request as it stands: the harness runs its own copy, which no change here would reach.
 func (g *Gate) permit(ctx context.Context, caller api.Caller, row *store.Call, approval api.Approval) (*api.Call, error) {
 	if changes, err := api.ParseObject(approval.Changes); err != nil || len(changes)+len(approval.Without) > 0 {
-		return nil, api.Errorf(api.Misfit, "an agent's request for permission cannot be changed; dismiss it, and say in the reason what to do instead")
+		return nil, api.Errorf(api.InvalidInput, "an agent's request for permission cannot be changed; dismiss it, and say in the reason what to do instead")
 	}
 	row.State, row.Decision, row.DecidedBy, row.DecidedAt, row.EndedAt = api.Done, api.Approved, caller.Person, g.now(), g.now()
 	if err := decide(ctx, g.Store, row); err != nil {

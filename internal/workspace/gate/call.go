@@ -119,7 +119,7 @@ func (g *Gate) admit(ctx context.Context, j *job, row *store.Call, asked api.New
 	case verdict.Blocked:
 		err = blocked(row.Caller, row.Tool)
 	case len(asked.Intent) > longestSentence:
-		err = api.Errorf(api.Misfit, "the intent is a sentence or two, of at most %d bytes", longestSentence)
+		err = api.Errorf(api.InvalidInput, "the intent is a sentence or two, of at most %d bytes", longestSentence)
 	case verdict.Because != "" && row.Size > largeDetail:
 		err = g.checkRoom(ctx, g.Store, j.caller, row) // this spares checking inputs that cannot be held
 	}
@@ -130,14 +130,14 @@ func (g *Gate) admit(ctx context.Context, j *job, row *store.Call, asked api.New
 	const noIntent = "intent: give one sentence for the person who approves this call"
 	lacksIntent := asked.NeedsIntent && strings.TrimSpace(asked.Intent) == ""
 	switch {
-	case lacksIntent && api.CodeOf(err) == api.Misfit:
-		return nil, verdict, api.Errorf(api.Misfit, "%s; %s", err, noIntent)
+	case lacksIntent && api.CodeOf(err) == api.InvalidInput:
+		return nil, verdict, api.Errorf(api.InvalidInput, "%s; %s", err, noIntent)
 	case err != nil:
 		return nil, verdict, err
 	case lacksIntent:
-		return nil, verdict, api.Errorf(api.Misfit, noIntent)
+		return nil, verdict, api.Errorf(api.InvalidInput, noIntent)
 	case row.Run != "" && api.HoldsToken(call.Inputs):
-		return nil, verdict, api.Errorf(api.Misfit, "an input holds a Spotlight token, which a run never sends to an API")
+		return nil, verdict, api.Errorf(api.InvalidInput, "an input holds a Spotlight token, which a run never sends to an API")
 	}
 	verdict = withOwnReason(verdict, call)
 	if err := g.checkOverlaps(ctx, j, call, verdict); err != nil {
@@ -155,14 +155,14 @@ func (g *Gate) checkOverlaps(ctx context.Context, j *job, call *integration.Call
 	const lead = "these inputs spell the request of %s, "
 	for _, id := range call.Overlaps {
 		if !j.caller.HasTool(id) {
-			return api.Errorf(api.Misfit, lead+"which is not one of this run's tools", id)
+			return api.Errorf(api.InvalidInput, lead+"which is not one of this run's tools", id)
 		}
 		if j.connection == "" {
 			continue
 		}
 		other, err := g.Store.Tool(ctx, j.caller.Team, id)
 		if errors.Is(err, store.ErrNotFound) {
-			return api.Errorf(api.Misfit, lead+"which is not offered", id)
+			return api.Errorf(api.InvalidInput, lead+"which is not offered", id)
 		} else if err != nil {
 			return err
 		}
@@ -171,7 +171,7 @@ func (g *Gate) checkOverlaps(ctx context.Context, j *job, call *integration.Call
 			return err
 		}
 		if ruled.Blocked || ruled.NeedsPerson {
-			return api.Errorf(api.Misfit, lead+"for which %s has a rule; call that tool", id, j.connection)
+			return api.Errorf(api.InvalidInput, lead+"for which %s has a rule; call that tool", id, j.connection)
 		}
 	}
 	return nil

@@ -30,7 +30,7 @@ func connectionOf(tool *store.Tool, person string) string {
 func (g *Gate) authorise(ctx context.Context, j *job, team, requester string) (err error) {
 	account := store.Account{Team: team, Integration: j.tool.Set.Integration, Holder: j.connection}
 	access := &oauth.Access{
-		Keeper: g.Accounts, Account: account, Head: &j.tool.Head, Ring: j.ring, Seen: func(values []string) { j.mask = g.widen(j.mask, values...) },
+		Keeper: g.Accounts, Account: account, Head: &j.tool.Head, Secrets: j.ring, Seen: func(values []string) { j.mask = g.widen(j.mask, values...) },
 	}
 	j.opts.TokenRefused = access.Refused
 	j.opts.Token = access.Token

@@ -146,7 +146,7 @@ func (g *Gate) checkMasksKept(j *job, row *store.Call, held, edited *integration
 	if !row.Private && masks(row.Inputs) == 0 && bytes.Equal(everySecret.bytes(held.Inputs), held.Inputs) {
 		return nil // nothing was masked, so the person means those characters
 	}
-	return api.Errorf(api.Misfit, "a changed input holds %s, which would be sent as those eight characters; "+
+	return api.Errorf(api.InvalidInput, "a changed input holds %s, which would be sent as those eight characters; "+
 		"type the value that it stands for, or leave that input as it is", redact.Mask)
 }
 
@@ -154,7 +154,7 @@ func (g *Gate) checkMasksKept(j *job, row *store.Call, held, edited *integration
 func (j *job) edit(ctx context.Context, call *integration.Call, approval api.Approval) (*integration.Call, error) {
 	changes, err := api.ParseObject(approval.Changes)
 	if err != nil {
-		return nil, api.Errorf(api.Misfit, "the changed inputs are %s", j.text(err.Error()))
+		return nil, api.Errorf(api.InvalidInput, "the changed inputs are %s", j.text(err.Error()))
 	}
 	if len(changes)+len(approval.Without) == 0 {
 		return call, nil
@@ -165,7 +165,7 @@ func (j *job) edit(ctx context.Context, call *integration.Call, approval api.App
 	}
 	for _, name := range approval.Without {
 		if inputs.Get(name) == nil {
-			return nil, api.Errorf(api.Misfit, "%s: is not among the call's inputs", j.text(name))
+			return nil, api.Errorf(api.InvalidInput, "%s: is not among the call's inputs", j.text(name))
 		}
 	}
 	return j.prepare(ctx, inputs.Without(approval.Without...).Merge(changes).JSON())
@@ -174,7 +174,7 @@ func (j *job) edit(ctx context.Context, call *integration.Call, approval api.App
 // Dismiss ends a waiting call unsent.
 func (g *Gate) Dismiss(ctx context.Context, caller api.Caller, id, reason string) (*api.Call, error) {
 	if len(reason) > longestSentence {
-		return nil, api.Errorf(api.Misfit, "the reason is a sentence or two, of at most %d bytes", longestSentence)
+		return nil, api.Errorf(api.InvalidInput, "the reason is a sentence or two, of at most %d bytes", longestSentence)
 	}
 	row, err := g.undecided(ctx, caller, id)
 	if err != nil {

@@ -17,7 +17,7 @@ type job struct {
 	// caller makes this request. It may be the approver of another's call.
 	caller api.Caller
 	tool   *store.Tool
-	ring   vault.Ring
+	ring   vault.Secrets
 	opts   integration.Options
 	// mask is for text that a caller chose.
 	mask
@@ -34,7 +34,7 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 	if err != nil {
 		return nil, err
 	}
-	ring, err := g.Vault.RingAt(ctx, g.Store, caller.Team, tool.SecretsStamp)
+	ring, err := g.Vault.SecretsAt(ctx, g.Store, caller.Team, tool.SecretsVersion)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (j *job) prepare(ctx context.Context, inputs json.RawMessage) (*integration
 		return nil, ctx.Err()
 	}
 	if _, misfit := errors.AsType[*toolspec.InputError](err); misfit {
-		return nil, api.Errorf(api.Misfit, "%s", sentence(j.text(err.Error())))
+		return nil, api.Errorf(api.InvalidInput, "%s", sentence(j.text(err.Error())))
 	}
 	return call, j.problem(err)
 }

@@ -59,7 +59,7 @@ type readerMasks struct {
 
 // masksFor holds a team's secrets and grants, and the grants of the reader.
 func (g *Gate) masksFor(ctx context.Context, reader api.Caller) (readerMasks, error) {
-	ring, err := g.Vault.Ring(ctx, g.Store, reader.Team)
+	ring, err := g.Vault.Secrets(ctx, g.Store, reader.Team)
 	if err != nil {
 		return readerMasks{}, err
 	}

@@ -49,10 +49,10 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 	}
 	if err := g.record(lasting, j, row, answer, learned); err != nil {
 		// On a disk that is nearly full there may be room to say how it ended, and its caller can have the answer.
-		trouble := cmp.Or(store.Trouble(err), err)
+		outage := cmp.Or(store.Outage(err), err)
 		row.Problem = strings.TrimPrefix(row.Problem+"; its answer could not be kept", "; ")
-		if !errors.Is(trouble, store.ErrFull) || answer == nil || row.OnlyReads || g.record(lasting, j, row, nil, j.tool.Learned) != nil {
-			return nil, api.Errorf(api.Internal, "the call %s was made and its state is %s, but that could not be recorded: %s", row.ID, row.State, trouble)
+		if !errors.Is(outage, store.ErrFull) || answer == nil || row.OnlyReads || g.record(lasting, j, row, nil, j.tool.Learned) != nil {
+			return nil, api.Errorf(api.Internal, "the call %s was made and its state is %s, but that could not be recorded: %s", row.ID, row.State, outage)
 		}
 	}
 	return g.ended(lasting, j, row, call, answer), nil
@@ -161,7 +161,7 @@ func (g *Gate) endLapsed(ctx context.Context, team string) error {
 		if row.State == api.Unknown {
 			row.Problem = fmt.Sprintf("%s: %s; check at the API before trying again", integration.ErrUnknown, row.Problem)
 		}
-		if err := g.Store.Atomically(ctx, func(tx *store.Store) error { return endLost(ctx, tx, &row) }); errors.Is(store.Trouble(err), store.ErrFull) {
+		if err := g.Store.Atomically(ctx, func(tx *store.Store) error { return endLost(ctx, tx, &row) }); errors.Is(store.Outage(err), store.ErrFull) {
 			return nil // the journal can still be read while the disk is full
 		} else if err != nil {
 			return err

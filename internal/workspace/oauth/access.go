@@ -23,8 +23,8 @@ type Access struct {
 	Keeper *Keeper
 	store.Account
 	// Head is the integration as the caller has it. A grant for any other target is not used.
-	Head *store.Head
-	Ring vault.Ring
+	Head    *store.Head
+	Secrets vault.Secrets
 	// Seen, if set, is given the values to redact of each grant that is renewed or used.
 	Seen func(values []string)
 
@@ -132,7 +132,7 @@ func (a *Access) renew(ctx context.Context, c *store.Connection, g *grant) error
 	// A refresh token may work only once, so a caller that hangs up must not lose its successor.
 	k, fresh := a.Keeper, *g
 	ctx = context.WithoutCancel(ctx)
-	err := k.redeem(ctx, &fresh, a.Ring, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.Refresh}})
+	err := k.redeem(ctx, &fresh, a.Secrets, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.Refresh}})
 	if err == nil {
 		return a.storeRenewed(ctx, c, g, &fresh)
 	}

@@ -146,7 +146,7 @@ func register(ctx context.Context, via *http.Client, p *provider, redirect strin
 }
 
 // credentials returns the client's secret for an endpoint, if it has one, and how to send it.
-func (c *client) credentials(ctx context.Context, ring vault.Ring, endpoint string) (secret string, style oauth2.AuthStyle, err error) {
+func (c *client) credentials(ctx context.Context, ring vault.Secrets, endpoint string) (secret string, style oauth2.AuthStyle, err error) {
 	if secret = c.Secret; c.SecretName != "" {
 		if secret, err = ring.SecretFor(ctx, c.SecretName, endpoint); errors.Is(err, integration.ErrNoSecret) {
 			err = errors.New(err.Error()) // a missing one is no missing connection

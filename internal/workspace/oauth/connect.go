@@ -57,7 +57,7 @@ func attemptLabel(a *store.Attempt) []string {
 }
 
 // Begin finds where the caller signs in to an integration. server is its MCP server, if it has one.
-func (k *Keeper) Begin(ctx context.Context, caller api.Caller, i *store.Integration, server *mcp.Settings, ring vault.Ring, asked api.NewAttempt) (*api.Attempt, error) {
+func (k *Keeper) Begin(ctx context.Context, caller api.Caller, i *store.Integration, server *mcp.Settings, ring vault.Secrets, asked api.NewAttempt) (*api.Attempt, error) {
 	if err := checkEndpoint("the redirect", asked.Redirect); err != nil {
 		return nil, api.Errorf(api.BadRequest, "%s", err)
 	}
@@ -74,7 +74,7 @@ func (k *Keeper) Begin(ctx context.Context, caller api.Caller, i *store.Integrat
 		p.scopes = scopesFor(o, p, wants)
 		c, err = k.choose(ctx, via, caller.Team, o, p, asked)
 	}
-	if err == nil { // before the person has gone to any trouble
+	if err == nil { // before the person has gone to any outage
 		_, _, err = c.credentials(ctx, ring, p.TokenEndpoint)
 	}
 	if err != nil {
@@ -103,7 +103,7 @@ func (k *Keeper) Begin(ctx context.Context, caller api.Caller, i *store.Integrat
 }
 
 // locate returns the authorization server that the definition gives, or that its MCP server names.
-func (k *Keeper) locate(ctx context.Context, via *http.Client, i *store.Integration, server *mcp.Settings, ring vault.Ring, hosts []string) (*provider, error) {
+func (k *Keeper) locate(ctx context.Context, via *http.Client, i *store.Integration, server *mcp.Settings, ring vault.Secrets, hosts []string) (*provider, error) {
 	if err := checkEndpoint("a token cannot be sent there, since", i.Audience); err != nil {
 		return nil, err
 	}

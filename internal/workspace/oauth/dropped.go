@@ -148,7 +148,7 @@ func (k *Keeper) tryRevocation(
 	if !claimed {
 		return nil, err
 	}
-	ring, err := k.Vault.Ring(ctx, k.Store, r.Team)
+	ring, err := k.Vault.Secrets(ctx, k.Store, r.Team)
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ import (
 // Finishing is what [Keeper.Finish] needs.
 type Finishing struct {
 	Caller   api.Caller
-	Ring     vault.Ring
+	Secrets  vault.Secrets
 	Callback api.Callback
 	// Allow may refuse the caller the account, before anything is sent.
 	Allow  func(store.Account) error
@@ -32,12 +32,12 @@ func (k *Keeper) Finish(ctx context.Context, f Finishing) (store.Account, []api.
 	if err != nil {
 		return store.Account{}, nil, err
 	}
-	revoked, revokeFailure := k.revokeFirst(ctx, c, &waiting.Grant, f.Ring)
+	revoked, revokeFailure := k.revokeFirst(ctx, c, &waiting.Grant, f.Secrets)
 	var older []api.Unrevoked
 	if revoked {
 		older = k.RevokeDropped(ctx, c.Account) // These had been waiting for that grant to go.
 	}
-	if err := k.exchange(ctx, c.Team, waiting, f.Ring, f.Callback.Code); err != nil {
+	if err := k.exchange(ctx, c.Team, waiting, f.Secrets, f.Callback.Code); err != nil {
 		if revoked {
 			err = fmt.Errorf("%w. The old grant has been revoked, which some services extend to a sign-in "+
 				"that is under way; connect again", err)
@@ -125,7 +125,7 @@ func (p *pending) check(callback api.Callback) error {
 // it did. Afterwards would be too late: RFC 7009 lets a server end all of a user's tokens for a client at
 // once, and some servers hand out the same refresh token again. If this fails, the old connection stays as
 // it is until it is replaced.
-func (k *Keeper) revokeFirst(ctx context.Context, next *store.Connection, coming *grant, ring vault.Ring) (bool, error) {
+func (k *Keeper) revokeFirst(ctx context.Context, next *store.Connection, coming *grant, ring vault.Secrets) (bool, error) {
 	c, err := k.Store.Connection(ctx, next.Account)
 	if errors.Is(err, store.ErrNotFound) {
 		return false, nil
@@ -163,7 +163,7 @@ func (k *Keeper) revokeFirst(ctx context.Context, next *store.Connection, coming
 }
 
 // exchange trades a code for the tokens of p's grant.
-func (k *Keeper) exchange(ctx context.Context, team string, p *pending, ring vault.Ring, code string) error {
+func (k *Keeper) exchange(ctx context.Context, team string, p *pending, ring vault.Secrets, code string) error {
 	form := url.Values{
 		"grant_type":    {"authorization_code"},
 		"code":          {code},

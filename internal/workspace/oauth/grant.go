@@ -77,7 +77,7 @@ func unknownClient(err error) bool {
 }
 
 // redeem asks the token endpoint for tokens, and puts them in g. Its error spells no credential.
-func (k *Keeper) redeem(ctx context.Context, g *grant, ring vault.Ring, form url.Values) error {
+func (k *Keeper) redeem(ctx context.Context, g *grant, ring vault.Secrets, form url.Values) error {
 	secret, style, err := g.Client.credentials(ctx, ring, g.Endpoint)
 	if err != nil {
 		return err

@@ -30,7 +30,7 @@ type temporaryError struct {
 // revoke asks the authorization server to end a grant, as RFC 7009 describes. Its error spells no credential.
 //
 // Revoking a refresh token should end its access tokens too, but need not, so each token is sent.
-func (k *Keeper) revoke(ctx context.Context, g *grant, ring vault.Ring) error {
+func (k *Keeper) revoke(ctx context.Context, g *grant, ring vault.Secrets) error {
 	if g.Revocation == "" {
 		return errNoRevocationEndpoint
 	}

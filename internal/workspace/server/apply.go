@@ -39,7 +39,7 @@ func (s *server) generateAndKeep(ctx context.Context, r request, a api.Apply) (*
 	if (a.Definition == nil) == (a.Set == nil) {
 		return nil, api.Errorf(api.BadRequest, "give a definition or a set")
 	}
-	ring, err := s.Vault.Ring(ctx, s.Store, r.Team)
+	ring, err := s.Vault.Secrets(ctx, s.Store, r.Team)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +122,7 @@ func (s *server) keepLastGood(ctx context.Context, r request, a *api.Apply, id, 
 	return applied, err
 }
 
-func (s *server) keep(ctx context.Context, r request, a *api.Apply, ring vault.Ring, set *toolspec.Set, rules string) (*api.Applied, error) {
+func (s *server) keep(ctx context.Context, r request, a *api.Apply, ring vault.Secrets, set *toolspec.Set, rules string) (*api.Applied, error) {
 	row := &store.Integration{ID: set.Integration, AppliedBy: r.Person, AppliedAt: s.Now().UTC().Truncate(time.Second), Warnings: set.Warnings, Head: headOf(set, a)}
 	row.Rules = rules
 	applied := &api.Applied{Integration: describe(row), Stored: !a.DryRun && (!a.Strict || len(set.Warnings) == 0)}

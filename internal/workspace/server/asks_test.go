@@ -57,7 +57,7 @@ func TestAnApprovalIsOfOneRequestAsItStands(t *testing.T) {
 	testkit.Holds(t, g.get(first).AskText(), "command:\n  git push [secret]")
 
 	refused(g.agent.Approve(ctx, first, api.Approval{}))(t, api.Forbidden)
-	refused(g.ann.Approve(ctx, first, api.Approval{Changes: []byte(`{"input": {"command": "ls"}}`)}))(t, api.Misfit)
+	refused(g.ann.Approve(ctx, first, api.Approval{Changes: []byte(`{"input": {"command": "ls"}}`)}))(t, api.InvalidInput)
 	neighbour := g.as(must(g.ann.StartRun(ctx, api.NewRun{Station: "dev"}))(t).Token)
 	refused(0, neighbour.WithdrawAsk(ctx, first))(t, api.NotFound)
 

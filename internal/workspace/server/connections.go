@@ -73,7 +73,7 @@ func mayConnect(c api.Caller, a store.Account) error {
 }
 
 // connectable returns the integration that the path names, if the caller may connect it.
-func (s *server) connectable(ctx context.Context, r request) (*store.Integration, vault.Ring, error) {
+func (s *server) connectable(ctx context.Context, r request) (*store.Integration, vault.Secrets, error) {
 	row, err := findIntegration(ctx, s.Store, r.Team, r.PathValue("id"))
 	if err == nil {
 		err = s.findAudience(ctx, r.Team, row)
@@ -88,7 +88,7 @@ func (s *server) connectable(ctx context.Context, r request) (*store.Integration
 	if err := mayConnect(r.Caller, oauth.AccountOf(r.Team, row, r.Person)); err != nil {
 		return nil, nil, err
 	}
-	ring, err := s.Vault.Ring(ctx, s.Store, r.Team)
+	ring, err := s.Vault.Secrets(ctx, s.Store, r.Team)
 	return row, ring, err
 }
 
@@ -126,14 +126,14 @@ func (s *server) beginConnection(ctx context.Context, r request, asked api.NewAt
 }
 
 func (s *server) finishConnection(ctx context.Context, r request, callback api.Callback) (*api.Finished, error) {
-	ring, err := s.Vault.Ring(ctx, s.Store, r.Team)
+	ring, err := s.Vault.Secrets(ctx, s.Store, r.Team)
 	if err != nil {
 		return nil, err
 	}
 	// A code works once, so a browser that moves on must not lose what it was traded for.
 	account, unrevoked, err := s.gate.Accounts.Finish(context.WithoutCancel(ctx), oauth.Finishing{
 		Caller:   r.Caller,
-		Ring:     ring,
+		Secrets:  ring,
 		Callback: callback,
 		Allow:    func(a store.Account) error { return mayConnect(r.Caller, a) },
 		Commit: func(ctx context.Context, tx *store.Store, a store.Account) error {
@@ -168,7 +168,7 @@ func (s *server) recordConnection(ctx context.Context, tx *store.Store, r reques
 }
 
 // listConnected lists an MCP server's tools now, and any other source's that were waiting for a connection.
-func (s *server) listConnected(ctx context.Context, r request, id string, ring vault.Ring) error {
+func (s *server) listConnected(ctx context.Context, r request, id string, ring vault.Secrets) error {
 	l := store.Listing{Team: r.Team, Integration: id}
 	err := s.Store.Atomically(ctx, func(tx *store.Store) error {
 		memory, err := tx.Memory(ctx, l)
@@ -178,7 +178,7 @@ func (s *server) listConnected(ctx context.Context, r request, id string, ring v
 		return tx.Follow(ctx, l, memory, s.Now()) // this drops a listing that began without the account, and leaves the next to no one else
 	})
 	if err == nil {
-		return s.relist(ctx, l, s.Now(), listingPatience)
+		return s.relist(ctx, l, s.Now(), listingTimeout)
 	} else if !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
@@ -228,7 +228,7 @@ func (s *server) disconnect(ctx context.Context, r request) (none api.Connection
 }
 
 // keepUnread deals with a source that could not be read: it waits for a connection, or keeps its last good tools.
-func (s *server) keepUnread(ctx context.Context, r request, a *api.Apply, ring vault.Ring, def *integration.Definition, rules string, problem *api.Problem) (*api.Applied, error) {
+func (s *server) keepUnread(ctx context.Context, r request, a *api.Apply, ring vault.Secrets, def *integration.Definition, rules string, problem *api.Problem) (*api.Applied, error) {
 	stored, err := s.Store.Integration(ctx, r.Team, def.Integration)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, err

@@ -138,7 +138,7 @@ func TestAnEditIsCheckedAndReported(t *testing.T) {
 	const asked = `{"id":"1","amount":9007199254740993}`
 	id := w.hold(asked).ID
 	for _, changes := range []string{`{"amount": "ten"}`, `{"tool": "bank.get-payment"}`, `[]`} {
-		refused(w.ann.Approve(t.Context(), id, api.Approval{Changes: []byte(changes)}))(t, api.Misfit)
+		refused(w.ann.Approve(t.Context(), id, api.Approval{Changes: []byte(changes)}))(t, api.InvalidInput)
 	}
 	must(w.ann.Approve(t.Context(), id, api.Approval{Changes: []byte(`{"id": "2"}`)}))(t)
 	w.sent(`POST /payments/2 {"amount":9007199254740993}`)

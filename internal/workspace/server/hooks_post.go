@@ -21,8 +21,8 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
-// hookPatience is how long a hook has to answer.
-const hookPatience = 20 * time.Second
+// hookTimeout is how long a hook has to answer.
+const hookTimeout = 20 * time.Second
 
 // A hookRefusal is an answer outside 2xx.
 type hookRefusal struct {
@@ -74,7 +74,7 @@ type hookAnswer struct {
 
 // post follows no redirect. Its error holds no part of the URL but the host.
 func post(ctx context.Context, client *http.Client, to string, body []byte, header http.Header) (hookAnswer, error) {
-	client.Timeout, client.CheckRedirect = hookPatience, func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	client.Timeout, client.CheckRedirect = hookTimeout, func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, to, bytes.NewReader(body))
 	if err != nil {
 		return hookAnswer{}, errors.New("its URL cannot be read")
@@ -84,7 +84,7 @@ func post(ctx context.Context, client *http.Client, to string, body []byte, head
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		switch target := req.URL.RequestURI(); {
 		case failed.Timeout():
-			return hookAnswer{}, fmt.Errorf("it did not answer within %s", hookPatience)
+			return hookAnswer{}, fmt.Errorf("it did not answer within %s", hookTimeout)
 		case target != "/": // an answer that is not HTTP is quoted, and may be an echo
 			return hookAnswer{}, errors.New(strings.ReplaceAll(failed.Err.Error(), target, redact.Mask))
 		}

@@ -117,7 +117,7 @@ func TestHooksAreToldOfCallsThatAreSent(t *testing.T) {
 	g.hold(`{"id": "to be void"}`)
 	g.look("3")
 	g.look("bad")
-	refused(g.agent.Call(ctx, pay(`{}`)))(t, api.Misfit)
+	refused(g.agent.Call(ctx, pay(`{}`)))(t, api.InvalidInput)
 	must(g.ann.Dismiss(ctx, dismissed.ID, api.Dismissal{}))(t)
 	must(g.ann.Approve(ctx, approved.ID, api.Approval{}))(t)
 	must(g.ann.RemoveIntegration(ctx, "bank"))(t)

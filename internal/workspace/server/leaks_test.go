@@ -26,7 +26,7 @@ func TestNoTokenIsJournalled(t *testing.T) {
 	testkit.Equal(t, string(g.get(done.ID).Answer.Body), "/payments/spotlight_api_[secret]")
 	must(g.ann.Dismiss(ctx, g.hold(`{"id": "1"}`).ID, api.Dismissal{Reason: token}))(t)
 
-	refused(g.agent.Call(ctx, pay(fmt.Sprintf(`{"id": %q}`, g.run.Token))))(t, api.Misfit)
+	refused(g.agent.Call(ctx, pay(fmt.Sprintf(`{"id": %q}`, g.run.Token))))(t, api.InvalidInput)
 	journal := append(must(g.ann.Calls(ctx, api.Filter{}))(t), *done, *g.get(done.ID))
 	for _, value := range []string{token, link, g.run.Token} {
 		testkit.Equal(t, spells(t, journal, value), false)

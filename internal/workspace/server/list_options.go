@@ -15,10 +15,10 @@ import (
 
 // listOptions returns all that reading a definition's source takes. person is who asks,
 // or "" for the workspace itself. The read must not be made within a transaction.
-func (s *server) listOptions(team, person string, def *integration.Definition, a *api.Apply, ring vault.Ring) integration.Options {
+func (s *server) listOptions(team, person string, def *integration.Definition, a *api.Apply, ring vault.Secrets) integration.Options {
 	opts := s.Reach(a.Hosts)
 	opts.Files, opts.Header, opts.Limits, opts.Secret, opts.Answers = a.Readable(), a.Header, a.Limits.Library(), ring.Secret, true
-	access := &oauth.Access{Keeper: s.gate.Accounts, Account: store.Account{Team: team, Integration: def.Integration}, Head: pointing(def), Ring: ring}
+	access := &oauth.Access{Keeper: s.gate.Accounts, Account: store.Account{Team: team, Integration: def.Integration}, Head: pointing(def), Secrets: ring}
 	opts.Token, opts.TokenRefused = access.Token, access.Refused
 	// A read that is not an MCP listing could be aimed at any path, so it uses no other person's connection.
 	if personal := def.Connection.Personal(); personal && isLive(def) {

@@ -61,7 +61,7 @@ func TestDiscovery(t *testing.T) {
 		{"another host's resource", set(resource, "resource", "https://other.example/mcp"), "the protected resource metadata at URL" + resource + " is wrong: its resource"},
 		{"another path's resource", set(resource, "resource", "URL/other"), "is wrong: its resource"},
 		{"no document", func(s *service) { s.Documents[resource] = nil }, "the protected resource metadata is missing: URL" + resource + " answered 404 Not Found; URL" + root + " answered 404"},
-		{"a server in trouble", func(s *service) { s.Override(resource, answers(http.StatusBadGateway, "")) }, "could not be read: the server answered 502"},
+		{"a server in outage", func(s *service) { s.Override(resource, answers(http.StatusBadGateway, "")) }, "could not be read: the server answered 502"},
 		{"not JSON", func(s *service) { s.Override(issuer, answers(http.StatusOK, "{")) }, issuer + " could not be read: it is not the JSON"},
 		{"no PKCE", func(s *service) { delete(s.Documents[issuer], "code_challenge_methods_supported") }, "lacks S256"},
 		{"a script to sign in at", set(issuer, "authorization_endpoint", "javascript:0"), "its authorization_endpoint"},
@@ -167,17 +167,17 @@ func TestRenewal(t *testing.T) {
 		testkit.Equal(t, l.renewals(), round)
 	}
 
-	// Trouble that passes costs nothing while the token lasts, and never the grant.
+	// Outage that passes costs nothing while the token lasts, and never the grant.
 	l.ahead.Add(int64(time.Hour - 30*time.Second))
 	l.acme.Override("/token", answers(http.StatusServiceUnavailable, `{"error": "invalid_grant"}`))
 	testkit.Equal(t, l.whoami(l.ann), works)
 	l.ahead.Add(int64(time.Minute))
 	elsewhere := workspacetest.NewService(t)
-	for _, trouble := range []http.HandlerFunc{
+	for _, outage := range []http.HandlerFunc{
 		answers(http.StatusTooManyRequests, ""), answers(http.StatusForbidden, "<html>"), answers(http.StatusBadRequest, `{"error": "temporarily_unavailable"}`),
 		answers(http.StatusTemporaryRedirect, "", "Location", elsewhere.URL+"/token"), func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 	} {
-		l.acme.Override("/token", trouble)
+		l.acme.Override("/token", outage)
 		testkit.Holds(t, l.whoami(l.ann), "the connection is kept")
 	}
 	testkit.Equal(t, len(elsewhere.Requests("/token")), 0)

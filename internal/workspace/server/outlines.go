@@ -120,7 +120,7 @@ type catalogue struct {
 
 func (s *server) catalogue(ctx context.Context, c api.Caller, id string) (*catalogue, error) {
 	s.relistOnUse(ctx, c.Team, id)
-	stamp, err := s.Store.ToolsStamp(ctx, c.Team)
+	stamp, err := s.Store.ToolsVersion(ctx, c.Team)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ func TestARunCannotSpellTheRequestOfAToolThatItLacks(t *testing.T) {
 	w, ctx := newWorld(t, nil), t.Context()
 	must(w.ann.Apply(ctx, applyBank(w.bankURL, "", paths, pathsWithAll)))(t)
 	_, err := w.agent.Call(ctx, getPayment("all"))
-	testkit.Equal(t, api.CodeOf(err), api.Misfit)
+	testkit.Equal(t, api.CodeOf(err), api.InvalidInput)
 	testkit.Says(t, err, "bank.list-all", "not one of this run's tools")
 	must(w.agent.Call(ctx, getPayment("1")))(t)
 	must(w.ann.Call(ctx, getPayment("all")))(t)
@@ -38,6 +38,6 @@ func TestToolsThatWereStoredWithoutOverlapsAreGuardedAfterTheUpgrade(t *testing.
 	must(w.ann.Preview(ctx, getPayment("all")))(t)
 
 	testkit.Must(t, server.Unlock(ctx, c))
-	refused(w.ann.Call(ctx, getPayment("all")))(t, api.Misfit)
+	refused(w.ann.Call(ctx, getPayment("all")))(t, api.InvalidInput)
 	w.sent()
 }

@@ -21,7 +21,7 @@ type draft struct {
 	api.Plan
 	def   *integration.Definition
 	rules string
-	ring  vault.Ring
+	ring  vault.Secrets
 	set   *toolspec.Set
 	// unread is why the source could not be read, when set is the last good one.
 	unread *api.Problem
@@ -76,7 +76,7 @@ func (s *server) draw(ctx context.Context, r request, p *api.Proposal) (d *draft
 	if d.rules, err = rulesDigest(*d.def, nil); err != nil {
 		return nil, err
 	}
-	if d.ring, err = s.Vault.Ring(ctx, s.Store, r.Team); err != nil {
+	if d.ring, err = s.Vault.Secrets(ctx, s.Store, r.Team); err != nil {
 		return nil, err
 	}
 	if !r.Can(api.ScopeConfigure) {

@@ -40,7 +40,7 @@ func (s *server) grants(ctx context.Context, r request) ([]api.Grant, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	ring, err := s.Vault.Ring(ctx, s.Store, r.Team)
+	ring, err := s.Vault.Secrets(ctx, s.Store, r.Team)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (s *server) relayFor(ctx context.Context, r request, asked api.Relayed, poo
 	if plain, err := s.Vault.Open(sealed, ticketLabel(r.Team, r.Run, asked.Server)...); err != nil || api.Unmarshal(plain, &standIns) != nil {
 		return nil, api.Errorf(api.NotAllowed, "the ticket is not one for this run and the server %q", asked.Server)
 	}
-	ring, err := s.Vault.Ring(ctx, s.Store, r.Team)
+	ring, err := s.Vault.Secrets(ctx, s.Store, r.Team)
 	if err != nil {
 		return nil, err
 	}

@@ -21,8 +21,8 @@ const DefaultRelist = 10 * time.Minute
 
 // How long a listing may take in the background, and when a command is waiting for it.
 const (
-	listingPatience = time.Minute
-	onUsePatience   = 3 * time.Second
+	listingTimeout = time.Minute
+	onUseTimeout   = 3 * time.Second
 )
 
 // isLive reports whether a definition's tools come from asking an MCP server.
@@ -54,7 +54,7 @@ func (s *server) follow(ctx context.Context, tx *store.Store, l store.Listing, a
 func (s *server) relistOnUse(ctx context.Context, team, id string) {
 	if s.RelistOnUse {
 		var listings sync.WaitGroup
-		s.relistDue(ctx, store.Listing{Team: team, Integration: id}, onUsePatience, &listings)
+		s.relistDue(ctx, store.Listing{Team: team, Integration: id}, onUseTimeout, &listings)
 		listings.Wait()
 	}
 }
@@ -101,7 +101,7 @@ func (s *server) relist(ctx context.Context, l store.Listing, since time.Time, p
 			return err
 		case failure == nil && found == nil:
 			return tx.Unfollow(ctx, l)
-		case slow && patience < listingPatience:
+		case slow && patience < listingTimeout:
 			if err := tx.PutOffListing(ctx, l); err != nil {
 				return err
 			}
@@ -146,7 +146,7 @@ func (s *server) list(ctx context.Context, l store.Listing) (*listing, error) {
 	if rules, err := rulesDigest(*def, found.memory.Include); err != nil || rules != row.Rules {
 		return nil, err
 	}
-	ring, err := s.Vault.Ring(ctx, s.Store, l.Team)
+	ring, err := s.Vault.Secrets(ctx, s.Store, l.Team)
 	if err != nil {
 		return nil, err
 	}
@@ -165,7 +165,7 @@ func (s *server) list(ctx context.Context, l store.Listing) (*listing, error) {
 }
 
 // watch notes a credential that the listing has to go without, since a stranger may be offered less.
-func (l *listing) watch(opts *integration.Options, ring vault.Ring, address string) {
+func (l *listing) watch(opts *integration.Options, ring vault.Secrets, address string) {
 	token := opts.Token
 	opts.Secret = func(ctx context.Context, name string) (integration.Secret, error) {
 		if _, err := ring.SecretFor(ctx, name, address); err != nil {

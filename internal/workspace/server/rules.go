@@ -13,7 +13,7 @@ func (s *server) rules(ctx context.Context, r request) ([]api.Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	stamp, err := s.Store.ToolsStamp(ctx, r.Team)
+	stamp, err := s.Store.ToolsVersion(ctx, r.Team)
 	if err != nil {
 		return nil, err
 	}

@@ -149,7 +149,7 @@ func TestCredentialsAmongInputsAreOnlyForWhoeverDecides(t *testing.T) {
 	testkit.Says(t, err, "would be sent as those eight characters")
 	must(w.ann.Approve(ctx, held.ID, api.Approval{Changes: []byte(`{"note": "private-edited"}`)}))(t)
 	w.sent(`POST /payments/plain-id {"note":"private-edited","payers":[{"word":"private-word","login":{"api_key":"private-key"}}]}`)
-	refused(w.agent.Call(ctx, pay(`{"password": "private-refused"}`)))(t, api.Misfit)
+	refused(w.agent.Call(ctx, pay(`{"password": "private-refused"}`)))(t, api.InvalidInput)
 
 	journal := must(w.ann.Calls(ctx, api.Filter{}))(t)
 	lacks(t, asJSON(t, journal), "private-")

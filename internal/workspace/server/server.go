@@ -126,12 +126,12 @@ func newServer(config Config) *server {
 
 // fit keeps the cause of a failure, which may name the database's host, for the log if there is one.
 func (s *server) fit(r *http.Request, err error) error {
-	switch trouble := store.Trouble(err); {
+	switch outage := store.Outage(err); {
 	case err == nil || api.CodeOf(err) != "":
 		return err
-	case trouble != nil:
-		s.warn(r.Context(), "the database is in trouble", err, "route", r.Pattern)
-		return api.Errorf(api.Unavailable, "%s", trouble)
+	case outage != nil:
+		s.warn(r.Context(), "the database is unavailable", err, "route", r.Pattern)
+		return api.Errorf(api.Unavailable, "%s", outage)
 	case s.Log == nil:
 		return err
 	case r.Context().Err() != nil:

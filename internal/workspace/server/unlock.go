@@ -17,7 +17,7 @@ func Unlock(ctx context.Context, config Config) error {
 		err = config.Vault.CheckKey(ctx, config.Store, state.KeyCheck)
 	}
 	if err != nil {
-		return cmp.Or(store.Trouble(err), err)
+		return cmp.Or(store.Outage(err), err)
 	}
 	if state.JournalSealed {
 		return nil
@@ -28,7 +28,7 @@ func Unlock(ctx context.Context, config Config) error {
 		err = s.gate.SealJournal(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot bring the database up to date, which the next start tries again: %w", cmp.Or(store.Trouble(err), err))
+		return fmt.Errorf("cannot bring the database up to date, which the next start tries again: %w", cmp.Or(store.Outage(err), err))
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ func Work(ctx context.Context, config Config) {
 	defer jobs.Wait()
 	jobs.Go(func() { s.retryRevocations(ctx) })
 	for sleep(ctx, beat) {
-		s.relistDue(ctx, store.Listing{}, listingPatience, &jobs)
+		s.relistDue(ctx, store.Listing{}, listingTimeout, &jobs)
 		if err := s.deliverDue(ctx, &jobs); err != nil {
 			s.warn(ctx, "cannot find what to deliver", err)
 			sleep(ctx, 5*time.Second) // a database that is down should not flood the log
@@ -44,7 +44,7 @@ func CatchUp(ctx context.Context, config Config) error {
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
 	slow, err := s.Store.PutOffListings(ctx)
-	s.relistEach(ctx, slow, s.Now(), listingPatience, &jobs)
+	s.relistEach(ctx, slow, s.Now(), listingTimeout, &jobs)
 	return errors.Join(err, s.deliverDue(ctx, &jobs), s.gate.Accounts.RevokeDue(ctx))
 }
 

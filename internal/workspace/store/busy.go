@@ -71,7 +71,7 @@ func (s *Store) commitQueued(ctx context.Context) {
 		return nil
 	})
 	for _, w := range batch {
-		if w.err = err; err != nil && len(batch) > 1 && Trouble(err) == nil { // so that one's fault is not everyone's
+		if w.err = err; err != nil && len(batch) > 1 && Outage(err) == nil { // so that one's fault is not everyone's
 			w.err = s.transact(ctx, func(tx *Store) error { return w.do(ctx, tx) })
 		}
 		close(w.done)

@@ -80,7 +80,7 @@ func (s *Store) PutIntegration(ctx context.Context, team string, i *Integration,
 	return s.Atomically(ctx, func(tx *Store) error {
 		before, err := tx.Head(ctx, team, i.ID)
 		if errors.Is(err, ErrNotFound) || err == nil && before.Name != i.Name {
-			err = tx.stampTools(ctx, team)
+			err = tx.renewToolsVersion(ctx, team)
 		}
 		if err != nil {
 			return err
@@ -113,7 +113,7 @@ func (s *Store) PutHead(ctx context.Context, team string, i *Integration) error 
 // RemoveIntegration removes one with its tools.
 func (s *Store) RemoveIntegration(ctx context.Context, team, id string) error {
 	return s.Atomically(ctx, func(tx *Store) error {
-		if err := tx.stampTools(ctx, team); err != nil {
+		if err := tx.renewToolsVersion(ctx, team); err != nil {
 			return err
 		}
 		return tx.exec(ctx, `DELETE FROM integrations WHERE team = $1 AND id = $2`, team, id)

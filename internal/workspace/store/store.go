@@ -61,11 +61,11 @@ func Open(ctx context.Context, file string) (*Store, error) {
 	}
 	s := &Store{db: db, q: db, writers: newWriters(false)}
 	// While another process turns a new database to WAL, SQLite fails without waiting.
-	for start := time.Now(); errors.Is(Trouble(db.PingContext(ctx)), errLocked) && time.Since(start) < patience; {
+	for start := time.Now(); errors.Is(Outage(db.PingContext(ctx)), errLocked) && time.Since(start) < patience; {
 		time.Sleep(5 * time.Millisecond)
 	}
 	if err := s.migrate(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", file, cmp.Or(Trouble(err), err)), db.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", file, cmp.Or(Outage(err), err)), db.Close())
 	}
 	return s, nil
 }

@@ -24,8 +24,8 @@ type Tool struct {
 	Learned string
 	// Hooked and Connected say that its team has hooks, and connections, so that a call in any other need not ask.
 	Hooked, Connected bool
-	// SecretsStamp saves a call from asking [Store.SecretsStamp].
-	SecretsStamp string
+	// SecretsVersion saves a call from asking [Store.SecretsVersion].
+	SecretsVersion string
 }
 
 // Tool returns the tool with that ID. It reads no other.
@@ -33,10 +33,10 @@ func (s *Store) Tool(ctx context.Context, team, id string) (*Tool, error) {
 	integration, name, _ := strings.Cut(id, ".")
 	var body, types []byte
 	t, err := one(ctx, s, func(t *Tool) []any {
-		return []any{&body, &t.Learned, inJSON(&t.Head), &types, &t.Hooked, &t.Connected, &t.SecretsStamp}
+		return []any{&body, &t.Learned, inJSON(&t.Head), &types, &t.Hooked, &t.Connected, &t.SecretsVersion}
 	}, `
 		SELECT t.body, t.learned, i.head, CASE WHEN t.needs_types THEN i.types END,
-			EXISTS (SELECT 1 FROM hooks WHERE team = $1), EXISTS (SELECT 1 FROM connections WHERE team = $1), `+secretsStamp+`
+			EXISTS (SELECT 1 FROM hooks WHERE team = $1), EXISTS (SELECT 1 FROM connections WHERE team = $1), `+secretsVersion+`
 		FROM tools t JOIN integrations i ON i.team = t.team AND i.id = t.integration
 		WHERE t.team = $1 AND t.integration = $2 AND t.name = $3`, team, integration, name)
 	if err != nil {
@@ -117,7 +117,7 @@ func (p *ToolPlan) RemovedNames() []string { return slices.Sorted(maps.Keys(p.re
 // was learned of it for as long as it keeps its route.
 func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
 	if p.Added+p.Changed+p.Removed > 0 {
-		if err := s.stampTools(ctx, p.team); err != nil {
+		if err := s.renewToolsVersion(ctx, p.team); err != nil {
 			return err
 		}
 	}

@@ -36,7 +36,7 @@ type Vault struct {
 	mu   sync.Mutex
 	keys *keys
 
-	rings memo.Cache[Ring]
+	rings memo.Cache[Secrets]
 }
 
 // keys are derived from the workspace's key, one for each use.

@@ -26,7 +26,7 @@ var (
 		"Type the value in its place, or undo your change to this input")
 	errNewLine = errors.New("this was one line, and now has a line break. Take it out, or tick the box to send it")
 	// errFields says that each problem is beside its field already.
-	errFields = api.Errorf(api.Misfit, "correct the marked inputs")
+	errFields = api.Errorf(api.InvalidInput, "correct the marked inputs")
 )
 
 // read puts what a person typed into the card's fields, and returns it as changes. An
@@ -56,7 +56,7 @@ func (c *card) read(form url.Values) (api.Approval, error) {
 	for key, values := range form {
 		name, isInput := strings.CutPrefix(key, valuePrefix)
 		if isInput && values[0] != "" && c.field(name+":") == nil {
-			problem = api.Errorf(api.Misfit, "the tool has no input named %s", name)
+			problem = api.Errorf(api.InvalidInput, "the tool has no input named %s", name)
 		}
 	}
 	approval.Changes = changes.JSON()
@@ -136,7 +136,7 @@ func (c *card) blame(err error) {
 	problem := api.AsProblem(err)
 	var rest []string
 	for part := range strings.SplitSeq(problem.Detail, "; ") {
-		if f := c.field(part); f != nil && problem.Code == api.Misfit {
+		if f := c.field(part); f != nil && problem.Code == api.InvalidInput {
 			f.Error = strings.TrimPrefix(f.Error+"; "+strings.TrimPrefix(part, f.Name+": "), "; ")
 		} else {
 			rest = append(rest, part)

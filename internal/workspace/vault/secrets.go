@@ -32,8 +32,8 @@ func (v *Vault) SealSecret(team string, s *store.Secret, value string) (err erro
 	return err
 }
 
-// Ring is a team's secrets, opened. Requests share it, so none may change it.
-type Ring map[string]opened
+// Secrets is a team's secrets, opened. Requests share it, so none may change it.
+type Secrets map[string]opened
 
 type opened struct {
 	secret integration.Secret
@@ -43,21 +43,21 @@ type opened struct {
 // errPartly keeps a ring from being remembered, since the key that it lacks may yet be put right.
 var errPartly = errors.New("a secret could not be opened")
 
-// Ring opens a team's secrets, unless none has changed since it last did. One that
+// Secrets opens a team's secrets, unless none has changed since it last did. One that
 // cannot be opened fails only the calls that need it.
-func (v *Vault) Ring(ctx context.Context, db *store.Store, team string) (Ring, error) {
-	stamp, err := db.SecretsStamp(ctx, team)
+func (v *Vault) Secrets(ctx context.Context, db *store.Store, team string) (Secrets, error) {
+	stamp, err := db.SecretsVersion(ctx, team)
 	if err != nil {
 		return nil, err
 	}
-	return v.RingAt(ctx, db, team, *stamp)
+	return v.SecretsAt(ctx, db, team, *stamp)
 }
 
-// RingAt is [Vault.Ring] for one who has just read the stamp of the team's secrets.
-func (v *Vault) RingAt(ctx context.Context, db *store.Store, team, stamp string) (Ring, error) {
-	ring, err := v.rings.Get(team, stamp, func() (Ring, int, error) {
+// SecretsAt is [Vault.Secrets] for one who has just read the stamp of the team's secrets.
+func (v *Vault) SecretsAt(ctx context.Context, db *store.Store, team, stamp string) (Secrets, error) {
+	ring, err := v.rings.Get(team, stamp, func() (Secrets, int, error) {
 		rows, err := db.Secrets(ctx, team)
-		ring := make(Ring, len(rows))
+		ring := make(Secrets, len(rows))
 		for _, row := range rows {
 			value, failure := v.Open(row.Sealed, secretLabel(team, &row)...)
 			if ring[row.Name] = (opened{integration.Secret{Value: string(value), Bindings: row.Bindings}, failure}); failure != nil {
@@ -73,7 +73,7 @@ func (v *Vault) RingAt(ctx context.Context, db *store.Store, team, stamp string)
 }
 
 // Secret is [integration.Options.Secret].
-func (r Ring) Secret(_ context.Context, name string) (integration.Secret, error) {
+func (r Secrets) Secret(_ context.Context, name string) (integration.Secret, error) {
 	found, ok := r[name]
 	if !ok {
 		return integration.Secret{}, fmt.Errorf("%w (run: spotlight secrets set %s --host HOST)", integration.ErrNoSecret, name)
@@ -82,7 +82,7 @@ func (r Ring) Secret(_ context.Context, name string) (integration.Secret, error)
 }
 
 // SecretFor returns a secret's value, if it is bound to the host of a URL.
-func (r Ring) SecretFor(ctx context.Context, name, address string) (string, error) {
+func (r Secrets) SecretFor(ctx context.Context, name, address string) (string, error) {
 	secret, err := r.Secret(ctx, name)
 	if err != nil {
 		return "", err
@@ -98,17 +98,17 @@ const ShortestSought = 6
 
 // Values returns the values to redact in what anyone may read: those of the named secrets, and each that
 // no one could guess. To mask any other would tell a caller which of a million guesses is right.
-func (r Ring) Values(named ...string) []string {
+func (r Secrets) Values(named ...string) []string {
 	return r.values(func(name, value string) bool { return slices.Contains(named, name) || !guessable(value) })
 }
 
-// Guessable returns the values that [Ring.Values] leaves out, less those that could appear by chance.
+// Guessable returns the values that [Secrets.Values] leaves out, less those that could appear by chance.
 // They are masked only for a reader who cannot have chosen the text, or who may set secrets.
-func (r Ring) Guessable() []string {
+func (r Secrets) Guessable() []string {
 	return r.values(func(_, value string) bool { return len(value) >= ShortestSought && guessable(value) })
 }
 
-func (r Ring) values(wanted func(name, value string) bool) []string {
+func (r Secrets) values(wanted func(name, value string) bool) []string {
 	var values []string
 	for name, found := range r {
 		if found.err == nil && wanted(name, found.secret.Value) {

@@ -8,12 +8,12 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-// secretsStamp is that of the team $1.
-const secretsStamp = `COALESCE((SELECT secrets_stamp FROM teams WHERE id = $1), '') || ' ' || (SELECT secrets_stamp FROM teams WHERE id = '` + api.AllTeams + `')`
+// secretsVersion is that of the team $1.
+const secretsVersion = `COALESCE((SELECT secrets_stamp FROM teams WHERE id = $1), '') || ' ' || (SELECT secrets_stamp FROM teams WHERE id = '` + api.AllTeams + `')`
 
-// SecretsStamp returns a text that is new whenever [Store.Secrets] would give anything new.
-func (s *Store) SecretsStamp(ctx context.Context, team string) (*string, error) {
-	return one(ctx, s, itself[string], `SELECT `+secretsStamp, team)
+// SecretsVersion returns a text that is new whenever [Store.Secrets] would give anything new.
+func (s *Store) SecretsVersion(ctx context.Context, team string) (*string, error) {
+	return one(ctx, s, itself[string], `SELECT `+secretsVersion, team)
 }
 
 // changeSecrets is changed for a statement that writes a team's secrets.
@@ -27,13 +27,13 @@ func (s *Store) changeSecrets(ctx context.Context, team, query string, args ...a
 	return changed && err == nil, err
 }
 
-// ToolsStamp returns a text that is new whenever a team's tools change, or an integration comes, goes or is renamed.
-func (s *Store) ToolsStamp(ctx context.Context, team string) (string, error) {
+// ToolsVersion returns a text that is new whenever a team's tools change, or an integration comes, goes or is renamed.
+func (s *Store) ToolsVersion(ctx context.Context, team string) (string, error) {
 	stamps, err := all(ctx, s, itself[string], `SELECT tools_stamp FROM teams WHERE id = $1`, team)
 	return strings.Join(stamps, ""), err
 }
 
-// stampTools renews that text, in the transaction that makes the change.
-func (s *Store) stampTools(ctx context.Context, team string) error {
+// renewToolsVersion renews that text, in the transaction that makes the change.
+func (s *Store) renewToolsVersion(ctx context.Context, team string) error {
 	return s.exec(ctx, `UPDATE teams SET tools_stamp = $2 WHERE id = $1`, team, rand.Text())
 }

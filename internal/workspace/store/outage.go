@@ -12,7 +12,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// The troubles of a database as a whole, which are no fault of a request. They name no host or file.
+// The outages of a database as a whole, which are no fault of a request. They name no host or file.
 var (
 	ErrFull    = errors.New("the database cannot be written: its disk is full, or failing")
 	errLocked  = errors.New("the database is locked by another process; try again when that has finished")
@@ -20,8 +20,8 @@ var (
 	errAway    = errors.New("the database does not answer")
 )
 
-// Trouble returns what is wrong with the database as a whole, if that is what err is about, or else nil.
-func Trouble(err error) error {
+// Outage returns what is wrong with the database as a whole, if that is what err is about, or else nil.
+func Outage(err error) error {
 	if failed, ok := errors.AsType[*sqlite.Error](err); ok {
 		switch failed.Code() & 0xff {
 		case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
@@ -56,7 +56,7 @@ func Trouble(err error) error {
 	return nil
 }
 
-// MayPass reports whether err is about a trouble that can end by itself.
+// MayPass reports whether err is about a outage that can end by itself.
 func MayPass(err error) bool {
-	return errors.Is(Trouble(err), errAway) || errors.Is(Trouble(err), errLocked)
+	return errors.Is(Outage(err), errAway) || errors.Is(Outage(err), errLocked)
 }
