@@ -170,7 +170,7 @@ fragment Loop on Issue { ...Loop }`})
 	testkit.Holds(t, string(testkit.Tool(t, set, "both").InputSchema), `"The words to look for."`, `"default":"a # b"`)
 	testkit.Equal(t, set.Types, "")
 	testkit.Equal(t, set.Described.PassedOver, 6)
-	testkit.Holds(t, fmt.Sprint(set.Warnings), `graphql.operations:9: Cannot query field "titel"`, "graphql.operations:8", "within itself", "subscription Watch", "same name", "no name")
+	testkit.Holds(t, fmt.Sprintf("%#v", set.Warnings), `graphql.operations:9: Cannot query field \"titel\"`, "graphql.operations:8", "within itself", "subscription Watch", "same name", "no name")
 
 	_, err := try(t, graphql.Settings{Document: tracker(t), Operations: "query A { a }\nquery B {"}, integration.Options{})
 	failsWith(t, err, "graphql.operations:2: not valid GraphQL")

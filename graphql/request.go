@@ -13,6 +13,7 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -32,7 +33,7 @@ func RequestBody(binding *toolspec.GraphQL, types string, inputs json.RawMessage
 	var given map[string]jsontext.Value
 	if len(inputs) > 0 {
 		if err := jsonv2.Unmarshal(inputs, &given); err != nil {
-			return nil, inputError("the inputs must be a JSON object: %v", err)
+			return nil, inputError("", "the inputs must be a JSON object: %v", err)
 		}
 	}
 	query, variables := binding.Document, make(map[string]jsontext.Value, len(given)+1)
@@ -44,7 +45,7 @@ func RequestBody(binding *toolspec.GraphQL, types string, inputs json.RawMessage
 		case toolspec.InSelection:
 			var text string
 			if err := jsonv2.Unmarshal(value, &text); err != nil {
-				return nil, inputError("%s: must be text", name)
+				return nil, inputError(name, "must be text")
 			}
 			if strings.TrimSpace(text) == "" {
 				continue
@@ -54,7 +55,7 @@ func RequestBody(binding *toolspec.GraphQL, types string, inputs json.RawMessage
 				return nil, err
 			}
 		default:
-			return nil, inputError("%s: the tool has no such input", name)
+			return nil, inputError(name, "the tool has no such input")
 		}
 	}
 	addPageSize(binding.Page, variables)
@@ -65,8 +66,13 @@ func RequestBody(binding *toolspec.GraphQL, types string, inputs json.RawMessage
 	return append(body, "}}"...), nil
 }
 
-func inputError(format string, args ...any) error {
-	return &toolspec.InputError{Problems: []string{fmt.Sprintf(format, args...)}}
+// inputError returns the error for one input or, for "", for them all.
+func inputError(input, format string, args ...any) error {
+	var path []string
+	if input != "" {
+		path = []string{input}
+	}
+	return toolspec.NewInputError(diagnostic.Invalid, path, fmt.Sprintf(format, args...))
 }
 
 func addPageSize(page *toolspec.GraphQLPage, variables map[string]jsontext.Value) {

@@ -13,6 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/validator"
 	"github.com/vektah/gqlparser/v2/validator/rules"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -33,21 +34,22 @@ const (
 // caller's text reaches it unparsed.
 func reselect(binding *toolspec.GraphQL, types, input, text string) (string, error) {
 	if binding.Result == "" {
-		return "", inputError("%s: this tool takes no selection", input)
+		return "", inputError(input, "this tool takes no selection")
 	}
 	chosen, err := parseSelection(text)
 	if err != nil {
-		return "", inputError("%s: %v", input, err)
+		return "", inputError(input, "%v", err)
 	}
 	m, err := parseTypes(types, binding.Result)
 	if err != nil {
 		return "", fmt.Errorf("the tool set's types cannot be read; generate it again: %w", err)
 	}
 	if problems := m.checkSelection(chosen); len(problems) > 0 {
-		for i := range problems {
-			problems[i] = input + ": " + problems[i]
+		refusal := &toolspec.InputError{}
+		for _, problem := range problems {
+			refusal.Problems = append(refusal.Problems, diagnostic.Diagnostic{Code: diagnostic.Invalid, Path: []string{input}, Message: problem})
 		}
-		return "", &toolspec.InputError{Problems: problems}
+		return "", refusal
 	}
 	doc, err := parser.ParseQuery(&ast.Source{Input: binding.Document})
 	if err != nil || len(doc.Operations) != 1 {

@@ -25,7 +25,7 @@ func SelectedCredential(binding *toolspec.GraphQL, types, selection string) (str
 	}
 	chosen, err := parseSelection(selection)
 	if err != nil {
-		return "", inputError("the selection: %v", err)
+		return "", inputError("", "the selection: %v", err)
 	}
 	set := chosen.Operations[0].SelectionSet
 	if !mayNameCredential(set, types) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/spotlight-tools/spotlight/internal/generate/decode"
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
@@ -126,7 +126,7 @@ func (r *renderer) merge(into, native table, parent []string, pins []pin) {
 // pinned reports, with a warning, that a native value must be left out.
 func (r *renderer) pinned(path []string, value any, pins []pin) bool {
 	for _, p := range pins {
-		if p.path == decode.Dotted(path) && (p.permits == nil || !p.permits(value)) {
+		if p.path == diagnostic.JoinPath(path) && (p.permits == nil || !p.permits(value)) {
 			r.warnNative(NativeIgnored, path, fmt.Sprintf("is left out (%s): %s.", compact(value), p.because))
 			return true
 		}
@@ -135,7 +135,7 @@ func (r *renderer) pinned(path []string, value any, pins []pin) bool {
 }
 
 func (r *renderer) warnNative(code Code, path []string, message string) {
-	message = fmt.Sprintf("native.%s.%s %s", r.harness, decode.Dotted(path), message)
+	message = fmt.Sprintf("native.%s.%s %s", r.harness, diagnostic.JoinPath(path), message)
 	r.Warnings = append(r.Warnings, Warning{Code: code, Harness: r.harness, Message: message})
 }
 

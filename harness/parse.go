@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/decode"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
@@ -45,7 +46,7 @@ func ParseFile(name string, data []byte) (*Profile, error) {
 	d.Decode(doc.Root(), reflect.ValueOf(p).Elem(), nil)
 	var problems []Problem
 	for _, problem := range d.Problems {
-		problems = append(problems, Problem(problem))
+		problems = append(problems, problem)
 	}
 	for _, problem := range p.problems() {
 		if !d.Covers(problem.Path) {
@@ -73,7 +74,7 @@ func asWritten(n document.Node, v reflect.Value, path []string) bool {
 type checker []Problem
 
 func (c *checker) fail(path []string, format string, args ...any) {
-	*c = append(*c, Problem{Path: slices.Clone(path), Message: fmt.Sprintf(format, args...)})
+	*c = append(*c, Problem{Code: diagnostic.Invalid, Path: slices.Clone(path), Message: fmt.Sprintf(format, args...)})
 }
 
 func (p *Profile) problems() []Problem {

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/generate/decode"
+	"github.com/spotlight-tools/spotlight/diagnostic"
 )
 
 // Name names a harness.
@@ -91,19 +91,10 @@ func secretIn(value string) (string, bool) {
 // Error lists all that is wrong with a profile.
 type Error struct{ Problems []Problem }
 
-func (e *Error) Error() string { return decode.List("profile", e.Problems) }
+func (e *Error) Error() string { return diagnostic.List("profile", e.Problems) }
 
 // Problem is one fault in a profile.
-type Problem struct {
-	// File and Line are set when the profile was read from text.
-	File string
-	Line int
-	// Path holds the keys, and the positions in lists, that lead to the fault.
-	Path    []string
-	Message string
-}
-
-func (p Problem) String() string { return decode.Problem(p).String() }
+type Problem = diagnostic.Diagnostic
 
 // Warning says where a harness departs from the profile.
 type Warning struct {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/spotlight-tools/spotlight/internal/generate/decode"
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
@@ -58,7 +58,7 @@ func (g *generator) newAdjuster() *adjuster {
 }
 
 func (a *adjuster) fail(path []string, format string, args ...any) {
-	p, key := a.def.problem(path, format, args...), decode.Dotted(path)
+	p, key := a.def.problem(path, format, args...), diagnostic.JoinPath(path)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if earlier, ok := a.problems[key]; !ok || p.Message < earlier.Message {
@@ -77,7 +77,7 @@ func (a *adjuster) settle(s *setting, tool, value string, path []string) {
 	switch {
 	case value == "" || value == s.value:
 	case s.value != "":
-		a.fail(path, "conflicts with %s for the tool %s", decode.Dotted(s.path[2:]), tool)
+		a.fail(path, "conflicts with %s for the tool %s", diagnostic.JoinPath(s.path[2:]), tool)
 	default:
 		*s = setting{value, path}
 	}
@@ -175,7 +175,7 @@ func (a *adjuster) changeInputs(all []source.Input, changes []inputSettings, too
 		}
 		switch {
 		case change.as.value != "" && pinned:
-			a.fail(change.as.path, "conflicts with %s for the tool %s", decode.Dotted(change.value.path[2:]), tool.Name)
+			a.fail(change.as.path, "conflicts with %s for the tool %s", diagnostic.JoinPath(change.value.path[2:]), tool.Name)
 		case change.as.value != "":
 			in.Name, renamedBy[change.as.value] = change.as.value, change.as.path
 		}

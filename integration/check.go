@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/decode"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
@@ -36,7 +37,7 @@ func refusal(problems []Problem) error {
 
 // problem places a fault on the line of as much of its path as was written.
 func (d *Definition) problem(path []string, format string, args ...any) Problem {
-	p := Problem{Path: slices.Clone(path), Message: fmt.Sprintf(format, args...)}
+	p := Problem{Code: diagnostic.Invalid, Path: slices.Clone(path), Message: fmt.Sprintf(format, args...)}
 	if d.written.Given() {
 		p.File, p.Line = d.written.Document().Name, decode.Line(d.written, path)
 	}

@@ -23,7 +23,7 @@ func decodeDefinition(doc *document.Document) (*Definition, error) {
 	d.Decode(doc.Root(), reflect.ValueOf(def).Elem(), nil)
 	var problems []Problem
 	for _, p := range d.Problems {
-		problems = append(problems, Problem(p))
+		problems = append(problems, p)
 	}
 	problems = append(problems, slices.DeleteFunc(def.problems(), func(p Problem) bool { return d.Covers(p.Path) })...)
 	if err := refusal(problems); err != nil {

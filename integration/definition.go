@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/internal/generate/action"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
@@ -65,7 +66,7 @@ func Parse(data []byte) (*Definition, error) {
 		return nil, public(err)
 	}
 	if kind := kindOf(doc.Root()); kind != "" && !looksLikeDefinition(doc.Root()) {
-		return nil, refusal([]Problem{{File: name, Message: "this is a description; give it as the " + string(kind) + ".document of a definition"}})
+		return nil, refusal([]Problem{{Code: diagnostic.Invalid, File: name, Message: "this is a description; give it as the " + string(kind) + ".document of a definition"}})
 	}
 	return decodeDefinition(doc)
 }

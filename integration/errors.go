@@ -3,7 +3,7 @@ package integration
 import (
 	"errors"
 
-	"github.com/spotlight-tools/spotlight/internal/generate/decode"
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
@@ -60,16 +60,7 @@ func public(err error) error {
 // DefinitionError lists all that is wrong with a definition.
 type DefinitionError struct{ Problems []Problem }
 
-func (e *DefinitionError) Error() string { return decode.List("definition", e.Problems) }
+func (e *DefinitionError) Error() string { return diagnostic.List("definition", e.Problems) }
 
 // Problem is one fault in a definition.
-type Problem struct {
-	// File and Line are set when the definition was read from text.
-	File string
-	Line int
-	// Path holds the keys, and the positions in lists, that lead to the fault.
-	Path    []string
-	Message string
-}
-
-func (p Problem) String() string { return decode.Problem(p).String() }
+type Problem = diagnostic.Diagnostic

@@ -12,8 +12,8 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/internal/generate/action"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
@@ -113,7 +113,7 @@ const mostHints = 50
 // explainUnknown says why an input that the schema does not list is refused.
 func explainUnknown(tool *toolspec.Tool, inputs json.RawMessage, err error) error {
 	misfit, isMisfit := errors.AsType[*toolspec.InputError](err)
-	namesUnknown := func(problem string) bool { return strings.HasPrefix(problem, "additionalProperties ") }
+	namesUnknown := func(p diagnostic.Diagnostic) bool { return p.Code == diagnostic.UnknownKey && len(p.Path) == 0 }
 	if !isMisfit || !slices.ContainsFunc(misfit.Problems, namesUnknown) {
 		return err
 	}
@@ -135,13 +135,13 @@ func explainUnknown(tool *toolspec.Tool, inputs json.RawMessage, err error) erro
 		case len(explained.Problems) >= validate.MaxProblems:
 			explained.More++
 		case pinned:
-			explained.Problems = append(explained.Problems, shown+": is pinned by the definition, and cannot be given")
+			explained.Problems = append(explained.Problems, validate.Problem(diagnostic.UnknownKey, []string{name}, "is pinned by the definition, and cannot be given"))
 		default:
-			problem := shown + ": is not an input of " + tool.Name
+			problem := "is not an input of " + tool.Name
 			if len(explained.Problems) < mostHints {
 				problem += naming.Suggest(shown, known.List())
 			}
-			explained.Problems = append(explained.Problems, problem)
+			explained.Problems = append(explained.Problems, validate.Problem(diagnostic.UnknownKey, []string{name}, problem))
 		}
 	}
 	return explained

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/wire"
@@ -57,7 +58,7 @@ func overlapError(tool *toolspec.Tool, overlap toolspec.Overlap) error {
 		other = fmt.Sprintf("%s (%s), which is not offered", overlap.Tool, route)
 	}
 	problem := fmt.Sprintf("with these inputs, %s would send the request of %s", tool.Name, other)
-	return &toolspec.InputError{Problems: []string{problem}}
+	return toolspec.NewInputError(diagnostic.Invalid, nil, problem)
 }
 
 // selectionReason returns why a call waits for what its own selection asks for, or "" if it does not.

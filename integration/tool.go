@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
-	"github.com/spotlight-tools/spotlight/internal/generate/decode"
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
@@ -22,7 +22,8 @@ const maxDescription = 1024
 // build turns one operation into a tool, or passes it over.
 func (g *generator) build(o *outcome) {
 	op, c := &g.operations[o.index], &g.candidates[o.index]
-	var given document.Set[toolspec.Warning]
+	type warningKey struct{ code, at, message string }
+	var given document.Set[warningKey]
 	warn := func(w toolspec.Warning) {
 		if w.Tool = c.Final; w.At == "" && op.At != nil {
 			w.At = op.At()
@@ -30,7 +31,7 @@ func (g *generator) build(o *outcome) {
 		if w.PassedOver {
 			o.tool, o.warnings = nil, nil
 		}
-		if given.Add(w) {
+		if given.Add(warningKey{code: string(w.Code), at: w.At, message: w.Message}) {
 			o.warnings = append(o.warnings, w)
 		}
 	}
@@ -145,7 +146,7 @@ func (g *generator) takesIntent(operation int, inputs []source.Input, at int, do
 	}
 	if path := g.adjuster.renaming(operation, approvaldefaults.Intent); path != nil {
 		return toolspec.Warning{Code: toolspec.TakesIntent, PassedOver: true, Message: lead +
-			"To offer it with its approval kept, give another name at " + decode.Dotted(path) + ". Or set its approval to false, or exclude it."}
+			"To offer it with its approval kept, give another name at " + diagnostic.JoinPath(path) + ". Or set its approval to false, or exclude it."}
 	}
 	taken := map[string]bool{}
 	for _, in := range inputs {

@@ -75,7 +75,7 @@ func answerAsAModel(t *testing.T, list *dialect.List, tool dialect.Tool) bool {
 	var misfit *toolspec.InputError
 	if errors.As(err, &misfit) {
 		for _, problem := range misfit.Problems {
-			if unmapped.MatchString(problem) && !strings.Contains(problem, ", or ") {
+			if unmapped.MatchString(problem.String()) && !strings.Contains(problem.Message, ", or ") {
 				t.Errorf("%s: %.300s gives %.300s", tool.Name, arguments, problem)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/validate"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -27,7 +28,7 @@ func ArgumentsContext(
 ) (json.RawMessage, error) {
 	given, err := document.ParseJSON("the inputs", document.View(inputs))
 	if err != nil || given.Root().Kind() != document.Object {
-		return nil, &toolspec.InputError{Problems: []string{"the inputs must be a JSON object"}}
+		return nil, toolspec.NewInputError(diagnostic.WrongType, nil, "the inputs must be a JSON object")
 	}
 	arguments := append(make([]byte, 0, len(inputs)+64), '{')
 	refused := &toolspec.InputError{}
@@ -36,7 +37,7 @@ func ArgumentsContext(
 			refused.More++
 			return
 		}
-		refused.Problems = append(refused.Problems, validate.ClipName(input)+": "+problem)
+		refused.Problems = append(refused.Problems, validate.Problem(diagnostic.UnknownKey, []string{input}, problem))
 	}
 	for input, value := range given.Root().Members() {
 		switch place, known := binding.Inputs[input]; {
@@ -77,8 +78,8 @@ func checkRule(ctx context.Context, set *toolspec.Set, rule, arguments json.RawM
 		return fmt.Errorf("the tool's rule: %w", err)
 	}
 	for i, problem := range misfit.Problems { // The words for oneOf and not mean nothing to a caller.
-		if strings.HasPrefix(problem, "valid against schemas") || problem == "not failed" {
-			misfit.Problems[i] = "the server does not take these inputs together; give only one of its alternatives"
+		if problem.Code == diagnostic.Conflict && len(problem.Path) == 0 {
+			misfit.Problems[i].Message = "the server does not take these inputs together; give only one of its alternatives"
 		}
 	}
 	return misfit

@@ -60,7 +60,7 @@ func TestLongListsLoseNothing(t *testing.T) {
 			Equal(t, len(Tool(t, set, "post-a").HTTP.Inputs), c.inputs)
 			Equal(t, len(set.Warnings), c.warnings)
 			if c.warnings > 0 {
-				Equal(t, strings.Contains(fmt.Sprint(set.Warnings), "#/paths/~1a/post/parameters/299"), true)
+				Equal(t, strings.Contains(fmt.Sprintf("%#v", set.Warnings), "#/paths/~1a/post/parameters/299"), true)
 			}
 		})
 	}

@@ -6,21 +6,30 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/validate"
 )
 
 // InputError says that a value does not fit its schema, or is past a limit on a call's inputs.
 type InputError struct {
 	// Problems names each input that is wrong, and what it needs. A check lists at most 100.
-	Problems []string
+	Problems []diagnostic.Diagnostic
 	// More counts the problems that are not listed.
 	More int
+}
+
+// NewInputError returns an error with one problem. The path starts at an input, and is empty for the inputs as a whole.
+func NewInputError(code diagnostic.Code, path []string, message string) *InputError {
+	return &InputError{Problems: []diagnostic.Diagnostic{validate.Problem(code, path, message)}}
 }
 
 // Error gives the first few problems.
 func (e *InputError) Error() string {
 	const most = 10
-	shown := e.Problems[:min(most, len(e.Problems))]
+	var shown []string
+	for _, problem := range e.Problems[:min(most, len(e.Problems))] {
+		shown = append(shown, problem.String())
+	}
 	text := strings.Join(shown, "; ")
 	if more := len(e.Problems) - len(shown) + e.More; more > 0 {
 		return fmt.Sprintf("%s; and %d more", text, more)

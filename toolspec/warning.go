@@ -3,24 +3,15 @@ package toolspec
 import (
 	"cmp"
 	"slices"
+
+	"github.com/spotlight-tools/spotlight/diagnostic"
 )
 
 // Warning is something that a person should know about a Set.
-type Warning struct {
-	Code Code `json:"code"`
-	// Tool is the name of the tool concerned, even if it was passed over.
-	Tool string `json:"tool,omitempty"`
-	// PassedOver says that the operation is not among the tools.
-	PassedOver bool   `json:"passedOver,omitzero"`
-	Message    string `json:"message"`
-	// At is the place in the source, as a reference from its first file.
-	At string `json:"at,omitempty"`
-	// Adjust, when set, is the line of YAML under tools.adjust that settles the warning.
-	Adjust string `json:"adjust,omitempty"`
-}
+type Warning = diagnostic.Diagnostic
 
 // Code is the kind of a Warning. Codes are stable.
-type Code string
+type Code = diagnostic.Code
 
 // The codes. docs/mapping.md says what to do about each, and docs/graphql.md and
 // docs/mcp.md about the last three.

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -127,9 +128,7 @@ func (p *callParser) firstThatFits(name string, candidates []json.RawMessage) js
 	if err != nil {
 		return candidates[0]
 	}
-	concerns := func(problem string) bool {
-		return strings.HasPrefix(problem, name+":") || strings.HasPrefix(problem, name+".")
-	}
+	concerns := func(p diagnostic.Diagnostic) bool { return len(p.Path) > 0 && p.Path[0] == name }
 	for _, candidate := range candidates {
 		misfit, ok := errors.AsType[*toolspec.InputError](checker.Check(api.Object{{Name: name, Value: candidate}}.JSON()))
 		if !ok || !slices.ContainsFunc(misfit.Problems, concerns) {

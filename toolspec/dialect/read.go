@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/validate"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -59,7 +60,7 @@ func (l *List) Read(name string, arguments json.RawMessage) (*Call, error) {
 func readObject(text []byte, problem string) (document.Node, error) {
 	given, err := validate.Read(text)
 	if err != nil && !errors.Is(err, validate.ErrSyntax) {
-		return given, misfit(err.Error())
+		return given, &toolspec.InputError{Problems: []diagnostic.Diagnostic{validate.ProblemOf(err)}}
 	}
 	if given.Kind() != document.Object {
 		return given, misfit(problem)
@@ -83,7 +84,9 @@ func (l *List) checked(tool *toolspec.Tool, given document.Node) (*Call, error) 
 		return nil, fmt.Errorf("the input schema of %s: %w", tool.Name, err)
 	}
 	if tool.Approval != nil && call.Intent == "" {
-		problems.Problems = append(problems.Problems, "intent: give one sentence for the person who approves this call")
+		problems.Problems = append(problems.Problems, diagnostic.Diagnostic{
+			Code: diagnostic.Missing, Path: []string{approvaldefaults.Intent}, Message: "give one sentence for the person who approves this call",
+		})
 	}
 	if len(problems.Problems) > 0 {
 		return nil, problems
@@ -91,4 +94,4 @@ func (l *List) checked(tool *toolspec.Tool, given document.Node) (*Call, error) 
 	return call, nil
 }
 
-func misfit(problem string) error { return &toolspec.InputError{Problems: []string{problem}} }
+func misfit(problem string) error { return toolspec.NewInputError(diagnostic.Invalid, nil, problem) }

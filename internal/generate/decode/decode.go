@@ -10,13 +10,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 )
 
 // A Decoder takes a file's shape from Go types and their json tags. A null counts as absent.
 type Decoder struct {
-	Problems []Problem
+	Problems []diagnostic.Diagnostic
 	// Special, if set, sees each value first, and reports whether it has dealt with it.
 	Special func(n document.Node, v reflect.Value, path []string) bool
 	// Unknown, if set, may word the refusal of a key that a struct lacks.
@@ -25,13 +26,15 @@ type Decoder struct {
 
 // Fail records a problem at n.
 func (d *Decoder) Fail(n document.Node, path []string, format string, args ...any) {
-	d.Problems = append(d.Problems, Problem{n.Document().Name, n.Line(), slices.Clone(path), fmt.Sprintf(format, args...)})
+	d.Problems = append(d.Problems, diagnostic.Diagnostic{
+		Code: diagnostic.Invalid, Message: fmt.Sprintf(format, args...), Path: slices.Clone(path), File: n.Document().Name, Line: n.Line(),
+	})
 }
 
 // Covers reports whether the value at path, or one around it, could not be read.
 // Such a value should not also be reported as missing.
 func (d *Decoder) Covers(path []string) bool {
-	return slices.ContainsFunc(d.Problems, func(p Problem) bool {
+	return slices.ContainsFunc(d.Problems, func(p diagnostic.Diagnostic) bool {
 		return path == nil || len(p.Path) <= len(path) && slices.Equal(p.Path, path[:len(p.Path)])
 	})
 }

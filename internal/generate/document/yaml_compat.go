@@ -21,7 +21,7 @@ var (
 	shiftedPair   = regexp.MustCompile(`(?:` + shiftedBackslash + `u[[:xdigit:]]{4}){2}`)
 )
 
-func outages(r rune) bool { return 0x7f <= r && r <= 0x9f || r == '\u2028' || r == '\u2029' }
+func troubles(r rune) bool { return 0x7f <= r && r <= 0x9f || r == '\u2028' || r == '\u2029' }
 
 // disguise returns text as the library can read it, and whether its scalars need reveal.
 func disguise(text string) (string, bool) {
@@ -35,9 +35,9 @@ func disguise(text string) (string, bool) {
 		}), true
 	}
 	for _, r := range text {
-		if outages(r) {
+		if troubles(r) {
 			return strings.Map(func(r rune) rune {
-				if outages(r) {
+				if troubles(r) {
 					return r + shift
 				}
 				return r
@@ -61,7 +61,7 @@ func reveal(value string, doubleQuoted bool) string {
 		return string(char)
 	})
 	return strings.Map(func(r rune) rune {
-		if outages(r - shift) {
+		if troubles(r - shift) {
 			return r - shift
 		}
 		return r

@@ -1,6 +1,9 @@
 package validate
 
-import "github.com/spotlight-tools/spotlight/internal/generate/document"
+import (
+	"github.com/spotlight-tools/spotlight/diagnostic"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
+)
 
 // descend applies a rule to a member or an item.
 func (v *visit) descend(inner *rule, value document.Node, at segment) {
@@ -105,10 +108,10 @@ func (v *visit) checkMembers() {
 		position++
 	}
 	if required < len(v.rule.source.Required) && v.fail() {
-		v.say("missing properties: %s", quotedNames(v.missing()))
+		v.say(diagnostic.Missing, "missing properties: %s", quotedNames(v.missing()))
 	}
 	if unknown != nil && v.fail() {
-		v.say("additionalProperties %s not allowed", quotedNames(unknown))
+		v.say(diagnostic.UnknownKey, "additionalProperties %s not allowed", quotedNames(unknown))
 	}
 }
 
@@ -154,7 +157,7 @@ func (v *visit) checkDependent(d dependent) {
 	}
 	for _, name := range d.required {
 		if v.member(name).Kind() == document.Missing && v.fail() {
-			v.say("property %s is required, if %s property exists", quote(ClipName(name)), quote(ClipName(d.name)))
+			v.say(diagnostic.Missing, "property %s is required, if %s property exists", quote(ClipName(name)), quote(ClipName(d.name)))
 		}
 	}
 	v.require(d.rule)
@@ -170,7 +173,7 @@ func (v *visit) checkArray() {
 	if s.UniqueItems && !v.settled() {
 		earlier, later, found := v.firstRepeat(v.value)
 		if found && v.fail() {
-			v.say("items at index %d and %d are equal", earlier, later)
+			v.say(diagnostic.Invalid, "items at index %d and %d are equal", earlier, later)
 		}
 	}
 	if v.rule.contains != nil && !v.settled() {

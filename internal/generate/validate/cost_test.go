@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/validate"
 )
 
@@ -34,7 +35,7 @@ func measured(t *testing.T, schema *validate.Schema, value string) (validate.Rep
 }
 
 func gaveUp(report validate.Report) bool {
-	return strings.Contains(strings.Join(report.Problems, ""), "limit of work")
+	return strings.Contains(joined(report.Problems, ""), "limit of work")
 }
 
 // branching makes a schema that applies itself to a value's contents in several ways, so
@@ -115,12 +116,12 @@ func TestCostlyKeywordsAreCheckedInFewSteps(t *testing.T) {
 	} {
 		report, allocated := measured(t, compile(t, c.schema), c.value)
 		if got := len(report.Problems) + report.More; got != c.problems || gaveUp(report) {
-			t.Errorf("%s: %d problems, want %d: %.200q", c.name, got, c.problems, report.Problems)
+			t.Errorf("%s: %d problems, want %d: %.200v", c.name, got, c.problems, report.Problems)
 		}
 		if report.Steps > 3*len(c.value) || allocated > 50*len(c.value) {
 			t.Errorf("%s: %d bytes took %d steps and allocated %d bytes", c.name, len(c.value), report.Steps, allocated)
 		}
-		if size := len(strings.Join(report.Problems, "")); size > 5000*min(c.problems, validate.MaxProblems) {
+		if size := len(joined(report.Problems, "")); size > 5000*min(c.problems, validate.MaxProblems) {
 			t.Errorf("%s: the problems take %d bytes", c.name, size)
 		}
 	}
@@ -134,7 +135,7 @@ func costlySchema(t *testing.T) *validate.Schema {
 
 func TestWorkPastTheAllowanceIsRefused(t *testing.T) {
 	if report := check(t, costlySchema(t), `{}`); !gaveUp(report) || report.Steps > 1_100_000 {
-		t.Errorf("%d steps: %q", report.Steps, report.Problems)
+		t.Errorf("%d steps: %v", report.Steps, report.Problems)
 	}
 	// A check that was given up under "not" must not pass for one that failed.
 	negated := compile(t, `{"not":{"pattern":"a[ab]{900}c"}}`)
@@ -144,7 +145,7 @@ func TestWorkPastTheAllowanceIsRefused(t *testing.T) {
 		text[i] = pick[byte](m, 'a', 'b')
 	}
 	if report := check(t, negated, `"`+string(text)+`"`); !gaveUp(report) {
-		t.Errorf("%d steps: %q", report.Steps, report.Problems)
+		t.Errorf("%d steps: %v", report.Steps, report.Problems)
 	}
 }
 
@@ -182,7 +183,7 @@ func TestValuesPastALimitAreRefusedByName(t *testing.T) {
 		{"[" + strings.Repeat(`{"a":1,"b":1,"c":1,"d":1},`, validate.MaxKeys/4) + `{"a":1}]`, "the inputs hold more than the limit of 2000000 keys"},
 		{"[" + strings.Repeat("1,", validate.MaxValues) + "1]", "the inputs hold more than the limit of 6000000 keys and values"},
 	} {
-		if got := strings.Join(check(t, anything, c.value).Problems, ""); got != c.want {
+		if got := joined(check(t, anything, c.value).Problems, ""); got != c.want {
 			t.Errorf("%.40s: got %q, want %q", c.value, got, c.want)
 		}
 	}
@@ -190,4 +191,12 @@ func TestValuesPastALimitAreRefusedByName(t *testing.T) {
 	if err == nil || err.Error() != "the inputs are larger than the limit of 128 MiB" {
 		t.Errorf("got %v", err)
 	}
+}
+
+func joined(problems []diagnostic.Diagnostic, separator string) string {
+	var texts []string
+	for _, problem := range problems {
+		texts = append(texts, problem.String())
+	}
+	return strings.Join(texts, separator)
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
@@ -26,7 +27,7 @@ const (
 
 // findings are the problems of one value under one schema.
 type findings struct {
-	problems []string
+	problems []*diagnostic.Diagnostic
 	more     int
 	// reach says how far into the value the deepest problem lies.
 	reach int
@@ -34,10 +35,13 @@ type findings struct {
 
 func (f *findings) full() bool { return len(f.problems) >= MaxProblems }
 
-func (f *findings) add(problem string) {
+func (f *findings) add(problem *diagnostic.Diagnostic) {
+	same := func(other *diagnostic.Diagnostic) bool {
+		return other.Message == problem.Message && slices.Equal(other.Path, problem.Path)
+	}
 	if f.full() {
 		f.omit(1)
-	} else if !slices.Contains(f.problems, problem) {
+	} else if !slices.ContainsFunc(f.problems, same) {
 		f.problems = append(f.problems, problem)
 	}
 }
@@ -64,33 +68,35 @@ type segment struct {
 const isKey = -1
 
 // record adds a problem at the place that is being checked.
-func (r *run) record(f *findings, message string) {
-	path := make([]string, len(r.path))
+func (r *run) record(f *findings, code diagnostic.Code, message string) {
+	path := make([]string, 0, min(len(r.path), longestPath+1))
+	size := len(message)
 	for i, s := range r.path {
-		path[i] = s.key
-		if s.index != isKey {
-			path[i] = strconv.Itoa(s.index)
+		if len(r.path) > longestPath && i >= longestPath/2 && i < len(r.path)-longestPath/2 {
+			if i == longestPath/2 {
+				path = append(path, "…")
+			}
+			continue
 		}
+		name := ClipName(s.key)
+		if s.index != isKey {
+			name = strconv.Itoa(s.index)
+		}
+		path = append(path, name)
+		size += len(name)
 	}
-	problem := placed(path, message)
 	// Problems are kept, so they are counted at a price that bounds their memory too.
-	r.spend(2*stepsPerEntry + len(path) + len(problem)/2)
-	f.add(problem)
+	r.spend(2*stepsPerEntry + len(r.path) + size/2)
+	f.add(&diagnostic.Diagnostic{Code: code, Path: path, Message: message})
 }
 
-// placed puts a location before a message.
-func placed(path []string, message string) string {
-	if len(path) == 0 {
-		return message
+// Problem returns a problem at a place in a caller's value. Its keys are shortened, and share no memory with the value.
+func Problem(code diagnostic.Code, path []string, message string) diagnostic.Diagnostic {
+	problem := diagnostic.Diagnostic{Code: code, Message: message}
+	for _, name := range path {
+		problem.Path = append(problem.Path, strings.Clone(ClipName(name)))
 	}
-	if len(path) > longestPath {
-		path = slices.Concat(path[:longestPath/2], []string{"…"}, path[len(path)-longestPath/2:])
-	}
-	names := make([]string, len(path))
-	for i, name := range path {
-		names[i] = ClipName(name)
-	}
-	return strings.Join(names, ".") + ": " + message
+	return problem
 }
 
 // ClipName shortens a name from a caller's value to what a message can show.
@@ -169,13 +175,39 @@ func (v *visit) explainAnyOf() {
 		v.merge(v.found, furthest[0])
 		return
 	}
+	path := sharedPath(furthest)
 	var ways []string
 	for _, found := range furthest {
-		way := strings.Join(found.problems, " and ")
+		var problems []string
+		for _, problem := range found.problems {
+			within := diagnostic.Diagnostic{Path: problem.Path[len(path):], Message: problem.Message}
+			problems = append(problems, within.String())
+		}
+		way := strings.Join(problems, " and ")
 		v.spendOn(way)
 		ways = append(ways, clip(way, longestWay))
 	}
-	problem := strings.Join(slices.Compact(ways), ", or ")
-	v.spend(len(problem) / 2)
-	v.merge(v.found, &findings{problems: []string{problem}, reach: furthest[0].reach})
+	problem := &diagnostic.Diagnostic{Code: diagnostic.Invalid, Path: path, Message: strings.Join(slices.Compact(ways), ", or ")}
+	v.spend(len(problem.Message) / 2)
+	v.merge(v.found, &findings{problems: []*diagnostic.Diagnostic{problem}, reach: furthest[0].reach})
+}
+
+// sharedPath returns the longest path that every problem's starts with.
+func sharedPath(alternatives []*findings) []string {
+	var shared []string
+	first := true
+	for _, found := range alternatives {
+		for _, problem := range found.problems {
+			if first {
+				shared = problem.Path
+				first = false
+			}
+			same := 0
+			for same < min(len(shared), len(problem.Path)) && shared[same] == problem.Path[same] {
+				same++
+			}
+			shared = shared[:same]
+		}
+	}
+	return shared
 }

@@ -1,5 +1,7 @@
 package validate
 
+import "github.com/spotlight-tools/spotlight/diagnostic"
+
 // checkInPlace applies the keywords that hold other schemas to the same value.
 func (v *visit) checkInPlace() {
 	for _, target := range v.rule.refs {
@@ -8,7 +10,7 @@ func (v *visit) checkInPlace() {
 		}
 	}
 	if v.rule.not != nil && !v.settled() && v.check(v.rule.not, v.value, nil, nil) && v.fail() {
-		v.say("not failed")
+		v.say(diagnostic.Conflict, "not failed")
 	}
 	for _, part := range v.rule.allOf {
 		if v.settled() {
@@ -64,7 +66,7 @@ func (v *visit) checkOneOf() {
 		}
 		if matched != none {
 			if v.fail() {
-				v.say("valid against schemas at indexes %d and %d", matched, i)
+				v.say(diagnostic.Conflict, "valid against schemas at indexes %d and %d", matched, i)
 			}
 			return
 		}

@@ -135,7 +135,7 @@ func compareWithLibrary(t *testing.T, m maker, values int) (fitting int) {
 		want := theirs.Validate(value)
 		got := check(t, ours, text)
 		if (want == nil) != (len(got.Problems) == 0) {
-			t.Fatalf("%s against %s:\n got: %q\nwant: %v", text, schema, got.Problems, want)
+			t.Fatalf("%s against %s:\n got: %v\nwant: %v", text, schema, got.Problems, want)
 		}
 		if want == nil {
 			fitting++
@@ -180,7 +180,7 @@ func FuzzPatterns(f *testing.F) {
 		schema := object{"prefixItems": []any{object{"pattern": "^x"}}, "items": object{"pattern": pattern}}
 		got := check(t, compile(t, string(encode(t, schema))), string(encode(t, []string{first, text, text})))
 		if (len(got.Problems) == 0) != want {
-			t.Errorf("%q in %q: got %q, want a match: %t", pattern, text, got.Problems, want)
+			t.Errorf("%q in %q: got %v, want a match: %t", pattern, text, got.Problems, want)
 		}
 	})
 }
@@ -189,7 +189,7 @@ func TestProblemsSayWhatIsWrongAndWhere(t *testing.T) {
 	const union = `{"anyOf":[{"type":"string"},{"properties":{"a":{"type":"string"}}},{"type":"null"}]}`
 	const draft7 = `{"$schema":"http://json-schema.org/draft-07/schema#",`
 	for _, c := range []struct{ schema, value, want string }{
-		{`{"items":{"properties":{"a b":{"type":["string","null"]}}}}`, `[{},{"a b":1}]`, "1.a b: expected string or null, but got number"},
+		{`{"items":{"properties":{"a b":{"type":["string","null"]}}}}`, `[{},{"a b":1}]`, `1."a b": expected string or null, but got number`},
 		{`{"required":["a","b","c'"]}`, `{"b":1}`, `missing properties: 'a', 'c\''`},
 		{`{"additionalProperties":false}`, `{"b":1,"a":1}`, "additionalProperties 'b', 'a' not allowed"},
 		{`{"enum":["5%",1,null]}`, `2`, `value must be one of "5%", 1, null`},
@@ -210,7 +210,7 @@ func TestProblemsSayWhatIsWrongAndWhere(t *testing.T) {
 		{`{}`, ``, "not valid JSON: EOF"},
 	} {
 		report := check(t, compile(t, c.schema), c.value)
-		if got := strings.Join(report.Problems, "; "); got != c.want {
+		if got := joined(report.Problems, "; "); got != c.want {
 			t.Errorf("%s against %s:\n got: %s\nwant: %s", c.value, c.schema, got, c.want)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
@@ -31,6 +32,22 @@ const (
 
 // ErrSyntax marks text that is not JSON, or in which an object repeats a key.
 var ErrSyntax = errors.New("not valid JSON")
+
+// overLimit is the error for a part of a value that is past a limit.
+type overLimit struct{ diagnostic.Diagnostic }
+
+func (e overLimit) Error() string { return e.String() }
+
+// ProblemOf returns the problem that an error of [Read] stands for.
+func ProblemOf(err error) diagnostic.Diagnostic {
+	if placed, ok := errors.AsType[overLimit](err); ok {
+		return placed.Diagnostic
+	}
+	if errors.Is(err, ErrSyntax) {
+		return diagnostic.Diagnostic{Code: diagnostic.Syntax, Message: err.Error()}
+	}
+	return diagnostic.Diagnostic{Code: diagnostic.OverLimit, Message: err.Error()}
+}
 
 // read returns the tree of data, and the number of keys and values in it.
 func read(ctx context.Context, data []byte) (document.Node, int, error) {
@@ -95,16 +112,16 @@ func admitToken(dec *jsontext.Decoder, scalar jsontext.Value, maxDepth int) erro
 	kind, length := dec.StackIndex(dec.StackDepth())
 	switch {
 	case dec.StackDepth() > maxDepth:
-		return errors.New(placed(path()[:1], fmt.Sprintf("is nested deeper than the limit of %d levels", maxDepth)))
+		return overLimit{Problem(diagnostic.OverLimit, path()[:1], fmt.Sprintf("is nested deeper than the limit of %d levels", maxDepth))}
 	case kind == '{' && length > 2*MaxMembers:
 		object := path()[:dec.StackDepth()-1]
-		return errors.New(placed(object, fmt.Sprintf("the object has more than the limit of %d keys", MaxMembers)))
+		return overLimit{Problem(diagnostic.OverLimit, object, fmt.Sprintf("the object has more than the limit of %d keys", MaxMembers))}
 	case scalar.Kind() != '0':
 		return nil
 	case len(scalar) > longestNumber:
-		return errors.New(placed(path(), fmt.Sprintf("the number is longer than %d characters", longestNumber)))
+		return overLimit{Problem(diagnostic.OverLimit, path(), fmt.Sprintf("the number is longer than %d characters", longestNumber))}
 	case !inRange(document.View(scalar)):
-		return errors.New(placed(path(), "the number is out of range"))
+		return overLimit{Problem(diagnostic.OverLimit, path(), "the number is out of range")}
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
@@ -58,7 +59,7 @@ func (r *run) check(rule *rule, value document.Node, found *findings, evaluated 
 	v := visit{run: r, rule: rule, value: value, found: found}
 	if always := rule.source.Always; always != nil {
 		if !*always && v.fail() {
-			v.say("not allowed")
+			v.say(diagnostic.Invalid, "not allowed")
 		}
 		return *always
 	}
@@ -104,7 +105,9 @@ func (v *visit) failAt(reach int) bool {
 	return true
 }
 
-func (v *visit) say(format string, args ...any) { v.record(v.found, fmt.Sprintf(format, args...)) }
+func (v *visit) say(code diagnostic.Code, format string, args ...any) {
+	v.record(v.found, code, fmt.Sprintf(format, args...))
+}
 
 // length counts a value's members or items.
 func (r *run) length(value document.Node) int {
@@ -140,7 +143,7 @@ func (v *visit) checkType() bool {
 	}
 	// A value of the wrong type has got less far than one that fails in any other way.
 	if v.failAt(2 * len(v.path)) {
-		v.say("expected %s, but got %s", strings.Join(types, " or "), actual)
+		v.say(diagnostic.WrongType, "expected %s, but got %s", strings.Join(types, " or "), actual)
 	}
 	return false
 }
@@ -148,7 +151,7 @@ func (v *visit) checkType() bool {
 func (v *visit) checkOwnKeywords() {
 	for _, c := range v.rule.choices {
 		if !v.isAmong(v.value, c) && v.fail() {
-			v.say("%s", c.message)
+			v.say(diagnostic.Invalid, "%s", c.message)
 		}
 	}
 	if v.settled() {
@@ -169,10 +172,10 @@ func (v *visit) checkOwnKeywords() {
 // checkCount holds a count to two limits, each of which is negative when there is none.
 func (v *visit) checkCount(count, least, most int, tooFew, tooMany string) {
 	if count < least && v.fail() {
-		v.say(tooFew, least, count)
+		v.say(diagnostic.Invalid, tooFew, least, count)
 	}
 	if most >= 0 && count > most && v.fail() {
-		v.say(tooMany, most, count)
+		v.say(diagnostic.Invalid, tooMany, most, count)
 	}
 }
 
@@ -188,7 +191,7 @@ func (v *visit) checkString() {
 			"length must be >= %d, but got %d", "length must be <= %d, but got %d")
 	}
 	if v.rule.pattern != nil && !v.settled() && !v.matches(v.rule.pattern, text) && v.fail() {
-		v.say("does not match pattern %s", quote(clip(v.rule.pattern.String(), longestList)))
+		v.say(diagnostic.Invalid, "does not match pattern %s", quote(clip(v.rule.pattern.String(), longestList)))
 	}
 }
 
@@ -201,7 +204,7 @@ func (v *visit) checkNumber() {
 	v.spend(1)
 	for _, b := range v.rule.bounds {
 		if !b.allows(number, b.decimal, &v.meter) && v.fail() {
-			v.say(b.message, b.shown, text)
+			v.say(diagnostic.Invalid, b.message, b.shown, text)
 		}
 	}
 }

@@ -11,14 +11,16 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
 // Report is the outcome of one check.
 type Report struct {
 	// Problems says what is wrong with the value. It is empty if the value fits.
-	Problems []string
+	Problems []diagnostic.Diagnostic
 	// More counts the problems beyond [MaxProblems], which are not listed.
 	More int
 	// Steps measures the work that the check took.
@@ -33,7 +35,7 @@ func (s *Schema) Check(ctx context.Context, data []byte) (Report, error) {
 		return Report{}, ctx.Err()
 	}
 	if err != nil {
-		return Report{Problems: []string{err.Error()}}, nil //nolint:nilerr // It is the value's problem.
+		return Report{Problems: []diagnostic.Diagnostic{ProblemOf(err)}}, nil //nolint:nilerr // It is the value's problem.
 	}
 	r := &run{meter: newMeter(ctx, count, len(data)), seed: s.seed}
 	fits := r.check(s.root, value, nil, nil)
@@ -47,11 +49,15 @@ func (s *Schema) Check(ctx context.Context, data []byte) (Report, error) {
 	if r.stopped != nil && !errors.Is(r.stopped, errTooCostly) {
 		return Report{}, r.stopped
 	}
+	report := Report{More: found.more, Steps: r.steps}
 	if r.stopped != nil && len(found.problems) == 0 {
-		found.problems = []string{errTooCostly.Error()}
+		report.Problems = []diagnostic.Diagnostic{ProblemOf(errTooCostly)}
 	}
-	slices.Sort(found.problems)
-	return Report{Problems: found.problems, More: found.more, Steps: r.steps}, nil
+	for _, problem := range found.problems {
+		report.Problems = append(report.Problems, Problem(problem.Code, problem.Path, problem.Message))
+	}
+	slices.SortFunc(report.Problems, func(a, b diagnostic.Diagnostic) int { return strings.Compare(a.String(), b.String()) })
+	return report, nil
 }
 
 // Read returns the tree of a value that is within the limits. The tree shares data's memory.

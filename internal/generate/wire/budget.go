@@ -3,6 +3,7 @@ package wire
 import (
 	"fmt"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -63,7 +64,7 @@ func (b *Budget) Err(input string) error {
 		problem = fmt.Sprintf("the request would have more than the limit of %d fields", maxFields)
 	}
 	if input == "" {
-		return &toolspec.InputError{Problems: []string{problem}}
+		return toolspec.NewInputError(diagnostic.OverLimit, nil, problem)
 	}
-	return InvalidInput(input, "%s", problem)
+	return toolspec.NewInputError(diagnostic.OverLimit, []string{input}, problem)
 }

@@ -8,8 +8,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
-	"github.com/spotlight-tools/spotlight/internal/generate/validate"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -51,7 +51,7 @@ func Parse(name string, json []byte) (document.Node, error) {
 
 // InvalidInput returns the error for an input that cannot be sent.
 func InvalidInput(input, format string, args ...any) error {
-	return &toolspec.InputError{Problems: []string{validate.ClipName(input) + ": " + fmt.Sprintf(format, args...)}}
+	return toolspec.NewInputError(diagnostic.Invalid, []string{input}, fmt.Sprintf(format, args...))
 }
 
 // An Escaper percent-encodes text for one place in a request.

@@ -74,7 +74,7 @@ func (k *Keeper) Begin(ctx context.Context, caller api.Caller, i *store.Integrat
 		p.scopes = scopesFor(o, p, wants)
 		c, err = k.choose(ctx, via, caller.Team, o, p, asked)
 	}
-	if err == nil { // before the person has gone to any outage
+	if err == nil { // before the person has gone to any trouble
 		_, _, err = c.credentials(ctx, ring, p.TokenEndpoint)
 	}
 	if err != nil {

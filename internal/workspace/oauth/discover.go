@@ -121,7 +121,7 @@ type absence string
 func (a absence) Error() string { return string(a) }
 
 // find returns the document from the first place that has one. One that is wrong, or a
-// server in outage, ends the search: a later place may describe something else.
+// server that fails, ends the search: a later place may describe something else.
 func find[T any](ctx context.Context, client *http.Client, what string, places []string, check func(*T) error) (*T, error) {
 	var tried []string
 	for _, place := range union(places) {
