@@ -70,6 +70,8 @@ type Call struct {
 	Status int `json:"status,omitzero"`
 	// Problem says why it failed, is unknown or is void.
 	Problem string `json:"problem,omitempty"`
+	// ProblemCode is the kind of Problem, such as [NotAllowed] or [OverLimit], where that is known.
+	ProblemCode Code `json:"problemCode,omitempty"`
 
 	CreatedAt time.Time `json:"createdAt"`
 	DecidedAt time.Time `json:"decidedAt,omitzero"`

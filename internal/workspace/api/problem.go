@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/integration"
 )
 
@@ -23,7 +24,8 @@ const (
 	Exists       Code = "exists"   // and the request was for a new one
 	InUse        Code = "in-use"   // a station names the profile, or a profile references the secret
 	TooLarge     Code = "too-large"
-	InvalidInput Code = "misfit" // inputs do not fit their tool
+	InvalidInput Code = "misfit"  // inputs do not fit their tool
+	NoHost       Code = "no-host" // the tool has no host to send its request to
 	Unusable     Code = "unusable"
 	OverLimit    Code = "over-limit"
 	NotAllowed   Code = "not-allowed"
@@ -66,6 +68,8 @@ type Problem struct {
 	Code   Code   `json:"code"`
 	// SourceStatus is the HTTP status with which a source's server refused.
 	SourceStatus int `json:"sourceStatus,omitzero"`
+	// Inputs says what is wrong with each input, when Code is [InvalidInput].
+	Inputs []diagnostic.Diagnostic `json:"inputs,omitempty"`
 }
 
 // Errorf returns a problem of that kind.
