@@ -15,7 +15,8 @@ func AppendString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	for {
 		n := plainRun(BytesOf(s), 0)
-		if dst = append(dst, s[:n]...); n == len(s) {
+		dst = append(dst, s[:n]...)
+		if n == len(s) {
 			return append(dst, '"')
 		}
 		if i := strings.IndexByte("\n\"\\\t\r\b\f", s[n]); i >= 0 {
@@ -55,7 +56,8 @@ func (n Node) Size() int {
 // Standalone returns text that Parse reads as it read n. That is JSON, unless n
 // holds unquoted YAML whose spelling JSON would lose, such as yes or 0x1F.
 func (n Node) Standalone() string {
-	json, yaml := n.appendTo(nil, false), n.appendTo(nil, true)
+	json := n.appendTo(nil, false)
+	yaml := n.appendTo(nil, true)
 	if bytes.Equal(json, yaml) {
 		return string(json)
 	}
@@ -133,7 +135,8 @@ func JSONNumber(text string) (string, bool) {
 	if text == "" || !isDigit(text[0]) && text[0] != '-' && text[0] != '+' && text[0] != '.' {
 		return "", false
 	}
-	if (text[0] != '0' || len(text) == 1) && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' }) {
+	onlyDigits := !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+	if onlyDigits && (text[0] != '0' || len(text) == 1) {
 		return text, true
 	}
 	if m := decimal.FindStringSubmatch(text); m != nil {

@@ -46,7 +46,8 @@ func (d *Document) parseJSON(ctx context.Context, text string, limits Limits) er
 func (d *Document) scan(s *scanner, limits Limits) error {
 	text := View(s.text)
 	end := s.value(s.space(0), 0)
-	d.text, d.cells = text, s.cells
+	d.text = text
+	d.cells = s.cells
 	switch {
 	case s.stopped() != nil:
 		return s.stopped()
@@ -55,7 +56,8 @@ func (d *Document) scan(s *scanner, limits Limits) error {
 	case end == invalid:
 		return d.syntaxError()
 	case s.space(end) < len(text):
-		return &Error{File: d.Name, Line: lineAt(text, s.space(end)), Err: errors.New("not valid JSON: more text follows the closing bracket")}
+		err := errors.New("not valid JSON: more text follows the closing bracket")
+		return &Error{File: d.Name, Line: lineAt(text, s.space(end)), Err: err}
 	}
 	return nil
 }
@@ -69,7 +71,8 @@ func (s *scanner) at(i int) byte {
 }
 
 func (s *scanner) value(i, depth int) int {
-	start, kind := i, Bool
+	start := i
+	kind := Bool
 	switch c := s.at(i); {
 	case c == '"':
 		return s.string(i, 0)
@@ -82,9 +85,12 @@ func (s *scanner) value(i, depth int) int {
 	case c == 'f' && bytes.HasPrefix(s.text[i:], []byte("false")):
 		i += len("false")
 	case c == 'n' && bytes.HasPrefix(s.text[i:], []byte("null")):
-		i, kind = i+len("null"), Null
+		kind = Null
+		i += len("null")
 	default:
-		if i, kind = s.number(i), Number; i == invalid {
+		kind = Number
+		i = s.number(i)
+		if i == invalid {
 			return invalid
 		}
 	}
@@ -102,29 +108,35 @@ func (s *scanner) container(i, depth int, kind Kind, closer byte) int {
 			return end
 		}
 	}
-	if s.deepest = max(s.deepest, depth); depth < 4 && s.stopped() != nil {
+	s.deepest = max(s.deepest, depth)
+	if depth < 4 && s.stopped() != nil { // near the top, this is asked often enough and costs nothing
 		return invalid
 	}
-	first, children := len(s.cells), 0
+	first := len(s.cells)
+	children := 0
 	s.cells = append(s.cells, cell{at: uint32(i), kind: kind})
 	for i = s.space(i + 1); children > 0 || s.at(i) != closer; i = s.space(i + 1) {
 		if kind == Object {
 			if s.at(i) != '"' {
 				return invalid
 			}
-			if i = s.space(s.string(i, isKey)); s.at(i) != ':' {
+			i = s.space(s.string(i, isKey))
+			if s.at(i) != ':' {
 				return invalid
 			}
-			if i++; s.at(i) == ' ' {
+			i++
+			if s.at(i) == ' ' { // the usual single space is not worth a call
 				i++
 			}
 			i = s.space(i)
 			children++
 		}
 		children++
-		if i = s.space(s.value(i, depth+1)); s.at(i) == closer {
+		i = s.space(s.value(i, depth+1))
+		if s.at(i) == closer {
 			break
-		} else if s.at(i) != ',' {
+		}
+		if s.at(i) != ',' {
 			return invalid
 		}
 	}
@@ -165,7 +177,11 @@ func (s *scanner) indentation(i int) int {
 func plainRun(text []byte, i int) int {
 	for ; i+8 <= len(text); i += 8 {
 		w := binary.LittleEndian.Uint64(text[i:])
-		if found := ((w - ones*' ') | ((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones)) &^ w & highs; found != 0 {
+		// Each subtraction borrows into the high bit of a byte that it seeks.
+		control := w - ones*' '
+		quote := (w ^ ones*'"') - ones
+		backslash := (w ^ ones*'\\') - ones
+		if found := (control | quote | backslash) &^ w & highs; found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}
@@ -207,7 +223,8 @@ func (s *scanner) number(i int) int {
 		i = s.digits(i + 1)
 	}
 	if s.at(i)|0x20 == 'e' {
-		if i++; s.at(i) == '+' || s.at(i) == '-' {
+		i++
+		if s.at(i) == '+' || s.at(i) == '-' {
 			i++
 		}
 		i = s.digits(i)
@@ -226,17 +243,22 @@ func (s *scanner) digits(i int) int {
 }
 
 func (d *Document) syntaxError() error {
-	_, err := jsontext.NewDecoder(bytes.NewBuffer(BytesOf(d.text)), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)).ReadValue()
+	text := bytes.NewBuffer(BytesOf(d.text))
+	_, err := jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)).ReadValue()
 	var syntax *jsontext.SyntacticError
 	if errors.Is(err, io.ErrUnexpectedEOF) || !errors.As(err, &syntax) {
 		line := lineAt(d.text, len(strings.TrimRight(d.text, " \t\r\n")))
-		return &Error{File: d.Name, Line: line, Err: errors.New("the JSON ends too early; the file may have been cut short")}
+		err = errors.New("the JSON ends too early; the file may have been cut short")
+		return &Error{File: d.Name, Line: line, Err: err}
 	}
-	at, hint := min(int(syntax.ByteOffset), len(d.text)), ""
-	switch around := strings.TrimSpace(strings.TrimPrefix(d.text[at:], ",")); {
+	at := min(int(syntax.ByteOffset), len(d.text))
+	around := strings.TrimSpace(strings.TrimPrefix(d.text[at:], ","))
+	afterComma := strings.HasPrefix(d.text[at:], ",") || strings.HasSuffix(strings.TrimSpace(d.text[:at]), ",")
+	var hint string
+	switch {
 	case strings.HasPrefix(around, "/"):
 		hint = " (JSON takes no comments)"
-	case strings.IndexAny(around, "}]") == 0 && (d.text[at] == ',' || strings.HasSuffix(strings.TrimSpace(d.text[:at]), ",")):
+	case strings.IndexAny(around, "}]") == 0 && afterComma:
 		hint = " (JSON takes no comma before a closing bracket)"
 	}
 	return &Error{File: d.Name, Line: lineAt(d.text, at), Err: fmt.Errorf("not valid JSON: %w%s", syntax.Err, hint)}

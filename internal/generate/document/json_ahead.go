@@ -37,7 +37,7 @@ func newScout(main *scanner) *scout {
 	main.cells = c.array[:0:c.offset]
 	s := scanner{text: main.text, cells: c.array[c.offset:c.offset], maxDepth: main.maxDepth, stopped: main.stopped}
 	c.done.Go(func() {
-		// A failure can cost a pass over the rest of the text, so few are borne.
+		// A failure can cost a pass over the rest of the text, so the scout gives up after a few.
 		for i, failures := c.from, 0; failures < 8; {
 			skipped := nextObject(s.text[i:])
 			if skipped < 0 {
@@ -45,12 +45,17 @@ func newScout(main *scanner) *scout {
 			}
 			f := scouted{start: i + skipped, first: len(s.cells)}
 			s.deepest = 0
-			if f.end = s.value(f.start, 0); f.end == invalid {
-				s.cells, i, failures = s.cells[:f.first], f.start+1, failures+1
+			f.end = s.value(f.start, 0)
+			if f.end == invalid {
+				s.cells = s.cells[:f.first]
+				i = f.start + 1
+				failures++
 				continue
 			}
-			f.last, f.depth = len(s.cells), s.deepest
-			c.found, i = append(c.found, f), f.end
+			f.last = len(s.cells)
+			f.depth = s.deepest
+			c.found = append(c.found, f)
+			i = f.end
 		}
 		c.cells = s.cells
 	})
@@ -61,9 +66,10 @@ func newScout(main *scanner) *scout {
 // so paged in, whether it is used or not.
 func guessCells(text []byte) int {
 	const samples, size = 256, 256
-	marks, seen := 0, 0
+	var marks, seen int
 	for at := 0; at+size <= len(text); at += max(len(text)/samples, size) {
-		for _, mark := range [...]string{`":`, ",", "{", "["} { // one follows each key, and one precedes each member or item
+		// One of these follows each key, and one precedes each member or item.
+		for _, mark := range [...]string{`":`, ",", "{", "["} {
 			marks += bytes.Count(text[at:at+size], []byte(mark))
 		}
 		seen += size
@@ -75,7 +81,8 @@ func guessCells(text []byte) int {
 func nextObject(text []byte) int {
 	for at := 0; ; at++ {
 		skipped := bytes.IndexByte(text[at:], '{')
-		if at += skipped; skipped < 0 || at+1 == len(text) {
+		at += skipped
+		if skipped < 0 || at+1 == len(text) {
 			return -1
 		}
 		if next := text[at+1]; next == '"' || next <= ' ' {

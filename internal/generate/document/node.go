@@ -60,26 +60,26 @@ type Document struct {
 	// for a local file.
 	URL *url.URL
 
-	text    string
-	cells   []cell
-	lines   []uint32 // of each cell, for YAML, whose text is not the source
+	text  string
+	cells []cell
+	// lines and columns place each cell of a YAML document, whose text is not the source.
+	lines   []uint32
+	columns []uint16
 	indexes sync.Map // cell number -> map[string]uint32
 	// distinct says that no object repeats a key, so that none need be looked for.
 	distinct bool
 
-	// These two place a node, which only a warning or an error needs.
-	children sync.Map // cell number -> []uint32
-	breaks   struct {
-		sync.Once
-		at []int
-	}
+	// These help to place a node, which only a warning or an error needs.
+	children   sync.Map // cell number -> []uint32
+	startsOnce sync.Once
+	starts     []int
 
 	scopesOnce sync.Once
 	scopes     scopes
 }
 
 // Root returns the document's top value.
-func (d *Document) Root() Node { return Node{d, 0} }
+func (d *Document) Root() Node { return Node{doc: d, i: 0} }
 
 // Node is a value in a Document. It is comparable, and every method works on
 // the zero Node, which stands for a value that is not there.
@@ -91,7 +91,7 @@ type Node struct {
 // Document returns the document that holds n.
 func (n Node) Document() *Document { return n.doc }
 
-// Ordinal tells n from the other nodes of its document.
+// Ordinal returns n's position among the nodes of its document, which no other has.
 func (n Node) Ordinal() uint32 { return n.i }
 
 // Kind returns the node's type.
@@ -147,14 +147,14 @@ func (n Node) Get(key string) Node {
 	d := n.doc
 	if d.cells[n.i].flags&wide != 0 {
 		if i, ok := d.index(n.i)[key]; ok {
-			return Node{d, i}
+			return Node{doc: d, i: i}
 		}
 		return Node{}
 	}
 	var found Node
 	for k, end := n.i+1, d.next(n.i); k < end; k = d.next(k + 1) {
 		if d.cells[k].mayBe(key) && d.textAt(k) == key {
-			found = Node{d, k + 1}
+			found = Node{doc: d, i: k + 1}
 		}
 	}
 	return found
@@ -173,10 +173,16 @@ func (n Node) Members() iter.Seq2[string, Node] {
 		}
 		for k, end := n.i+1, d.next(n.i); k < end; k = d.next(k + 1) {
 			key := d.textAt(k)
-			if index != nil && index[key] != k+1 || index == nil && !d.distinct && d.holds(d.next(k+1), end, key) {
+			var repeatedLater bool
+			if index != nil {
+				repeatedLater = index[key] != k+1
+			} else if !d.distinct {
+				repeatedLater = d.holds(d.next(k+1), end, key)
+			}
+			if repeatedLater {
 				continue
 			}
-			if !yield(key, Node{d, k + 1}) {
+			if !yield(key, Node{doc: d, i: k + 1}) {
 				return
 			}
 		}
@@ -191,7 +197,7 @@ func (n Node) Written() iter.Seq2[string, Node] {
 		}
 		d := n.doc
 		for k, end := n.i+1, d.next(n.i); k < end; k = d.next(k + 1) {
-			if !yield(d.textAt(k), Node{d, k + 1}) {
+			if !yield(d.textAt(k), Node{doc: d, i: k + 1}) {
 				return
 			}
 		}
@@ -205,7 +211,7 @@ func (n Node) Items() iter.Seq[Node] {
 			return
 		}
 		for i, end := n.i+1, n.doc.next(n.i); i < end; i = n.doc.next(i) {
-			if !yield(Node{n.doc, i}) {
+			if !yield(Node{doc: n.doc, i: i}) {
 				return
 			}
 		}
@@ -274,7 +280,7 @@ func (d *Document) index(object uint32) map[string]uint32 {
 	if index, ok := d.indexes.Load(object); ok {
 		return index.(map[string]uint32)
 	}
-	n := Node{d, object}
+	n := Node{doc: d, i: object}
 	index := make(map[string]uint32, n.Len())
 	for key, value := range n.Written() {
 		index[key] = value.i

@@ -68,7 +68,8 @@ func Text(name string, data []byte) (string, error) {
 		}
 		line++
 	}
-	return "", &Error{File: name, Line: line, Err: errors.New("this is not UTF-8 text; unpack the file if it is compressed, or save it as UTF-8")}
+	err := errors.New("this is not UTF-8 text; unpack the file if it is compressed, or save it as UTF-8")
+	return "", &Error{File: name, Line: line, Err: err}
 }
 
 // validUTF8 checks a large text on two cores.
@@ -106,7 +107,8 @@ func Parse(ctx context.Context, name string, base *url.URL, text string, limits 
 		// YAML takes much broken JSON and reads it as something else, so it gets
 		// a turn only where the author plainly wrote YAML's flow style.
 		ext := strings.ToLower(path.Ext(name))
-		meantJSON := ext == ".json" || strings.HasPrefix(strings.TrimSpace(start[1:]), `"`) && ext != ".yaml" && ext != ".yml"
+		quotesFirstKey := strings.HasPrefix(strings.TrimSpace(start[1:]), `"`)
+		meantJSON := ext == ".json" || quotesFirstKey && ext != ".yaml" && ext != ".yml"
 		if meantJSON || errors.Is(err, ErrLimit) {
 			return nil, err
 		}
@@ -120,7 +122,8 @@ func Parse(ctx context.Context, name string, base *url.URL, text string, limits 
 
 // hasComment reports a JSON file that starts with a comment, which YAML would take for text.
 func hasComment(name, start string) bool {
-	return strings.EqualFold(path.Ext(name), ".json") && (strings.HasPrefix(start, "//") || strings.HasPrefix(start, "/*"))
+	isJSON := strings.EqualFold(path.Ext(name), ".json")
+	return isJSON && (strings.HasPrefix(start, "//") || strings.HasPrefix(start, "/*"))
 }
 
 // CheckNotMarkup refuses what a wrong URL most often gives: nothing, a web page or Markdown.
@@ -130,9 +133,12 @@ func CheckNotMarkup(name, text string) error {
 	case start == "":
 		return &Error{File: name, Err: errors.New("it is empty")}
 	case start[0] == '<' && !strings.HasPrefix(start, "<<"):
-		return &Error{File: name, Line: 1, Err: errors.New("this is an HTML or XML page, not a description; use the address of the raw file that the page shows")}
+		err := errors.New("this is an HTML or XML page, not a description; " +
+			"use the address of the raw file that the page shows")
+		return &Error{File: name, Line: 1, Err: err}
 	case strings.HasPrefix(start, "```"):
-		return &Error{File: name, Line: 1, Err: errors.New("this is a Markdown code block; remove the lines of backticks around it")}
+		err := errors.New("this is a Markdown code block; remove the lines of backticks around it")
+		return &Error{File: name, Line: 1, Err: err}
 	}
 	return nil
 }

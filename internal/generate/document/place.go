@@ -39,26 +39,50 @@ func (n Node) Errorf(format string, args ...any) error {
 
 // Line returns the line of the node's key, or of the node if it has none.
 func (n Node) Line() int {
+	line, _ := n.position()
+	return line
+}
+
+// Column returns the column on that line, from 1. In JSON it counts bytes, since a
+// whole file may be one line. It is 0 if it is not known.
+func (n Node) Column() int {
+	_, column := n.position()
+	return column
+}
+
+func (n Node) position() (line, column int) {
 	if n.doc == nil {
-		return 0
+		return 0, 0
 	}
 	i := n.i
 	if n.Key() != "" {
 		i--
 	}
 	if n.doc.lines != nil {
-		return int(n.doc.lines[i])
+		return int(n.doc.lines[i]), int(n.doc.columns[i])
 	}
-	breaks := &n.doc.breaks
-	breaks.Do(func() {
-		end := 0
-		for line := range strings.Lines(n.doc.text) {
-			end += len(line)
-			breaks.at = append(breaks.at, end-1)
+	offset := int(n.doc.cells[i].at)
+	if n.doc.cells[i].kind == String {
+		offset-- // its opening quote
+	}
+	starts := n.doc.lineStarts()
+	line, atStart := slices.BinarySearch(starts, offset)
+	if atStart {
+		line++
+	}
+	return line, offset - starts[line-1] + 1
+}
+
+// lineStarts returns the offset of each line of a JSON document.
+func (d *Document) lineStarts() []int {
+	d.startsOnce.Do(func() {
+		offset := 0
+		for line := range strings.Lines(d.text) {
+			d.starts = append(d.starts, offset)
+			offset += len(line)
 		}
 	})
-	before, _ := slices.BinarySearch(breaks.at, int(n.doc.cells[i].at))
-	return 1 + before
+	return d.starts
 }
 
 func lineAt(text string, offset int) int {
@@ -79,7 +103,8 @@ func (n Node) Pointer() string {
 		if d.cells[at].kind == Object {
 			token = d.textAt(child - 1)
 		}
-		pointer, at = pointer.AppendToken(token), child
+		pointer = pointer.AppendToken(token)
+		at = child
 	}
 	return string(pointer)
 }

@@ -45,8 +45,8 @@ func (r *Resolver) Follow(n Node) (Node, error) {
 func (r *Resolver) Resolve(ref Node) (Node, error) {
 	text := strings.TrimSpace(ref.Text())
 	// Nearly all references are of this kind, and each is made many times.
-	memorable := ref.doc == r.Root && (!r.IDs || len(ref.doc.scoped().resources) == 0)
-	if memorable {
+	cacheable := ref.doc == r.Root && (!r.IDs || len(ref.doc.scoped().resources) == 0)
+	if cacheable {
 		if target, ok := r.local.Load(text); ok {
 			return target.(Node), nil
 		}
@@ -58,12 +58,13 @@ func (r *Resolver) Resolve(ref Node) (Node, error) {
 	if err != nil {
 		// A URL's query and user may hold a token, and this message is stored.
 		if u, bad := url.Parse(text); bad == nil && (u.RawQuery != "" || u.User != nil) {
-			u.RawQuery, u.User = "", nil
+			u.RawQuery = ""
+			u.User = nil
 			text = u.String()
 		}
 		return Node{}, fmt.Errorf("cannot follow $ref %q: %w", text, err)
 	}
-	if memorable {
+	if cacheable {
 		r.local.Store(text, target)
 	}
 	return target, nil

@@ -22,7 +22,8 @@ type resource struct {
 func (d *Document) scoped() *scopes {
 	d.scopesOnce.Do(func() {
 		d.scopes = scopes{byID: map[string]Node{}, anchors: map[string][]Node{}}
-		if strings.Contains(d.text, "$id") || strings.Contains(d.text, "nchor") || strings.Contains(d.text, "$self") {
+		hasAnchor := strings.Contains(d.text, "nchor") // $anchor or $dynamicAnchor
+		if hasAnchor || strings.Contains(d.text, "$id") || strings.Contains(d.text, "$self") {
 			d.scopes.collect(d.Root(), -1)
 		}
 	})
@@ -45,7 +46,7 @@ func (s *scopes) collect(n Node, parent int) {
 	} else if u, err := Join(s.base(n.doc, parent), name); err == nil && id.Kind() == String {
 		u.Fragment = ""
 		s.byID[u.String()] = n
-		s.resources = append(s.resources, resource{n, u, parent})
+		s.resources = append(s.resources, resource{node: n, id: u, parent: parent})
 		parent = len(s.resources) - 1
 	}
 	for key, value := range n.Written() {

@@ -12,20 +12,22 @@ import (
 )
 
 func (d *Document) parseYAML(ctx context.Context, text string, limits Limits) error {
-	text, disguised := disguise(text)
+	text, substituted := substitute(text)
 	root := loadInHalves(ctx, text, limits)
 	if root == nil {
 		var err error
 		if root, err = loadYAML(ctx, strings.NewReader(text), limits); err != nil {
-			return d.yamlError(ctx, text, err)
+			return d.yamlError(ctx, text, limits, err)
 		}
 	}
-	t := yamlTree{doc: d, limits: limits, disguised: disguised, anchors: map[*yaml.Node]extent{}}
+	t := yamlTree{doc: d, limits: limits, substituted: substituted, anchors: map[*yaml.Node]extent{}}
 	whole, err := t.measure(root)
 	if err != nil {
 		return err
 	}
-	d.cells, d.lines = make([]cell, 0, whole.cells), make([]uint32, 0, whole.cells)
+	d.cells = make([]cell, 0, whole.cells)
+	d.lines = make([]uint32, 0, whole.cells)
+	d.columns = make([]uint16, 0, whole.cells)
 	t.text.Grow(int(whole.bytes))
 	err = t.add(root, 0)
 	d.text = t.text.String()
@@ -41,7 +43,7 @@ func loadYAML(ctx context.Context, r io.Reader, limits Limits) (*yaml.Node, erro
 		}
 		return nil
 	})
-	loader, err := yaml.NewLoader(stoppable{ctx.Err, r}, yaml.WithPlugin(loaderlimits.New(depth)))
+	loader, err := yaml.NewLoader(stoppable{stopped: ctx.Err, r: r}, yaml.WithPlugin(loaderlimits.New(depth)))
 	if err != nil {
 		return nil, err
 	}
@@ -56,8 +58,10 @@ func loadYAML(ctx context.Context, r io.Reader, limits Limits) (*yaml.Node, erro
 		case err != nil:
 			return nil, err
 		case len(doc.Content) == 0 || doc.Content[0].Kind == yaml.ScalarNode && doc.Content[0].Value == "":
+			continue
 		case root != nil:
-			return nil, &Error{Line: doc.Line, Err: errors.New("a second YAML document starts here; a file may hold only one")}
+			err := errors.New("a second YAML document starts here; a file may hold only one")
+			return nil, &Error{Line: doc.Line, Err: err}
 		default:
 			root = doc.Content[0]
 		}
@@ -77,7 +81,7 @@ func (s stoppable) Read(p []byte) (int, error) {
 	return s.r.Read(p)
 }
 
-func (d *Document) yamlError(ctx context.Context, text string, err error) error {
+func (d *Document) yamlError(ctx context.Context, text string, limits Limits, err error) error {
 	var placed *Error
 	var syntax *yaml.LoadError
 	switch {
@@ -89,12 +93,14 @@ func (d *Document) yamlError(ctx context.Context, text string, err error) error 
 	case !errors.As(err, &syntax):
 		return &Error{File: d.Name, Err: err}
 	}
-	line, message := syntax.Mark.Line, syntax.Message
-	if cause, ok := strings.CutPrefix(message, ErrLimit.Error()); ok {
-		return &Error{File: d.Name, Line: line, Err: fmt.Errorf("%w%s", ErrLimit, cause)}
+	line := syntax.Mark.Line
+	message := syntax.Message
+	if message == limits.tooDeep().Error() { // the library keeps only the text of a plugin's error
+		return &Error{File: d.Name, Line: line, Err: limits.tooDeep()}
 	}
 	if line == 0 { // the library gives no line for a control character
-		line = lineAt(text, max(0, strings.IndexFunc(text, func(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\r\n", r) })))
+		isControl := func(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\r\n", r) }
+		line = lineAt(text, max(0, strings.IndexFunc(text, isControl)))
 	}
 	if at := syntax.Mark.Line; at > 0 && strings.HasPrefix(strings.TrimLeft(nthLine(text, at), " "), "\t") {
 		message = "a tab in the indentation; YAML takes only spaces there"
@@ -108,7 +114,8 @@ func (d *Document) yamlError(ctx context.Context, text string, err error) error 
 
 func nthLine(text string, n int) string {
 	for line := range strings.Lines(text) {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return line
 		}
 	}

@@ -21,23 +21,25 @@ var (
 	shiftedPair   = regexp.MustCompile(`(?:` + shiftedBackslash + `u[[:xdigit:]]{4}){2}`)
 )
 
-func troubles(r rune) bool { return 0x7f <= r && r <= 0x9f || r == '\u2028' || r == '\u2029' }
+// isMisread reports whether the library would refuse a character, or take it for a line break.
+func isMisread(r rune) bool { return 0x7f <= r && r <= 0x9f || r == '\u2028' || r == '\u2029' }
 
-// disguise returns text as the library can read it, and whether its scalars need reveal.
-func disguise(text string) (string, bool) {
+// substitute returns text as the library can read it, and whether its scalars must then be restored.
+func substitute(text string) (string, bool) {
 	if m := directive.FindStringIndex(text); m != nil {
 		text = text[:m[1]-1] + "1" + text[m[1]:]
 	}
 	changed := false
 	if strings.Contains(text, `\ud`) || strings.Contains(text, `\uD`) {
-		text, changed = surrogatePair.ReplaceAllStringFunc(text, func(pair string) string {
+		text = surrogatePair.ReplaceAllStringFunc(text, func(pair string) string {
 			return strings.ReplaceAll(pair, `\`, shiftedBackslash)
-		}), true
+		})
+		changed = true
 	}
 	for _, r := range text {
-		if troubles(r) {
+		if isMisread(r) {
 			return strings.Map(func(r rune) rune {
-				if troubles(r) {
+				if isMisread(r) {
 					return r + shift
 				}
 				return r
@@ -47,8 +49,8 @@ func disguise(text string) (string, bool) {
 	return text, changed
 }
 
-// reveal undoes disguise in one scalar.
-func reveal(value string, doubleQuoted bool) string {
+// restore undoes substitute in one scalar.
+func restore(value string, doubleQuoted bool) string {
 	if !strings.Contains(value, shiftedBackslash[:1]) {
 		return value
 	}
@@ -61,7 +63,7 @@ func reveal(value string, doubleQuoted bool) string {
 		return string(char)
 	})
 	return strings.Map(func(r rune) rune {
-		if troubles(r - shift) {
+		if isMisread(r - shift) {
 			return r - shift
 		}
 		return r

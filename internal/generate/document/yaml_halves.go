@@ -37,7 +37,8 @@ func loadInHalves(ctx context.Context, text string, limits Limits) *yaml.Node {
 	if path == nil {
 		return nil
 	}
-	enclosing, at := path[:len(path)-1], path[len(path)-1]
+	enclosing := path[:len(path)-1]
+	at := path[len(path)-1]
 	var lead strings.Builder // blank but for the enclosing keys, so that lines keep their numbers
 	line := 1
 	for _, h := range enclosing {
@@ -49,7 +50,8 @@ func loadInHalves(ctx context.Context, text string, limits Limits) *yaml.Node {
 	var second *yaml.Node
 	var group parallel.Group
 	group.Go(func() {
-		second, _ = loadYAML(ctx, io.MultiReader(strings.NewReader(lead.String()), strings.NewReader(text[cut:])), limits)
+		half := io.MultiReader(strings.NewReader(lead.String()), strings.NewReader(text[cut:]))
+		second, _ = loadYAML(ctx, half, limits)
 	})
 	first, _ := loadYAML(ctx, strings.NewReader(text[:cut]), limits)
 	group.Wait()
@@ -63,7 +65,7 @@ func loadInHalves(ctx context.Context, text string, limits Limits) *yaml.Node {
 // headings enclose, and those headings with it last.
 func findCut(text string) (int, []heading) {
 	var path []heading
-	offset, number := 0, 0
+	var offset, number int
 	for line := range strings.Lines(text) {
 		number++
 		offset += len(line)
@@ -71,7 +73,7 @@ func findCut(text string) (int, []heading) {
 		if content == "" || content[0] == '#' || content[0] == '\n' || content[0] == '\r' {
 			continue
 		}
-		h := heading{line, number, len(line) - len(content)}
+		h := heading{text: line, line: number, indent: len(line) - len(content)}
 		for len(path) > 0 && path[len(path)-1].indent >= h.indent {
 			path = path[:len(path)-1]
 		}

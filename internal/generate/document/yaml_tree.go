@@ -3,6 +3,7 @@ package document
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -11,19 +12,19 @@ import (
 // yamlTree writes the YAML library's nodes as cells. Aliases and merge keys are
 // expanded, so the rest of the program cannot tell that they were used.
 type yamlTree struct {
-	doc       *Document
-	limits    Limits
-	disguised bool
-	text      strings.Builder
-	anchors   map[*yaml.Node]extent
-	aliased   int64 // the bytes that aliases add
+	doc         *Document
+	limits      Limits
+	substituted bool // see substitute
+	text        strings.Builder
+	anchors     map[*yaml.Node]extent
+	aliased     int64 // the bytes that aliases add
 }
 
 // extent is the size of a node with its aliases expanded. The zero value marks
 // an anchor that is still being measured.
 type extent struct{ cells, bytes int64 }
 
-// cellBytes is what a cell and its line take. Charging it for each aliased value
+// cellBytes is about what a cell and its place take. Charging it for each aliased value
 // keeps a bomb of tiny values within the size limit's worth of memory.
 const cellBytes = 16
 
@@ -36,7 +37,8 @@ func (t *yamlTree) measure(n *yaml.Node) (extent, error) {
 	if n.Kind == yaml.AliasNode {
 		size := t.anchors[n.Alias]
 		if size.cells == 0 {
-			return size, t.fail(n, fmt.Errorf("the alias *%s stands inside its own anchor; use $ref for a recursive schema", n.Value))
+			err := fmt.Errorf("the alias *%s stands inside its own anchor; use $ref for a recursive schema", n.Value)
+			return size, t.fail(n, err)
 		}
 		// A few lines can ask for all of this memory, and the tools need room beside it.
 		t.aliased += size.bytes + size.cells*cellBytes
@@ -46,13 +48,14 @@ func (t *yamlTree) measure(n *yaml.Node) (extent, error) {
 		}
 		return size, nil
 	}
-	size := extent{1, int64(len(n.Value))}
+	size := extent{cells: 1, bytes: int64(len(n.Value))}
 	for _, child := range n.Content {
 		inner, err := t.measure(child)
 		if err != nil {
 			return size, err
 		}
-		size = extent{size.cells + inner.cells, size.bytes + inner.bytes}
+		size.cells += inner.cells
+		size.bytes += inner.bytes
 		if len(t.anchors) > 0 && size.bytes+size.cells*cellBytes > t.limits.Bytes {
 			return size, t.fail(child, fmt.Errorf("%w, once its YAML aliases are expanded", t.limits.TooLarge()))
 		}
@@ -72,7 +75,9 @@ func (t *yamlTree) add(n *yaml.Node, depth int) error {
 	if depth >= t.limits.Depth {
 		return t.fail(n, t.limits.tooDeep())
 	}
-	at, kind, children := len(t.doc.cells), Array, n.Content
+	at := len(t.doc.cells)
+	kind := Array
+	children := n.Content
 	if n.Kind == yaml.MappingNode {
 		var err error
 		if children, err = t.members(n); err != nil {
@@ -95,6 +100,11 @@ func (t *yamlTree) add(n *yaml.Node, depth int) error {
 func (t *yamlTree) push(c cell, n *yaml.Node) {
 	t.doc.cells = append(t.doc.cells, c)
 	t.doc.lines = append(t.doc.lines, uint32(n.Line))
+	column := n.Column
+	if column > math.MaxUint16 {
+		column = 0
+	}
+	t.doc.columns = append(t.doc.columns, uint16(column))
 }
 
 // addKey takes any key as text. One that is a list or a mapping, as the
@@ -102,13 +112,15 @@ func (t *yamlTree) push(c cell, n *yaml.Node) {
 func (t *yamlTree) addKey(n *yaml.Node) { t.addScalar(unaliased(n), isKey) }
 
 func (t *yamlTree) addScalar(n *yaml.Node, flags uint8) {
-	value, kind := n.Value, String
-	if t.disguised {
-		value = reveal(value, n.Style&yaml.DoubleQuotedStyle != 0)
+	value := n.Value
+	kind := String
+	if t.substituted {
+		value = restore(value, n.Style&yaml.DoubleQuotedStyle != 0)
 	}
 	plain := n.Style == 0 || n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str"
 	if flags&isKey == 0 && plain {
-		kind, flags = coreKind(value), unquoted
+		kind = coreKind(value)
+		flags = unquoted
 	}
 	t.push(cell{at: uint32(t.text.Len()), size: uint32(len(value)), kind: kind, flags: flags}, n)
 	t.text.WriteString(value)
@@ -146,7 +158,8 @@ func (t *yamlTree) members(n *yaml.Node) ([]*yaml.Node, error) {
 	}
 	var all []*yaml.Node
 	for i := 0; i < len(n.Content); i += 2 {
-		key, value := n.Content[i], n.Content[i+1]
+		key := n.Content[i]
+		value := n.Content[i+1]
 		if !isMerge(key) {
 			all = append(all, key, value)
 			continue
@@ -156,7 +169,8 @@ func (t *yamlTree) members(n *yaml.Node) ([]*yaml.Node, error) {
 			sources = list.Content
 		}
 		for _, source := range sources {
-			if source = unaliased(source); source.Kind != yaml.MappingNode {
+			source = unaliased(source)
+			if source.Kind != yaml.MappingNode {
 				return nil, t.fail(key, errors.New("<< merges a mapping, or a list of mappings"))
 			}
 			merged, err := t.members(source)
