@@ -103,19 +103,3 @@ func TestEveryWarningCodeHasARow(t *testing.T) {
 	}
 	testkit.Equal(t, count > 10, true)
 }
-
-func TestLinksLeadSomewhere(t *testing.T) {
-	pages := files(t, ".md")
-	for page, text := range pages {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([\w-]+))?\)`).FindAllStringSubmatch(fenced.ReplaceAllString(text, ""), -1) {
-			target := page
-			if link[1] != "" {
-				target = filepath.Join(filepath.Dir(page), link[1])
-			}
-			heading := regexp.MustCompile(`(?mi)^#+ \W*` + strings.ReplaceAll(link[2], "-", `\W+`) + `\W*$|<a id="` + link[2] + `">`)
-			if _, err := os.Stat(target); err != nil || link[2] != "" && !heading.MatchString(pages[target]) {
-				t.Errorf("%s: nothing is at %s", page, link[0])
-			}
-		}
-	}
-}

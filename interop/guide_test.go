@@ -29,7 +29,7 @@ exec mcp-inspector --cli $(cat "$GUIDE/added") -e "SPOTLIGHT_URL=$SPOTLIGHT_URL"
 	--method tools/call --tool-name stripe_create-refund --tool-arg charge=ch_1002 amount=4200 intent=Twice.`
 )
 
-// A guide is docs/guide.md, followed as far as the station, on free ports.
+// A guide is docs/guides/getting-started.md, followed as far as the station, on free ports.
 type guide struct {
 	t              *testing.T
 	dir, url, link string
@@ -72,7 +72,7 @@ func readSteps(t *testing.T, page string) *guide {
 }
 
 func followGuide(t *testing.T) *guide {
-	g := readSteps(t, "../docs/guide.md")
+	g := readSteps(t, "../docs/guides/getting-started.md")
 	g.start("standin", g.steps[0], "listening")
 	g.link = g.start("serve", g.steps[1], `http\S+code=\S+`)
 	g.sh(g.steps[2] + `printf %s "$SPOTLIGHT_TOKEN" >"$GUIDE/token.log"`)

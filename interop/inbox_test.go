@@ -8,7 +8,7 @@ import (
 )
 
 func TestInboxSendsWhatWasMeantInChromium(t *testing.T) {
-	g := readSteps(t, "../docs/guide.md")
+	g := readSteps(t, "../docs/guides/getting-started.md")
 	// The script serves the API itself, on a port of its own choosing.
 	g.start("serve", "spotlight serve --allow-host 127.0.0.1 --listen "+strings.TrimPrefix(g.url, "http://"), "code=")
 	token := strings.TrimSpace(g.sh("spotlight serve token 2>/dev/null"))

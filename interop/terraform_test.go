@@ -275,7 +275,7 @@ func TestTerraformExample(t *testing.T) {
 
 		p.write("main.tf", strings.NewReplacer(`"list-pets", "update-pet"`, `"list-pets", "add-pet", "update-pet"`, `approval = {`, `approval = { "update-pet" = false,`).Replace(string(config)))
 		out := p.run(0, "plan")
-		page, err := os.ReadFile("../docs/terraform.md")
+		page, err := os.ReadFile("../docs/guides/terraform.md")
 		testkit.Must(p, err)
 		_, shown, _ := strings.Cut(string(page), "```text\n")
 		shown, _, _ = strings.Cut(shown, "```")
