@@ -118,3 +118,17 @@ func (s *Set) Check(schema, value json.RawMessage) error {
 	}
 	return checker.Check(value)
 }
+
+// Untitled returns the tool without the title that an MCP server gave it, or the tool itself if it has none.
+// A title is prose, but it is kept in the binding, so [Tool.Digest] covers it. A waiting call is tied to the
+// digest of the untitled tool, and so outlives a change of title.
+func (t *Tool) Untitled() *Tool {
+	if t.MCP == nil || t.MCP.Annotations.Title == "" {
+		return t
+	}
+	binding := *t.MCP
+	binding.Annotations.Title = ""
+	untitled := *t
+	untitled.MCP = &binding
+	return &untitled
+}

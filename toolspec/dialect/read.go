@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -80,7 +81,7 @@ func (l *List) checked(tool *toolspec.Tool, given document.Node) (*Call, error) 
 	}
 	call.Inputs = append(call.Inputs, '}')
 	problems := &toolspec.InputError{}
-	if err := l.set.Check(tool.InputSchema, call.Inputs); err != nil && !errors.As(err, &problems) {
+	if err := l.set.CheckInputs(context.Background(), tool, call.Inputs); err != nil && !errors.As(err, &problems) {
 		return nil, fmt.Errorf("the input schema of %s: %w", tool.Name, err)
 	}
 	if tool.Approval != nil && call.Intent == "" {

@@ -1,6 +1,7 @@
 package dialect_test
 
 import (
+	"encoding/json"
 	"runtime"
 	"strings"
 	"testing"
@@ -42,5 +43,18 @@ func TestArgumentsPastALimitAreRefusedByName(t *testing.T) {
 	for _, format := range formats {
 		_, err := listOf(t, format, recursiveTool()).Read("t", nestedArguments(4500, ""))
 		Says(t, err, "v: is nested deeper than the limit of 128 levels")
+	}
+}
+
+func TestAModelIsToldWhichInputItMayHaveMeant(t *testing.T) {
+	t.Parallel()
+	tool := toolspec.Tool{
+		Name:        "t",
+		InputSchema: []byte(`{"type":"object","additionalProperties":false,"properties":{"filter":{"type":"string"}}}`),
+		Pinned:      map[string]json.RawMessage{"owner": []byte(`"me"`)},
+	}
+	for _, format := range formats {
+		_, err := listOf(t, format, tool).Read("t", []byte(`{"filtr":"a","owner":"you"}`))
+		Says(t, err, `filtr: is not an input of t; did you mean "filter"?`, "owner: is pinned by the definition")
 	}
 }
