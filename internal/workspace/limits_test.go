@@ -84,7 +84,7 @@ func TestOneRunHoldsOnlyItsShareOfBytes(t *testing.T) {
 	slow := make(chan error)
 	go func() { slow <- call(greedy, largeOrder("look", 0, 200)) }()
 	<-arrived
-	testkit.Says(t, call(greedy, largeOrder("look", 1, 200)), "is at its limit of 262144 bytes of requests in flight")
+	testkit.Says(t, call(greedy, largeOrder("look", 1, 200)), "is at its limit of large requests in flight")
 	refusal := lastRefusal(t, owner)
 	testkit.Equal(t, refusal.Run+" "+refusal.Tool, greedyID+" "+api.RequestTool)
 	testkit.Must(t, call(greedy, order("look", 2)))

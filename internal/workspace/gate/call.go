@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
@@ -57,7 +58,7 @@ func (g *Gate) Preview(ctx context.Context, caller api.Caller, asked api.NewCall
 		return nil, err
 	}
 	preview := &api.Preview{Tool: call.Tool, Because: verdict.Because, Request: j.shown(ctx, call)}
-	if j.settingsSpellASecret() && !setsSecrets(caller) {
+	if j.secretsInSettings() != nil && !caller.Can(api.ScopeApprove) {
 		preview.Request = withheld(preview.Request)
 	}
 	if verdict.Blocked {
@@ -91,7 +92,7 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 	}
 	row.AskedDigest = row.Digest
 	row.ToolDigest = j.tool.Set.Digest(j.tool.Tool)
-	row.Private = row.Private || j.settingsSpellASecret()
+	row.Private = row.Private || j.secretsInSettings() != nil
 
 	if verdict.Because != "" {
 		id, err := g.hold(ctx, j, row, call, verdict)
@@ -100,7 +101,7 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 		}
 		return g.Await(ctx, caller, id, 0)
 	}
-	release, err := g.Limits.startSending(ctx, caller)
+	release, err := g.startSending(ctx, caller)
 	if err != nil {
 		return nil, g.refuse(ctx, row, private, err)
 	}
@@ -127,15 +128,12 @@ func (g *Gate) admit(ctx context.Context, j *job, row *store.Call, asked api.New
 		return nil, verdict, err
 	}
 	call, err := j.prepare(ctx, asked.Inputs)
-	const noIntent = "intent: give one sentence for the person who approves this call"
-	lacksIntent := asked.NeedsIntent && strings.TrimSpace(asked.Intent) == ""
+	if asked.NeedsIntent && strings.TrimSpace(asked.Intent) == "" {
+		err = withMissingIntent(err)
+	}
 	switch {
-	case lacksIntent && api.CodeOf(err) == api.InvalidInput:
-		return nil, verdict, api.Errorf(api.InvalidInput, "%s; %s", err, noIntent)
 	case err != nil:
 		return nil, verdict, err
-	case lacksIntent:
-		return nil, verdict, api.Errorf(api.InvalidInput, noIntent)
 	case row.Run != "" && api.HoldsToken(call.Inputs):
 		return nil, verdict, api.Errorf(api.InvalidInput, "an input holds a Spotlight token, which a run never sends to an API")
 	}
@@ -144,6 +142,24 @@ func (g *Gate) admit(ctx context.Context, j *job, row *store.Call, asked api.New
 		return nil, verdict, err
 	}
 	return call, verdict, j.checkSecrets(ctx, call)
+}
+
+// withMissingIntent adds the lack of an intent to whatever else is wrong with a call's inputs.
+func withMissingIntent(err error) error {
+	missing := diagnostic.Diagnostic{
+		Code:    diagnostic.Missing,
+		Path:    []string{approvaldefaults.Intent},
+		Message: "give one sentence for the person who approves this call",
+	}
+	problem := api.Errorf(api.InvalidInput, "%s", missing)
+	if api.CodeOf(err) == api.InvalidInput {
+		problem = api.AsProblem(err)
+		problem.Detail += "; " + missing.String()
+	} else if err != nil {
+		return err
+	}
+	problem.Inputs = append(problem.Inputs, missing)
+	return problem
 }
 
 // checkOverlaps refuses a call that would run unasked, and spells the request of a tool that its caller could not
@@ -185,6 +201,7 @@ func (g *Gate) refuse(ctx context.Context, row *store.Call, private mask, refusa
 	row.State = api.Failed
 	row.Decision = api.Refused
 	row.Problem = sentence(private.text(refusal.Error()))
+	row.ProblemCode = api.CodeOf(refusal)
 	row.EndedAt = row.CreatedAt
 	if err := g.addEnded(ctx, row); err != nil {
 		return err

@@ -46,7 +46,7 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	if err != nil {
 		return nil, err
 	}
-	if err := g.checkMasksKept(j, row, call, edited); err != nil {
+	if err := checkMasksKept(call, edited); err != nil {
 		return nil, err
 	}
 	if err := j.checkSecrets(ctx, edited); err != nil {
@@ -116,7 +116,7 @@ func (g *Gate) checkRepeat(ctx context.Context, tx *store.Store, caller api.Call
 // heldCall prepares a waiting call again, and voids it if it is no longer what was held.
 // An apply voids what it changes. This catches a call that was held at that same moment.
 func (g *Gate) heldCall(ctx context.Context, j *job, row *store.Call) (*integration.Call, error) {
-	if err := g.Limits.reserve(ctx, j.caller, int64(row.Size)); err != nil {
+	if err := g.reserve(ctx, j.caller, int64(row.Size)); err != nil {
 		return nil, err
 	}
 	inputs, err := g.Store.GivenInputs(ctx, row)
@@ -137,14 +137,10 @@ func (g *Gate) heldCall(ctx context.Context, j *job, row *store.Call) (*integrat
 }
 
 // checkMasksKept refuses changes that would send the mask itself in place of what it stood for.
-func (g *Gate) checkMasksKept(j *job, row *store.Call, held, edited *integration.Call) error {
+func checkMasksKept(held, edited *integration.Call) error {
 	masks := func(inputs json.RawMessage) int { return bytes.Count(inputs, []byte(redact.Mask)) }
 	if held == edited || masks(edited.Inputs) <= masks(held.Inputs) {
 		return nil
-	}
-	everySecret := g.widen(j.mask, j.ring.Guessable()...)
-	if !row.Private && masks(row.Inputs) == 0 && bytes.Equal(everySecret.bytes(held.Inputs), held.Inputs) {
-		return nil // nothing was masked, so the person means those characters
 	}
 	return api.Errorf(api.InvalidInput, "a changed input holds %s, which would be sent as those eight characters; "+
 		"type the value that it stands for, or leave that input as it is", redact.Mask)
@@ -184,15 +180,39 @@ func (g *Gate) Dismiss(ctx context.Context, caller api.Caller, id, reason string
 	if err != nil {
 		return nil, err
 	}
+	private, err := g.credentialsOf(ctx, caller, row)
+	if err != nil {
+		return nil, err
+	}
 	row.State = api.Dismissed
 	row.Decision = api.Declined
 	row.DecidedBy = caller.Person
-	row.Reason = masks.chosen.text(reason)
+	row.Reason = private.text(masks.chosen.text(reason))
 	row.DecidedAt, row.EndedAt = g.now(), g.now()
 	if err := decide(ctx, g.Store, row); err != nil {
 		return nil, err
 	}
 	return g.Await(ctx, caller, id, 0)
+}
+
+// credentialsOf returns a mask of the credentials among a stored call's inputs.
+func (g *Gate) credentialsOf(ctx context.Context, caller api.Caller, row *store.Call) (mask, error) {
+	if !row.Private {
+		return mask{}, nil
+	}
+	tool, err := toolOrNone(ctx, g.Store, row.Team, row.Tool)
+	if err != nil {
+		return mask{}, err
+	}
+	if err := g.reserve(ctx, caller, int64(row.Size)); err != nil {
+		return mask{}, err
+	}
+	inputs, err := g.Store.GivenInputs(ctx, row)
+	if err != nil {
+		return mask{}, err
+	}
+	_, values := tool.MaskInputs(inputs)
+	return maskOfCredentials(values), nil
 }
 
 func (g *Gate) undecided(ctx context.Context, caller api.Caller, id string) (*store.Call, error) {

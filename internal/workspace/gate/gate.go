@@ -42,6 +42,8 @@ type Gate struct {
 
 	compiled  compiled
 	redactors memo.Cache[*redact.Redactor]
+	// families holds, by token, the one that it is charged to.
+	families memo.Cache[string]
 }
 
 // longestSentence bounds an intent, and a reason for dismissing.

@@ -55,8 +55,12 @@ func (j *job) prepare(ctx context.Context, inputs json.RawMessage) (*integration
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if _, misfit := errors.AsType[*toolspec.InputError](err); misfit {
-		return nil, api.Errorf(api.InvalidInput, "%s", sentence(j.text(err.Error())))
+	if invalid, ok := errors.AsType[*toolspec.InputError](err); ok {
+		problem := api.Errorf(api.InvalidInput, "%s", sentence(j.text(err.Error())))
+		for _, input := range invalid.Problems {
+			problem.Inputs = append(problem.Inputs, j.diagnostic(input))
+		}
+		return nil, problem
 	}
 	return call, j.problem(err)
 }

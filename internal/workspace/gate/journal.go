@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
@@ -35,8 +34,12 @@ func (m mask) journal(row *store.Call, tool *toolspec.Tool, inputs json.RawMessa
 	masked, values := tool.MaskInputs(inputs)
 	row.Inputs = shorten(m.json(masked))
 	row.Private = row.Private || len(values) > 0
-	values = slices.DeleteFunc(values, func(v string) bool { return len(v) < shortestPrivate || len(v) > api.MaxSecret })
-	return mask{values: values, redactor: redact.New(values...)}
+	return maskOfCredentials(values)
+}
+
+func maskOfCredentials(values []string) mask {
+	unsought := func(value string) bool { return len(value) < shortestPrivate || len(value) > api.MaxSecret }
+	return newMask(slices.DeleteFunc(values, unsought))
 }
 
 func sentence(text string) string { return output.Abridge(text, longestSentence, "bytes") }

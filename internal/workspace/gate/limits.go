@@ -3,8 +3,8 @@ package gate
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"sync/atomic"
+	"errors"
+	"sync"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
@@ -17,8 +17,10 @@ const (
 	largeDetail = 64 << 10
 	// largeInMemory is the size from which an answer or a stored call counts against the server's memory.
 	largeInMemory = 512 << 10
-	// mostSending is how many calls one caller can have in flight at their APIs, and mostSendingInAll all callers.
-	mostSending, mostSendingInAll = 128, 1024
+	// answerStep is how much memory an answer of unknown size reserves at a time.
+	answerStep = 4 << 20
+	// mostSending is how many calls one caller can have in flight at their APIs.
+	mostSending = 128
 	// longestQueue is how long a call waits for its turn, or for memory.
 	longestQueue = 30 * time.Second
 )
@@ -36,103 +38,90 @@ func NewLimits(waiting, waitingOfCaller int, largestRequest int64) *Limits {
 	return &Limits{
 		team:    store.Load{Calls: waiting, Bytes: 64 * largestRequest},
 		caller:  store.Load{Calls: waitingOfCaller, Bytes: 2 * largestRequest},
-		sending: budget.New(mostSendingInAll, mostSending),
-		memory:  budget.New(2*largestRequest, largestRequest),
+		sending: budget.New(budget.Limits{Caller: mostSending, Family: 4 * mostSending, Total: 8 * mostSending}),
+		memory:  NewMemoryBudget(largestRequest),
 	}
 }
 
-// checkRoom refuses a call that would take those that wait past a limit, and notes whose share it takes.
-// A token and the runs that it starts get half of the team's room, so there is always some for the others.
-func (g *Gate) checkRoom(ctx context.Context, db *store.Store, caller api.Caller, row *store.Call) (err error) {
-	if row.ChargedTo, err = db.ChargedToken(ctx, caller.Token); err != nil {
-		return err
-	}
-	if row.Run != "" || !caller.Can(api.ScopeApprove) { // one who may approve is no agent, and can make room
-		who := "this run"
-		if row.Run == "" {
-			who = "the token " + row.ChargedTo
-		}
-		own, err := db.WaitingOfRun(ctx, row.Team, row.ChargedTo, row.Run)
-		if err != nil {
-			return err
-		}
-		if err := fits(row, *own, g.Limits.caller, who); err != nil {
-			return err
-		}
-	}
-	team, err := db.WaitingInTeam(ctx, row.Team)
-	if err != nil {
-		return err
-	}
-	if err := fits(row, *team, g.Limits.team, "the team"); err != nil {
-		return err
-	}
-	half := store.Load{Calls: (g.Limits.team.Calls + 1) / 2, Bytes: g.Limits.team.Bytes / 2}
-	if row.ChargedTo == "" || fits(row, *team, half, "") == nil {
-		return nil
-	}
-	family, err := db.WaitingOfToken(ctx, row.Team, row.ChargedTo)
-	if err != nil {
-		return err
-	}
-	return fits(row, *family, half, "the token "+row.ChargedTo+", with its runs,")
+// NewMemoryBudget returns a budget of bytes in which a caller has room for the largest request.
+func NewMemoryBudget(largestRequest int64) *budget.Budget {
+	return budget.New(budget.Limits{Caller: largestRequest, Family: 2 * largestRequest, Total: 3 * largestRequest})
 }
 
-func fits(row *store.Call, load, limit store.Load, who string) error {
-	var reached string
+// holder says whose share of a budget a caller takes. An agent can start runs and make
+// tokens, so they also count together, under the token that [store.Store.ChargedToken] finds.
+func (g *Gate) holder(ctx context.Context, caller api.Caller) (budget.Holder, error) {
+	own := cmp.Or(caller.Token, caller.Run, caller.Person)
+	family, err := g.families.Get(caller.Token, "", func() (string, int, error) {
+		family, err := g.Store.ChargedToken(ctx, caller.Token)
+		return family, 0, err
+	})
+	return budget.Holder{Caller: own, Family: cmp.Or(family, own)}, err
+}
+
+// Take waits for the caller's share of a budget. what names the thing that is limited, for the refusal.
+func (g *Gate) Take(
+	ctx context.Context, from *budget.Budget, caller api.Caller, amount int64, timeout time.Duration, what string,
+) (release func(), err error) {
+	holder, err := g.holder(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	release, err = from.Take(ctx, holder, amount, timeout)
+	full, isFull := errors.AsType[*budget.FullError](err)
 	switch {
-	case load.Calls >= limit.Calls:
-		reached = fmt.Sprintf("%d waiting calls", limit.Calls)
-	case load.Bytes+int64(row.Size) > limit.Bytes:
-		reached = api.Size(limit.Bytes) + " in waiting calls"
-	default:
-		return nil
+	case !isFull:
+		return release, err
+	case full.Own:
+		return nil, api.Errorf(api.TooMany,
+			"the run or token %s is at its limit of %s; try again when one has ended", full.Holder, what)
 	}
-	return api.Errorf(api.TooMany, "%s is at its limit of %s; a person must decide some first", who, reached)
+	return nil, api.Errorf(api.TooMany,
+		"the server is at its limit of %s, of which the run or token %s has the most; try again", what, full.Holder)
 }
-
-// shareOf names whose share of a budget a request takes.
-func shareOf(caller api.Caller) string { return cmp.Or(caller.Token, caller.Run, caller.Person) }
 
 // startSending waits until the caller may have one more call in flight.
-func (l *Limits) startSending(ctx context.Context, caller api.Caller) (release func(), err error) {
-	release, err = l.sending.Take(ctx, shareOf(caller), 1, longestQueue)
-	if err != nil && ctx.Err() == nil {
-		return nil, api.Errorf(api.TooMany, "too many calls are being sent, and this one was not: "+
-			"the limit is %d at once for one caller, and %d for all; try again", mostSending, mostSendingInAll)
-	}
-	return release, err
+func (g *Gate) startSending(ctx context.Context, caller api.Caller) (release func(), err error) {
+	return g.Take(ctx, g.Limits.sending, caller, 1, longestQueue, "calls being sent")
 }
 
 // reserve waits until the server has memory for so many bytes, and holds it until the request's context ends.
-func (l *Limits) reserve(ctx context.Context, caller api.Caller, size int64) error {
+func (g *Gate) reserve(ctx context.Context, caller api.Caller, size int64) error {
 	if size < largeInMemory {
 		return nil
 	}
-	release, err := l.memory.Take(ctx, shareOf(caller), size, longestQueue)
-	if err != nil {
-		return cmp.Or[error](ctx.Err(), api.Errorf(api.TooMany, "the server is at its limit of large calls and answers in memory; try again"))
+	release, err := g.Take(ctx, g.Limits.memory, caller, size, longestQueue, "large calls and answers in memory")
+	if err == nil {
+		context.AfterFunc(ctx, release)
 	}
-	context.AfterFunc(ctx, release)
-	return nil
+	return err
 }
 
-// meter returns what to tell as an answer arrives. Once the answer is large, that holds
-// up its reading until there is memory for it, and calls full if there is none in time.
-func (l *Limits) meter(ctx context.Context, j *job, full func(error)) func(url string, read, total int64) {
-	var reserved atomic.Bool
+// meter returns a function to call as an answer arrives, which counts a large one against the server's memory.
+// If giveUp is set, the answer first waits for room, and giveUp is called if there is none in time.
+func (g *Gate) meter(ctx context.Context, caller api.Caller, giveUp func(error)) func(string, int64, int64) {
+	var mu sync.Mutex
+	var reserved int64
 	return func(_ string, read, total int64) {
-		if read < largeInMemory || reserved.Swap(true) {
+		if read < largeInMemory {
 			return
 		}
-		if total < read { // it is not known
-			total = cmp.Or(j.opts.Limits.Answer, usualAnswerLimit)
+		mu.Lock()
+		defer mu.Unlock()
+		if read <= reserved {
+			return
 		}
-		if err := l.reserve(ctx, j.caller, total); err != nil {
-			full(err)
+		more := answerStep + read - reserved
+		if total >= read { // the answer has stated its size
+			more = total - reserved
 		}
+		// An answer that has begun never waits again, or several could each wait for the others.
+		if giveUp == nil || reserved > 0 {
+			holder, _ := g.holder(ctx, caller) // without its family, the caller is charged alone
+			context.AfterFunc(ctx, g.Limits.memory.Charge(holder, more))
+		} else if err := g.reserve(ctx, caller, more); err != nil {
+			giveUp(err)
+		}
+		reserved += more
 	}
 }
-
-// usualAnswerLimit is the library's default for the size of an answer.
-const usualAnswerLimit = 16 << 20

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
@@ -21,6 +22,8 @@ type mask struct {
 	values   []string
 	redactor *redact.Redactor
 }
+
+func newMask(values []string) mask { return mask{values: values, redactor: redact.New(values...)} }
 
 // widen returns a mask that has more values. Most requests have the same ones, and so share a redactor.
 func (g *Gate) widen(m mask, more ...string) mask {
@@ -37,46 +40,6 @@ func (g *Gate) widen(m mask, more ...string) mask {
 		return redact.New(m.values...), len(spelled) / 4, nil
 	})
 	return m
-}
-
-// setsSecrets reports whether a caller is trusted with the team's secrets. Such a
-// caller has even the guessable ones masked in text that they chose themselves.
-func setsSecrets(caller api.Caller) bool { return caller.Run == "" && caller.Can(api.ScopeSecrets) }
-
-// maskForAuthor widens the mask of a job whose caller wrote its inputs.
-func (g *Gate) maskForAuthor(j *job) {
-	if setsSecrets(j.caller) {
-		j.mask = g.widen(j.mask, append(j.ring.Guessable(), j.ring.Values(j.tool.Head.Secrets...)...)...)
-	}
-}
-
-// readerMasks are those of one reader of a team's calls.
-type readerMasks struct {
-	reader api.Caller
-	// chosen is for text that the reader could have chosen, and others for the rest.
-	chosen, others mask
-}
-
-// masksFor holds a team's secrets and grants, and the grants of the reader.
-func (g *Gate) masksFor(ctx context.Context, reader api.Caller) (readerMasks, error) {
-	ring, err := g.Vault.Secrets(ctx, g.Store, reader.Team)
-	if err != nil {
-		return readerMasks{}, err
-	}
-	grants, _, err := g.Accounts.Values(ctx, reader.Team, reader.Person, "")
-	m := readerMasks{reader: reader, chosen: g.widen(mask{}, append(ring.Values(), grants...)...)}
-	m.others = g.widen(m.chosen, ring.Guessable()...)
-	if setsSecrets(reader) {
-		m.chosen = m.others
-	}
-	return m, err
-}
-
-func (m readerMasks) call(c api.Call) api.Call {
-	if c.Caller == m.reader.Person || c.DecidedBy == m.reader.Person {
-		return m.chosen.call(c)
-	}
-	return m.others.call(c)
 }
 
 func (m mask) bytes(data []byte) []byte { return api.HideTokens(m.redactor.Bytes(data)) }
@@ -97,6 +60,15 @@ func (m mask) json(value json.RawMessage) json.RawMessage {
 		return clean
 	}
 	return api.Quote(m.text(string(value))) // two of its keys are now the same
+}
+
+func (m mask) diagnostic(d diagnostic.Diagnostic) diagnostic.Diagnostic {
+	d.Message = m.text(d.Message)
+	d.Path = slices.Clone(d.Path)
+	for i, key := range d.Path {
+		d.Path[i] = m.text(key)
+	}
+	return d
 }
 
 func (m mask) header(header http.Header) http.Header {
@@ -162,19 +134,22 @@ func (j *job) hideEndpoint(text string) string {
 	return text
 }
 
-// settingsSpellASecret reports whether the definition wrote a guessable secret into the tool. Its
-// requests then hold a secret that cannot be masked for their caller, who chose the rest of them.
-func (j *job) settingsSpellASecret() bool {
-	if j.tool.Action == nil && len(j.tool.Pinned) == 0 {
-		return false
-	}
+// secretsInSettings returns the guessable secrets that the definition wrote into the tool. They are masked
+// in its requests for every reader, so only one who may approve is shown a request that they chose the rest of.
+func (j *job) secretsInSettings() []string {
 	values := j.ring.Guessable()
-	if len(values) == 0 {
-		return false
+	if len(values) == 0 || j.tool.Action == nil && len(j.tool.Pinned) == 0 {
+		return nil
 	}
 	action, _ := api.Marshal(j.tool.Action) // both were read from JSON
 	pinned, _ := api.Marshal(j.tool.Pinned)
-	return redact.New(values...).Finds(string(action) + string(pinned))
+	var found []string
+	for _, value := range values {
+		if redact.New(value).Finds(string(action) + string(pinned)) {
+			found = append(found, value)
+		}
+	}
+	return found
 }
 
 // withheld returns a request for a reader who may not see what it carries.
@@ -192,5 +167,8 @@ func (j *job) shown(ctx context.Context, call *integration.Call) integration.Req
 	}
 	request := call.Request
 	request.URL = j.hideEndpoint(request.URL)
+	if values := j.secretsInSettings(); values != nil {
+		request = *newMask(values).request(request)
+	}
 	return j.request(request).Masked(secrets...)
 }

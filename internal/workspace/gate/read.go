@@ -99,7 +99,7 @@ func (g *Gate) loadDetail(ctx context.Context, caller api.Caller, row *store.Cal
 	if !whole {
 		size.Sent = 0
 	}
-	if err := g.Limits.reserve(ctx, caller, size.Sent+size.Answer); err != nil {
+	if err := g.reserve(ctx, caller, size.Sent+size.Answer); err != nil {
 		return err
 	}
 	if size.Answer > 0 {
@@ -147,7 +147,7 @@ func (g *Gate) List(ctx context.Context, caller api.Caller, filter api.Filter) (
 	for i := range rows {
 		size += int64(len(rows[i].Inputs) + len(rows[i].Asked) + len(rows[i].Intent) + len(rows[i].Problem))
 	}
-	if err := g.Limits.reserve(ctx, caller, size); err != nil {
+	if err := g.reserve(ctx, caller, size); err != nil {
 		return nil, err
 	}
 	return g.show(ctx, caller, rows)

@@ -39,6 +39,7 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 	if err != nil {
 		row.State = api.Failed
 		row.Problem = sentence(private.text(fromAPI.text(j.hideEndpoint(err.Error()))))
+		row.ProblemCode = api.Wrap(err).Code
 	}
 	if errors.Is(err, integration.ErrUnknown) {
 		row.State = api.Unknown
@@ -63,13 +64,14 @@ func (g *Gate) exchange(ctx context.Context, j *job, row *store.Call, call *inte
 	stop := g.keepLease(context.WithoutCancel(ctx), row.Team, row.ID)
 	defer stop()
 
-	// A read gives up if there is no memory for its answer. A write's answer cannot be asked for again.
-	sending, giveUp := ctx, func(error) {}
+	// A read can wait for memory, and give up. A write's answer cannot be asked for again, so it never waits.
+	sending := ctx
+	var giveUp context.CancelCauseFunc
 	if row.OnlyReads {
 		sending, giveUp = context.WithCancelCause(ctx)
 		defer giveUp(nil)
 	}
-	j.opts.Progress = g.Limits.meter(ctx, j, giveUp)
+	j.opts.Progress = g.meter(ctx, j.caller, giveUp)
 	answer, err := integration.Send(sending, j.tool.Set, call, j.opts)
 	if refusal, ok := errors.AsType[*integration.APIError](err); ok {
 		answer = refusal.Answer
@@ -86,8 +88,8 @@ func (g *Gate) ended(ctx context.Context, j *job, row *store.Call, call *integra
 		ended.Request = &request
 		ended.Inputs = j.json(call.Inputs)
 	}
-	if row.DecidedBy != "" && setsSecrets(j.caller) { // the job's mask was for the call's author
-		ended = g.widen(mask{}, j.ring.Guessable()...).call(ended)
+	if row.DecidedBy != "" { // the job's mask was for the call's author, and this reader is its approver
+		ended = g.newReaderMasks(j.caller, j.mask, j.ring).call(ended)
 	}
 	return &ended
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/budget"
+	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
 )
 
 const (
@@ -17,7 +18,11 @@ const (
 	smallBody = 64 << 10
 	// A large call waits only briefly for its turn, since its agent can ask again. Terraform
 	// sends many descriptions at once and would not, so an apply or a plan waits longer.
-	callQueue, sourceQueue = time.Second, 2 * time.Minute
+	callQueue   = time.Second
+	sourceQueue = 2 * time.Minute
+	// A large body must arrive within longestUpload, with no pause above longestStall.
+	longestUpload = 5 * time.Minute
+	longestStall  = 20 * time.Second
 )
 
 // inFlight holds the bodies of the requests in a server's memory to a budget.
@@ -33,7 +38,12 @@ type inFlight struct {
 // of them. It goes in front of all that a server serves, since each part reads its own bodies.
 func Limit(config Config, next http.Handler) http.Handler {
 	s := newServer(config)
-	return &inFlight{server: s, bytes: budget.New(2*s.MaxBody, s.MaxBody), plans: budget.New(4, 2), next: next}
+	return &inFlight{
+		server: s,
+		bytes:  gate.NewMemoryBudget(s.MaxBody),
+		plans:  budget.New(budget.Limits{Caller: 2, Family: 2, Total: 4}),
+		next:   next,
+	}
 }
 
 func (f *inFlight) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -54,11 +64,17 @@ func (f *inFlight) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer cancel()
 	err = f.reserve(ctx, r, caller, size)
 	if err == nil && isPlan && !caller.Can(api.ScopeConfigure) {
-		err = take(ctx, f.plans, caller, 1, sourceQueue, "two plans at a time")
+		err = f.take(ctx, f.plans, caller, 1, sourceQueue, "plans at once")
 	}
 	if err != nil {
-		f.refuse(w, request{r, caller}, err)
+		f.refuse(w, request{Request: r, Caller: caller}, err)
 		return
+	}
+	r.Body = &watchedBody{
+		ReadCloser: r.Body,
+		connection: http.NewResponseController(w),
+		identify:   func() error { _, err := f.Identify(r); return err },
+		deadline:   time.Now().Add(longestUpload),
 	}
 	f.next.ServeHTTP(w, r)
 }
@@ -83,7 +99,8 @@ type readCloser struct {
 
 // reserve holds a body's bytes until ctx ends.
 func (f *inFlight) reserve(ctx context.Context, r *http.Request, caller api.Caller, size int64) error {
-	largest, queue := f.MaxBody, callQueue
+	largest := f.MaxBody
+	queue := callQueue
 	switch r.URL.Path {
 	case "/v1/integrations", "/v1/plans", "/v1/plans/apply":
 		largest = f.largestSource(caller)
@@ -95,19 +112,48 @@ func (f *inFlight) reserve(ctx context.Context, r *http.Request, caller api.Call
 	if size <= smallBody {
 		return nil
 	}
-	return take(ctx, f.bytes, caller, size, queue, api.Size(f.MaxBody)+" of requests in flight")
+	return f.take(ctx, f.bytes, caller, size, queue, "large requests in flight")
 }
 
-func take(ctx context.Context, from *budget.Budget, caller api.Caller, amount int64, queue time.Duration, limit string) error {
-	release, err := from.Take(ctx, caller.Token, amount, queue)
-	switch {
-	case errors.Is(err, budget.ErrOverShare):
-		return api.Errorf(api.TooMany, "the token %s is at its limit of %s, so nothing was done; try again when one has ended", caller.Token, limit)
-	case err != nil:
-		return api.Errorf(api.TooMany, "the server is busy with other large requests, so nothing was done; try again")
+// take holds the caller's share of a budget until ctx ends.
+func (f *inFlight) take(
+	ctx context.Context, from *budget.Budget, caller api.Caller, amount int64, queue time.Duration, what string,
+) error {
+	release, err := f.gate.Take(ctx, from, caller, amount, queue, what)
+	if api.CodeOf(err) == api.TooMany {
+		return api.Errorf(api.TooMany, "nothing was done: %s", err)
+	} else if err != nil {
+		return api.Errorf(api.Unavailable, "the request was cut short, and nothing was done; try again")
 	}
 	context.AfterFunc(ctx, release)
 	return nil
+}
+
+// A watchedBody ends an upload that stalls, or whose token ends, since it holds memory that others need.
+type watchedBody struct {
+	io.ReadCloser
+	connection *http.ResponseController
+	identify   func() error
+	// deadline is for the whole body, and checked is when the token was last looked at.
+	deadline, checked time.Time
+	ended             bool
+}
+
+func (b *watchedBody) Read(data []byte) (int, error) {
+	if now := time.Now(); !b.ended && now.Sub(b.checked) > time.Second {
+		b.checked = now
+		if err := b.identify(); err != nil {
+			return 0, err
+		}
+		// If no deadline can be set, the server's own still holds.
+		_ = b.connection.SetReadDeadline(now.Add(min(longestStall, b.deadline.Sub(now))))
+	}
+	n, err := b.ReadCloser.Read(data)
+	if errors.Is(err, io.EOF) && !b.ended {
+		b.ended = true
+		_ = b.connection.SetReadDeadline(time.Time{}) // or it would cut a request that waits for a person
+	}
+	return n, err
 }
 
 // refuse journals a refusal, so that an operator can tell whose requests they are.
