@@ -24,11 +24,13 @@ func Try(t testing.TB, description string, settings ...string) (*toolspec.Set, e
 	if !strings.Contains(description, "openapi") && !strings.Contains(description, "swagger") {
 		description = "openapi: 3.0.3\n" + description
 	}
-	def, err := integration.Parse([]byte("integration: acme\nname: Acme\nopenapi:\n  url: api.yaml\n  " + strings.Join(settings, "\n  ")))
+	text := "integration: acme\nname: Acme\nopenapi:\n  url: api.yaml\n  " + strings.Join(settings, "\n  ")
+	def, err := integration.Parse([]byte(text))
 	if err != nil {
 		return nil, err
 	}
-	return integration.Generate(t.Context(), def, integration.Options{Files: fstest.MapFS{"api.yaml": {Data: []byte(description)}}, Answers: true})
+	files := fstest.MapFS{"api.yaml": {Data: []byte(description)}}
+	return integration.Generate(t.Context(), def, integration.Options{Files: files, Answers: true})
 }
 
 // Generate is Try for a description that must work. It also checks that every schema compiles.

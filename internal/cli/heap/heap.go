@@ -6,9 +6,15 @@
 // sixth of a large run and gains as much as the rest.
 package heap
 
-import "runtime"
+import (
+	"os"
+	"runtime"
+)
 
 func init() {
+	if runsLong(os.Args[1:]) {
+		return
+	}
 	// The collector next runs when the heap has doubled, so it would run many times
 	// while a small one grows. A block that is live for one collection, and is never
 	// touched, puts the next off past the end of most runs.
@@ -16,4 +22,10 @@ func init() {
 	useHugePages(128 << 20)
 	runtime.GC()
 	runtime.KeepAlive(ballast)
+}
+
+// runsLong reports whether the command is one that stays. Such a process gains
+// nothing from a quick start, and huge pages would hold on to its memory.
+func runsLong(args []string) bool {
+	return len(args) > 0 && (args[0] == "serve" || args[0] == "mcp" || args[0] == "run")
 }

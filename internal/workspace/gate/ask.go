@@ -37,11 +37,11 @@ func (g *Gate) Ask(ctx context.Context, caller api.Caller, ask Ask) (string, err
 		ID: id, Tool: api.AskPrefix + ask.Kind, Caller: caller.Person, Run: caller.Run, CreatedAt: g.now(),
 	}}
 	private := m.journal(row, &toolspec.Tool{}, ask.Inputs)
-	row.Intent = sentence(private.text(m.text(ask.Intent)))
+	row.Intent = shortenText(private.text(m.text(ask.Intent)))
 	detail := store.Detail{Inputs: m.json(ask.Inputs)}
 	waiting := *row
 	waiting.State = api.Waiting
-	waiting.Because = sentence(m.text(ask.Because))
+	waiting.Because = shortenText(m.text(ask.Because))
 	waiting.LeaseUntil = g.now().Add(api.AskLease)
 	err = g.Store.Atomically(ctx, func(tx *store.Store) error { return g.addWaiting(ctx, tx, caller, &waiting, detail) })
 	if err != nil {
@@ -53,7 +53,12 @@ func (g *Gate) Ask(ctx context.Context, caller api.Caller, ask Ask) (string, err
 // Deny journals a request that its profile refuses.
 func (g *Gate) Deny(ctx context.Context, caller api.Caller, ask Ask) error {
 	return g.Note(ctx, caller, api.Call{
-		Tool: api.AskPrefix + ask.Kind, State: api.Failed, Decision: api.Refused, Problem: ask.Because, Intent: ask.Intent, Inputs: ask.Inputs,
+		Tool:     api.AskPrefix + ask.Kind,
+		State:    api.Failed,
+		Decision: api.Refused,
+		Problem:  ask.Because,
+		Intent:   ask.Intent,
+		Inputs:   ask.Inputs,
 	})
 }
 
@@ -71,8 +76,8 @@ func (g *Gate) Note(ctx context.Context, caller api.Caller, call api.Call) error
 	row.CreatedAt = g.now()
 	row.EndedAt = row.CreatedAt
 	private := m.journal(row, &toolspec.Tool{}, call.Inputs)
-	row.Intent = sentence(private.text(m.text(call.Intent)))
-	row.Problem = sentence(private.text(m.text(call.Problem)))
+	row.Intent = shortenText(private.text(m.text(call.Intent)))
+	row.Problem = shortenText(private.text(m.text(call.Problem)))
 	return g.addEnded(ctx, row)
 }
 
@@ -85,8 +90,8 @@ func (g *Gate) ownAsk(ctx context.Context, caller api.Caller, id string) (*store
 	return row, err
 }
 
-// AwaitAsk renews a request's lease, and returns it when it has ended or patience has run out.
-func (g *Gate) AwaitAsk(ctx context.Context, caller api.Caller, id string, patience time.Duration) (*api.Call, error) {
+// AwaitAsk renews a request's lease, and returns it when it has ended or the timeout has passed.
+func (g *Gate) AwaitAsk(ctx context.Context, caller api.Caller, id string, timeout time.Duration) (*api.Call, error) {
 	row, err := g.ownAsk(ctx, caller, id)
 	if err == nil {
 		err = g.Store.RenewAsk(ctx, row, g.now().Add(api.AskLease))
@@ -94,7 +99,7 @@ func (g *Gate) AwaitAsk(ctx context.Context, caller api.Caller, id string, patie
 	if err != nil {
 		return nil, err
 	}
-	return g.Await(ctx, caller, id, patience)
+	return g.Await(ctx, caller, id, timeout)
 }
 
 // Withdraw voids a request that its harness no longer waits for.
@@ -124,11 +129,19 @@ func (g *Gate) voidAbandoned(ctx context.Context, team string) error {
 }
 
 // permit approves a request as it stands: the harness runs its own copy, which no change here would reach.
-func (g *Gate) permit(ctx context.Context, caller api.Caller, row *store.Call, approval api.Approval) (*api.Call, error) {
-	if changes, err := api.ParseObject(approval.Changes); err != nil || len(changes)+len(approval.Without) > 0 {
-		return nil, api.Errorf(api.InvalidInput, "an agent's request for permission cannot be changed; dismiss it, and say in the reason what to do instead")
+func (g *Gate) permit(
+	ctx context.Context, caller api.Caller, row *store.Call, approval api.Approval,
+) (*api.Call, error) {
+	changes, err := api.ParseObject(approval.Changes)
+	if err != nil || len(changes)+len(approval.Without) > 0 {
+		return nil, api.Errorf(api.InvalidInput,
+			"an agent's request for permission cannot be changed; dismiss it, and say in the reason what to do instead")
 	}
-	row.State, row.Decision, row.DecidedBy, row.DecidedAt, row.EndedAt = api.Done, api.Approved, caller.Person, g.now(), g.now()
+	row.State = api.Done
+	row.Decision = api.Approved
+	row.DecidedBy = caller.Person
+	row.DecidedAt = g.now()
+	row.EndedAt = g.now()
 	if err := decide(ctx, g.Store, row); err != nil {
 		return nil, err
 	}

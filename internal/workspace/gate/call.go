@@ -12,6 +12,7 @@ import (
 	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/lease"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
@@ -81,7 +82,7 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 		ID: store.NewID(), Tool: j.tool.ID, Caller: caller.Person, Run: caller.Run, CreatedAt: g.now(),
 	}}
 	private := j.journal(row, j.tool.Tool, asked.Inputs)
-	row.Intent = sentence(private.text(j.text(asked.Intent)))
+	row.Intent = shortenText(private.text(j.text(asked.Intent)))
 
 	call, verdict, err := g.admit(ctx, j, row, asked)
 	if err != nil {
@@ -113,7 +114,9 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 }
 
 // admit checks a new call, and says whether it waits.
-func (g *Gate) admit(ctx context.Context, j *job, row *store.Call, asked api.NewCall) (*integration.Call, approvaldefaults.Verdict, error) {
+func (g *Gate) admit(
+	ctx context.Context, j *job, row *store.Call, asked api.NewCall,
+) (*integration.Call, approvaldefaults.Verdict, error) {
 	verdict, err := Verdict(ctx, g.Store, row.Team, j.tool, row.Caller)
 	switch {
 	case err != nil:
@@ -135,7 +138,8 @@ func (g *Gate) admit(ctx context.Context, j *job, row *store.Call, asked api.New
 	case err != nil:
 		return nil, verdict, err
 	case row.Run != "" && api.HoldsToken(call.Inputs):
-		return nil, verdict, api.Errorf(api.InvalidInput, "an input holds a Spotlight token, which a run never sends to an API")
+		return nil, verdict, api.Errorf(api.InvalidInput,
+			"an input holds a Spotlight token, which a run never sends to an API")
 	}
 	verdict = withOwnReason(verdict, call)
 	if err := g.checkOverlaps(ctx, j, call, verdict); err != nil {
@@ -164,7 +168,9 @@ func withMissingIntent(err error) error {
 
 // checkOverlaps refuses a call that would run unasked, and spells the request of a tool that its caller could not
 // run so. The library has done that for the integration's rules. What is left are the station's and the person's.
-func (g *Gate) checkOverlaps(ctx context.Context, j *job, call *integration.Call, verdict approvaldefaults.Verdict) error {
+func (g *Gate) checkOverlaps(
+	ctx context.Context, j *job, call *integration.Call, verdict approvaldefaults.Verdict,
+) error {
 	if verdict.Because != "" {
 		return nil
 	}
@@ -193,14 +199,15 @@ func (g *Gate) checkOverlaps(ctx context.Context, j *job, call *integration.Call
 	return nil
 }
 
-// refuse journals a call that is neither sent nor held, and returns the refusal. A failure of the workspace's own is none.
+// refuse journals a call that is neither sent nor held, and returns the refusal.
+// An error without a code is a failure of the workspace, and is only returned.
 func (g *Gate) refuse(ctx context.Context, row *store.Call, private mask, refusal error) error {
 	if api.CodeOf(refusal) == "" {
 		return refusal
 	}
 	row.State = api.Failed
 	row.Decision = api.Refused
-	row.Problem = sentence(private.text(refusal.Error()))
+	row.Problem = shortenText(private.text(refusal.Error()))
 	row.ProblemCode = api.CodeOf(refusal)
 	row.EndedAt = row.CreatedAt
 	if err := g.addEnded(ctx, row); err != nil {
@@ -217,11 +224,13 @@ func (g *Gate) addEnded(ctx context.Context, row *store.Call) error {
 }
 
 // hold stores a call that waits, and returns its id, or that of the same call if that waits already.
-func (g *Gate) hold(ctx context.Context, j *job, asked *store.Call, call *integration.Call, verdict approvaldefaults.Verdict) (string, error) {
+func (g *Gate) hold(
+	ctx context.Context, j *job, asked *store.Call, call *integration.Call, verdict approvaldefaults.Verdict,
+) (string, error) {
 	row := *asked // if there is no room, the journal has it as it was asked
 	row.State = api.Waiting
-	row.Because = sentence(verdict.Because)
-	address(&row, verdict)
+	row.Because = shortenText(verdict.Because)
+	assignDecider(&row, verdict)
 	detail := j.detail(ctx, call)
 	id := row.ID
 	err := g.Store.Atomically(ctx, func(tx *store.Store) error {
@@ -236,7 +245,9 @@ func (g *Gate) hold(ctx context.Context, j *job, asked *store.Call, call *integr
 	return id, err
 }
 
-func (g *Gate) addWaiting(ctx context.Context, tx *store.Store, caller api.Caller, row *store.Call, detail store.Detail) error {
+func (g *Gate) addWaiting(
+	ctx context.Context, tx *store.Store, caller api.Caller, row *store.Call, detail store.Detail,
+) error {
 	if err := g.checkRoom(ctx, tx, caller, row); err != nil {
 		return err
 	}
@@ -251,7 +262,7 @@ func (g *Gate) begin(ctx context.Context, j *job, row *store.Call, call *integra
 	row.State = api.Sending
 	row.Decision = api.Allowed
 	row.OnlyReads = j.tool.ReadOnly
-	row.LeaseUntil = g.now().Add(lease)
+	row.LeaseUntil = g.now().Add(lease.Term)
 	add := func(ctx context.Context, db *store.Store) error {
 		if err := db.AddCall(ctx, row); err != nil {
 			return err

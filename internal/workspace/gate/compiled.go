@@ -26,8 +26,13 @@ func (c *compiled) share(from *toolspec.Set) *toolspec.Set {
 	}
 	c.calls++
 	set := *c.empty
-	set.Integration, set.Name, set.Connection, set.TokenOrigin = from.Integration, from.Name, from.Connection, from.TokenOrigin
+	set.Integration = from.Integration
+	set.Name = from.Name
+	set.Connection = from.Connection
+	set.TokenOrigin = from.TokenOrigin
 	set.Audience = from.Audience
-	set.Described, set.Types, set.Tools = from.Described, from.Types, from.Tools
+	set.Described = from.Described
+	set.Types = from.Types
+	set.Tools = from.Tools
 	return &set
 }

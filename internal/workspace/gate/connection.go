@@ -30,7 +30,11 @@ func connectionOf(tool *store.Tool, person string) string {
 func (g *Gate) authorise(ctx context.Context, j *job, team, requester string) (err error) {
 	account := store.Account{Team: team, Integration: j.tool.Set.Integration, Holder: j.connection}
 	access := &oauth.Access{
-		Keeper: g.Accounts, Account: account, Head: &j.tool.Head, Secrets: j.ring, Seen: func(values []string) { j.mask = g.widen(j.mask, values...) },
+		Keeper:  g.Accounts,
+		Account: account,
+		Head:    &j.tool.Head,
+		Secrets: j.secrets,
+		Seen:    func(values []string) { j.mask = g.extendMask(j.mask, values...) },
 	}
 	j.opts.TokenRefused = access.Refused
 	j.opts.Token = access.Token
@@ -38,7 +42,7 @@ func (g *Gate) authorise(ctx context.Context, j *job, team, requester string) (e
 	if j.tool.Connected {
 		own, j.others, err = g.Accounts.Values(ctx, team, requester, account.Integration)
 	}
-	j.mask = g.widen(j.mask, append(own, j.ring.Values()...)...)
+	j.mask = g.extendMask(j.mask, append(own, j.secrets.Values()...)...)
 	return err
 }
 
@@ -54,7 +58,8 @@ func (j *job) othersIn(answer *integration.Answer, failure error) (tokens []stri
 	}
 	for _, token := range j.others {
 		words := strings.FieldsFunc(token, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		if longest := slices.MaxFunc(append(words, ""), func(a, b string) int { return len(a) - len(b) }); bytes.Contains(text, []byte(longest)) {
+		longest := slices.MaxFunc(append(words, ""), func(a, b string) int { return len(a) - len(b) })
+		if bytes.Contains(text, []byte(longest)) {
 			tokens = append(tokens, token)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/lease"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
@@ -57,7 +58,7 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	row.Decision = api.Approved
 	row.DecidedBy = caller.Person
 	row.DecidedAt = g.now()
-	row.LeaseUntil = g.now().Add(lease)
+	row.LeaseUntil = g.now().Add(lease.Term)
 	asked := row.Inputs
 	private := j.journal(row, j.tool.Tool, edited.Inputs)
 	var detail store.Detail
@@ -76,7 +77,7 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 		if err := g.checkRepeat(ctx, tx, caller, row, approval.Repeats); err != nil {
 			return err
 		}
-		if whole, err = consent(ctx, tx, caller, j, row, edited); !whole {
+		if whole, err = checkConsent(ctx, tx, caller, j, row, edited); !whole {
 			return err
 		}
 		if err := decide(ctx, tx, row); err != nil {
@@ -99,7 +100,9 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 }
 
 // checkRepeat refuses an approval by a person who has not been told of the latest call that this one repeats.
-func (g *Gate) checkRepeat(ctx context.Context, tx *store.Store, caller api.Caller, row *store.Call, told *string) error {
+func (g *Gate) checkRepeat(
+	ctx context.Context, tx *store.Store, caller api.Caller, row *store.Call, told *string,
+) error {
 	if told == nil || !caller.Can(api.ScopeApprove) { // no one else is told of other people's calls
 		return nil
 	}
@@ -108,7 +111,8 @@ func (g *Gate) checkRepeat(ctx context.Context, tx *store.Store, caller api.Call
 		return err
 	}
 	if latest := repeats[row.AskedDigest]; latest != nil && latest.ID != *told && latest.ID != row.ID {
-		return api.Errorf(api.Repeated, "nothing was sent, because the same call was approved as %s after this one was shown", latest.ID)
+		return api.Errorf(api.Repeated,
+			"nothing was sent, because the same call was approved as %s after this one was shown", latest.ID)
 	}
 	return nil
 }
@@ -188,7 +192,8 @@ func (g *Gate) Dismiss(ctx context.Context, caller api.Caller, id, reason string
 	row.Decision = api.Declined
 	row.DecidedBy = caller.Person
 	row.Reason = private.text(masks.chosen.text(reason))
-	row.DecidedAt, row.EndedAt = g.now(), g.now()
+	row.DecidedAt = g.now()
+	row.EndedAt = g.now()
 	if err := decide(ctx, g.Store, row); err != nil {
 		return nil, err
 	}
@@ -256,7 +261,9 @@ func decided(row *store.Call) error {
 }
 
 func (g *Gate) void(ctx context.Context, db *store.Store, row *store.Call, why string) error {
-	row.State, row.Problem, row.EndedAt = api.Void, why, g.now()
+	row.State = api.Void
+	row.Problem = why
+	row.EndedAt = g.now()
 	return decide(ctx, db, row)
 }
 

@@ -12,16 +12,18 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// watchers are the hooks that match a tool.
-type watchers []store.Hook
+// matchingHooks are the hooks that match a tool.
+type matchingHooks []store.Hook
 
-func watchersOf(ctx context.Context, db *store.Store, team string, t *toolspec.Tool) (watchers, error) {
+func hooksFor(ctx context.Context, db *store.Store, team string, t *toolspec.Tool) (matchingHooks, error) {
 	hooks, err := db.Hooks(ctx, team)
 	return slices.DeleteFunc(hooks, func(h store.Hook) bool { return h.Delivery.Stopped || !h.Match.Has(t) }), err
 }
 
 // announce leaves an event for each hook that wants it, in the transaction that takes the step.
-func (w watchers) announce(ctx context.Context, tx *store.Store, row *store.Call, event api.Event, at time.Time) error {
+func (w matchingHooks) announce(
+	ctx context.Context, tx *store.Store, row *store.Call, event api.Event, at time.Time,
+) error {
 	for i := range w {
 		if w[i].On != event {
 			continue
@@ -33,8 +35,10 @@ func (w watchers) announce(ctx context.Context, tx *store.Store, row *store.Call
 	return nil
 }
 
-// share lets a read's step share a commit. Only one that is announced needs a transaction.
-func (w watchers) share(ctx context.Context, db *store.Store, event api.Event, do func(context.Context, *store.Store) error) error {
+// share lets a step of a read share its commit with others. Only one that is announced needs a transaction.
+func (w matchingHooks) share(
+	ctx context.Context, db *store.Store, event api.Event, do func(context.Context, *store.Store) error,
+) error {
 	if slices.ContainsFunc(w, func(h store.Hook) bool { return h.On == event }) {
 		return db.InTurn(ctx, do)
 	}
@@ -53,14 +57,15 @@ func endLost(ctx context.Context, tx *store.Store, row *store.Call) error {
 	} else if !errors.Is(err, store.ErrNotFound) && api.CodeOf(err) == "" {
 		return err
 	}
-	hooks, err := watchersOf(ctx, tx, row.Team, tool)
+	hooks, err := hooksFor(ctx, tx, row.Team, tool)
 	if err != nil {
 		return err
 	}
 	return hooks.announce(ctx, tx, row, api.ToolUsed, row.EndedAt)
 }
 
-// EndLost ends the lost calls of each team that has hooks, which would otherwise not hear of them until someone read the journal.
+// EndLost ends the lost calls of each team that has hooks.
+// Those would otherwise not hear of them until someone read the journal.
 func (g *Gate) EndLost(ctx context.Context) error {
 	teams, err := g.Store.HookedTeamsWithLapsed(ctx, g.now())
 	for _, team := range teams {
@@ -76,7 +81,11 @@ func (g *Gate) Payload(ctx context.Context, hook store.HookID, e store.HookEvent
 		return nil, err
 	}
 	if e.Event == api.ToolUsing {
-		row.State, row.Status, row.Problem, row.EndedAt = api.Sending, 0, "", time.Time{}
+		row.State = api.Sending
+		row.Status = 0
+		row.Problem = ""
+		row.ProblemCode = ""
+		row.EndedAt = time.Time{}
 	}
 	// Only one who sets secrets can set a hook.
 	reader := api.Caller{Team: hook.Team, Person: row.Caller, Scopes: []api.Scope{api.ScopeSecrets}}
@@ -84,5 +93,6 @@ func (g *Gate) Payload(ctx context.Context, hook store.HookID, e store.HookEvent
 	if err != nil {
 		return nil, err
 	}
-	return &api.Payload{Type: e.Event, Timestamp: e.At, Data: api.PayloadData{Team: hook.Team, Hook: hook.Key, Call: shown[0]}}, nil
+	data := api.PayloadData{Team: hook.Team, Hook: hook.Key, Call: shown[0]}
+	return &api.Payload{Type: e.Event, Timestamp: e.At, Data: data}, nil
 }

@@ -15,15 +15,15 @@ import (
 // A job is one tool, ready to be called for a team.
 type job struct {
 	// caller makes this request. It may be the approver of another's call.
-	caller api.Caller
-	tool   *store.Tool
-	ring   vault.Secrets
-	opts   integration.Options
+	caller  api.Caller
+	tool    *store.Tool
+	secrets vault.Secrets
+	opts    integration.Options
 	// mask is for text that a caller chose.
 	mask
 	// connection is whose account it uses. See connectionOf.
 	connection string
-	hooks      watchers
+	hooks      matchingHooks
 	// others holds the tokens of other people's accounts at its integration.
 	others []string
 }
@@ -34,16 +34,22 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 	if err != nil {
 		return nil, err
 	}
-	ring, err := g.Vault.SecretsAt(ctx, g.Store, caller.Team, tool.SecretsVersion)
+	secrets, err := g.Vault.SecretsAt(ctx, g.Store, caller.Team, tool.SecretsVersion)
 	if err != nil {
 		return nil, err
 	}
 	tool.Set = g.compiled.share(tool.Set)
-	j := &job{caller: caller, tool: tool, ring: ring, opts: g.Reach(tool.Head.Hosts), connection: connectionOf(tool, requester)}
-	j.opts.Secret = ring.Secret
+	j := &job{
+		caller:     caller,
+		tool:       tool,
+		secrets:    secrets,
+		opts:       g.Reach(tool.Head.Hosts),
+		connection: connectionOf(tool, requester),
+	}
+	j.opts.Secret = secrets.Secret
 	j.opts.Limits = tool.Head.Limits.Library()
 	if tool.Hooked {
-		if j.hooks, err = watchersOf(ctx, g.Store, caller.Team, tool.Tool); err != nil {
+		if j.hooks, err = hooksFor(ctx, g.Store, caller.Team, tool.Tool); err != nil {
 			return nil, err
 		}
 	}
@@ -56,7 +62,7 @@ func (j *job) prepare(ctx context.Context, inputs json.RawMessage) (*integration
 		return nil, ctx.Err()
 	}
 	if invalid, ok := errors.AsType[*toolspec.InputError](err); ok {
-		problem := api.Errorf(api.InvalidInput, "%s", sentence(j.text(err.Error())))
+		problem := api.Errorf(api.InvalidInput, "%s", shortenText(j.text(err.Error())))
 		for _, input := range invalid.Problems {
 			problem.Inputs = append(problem.Inputs, j.diagnostic(input))
 		}
@@ -74,6 +80,6 @@ func (j *job) problem(err error) error {
 		return nil
 	}
 	p := api.Wrap(err)
-	p.Detail = sentence(j.text(j.hideEndpoint(err.Error())))
+	p.Detail = shortenText(j.text(j.hideEndpoint(err.Error())))
 	return p
 }

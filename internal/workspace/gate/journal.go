@@ -42,9 +42,10 @@ func maskOfCredentials(values []string) mask {
 	return newMask(slices.DeleteFunc(values, unsought))
 }
 
-func sentence(text string) string { return output.Abridge(text, longestSentence, "bytes") }
+func shortenText(text string) string { return output.Abridge(text, longestSentence, "bytes") }
 
-// shorten returns JSON within the journal's limits, which says where something was left out. It returns nil for what is not JSON.
+// shorten returns JSON within the journal's limits, which says where something was left out.
+// It returns nil for what is not JSON.
 func shorten(value json.RawMessage) json.RawMessage {
 	var out bytes.Buffer
 	s := shortener{from: jsontext.NewDecoder(bytes.NewBuffer(value)), to: jsontext.NewEncoder(&out)}

@@ -25,8 +25,8 @@ type mask struct {
 
 func newMask(values []string) mask { return mask{values: values, redactor: redact.New(values...)} }
 
-// widen returns a mask that has more values. Most requests have the same ones, and so share a redactor.
-func (g *Gate) widen(m mask, more ...string) mask {
+// extendMask returns a mask that has more values. Most requests have the same ones, and so share a redactor.
+func (g *Gate) extendMask(m mask, more ...string) mask {
 	if len(more) == 0 {
 		return m
 	}
@@ -82,12 +82,15 @@ func (m mask) header(header http.Header) http.Header {
 }
 
 func (m mask) request(r integration.Request) *integration.Request {
-	r.URL, r.Header, r.Body = m.text(r.URL), m.header(r.Header), m.text(r.Body)
+	r.URL = m.text(r.URL)
+	r.Header = m.header(r.Header)
+	r.Body = m.text(r.Body)
 	return &r
 }
 
 func (m mask) answer(a integration.Answer) *integration.Answer {
-	a.Header, a.Body = m.header(a.Header), m.bytes(a.Body)
+	a.Header = m.header(a.Header)
+	a.Body = m.bytes(a.Body)
 	return &a
 }
 
@@ -95,8 +98,11 @@ func (m mask) call(c api.Call) api.Call {
 	if len(m.values) == 0 {
 		return c
 	}
-	c.Intent, c.Reason, c.Problem = m.text(c.Intent), m.text(c.Reason), m.text(c.Problem)
-	c.Inputs, c.Asked = m.json(c.Inputs), m.json(c.Asked)
+	c.Intent = m.text(c.Intent)
+	c.Reason = m.text(c.Reason)
+	c.Problem = m.text(c.Problem)
+	c.Inputs = m.json(c.Inputs)
+	c.Asked = m.json(c.Asked)
 	if c.Request != nil {
 		c.Request = m.request(*c.Request)
 	}
@@ -137,7 +143,7 @@ func (j *job) hideEndpoint(text string) string {
 // secretsInSettings returns the guessable secrets that the definition wrote into the tool. They are masked
 // in its requests for every reader, so only one who may approve is shown a request that they chose the rest of.
 func (j *job) secretsInSettings() []string {
-	values := j.ring.Guessable()
+	values := j.secrets.Guessable()
 	if len(values) == 0 || j.tool.Action == nil && len(j.tool.Pinned) == 0 {
 		return nil
 	}
@@ -161,7 +167,7 @@ func withheld(r integration.Request) integration.Request {
 func (j *job) shown(ctx context.Context, call *integration.Call) integration.Request {
 	var secrets []integration.Secret
 	for _, reference := range call.Request.Auth {
-		if s, err := j.ring.Secret(ctx, api.SecretName(reference)); err == nil {
+		if s, err := j.secrets.Secret(ctx, api.SecretName(reference)); err == nil {
 			secrets = append(secrets, s)
 		}
 	}

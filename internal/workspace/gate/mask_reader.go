@@ -17,7 +17,7 @@ func setsSecrets(caller api.Caller) bool { return caller.Can(api.ScopeSecrets) }
 // maskForAuthor widens the mask of a job whose caller wrote its inputs.
 func (g *Gate) maskForAuthor(j *job) {
 	if setsSecrets(j.caller) {
-		j.mask = g.widen(j.mask, append(j.ring.Guessable(), j.ring.Values(j.tool.Head.Secrets...)...)...)
+		j.mask = g.extendMask(j.mask, append(j.secrets.Guessable(), j.secrets.Values(j.tool.Head.Secrets...)...)...)
 	}
 }
 
@@ -35,12 +35,12 @@ func (g *Gate) masksFor(ctx context.Context, reader api.Caller) (readerMasks, er
 		return readerMasks{}, err
 	}
 	grants, _, err := g.Accounts.Values(ctx, reader.Team, reader.Person, "")
-	unguessable := g.widen(mask{}, append(secrets.Values(), grants...)...)
+	unguessable := g.extendMask(mask{}, append(secrets.Values(), grants...)...)
 	return g.newReaderMasks(reader, unguessable, secrets), err
 }
 
 func (g *Gate) newReaderMasks(reader api.Caller, unguessable mask, secrets vault.Secrets) readerMasks {
-	m := readerMasks{reader: reader, chosen: unguessable, others: g.widen(unguessable, secrets.Guessable()...)}
+	m := readerMasks{reader: reader, chosen: unguessable, others: g.extendMask(unguessable, secrets.Guessable()...)}
 	if setsSecrets(reader) {
 		m.chosen = m.others
 	}

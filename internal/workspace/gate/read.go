@@ -56,12 +56,13 @@ func (g *Gate) Get(ctx context.Context, caller api.Caller, id string) (*api.Call
 	return g.withDetail(ctx, caller, row, true)
 }
 
-// Await is Get once the call has ended, or patience has run out, but it gives large inputs as the journal
+// Await is Get once the call has ended, or the timeout has passed, but it gives large inputs as the journal
 // lists them, and without the request. It asks the database again and again, since any process may decide the call.
-func (g *Gate) Await(ctx context.Context, caller api.Caller, id string, patience time.Duration) (*api.Call, error) {
-	deadline := time.Now().Add(patience)
+func (g *Gate) Await(ctx context.Context, caller api.Caller, id string, timeout time.Duration) (*api.Call, error) {
+	deadline := time.Now().Add(timeout)
 	row, err := g.find(ctx, caller, id)
-	for pause := 10 * time.Millisecond; err == nil && !row.State.Ended() && time.Now().Before(deadline); pause = min(2*pause, 200*time.Millisecond) {
+	pause := 10 * time.Millisecond
+	for err == nil && !row.State.Ended() && time.Now().Before(deadline) {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
@@ -69,6 +70,7 @@ func (g *Gate) Await(ctx context.Context, caller api.Caller, id string, patience
 			deadline = time.Time{}
 		case <-time.After(min(pause, time.Until(deadline))):
 		}
+		pause = min(2*pause, 200*time.Millisecond)
 		row, err = g.find(ctx, caller, id)
 	}
 	if err != nil {
@@ -123,7 +125,8 @@ func (g *Gate) loadDetail(ctx context.Context, caller api.Caller, row *store.Cal
 
 // List reads the journal.
 func (g *Gate) List(ctx context.Context, caller api.Caller, filter api.Filter) ([]api.Call, error) {
-	if filter = Readable(caller, filter); filter.For == api.Me {
+	filter = Readable(caller, filter)
+	if filter.For == api.Me {
 		filter.For = caller.Person
 	}
 	err := g.endLapsed(ctx, caller.Team)
@@ -141,7 +144,8 @@ func (g *Gate) List(ctx context.Context, caller api.Caller, filter api.Filter) (
 		return nil, err
 	}
 	if len(rows) > api.LargestPage {
-		return nil, api.Errorf(api.OverLimit, "more than the limit of %d calls match; ask for pages, with limit and before", api.LargestPage)
+		return nil, api.Errorf(api.OverLimit,
+			"more than the limit of %d calls match; ask for pages, with limit and before", api.LargestPage)
 	}
 	var size int64
 	for i := range rows {
@@ -168,7 +172,8 @@ func (g *Gate) show(ctx context.Context, caller api.Caller, rows []store.Call) (
 	repeats, err := g.Store.Repeats(ctx, caller.Team, waiting, g.now().Add(-recently))
 	calls := make([]api.Call, len(rows))
 	for i, row := range rows {
-		if calls[i] = m.call(row.Call); row.State == api.Waiting {
+		calls[i] = m.call(row.Call)
+		if row.State == api.Waiting {
 			calls[i].Repeats = repeats[row.Digest]
 		}
 	}

@@ -23,7 +23,9 @@ func Judge(t *toolspec.Tool, rules []store.Rule) approvaldefaults.Verdict {
 }
 
 // Verdict says what becomes of a call that person, or a run of theirs, makes now.
-func Verdict(ctx context.Context, db *store.Store, team string, t *store.Tool, person string) (approvaldefaults.Verdict, error) {
+func Verdict(
+	ctx context.Context, db *store.Store, team string, t *store.Tool, person string,
+) (approvaldefaults.Verdict, error) {
 	if connectionOf(t, person) == "" {
 		return Judge(t.Tool, nil), nil
 	}
@@ -32,7 +34,9 @@ func Verdict(ctx context.Context, db *store.Store, team string, t *store.Tool, p
 }
 
 // verdictOn is [Verdict] for a call that has been prepared.
-func verdictOn(ctx context.Context, db *store.Store, team string, t *store.Tool, person string, call *integration.Call) (approvaldefaults.Verdict, error) {
+func verdictOn(
+	ctx context.Context, db *store.Store, team string, t *store.Tool, person string, call *integration.Call,
+) (approvaldefaults.Verdict, error) {
 	v, err := Verdict(ctx, db, team, t, person)
 	return withOwnReason(v, call), err
 }
@@ -50,9 +54,9 @@ func blocked(person, tool string) error {
 	return api.Errorf(api.Blocked, "%s has blocked %s from acting with their account", person, tool)
 }
 
-// address puts a waiting call to the person whose word it needs first, if there is one.
+// assignDecider puts a waiting call to the person whose approval it needs first, if there is one.
 // One that no rule would hold any longer stays with whoever had it.
-func address(row *store.Call, v approvaldefaults.Verdict) {
+func assignDecider(row *store.Call, v approvaldefaults.Verdict) {
 	if v.NeedsPerson && row.AgreedBy == "" {
 		row.PutTo = row.Connection
 	} else if v.NeedsTeam {
@@ -60,14 +64,15 @@ func address(row *store.Call, v approvaldefaults.Verdict) {
 	}
 }
 
-// speaksForSelf refuses a token that its person made weaker than themselves, such as one for a script.
-func (g *Gate) speaksForSelf(ctx context.Context, caller api.Caller) error {
+// checkFullToken refuses a token that has fewer scopes than its person needs to decide, such as one for a script.
+func (g *Gate) checkFullToken(ctx context.Context, caller api.Caller) error {
 	if caller.Can(api.ScopeApprove) {
 		return nil
 	}
 	person, err := g.Store.Person(ctx, caller.Person)
 	if err == nil && (!caller.Can(api.ScopeCall) || slices.Contains(person.Scopes, api.ScopeApprove)) {
-		err = api.Errorf(api.Forbidden, "%s may approve, so this needs a token of theirs with the scope approve", caller.Person)
+		err = api.Errorf(api.Forbidden,
+			"%s may approve, so this needs a token of theirs with the scope approve", caller.Person)
 	}
 	return err
 }
@@ -75,16 +80,18 @@ func (g *Gate) speaksForSelf(ctx context.Context, caller api.Caller) error {
 // mayDecide lets in those who approve for the team, and the person that a call is put to.
 func (g *Gate) mayDecide(ctx context.Context, caller api.Caller, row *store.Call) error {
 	if row.Connection == caller.Person && (row.PutTo != "" || row.AgreedBy != "") {
-		return g.speaksForSelf(ctx, caller)
+		return g.checkFullToken(ctx, caller)
 	} else if !caller.Can(api.ScopeApprove) {
 		return api.Errorf(api.Forbidden, "only a person who may approve can decide this call")
 	}
 	return nil
 }
 
-// consent checks an approval against the rules as they stand in tx, where the call is about to
-// leave waiting. It reports whether the call has every word that it needs.
-func consent(ctx context.Context, tx *store.Store, caller api.Caller, j *job, approved *store.Call, call *integration.Call) (whole bool, err error) {
+// checkConsent checks an approval against the rules as they stand in tx, where the call is about to
+// leave waiting. It reports whether the call now has every approval that it needs.
+func checkConsent(
+	ctx context.Context, tx *store.Store, caller api.Caller, j *job, approved *store.Call, call *integration.Call,
+) (whole bool, err error) {
 	if j.connection == "" {
 		return true, nil
 	}
@@ -95,50 +102,60 @@ func consent(ctx context.Context, tx *store.Store, caller api.Caller, j *job, ap
 		return false, decided(row)
 	}
 	v, err := verdictOn(ctx, tx, row.Team, j.tool, row.Connection, call)
-	address(row, v)
-	theirs, forTeam := caller.Person == row.Connection, caller.Can(api.ScopeApprove) || !v.NeedsTeam
+	assignDecider(row, v)
+	theirs := caller.Person == row.Connection
+	forTeam := caller.Can(api.ScopeApprove) || !v.NeedsTeam
 	switch {
 	case err != nil:
 		return false, err
 	case v.Blocked:
 		return false, blocked(row.Connection, row.Tool)
 	case row.PutTo != "" && !theirs:
-		return false, api.Errorf(api.Forbidden, "this call acts with the account of %s, who asked to be asked first; only they can approve it", row.PutTo)
+		return false, api.Errorf(api.Forbidden,
+			"this call acts with the account of %s, who asked to be asked first; only they can approve it", row.PutTo)
 	case approved.Decision == api.Edited && v.NeedsPerson && (!theirs || !forTeam):
-		return false, api.Errorf(api.Forbidden, "this call needs the word of both %s and someone who approves for the team, so neither can change it", row.Connection)
+		return false, api.Errorf(api.Forbidden,
+			"this call needs the word of both %s and someone who approves for the team, so neither can change it",
+			row.Connection)
 	case forTeam:
-		approved.PutTo, approved.AgreedBy = row.PutTo, row.AgreedBy
+		approved.PutTo = row.PutTo
+		approved.AgreedBy = row.AgreedBy
 		return true, nil
 	}
-	row.PutTo, row.AgreedBy = "", row.Connection
+	row.PutTo = ""
+	row.AgreedBy = row.Connection
 	_, err = tx.MoveCall(ctx, row, api.Waiting)
 	return false, err
 }
 
 // SetRule stores the caller's own rule for a tool. Their calls that wait are held to it at once.
-func (g *Gate) SetRule(ctx context.Context, caller api.Caller, id string, rule approvaldefaults.Rule) (*api.Rule, error) {
-	if !slices.Contains([]approvaldefaults.Rule{approvaldefaults.Allow, approvaldefaults.AskMeFirst, approvaldefaults.Block}, rule) {
+func (g *Gate) SetRule(
+	ctx context.Context, caller api.Caller, id string, rule approvaldefaults.Rule,
+) (*api.Rule, error) {
+	if rule != approvaldefaults.Allow && rule != approvaldefaults.AskMeFirst && rule != approvaldefaults.Block {
 		return nil, api.Errorf(api.BadRequest, "a rule is allow, ask or block, not %q", rule)
 	}
 	tool, err := g.Tool(ctx, caller, id)
 	if err != nil {
 		return nil, err
 	} else if connectionOf(tool, caller.Person) == "" {
-		return nil, api.Errorf(api.Unusable, "%s does not act with your own account, so only the team's rule applies to it", id)
+		return nil, api.Errorf(api.Unusable,
+			"%s does not act with your own account, so only the team's rule applies to it", id)
 	}
-	if err := g.speaksForSelf(ctx, caller); err != nil {
+	if err := g.checkFullToken(ctx, caller); err != nil {
 		return nil, err
 	}
-	return &api.Rule{Tool: tool.ID, Rule: rule, TeamWaits: tool.Approval != nil}, g.Store.Atomically(ctx, func(tx *store.Store) error {
+	stored := &api.Rule{Tool: tool.ID, Rule: rule, TeamWaits: tool.Approval != nil}
+	return stored, g.Store.Atomically(ctx, func(tx *store.Store) error {
 		if err := tx.PutRule(ctx, caller.Team, caller.Person, tool.Set.Integration, tool.Tool, rule); err != nil {
 			return err
 		}
-		return g.readdress(ctx, tx, caller.Team, caller.Person)
+		return g.reassignDeciders(ctx, tx, caller.Team, caller.Person)
 	})
 }
 
-// readdress holds the calls that wait with a person's connection to the rules as they stand in tx.
-func (g *Gate) readdress(ctx context.Context, tx *store.Store, team, person string) error {
+// reassignDeciders holds the calls that wait with a person's connection to the rules as they stand in tx.
+func (g *Gate) reassignDeciders(ctx context.Context, tx *store.Store, team, person string) error {
 	waiting, err := tx.WaitingWith(ctx, team, person)
 	if err != nil {
 		return err
@@ -153,12 +170,14 @@ func (g *Gate) readdress(ctx context.Context, tx *store.Store, team, person stri
 			} else if err == nil {
 				v, err = Verdict(ctx, tx, team, tool, person)
 			}
-			if verdicts[row.Tool] = v; err != nil {
+			if err != nil {
 				return err
 			}
+			verdicts[row.Tool] = v
 		}
 		before := row.PutTo
-		if address(&row, v); v.Blocked {
+		assignDecider(&row, v)
+		if v.Blocked {
 			err = g.void(ctx, tx, &row, person+" blocked its tool while it waited")
 		} else if row.PutTo != before {
 			_, err = tx.MoveCall(ctx, &row, api.Waiting)

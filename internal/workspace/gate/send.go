@@ -10,17 +10,16 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/lease"
 	"github.com/spotlight-tools/spotlight/internal/workspace/shape"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
-// lease is how long after its sender was last heard from a call counts as lost.
-// A sender renews it, so it has nothing to do with how long an API may take.
-const lease = 10 * time.Second
-
 // send makes a call whose row is committed as sending, and records how it ended.
 // private masks the credentials among its inputs, which a refusal may repeat.
-func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integration.Call, private mask) (*api.Call, error) {
+func (g *Gate) send(
+	ctx context.Context, j *job, row *store.Call, call *integration.Call, private mask,
+) (*api.Call, error) {
 	lasting, release := context.WithCancel(context.WithoutCancel(ctx))
 	defer release()
 	if !row.OnlyReads {
@@ -29,7 +28,7 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 	answer, err := g.exchange(ctx, j, row, call)
 
 	// What an API says may also spell the integration's own secrets, however short, and other people's tokens.
-	fromAPI := g.widen(j.mask, append(j.ring.Values(j.tool.Head.Secrets...), j.othersIn(answer, err)...)...)
+	fromAPI := g.extendMask(j.mask, append(j.secrets.Values(j.tool.Head.Secrets...), j.othersIn(answer, err)...)...)
 	if answer != nil {
 		answer = fromAPI.answer(*answer)
 		row.Status = answer.Status
@@ -38,7 +37,7 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 	row.EndedAt = g.now()
 	if err != nil {
 		row.State = api.Failed
-		row.Problem = sentence(private.text(fromAPI.text(j.hideEndpoint(err.Error()))))
+		row.Problem = shortenText(private.text(fromAPI.text(j.hideEndpoint(err.Error()))))
 		row.ProblemCode = api.Wrap(err).Code
 	}
 	if errors.Is(err, integration.ErrUnknown) {
@@ -48,19 +47,36 @@ func (g *Gate) send(ctx context.Context, j *job, row *store.Call, call *integrat
 	if err == nil {
 		learned = shape.Learn(learned, answer.Body)
 	}
-	if err := g.record(lasting, j, row, answer, learned); err != nil {
-		// On a disk that is nearly full there may be room to say how it ended, and its caller can have the answer.
-		outage := cmp.Or(store.Outage(err), err)
-		row.Problem = strings.TrimPrefix(row.Problem+"; its answer could not be kept", "; ")
-		if !errors.Is(outage, store.ErrFull) || answer == nil || row.OnlyReads || g.record(lasting, j, row, nil, j.tool.Learned) != nil {
-			return nil, api.Errorf(api.Internal, "the call %s was made and its state is %s, but that could not be recorded: %s", row.ID, row.State, outage)
-		}
+	if err := g.recordOutcome(lasting, j, row, answer, learned); err != nil {
+		return nil, err
 	}
 	return g.ended(lasting, j, row, call, answer), nil
 }
 
+// recordOutcome records how a call ended. On a disk that is nearly full there may be
+// room for that without its answer, which the caller can still be given.
+func (g *Gate) recordOutcome(
+	ctx context.Context, j *job, row *store.Call, answer *integration.Answer, learned string,
+) error {
+	err := g.record(ctx, j, row, answer, learned)
+	if err == nil {
+		return nil
+	}
+	cause := cmp.Or(store.Outage(err), err)
+	if errors.Is(cause, store.ErrFull) && answer != nil && !row.OnlyReads {
+		row.Problem = strings.TrimPrefix(row.Problem+"; its answer could not be kept", "; ")
+		if g.record(ctx, j, row, nil, j.tool.Learned) == nil {
+			return nil
+		}
+	}
+	return api.Errorf(api.Internal,
+		"the call %s was made and its state is %s, but that could not be recorded: %s", row.ID, row.State, cause)
+}
+
 // exchange sends a call under a lease, and returns the API's answer even if that is a refusal.
-func (g *Gate) exchange(ctx context.Context, j *job, row *store.Call, call *integration.Call) (*integration.Answer, error) {
+func (g *Gate) exchange(
+	ctx context.Context, j *job, row *store.Call, call *integration.Call,
+) (*integration.Answer, error) {
 	stop := g.keepLease(context.WithoutCancel(ctx), row.Team, row.ID)
 	defer stop()
 
@@ -80,7 +96,9 @@ func (g *Gate) exchange(ctx context.Context, j *job, row *store.Call, call *inte
 }
 
 // ended returns a call that has just been sent as [Gate.Await] would, with no need to have kept its detail.
-func (g *Gate) ended(ctx context.Context, j *job, row *store.Call, call *integration.Call, answer *integration.Answer) *api.Call {
+func (g *Gate) ended(
+	ctx context.Context, j *job, row *store.Call, call *integration.Call, answer *integration.Answer,
+) *api.Call {
 	ended := row.Call
 	ended.Answer = answer
 	if row.Size <= largeDetail && mayReadDetail(j.caller, row) {
@@ -89,7 +107,7 @@ func (g *Gate) ended(ctx context.Context, j *job, row *store.Call, call *integra
 		ended.Inputs = j.json(call.Inputs)
 	}
 	if row.DecidedBy != "" { // the job's mask was for the call's author, and this reader is its approver
-		ended = g.newReaderMasks(j.caller, j.mask, j.ring).call(ended)
+		ended = g.newReaderMasks(j.caller, j.mask, j.secrets).call(ended)
 	}
 	return &ended
 }
@@ -130,19 +148,13 @@ func finish(ctx context.Context, tx *store.Store, j *job, row *store.Call, answe
 	return tx.PutAnswer(ctx, row, *answer)
 }
 
+// keepLease renews a call's lease until stop is called. A call whose lease has run out counts as lost.
+// The call goes on even so, and finish then puts its state right.
 func (g *Gate) keepLease(ctx context.Context, team, id string) (stop func()) {
-	done := make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-done:
-				return
-			case <-time.After(lease / 5):
-				_ = g.Store.RenewLease(ctx, team, id, g.now().Add(lease)) // if it lapses, finish puts that right
-			}
-		}
-	}()
-	return func() { close(done) }
+	_, stop = lease.Keep(ctx, lease.Term, func(ctx context.Context) (bool, error) {
+		return true, g.Store.RenewLease(ctx, team, id, g.now().Add(lease.Term))
+	})
+	return stop
 }
 
 func lostState(row *store.Call) api.State {
@@ -159,11 +171,14 @@ func (g *Gate) endLapsed(ctx context.Context, team string) error {
 		return err
 	}
 	for _, row := range lapsed {
-		row.State, row.EndedAt, row.Problem = lostState(&row), g.now(), "the process that was sending it stopped"
+		row.State = lostState(&row)
+		row.EndedAt = g.now()
+		row.Problem = "the process that was sending it stopped"
 		if row.State == api.Unknown {
 			row.Problem = fmt.Sprintf("%s: %s; check at the API before trying again", integration.ErrUnknown, row.Problem)
 		}
-		if err := g.Store.Atomically(ctx, func(tx *store.Store) error { return endLost(ctx, tx, &row) }); errors.Is(store.Outage(err), store.ErrFull) {
+		err := g.Store.Atomically(ctx, func(tx *store.Store) error { return endLost(ctx, tx, &row) })
+		if errors.Is(store.Outage(err), store.ErrFull) {
 			return nil // the journal can still be read while the disk is full
 		} else if err != nil {
 			return err

@@ -49,7 +49,7 @@ func (g *Gate) revise(old *store.UnsealedCall, tool *toolspec.Tool) (err error) 
 	private := mask{}.journal(&old.Call, tool, inputs)
 	old.Intent = private.text(old.Intent)
 	old.Reason = private.text(old.Reason)
-	old.Problem = sentence(private.text(old.Problem))
+	old.Problem = shortenText(private.text(old.Problem))
 	if old.Digest, err = g.Vault.Fingerprint(old.Digest); err != nil {
 		return err
 	}

@@ -28,7 +28,8 @@ func Unlock(ctx context.Context, config Config) error {
 		err = s.gate.SealJournal(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot bring the database up to date, which the next start tries again: %w", cmp.Or(store.Outage(err), err))
+		cause := cmp.Or(store.Outage(err), err)
+		return fmt.Errorf("cannot bring the database up to date, which the next start tries again: %w", cause)
 	}
 	return nil
 }

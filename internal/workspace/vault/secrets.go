@@ -32,7 +32,7 @@ func (v *Vault) SealSecret(team string, s *store.Secret, value string) (err erro
 	return err
 }
 
-// Secrets is a team's secrets, opened. Requests share it, so none may change it.
+// Secrets holds a team's secrets, opened. Requests share it, so none may change it.
 type Secrets map[string]opened
 
 type opened struct {
@@ -40,43 +40,51 @@ type opened struct {
 	err    error
 }
 
-// errPartly keeps a ring from being remembered, since the key that it lacks may yet be put right.
+// errPartly keeps secrets out of the cache when one could not be opened, since its key may yet be put right.
 var errPartly = errors.New("a secret could not be opened")
 
 // Secrets opens a team's secrets, unless none has changed since it last did. One that
 // cannot be opened fails only the calls that need it.
 func (v *Vault) Secrets(ctx context.Context, db *store.Store, team string) (Secrets, error) {
-	stamp, err := db.SecretsVersion(ctx, team)
+	version, err := db.SecretsVersion(ctx, team)
 	if err != nil {
 		return nil, err
 	}
-	return v.SecretsAt(ctx, db, team, *stamp)
+	return v.SecretsAt(ctx, db, team, *version)
 }
 
-// SecretsAt is [Vault.Secrets] for one who has just read the stamp of the team's secrets.
-func (v *Vault) SecretsAt(ctx context.Context, db *store.Store, team, stamp string) (Secrets, error) {
-	ring, err := v.rings.Get(team, stamp, func() (Secrets, int, error) {
-		rows, err := db.Secrets(ctx, team)
-		ring := make(Secrets, len(rows))
-		for _, row := range rows {
-			value, failure := v.Open(row.Sealed, secretLabel(team, &row)...)
-			if ring[row.Name] = (opened{integration.Secret{Value: string(value), Bindings: row.Bindings}, failure}); failure != nil {
-				err = errPartly
-			}
-		}
-		return ring, len(ring), err
+// SecretsAt is [Vault.Secrets] for a caller that has just read the version of the team's secrets.
+func (v *Vault) SecretsAt(ctx context.Context, db *store.Store, team, version string) (Secrets, error) {
+	secrets, err := v.opened.Get(team, version, func() (Secrets, int, error) {
+		secrets, err := v.openSecrets(ctx, db, team)
+		return secrets, len(secrets), err
 	})
 	if errors.Is(err, errPartly) {
 		err = nil
 	}
-	return ring, err
+	return secrets, err
 }
 
-// Secret is [integration.Options.Secret].
+func (v *Vault) openSecrets(ctx context.Context, db *store.Store, team string) (Secrets, error) {
+	rows, err := db.Secrets(ctx, team)
+	secrets := make(Secrets, len(rows))
+	for _, row := range rows {
+		value, failure := v.Open(row.Sealed, secretLabel(team, &row)...)
+		secret := integration.Secret{Value: string(value), Bindings: row.Bindings}
+		secrets[row.Name] = opened{secret: secret, err: failure}
+		if failure != nil {
+			err = errPartly
+		}
+	}
+	return secrets, err
+}
+
+// Secret looks one up by name, as [integration.Options.Secret] must.
 func (r Secrets) Secret(_ context.Context, name string) (integration.Secret, error) {
 	found, ok := r[name]
 	if !ok {
-		return integration.Secret{}, fmt.Errorf("%w (run: spotlight secrets set %s --host HOST)", integration.ErrNoSecret, name)
+		err := fmt.Errorf("%w (run: spotlight secrets set %s --host HOST)", integration.ErrNoSecret, name)
+		return integration.Secret{}, err
 	}
 	return found.secret, found.err
 }
@@ -87,7 +95,9 @@ func (r Secrets) SecretFor(ctx context.Context, name, address string) (string, e
 	if err != nil {
 		return "", err
 	}
-	if u, err := url.Parse(address); err != nil || !slices.ContainsFunc(secret.Bindings, func(b integration.Binding) bool { return b.Covers(u) }) {
+	u, err := url.Parse(address)
+	covers := func(b integration.Binding) bool { return b.Covers(u) }
+	if err != nil || !slices.ContainsFunc(secret.Bindings, covers) {
 		return "", fmt.Errorf("%w: it is not bound to the host of %s", integration.ErrNotAllowed, api.ShownURL(address))
 	}
 	return secret.Value, nil

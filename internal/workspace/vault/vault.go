@@ -36,7 +36,7 @@ type Vault struct {
 	mu   sync.Mutex
 	keys *keys
 
-	rings memo.Cache[Secrets]
+	opened memo.Cache[Secrets]
 }
 
 // keys are derived from the workspace's key, one for each use.
@@ -107,7 +107,8 @@ func (v *Vault) load(create bool) (*keys, error) {
 	}
 	key = strings.TrimSpace(strings.TrimPrefix(key, "\ufeff"))
 	if len(key) < shortestKey {
-		return nil, fmt.Errorf("%s must hold at least %d characters; make a key with: openssl rand -base64 32", v.source(), shortestKey)
+		return nil, fmt.Errorf("%s must hold at least %d characters; make a key with: openssl rand -base64 32",
+			v.source(), shortestKey)
 	}
 	v.keys, err = deriveKeys(key)
 	return v.keys, err
