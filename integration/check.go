@@ -73,16 +73,20 @@ func (c *checker) fail(path []string, format string, args ...any) {
 // under returns a path with more keys, without touching the one it was given.
 func under(path []string, keys ...string) []string { return slices.Concat(path, keys) }
 
+func (c *checker) checkID(id string) {
+	switch path := []string{"integration"}; {
+	case id == "":
+		c.fail(path, "is required: a short name of lowercase letters and digits, such as petstore")
+	case !integrationID.MatchString(id):
+		c.fail(path, "must be at most 64 lowercase letters and digits, not %q", id)
+	case isCommandWord(id):
+		c.fail(path, "%q is a word that the spotlight command uses; choose another", id)
+	}
+}
+
 func (d *Definition) problems() []Problem {
 	c := &checker{def: d}
-	switch path := []string{"integration"}; {
-	case d.Integration == "":
-		c.fail(path, "is required: a short name of lowercase letters and digits, such as petstore")
-	case !integrationID.MatchString(d.Integration):
-		c.fail(path, "must be at most 64 lowercase letters and digits, not %q", d.Integration)
-	case isCommandWord(d.Integration):
-		c.fail(path, "%q is a word that the spotlight command uses; choose another", d.Integration)
-	}
+	c.checkID(d.Integration)
 	blocks := d.blocks()
 	if len(blocks)+len(d.Tools) == 0 {
 		c.fail(nil, "there is nothing to make tools from: give openapi, graphql, mcp or tools")

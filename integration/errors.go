@@ -6,6 +6,7 @@ import (
 	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
+	"github.com/spotlight-tools/spotlight/internal/generate/wire"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 )
 
@@ -15,6 +16,10 @@ var (
 	ErrLimit = document.ErrLimit
 	// ErrNotAllowed marks a host or file that the [Options] keep out of reach.
 	ErrNotAllowed = egress.ErrNotAllowed
+	// ErrUnlistedHost marks the kind of ErrNotAllowed that listing the host in the [Options] would end.
+	ErrUnlistedHost = egress.ErrUnlistedHost
+	// ErrNoEndpoint marks a call to a tool for which neither the source nor the definition names a host.
+	ErrNoEndpoint = wire.ErrNoEndpoint
 	// ErrNoTool marks a [*toolspec.UnknownToolError].
 	ErrNoTool = naming.ErrNoTool
 	// ErrNoSecret marks a secret or token that is not stored.

@@ -25,8 +25,8 @@ import (
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
-	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/parallel"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -126,7 +126,7 @@ func (g *generator) describe(ctx context.Context, opts *Options) error {
 	origin := location
 	if source.IsRemote(g.def.base) && k.credentials == nil {
 		origin = g.def.base
-	} else if source.IsRemote(g.def.base) && !egress.SameOrigin(g.def.base, location) {
+	} else if source.IsRemote(g.def.base) && !urls.SameOrigin(g.def.base, location) {
 		opts.Header = nil
 	}
 	r := opts.reader(g.def.base, origin, k)
@@ -179,7 +179,7 @@ func (g *generator) tokenOrigin(location *url.URL) string {
 // description that is kept apart from its API does not get the API's token.
 func (g *generator) readAuth(location *url.URL) *toolspec.Auth {
 	auth := g.block.auth
-	if origin, err := url.Parse(g.set.TokenOrigin); err == nil && origin.Host != "" && location != nil && !egress.SameOrigin(origin, location) {
+	if origin, err := url.Parse(g.set.TokenOrigin); err == nil && origin.Host != "" && location != nil && !urls.SameOrigin(origin, location) {
 		return &toolspec.Auth{Secrets: auth.Secrets}
 	}
 	return auth

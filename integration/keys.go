@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -66,7 +67,7 @@ func (o *Options) callKeys(ctx context.Context, set *toolspec.Set, p *prepared) 
 		}
 		k = keys{append(k.credentials, bound...), append(k.values, s.Value)}
 	}
-	if !egress.Confidential(u) {
+	if !urls.Confidential(u) {
 		return k, fmt.Errorf("%w: a credential goes only over HTTPS or to loopback, and this call is plain HTTP to %s", ErrNotAllowed, u.Host)
 	}
 	if auth.OAuth2 == nil {
@@ -92,7 +93,7 @@ func checkTokenOrigin(set *toolspec.Set, tool *toolspec.Tool, to *url.URL) error
 	if err != nil || origin.Host == "" {
 		return fmt.Errorf("%w: the OAuth token goes only to the origin of baseUrl or url, and neither is set", ErrNotAllowed)
 	}
-	if !egress.SameOrigin(origin, to) {
+	if !urls.SameOrigin(origin, to) {
 		return fmt.Errorf("%w: the OAuth token goes only to the origin that it is for, %s://%s, and this call goes to %s://%s",
 			ErrNotAllowed, origin.Scheme, origin.Host, to.Scheme, to.Host)
 	}
@@ -115,7 +116,7 @@ func (o *Options) addToken(ctx context.Context, k *keys) error {
 // needs none, so one that is missing or bound elsewhere is passed over.
 func (o *Options) readKeys(ctx context.Context, auth *toolspec.Auth, u *url.URL) (keys, error) {
 	var k keys
-	if auth == nil || u == nil || !egress.Confidential(u) {
+	if auth == nil || u == nil || !urls.Confidential(u) {
 		return k, nil
 	}
 	for _, reference := range auth.Secrets {

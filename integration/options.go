@@ -48,6 +48,10 @@ type Options struct {
 	// goroutine. Total is -1 when it is not known.
 	Progress func(url string, read, total int64)
 
+	// CheckID, if set, lets the program refuse an integration's ID, such as one that it uses for
+	// something else. A bare description is given an ID that passes.
+	CheckID func(id string) error
+
 	// Secret looks up a secret by its name, without "secret.". It returns
 	// [ErrNoSecret] when there is none.
 	Secret func(ctx context.Context, name string) (Secret, error)

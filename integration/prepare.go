@@ -10,7 +10,6 @@ import (
 	"errors"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 
 	"github.com/spotlight-tools/spotlight/diagnostic"
@@ -164,9 +163,9 @@ func newRequest(
 	case tool.Does != "":
 		return &wire.Request{Shown: tool.Does + " " + document.View(inputs)}, nil
 	}
-	endpoint, err := url.Parse(tool.Endpoint())
-	if err != nil || endpoint.Host == "" {
-		return nil, errors.New("nothing says where this call goes; set url in the definition, or apply it with --base-url")
+	endpoint, err := wire.ParseEndpoint(tool.Endpoint(), "nothing says where this call goes; set url in the definition")
+	if err != nil {
+		return nil, err
 	}
 	req := &wire.Request{Method: http.MethodPost, URL: endpoint, Header: header}
 	if tool.MCP != nil {

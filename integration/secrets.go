@@ -14,6 +14,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
 // Secret is a credential, with the hosts that it may go to. Printed, logged or written as JSON, its value reads [secret].
@@ -35,7 +36,7 @@ type Binding struct {
 
 // Covers reports whether the secret may go to u: to its host, and over HTTPS or to loopback.
 func (b Binding) Covers(u *url.URL) bool {
-	return egress.Hosts{b.Host}.Match(u) && egress.Confidential(u)
+	return egress.Hosts{b.Host}.Match(u) && urls.Confidential(u)
 }
 
 // String keeps the value out of logs.

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
-	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -35,7 +35,7 @@ func (d *Definition) Audience() string {
 		if err != nil || b.url+b.baseURL == "" || !source.IsRemote(u) || !takesToken(b.auth) {
 			continue
 		}
-		at := (&toolspec.Tool{MCP: &toolspec.MCP{URL: egress.Shown(u)}}).Address()
+		at := (&toolspec.Tool{MCP: &toolspec.MCP{URL: urls.Shown(u)}}).Address()
 		if b.kind == MCP {
 			return at.Origin + at.Base
 		}

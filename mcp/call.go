@@ -11,7 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -69,7 +69,7 @@ func Call(ctx context.Context, client *http.Client, binding *toolspec.MCP, argum
 	case call.sent && errors.As(err, &refused) && !refused.aside:
 		return refused.result(), true, nil
 	}
-	return nil, call.sent, fmt.Errorf("%s: %w", egress.Shown(u), err)
+	return nil, call.sent, fmt.Errorf("%s: %w", urls.Shown(u), err)
 }
 
 // An answer is the result of tools/call.

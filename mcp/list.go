@@ -13,6 +13,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -66,7 +67,7 @@ func readServer(ctx context.Context, s *Settings, r *source.Reader) (*list, erro
 	if err != nil {
 		return nil, &document.Error{File: "mcp.url", Err: egress.Cause(err)}
 	}
-	name := egress.Shown(u)
+	name := urls.Shown(u)
 	timed, cancel := r.WithTimeout(ctx)
 	defer cancel()
 	to := server{url: u, client: r.Client, headers: s.Headers, received: func(total int64) error {

@@ -47,7 +47,7 @@ type SignInError struct {
 }
 
 func (e *SignInError) Error() string {
-	return e.Unwrap().Error() + `; connect an account (connection.oauth2 and "spotlight connect"), or send a token with auth.secrets`
+	return e.Unwrap().Error() + `; connect an account (connection.oauth2), or send a token with auth.secrets`
 }
 
 // Unwrap returns the refusal, with its status.

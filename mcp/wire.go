@@ -19,6 +19,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
 // A wire carries one session's requests and notes what became of them. The SDK's
@@ -128,11 +129,11 @@ func (w *wire) mayMove(last *http.Request) bool {
 	if last.Response == nil || last.Method != http.MethodPost {
 		return false
 	}
-	if !egress.SameOrigin(last.URL, w.url) {
+	if !urls.SameOrigin(last.URL, w.url) {
 		return !w.once // a person approved a call to the first origin
 	}
 	for from := last.Response; from != nil; from = from.Request.Response {
-		if !egress.SameOrigin(from.Request.URL, w.url) {
+		if !urls.SameOrigin(from.Request.URL, w.url) {
 			return false // or another origin could choose where credentials go
 		}
 	}
@@ -144,7 +145,7 @@ func (w *wire) hop(req *http.Request) (*http.Response, error) {
 	sending := req.Clone(req.Context())
 	sending.Header.Set("User-Agent", "spotlight")
 	for name, value := range w.headers {
-		if egress.SameOrigin(req.URL, w.url) && req.Header.Get(name) == "" {
+		if urls.SameOrigin(req.URL, w.url) && req.Header.Get(name) == "" {
 			sending.Header.Set(name, value)
 		}
 	}

@@ -2,7 +2,6 @@ package openapi
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -55,9 +54,10 @@ type value struct {
 func NewRequest(
 	tool *toolspec.Tool, inputs document.Node, header http.Header, budget *wire.Budget, check func(schema, value []byte) error,
 ) (*wire.Request, error) {
-	base, err := url.Parse(tool.HTTP.BaseURL)
-	if err != nil || base.Host == "" {
-		return nil, errors.New("the description names no host for this call; set baseUrl in the definition, or apply it with --base-url")
+	const noHost = "the description names no host for this call; set baseUrl in the definition"
+	base, err := wire.ParseEndpoint(tool.HTTP.BaseURL, noHost)
+	if err != nil {
+		return nil, err
 	}
 	b := &builder{
 		Request: &wire.Request{Method: tool.HTTP.Method, URL: base, Header: header},

@@ -1,6 +1,10 @@
 package toolspec
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
+)
 
 // Action is what a hand-written tool does.
 type Action struct {
@@ -23,4 +27,22 @@ type Request struct {
 	Body json.RawMessage `json:"body,omitempty"`
 	// Auth says how calls are authorised.
 	Auth *Auth `json:"auth,omitzero"`
+}
+
+func (a *Action) traits() traits {
+	return traits{key: "action", method: a.Request.Method, target: a.Request.URL, endpoint: a.Request.URL}
+}
+
+func (a *Action) rule() InputRule { return InputRule{} }
+
+func (a *Action) audience(*Set) string { return urls.Origin(a.Request.URL) }
+
+func (a *Action) setEndpoint(t *Tool, endpoint string) {
+	changed := *a
+	changed.Request.URL = endpoint
+	t.Action = &changed
+}
+
+func (a *Action) outline(t *Tool) {
+	t.Action = &Action{Request: Request{Method: a.Request.Method, URL: urls.Split(a.Request.URL).Public()}}
 }

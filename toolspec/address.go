@@ -3,6 +3,8 @@ package toolspec
 import (
 	"cmp"
 	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
 // Address is where a tool's calls go, in a form that is safe to show: it leaves
@@ -16,28 +18,32 @@ type Address struct {
 	// Operation is the method and target of [Tool.Route]. An action's target is its path.
 	Operation string
 
+	// Method and Target are the two halves of Operation.
+	Method string
+	Target string
+	// Path is Base and Target together. A target that is no path, such as a GraphQL field, follows a "#".
+	Path string
+
 	private string // the user and the query
 }
 
 // Address returns where the tool's calls go.
 func (t *Tool) Address() Address {
-	method, target := t.Route()
-	endpoint, query, _ := strings.Cut(t.Endpoint(), "?")
-	a := Address{Base: endpoint, private: query}
-	// An endpoint can hold variables and expressions, which url.Parse refuses.
-	if scheme, rest, absolute := strings.Cut(endpoint, "://"); absolute {
-		authority, _, _ := strings.Cut(rest, "/")
-		at := strings.LastIndexByte(authority, '@') + 1
-		usualPort := map[string]string{"http": ":80", "https": ":443"}[strings.ToLower(scheme)]
-		a = Address{Origin: strings.ToLower(scheme + "://" + strings.TrimSuffix(authority[at:], usualPort)), Base: rest[len(authority):], private: authority[:at] + query}
-	}
-	if t.Action != nil { // whose target is its whole URL
-		target, a.Base = cmp.Or(a.Base, "/"), ""
-	}
-	if t.HTTP != nil {
+	endpoint := urls.Split(t.Endpoint())
+	a := Address{Origin: endpoint.Origin(), Base: endpoint.Path, private: endpoint.User + endpoint.Query}
+	a.Method, a.Target = t.Route()
+	separator := ""
+	switch {
+	case t.Action != nil: // Its target is its whole URL.
+		a.Target = cmp.Or(a.Base, "/")
+		a.Base = ""
+	case t.HTTPPath() != "":
 		a.Base = strings.TrimSuffix(a.Base, "/")
+	case t.Does == "":
+		separator = "#"
 	}
-	a.Operation = method + " " + target
+	a.Operation = a.Method + " " + a.Target
+	a.Path = a.Base + separator + a.Target
 	return a
 }
 

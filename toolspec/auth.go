@@ -1,5 +1,10 @@
 package toolspec
 
+import (
+	"slices"
+	"strings"
+)
+
 // Auth says how calls are authorised. It names credentials, and never holds one.
 type Auth struct {
 	// Secrets lists stored secrets, each as secret.NAME.
@@ -7,6 +12,38 @@ type Auth struct {
 	// OAuth2 sends the connected account's token.
 	OAuth2 *AuthOAuth2 `json:"oauth2,omitzero"`
 }
+
+// ConnectionReference stands for the connected account's token among [Auth.References].
+const ConnectionReference = "oauth2"
+
+// References names each credential that a call carries: secret.NAME, or oauth2. a may be nil.
+func (a *Auth) References() []string {
+	if a == nil {
+		return nil
+	}
+	references := slices.Clone(a.Secrets)
+	if a.OAuth2 != nil {
+		references = append(references, ConnectionReference)
+	}
+	return references
+}
+
+// SecretNames lists the stored secrets that a call needs, without "secret.". a may be nil.
+func (a *Auth) SecretNames() []string {
+	if a == nil {
+		return nil
+	}
+	var names []string
+	for _, reference := range a.References() {
+		if reference != ConnectionReference {
+			names = append(names, strings.TrimPrefix(reference, "secret."))
+		}
+	}
+	return names
+}
+
+// UsesConnection reports whether calls carry the connected account's token. a may be nil.
+func (a *Auth) UsesConnection() bool { return a != nil && a.OAuth2 != nil }
 
 // AuthOAuth2 asks for an OAuth token on each call.
 type AuthOAuth2 struct {

@@ -1,135 +1,174 @@
 package toolspec
 
-import "encoding/json"
+import (
+	"encoding/json"
 
-// HTTP binds a tool to an OpenAPI operation.
-type HTTP struct {
-	Method string `json:"method"`
-	// Path is the description's own key, with its {variables}.
-	Path string `json:"path"`
-	// BaseURL is what Path is appended to. It is empty, or only a path, when
-	// neither the description nor the definition names a host.
-	BaseURL string `json:"baseUrl,omitempty"`
-	// Inputs says where each input goes.
-	Inputs map[string]Place `json:"inputs"`
-	// Body is nil for an operation that takes none.
-	Body *Body `json:"body,omitzero"`
-}
-
-// Location is the part of a request that holds an input.
-type Location string
-
-// The locations.
-const (
-	InPath        Location = "path"
-	InQuery       Location = "query"
-	InQueryString Location = "querystring" // the whole of it
-	InHeader      Location = "header"
-	InCookie      Location = "cookie"
-	InBody        Location = "body" // one property of it
-	InWholeBody   Location = "whole-body"
-
-	InVariable  Location = "variable"  // of a GraphQL operation
-	InSelection Location = "selection" // in place of its default one
-
-	InMCPArgument Location = "argument"
-	InMCPOthers   Location = "other-arguments" // an object of those that the server does not name
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
-// Place is where an input goes, and how it is written there.
-type Place struct {
-	In Location `json:"in"`
-	// Name is the input's name on the wire.
-	Name string `json:"name,omitempty"`
-	Encoding
+// A binding ties a tool to one operation of its source. Each kind of source has its own,
+// and the methods in this file let all other code treat them alike.
+type binding interface {
+	traits() traits
+	rule() InputRule
+	// audience returns what an OAuth token for the tool's calls is made for.
+	audience(set *Set) string
+	// setEndpoint gives the tool a copy of the binding with another endpoint.
+	setEndpoint(t *Tool, endpoint string)
+	// outline gives the tool a copy of the binding with only its route and its inputs.
+	outline(t *Tool)
 }
 
-// Encoding is how a parameter or a form's field is written. What is left empty
-// takes OpenAPI's default.
-type Encoding struct {
-	// Style is one of OpenAPI's, or "tabDelimited" for Swagger 2's tsv.
-	Style         string `json:"style,omitempty"`
-	Explode       *bool  `json:"explode,omitzero"`
-	AllowReserved bool   `json:"allowReserved,omitzero"`
-	// ContentType, when set, replaces the style.
-	ContentType string `json:"contentType,omitempty"`
-	// File says that the value is, or lists, {filename, contentType, base64}.
-	File bool `json:"file,omitzero"`
+// traits are the facts that every kind of binding states about itself.
+type traits struct {
+	// key is the binding's key in a tool's JSON.
+	key string
+	// method and target are what [Tool.Route] returns.
+	method string
+	target string
+	// endpoint is the URL that calls go to or start from.
+	endpoint string
+	inputs   map[string]Place
+	// path is the template that is appended to endpoint. It is empty if all calls go to endpoint itself.
+	path string
+	// needsTypes says that preparing a call reads [Set.Types].
+	needsTypes bool
+	// hints is nil unless the source makes claims about each tool.
+	hints *MCPAnnotations
 }
 
-// BodyKind is how inputs become the bytes of a body.
-type BodyKind string
-
-// The kinds of body.
-const (
-	JSONBody      BodyKind = "json"
-	JSONLinesBody BodyKind = "json-lines" // a list, with each item on a line
-	FormBody      BodyKind = "form"
-	MultipartBody BodyKind = "multipart"
-	TextBody      BodyKind = "text"
-	FileBody      BodyKind = "file"
-)
-
-// Body describes a request's body.
-type Body struct {
-	Kind      BodyKind `json:"kind"`
-	MediaType string   `json:"mediaType"`
-	// Accepts lists the media types, or ranges, under which a file keeps its own.
-	Accepts []string `json:"accepts,omitempty"`
-	// Required says that a body is sent even when no input is given for it.
-	Required bool `json:"required,omitzero"`
-	// Fields holds, by wire name, the fields of a form that are not written the default way.
-	// The key "*" stands for each field that has no entry.
-	Fields map[string]Encoding `json:"fields,omitempty"`
-	// Rule is a JSON Schema that the body must fit when it is sent. It holds what
-	// the input schema's root cannot, such as what an optional body requires.
-	Rule json.RawMessage `json:"rule,omitempty"`
-}
-
-// Places says where each of a generated tool's inputs goes, pinned ones included.
-func (t *Tool) Places() map[string]Place {
-	switch {
-	case t.HTTP != nil:
-		return t.HTTP.Inputs
-	case t.GraphQL != nil:
-		return t.GraphQL.Inputs
-	case t.MCP != nil:
-		return t.MCP.Inputs
+func (t *Tool) traits() traits {
+	if b := t.binding(); b != nil {
+		return b.traits()
 	}
-	return nil
+	if t.Does != "" {
+		return traits{method: "does", target: t.Does}
+	}
+	return traits{}
 }
 
 // Route says, for people, what a call does: "GET" and a path or URL, "query" or
 // "mutation" and a field, "mcp" and the server's name for the tool, or "does"
 // and an action that the embedding program supplies.
 func (t *Tool) Route() (method, target string) {
-	switch {
-	case t.HTTP != nil:
-		return t.HTTP.Method, t.HTTP.Path
-	case t.GraphQL != nil:
-		return t.GraphQL.Type, t.GraphQL.Field
-	case t.MCP != nil:
-		return "mcp", t.MCP.Name
-	case t.Action != nil:
-		return t.Action.Request.Method, t.Action.Request.URL
-	case t.Does != "":
-		return "does", t.Does
-	}
-	return "", ""
+	traits := t.traits()
+	return traits.method, traits.target
 }
+
+// HTTPPath returns the path template of an OpenAPI operation, and "" for any other tool.
+func (t *Tool) HTTPPath() string { return t.traits().path }
+
+// Places says where each of a generated tool's inputs goes, pinned ones included.
+func (t *Tool) Places() map[string]Place { return t.traits().inputs }
+
+// NeedsTypes reports whether preparing a call to the tool reads [Set.Types].
+func (t *Tool) NeedsTypes() bool { return t.traits().needsTypes }
 
 // Endpoint returns the URL that the tool's calls go to or start from. It is
 // empty, or only a path, when nothing names a host.
-func (t *Tool) Endpoint() string {
-	switch {
-	case t.HTTP != nil:
-		return t.HTTP.BaseURL
-	case t.GraphQL != nil:
-		return t.GraphQL.URL
-	case t.MCP != nil:
-		return t.MCP.URL
-	case t.Action != nil:
-		return t.Action.Request.URL
+func (t *Tool) Endpoint() string { return t.traits().endpoint }
+
+// PublicEndpoint is [Tool.Endpoint] without its user and query, which may be credentials.
+func (t *Tool) PublicEndpoint() string { return urls.Split(t.Endpoint()).Public() }
+
+// SetEndpoint changes where the tool's calls go. Copies of the tool are not affected.
+func (t *Tool) SetEndpoint(endpoint string) {
+	if b := t.binding(); b != nil {
+		b.setEndpoint(t, endpoint)
 	}
-	return ""
+}
+
+// Outline returns the tool with only what listing and searching need. An outline holds
+// nothing that a definition wrote for the wire, and cannot be called.
+func (t *Tool) Outline() Tool {
+	outline := *t
+	outline.InputSchema = json.RawMessage("{}")
+	outline.Answer = ""
+	outline.Pinned = nil
+	outline.Headers = nil
+	outline.Auth = nil
+	if b := t.binding(); b != nil {
+		b.outline(&outline)
+	}
+	return outline
+}
+
+// InputRule is a JSON Schema that some inputs must fit together. It holds what
+// the input schema's root cannot, such as a choice between two of them.
+type InputRule struct {
+	// Schema is empty for a tool that has no such rule.
+	Schema json.RawMessage
+	// Field is where the rule is in the tool's JSON, such as "http.body.rule".
+	Field string
+	// Covers is the location of the inputs that the rule is about.
+	Covers Location
+	// Always says that the rule holds even for a call that gives none of those inputs.
+	Always bool
+}
+
+// InputRule returns the rule of the tool's binding.
+func (t *Tool) InputRule() InputRule {
+	if b := t.binding(); b != nil {
+		return b.rule()
+	}
+	return InputRule{}
+}
+
+// Hints returns what the source claims about the tool. stated is false for a
+// kind of source that makes no such claims, and whose reads are told by their method.
+func (t *Tool) Hints() (hints MCPAnnotations, stated bool) {
+	if found := t.traits().hints; found != nil {
+		return *found, true
+	}
+	return MCPAnnotations{}, false
+}
+
+// MarkAsWrite makes a generated tool what it would be had its source not marked it as reading.
+// earlier, which may be nil, is the tool as it was before. If that was a write, its hints are
+// kept, so that its digest is too. MarkAsWrite does not change whether the tool waits.
+func (t *Tool) MarkAsWrite(earlier *Tool) {
+	t.ReadOnly = false
+	hints := t.traits().hints
+	if hints == nil {
+		return
+	}
+	hints.ReadOnly = nil
+	if earlier == nil || earlier.ReadOnly {
+		return
+	}
+	if before, stated := earlier.Hints(); stated {
+		hints.ReadOnly = before.ReadOnly
+		hints.Destructive = before.Destructive
+	}
+}
+
+// TokenAudience returns what the connection's tokens are made for. A set that was saved
+// without an Audience has it in its tools: the source's if they take a token, or else an action's.
+func (s *Set) TokenAudience() string {
+	if s.Audience != "" {
+		return s.Audience
+	}
+	ofAction := ""
+	for i := range s.Tools {
+		t := &s.Tools[i]
+		b := t.binding()
+		if b == nil || !t.Auth.UsesConnection() {
+			continue
+		}
+		audience := b.audience(s)
+		if t.Action == nil && audience != "" {
+			return audience
+		}
+		if ofAction == "" {
+			ofAction = audience
+		}
+	}
+	return ofAction
+}
+
+// InputsDigest changes when the tool's inputs do: with its schema, its pins and where each input goes.
+func (t *Tool) InputsDigest() string {
+	// Terraform's state holds this digest, so the places stay under the key that they have always had.
+	inputs := Tool{InputSchema: t.InputSchema, Pinned: t.Pinned, HTTP: &HTTP{Inputs: t.Places()}}
+	return inputs.Digest()
 }

@@ -1,5 +1,7 @@
 package toolspec
 
+import "github.com/spotlight-tools/spotlight/internal/guard/urls"
+
 // GraphQL binds a tool to a GraphQL operation.
 type GraphQL struct {
 	// Type is "query" or "mutation".
@@ -29,4 +31,29 @@ type GraphQLPage struct {
 	// Backward, if set, is the variable that counts from the end. It takes the size
 	// instead when the call gives the cursor "before", and not "after".
 	Backward string `json:"backward,omitempty"`
+}
+
+func (g *GraphQL) traits() traits {
+	return traits{
+		key:        "graphql",
+		method:     g.Type,
+		target:     g.Field,
+		endpoint:   g.URL,
+		inputs:     g.Inputs,
+		needsTypes: true,
+	}
+}
+
+func (g *GraphQL) rule() InputRule { return InputRule{} }
+
+func (g *GraphQL) audience(*Set) string { return urls.Origin(g.URL) }
+
+func (g *GraphQL) setEndpoint(t *Tool, endpoint string) {
+	changed := *g
+	changed.URL = endpoint
+	t.GraphQL = &changed
+}
+
+func (g *GraphQL) outline(t *Tool) {
+	t.GraphQL = &GraphQL{Type: g.Type, Field: g.Field, Inputs: g.Inputs}
 }

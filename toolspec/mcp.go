@@ -1,6 +1,10 @@
 package toolspec
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
+)
 
 // MCP binds a tool to one of a remote MCP server's.
 type MCP struct {
@@ -27,4 +31,35 @@ type MCPAnnotations struct {
 	Destructive *bool  `json:"destructiveHint,omitzero"`
 	Idempotent  *bool  `json:"idempotentHint,omitzero"`
 	OpenWorld   *bool  `json:"openWorldHint,omitzero"`
+}
+
+func (m *MCP) traits() traits {
+	return traits{
+		key:      "mcp",
+		method:   "mcp",
+		target:   m.Name,
+		endpoint: m.URL,
+		inputs:   m.Inputs,
+		hints:    &m.Annotations,
+	}
+}
+
+func (m *MCP) rule() InputRule {
+	return InputRule{Schema: m.Rule, Field: "mcp.rule", Covers: InMCPArgument, Always: true}
+}
+
+// MCP makes a token for one server, and an origin can have several.
+func (m *MCP) audience(*Set) string {
+	endpoint := urls.Split(m.URL)
+	return endpoint.Origin() + endpoint.Path
+}
+
+func (m *MCP) setEndpoint(t *Tool, endpoint string) {
+	changed := *m
+	changed.URL = endpoint
+	t.MCP = &changed
+}
+
+func (m *MCP) outline(t *Tool) {
+	t.MCP = &MCP{Name: m.Name, Inputs: m.Inputs}
 }

@@ -99,6 +99,22 @@ type Tool struct {
 	Action *Action `json:"action,omitzero"`
 }
 
+// binding returns the tool's binding. It is nil for an action that the embedding program
+// supplies. This is the one place in the package that lists the kinds of binding.
+func (t *Tool) binding() binding {
+	switch {
+	case t.HTTP != nil:
+		return t.HTTP
+	case t.GraphQL != nil:
+		return t.GraphQL
+	case t.MCP != nil:
+		return t.MCP
+	case t.Action != nil:
+		return t.Action
+	}
+	return nil
+}
+
 // Approval says that a tool's calls wait for a person.
 type Approval struct {
 	// Because is the reason that the person is shown.

@@ -19,6 +19,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
 // Reader reads the files and URLs of one source, within limits. It is safe for
@@ -82,7 +83,7 @@ func Locate(base *url.URL, location string) (*url.URL, error) {
 // Shown names a location in messages.
 func Shown(u *url.URL) string {
 	if IsRemote(u) {
-		return egress.Shown(u)
+		return urls.Shown(u)
 	}
 	return u.Path
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
 // Resolver follows the references of the description in root. Without network
@@ -39,10 +40,10 @@ func (r *Reader) mayRefer(root, from *document.Document, target *url.URL) error 
 	switch {
 	case !IsRemote(target) && IsRemote(from.URL), target.Scheme == "file":
 		return fmt.Errorf("%w: it leads to a local file", egress.ErrNotAllowed)
-	case !IsRemote(target), r.Policy.Names(target), IsRemote(root.URL) && egress.SameOrigin(root.URL, target):
+	case !IsRemote(target), r.Policy.Names(target), IsRemote(root.URL) && urls.SameOrigin(root.URL, target):
 		return nil
 	}
-	return fmt.Errorf("%w: %s is neither the description's own origin nor an allowed host", egress.ErrNotAllowed, egress.Shown(&url.URL{Scheme: target.Scheme, Host: target.Host}))
+	return fmt.Errorf("%w: %s is neither the description's own origin nor an allowed host", egress.ErrUnlistedHost, urls.Shown(&url.URL{Scheme: target.Scheme, Host: target.Host}))
 }
 
 func (r *Reader) readReferenced(ctx context.Context, target *url.URL) (*document.Document, error) {

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
+
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
 // Config describes a guarded client.
@@ -70,7 +72,7 @@ func (g *guard) checkRedirect(req *http.Request, via []*http.Request) error {
 		return fmt.Errorf("%w of %d", ErrRedirects, g.Redirects)
 	}
 	req.Header.Del("Referer") // it would carry the last URL's query along
-	if SameOrigin(req.URL, via[0].URL) {
+	if urls.SameOrigin(req.URL, via[0].URL) {
 		return nil
 	}
 	if g.Leaks != nil && g.Leaks(req.URL.String()) {
@@ -93,7 +95,7 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	hop := req
-	authorise := len(g.Header)+len(g.Credentials) > 0 && g.Origin != nil && SameOrigin(req.URL, g.Origin) && !leftOrigin(req, g.Origin)
+	authorise := len(g.Header)+len(g.Credentials) > 0 && g.Origin != nil && urls.SameOrigin(req.URL, g.Origin) && !leftOrigin(req, g.Origin)
 	if authorise || g.Once {
 		hop = req.Clone(req.Context())
 	}
@@ -122,7 +124,7 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	if g.MaxAnswer > 0 && resp.Body != nil {
 		body := &capped{ReadCloser: resp.Body, limit: g.MaxAnswer}
 		if g.Progress != nil {
-			body.progress = func(read int64) { g.Progress(Shown(req.URL), read, resp.ContentLength) }
+			body.progress = func(read int64) { g.Progress(urls.Shown(req.URL), read, resp.ContentLength) }
 		}
 		resp.Body = body
 	}
@@ -132,7 +134,7 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 // leftOrigin reports whether another origin's redirect chose this request.
 func leftOrigin(req *http.Request, origin *url.URL) bool {
 	for from := req.Response; from != nil; from = from.Request.Response {
-		if !SameOrigin(from.Request.URL, origin) {
+		if !urls.SameOrigin(from.Request.URL, origin) {
 			return true
 		}
 	}

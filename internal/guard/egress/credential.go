@@ -2,7 +2,6 @@ package egress
 
 import (
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -28,10 +27,4 @@ func (c Credential) Attach(req *http.Request) {
 	})
 	value := strings.ReplaceAll(url.QueryEscape(c.Value), "+", "%20")
 	req.URL.RawQuery = strings.Join(append(pairs, url.QueryEscape(c.Query)+"="+value), "&")
-}
-
-// Confidential reports whether what is sent to u stays private on the way.
-func Confidential(u *url.URL) bool {
-	addr, err := netip.ParseAddr(hostname(u))
-	return u.Scheme == "https" || u.Scheme == "http" && (hostname(u) == "localhost" || err == nil && addr.IsLoopback())
 }

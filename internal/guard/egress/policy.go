@@ -10,10 +10,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
 // ErrNotAllowed marks a host or file that the policy keeps out of reach.
 var ErrNotAllowed = errors.New("not allowed")
+
+// ErrUnlistedHost marks the kind of [ErrNotAllowed] that listing the host in the policy would end.
+var ErrUnlistedHost = fmt.Errorf("%w", ErrNotAllowed)
 
 // Policy says which hosts may be reached. The zero Policy reaches any public
 // address and nothing else.
@@ -40,15 +45,15 @@ func (p Policy) check(u *url.URL) error {
 	case p.Names(u):
 		return nil
 	case len(p.Only) > 0:
-		return fmt.Errorf("%w: %s is not on the list of allowed hosts", ErrNotAllowed, u.Host)
-	case !looksPublic(hostname(u)):
+		return fmt.Errorf("%w: %s is not on the list of allowed hosts", ErrUnlistedHost, u.Host)
+	case !looksPublic(urls.Hostname(u)):
 		return notPublic(u.Host)
 	}
 	return nil
 }
 
 func notPublic(host string) error {
-	return fmt.Errorf("%w: %s is a private, loopback or link-local address, and is not an allowed host", ErrNotAllowed, host)
+	return fmt.Errorf("%w: %s is a private, loopback or link-local address, and is not an allowed host", ErrUnlistedHost, host)
 }
 
 // numericHost matches spellings such as 2130706433 and 0x7f.1, which a proxy's resolver may read as addresses.
@@ -102,7 +107,7 @@ type Hosts []string
 
 // Match reports whether u's host is listed.
 func (h Hosts) Match(u *url.URL) bool {
-	name := hostname(u)
+	name := urls.Hostname(u)
 	return slices.ContainsFunc(h, func(entry string) bool {
 		if listed, err := url.Parse(entry); err == nil && listed.Host != "" {
 			entry = listed.Host
@@ -111,7 +116,7 @@ func (h Hosts) Match(u *url.URL) bool {
 		if err != nil {
 			wantName, wantPort = strings.Trim(entry, "[]"), ""
 		}
-		if wantPort != "" && wantPort != port(u) {
+		if wantPort != "" && wantPort != urls.Port(u) {
 			return false
 		}
 		wantName = strings.TrimSuffix(strings.ToLower(wantName), ".")
@@ -120,26 +125,4 @@ func (h Hosts) Match(u *url.URL) bool {
 		}
 		return name != "" && name == wantName
 	})
-}
-
-// SameOrigin reports whether two URLs share scheme, host and port.
-func SameOrigin(a, b *url.URL) bool {
-	return a.Scheme == b.Scheme && hostname(a) == hostname(b) && port(a) == port(b)
-}
-
-// Shown returns u without the parts that may hold a credential.
-func Shown(u *url.URL) string {
-	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}).String()
-}
-
-func hostname(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".") }
-
-func port(u *url.URL) string {
-	switch {
-	case u.Port() != "":
-		return u.Port()
-	case u.Scheme == "http":
-		return "80"
-	}
-	return "443"
 }
