@@ -127,7 +127,7 @@ func TestA401SaysToConnect(t *testing.T) {
 	if !errors.As(err, &signIn) || !errors.As(err, &failed) {
 		t.Fatalf("got %v", err)
 	}
-	if failed.Status != http.StatusUnauthorized || failed.Source != url+"/mcp" || signIn.Challenges[0] != challenge || !strings.Contains(err.Error(), "spotlight connect") {
+	if failed.Status != http.StatusUnauthorized || failed.Source != url+"/mcp" || signIn.Challenges[0] != challenge || !strings.Contains(err.Error(), "connect an account") {
 		t.Errorf("got %+v, %+v", failed, signIn)
 	}
 }
