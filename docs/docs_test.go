@@ -85,21 +85,37 @@ func run(t *testing.T, page, example string) {
 	}
 }
 
-func TestEveryWarningCodeHasARow(t *testing.T) {
+var codeDeclaration = regexp.MustCompile(`\bCode += "([a-z-]+)"`)
+
+func TestEveryCodeHasARow(t *testing.T) {
 	var pages strings.Builder
 	for _, text := range files(t, ".md") {
 		pages.WriteString(text)
 	}
 	count := 0
 	for path, text := range files(t, ".go") {
-		if !strings.HasPrefix(path, "toolspec") && !strings.HasPrefix(path, "harness") {
+		// The codes of the workspace's API share rows, by status.
+		if strings.HasPrefix(path, "internal") {
 			continue
 		}
-		for _, code := range regexp.MustCompile(`\bCode += "([a-z-]+)"`).FindAllStringSubmatch(text, -1) {
-			if count++; !strings.Contains(pages.String(), "\n| `"+code[1]+"` |") {
-				t.Errorf("no table has a row for %s", code[1])
+		for _, match := range codeDeclaration.FindAllStringSubmatch(text, -1) {
+			count++
+			if !strings.Contains(pages.String(), "\n| `"+match[1]+"` |") {
+				t.Errorf("no table has a row for %s", match[1])
 			}
 		}
 	}
 	testkit.Equal(t, count > 10, true)
+}
+
+func TestEveryCodeOfTheAPIIsListed(t *testing.T) {
+	page := files(t, ".md")[filepath.Join("docs", "guides", "serve.md")]
+	source := files(t, ".go")[filepath.Join("internal", "workspace", "api", "problem.go")]
+	matches := codeDeclaration.FindAllStringSubmatch(source, -1)
+	for _, match := range matches {
+		if !strings.Contains(page, "`"+match[1]+"`") {
+			t.Errorf("serve.md does not list %s", match[1])
+		}
+	}
+	testkit.Equal(t, len(matches) > 10, true)
 }

@@ -69,3 +69,20 @@ func TestEveryLinkResolves(t *testing.T) {
 		}
 	}
 }
+
+func TestTheIndexLinksToEveryPage(t *testing.T) {
+	pages := files(t, ".md")
+	index := filepath.Join("docs", "README.md")
+	linked := map[string]bool{index: true}
+	for _, link := range links(index, pages[index]) {
+		linked[link.file] = true
+	}
+	for page := range pages {
+		path := filepath.ToSlash(page)
+		// The provider's reference is generated, and the index links only to its first page.
+		inManual := strings.HasPrefix(path, "docs/") && !strings.HasPrefix(path, "docs/provider/")
+		if inManual && !linked[page] {
+			t.Errorf("%s does not link to %s", index, page)
+		}
+	}
+}
