@@ -82,19 +82,21 @@ func (l *lister) list(parent *ast.Definition, above path) error {
 		}
 	}
 	for _, f := range l.unusable[parent] {
-		l.add(parent, append(slices.Clip(above), &ast.FieldDefinition{Name: f.name}), func() (*source.Draft, error) { return nil, f.why })
+		l.add(parent, append(slices.Clip(above), &ast.FieldDefinition{Name: f.name, Position: f.position}), func() (*source.Draft, error) { return nil, f.why })
 	}
 	return nil
 }
 
 func (l *lister) add(parent *ast.Definition, p path, build func() (*source.Draft, error)) {
-	at := func() string { return parent.Name + "." + p.last().Name }
-	l.catalog.Operations = append(l.catalog.Operations, operation(l.kind, p.String(), at, build))
+	locate := func() source.Location {
+		return l.places.locate(parent.Name+"."+p.last().Name, p.last().Position)
+	}
+	l.catalog.Operations = append(l.catalog.Operations, operation(l.kind, p.String(), locate, build))
 }
 
 // operation lists a field or a written operation. Only its kind says whether it reads.
-func operation(kind ast.Operation, name string, at func() string, build func() (*source.Draft, error)) source.Operation {
-	op := source.Operation{Subject: naming.Subject{ID: name, Method: string(kind)}, Reads: kind == ast.Query, At: at, Build: build}
+func operation(kind ast.Operation, name string, locate func() source.Location, build func() (*source.Draft, error)) source.Operation {
+	op := source.Operation{Subject: naming.Subject{ID: name, Method: string(kind)}, Reads: kind == ast.Query, Locate: locate, Build: build}
 	if kind == ast.Subscription {
 		op.Unsupported = &toolspec.Warning{Code: toolspec.Subscription, Message: "subscription " + name + " is passed over: a call has one answer, and a subscription is a stream"}
 	}

@@ -49,11 +49,13 @@ type loader struct {
 	sketch   bool // whether answers are wanted
 	inputs   *inputs
 	selector *selector
+	places   *sourceMap
 }
 
 // Load lists a schema's operations. It serves integration.Generate alone.
 func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, error) {
-	name, doc, err := readSchema(ctx, s, r)
+	places := &sourceMap{}
+	name, doc, err := readSchema(ctx, s, r, places)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +65,7 @@ func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	}
 	m.findGroups()
 	m.findConnections()
-	l := &loader{model: m, url: s.URL, depth: cmp.Or(s.Depth, defaultDepth), nesting: r.Limits.Depth, sketch: r.Answers, inputs: newInputs(m), selector: newSelector(m)}
+	l := &loader{model: m, url: s.URL, depth: cmp.Or(s.Depth, defaultDepth), nesting: r.Limits.Depth, sketch: r.Answers, inputs: newInputs(m), selector: newSelector(m), places: places}
 	catalog := &source.Catalog{}
 	if catalog.Warnings, err = l.inputs.readScalars(ctx, s.Scalars, r); err != nil {
 		return nil, err

@@ -166,7 +166,7 @@ func (r *introspection) defaultValue(n document.Node) *ast.Value {
 	if known, ok := r.defaults.Load(text); ok {
 		return known.(*ast.Value)
 	}
-	doc, err := parsePiece("input I{f:T="+text+"\n}", r.nesting)
+	doc, err := parsePiece(&ast.Source{Input: "input I{f:T=" + text + "\n}"}, r.nesting)
 	if err == nil {
 		value := doc.Definitions[0].Fields[0].DefaultValue
 		r.defaults.Store(text, value)

@@ -24,8 +24,9 @@ type model struct {
 }
 
 type unusableField struct {
-	name string
-	why  error
+	name     string
+	position *ast.Position
+	why      error
 }
 
 // newModel joins definitions into a schema. Servers print schemas that the
@@ -125,7 +126,7 @@ func (m *model) repair(def *ast.Definition, holder map[string]*ast.Definition) {
 		}
 		why := m.checkField(def, f)
 		if why != nil {
-			m.unusable[def] = append(m.unusable[def], unusableField{f.Name, why})
+			m.unusable[def] = append(m.unusable[def], unusableField{name: f.Name, position: f.Position, why: why})
 		}
 		return why != nil
 	})

@@ -18,11 +18,11 @@ import (
 )
 
 // readSchema returns the schema's definitions, and the name that stands for them in errors.
-func readSchema(ctx context.Context, s *Settings, r *source.Reader) (string, *ast.SchemaDocument, error) {
+func readSchema(ctx context.Context, s *Settings, r *source.Reader, places *sourceMap) (string, *ast.SchemaDocument, error) {
 	switch {
 	case s.Document != "":
 		file := r.Inline("graphql.document", s.Document)
-		doc, err := readFile(ctx, r, file)
+		doc, err := readFile(ctx, r, file, places)
 		return file.Name, doc, err
 	case len(s.Files) == 0:
 		return introspect(ctx, s, r)
@@ -36,7 +36,7 @@ func readSchema(ctx context.Context, s *Settings, r *source.Reader) (string, *as
 		if len(s.Files) > 1 && strings.TrimSpace(file.Text) == "" {
 			continue
 		}
-		doc, err := readFile(ctx, r, file)
+		doc, err := readFile(ctx, r, file, places)
 		if err != nil {
 			return "", nil, err
 		}
@@ -46,7 +46,7 @@ func readSchema(ctx context.Context, s *Settings, r *source.Reader) (string, *as
 }
 
 // readFile reads SDL or an introspection result.
-func readFile(ctx context.Context, r *source.Reader, file *source.File) (*ast.SchemaDocument, error) {
+func readFile(ctx context.Context, r *source.Reader, file *source.File, places *sourceMap) (*ast.SchemaDocument, error) {
 	if int64(len(file.Text)) > r.Limits.Bytes {
 		return nil, placed(file.Name, 0, r.Limits.TooLarge())
 	}
@@ -54,7 +54,7 @@ func readFile(ctx context.Context, r *source.Reader, file *source.File) (*ast.Sc
 		return nil, err
 	}
 	if strings.TrimSpace(file.Text)[0] != '{' {
-		return parseSDL(ctx, file, r.Limits.Depth)
+		return parseSDL(ctx, file, r.Limits.Depth, places)
 	}
 	tree, err := r.Parse(ctx, file)
 	if err != nil {
@@ -70,47 +70,63 @@ const pieceBytes = 32 << 10
 // parseSDL parses a large text in pieces, which uses every core and lets it stop
 // between them. A piece ends after a brace at the start of a line. If that brace
 // closes no definition, the piece does not parse, and the rest is parsed whole.
-func parseSDL(ctx context.Context, file *source.File, nesting int) (*ast.SchemaDocument, error) {
-	text, starts := file.Text, []int{0}
-	for at := pieceBytes; at < len(text); at += pieceBytes {
-		i := strings.Index(text[at:], "\n}")
-		if i < 0 {
-			break
-		}
-		at += i + len("\n}")
-		starts = append(starts, at)
-	}
-	ends := append(slices.Clone(starts[1:]), len(text))
-	pieces := make([]*ast.SchemaDocument, len(starts))
-	parallel.Each(len(starts), func(i int) {
+func parseSDL(ctx context.Context, file *source.File, nesting int, places *sourceMap) (*ast.SchemaDocument, error) {
+	texts := splitSDL(file.Text)
+	parsed := make([]*ast.SchemaDocument, len(texts))
+	parallel.Each(len(texts), func(i int) {
 		if ctx.Err() == nil {
-			pieces[i], _ = parsePiece(text[starts[i]:ends[i]], nesting) // a fault is met again below
+			parsed[i], _ = parsePiece(texts[i], nesting) // A fault is met again below.
 		}
 	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	all := &ast.SchemaDocument{}
-	for i, piece := range pieces {
-		if piece != nil {
-			all.Merge(piece)
-			continue
+	offset := 0
+	for i, doc := range parsed {
+		if doc == nil {
+			break
 		}
-		rest, err := parsePiece(text[starts[i]:], nesting)
-		if err != nil {
-			rest, err = parsePiece(modernised(text[starts[i]:]), nesting)
-		}
-		if err != nil {
-			return nil, syntaxError(file.Name, strings.Count(text[:starts[i]], "\n"), nesting, err)
-		}
-		all.Merge(rest)
-		break
+		all.Merge(doc)
+		places.add(file, texts[i])
+		offset += len(texts[i].Input)
 	}
+	if offset == len(file.Text) {
+		return all, nil
+	}
+
+	rest := &ast.Source{Input: file.Text[offset:]}
+	doc, err := parsePiece(rest, nesting)
+	if err != nil {
+		rest.Input = modernised(rest.Input)
+		doc, err = parsePiece(rest, nesting)
+	}
+	if err != nil {
+		return nil, syntaxError(file.Name, strings.Count(file.Text[:offset], "\n"), nesting, err)
+	}
+	all.Merge(doc)
+	places.add(file, rest)
 	return all, nil
 }
 
-func parsePiece(text string, nesting int) (*ast.SchemaDocument, error) {
-	doc, err := parser.ParseSchema(&ast.Source{Input: text})
+// splitSDL cuts a text into pieces of about pieceBytes, each after a brace at the start of a line.
+func splitSDL(text string) []*ast.Source {
+	const boundary = "\n}"
+	var pieces []*ast.Source
+	for len(text) > pieceBytes {
+		i := strings.Index(text[pieceBytes:], boundary)
+		if i < 0 {
+			break
+		}
+		end := pieceBytes + i + len(boundary)
+		pieces = append(pieces, &ast.Source{Input: text[:end]})
+		text = text[end:]
+	}
+	return append(pieces, &ast.Source{Input: text})
+}
+
+func parsePiece(text *ast.Source, nesting int) (*ast.SchemaDocument, error) {
+	doc, err := parser.ParseSchema(text)
 	if err != nil {
 		return nil, err
 	}

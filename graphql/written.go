@@ -47,8 +47,11 @@ func (l *loader) listWritten(file *source.File, limits document.Limits) ([]sourc
 	}
 	operations := make([]source.Operation, len(doc.Operations))
 	for i, op := range doc.Operations {
-		at := func() string { return document.Place(file.Name, op.Position.Line) }
-		operations[i] = operation(op.Operation, op.Name, at, func() (*source.Draft, error) {
+		locate := func() source.Location {
+			at := document.Place(file.Name, op.Position.Line)
+			return source.Location{At: at, File: file.Name, Line: op.Position.Line, Column: max(op.Position.Column, 0)}
+		}
+		operations[i] = operation(op.Operation, op.Name, locate, func() (*source.Draft, error) {
 			switch {
 			case op.Name == "":
 				return nil, errors.New("it has no name to give its tool")

@@ -46,7 +46,7 @@ func (g *generator) newAdjuster() *adjuster {
 		e := &adjustment{Adjustment: g.block.rules.Adjust[key], pattern: naming.ParsePattern(key), path: []string{string(g.block.kind), "tools", "adjust", key}}
 		found := g.index.Find(e.pattern)
 		if len(found) == 0 {
-			g.warnUnmatched("adjust", e.pattern)
+			g.warnOfKey("adjust", key, g.unmatchedWarning("adjust", e.pattern))
 			continue
 		}
 		a.entries = append(a.entries, e)

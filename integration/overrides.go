@@ -34,7 +34,7 @@ func (g *generator) readOverrides() {
 		choice := g.block.rules.Approval[p.Text]
 		matched := g.supported(p)
 		if len(matched) == 0 {
-			g.warnUnmatched("approval", p)
+			g.warnOfKey("approval", p.Text, g.unmatchedWarning("approval", p))
 			continue
 		}
 		if choice.Free && g.warnIfAmbiguous(p, matched) {
@@ -63,7 +63,7 @@ func (g *generator) warnIfAmbiguous(p naming.Pattern, matched []int) bool {
 	default:
 		return false
 	}
-	g.set.Warnings = append(g.set.Warnings, toolspec.Warning{
+	g.warnOfKey("approval", p.Text, toolspec.Warning{
 		Code:    toolspec.AmbiguousOverride,
 		Message: fmt.Sprintf("approval: %q frees nothing, because %s", p.Text, why),
 	})

@@ -25,9 +25,11 @@ func (g *generator) build(o *outcome) {
 	type warningKey struct{ code, at, message string }
 	var given document.Set[warningKey]
 	warn := func(w toolspec.Warning) {
-		if w.Tool = c.Final; w.At == "" && op.At != nil {
-			w.At = op.At()
+		w.Tool = c.Final
+		if w.At == "" {
+			w = locationOf(op).Mark(w)
 		}
+		w = g.outOfInlineDocument(w)
 		if w.PassedOver {
 			o.tool, o.warnings = nil, nil
 		}
@@ -82,8 +84,27 @@ func (g *generator) build(o *outcome) {
 		warn(w)
 	}
 	for _, broken := range written.Broken {
-		warn(toolspec.Warning{Code: toolspec.UnresolvedRef, At: broken.At, Message: broken.Message + "; that part takes any value"})
+		warn(unresolvedRef(draft, broken))
 	}
+}
+
+func locationOf(op *source.Operation) source.Location {
+	switch {
+	case op.Locate != nil:
+		return op.Locate()
+	case op.At != nil:
+		return source.Location{At: op.At()}
+	}
+	return source.Location{}
+}
+
+func unresolvedRef(draft *source.Draft, broken schema.Broken) toolspec.Warning {
+	location := source.Location{At: broken.At}
+	if draft.Locate != nil && broken.Node.Given() {
+		location = draft.Locate(broken.At, broken.Node)
+	}
+	message := broken.Message + "; that part takes any value"
+	return location.Mark(toolspec.Warning{Code: toolspec.UnresolvedRef, Message: message})
 }
 
 // newPasswordFinder returns a finder of the passwords that their names do not give away.

@@ -26,7 +26,7 @@ func (d *description) draft(op *operation) *source.Draft {
 		switch {
 		case p.In == openapi3.ParameterInPath, d.withheld(op, p):
 		case p.In == openapi3.ParameterInHeader && !httpguts.ValidHeaderFieldName(p.Name):
-			op.drop(p.Name, "is a header whose name HTTP cannot carry")
+			d.drop(op, p, "is a header whose name HTTP cannot carry")
 		default:
 			inputs = append(inputs, d.parameterInput(p))
 		}
@@ -38,16 +38,20 @@ func (d *description) draft(op *operation) *source.Draft {
 	source.NameInputs(inputs)
 	return &source.Draft{
 		Summary: op.Summary, Description: op.Description, Deprecated: op.Deprecated,
-		Answer: d.answer(op), Inputs: inputs, Warnings: op.warnings,
+		Answer: d.answer(op), Inputs: inputs, Warnings: op.warnings, Locate: d.locator,
 		Bind: func(tool *toolspec.Tool, places map[string]toolspec.Place) {
 			binding.Inputs, tool.HTTP = places, binding
 		},
 	}
 }
 
-func (op *operation) drop(parameter, why string) {
-	op.warnings = append(op.warnings, toolspec.Warning{Code: toolspec.DroppedParameter,
-		Message: fmt.Sprintf("the parameter %q %s, so it is not an input", parameter, why)})
+// drop warns that a parameter is not an input.
+func (d *description) drop(op *operation, p *parameter, why string) {
+	warning := toolspec.Warning{
+		Code:    toolspec.DroppedParameter,
+		Message: fmt.Sprintf("the parameter %q %s, so it is not an input", p.Name, why),
+	}
+	op.warnings = append(op.warnings, d.locate(d.refs.At(p.node), p.node).Mark(warning))
 }
 
 var variable = regexp.MustCompile(`\{[^{}]+\}`)

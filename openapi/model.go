@@ -118,8 +118,7 @@ func (d *description) readParameters(op *operation, list document.Node) error {
 		case !known && p.Required:
 			return fmt.Errorf("the required parameter %q is in %q, which is no part of a request", p.Name, p.In)
 		case !known:
-			op.warnings = append(op.warnings, toolspec.Warning{Code: toolspec.DroppedParameter, At: d.refs.At(p.node),
-				Message: fmt.Sprintf("the parameter %q is in %q, which is no part of a request, so it is not an input", p.Name, p.In)})
+			d.drop(op, p, fmt.Sprintf("is in %q, which is no part of a request", p.In))
 		default:
 			if id := p.identity(); op.identities.Add(id) {
 				op.parameters = append(op.parameters, p)

@@ -48,6 +48,10 @@ type description struct {
 	credentials []credential
 	servers     servers
 	isBase      func(document.Node) bool
+
+	fileName string // what warnings call the first file
+	// locator is the method locate, bound once so that the drafts share it.
+	locator func(string, document.Node) source.Location
 }
 
 // Load lists a description's operations. It serves integration.Generate alone.
@@ -65,6 +69,8 @@ func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 		return nil, err
 	}
 	d := &description{root: doc.Root(), swagger: version == "2.0", sketch: r.Answers, refs: r.Resolver(ctx, doc, true)}
+	d.fileName = file.NameFrom(file)
+	d.locator = d.locate
 	modern := version >= "3.1"
 	d.schemas = &schema.Reader{Refs: d.refs, Siblings: modern, Meter: r.Schemas}
 	d.fileSchemas = &schema.Reader{Refs: d.refs, Siblings: modern, Files: true, Meter: r.Schemas}

@@ -60,7 +60,8 @@ func (d *description) list() (*source.Catalog, error) {
 		switch last := paths.Get(path); {
 		case strings.HasPrefix(strings.ToLower(path), "x-") || !n.Given():
 		case last != n:
-			catalog.Warnings = append(catalog.Warnings, repeated(path, (&pathItem{path: path}).at(), n, last)...)
+			item := pathItem{path: path}
+			catalog.Warnings = append(catalog.Warnings, d.repeated(path, item.at(), n, last)...)
 		default:
 			items = append(items, pathItem{path: path, layers: []document.Node{n}})
 		}
@@ -79,12 +80,16 @@ func (d *description) list() (*source.Catalog, error) {
 }
 
 // repeated warns that an earlier entry is lost to a later one, unless they are alike.
-func repeated(what, at string, earlier, later document.Node) []toolspec.Warning {
-	if string(earlier.AppendJSON(nil)) == string(later.AppendJSON(nil)) {
+func (d *description) repeated(what, at string, earlier, later document.Node) []toolspec.Warning {
+	if earlier.JSON() == later.JSON() {
 		return nil
 	}
-	return []toolspec.Warning{{Code: toolspec.RepeatedKey, At: at,
-		Message: fmt.Sprintf("%s is described on line %d and again on line %d; only the later one is read", what, earlier.Line(), later.Line())}}
+	warning := toolspec.Warning{
+		Code: toolspec.RepeatedKey,
+		Message: fmt.Sprintf("%s is described on line %d and again on line %d; only the later one is read",
+			what, earlier.Line(), later.Line()),
+	}
+	return []toolspec.Warning{d.locate(at, later).Mark(warning)}
 }
 
 // An entry is an operation as its path item lists it.
@@ -103,7 +108,7 @@ func (d *description) listItem(item *pathItem) {
 	if err != nil {
 		item.operations = append(item.operations, source.Operation{
 			Subject: naming.Subject{Path: item.path},
-			At:      func() string { return item.at() },
+			Locate:  func() source.Location { return d.locate(item.at(), written) },
 			Build:   func() (*source.Draft, error) { return nil, err },
 		})
 	} else if target != written {
@@ -117,7 +122,8 @@ func (d *description) listItem(item *pathItem) {
 			entries = append(entries, e)
 			return
 		}
-		item.warnings = append(item.warnings, repeated(e.method+" "+item.path, item.at(e.keys...), entries[i].node, e.node)...)
+		warnings := d.repeated(e.method+" "+item.path, item.at(e.keys...), entries[i].node, e.node)
+		item.warnings = append(item.warnings, warnings...)
 		entries[i] = e
 	}
 	for _, layer := range slices.Backward(item.layers) {
@@ -165,7 +171,7 @@ func (d *description) listOperation(item *pathItem, e entry) source.Operation {
 		Tags:    texts(n.Get("tags")),
 		Reads:   approvaldefaults.MethodReads(e.method) && !isConsequential(n),
 		BaseURL: d.servers.of(d.ownServers(item, n)),
-		At:      func() string { return item.at(e.keys...) },
+		Locate:  func() source.Location { return d.locate(item.at(e.keys...), e.node) },
 		Build: func() (*source.Draft, error) {
 			if err != nil {
 				return nil, err

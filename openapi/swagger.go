@@ -51,7 +51,7 @@ func (d *description) takeSwaggerBody(op *operation, n document.Node) {
 			op.body.content = []media{{mediaType: jsonType, schema: p.schema}}
 		}
 		for _, field := range taken[1:] {
-			op.drop(field.Name, "is a form field beside a body, and a request can have only one")
+			d.drop(op, field, "is a form field beside a body, and a request can have only one")
 		}
 		return
 	}

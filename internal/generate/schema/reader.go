@@ -186,9 +186,11 @@ func (r *Reader) collectTarget(g *gathered, ref document.Node, depth int, enter 
 	target, err := r.Refs.Resolve(ref)
 	switch {
 	case err != nil:
-		g.broken = append(g.broken, Broken{strings.TrimSuffix(r.Refs.At(ref), "/$ref"), err.Error()})
+		at := strings.TrimSuffix(r.Refs.At(ref), "/$ref")
+		g.broken = append(g.broken, Broken{At: at, Message: err.Error(), Node: ref})
 	case depth > maxChain:
-		g.broken = append(g.broken, Broken{r.Refs.At(ref), fmt.Sprintf("more than %d references lead from one to the next", maxChain)})
+		message := fmt.Sprintf("more than %d references lead from one to the next", maxChain)
+		g.broken = append(g.broken, Broken{At: r.Refs.At(ref), Message: message, Node: ref})
 	case enter:
 		r.collect(g, target, depth+1, enter)
 	default:

@@ -8,6 +8,8 @@ package schema
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
 // Types is a set of JSON types. The empty set allows any.
@@ -92,7 +94,12 @@ type Property struct {
 }
 
 // Broken is a reference that could not be followed.
-type Broken struct{ At, Message string }
+type Broken struct {
+	At      string
+	Message string
+	// Node is the reference itself. It is missing if the fault is in no one place.
+	Node document.Node
+}
 
 // Described returns s with another description, unless that is empty.
 func (s *Schema) Described(description string) *Schema {

@@ -5,6 +5,7 @@ package source
 import (
 	"runtime"
 
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -39,7 +40,9 @@ type Operation struct {
 	Reads bool
 	// BaseURL is what Path is appended to, for an operation that has one.
 	BaseURL string
-	// At returns the operation's place in the source, for warnings.
+	// Locate returns the operation's place in the source. It is called only for a warning.
+	Locate func() Location
+	// At stands in for Locate in a source that has no lines.
 	At func() string
 	// Unsupported, when set, says why the operation cannot be a tool. It then
 	// takes no part in naming.
@@ -59,6 +62,8 @@ type Draft struct {
 	// Bind sets the tool's binding, given where each input goes by its final name.
 	Bind     func(tool *toolspec.Tool, places map[string]toolspec.Place)
 	Warnings []toolspec.Warning
+	// Locate, if set, finds the file and line of a node that the inputs' schemas were read from.
+	Locate func(at string, n document.Node) Location
 }
 
 // Input is one input of a Draft.
@@ -76,7 +81,8 @@ func NameInputs(inputs []Input) {
 	taken := make(map[string]bool, len(inputs))
 	var later []*Input
 	for i := range inputs {
-		if in := &inputs[i]; naming.Legal(in.Name) && !taken[in.Name] {
+		in := &inputs[i]
+		if naming.Legal(in.Name) && !taken[in.Name] {
 			taken[in.Name] = true
 		} else {
 			later = append(later, in)
