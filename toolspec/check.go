@@ -18,7 +18,8 @@ type InputError struct {
 	More int
 }
 
-// NewInputError returns an error with one problem. The path starts at an input, and is empty for the inputs as a whole.
+// NewInputError returns an error with one problem.
+// The path starts at an input, and is empty for the inputs as a whole.
 func NewInputError(code diagnostic.Code, path []string, message string) *InputError {
 	return &InputError{Problems: []diagnostic.Diagnostic{validate.Problem(code, path, message)}}
 }
@@ -69,6 +70,12 @@ func (c *Checker) CheckContext(ctx context.Context, value json.RawMessage) error
 		return &InputError{Problems: report.Problems, More: report.More}
 	}
 	return nil
+}
+
+// Check returns an [*InputError] if value does not fit one of the set's schemas,
+// such as a tool's InputSchema.
+func (s *Set) Check(schema, value json.RawMessage) error {
+	return s.CheckContext(context.Background(), schema, value)
 }
 
 // CheckContext is [Set.Check], but stops with the context's error when the context ends.

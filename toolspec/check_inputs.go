@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/spotlight-tools/spotlight/diagnostic"
-	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
+	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
 	"github.com/spotlight-tools/spotlight/internal/generate/validate"
 )
 
@@ -48,14 +48,11 @@ func (e *InputError) addUnknownInputs(tool *Tool, inputs json.RawMessage) (found
 	if err != nil {
 		return false
 	}
-	root, err := tool.schemaRoot()
+	root, err := tool.parseSchema()
 	if err != nil {
 		return false
 	}
-	var known document.Set[string]
-	for name := range root.Get("properties").Members() {
-		known.Add(name)
-	}
+	known := toolschema.PropertyNames(root)
 	for name := range given.Members() {
 		_, pinned := tool.Pinned[name]
 		if known.Has(name) && !pinned {

@@ -13,8 +13,8 @@ type Warning = diagnostic.Diagnostic
 // Code is the kind of a Warning. Codes are stable.
 type Code = diagnostic.Code
 
-// The codes. docs/mapping.md says what to do about each, and docs/graphql.md and
-// docs/mcp.md about the last three.
+// The codes. docs/reference/mapping.md says what to do about each, and
+// the pages on GraphQL and MCP about the last three.
 const (
 	TakesIntent       Code = "takes-intent"
 	Unreadable        Code = "unreadable"
@@ -35,6 +35,11 @@ const (
 // SortWarnings puts warnings in a Set's order: by code, tool, place and message.
 func SortWarnings(warnings []Warning) {
 	slices.SortFunc(warnings, func(a, b Warning) int {
-		return cmp.Or(cmp.Compare(a.Code, b.Code), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.At, b.At), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(
+			cmp.Compare(a.Code, b.Code),
+			cmp.Compare(a.Tool, b.Tool),
+			cmp.Compare(a.At, b.At),
+			cmp.Compare(a.Message, b.Message),
+		)
 	})
 }

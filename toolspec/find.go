@@ -41,45 +41,59 @@ func (s *Set) Find(name string) (*Tool, error) {
 	for i := range s.Tools {
 		names[i] = s.Tools[i].Name
 	}
-	return nil, &UnknownToolError{Name: name, Nearest: naming.Nearest(strings.TrimPrefix(name, s.Integration+"."), names, 1)}
+	bare := strings.TrimPrefix(name, s.Integration+".")
+	return nil, &UnknownToolError{Name: name, Nearest: naming.Nearest(bare, names, 1)}
 }
 
 // Find returns the tool with that ID, or the only one with that name. Otherwise
 // its error is an [*UnknownToolError].
 func Find(tools []Tool, name string) (*Tool, error) {
-	const most = 3
 	var found *Tool
-	names, ids := make([]string, len(tools)), map[string][]string{}
+	var idsOfName []string
 	for i := range tools {
 		t := &tools[i]
 		if t.ID == name || t.Name == name {
 			found = t
 		}
-		names[i], ids[t.Name] = t.Name, append(ids[t.Name], t.ID)
-	}
-	if len(ids[name]) > 1 {
-		return nil, &UnknownToolError{Name: name, Nearest: ids[name], Shared: true}
-	}
-	if found != nil {
-		return found, nil
-	}
-
-	bare := name
-	if _, after, dotted := strings.Cut(name, "."); dotted {
-		bare = after
-	}
-	var nearest []string
-	for _, near := range slices.Compact(naming.Nearest(naming.Kebab(bare), names, most)) {
-		nearest = append(nearest, ids[near]...)
-	}
-	// The right words in another order are far apart as spellings.
-	for _, t := range NewIndex(tools).Search(bare, most) {
-		if !slices.Contains(nearest, t.ID) {
-			nearest = slices.Insert(nearest, min(len(nearest), most-1), t.ID)
-			if len(nearest) >= most {
-				break
-			}
+		if t.Name == name {
+			idsOfName = append(idsOfName, t.ID)
 		}
 	}
-	return nil, &UnknownToolError{Name: name, Nearest: nearest[:min(len(nearest), most)]}
+	if len(idsOfName) > 1 {
+		return nil, &UnknownToolError{Name: name, Nearest: idsOfName, Shared: true}
+	}
+	if found == nil {
+		return nil, &UnknownToolError{Name: name, Nearest: nearestIDs(tools, name)}
+	}
+	return found, nil
+}
+
+// nearestIDs returns the tools that an unknown name or ID may have meant, the likeliest first.
+func nearestIDs(tools []Tool, name string) []string {
+	const most = 3
+	if _, bare, isID := strings.Cut(name, "."); isID {
+		name = bare
+	}
+	names := make([]string, len(tools))
+	ids := map[string][]string{}
+	for i := range tools {
+		t := &tools[i]
+		names[i] = t.Name
+		ids[t.Name] = append(ids[t.Name], t.ID)
+	}
+	var nearest []string
+	for _, near := range slices.Compact(naming.Nearest(naming.Kebab(name), names, most)) {
+		nearest = append(nearest, ids[near]...)
+	}
+	// The right words in another order are far apart as spellings, so a search gets at least the last place.
+	for _, t := range NewIndex(tools).Search(name, most) {
+		if slices.Contains(nearest, t.ID) {
+			continue
+		}
+		nearest = slices.Insert(nearest, min(len(nearest), most-1), t.ID)
+		if len(nearest) >= most {
+			break
+		}
+	}
+	return nearest[:min(len(nearest), most)]
 }

@@ -1,4 +1,4 @@
-package toolspec
+package diff
 
 import (
 	"bytes"
@@ -6,38 +6,42 @@ import (
 	"slices"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
-	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
 )
 
-func (r *report) inputs(old, now *Tool) error {
+func (r *report) compareInputs(old, now *Tool) error {
 	if bytes.Equal(old.InputSchema, now.InputSchema) {
 		return nil
 	}
-	a, errA := old.schemaRoot()
-	b, errB := now.schemaRoot()
-	if err := errors.Join(errA, errB); err != nil {
+	was, oldErr := old.parseSchema()
+	is, newErr := now.parseSchema()
+	if err := errors.Join(oldErr, newErr); err != nil {
 		return err
 	}
 	d := &inputDiff{
-		schemaPair: newSchemaPair(a, b, old.Cut || now.Cut),
+		schemaPair: newSchemaPair(was, is, old.Cut || now.Cut),
 		tool:       now,
 		unasked:    now.mayActUnasked(),
 		visited:    newVisits(),
 	}
-	if d.sameInAll().schemas(a, b) {
+	if d.sameInAll().schemas(was, is) {
 		return nil
 	}
-	root := &comparison{inputDiff: d, old: Input{schemas: []document.Node{a}}, now: Input{schemas: []document.Node{b}}}
+	root := &comparison{
+		inputDiff: d,
+		old:       toolschema.Field{Value: toolschema.ValueOf(was)},
+		now:       toolschema.Field{Value: toolschema.ValueOf(is)},
+	}
 	d.visited.enter(d.roots)
-	root.rules("", root.old, root.now)
-	root.fields()
-	// Breadth first, so that a shared or recursive object is told under its shortest name.
+	root.compareRules("", root.old.Value, root.now.Value)
+	root.compareFields()
+	// The walk goes breadth first, so that a shared or recursive object is reported under its shortest name.
 	for i := 0; i < len(d.queue); i++ {
 		d.queue[i].compare()
 	}
 
 	changes := root.appendChanges(nil)
-	unexplained := len(changes) == 0 && !d.sameButForWording().schemas(a, b)
+	unexplained := len(changes) == 0 && !d.sameButForWording().schemas(was, is)
 	changes = append(changes, d.otherRewordings("inputSchema")...)
 	if unexplained || len(changes) == 0 {
 		changes = append(changes, Change{Kind: InputChanged, Impact: Minor, Field: "inputSchema", Message: "changed"})
@@ -55,14 +59,14 @@ type inputDiff struct {
 	tool *Tool
 	// unasked says that it may change data, and does not wait.
 	unasked bool
-	// visited holds the objects whose fields were compared, so that a shared or recursive one is told once.
+	// visited holds the objects whose fields were compared, so that a shared or recursive one is reported once.
 	visited *visits
 	queue   []*comparison
 }
 
 // widening is the impact of a change that lets a call say something new. On a write that
 // runs unasked it is sensitive: whoever freed the tool did not know that it could do this.
-func (d *inputDiff) widening(otherwise Impact) Impact {
+func (d *inputDiff) widening(otherwise string) string {
 	if d.unasked {
 		return Sensitive
 	}
@@ -72,15 +76,16 @@ func (d *inputDiff) widening(otherwise Impact) Impact {
 // A comparison gathers the changes to one input or field. That of the whole schema has no name.
 type comparison struct {
 	*inputDiff
-	name     string
+	name string
+	// top says that it is one of the tool's own inputs, and not a field.
 	top      bool
-	old, now Input
+	old, now toolschema.Field
 	// masked says that a journal masks it, or what holds it, whatever its schema says.
 	masked bool
 
 	changes []Change
 	inner   []*comparison
-	// differs says that a change is to be told, if only as "has another schema".
+	// differs says that a change is to be reported, if only as "has another schema".
 	differs bool
 }
 
@@ -98,7 +103,7 @@ func (c *comparison) appendChanges(changes []Change) []Change {
 	return changes
 }
 
-func (c *comparison) add(kind ChangeKind, impact Impact, message string) {
+func (c *comparison) add(kind, impact, message string) {
 	c.record(Change{Kind: kind, Impact: impact, Message: message})
 }
 
@@ -110,8 +115,8 @@ func (c *comparison) record(change Change) {
 	c.changes = append(c.changes, change)
 }
 
-// tell reports a change to the input, if was and is differ.
-func (c *comparison) tell(breaks bool, message, was, is string) {
+// addIfDifferent reports a change to the input, unless was and is are the same.
+func (c *comparison) addIfDifferent(breaks bool, message, was, is string) {
 	change := Change{Kind: InputChanged, Impact: Minor, Message: message, Old: was, New: is}
 	if breaks {
 		change.Impact = Breaking
@@ -122,16 +127,16 @@ func (c *comparison) tell(breaks bool, message, was, is string) {
 }
 
 // field starts the comparison of something inside the input.
-func (c *comparison) field(name string, old, now Input) *comparison {
+func (c *comparison) field(name string, old, now toolschema.Field) *comparison {
 	inner := &comparison{inputDiff: c.inputDiff, name: fieldName(c.name, name), top: c.name == "", old: old, now: now}
 	inner.masked = c.masked || approvaldefaults.NamesCredential(name) || inner.top && c.tool.masks(name)
 	c.inner = append(c.inner, inner)
 	return inner
 }
 
-func (c *comparison) fields() {
+func (c *comparison) compareFields() {
 	before := c.old.Fields()
-	left := map[string]Input{}
+	left := map[string]toolschema.Field{}
 	for _, in := range before {
 		left[in.Name] = in
 	}
@@ -155,40 +160,55 @@ func (c *comparison) fields() {
 	}
 	for _, in := range before {
 		if _, gone := left[in.Name]; gone {
-			c.field(in.Name, in, Input{}).add(InputRemoved, Breaking, "went away")
+			c.field(in.Name, in, toolschema.Field{}).add(InputRemoved, Breaking, "went away")
 		}
 	}
 }
 
 func (c *comparison) compare() {
-	old, now := c.old, c.now
-	switch {
-	case now.Required && !old.Required:
-		c.add(InputRequired, Breaking, "became required")
-	case old.Required && !now.Required:
-		c.add(InputChanged, Minor, "became optional")
-	case now.requiredBy > old.requiredBy && len(now.schemas) == len(old.schemas):
-		c.add(InputRequired, Breaking, "became required in one of the alternatives")
-	}
-	if slices.EqualFunc(old.schemas, now.schemas, c.sameInAll().schemas) {
+	c.compareRequired()
+	if c.hasSameSchemas(c.sameInAll()) {
 		return
 	}
 	if !c.cut || c.top {
-		c.values()
-		c.differs = !slices.EqualFunc(old.schemas, now.schemas, c.sameButForWording().schemas)
+		c.compareValues()
+		c.differs = !c.hasSameSchemas(c.sameButForWording())
 	}
-	objects := nodePair{old.object(), now.object()}
+	if c.shouldCompareFields() {
+		c.compareFields()
+	}
+}
+
+func (c *comparison) hasSameSchemas(same *equality) bool {
+	return slices.EqualFunc(c.old.Schemas(), c.now.Schemas(), same.schemas)
+}
+
+func (c *comparison) compareRequired() {
 	switch {
-	case c.cut && (!objects[0].Get("properties").Given() || !objects[1].Get("properties").Given()):
-	case !objects[1].Given():
-	case !objects[0].Given() && len(old.Types) == 0: // it took anything, so none of its fields is new
-	case !objects[0].Given():
-		if c.unasked && c.enter(nodePair{{}, objects[1]}) {
-			c.fields()
-		}
-	case c.enter(objects):
-		c.fields()
+	case c.now.Required && !c.old.Required:
+		c.add(InputRequired, Breaking, "became required")
+	case c.old.Required && !c.now.Required:
+		c.add(InputChanged, Minor, "became optional")
+	case c.now.RequiredBy > c.old.RequiredBy && len(c.now.Schemas()) == len(c.old.Schemas()):
+		c.add(InputRequired, Breaking, "became required in one of the alternatives")
 	}
+}
+
+// shouldCompareFields reports whether the input has fields whose changes are still to be found.
+func (c *comparison) shouldCompareFields() bool {
+	objects := nodePair{old: c.old.Object(), now: c.now.Object()}
+	bothListFields := toolschema.DeclaresProperties(objects.old) && toolschema.DeclaresProperties(objects.now)
+	switch {
+	case c.cut && !bothListFields, !objects.now.Given():
+		return false
+	case objects.old.Given():
+		return c.enter(objects)
+	case len(c.old.Types) == 0:
+		// It took anything, so none of its fields is new.
+		return false
+	}
+	// It now takes an object too, whose fields matter only where no person sees the call.
+	return c.unasked && c.enter(objects)
 }
 
 // enter reports whether to compare what two schemas hold. Where the walk has no visits
@@ -197,7 +217,7 @@ func (c *comparison) enter(pair nodePair) bool {
 	if c.visited.enter(pair) {
 		return true
 	}
-	if !c.visited.pairs[pair] && !c.sameInRules().schemas(pair[0], pair[1]) {
+	if !c.visited.pairs[pair] && !c.sameInRules().schemas(pair.old, pair.now) {
 		c.add(InputChanged, c.widening(Breaking), "takes another of the schema's types")
 	}
 	return false

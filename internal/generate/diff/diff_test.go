@@ -1,4 +1,4 @@
-package toolspec_test
+package diff_test
 
 import (
 	"encoding/json"
@@ -155,22 +155,4 @@ func alter(field reflect.Value) {
 			return
 		}
 	}
-}
-
-func ExampleDiff() {
-	tool := toolspec.Tool{Name: "delete-pet", Approval: &toolspec.Approval{Because: "It cannot be undone."}}
-	before := &toolspec.Set{Tools: []toolspec.Tool{tool}}
-	tool.Approval = nil
-	after := &toolspec.Set{Tools: []toolspec.Tool{tool}}
-
-	changes, err := toolspec.Diff(before, after)
-	if err != nil {
-		fmt.Println(err)
-	}
-	for _, change := range changes {
-		if change.Impact == toolspec.Sensitive {
-			fmt.Println(change.Tool, change.Message)
-		}
-	}
-	// Output: delete-pet used to wait, and now runs without asking
 }

@@ -1,4 +1,4 @@
-package toolspec_test
+package diff_test
 
 import (
 	"fmt"
@@ -232,4 +232,35 @@ func TestDiffOfReadsThatLookLikeWrites(t *testing.T) {
 	testkit.Equal(t, len(older.Tool("get-entry").Overlaps), 1)
 	older.Tool("get-entry").Overlaps = nil
 	testkit.Equal(t, told(t, older, waiting), "")
+}
+
+// Each keyword that holds schemas is nested in each other, directly and through a reference.
+func TestNoRewordingIsBreakingAtAnyDepth(t *testing.T) {
+	holders := []string{
+		`{"allOf":[{"minLength":1},X]}`, `{"anyOf":[X,{"type":"null"}]}`, `{"oneOf":[{"type":"null"},X]}`,
+		`{"type":"object","anyOf":[{"required":["p"],"properties":{"p":X}}]}`, `{"prefixItems":[X]}`,
+		`{"properties":{"p":X}}`, `{"patternProperties":{"^x":X}}`, `{"dependentSchemas":{"p":X}}`,
+		`{"additionalProperties":X}`, `{"unevaluatedProperties":X}`, `{"propertyNames":X}`,
+		`{"items":X}`, `{"unevaluatedItems":X}`, `{"contains":X}`, `{"contentSchema":X}`,
+		`{"not":X}`, `{"if":X}`, `{"then":X}`, `{"else":X}`,
+	}
+	const described = `{"type":"string","description":"Old."}`
+	for _, outer := range holders {
+		for _, inner := range holders {
+			for _, leaf := range []string{described, `{"$ref":"#/$defs/Shared"}`} {
+				input := strings.Replace(outer, "X", strings.Replace(inner, "X", leaf, 1), 1)
+				schema := `{"properties":{"a":` + input + `}}`
+				if leaf != described {
+					schema = `{"properties":{"a":` + input + `},"$defs":{"Shared":` + described + `}}`
+				}
+				// The tool is a write that runs unasked, for which changes are gravest.
+				before := setOf(toolspec.Tool{InputSchema: []byte(schema)})
+				after := setOf(toolspec.Tool{InputSchema: []byte(strings.Replace(schema, "Old.", "New.", 1))})
+				got := told(t, before, after)
+				if !strings.HasPrefix(got, "minor description-changed a") || strings.Contains(got, ";") {
+					t.Errorf("%s: %q", input, got)
+				}
+			}
+		}
+	}
 }

@@ -1,4 +1,4 @@
-package toolspec
+package diff
 
 import (
 	"maps"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
 )
 
 const noLongerMasked = "is no longer masked in the journal"
@@ -16,12 +17,12 @@ func (t *Tool) masks(input string) bool {
 	return slices.Contains(t.Sensitive, input) || approvaldefaults.NamesCredential(input)
 }
 
-// masking reports the inputs that gain or lose their mask, by a mark or by a new name.
-func (r *report) masking(old, now *Tool) {
-	if slices.Equal(old.Sensitive, now.Sensitive) && maps.EqualFunc(old.Places(), now.Places(), samePlace) {
+// compareMasks reports the inputs that gain or lose their mask, by a mark or by a new name.
+func (r *report) compareMasks(old, now *Tool) {
+	if slices.Equal(old.Sensitive, now.Sensitive) && maps.Equal(old.Places, now.Places) {
 		return
 	}
-	names := slices.AppendSeq(slices.Clone(old.Sensitive), maps.Keys(old.Places()))
+	names := slices.AppendSeq(slices.Clone(old.Sensitive), maps.Keys(old.Places))
 	slices.Sort(names)
 	for _, was := range slices.Compact(names) {
 		if !old.masks(was) {
@@ -40,16 +41,14 @@ func (r *report) masking(old, now *Tool) {
 	}
 }
 
-func samePlace(a, b Place) bool { return a.In == b.In && a.Name == b.Name }
-
 // counterpart returns what the other tool calls an input, which a definition may have renamed.
 func counterpart(tool, other *Tool, input string) (name string, found bool) {
-	if _, placed := other.Places()[input]; placed || other.property(input).Given() {
+	if _, placed := other.Places[input]; placed || other.property(input).Given() {
 		return input, true
 	}
-	place, placed := tool.Places()[input]
-	for _, name := range slices.Sorted(maps.Keys(other.Places())) {
-		if placed && samePlace(place, other.Places()[name]) {
+	place, placed := tool.Places[input]
+	for _, name := range slices.Sorted(maps.Keys(other.Places)) {
+		if placed && place == other.Places[name] {
 			return name, true
 		}
 	}
@@ -58,8 +57,8 @@ func counterpart(tool, other *Tool, input string) (name string, found bool) {
 
 // property returns an input's schema, if the tool has that input.
 func (t *Tool) property(input string) document.Node {
-	root, _ := t.schemaRoot() // the comparison of inputs reports a schema that is not JSON
-	return root.Get("properties").Get(input)
+	root, _ := t.parseSchema() // The comparison of inputs reports a schema that is not JSON.
+	return toolschema.Property(root, input)
 }
 
 // markIsNeedless reports whether the tool without the mark masks as much by "format: password".
@@ -67,27 +66,20 @@ func (t *Tool) property(input string) document.Node {
 func markIsNeedless(marked, unmarked *Tool, markedName, unmarkedName string) bool {
 	schema := unmarked.property(unmarkedName)
 	if _, pinned := marked.Pinned[markedName]; !pinned && !marked.Cut {
-		return isPassword(Input{schemas: []document.Node{schema}})
+		return toolschema.NewPosition(schema).IsPassword()
 	}
-	for p := range (part{node: schema, role: subschema}).reach() {
-		if p.role == subschema && isPassword(Input{schemas: []document.Node{p.node}}) {
-			return true
-		}
-	}
-	return false
+	return toolschema.SchemaPart(schema).HoldsPassword()
 }
 
-func isPassword(in Input) bool { return in.keyword("format").Text() == "password" }
-
-// mayHoldCredential reports whether the value at a path in a tool's JSON form is one that Diff never shows.
+// mayHoldCredential reports whether the value at a path in a tool's JSON form is one that is never shown.
 func (t *Tool) mayHoldCredential(path []string) bool {
 	if slices.Contains(path, "headers") {
 		return true
 	}
 	switch path[0] {
 	case "pinned":
-		in := t.Places()[path[1]].In
-		if t.InHeader(path[1]) || t.masks(path[1]) || in == InQuery || in == InQueryString {
+		input := path[1]
+		if t.Places[input].MayHoldCredential || t.masks(input) {
 			return true
 		}
 	case "action":
@@ -100,7 +92,17 @@ func (t *Tool) mayHoldCredential(path []string) bool {
 	return slices.ContainsFunc(path, approvaldefaults.NamesCredential)
 }
 
-// withoutCredentials returns a tool's or a set's JSON value as Diff shows it: without the user
+// show gives a change the two values of a difference, unless all that differs in them must stay hidden.
+func (c *Change) show(d difference) {
+	old := withoutCredentials(d.was)
+	now := withoutCredentials(d.is)
+	if old != now {
+		c.Old = old
+		c.New = now
+	}
+}
+
+// withoutCredentials returns a tool's or a set's JSON value as a change shows it: without the user
 // and query of any URL, and without the text of any member that is named like a credential.
 func withoutCredentials(value []byte) string {
 	text := urlInJSON.ReplaceAllString(string(value), "$1$2")

@@ -1,30 +1,32 @@
-package toolspec
+package toolschema
 
 import (
 	"regexp/syntax"
 	"strings"
 )
 
-// longestSample bounds the text that is made for a pattern, whose repeats can multiply.
-const longestSample = 1000
+// maxSampleLength bounds the text that is made for a pattern, whose repeats can multiply.
+const maxSampleLength = 1000
 
-// matching returns a short text that the pattern matches, if it has no unusual
-// assertion. Repeats are stretched towards least characters.
-func matching(pattern string, least int) string {
+// sampleOf returns a short text that the pattern matches, if it has no unusual
+// assertion. Repeats are stretched towards minLength characters.
+func sampleOf(pattern string, minLength int) string {
 	re, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return ""
 	}
 	var shortest, stretched sampler
 	shortest.write(re)
-	stretched.spare = least - len(shortest.text)
+	stretched.spare = minLength - len(shortest.text)
 	stretched.write(re)
 	return string(stretched.text)
 }
 
+// A sampler writes a text that a pattern matches.
 type sampler struct {
-	text  []rune
-	spare int // characters to add beyond the fewest
+	text []rune
+	// spare is the number of characters to add beyond the fewest that match.
+	spare int
 }
 
 func (s *sampler) write(re *syntax.Regexp) {
@@ -52,11 +54,13 @@ func (s *sampler) write(re *syntax.Regexp) {
 	}
 }
 
-// repeat takes most as -1 when there is no limit.
+// repeat writes a pattern between least and most times. most is -1 when there is no limit.
 func (s *sampler) repeat(re *syntax.Regexp, least, most int) {
-	for n := 0; n != most && (n < least || s.spare > 0) && len(s.text) < longestSample; n++ {
-		before, spare := len(s.text), s.spare
-		if s.write(re); n >= least {
+	for n := 0; n != most && (n < least || s.spare > 0) && len(s.text) < maxSampleLength; n++ {
+		before := len(s.text)
+		spare := s.spare
+		s.write(re)
+		if n >= least {
 			s.spare = spare - max(1, len(s.text)-before)
 		}
 	}

@@ -1,4 +1,4 @@
-package toolspec_test
+package mask_test
 
 import (
 	"encoding/json"
@@ -22,6 +22,7 @@ func maskingTool() *toolspec.Tool {
 }
 
 func TestCredentialsAreMaskedAtAnyDepth(t *testing.T) {
+	t.Parallel()
 	for inputs, want := range map[string]string{
 		`{"word": "a", "pageToken": "b", "user": {"salary": 1}}`:  `{"word": "a", "pageToken": "b", "user": {"salary": 1}} `,
 		`{"salary": 1.50, "renamed": "a\"b"}`:                     `{"salary": "[secret]", "renamed": "[secret]"} 1.50,a"b`,

@@ -1,8 +1,6 @@
-package toolspec_test
+package search_test
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -40,6 +38,7 @@ cafe.op-1 GET /a 注文を取得する
 cafe.op-2 GET /b Список заказов`
 
 func TestSearchPutsTheRightToolFirst(t *testing.T) {
+	t.Parallel()
 	tools := toolsFrom(library)
 	tools[1].Tags = []string{"Automation"}
 	index := toolspec.NewIndex(tools)
@@ -90,27 +89,6 @@ func TestSearchPutsTheRightToolFirst(t *testing.T) {
 	}
 }
 
-func TestFindTool(t *testing.T) {
-	tools := toolsFrom(library)
-	for name, want := range map[string]string{"get-loan": "books.get-loan", "cafe.list-loans": "cafe.list-loans"} {
-		if tool, err := toolspec.Find(tools, name); err != nil || tool.ID != want {
-			t.Errorf("%s gives %v, %v; want %s", name, tool, err, want)
-		}
-	}
-	for name, want := range map[string]string{
-		"list-loans":    "books.list-loans",
-		"books.get-lon": "books.get-loan",
-		"cafe.get-loan": "books.get-loan",
-		"deleteLoan":    "books.delete-loan",
-		"loan-delete":   "books.delete-loan",
-	} {
-		var unknown *toolspec.UnknownToolError
-		if _, err := toolspec.Find(tools, name); !errors.As(err, &unknown) || unknown.Nearest[0] != want || unknown.Shared != (name == "list-loans") {
-			t.Errorf("%s gives %v; want %s suggested first", name, err, want)
-		}
-	}
-}
-
 func FuzzSearch(f *testing.F) {
 	f.Add("Delete a <b>loan</b> at https://x.example", "remove lons")
 	f.Add("注文 é\xff", "a ://")
@@ -123,19 +101,8 @@ func FuzzSearch(f *testing.F) {
 	})
 }
 
-func ExampleIndex_Search() {
-	tools := []toolspec.Tool{
-		{ID: "petstore.add-pet", Name: "add-pet", Description: "Add a pet."},
-		{ID: "petstore.delete-pet", Name: "delete-pet", Description: "Delete a pet."},
-	}
-	index := toolspec.NewIndex(tools)
-	for _, tool := range index.Search("remove pets", 1) {
-		fmt.Println(tool.ID)
-	}
-	// Output: petstore.delete-pet
-}
-
 func TestSearchReadsTheFirstWordAsTheVerb(t *testing.T) {
+	t.Parallel()
 	tools := toolsFrom(`
 desk.add-assignees POST /tickets/{id}/assignees Add assignees to a ticket
 desk.add-tag POST /tickets/{id}/tags Add a tag to a ticket

@@ -1,0 +1,121 @@
+package search
+
+// Tool is what is indexed of a tool. It is the same for every kind of source.
+type Tool struct {
+	ID   string
+	Name string
+	// FullName is Name with any words that shortening took out.
+	FullName    string
+	Description string
+	Tags        []string
+	ReadOnly    bool
+	Deprecated  bool
+	// Method and Target say what a call does, such as "GET" and a path, or "query" and a field.
+	Method string
+	Target string
+	// TargetIsPath says that Target's last fixed segment names what the tool acts on.
+	TargetIsPath bool
+	// Inputs names what a tool that writes can change, and the enums in
+	// InputSchema say what it can change them to. A read needs neither.
+	Inputs      []string
+	InputSchema []byte
+}
+
+// Index holds the terms of some tools. It is safe for concurrent use.
+type Index struct {
+	entries []entry
+	terms   []term
+	// stems and words lead to a term from its stem and from each of its spellings.
+	stems, words map[string]termID
+	// pairs has a term for each two terms that stand side by side in a name or a summary.
+	pairs map[[2]termID]termID
+}
+
+// An entry is what ranking needs of a tool, beside its terms.
+type entry struct {
+	id   string
+	name string
+	// mass is the total mass of the terms in each heading.
+	mass [headings]float32
+	// initials holds the first byte of each word of the name.
+	initials   string
+	readOnly   bool
+	deprecated bool
+	lists      bool
+	deletes    bool
+}
+
+// A termID is a position in an index's terms.
+type termID int32
+
+const noTerm termID = -1
+
+// A term is a stem, or a pair of them.
+type term struct {
+	postings []posting
+	// idf is its inverse document frequency, which is higher the fewer tools have it.
+	idf float32
+	// mass is how much of a heading it accounts for.
+	mass float32
+	// meanings are the other terms that a query can mean by it.
+	meanings []meaning
+	isVerb   bool
+	// describesRead says that it starts the summary of a tool that only reads.
+	describesRead bool
+	// isProminent says that some tool has it outside its prose and its inputs.
+	isProminent bool
+}
+
+// A meaning is a term that a word can stand for, and how likely that is.
+type meaning struct {
+	term     termID
+	likeness float32
+}
+
+// A posting says that a tool has a term, and where.
+type posting struct {
+	tool   int32
+	fields fields
+}
+
+// fields is a set of the places where a tool has a term.
+type fields uint8
+
+const (
+	inName fields = 1 << iota
+	inSummary
+	inPath
+	// inObject is the path's last fixed segment.
+	inObject
+	inMethod
+	inTags
+	inProse
+	inInputs
+)
+
+// The first three fields are a tool's headings, which a good query accounts for in full.
+const (
+	nameHeading = 0
+	headings    = 3
+)
+
+func (f fields) hasHeading(heading int) bool { return f&(1<<heading) != 0 }
+
+func (f fields) isProminent() bool { return f&^(inProse|inInputs) != 0 }
+
+func (f fields) weight() float32 {
+	weights := [...]float32{
+		nameWeight, summaryWeight, pathWeight, objectWeight, methodWeight, tagsWeight, proseWeight, inputsWeight,
+	}
+	var best, sum float32
+	for i, weight := range weights {
+		if f&(1<<i) != 0 {
+			best = max(best, weight)
+			sum += weight
+		}
+	}
+	return best + otherFieldsShare*(sum-best)
+}
+
+// pairOf returns the key of two terms, which is the same in either order.
+func pairOf(a, b termID) [2]termID { return [2]termID{min(a, b), max(a, b)} }
