@@ -7,17 +7,14 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/spotlight-tools/spotlight/internal/workspace"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/local"
-	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 type applyFlags struct {
@@ -27,7 +24,7 @@ type applyFlags struct {
 	answerMiB      int64
 }
 
-func applyCommand(streams Streams) *cobra.Command {
+func applyCommand(env Env) *cobra.Command {
 	f := applyFlags{sourceFlags: sourceFlags{answers: true}}
 	cmd := &cobra.Command{
 		Use:   "apply SOURCE...",
@@ -45,7 +42,7 @@ and the exit status is 1.`,
 			}
 			return nil
 		},
-		RunE: running(func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args, streams) }),
+		RunE: withExitStatus(func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args, env) }),
 	}
 	f.format = formatFlag(cmd)
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail, and keep nothing, if there is a warning")
@@ -56,16 +53,16 @@ and the exit status is 1.`,
 	return cmd
 }
 
-// A packed is a SOURCE, ready to send to the workspace.
-type packed struct {
+// An applyRequest is a SOURCE that has been read, and is ready to send to the workspace.
+type applyRequest struct {
 	api.Apply
 	integration string
-	// bare is where a bare description is, to show in a fix.
+	// bare is the location of a bare description, which a warning's fix shows. It is "" for any other source.
 	bare string
 }
 
-func (f *applyFlags) run(ctx context.Context, locations []string, streams Streams) error {
-	format, err := chooseFormat(*f.format, toolsFormats, isTerminal(streams.Out))
+func (f *applyFlags) run(ctx context.Context, locations []string, env Env) error {
+	format, err := chooseFormat(*f.format, toolsFormats, isTerminal(env.Out))
 	switch {
 	case err != nil:
 		return err
@@ -75,172 +72,133 @@ func (f *applyFlags) run(ctx context.Context, locations []string, streams Stream
 		return usageError("--integration, --name and --base-url are for one SOURCE at a time")
 	}
 	f.limits.Answer = f.answerMiB << 20
-	meter := &progress{w: streams.Err}
+	meter := &progress{w: env.Err}
 	defer meter.stop()
 
-	// All are read before any is applied, so that a slip in one changes nothing.
-	var sources []*packed
-	for _, location := range locations {
-		p, err := f.pack(ctx, location, len(locations) == 1, streams, meter)
-		if err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(sources, func(other *packed) bool { return other.integration == p.integration }); i >= 0 {
-			return fmt.Errorf("%s and %s are both the integration %s", sources[i].Source, p.Source, p.integration)
-		}
-		sources = append(sources, p)
+	requests, err := f.readAll(ctx, locations, env, meter)
+	if err != nil {
+		return err
 	}
-	return withWorkspace(ctx, meter, func(client *apiclient.Client) error {
-		var results []*api.Applied
-		var failures []error
-		var remarks bytes.Buffer
-		for _, p := range sources {
-			applied, err := client.Apply(ctx, p.Apply)
-			if err == nil {
-				results, err = append(results, applied), f.judge(applied)
-				writeRemarks(&remarks, applied, p.bare)
-			}
-			if err != nil && len(sources) > 1 {
-				err = fmt.Errorf("%s: %w", p.integration, err)
-			}
-			failures = append(failures, withHint(err))
-		}
-		if meter.stop(); len(results) == 0 {
-			return errors.Join(failures...)
-		}
-		err := show(&view{Streams: streams, asJSON: format == "json"}, results, func(s *screen) {
-			for _, applied := range results {
-				f.draw(s, applied)
-			}
-		})
-		_, _ = remarks.WriteTo(streams.Err) // there is nowhere left to report it
-		return errors.Join(append(failures, err)...)
+	return env.withWorkspace(ctx, meter, func(client *apiclient.Client) error {
+		inv := &invocation{Client: client, Env: env, ctx: ctx, asJSON: format == "json"}
+		return f.applyAll(inv, requests, meter)
 	})
 }
 
-// pack generates the tools here only to find the files that a server needs, or a slip in one of several sources.
-func (f *applyFlags) pack(ctx context.Context, location string, alone bool, streams Streams, meter *progress) (*packed, error) {
-	recorder, embedded := local.NewRecorder(f.maxBytes()), workspace.FromEnvironment().Embedded()
-	through := recorder.Over
-	if embedded && alone {
-		through = func(files fs.FS) fs.FS { return files }
+// readAll reads every SOURCE before any is applied, so that a mistake in one changes nothing.
+func (f *applyFlags) readAll(
+	ctx context.Context, locations []string, env Env, meter *progress,
+) ([]*applyRequest, error) {
+	var requests []*applyRequest
+	for _, location := range locations {
+		req, err := f.read(ctx, location, len(locations) == 1, env, meter)
+		if err != nil {
+			return nil, err
+		}
+		for _, other := range requests {
+			if other.integration == req.integration {
+				return nil, fmt.Errorf("%s and %s are both the integration %s",
+					other.Source, req.Source, req.integration)
+			}
+		}
+		requests = append(requests, req)
 	}
-	src, err := f.open(ctx, location, streams.In, meter, through)
+	return requests, nil
+}
+
+// applyAll goes on after a failure, and prints the results and then their warnings.
+func (f *applyFlags) applyAll(inv *invocation, requests []*applyRequest, meter *progress) error {
+	var results []*api.Applied
+	var failures []error
+	var warnings bytes.Buffer
+	for _, req := range requests {
+		applied, err := inv.Apply(inv.ctx, req.Apply)
+		if err == nil {
+			results = append(results, applied)
+			writeApplyWarnings(&warnings, applied, req.bare)
+			err = f.checkApplied(applied)
+		}
+		if err != nil && len(requests) > 1 {
+			err = fmt.Errorf("%s: %w", req.integration, err)
+		}
+		failures = append(failures, withHint(err))
+	}
+	meter.stop()
+	if len(results) == 0 {
+		return errors.Join(failures...)
+	}
+	err := show(inv, results, func(s *screen) {
+		for _, applied := range results {
+			f.draw(s, applied)
+		}
+	})
+	_, _ = warnings.WriteTo(inv.Err) // there is nowhere left to report it
+	return errors.Join(append(failures, err)...)
+}
+
+// read prepares one SOURCE. The workspace generates the tools that it keeps. They are generated here
+// too only to find the local files that a server needs, or a mistake in one of several sources.
+func (f *applyFlags) read(
+	ctx context.Context, location string, alone bool, env Env, meter *progress,
+) (*applyRequest, error) {
+	embedded := env.workspaceSettings().Embedded()
+	generateHere := !embedded || !alone
+	recorder := local.NewRecorder(f.maxBytes())
+	files := local.Files
+	if generateHere {
+		files = func(named ...string) fs.FS { return recorder.Over(local.Files(named...)) }
+	}
+	src, err := f.open(ctx, location, env.In, meter, files)
 	if err != nil {
 		return nil, err
 	}
-	p := &packed{Apply: api.Apply{
-		Source: api.ShownURL(location), Header: src.opts.Header, Include: src.narrowing,
-		Limits: api.LimitsOf(src.opts.Limits), Strict: f.strict, DryRun: f.dryRun,
+	req := &applyRequest{Apply: api.Apply{
+		Source:  urls.ShownText(location),
+		Header:  src.opts.Header,
+		Hosts:   hostsOf(src.opts.TrustHosts),
+		Include: src.includeAfter,
+		Limits:  api.LimitsOf(src.opts.Limits),
+		Strict:  f.strict,
+		DryRun:  f.dryRun,
 	}}
-	for _, host := range src.opts.TrustHosts {
-		if u, err := url.Parse(host); err == nil && u.Host != "" { // the rest of a URL may hold a token
-			host = u.Host
-		}
-		p.Hosts = append(p.Hosts, host)
-	}
 	if src.set != nil {
 		var text bytes.Buffer
 		err := src.set.WriteJSON(&text)
-		p.integration, p.Set = src.set.Integration, text.Bytes()
-		return p, err
+		req.integration = src.set.Integration
+		req.Set = text.Bytes()
+		return req, err
 	}
-	if p.integration = src.Definition.Integration; src.Bare {
-		p.bare = shownLocation(location)
+
+	req.integration = src.Definition.Integration
+	if src.Bare {
+		req.bare = shownLocation(location)
 	}
-	// A bare OpenAPI description is the one SOURCE that is needed as a file.
-	if !src.Bare || src.Definition.OpenAPI == nil {
+	// The SOURCE itself is needed as a file only if it is a bare description whose text is not in the definition.
+	if !src.Bare || src.Definition.SourceInfo().Document != "" {
 		recorder.Forget()
 	}
-	if !embedded || !alone {
-		if p.Files, err = recorder.Bundle(ctx, src.Definition, src.opts); err != nil {
+	if generateHere {
+		req.Files, err = recorder.Bundle(ctx, src.Definition, src.opts)
+		if err != nil {
 			return nil, withHint(err)
 		}
 	}
 	if embedded {
-		p.Files, p.Opened = nil, &api.Opened{Definition: src.Definition, Files: src.opts.Files}
+		req.Files = nil
+		req.Opened = &api.Opened{Definition: src.Definition, Files: src.opts.Files}
 	}
-	p.Definition, p.Location, err = src.Definition.Export()
-	return p, err
+	req.Definition, req.Location, err = src.Definition.Export()
+	return req, err
 }
 
-func readProblem(applied *api.Applied) string {
-	if applied.Described == nil || applied.AwaitsConnection {
-		return ""
+// hostsOf cuts each URL among trusted hosts down to its host, since the rest of it may hold a token.
+func hostsOf(trusted []string) []string {
+	var hosts []string
+	for _, host := range trusted {
+		if u, err := url.Parse(host); err == nil && u.Host != "" {
+			host = u.Host
+		}
+		hosts = append(hosts, host)
 	}
-	return applied.Described.Problem
-}
-
-// judge fails an apply that kept the last good tools, so that a script does not take them for new ones.
-func (f *applyFlags) judge(applied *api.Applied) error {
-	switch unread := readProblem(applied) != ""; {
-	case unread && applied.Outdated:
-		return errors.New("the source could not be read, so the changes to the definition are not in force")
-	case unread:
-		return errors.New("the source could not be read, so nothing was applied")
-	case f.strict && len(applied.Warnings) > 0:
-		return fmt.Errorf("%s under --strict, so nothing was kept", count(len(applied.Warnings), "warning", "warnings"))
-	}
-	return nil
-}
-
-func (f *applyFlags) draw(s *screen, applied *api.Applied) {
-	verb := "Applied"
-	switch {
-	case readProblem(applied) != "":
-		verb = "Kept"
-	case !applied.Stored:
-		verb = "Would apply"
-	}
-	s.paragraph(0, bold, fmt.Sprintf("%s %s: %s.", verb, applied.Integration.Integration, tally(&applied.Integration)))
-	switch c := applied.Changes; {
-	case applied.AwaitsConnection && c.Removed == 0:
-	case c.Added == applied.Tools && c.Removed == 0 && applied.Stored:
-		s.paragraph(2, dim, "To see them: spotlight "+applied.Integration.Integration)
-	case c.Added+c.Changed+c.Removed == 0:
-		s.paragraph(2, "", "No tool changed.")
-	default:
-		s.paragraph(2, "", fmt.Sprintf("%d added, %d changed, %d removed.", c.Added, c.Changed, c.Removed))
-	}
-}
-
-func tally(i *api.Integration) string {
-	return count(i.Tools, "tool", "tools") + ", of which " + count(i.Waiting, "waits", "wait") + " for approval"
-}
-
-// writeRemarks says what a person should know of an apply or a removal.
-func writeRemarks(w *bytes.Buffer, applied *api.Applied, bare string) {
-	id := applied.Integration.Integration
-	if problem := readProblem(applied); problem != "" {
-		note(w, yellow, "warning: "+id+" keeps its last good tools: "+problem)
-		return
-	}
-	_ = writeWarnings(w, setOf(&applied.Integration), bare) // a buffer takes all
-	if freed := applied.Changes.Freed; len(freed) > 0 {
-		note(w, yellow, "warning: no longer waiting for approval in "+id+": "+strings.Join(freed, ", "))
-	}
-	if applied.AwaitsConnection {
-		note(w, yellow, "warning: "+id+" answered 401 Unauthorized, so it has no tools until an account is connected; run: spotlight connect "+id)
-	} else if applied.Unconnected {
-		note(w, yellow, "warning: calls to "+id+" need an account that is not connected; run: spotlight connect "+id)
-	}
-	warnUnrevoked(w, applied.Unrevoked)
-	if applied.Hostless > 0 {
-		note(w, yellow, "warning: "+count(applied.Hostless, "tool", "tools")+" of "+id+" cannot be called, since the source names no host; apply it with --base-url URL")
-	}
-	for _, name := range applied.MissingSecrets {
-		note(w, yellow, "warning: calls to "+id+" need a secret that is not set; run: spotlight secrets set "+name+" --host HOST")
-	}
-	if voided := applied.Changes.Voided; len(voided) > 0 {
-		note(w, yellow, voidedNote(voided))
-	}
-}
-
-func voidedNote(ids []string) string {
-	return count(len(ids), "waiting call is", "waiting calls are") + " now void: " + strings.Join(ids, ", ")
-}
-
-// setOf returns as much of a tool set as writeWarnings needs.
-func setOf(i *api.Integration) *toolspec.Set {
-	return &toolspec.Set{Integration: i.Integration, Name: i.Name, Described: i.Described, Warnings: i.Warnings}
+	return hosts
 }

@@ -2,15 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/render/output"
-	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
@@ -21,86 +20,102 @@ const callFlagsHelp = `Flags of every call
   --wait         if the call waits, wait for the decision and the answer
   --dry-run      show the request with secrets masked, and send nothing`
 
-// addIntegrationCommand takes a first word that is no command of ours for an
-// integration, so that only a call pays for opening the workspace.
-func addIntegrationCommand(root *cobra.Command, args []string, streams Streams) {
-	root.ValidArgsFunction = func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		others := func(id string) bool { return !strings.HasPrefix(id, typed) }
-		return slices.DeleteFunc(completeCall(cmd.Context(), "", nil), others), cobra.ShellCompDirectiveNoFileComp
-	}
-	// In a request for completions, the last word is still being typed.
-	if len(args) > 1 && args[0] == "help" || len(args) > 2 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
-		args = args[1:]
-	}
-	if len(args) == 0 || args[0] == "" || strings.HasPrefix(args[0], "-") || strings.HasPrefix(args[0], "__") || strings.ContainsAny(args[0], " \t\n") {
+// addIntegrationCommand adds a command for the first word, if that can only be an integration's name.
+// Integrations are not all added as commands, because then every command would have to open the workspace.
+func addIntegrationCommand(root *cobra.Command, args []string, env Env) {
+	root.ValidArgsFunction = completeIntegrations(env)
+	word := firstWord(args)
+	if !mayBeIntegration(root, word) {
 		return
 	}
-	word := args[0]
-	if word == "help" || word == "completion" || slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == word }) {
-		return
+	// A tool's id, such as petstore.add-pet, is accepted in place of the two words.
+	id, tool, isToolID := strings.Cut(word, ".")
+	run := func(cmd *cobra.Command, args []string) error {
+		if env.workspaceSettings().Unused() {
+			return unknownCommandError(root, word, nil)
+		}
+		if isToolID {
+			args = append([]string{tool}, args...)
+		}
+		return env.withWorkspace(cmd.Context(), nil, func(client *apiclient.Client) error {
+			inv := &invocation{Client: client, Env: env, ctx: cmd.Context(), args: args}
+			err := runIntegration(inv, cmd, id)
+			if api.CodeOf(err) != api.NotFound {
+				return err
+			}
+			applied, _ := client.Integrations(cmd.Context()) // they only improve the message
+			return unknownCommandError(root, word, applied)
+		})
 	}
-	id, tool, dotted := strings.Cut(word, ".") // a tool's ID will do
-	cmd := &cobra.Command{
+	root.AddCommand(&cobra.Command{
 		Use:                word + " TOOL [--INPUT VALUE]...",
 		Long:               "Call one of an integration's tools. With no TOOL, list them.\n\n" + callFlagsHelp,
 		Hidden:             true,
 		DisableFlagParsing: true,
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			return completeCall(cmd.Context(), id, args), cobra.ShellCompDirectiveNoFileComp
-		},
-		RunE: running(func(cmd *cobra.Command, args []string) error {
-			if workspace.FromEnvironment().Unused() {
-				return unknownWord(root, word, nil)
-			}
-			if dotted {
-				args = append([]string{tool}, args...)
-			}
-			return withWorkspace(cmd.Context(), nil, func(client *apiclient.Client) error {
-				err := runIntegration(&view{Client: client, Streams: streams, ctx: cmd.Context(), args: args}, cmd, id)
-				if api.CodeOf(err) != api.NotFound {
-					return err
-				}
-				applied, _ := client.Integrations(cmd.Context()) // they only improve the message
-				return unknownWord(root, word, applied)
-			})
-		}),
-	}
-	root.AddCommand(cmd)
+		ValidArgsFunction:  completeToolsAndFlags(env, id),
+		RunE:               withExitStatus(run),
+	})
 }
 
-func runIntegration(v *view, cmd *cobra.Command, id string) error {
-	if len(v.args) == 0 || v.args[0] == "--help" || v.args[0] == "-h" {
-		return integrationHelp(v, id)
+// firstWord returns the word that names the command, also in a request for help or for completions.
+func firstWord(args []string) string {
+	switch {
+	case len(args) == 0:
+		return ""
+	case len(args) > 1 && args[0] == "help":
+		return args[1]
+	case len(args) > 2 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd):
+		// The last word of such a request is still being typed, so it names nothing yet.
+		return args[1]
 	}
-	if strings.HasPrefix(v.args[0], "-") {
+	return args[0]
+}
+
+// mayBeIntegration reports whether a first word is not a flag, one of our commands or one of cobra's.
+func mayBeIntegration(root *cobra.Command, word string) bool {
+	switch {
+	case word == "", strings.HasPrefix(word, "-"), strings.ContainsAny(word, " \t\n"):
+		return false
+	case word == "help", word == "completion", strings.HasPrefix(word, "__"):
+		return false
+	}
+	return !slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == word })
+}
+
+func runIntegration(inv *invocation, cmd *cobra.Command, id string) error {
+	if len(inv.args) == 0 || inv.args[0] == "--help" || inv.args[0] == "-h" {
+		return integrationHelp(inv, id)
+	}
+	if strings.HasPrefix(inv.args[0], "-") {
 		return usageError("give the tool before its flags: spotlight %s TOOL [--INPUT VALUE]...", id)
 	}
-	tool, err := findTool(v.ctx, v.Client, id, v.args[0])
+	tool, err := findTool(inv.ctx, inv.Client, id, inv.args[0])
 	if err != nil {
-		return cmp.Or(awaitsConnection(v, id), err)
+		return cmp.Or(awaitsConnection(inv, id), err)
 	}
-	if err := runCall(v, tool); err != nil {
-		return &usageOf{cmd.Root().Name() + " " + id + " " + output.OneLine(tool.Tool.Name), err}
+	if err := runCall(inv, tool); err != nil {
+		command := cmd.Root().Name() + " " + id + " " + output.OneLine(tool.Tool.Name)
+		return &otherCommandError{command: command, cause: err}
 	}
 	return nil
 }
 
-// mostInHelp is as many tools as are worth listing unasked.
-const mostInHelp = 100
+// maxToolsInHelp is the most tools that an integration's help lists. Past it, the help only counts them.
+const maxToolsInHelp = 100
 
-func integrationHelp(v *view, id string) error {
-	sets, err := v.Outlines(v.ctx, id)
+func integrationHelp(inv *invocation, id string) error {
+	sets, err := inv.Outlines(inv.ctx, id)
 	if err != nil {
 		return err
 	}
-	if unlisted := awaitsConnection(v, id); unlisted != nil {
-		note(v.Err, yellow, unlisted.Error())
+	if unlisted := awaitsConnection(inv, id); unlisted != nil {
+		note(inv.Err, yellow, unlisted.Error())
 	}
-	s := newScreen(v.Out)
+	s := newScreen(inv.Out)
 	for _, set := range sets {
-		if len(set.Tools) > mostInHelp {
+		if len(set.Tools) > maxToolsInHelp {
 			s.line(fmt.Sprintf("%s has %s.", id, count(len(set.Tools), "tool", "tools")))
-		} else if err := writeTable(v.Out, set); err != nil {
+		} else if err := writeTable(inv.Out, set); err != nil {
 			return err
 		}
 	}
@@ -113,87 +128,61 @@ Usage:
 	return s.flush()
 }
 
-func runCall(v *view, tool *api.Tool) error {
-	asked, err := parseCall(&tool.Tool, v.args[1:], v.In)
+func runCall(inv *invocation, tool *api.Tool) error {
+	options, err := parseCall(&tool.Tool, inv.args[1:], inv.In)
 	if err != nil {
 		return err
 	}
-	format, err := chooseFormat(asked.format, toolsFormats, isTerminal(v.Out))
-	if v.asJSON = format == "json"; err != nil {
+	format, err := chooseFormat(options.format, toolsFormats, isTerminal(inv.Out))
+	if err != nil {
 		return err
 	}
+	inv.asJSON = format == "json"
 	switch {
-	case asked.help:
-		d, err := describeTool(&tool.Tool, tool.Learned)
-		if err == nil {
-			err = d.write(v.Out)
-		}
-		if err == nil {
-			_, err = fmt.Fprintln(v.Out, "\n"+callFlagsHelp)
-		}
-		return err
-	case asked.dryRun:
-		return preview(v, asked.NewCall)
+	case options.help:
+		return writeToolHelp(inv.Out, tool)
+	case options.dryRun:
+		return preview(inv, options.NewCall)
 	}
-	call, err := v.Call(v.ctx, asked.NewCall)
+	call, err := inv.Call(inv.ctx, options.NewCall)
 	if err != nil {
 		return err
 	}
-	if asked.wait && call.State == api.Waiting {
-		note(v.Err, yellow, "Waiting for approval: "+call.Because+" A person can decide with: spotlight inbox show "+call.ID)
-		return awaitCall(v, call, 0)
+	if options.wait && call.State == api.Waiting {
+		howToDecide := "A person can decide with: spotlight inbox show " + call.ID
+		note(inv.Err, yellow, "Waiting for approval: "+call.Because+" "+howToDecide)
+		return awaitCall(inv, call, 0)
 	}
-	return conclude(v, call)
+	return reportCall(inv, call)
 }
 
-func preview(v *view, call api.NewCall) error {
-	p, err := v.Preview(v.ctx, call)
+func writeToolHelp(w io.Writer, tool *api.Tool) error {
+	described, err := describeTool(&tool.Tool, tool.Learned)
 	if err != nil {
 		return err
 	}
-	if err := show(v, p, func(s *screen) { drawRequest(s, 0, &p.Request) }); err != nil {
+	if err := described.write(w); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(w, "\n"+callFlagsHelp)
+	return err
+}
+
+func preview(inv *invocation, call api.NewCall) error {
+	p, err := inv.Preview(inv.ctx, call)
+	if err != nil {
+		return err
+	}
+	if err := show(inv, p, func(s *screen) { drawRequest(s, 0, &p.Request) }); err != nil {
 		return err
 	}
 	switch {
 	case p.Problem != "":
-		note(v.Err, yellow, "Nothing was sent. It would fail: "+p.Problem)
+		note(inv.Err, yellow, "Nothing was sent. It would fail: "+p.Problem)
 	case p.Because != "":
-		note(v.Err, "", "Nothing was sent. It would wait for approval: "+p.Because)
+		note(inv.Err, "", "Nothing was sent. It would wait for approval: "+p.Because)
 	default:
-		note(v.Err, "", "Nothing was sent. It would run without asking.")
+		note(inv.Err, "", "Nothing was sent. It would run without asking.")
 	}
 	return nil
-}
-
-// completeCall offers integrations, then one's tools, then a tool's flags. It offers nothing on an error.
-func completeCall(ctx context.Context, id string, args []string) (words []string) {
-	if workspace.FromEnvironment().Unused() {
-		return nil
-	}
-	_ = withWorkspace(ctx, nil, func(client *apiclient.Client) error {
-		if id == "" {
-			applied, err := client.Integrations(ctx)
-			for _, i := range applied {
-				words = append(words, output.OneLine(i.Integration))
-			}
-			return err
-		}
-		if len(args) == 0 {
-			sets, err := client.Outlines(ctx, id)
-			for _, t := range catalogue(sets).tools() {
-				words = append(words, output.OneLine(t.Name))
-			}
-			return err
-		}
-		tool, err := client.Tool(ctx, id+"."+args[0])
-		if err != nil {
-			return err
-		}
-		inputs, err := flaggedInputs(&tool.Tool)
-		for _, flag := range flagNames(inputs) {
-			words = append(words, "--"+flag)
-		}
-		return err
-	})
-	return words
 }

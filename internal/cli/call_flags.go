@@ -22,11 +22,12 @@ func flagNames(inputs []toolspec.Input) []string {
 			names = append(names, in.Flag)
 		}
 	}
-	return append(append(names, callFlagNames()...), approvaldefaults.Intent)
+	names = append(names, callFlagNames()...)
+	return append(names, approvaldefaults.Intent)
 }
 
-// An askedCall is a call's command line.
-type askedCall struct {
+// callOptions holds what a call's command line asks for.
+type callOptions struct {
 	api.NewCall
 	format             string
 	wait, dryRun, help bool
@@ -37,74 +38,111 @@ type askedCall struct {
 type callParser struct {
 	tool   *toolspec.Tool
 	inputs []toolspec.Input
-	rest   []string
+	// rest holds the arguments that have not been read yet.
+	rest []string
+
+	// switches and texts say where the value of each of the command's own flags goes.
+	switches map[string]*bool
+	texts    map[string]*string
+	// seen holds the flags that have been read, and given the texts for each input, by its name.
+	seen  map[string]bool
+	given map[string][]string
 }
 
-func parseCall(tool *toolspec.Tool, args []string, stdin io.Reader) (*askedCall, error) {
+func parseCall(tool *toolspec.Tool, args []string, stdin io.Reader) (*callOptions, error) {
 	inputs, err := tool.Inputs()
 	if err != nil {
 		return nil, err
 	}
-	asked := &askedCall{NewCall: api.NewCall{Tool: tool.ID}}
-	if i := slices.Index(args, "--help"); i >= 0 || len(args) == 1 && args[0] == "-h" {
-		asked.help = true
-		return asked, nil
+	options := &callOptions{NewCall: api.NewCall{Tool: tool.ID}}
+	if slices.Contains(args, "--help") || slices.Equal(args, []string{"-h"}) {
+		options.help = true
+		return options, nil
 	}
-	p := &callParser{tool, inputs, args}
-	var object string
-	switches := map[string]*bool{"wait": &asked.wait, "dry-run": &asked.dryRun, "help": &asked.help}
-	texts := map[string]*string{"json": &object, approvaldefaults.Intent: &asked.Intent, "format": &asked.format}
-	given, seen := map[string][]string{}, map[string]bool{}
+
+	var jsonFlag string
+	p := &callParser{
+		tool:     tool,
+		inputs:   inputs,
+		rest:     args,
+		switches: map[string]*bool{"wait": &options.wait, "dry-run": &options.dryRun, "help": &options.help},
+		texts: map[string]*string{
+			"json":                  &jsonFlag,
+			"format":                &options.format,
+			approvaldefaults.Intent: &options.Intent,
+		},
+		seen:  map[string]bool{},
+		given: map[string][]string{},
+	}
 	for len(p.rest) > 0 {
-		flag, isFlag := strings.CutPrefix(p.rest[0], "--")
-		if p.rest = p.rest[1:]; !isFlag || flag == "" {
-			return nil, strayWord(flag)
-		}
-		name, value, joined := strings.Cut(flag, "=")
-		in := p.input(name)
-		switch {
-		case in == nil && switches[name] == nil && texts[name] == nil:
-			return nil, p.unknown(name)
-		case in == nil && seen[name]:
-			return nil, usageError("--%s is given twice", name)
-		case joined:
-		case in == nil && switches[name] != nil, in != nil && p.standsAlone(in):
-			value = "true"
-		case len(p.rest) == 0 || p.isFlag(p.rest[0]):
-			return nil, usageError("--%s needs a value; one that is spelled like a flag is given as --%[1]s=VALUE", name)
-		default:
-			value, p.rest = p.rest[0], p.rest[1:]
-		}
-		switch seen[name] = true; {
-		case in != nil:
-			given[in.Name] = append(given[in.Name], value)
-		case texts[name] != nil:
-			*texts[name] = value
-		case value != "true" && value != "false":
-			return nil, usageError("--%s stands alone", name)
-		default:
-			*switches[name] = value == "true"
-		}
-	}
-	var members api.Object
-	if seen["json"] {
-		if members, err = readObject(object, stdin); err != nil {
+		if err := p.readFlag(); err != nil {
 			return nil, err
 		}
 	}
-	asked.Inputs, err = p.join(members, given)
-	return asked, err
+	var members api.Object
+	if p.seen["json"] {
+		members, err = readObject(jsonFlag, stdin)
+		if err != nil {
+			return nil, err
+		}
+	}
+	options.Inputs, err = p.join(members)
+	return options, err
 }
 
-// strayWord does not quote the word, which may be a value that is private.
-func strayWord(word string) error {
+// next removes the next argument and returns it.
+func (p *callParser) next() string {
+	arg := p.rest[0]
+	p.rest = p.rest[1:]
+	return arg
+}
+
+// readFlag reads one flag with its value.
+func (p *callParser) readFlag() error {
+	flag, isFlag := strings.CutPrefix(p.next(), "--")
+	if !isFlag || flag == "" {
+		return missingFlagError(flag)
+	}
+	name, value, hasValue := strings.Cut(flag, "=")
+	in := p.input(name)
+	switch {
+	case in == nil && p.switches[name] == nil && p.texts[name] == nil:
+		return p.unknown(name)
+	case in == nil && p.seen[name]:
+		return usageError("--%s is given twice", name)
+	case hasValue:
+	case in == nil && p.switches[name] != nil, in != nil && p.standsAlone(in):
+		value = "true"
+	case len(p.rest) == 0 || p.isFlag(p.rest[0]):
+		return usageError("--%s needs a value; one that is spelled like a flag is given as --%[1]s=VALUE", name)
+	default:
+		value = p.next()
+	}
+
+	p.seen[name] = true
+	switch {
+	case in != nil:
+		p.given[in.Name] = append(p.given[in.Name], value)
+	case p.texts[name] != nil:
+		*p.texts[name] = value
+	case value != "true" && value != "false":
+		return usageError("--%s stands alone", name)
+	default:
+		*p.switches[name] = value == "true"
+	}
+	return nil
+}
+
+// missingFlagError is the error for a value without a flag. It does not quote the value, which may be private.
+func missingFlagError(word string) error {
 	if word == "true" || word == "false" {
 		return usageError("a boolean stands alone, or is given as --INPUT=%s", word)
 	}
-	return usageError("each value needs its flag, as in --INPUT VALUE; quote one that has spaces, and repeat the flag for a list")
+	return usageError("each value needs its flag, as in --INPUT VALUE; " +
+		"quote one that has spaces, and repeat the flag for a list")
 }
 
-// input finds the one that a flag gives. A name as it is spelled wins over another's kebab-case.
+// input returns the input that a flag gives, or nil. An exact name wins over the kebab-case form of another.
 func (p *callParser) input(flag string) *toolspec.Input {
 	i := slices.IndexFunc(p.inputs, func(in toolspec.Input) bool { return in.Name == flag })
 	if i < 0 && flag != approvaldefaults.Intent {
@@ -116,22 +154,32 @@ func (p *callParser) input(flag string) *toolspec.Input {
 	return &p.inputs[i]
 }
 
-// isFlag keeps a forgotten value from swallowing the next flag, which could be --dry-run.
+// isFlag reports whether a word is one of this call's flags. It keeps a flag whose value was forgotten
+// from taking the next flag, which could be --dry-run, as its value.
 func (p *callParser) isFlag(word string) bool {
 	flag, dashed := strings.CutPrefix(word, "--")
 	name, _, _ := strings.Cut(flag, "=")
 	return dashed && (p.input(name) != nil || name == approvaldefaults.Intent || slices.Contains(callFlagNames(), name))
 }
 
+// standsAlone reports whether an input's flag is a boolean that has no value after it.
 func (p *callParser) standsAlone(in *toolspec.Input) bool {
-	onlyBoolean := !slices.ContainsFunc(in.Types, func(name string) bool { return name != "boolean" && name != "null" })
-	return slices.Contains(in.Types, "boolean") && (onlyBoolean || len(p.rest) == 0 || strings.HasPrefix(p.rest[0], "--"))
+	if !slices.Contains(in.Types, "boolean") {
+		return false
+	}
+	valueFollows := len(p.rest) > 0 && !strings.HasPrefix(p.rest[0], "--")
+	return !valueFollows || !takesMoreThan(in.Types, "boolean")
+}
+
+// takesMoreThan reports whether types holds any other than that one and null.
+func takesMoreThan(types []string, only string) bool {
+	return slices.ContainsFunc(types, func(name string) bool { return name != only && name != "null" })
 }
 
 func (p *callParser) unknown(flag string) error {
 	inputs, _ := flaggedInputs(p.tool) // they have been read once
 	for name := range p.tool.Pinned {
-		if spellingGap(flag, name) == 0 {
+		if editDistance(flag, name) == 0 {
 			return usageError("%s is pinned by the definition, and cannot be given", name)
 		}
 	}

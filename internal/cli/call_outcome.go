@@ -22,84 +22,135 @@ import (
 // longestOutage is how long a wait goes on without a server, which is enough for a restart.
 const longestOutage = time.Minute
 
-// awaitCall concludes a call when it has ended, or as it stands after timeout, if that is not 0.
-func awaitCall(v *view, call *api.Call, timeout time.Duration) error {
+// awaitCall reports a call once it has ended. If timeout is not 0, it reports the call as it stands after that long.
+func awaitCall(inv *invocation, call *api.Call, timeout time.Duration) error {
 	deadline := time.Now().Add(timeout)
-	var lost time.Time // when the server went away
+	var outageStart time.Time
 	for !call.State.Ended() && (timeout == 0 || time.Now().Before(deadline)) {
-		patience := time.Minute
+		wait := time.Minute
 		if timeout > 0 {
-			patience = time.Until(deadline)
+			wait = time.Until(deadline)
 		}
-		latest, err := v.Await(v.ctx, call.ID, patience)
-		if v.ctx.Err() != nil {
+		latest, err := inv.Await(inv.ctx, call.ID, wait)
+		if inv.ctx.Err() != nil {
 			break
-		} else if err == nil {
-			call, lost = latest, time.Time{}
+		}
+		if err == nil {
+			call = latest
+			outageStart = time.Time{}
 			continue
 		}
-		// After an outage, a run's token is refused until its runner renews the lease.
-		code := api.CodeOf(err)
-		passing := code == "" || code == api.Unavailable || code == api.Internal || code == api.Unauthorized && !lost.IsZero()
-		if passing && lost.IsZero() {
-			lost = time.Now()
-			note(v.Err, yellow, "The workspace does not answer; still trying.")
+		inOutage := !outageStart.IsZero()
+		if !isTemporary(err, inOutage) {
+			return waitFailed(call, err)
 		}
-		if !passing || time.Since(lost) > longestOutage {
-			return lostCall(call, err)
+		if !inOutage {
+			outageStart = time.Now()
+			note(inv.Err, yellow, "The workspace does not answer; still trying.")
+		}
+		if time.Since(outageStart) > longestOutage {
+			return waitFailed(call, err)
 		}
 		time.Sleep(250 * time.Millisecond)
 	}
-	if !lost.IsZero() {
-		return lostCall(call, errors.New("the workspace does not answer"))
+	if !outageStart.IsZero() {
+		return waitFailed(call, errors.New("the workspace does not answer"))
 	}
-	return conclude(v, call)
+	return reportCall(inv, call)
 }
 
-// lostCall keeps an agent from taking a failed wait for a failed call, and making it again.
-func lostCall(call *api.Call, cause error) error {
-	return fmt.Errorf("the call %s may yet be sent, so do not make it again; run spotlight calls wait %[1]s, since this wait failed: %w", call.ID, cause)
+// isTemporary reports whether a wait that failed is worth trying again.
+func isTemporary(err error, inOutage bool) bool {
+	switch api.CodeOf(err) {
+	case "", api.Unavailable, api.Internal:
+		return true
+	case api.Unauthorized:
+		// After an outage, a run's token is refused until its runner renews the lease.
+		return inOutage
+	}
+	return false
 }
 
-// conclude prints how a call stands, and returns the error that has its exit status.
-func conclude(v *view, call *api.Call) error {
+// waitFailed keeps an agent from taking a failed wait for a failed call, and making the call again.
+func waitFailed(call *api.Call, cause error) error {
+	return fmt.Errorf("the call %s may yet be sent, so do not make it again; "+
+		"run spotlight calls wait %[1]s, since this wait failed: %w", call.ID, cause)
+}
+
+// reportCall prints how a call stands, and returns the error that has its exit status.
+func reportCall(inv *invocation, call *api.Call) error {
 	if call.Decision == api.Edited {
-		note(v.Err, yellow, call.DecidedBy+" changed the inputs before approving. What ran: "+clip(string(call.Inputs), 4000))
+		inputs := clip(string(call.Inputs), 4000)
+		note(inv.Err, yellow, call.DecidedBy+" changed the inputs before approving. What ran: "+inputs)
 	}
 	switch call.State {
-	case api.Waiting, api.Sending:
-		note(v.Err, yellow, map[api.State]string{api.Waiting: "Nothing was sent: the call waits for a person.", api.Sending: "The call is being sent."}[call.State]+
-			" For its answer, run: spotlight calls wait "+call.ID)
-		return cmp.Or[error](writeStanding(v.Out, call), &exitError{status: exitWaits})
+	case api.Waiting:
+		return reportPending(inv, call, "Nothing was sent: the call waits for a person.")
+	case api.Sending:
+		return reportPending(inv, call, "The call is being sent.")
 	case api.Dismissed:
-		return unsent(v.Out, call, strings.TrimSuffix(call.DecidedBy+" dismissed the call, and nothing was sent: "+output.OneLine(call.Reason), ": "))
+		why := call.DecidedBy + " dismissed the call, and nothing was sent"
+		if reason := output.OneLine(call.Reason); reason != "" {
+			why += ": " + reason
+		}
+		return reportUnsent(inv, call, why)
 	case api.Void:
-		return unsent(v.Out, call, "the call is void, and nothing was sent: "+call.Problem)
+		return reportUnsent(inv, call, "the call is void, and nothing was sent: "+call.Problem)
 	case api.Done:
-		if call.IsAsk() {
-			note(v.Err, "", call.DecidedBy+" approved the request, and the agent may go on.")
-		}
-		if call.IsAsk() || call.Tool == api.RelayTool {
-			return writeStanding(v.Out, call)
-		}
-		if call.Answer == nil && call.Problem != "" {
-			note(v.Err, "", "The call is done, but "+call.Problem+".")
-			return nil
-		} else if call.Answer == nil {
-			note(v.Err, "", "The call is done. It only read, so its answer went to its caller and was not kept.")
-			return nil
-		}
-		return writeAnswer(v, call.Answer)
+		return reportDone(inv, call)
 	}
-	// A program gets all that the API said, such as GraphQL's partial data. A person has it in the message.
-	if a := call.Answer; a != nil && len(a.Body) > 0 && (v.asJSON || !bytes.Contains([]byte(call.Problem), bytes.TrimSpace(a.Body))) {
-		if err := writeAnswer(v, a); err != nil {
-			return err
-		}
-	} else if a != nil {
-		writeHeaders(v.Err, a.Header)
+	return reportFailed(inv, call)
+}
+
+func reportPending(inv *invocation, call *api.Call, state string) error {
+	note(inv.Err, yellow, state+" For its answer, run: spotlight calls wait "+call.ID)
+	if err := writeStanding(inv.Out, call); err != nil {
+		return err
 	}
-	return withCallHint(call.Problem)
+	return &exitError{status: exitWaits}
+}
+
+func reportUnsent(inv *invocation, call *api.Call, why string) error {
+	if err := writeStanding(inv.Out, call); err != nil {
+		return err
+	}
+	return &exitError{status: exitUnsent, cause: errors.New(why)}
+}
+
+func reportDone(inv *invocation, call *api.Call) error {
+	switch {
+	case call.IsAsk():
+		note(inv.Err, "", call.DecidedBy+" approved the request, and the agent may go on.")
+		return writeStanding(inv.Out, call)
+	case call.Tool == api.RelayTool:
+		return writeStanding(inv.Out, call)
+	case call.Answer != nil:
+		return writeAnswer(inv, call.Answer)
+	case call.Problem != "":
+		note(inv.Err, "", "The call is done, but "+call.Problem+".")
+	default:
+		note(inv.Err, "", "The call is done. It only read, so its answer went to its caller and was not kept.")
+	}
+	return nil
+}
+
+func reportFailed(inv *invocation, call *api.Call) error {
+	failure := withCallHint(call.Problem)
+	answer := call.Answer
+	if answer == nil {
+		return failure
+	}
+	// A program gets all that the API said, such as GraphQL's partial data.
+	// A person is not shown a body that the message already quotes.
+	quoted := bytes.Contains([]byte(call.Problem), bytes.TrimSpace(answer.Body))
+	if len(answer.Body) == 0 || quoted && !inv.asJSON {
+		writeHeaders(inv.Err, answer.Header)
+		return failure
+	}
+	if err := writeAnswer(inv, answer); err != nil {
+		return err
+	}
+	return failure
 }
 
 func withCallHint(problem string) error {
@@ -110,10 +161,6 @@ func withCallHint(problem string) error {
 		problem += "; spotlight apply --help lists the flags that raise the limits"
 	}
 	return errors.New(problem)
-}
-
-func unsent(w io.Writer, call *api.Call, why string) error {
-	return cmp.Or[error](writeStanding(w, call), &exitError{exitUnsent, errors.New(why)})
 }
 
 // writeStanding prints a call that has no answer.
@@ -131,30 +178,34 @@ func writeHeaders(w io.Writer, header http.Header) {
 	}
 }
 
-// writeAnswer gives a program the answer's own bytes, and a terminal only what it will not act on.
-func writeAnswer(v *view, a *integration.Answer) (err error) {
-	defer writeHeaders(v.Err, a.Header)
+// writeAnswer gives a program the answer's own bytes. For a terminal it spells out the control characters.
+func writeAnswer(inv *invocation, a *integration.Answer) (err error) {
+	defer writeHeaders(inv.Err, a.Header)
 	isJSON := a.IsText() && json.Valid(a.Body) && (strings.Contains(a.ContentType, "json") || a.ContentType == "")
-	switch toPerson := isTerminal(v.Out); {
+	switch toPerson := isTerminal(inv.Out); {
 	case len(a.Body) == 0 && a.Status != 0:
-		note(v.Err, "", fmt.Sprintf("The API answered %d %s, with no body.", a.Status, http.StatusText(a.Status)))
+		note(inv.Err, "", fmt.Sprintf("The API answered %d %s, with no body.", a.Status, http.StatusText(a.Status)))
 	case len(a.Body) == 0:
-		note(v.Err, "", "The answer is empty.")
+		note(inv.Err, "", "The answer is empty.")
 	case toPerson && !a.IsText():
-		note(v.Err, "", fmt.Sprintf("The answer is %s of %s. To save it, send standard output to a file.", count(len(a.Body), "byte", "bytes"), cmp.Or(a.ContentType, "no stated type")))
-	case isJSON && (toPerson || !v.asJSON):
-		_, err = fmt.Fprintln(v.Out, indented(a.Body))
+		what := count(len(a.Body), "byte", "bytes") + " of " + cmp.Or(a.ContentType, "no stated type")
+		note(inv.Err, "", "The answer is "+what+". To save it, send standard output to a file.")
+	case isJSON && (toPerson || !inv.asJSON):
+		_, err = fmt.Fprintln(inv.Out, indented(a.Body))
 	case toPerson:
-		_, err = fmt.Fprintln(v.Out, output.Printable(strings.TrimSuffix(strings.ReplaceAll(string(a.Body), "\r\n", "\n"), "\n")))
+		text := strings.ReplaceAll(string(a.Body), "\r\n", "\n")
+		text = strings.TrimSuffix(text, "\n")
+		_, err = fmt.Fprintln(inv.Out, output.Printable(text))
 	case isJSON:
-		_, err = fmt.Fprintf(v.Out, "%s\n", bytes.TrimSpace(a.Body))
+		_, err = fmt.Fprintf(inv.Out, "%s\n", bytes.TrimSpace(a.Body))
 	default:
-		_, err = v.Out.Write(a.Body)
+		_, err = inv.Out.Write(a.Body)
 	}
 	return err
 }
 
-// writeJSON writes what may hold an agent's text, which is the same JSON however a terminal takes it.
+// writeJSON writes a value that may hold an agent's text. What a terminal would act on is escaped, so a
+// person and a program read the same JSON.
 func writeJSON[T any](w io.Writer, value T) error {
 	data, err := api.Marshal(value)
 	if err == nil {

@@ -40,33 +40,40 @@ func readUpload(name string) ([]byte, error) {
 
 // readObject reads --json: an object, @FILE or - for standard input.
 func readObject(flag string, stdin io.Reader) (api.Object, error) {
-	data, err := []byte(flag), error(nil)
-	if name, fromFile := strings.CutPrefix(flag, "@"); flag == "-" || flag == "@-" {
-		data, err = readAtMost(stdin)
-	} else if fromFile {
-		data, err = readUpload(name)
+	text, err := readJSONFlag(flag, stdin)
+	if err != nil {
+		return nil, usageError("--json: %w", err)
 	}
-	var text string
-	if err == nil {
-		text, err = decodeText(data)
+	if strings.TrimSpace(text) == "" {
+		// This is what an unset shell variable gives, so it is not taken for an empty object.
+		return nil, usageError("--json: it is empty")
 	}
-	if err == nil && strings.TrimSpace(text) == "" {
-		err = errors.New("it is empty") // as an unset variable is
-	}
-	var object api.Object
-	if err == nil {
-		object, err = api.ParseObject([]byte(text))
-	}
+	object, err := api.ParseObject([]byte(text))
 	if err != nil {
 		return nil, usageError("--json: %w", err)
 	}
 	return object, nil
 }
 
+func readJSONFlag(flag string, stdin io.Reader) (string, error) {
+	data := []byte(flag)
+	var err error
+	switch {
+	case flag == "-" || flag == "@-":
+		data, err = readAtMost(stdin)
+	case strings.HasPrefix(flag, "@"):
+		data, err = readUpload(flag[1:])
+	}
+	if err != nil {
+		return "", err
+	}
+	return decodeText(data)
+}
+
 // join adds the inputs that were given as flags to those in --json.
-func (p *callParser) join(members api.Object, given map[string][]string) (json.RawMessage, error) {
+func (p *callParser) join(members api.Object) (json.RawMessage, error) {
 	for _, in := range p.inputs {
-		texts := given[in.Name]
+		texts := p.given[in.Name]
 		if len(texts) == 0 {
 			continue
 		}
@@ -82,8 +89,8 @@ func (p *callParser) join(members api.Object, given map[string][]string) (json.R
 	return members.JSON(), nil
 }
 
-// value returns the first reading of a flag's texts that fits its input, or
-// else the likeliest, for the workspace to say what is wrong with.
+// value turns the texts of an input's flags into the first JSON value that fits its schema. If none
+// fits, it returns the likeliest, so that the workspace can say what is wrong with that.
 func (p *callParser) value(in toolspec.Input, texts []string) (json.RawMessage, error) {
 	listed := slices.Contains(in.Types, "array") || len(in.Types) == 0 && len(texts) > 1
 	if !listed && len(texts) > 1 {
@@ -93,21 +100,22 @@ func (p *callParser) value(in toolspec.Input, texts []string) (json.RawMessage, 
 	if listed {
 		var first, last [][]byte
 		for _, text := range texts {
-			ways, err := readings(text, in.ItemTypes, in.File)
+			ways, err := candidateValues(text, in.ItemTypes, in.File)
 			if err != nil {
 				return nil, err
 			}
-			first, last = append(first, ways[0]), append(last, ways[len(ways)-1])
+			first = append(first, ways[0])
+			last = append(last, ways[len(ways)-1])
 		}
 		candidates = []json.RawMessage{list(first), list(last)}
 	}
 	if len(texts) == 1 && (!listed || !in.File) {
-		ways, err := readings(texts[0], in.Types, in.File)
+		ways, err := candidateValues(texts[0], in.Types, in.File)
 		if err != nil {
 			return nil, err
 		}
 		// Where one value or a list will do, one flag gives one value.
-		if slices.ContainsFunc(in.Types, func(name string) bool { return name != "array" && name != "null" }) {
+		if takesMoreThan(in.Types, "array") {
 			candidates = append(ways, candidates...)
 		} else {
 			candidates = append(candidates, ways...)
@@ -130,16 +138,17 @@ func (p *callParser) firstThatFits(name string, candidates []json.RawMessage) js
 	}
 	concerns := func(p diagnostic.Diagnostic) bool { return len(p.Path) > 0 && p.Path[0] == name }
 	for _, candidate := range candidates {
-		misfit, ok := errors.AsType[*toolspec.InputError](checker.Check(api.Object{{Name: name, Value: candidate}}.JSON()))
-		if !ok || !slices.ContainsFunc(misfit.Problems, concerns) {
+		inputs := api.Object{{Name: name, Value: candidate}}
+		invalid, ok := errors.AsType[*toolspec.InputError](checker.Check(inputs.JSON()))
+		if !ok || !slices.ContainsFunc(invalid.Problems, concerns) {
 			return candidate
 		}
 	}
 	return candidates[0]
 }
 
-// readings returns the values that text can stand for among types, the likeliest first. There is at least one.
-func readings(text string, types []string, file bool) ([]json.RawMessage, error) {
+// candidateValues returns the values that text can stand for among types, the likeliest first. There is at least one.
+func candidateValues(text string, types []string, file bool) ([]json.RawMessage, error) {
 	if name, isPath := strings.CutPrefix(text, "@"); isPath && file {
 		value, err := fileValue(name)
 		return []json.RawMessage{value}, err
@@ -148,7 +157,8 @@ func readings(text string, types []string, file bool) ([]json.RawMessage, error)
 		return nil, errors.New("is not UTF-8")
 	}
 	takes := func(name string) bool { return len(types) == 0 || slices.Contains(types, name) }
-	quoted, literal := api.Quote(text), json.RawMessage(text)
+	quoted := api.Quote(text)
+	literal := json.RawMessage(text)
 	kind := literalKind(text)
 	switch {
 	case file && kind != "object" && kind != "null" && !takes("string"):
@@ -157,13 +167,14 @@ func readings(text string, types []string, file bool) ([]json.RawMessage, error)
 		return []json.RawMessage{quoted}, nil
 	case !takes("string"):
 		return []json.RawMessage{literal}, nil
-	case len(types) > 0 && (kind == "number" || kind == "null"): // digits are safest as text, where that will do
+	case len(types) > 0 && (kind == "number" || kind == "null"):
+		// Where a string is allowed, digits are safest as one.
 		return []json.RawMessage{quoted, literal}, nil
 	}
 	return []json.RawMessage{literal, quoted}, nil
 }
 
-// literalKind returns the type of text that is JSON as it stands, unless that is a string.
+// literalKind returns the JSON type of text, or "" if text is a JSON string or is not JSON.
 func literalKind(text string) string {
 	if !json.Valid([]byte(text)) {
 		return ""
@@ -192,5 +203,7 @@ func fileValue(name string) (json.RawMessage, error) {
 	if mediaType, _, _ := strings.Cut(mime.TypeByExtension(filepath.Ext(name)), ";"); mediaType != "" {
 		file = append(file, api.Member{Name: "contentType", Value: api.Quote(mediaType)})
 	}
-	return append(file, api.Member{Name: "base64", Value: api.Quote(base64.StdEncoding.EncodeToString(data))}).JSON(), nil
+	encoded := base64.StdEncoding.EncodeToString(data)
+	file = append(file, api.Member{Name: "base64", Value: api.Quote(encoded)})
+	return file.JSON(), nil
 }

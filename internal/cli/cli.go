@@ -22,13 +22,19 @@ const (
 	exitUnsent = 4 // dismissed, void, blocked, or not this run's tool
 )
 
-// Streams are the command's standard input, output and error.
-type Streams struct {
+// Env is what the command gets from its process.
+type Env struct {
+	// In, Out and Err are standard input, output and error.
 	In       io.Reader
 	Out, Err io.Writer
+	// StartCatchUp is [workspace.Settings.StartCatchUp]. It may be nil.
+	StartCatchUp func()
 }
 
-// An exitError ends the command with a status. One with no cause has said all it needs to.
+// Streams is the former name of [Env].
+type Streams = Env
+
+// An exitError ends the command with a status. If it has no cause, no message is printed.
 type exitError struct {
 	status int
 	cause  error
@@ -38,38 +44,65 @@ func (e *exitError) Error() string { return fmt.Sprint(e.cause) }
 
 func (e *exitError) Unwrap() error { return e.cause }
 
-// A usageOf is an error whose help is another command's than the one that ran.
-type usageOf struct {
+// An otherCommandError is wrong usage that is explained by the help of another command than the one that ran.
+type otherCommandError struct {
 	command string
-	error
+	cause   error
 }
 
-func (u *usageOf) Unwrap() error { return u.error }
+func (e *otherCommandError) Error() string { return e.cause.Error() }
+
+func (e *otherCommandError) Unwrap() error { return e.cause }
 
 func usageError(format string, args ...any) error {
-	return &exitError{exitUsage, fmt.Errorf(format, args...)}
+	return &exitError{status: exitUsage, cause: fmt.Errorf(format, args...)}
 }
 
-// running marks the errors of a command that has started as failures. Those that
-// cobra returns before that are wrong usage.
-func running(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+// withExitStatus gives an exit status to each error of a command that has started. An error
+// without a status then comes from cobra's own checks, and is wrong usage.
+func withExitStatus(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		var exit *exitError
 		err := run(cmd, args)
-		switch code := api.CodeOf(err); {
-		case err == nil || errors.As(err, &exit):
+		if _, hasStatus := errors.AsType[*exitError](err); err == nil || hasStatus {
 			return err
-		case code == api.NotOffered || code == api.Blocked:
-			return &exitError{exitUnsent, err}
-		case code == api.InvalidInput || code == api.NoTool || code == api.BadRequest:
-			return &exitError{exitUsage, err}
 		}
-		return &exitError{exitFailed, err}
+		status := exitFailed
+		switch api.CodeOf(err) {
+		case api.NotOffered, api.Blocked:
+			status = exitUnsent
+		case api.InvalidInput, api.NoTool, api.BadRequest:
+			status = exitUsage
+		}
+		return &exitError{status: status, cause: err}
 	}
 }
 
 // Run runs the command and returns its exit status. version may be empty.
-func Run(ctx context.Context, version string, args []string, streams Streams) int {
+func Run(ctx context.Context, version string, args []string, env Env) int {
+	root := rootCommand(version, env)
+	addIntegrationCommand(root, args, env)
+	root.SetArgs(args)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	exit, hasStatus := errors.AsType[*exitError](err)
+	if !hasStatus {
+		exit = &exitError{status: exitUsage, cause: err}
+	}
+	if exit.cause != nil {
+		hint := ""
+		if exit.status == exitUsage {
+			hint = usageHint(cmd, err)
+		}
+		printError(env.Err, exit.cause, hint)
+	}
+	return exit.status
+}
+
+// rootCommand builds the tree of commands. Its top-level words are fixed, and package reserved says why.
+func rootCommand(version string, env Env) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "spotlight",
 		Short: "Turn an API description into tools for agents",
@@ -85,49 +118,41 @@ After apply, call a tool with: spotlight INTEGRATION TOOL [--INPUT VALUE]...`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	section := func(title string, commands ...*cobra.Command) {
+	section := func(title string, commands ...func(Env) *cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
-		for _, cmd := range commands {
+		for _, newCommand := range commands {
+			cmd := newCommand(env)
 			cmd.GroupID = title
+			root.AddCommand(cmd)
 		}
-		root.AddCommand(commands...)
 	}
-	section("Make and review tools:", generateCommand(streams), toolsCommand(streams), diffCommand(streams))
-	section("Set up the workspace:", applyCommand(streams), integrationsCommand(streams), secretsCommand(streams),
-		connectCommand(streams), hooksCommand(streams), changesCommand(streams))
-	section("Decide and follow calls:", inboxCommand(streams), callsCommand(streams), journalCommand(streams), rulesCommand(streams))
-	section("Give tools to agents:", stationsCommand(streams), runCommand(streams), mcpCommand(streams), profileCommand(streams))
-	section("Serve a team:", serveCommand(streams), peopleCommand(streams), tokensCommand(streams))
+	section("Make and review tools:", generateCommand, toolsCommand, diffCommand)
+	section("Set up the workspace:",
+		applyCommand, integrationsCommand, secretsCommand, connectCommand, hooksCommand, changesCommand)
+	section("Decide and follow calls:", inboxCommand, callsCommand, journalCommand, rulesCommand)
+	section("Give tools to agents:", stationsCommand, runCommand, mcpCommand, profileCommand)
+	section("Serve a team:", serveCommand, peopleCommand, tokensCommand)
 	root.SetFlagErrorFunc(explainFlag)
-	addIntegrationCommand(root, args, streams)
-	root.SetArgs(args)
-	root.SetIn(streams.In)
-	root.SetOut(streams.Out)
-	root.SetErr(streams.Err)
-
-	cmd, err := root.ExecuteContextC(ctx)
-	if err == nil {
-		return 0
-	}
-	exit := &exitError{exitUsage, err}
-	errors.As(err, &exit)
-	if exit.cause != nil {
-		screen := newScreen(streams.Err)
-		screen.line(screen.paint(red, "error:") + " " + output.Printable(exit.cause.Error()))
-		if exit.status == exitUsage {
-			if hint := usageHint(cmd, err); hint != "" {
-				screen.line(output.Printable(hint))
-			}
-		}
-		_ = screen.flush() // there is nowhere left to report it
-	}
-	return exit.status
+	root.SetIn(env.In)
+	root.SetOut(env.Out)
+	root.SetErr(env.Err)
+	return root
 }
 
-// usageHint points to the help that would set a command right, if any would.
+// printError writes an error and, on the next line, a hint if there is one.
+func printError(w io.Writer, err error, hint string) {
+	s := newScreen(w)
+	s.line(s.paint(red, "error:") + " " + output.Printable(err.Error()))
+	if hint != "" {
+		s.line(output.Printable(hint))
+	}
+	_ = s.flush() // there is nowhere left to report it
+}
+
+// usageHint points to the help that explains a usage error, or returns "" if none does.
 func usageHint(cmd *cobra.Command, err error) string {
 	path := cmd.CommandPath()
-	other, ofOther := errors.AsType[*usageOf](err)
+	other, ofOther := errors.AsType[*otherCommandError](err)
 	if ofOther {
 		path = other.command
 	}

@@ -11,14 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spotlight-tools/spotlight/internal/render/output"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // As with diff(1), 1 means that something changed, and 2 that the comparison failed.
 const (
-	exitChanged = 1
-	exitTrouble = 2
+	exitChanged    = 1
+	exitDiffFailed = 2
 )
 
 var diffFormats = []string{"table", "json", "markdown"}
@@ -28,7 +28,7 @@ type diffFlags struct {
 	format, output string
 }
 
-func diffCommand(streams Streams) *cobra.Command {
+func diffCommand(env Env) *cobra.Command {
 	var f diffFlags
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
@@ -37,7 +37,7 @@ func diffCommand(streams Streams) *cobra.Command {
 wait and no longer do, or that now lead to another operation or host.
 
 OLD and NEW are each a SOURCE, as for generate, and the flags apply to both.
-The exit status is 0 if nothing changed, 1 if something did, and 2 on trouble.`,
+The exit status is 0 if nothing changed, 1 if something did, and 2 on an error.`,
 		Example: `  spotlight diff tools.json petstore.spotlight.yaml
   git show main:openapi.yaml | spotlight diff - openapi.yaml --format markdown`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -47,19 +47,18 @@ The exit status is 0 if nothing changed, 1 if something did, and 2 on trouble.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			err := f.run(cmd.Context(), args[0], args[1], streams)
-			var exit *exitError
-			if err == nil || errors.As(err, &exit) && exit.status == exitUsage || errors.Is(err, errChanged) {
+			err := f.run(cmd.Context(), args[0], args[1], env)
+			exit, hasStatus := errors.AsType[*exitError](err)
+			if err == nil || errors.Is(err, errChanged) || hasStatus && exit.status == exitUsage {
 				return err
 			}
-			// Run would take this status for wrong usage, and point to --help.
-			s := newScreen(streams.Err)
-			s.line(s.paint(red, "error:") + " " + output.Printable(err.Error()))
-			_ = s.flush() // there is nowhere left to report it
-			return &exitError{status: exitTrouble}
+			// The error is printed here, because Run would take this status for wrong usage and point to --help.
+			printError(env.Err, err, "")
+			return &exitError{status: exitDiffFailed}
 		},
 	}
-	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`: "+strings.Join(diffFormats, ", ")+"\n(default: table on a terminal, otherwise json)")
+	cmd.Flags().StringVar(&f.format, "format", "",
+		"the `FORMAT`: "+strings.Join(diffFormats, ", ")+"\n(default: table on a terminal, otherwise json)")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "replace this `FILE`, in one step")
 	f.register(cmd)
 	completeFrom(cmd, "format", diffFormats)
@@ -68,31 +67,35 @@ The exit status is 0 if nothing changed, 1 if something did, and 2 on trouble.`,
 
 var errChanged = &exitError{status: exitChanged}
 
-func (f *diffFlags) run(ctx context.Context, from, to string, streams Streams) error {
-	format, err := chooseFormat(f.format, diffFormats, f.output == "" && isTerminal(streams.Out))
+func (f *diffFlags) run(ctx context.Context, from, to string, env Env) error {
+	format, err := chooseFormat(f.format, diffFormats, f.output == "" && isTerminal(env.Out))
 	switch {
 	case err != nil:
 		return err
 	case from == "-" && to == "-":
 		return usageError("only one of OLD and NEW can be standard input")
 	case len(f.headers) > 0 && onTwoOrigins(from, to):
-		return usageError("--header goes to one origin alone, and OLD and NEW are on two; save one first with generate -o")
+		return usageError("--header goes to one origin alone, and OLD and NEW are on two; " +
+			"save one first with generate -o")
 	}
-	var sides [2]*loaded
-	for i, location := range []string{from, to} {
-		if sides[i], err = f.load(ctx, location, streams); err != nil {
-			return fmt.Errorf("%s: %w", [...]string{"OLD", "NEW"}[i], err)
-		}
+	before, err := f.load(ctx, from, env)
+	if err != nil {
+		return fmt.Errorf("OLD: %w", err)
 	}
-	changes, err := toolspec.Diff(sides[0].set, sides[1].set)
+	after, err := f.load(ctx, to, env)
+	if err != nil {
+		return fmt.Errorf("NEW: %w", err)
+	}
+	changes, err := toolspec.Diff(before.set, after.set)
 	if err != nil {
 		return err
 	}
-	if sides[0].Bare || sides[1].Bare { // whose id and name are only guesses from its title
+	if before.Bare || after.Bare {
+		// A bare description's id and name are only guessed from its title.
 		changes = slices.DeleteFunc(changes, func(c toolspec.Change) bool { return c.Kind == toolspec.IntegrationRenamed })
 	}
 	report := newDiffReport(changes)
-	err = writeTo(f.output, streams.Out, func(w io.Writer) error {
+	err = writeTo(f.output, env.Out, func(w io.Writer) error {
 		switch format {
 		case "table":
 			return report.writeTable(w)
@@ -101,15 +104,19 @@ func (f *diffFlags) run(ctx context.Context, from, to string, streams Streams) e
 		}
 		return writeIndented(w, report)
 	})
-	catalogue{sides[1].set}.explainGaps(streams.Err)
+	catalogue{after.set}.explainGaps(env.Err)
 	if err == nil && len(changes) > 0 {
 		return errChanged
 	}
 	return err
 }
 
+// onTwoOrigins reports whether both sources are URLs, with different origins.
 func onTwoOrigins(first, second string) bool {
 	a, errA := url.Parse(first)
 	b, errB := url.Parse(second)
-	return errA == nil && errB == nil && a.Host != "" && b.Host != "" && (a.Scheme != b.Scheme || !strings.EqualFold(a.Host, b.Host))
+	if errA != nil || errB != nil || a.Host == "" || b.Host == "" {
+		return false
+	}
+	return !urls.SameOrigin(a, b)
 }

@@ -19,7 +19,7 @@ type diffReport struct {
 }
 
 func newDiffReport(changes []toolspec.Change) *diffReport {
-	r := &diffReport{[]string{}, []string{}, []string{}, changes}
+	r := &diffReport{Added: []string{}, Removed: []string{}, Changed: []string{}, Changes: changes}
 	for _, c := range changes {
 		switch {
 		case c.Kind == toolspec.ToolAdded:
@@ -41,7 +41,9 @@ func (r *diffReport) summary() string {
 	if len(r.Changes) == 0 {
 		return "No changes."
 	}
-	text := count(len(r.Added), "tool", "tools") + " added, " + count(len(r.Removed), "removed", "removed") + ", " + count(len(r.Changed), "changed", "changed") + "."
+	text := count(len(r.Added), "tool", "tools") + " added, " +
+		count(len(r.Removed), "removed", "removed") + ", " +
+		count(len(r.Changed), "changed", "changed") + "."
 	freed := 0
 	for _, c := range r.Changes {
 		if c.Kind == toolspec.NoLongerWaits {
@@ -104,11 +106,11 @@ func (r *diffReport) writeTable(w io.Writer) error {
 		s.line(s.paint(section.colour, section.title))
 		previous := ""
 		for _, row := range section.rows {
-			if subject := row.subject(plainly); subject != previous {
+			if subject := row.subject(visibleLine); subject != previous {
 				s.paragraph(2, bold, subject)
 				previous = subject
 			}
-			for i, line := range wrap(row.text(plainly), s.width-6, ' ') {
+			for i, line := range wrap(row.text(visibleLine), s.width-6, ' ') {
 				s.line(pad("", 4+2*min(i, 1)) + line)
 			}
 		}
@@ -129,7 +131,8 @@ func (r *diffReport) writeMarkdown(w io.Writer) error {
 		for i, row := range section.rows {
 			line := "- " + row.subject(codeSpan) + ": " + row.text(codeSpan) + "\n"
 			if b.Len()+len(line) > markdownBytes {
-				fmt.Fprintf(&b, "- and %s, which `--format json` lists\n", count(len(section.rows)-i, "more change", "more changes"))
+				rest := count(len(section.rows)-i, "more change", "more changes")
+				fmt.Fprintf(&b, "- and %s, which `--format json` lists\n", rest)
 				break
 			}
 			b.WriteString(line)
@@ -141,7 +144,7 @@ func (r *diffReport) writeMarkdown(w io.Writer) error {
 
 // codeSpan keeps text from becoming a link, a mention, an image or HTML.
 func codeSpan(text string) string {
-	text = cmp.Or(plainly(text), " ")
+	text = cmp.Or(visibleLine(text), " ")
 	fence := "`"
 	for strings.Contains(text, fence) {
 		fence += fence

@@ -14,7 +14,7 @@ type generateFlags struct {
 	strict         bool
 }
 
-func generateCommand(streams Streams) *cobra.Command {
+func generateCommand(env Env) *cobra.Command {
 	var f generateFlags
 	cmd := &cobra.Command{
 		Use:   "generate SOURCE",
@@ -32,7 +32,7 @@ A PATTERN is a tool's name with *, or tag:, method: or path: and a pattern.
   spotlight generate github.json --include 'issues-*' --exclude method:DELETE
   spotlight generate https://api.example.com/openapi.json --header @auth.txt`,
 		Args: oneArgument("SOURCE"),
-		RunE: running(func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0], streams) }),
+		RunE: withExitStatus(func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0], env) }),
 	}
 	cmd.Flags().StringVar(&f.format, "format", "", formatUsage())
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "replace this `FILE`, in one step")
@@ -56,12 +56,12 @@ func chooseFormat(asked string, known []string, toPerson bool) (string, error) {
 	return "json", nil
 }
 
-func (f *generateFlags) run(cmd *cobra.Command, location string, streams Streams) error {
-	format, err := chooseFormat(f.format, formats, f.output == "" && isTerminal(streams.Out))
+func (f *generateFlags) run(cmd *cobra.Command, location string, env Env) error {
+	format, err := chooseFormat(f.format, formats, f.output == "" && isTerminal(env.Out))
 	if err != nil {
 		return err
 	}
-	src, err := f.load(cmd.Context(), location, streams)
+	src, err := f.load(cmd.Context(), location, env)
 	if err != nil {
 		return err
 	}
@@ -72,16 +72,16 @@ func (f *generateFlags) run(cmd *cobra.Command, location string, streams Streams
 	}
 	refused := f.strict && len(set.Warnings) > 0
 	if !refused {
-		if err := writeTo(f.output, streams.Out, write); err != nil {
+		if err := writeTo(f.output, env.Out, write); err != nil {
 			return err
 		}
 	}
-	// After the table, where they are not scrolled away.
+	// The warnings come after the table, so that it does not scroll them away.
 	from := ""
 	if src.Bare {
 		from = shownLocation(location)
 	}
-	if err := writeWarnings(streams.Err, set, from); err != nil || !refused {
+	if err := writeWarnings(env.Err, set, from); err != nil || !refused {
 		return err
 	}
 	return fmt.Errorf("%s under --strict, so nothing was written", count(len(set.Warnings), "warning", "warnings"))

@@ -13,15 +13,21 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-func inboxCommand(streams Streams) *cobra.Command {
-	return group("inbox", "Approve or dismiss the calls that wait", `  spotlight inbox list
+func inboxCommand(env Env) *cobra.Command {
+	list := subcommand{
+		use:   "list",
+		short: "List the calls that wait, the oldest first",
+		args:  cobra.NoArgs,
+		run:   listInbox,
+	}
+	example := `  spotlight inbox list
   spotlight inbox approve ID --json '{"title": "A better title"}'
-  spotlight inbox dismiss ID --reason 'It is a duplicate.'`,
-		onWorkspace(&cobra.Command{Use: "list", Short: "List the calls that wait, the oldest first", Args: cobra.NoArgs}, streams, listInbox),
-		showCallCommand(streams), approveCommand(streams), dismissCommand(streams))
+  spotlight inbox dismiss ID --reason 'It is a duplicate.'`
+	return group("inbox", "Approve or dismiss the calls that wait", example,
+		list.build(env), showCallCommand(env), approveCommand(env), dismissCommand(env))
 }
 
-func callsCommand(streams Streams) *cobra.Command {
+func callsCommand(env Env) *cobra.Command {
 	wait := &cobra.Command{
 		Use:   "wait ID",
 		Short: "Wait for a call to be decided, and print its answer",
@@ -31,26 +37,29 @@ and 4 if it was dismissed or is void.`,
 		Args: oneArgument("ID"),
 	}
 	timeout := wait.Flags().Duration("timeout", 0, "give up after this `TIME`, and leave the call waiting")
-	onWorkspace(wait, streams, func(v *view) error {
-		call, err := v.Await(v.ctx, v.args[0], 0)
+	onWorkspace(wait, env, func(inv *invocation) error {
+		call, err := inv.Await(inv.ctx, inv.args[0], 0)
 		if err != nil {
 			return err
 		}
-		return awaitCall(v, call, *timeout)
+		return awaitCall(inv, call, *timeout)
 	})
-	return group("calls", "Wait for a call, or show one", `  spotlight calls wait ID --timeout 5m`, wait, showCallCommand(streams))
+	example := `  spotlight calls wait ID --timeout 5m`
+	return group("calls", "Wait for a call, or show one", example, wait, showCallCommand(env))
 }
 
-func listInbox(v *view) error {
-	calls, err := v.Calls(v.ctx, api.Filter{State: api.Waiting, For: api.Me})
+func listInbox(inv *invocation) error {
+	calls, err := inv.Calls(inv.ctx, api.Filter{State: api.Waiting, For: api.Me})
 	if err != nil {
 		return err
 	}
 	slices.Reverse(calls)
-	return show(v, calls, func(s *screen) {
+	return show(inv, calls, func(s *screen) {
 		for i := range calls {
 			call := &calls[i]
-			s.line(s.paint(bold, output.OneLine(call.ID)) + "  " + s.paint(bold, output.OneLine(call.Tool)) + "  " + s.paint(dim, clock(call.CreatedAt)))
+			id := s.paint(bold, output.OneLine(call.ID))
+			tool := s.paint(bold, output.OneLine(call.Tool))
+			s.line(id + "  " + tool + "  " + s.paint(dim, localTime(call.CreatedAt)))
 			s.fact("  Intent", "", call.Intent)
 			s.fact("  Because", yellow, call.Because)
 			s.fact("  Inputs", "", clip(string(call.Inputs), 200))
@@ -69,32 +78,33 @@ func repeatNote(r *api.Repeat) string {
 	if r == nil {
 		return ""
 	}
-	return fmt.Sprintf("The same call was approved %s ago, as %s (%s).", time.Since(r.SentAt).Round(time.Second), r.ID, r.State)
+	ago := time.Since(r.SentAt).Round(time.Second)
+	return fmt.Sprintf("The same call was approved %s ago, as %s (%s).", ago, r.ID, r.State)
 }
 
-func showCallCommand(streams Streams) *cobra.Command {
+func showCallCommand(env Env) *cobra.Command {
 	cmd := &cobra.Command{Use: "show ID", Short: "Show a call's intent, reason and exact request", Args: oneArgument("ID")}
-	return onWorkspace(cmd, streams, func(v *view) error {
-		call, err := v.Await(v.ctx, v.args[0], 0)
+	return onWorkspace(cmd, env, func(inv *invocation) error {
+		call, err := inv.Await(inv.ctx, inv.args[0], 0)
 		if err != nil {
 			return err
 		}
-		call.Answer = nil // which is for calls wait to print
-		return show(v, call, func(s *screen) { drawCall(s, call) })
+		call.Answer = nil // only "calls wait" prints it
+		return show(inv, call, func(s *screen) { drawCall(s, call) })
 	})
 }
 
 func drawCall(s *screen, call *api.Call) {
 	s.line(s.paint(bold, output.OneLine(call.Tool)) + "  " + output.OneLine(call.ID))
 	s.fact("State", "", outcome(call))
-	s.fact("Caller", "", callerOf(call)+", at "+clock(call.CreatedAt))
+	s.fact("Caller", "", callerOf(call)+", at "+localTime(call.CreatedAt))
 	s.fact("Intent", bold, call.Intent)
 	s.fact("Because", yellow, call.Because)
 	s.fact("Put to", "", call.PutTo)
 	s.fact("Agreed", "", call.AgreedBy)
 	s.fact("Repeat", red, repeatNote(call.Repeats))
 	if call.DecidedBy != "" {
-		s.fact("Decision", "", decision(call)+", at "+clock(call.DecidedAt))
+		s.fact("Decision", "", decision(call)+", at "+localTime(call.DecidedAt))
 	}
 	s.fact("Reason", "", call.Reason)
 	s.fact("Problem", red, call.Problem)
@@ -118,12 +128,16 @@ func drawCall(s *screen, call *api.Call) {
 	}
 	if call.State == api.Waiting {
 		s.line("")
-		s.line("spotlight inbox approve " + output.OneLine(call.ID) + s.paint(dim, map[bool]string{false: " [--json CHANGED_INPUTS]"}[call.IsAsk()]))
+		approve := "spotlight inbox approve " + output.OneLine(call.ID)
+		if !call.IsAsk() {
+			approve += s.paint(dim, " [--json CHANGED_INPUTS]")
+		}
+		s.line(approve)
 		s.line("spotlight inbox dismiss " + output.OneLine(call.ID) + s.paint(dim, " [--reason TEXT]"))
 	}
 }
 
-func approveCommand(streams Streams) *cobra.Command {
+func approveCommand(env Env) *cobra.Command {
 	var approval api.Approval
 	cmd := &cobra.Command{
 		Use:   "approve ID",
@@ -136,31 +150,31 @@ fit exit 2, and the call keeps waiting. Its caller is told what really ran.`,
 	}
 	changes := cmd.Flags().String("json", "", "change these `INPUTS` first: an object, @FILE or -")
 	cmd.Flags().StringArrayVar(&approval.Without, "without", nil, "take out the input of this `NAME` first")
-	return onWorkspace(cmd, streams, func(v *view) error {
+	return onWorkspace(cmd, env, func(inv *invocation) error {
 		if cmd.Flags().Changed("json") {
-			object, err := readObject(*changes, v.In)
+			object, err := readObject(*changes, inv.In)
 			if err != nil {
 				return err
 			}
 			approval.Changes = object.JSON()
 		}
-		call, err := v.Approve(v.ctx, v.args[0], approval)
+		call, err := inv.Approve(inv.ctx, inv.args[0], approval)
 		if err != nil {
 			return err
 		}
-		return conclude(v, call)
+		return reportCall(inv, call)
 	})
 }
 
-func dismissCommand(streams Streams) *cobra.Command {
+func dismissCommand(env Env) *cobra.Command {
 	var dismissal api.Dismissal
 	cmd := &cobra.Command{Use: "dismiss ID", Short: "End a call that waits, and send nothing", Args: oneArgument("ID")}
 	cmd.Flags().StringVar(&dismissal.Reason, "reason", "", "tell the caller why, in this `TEXT`")
-	return onWorkspace(cmd, streams, func(v *view) error {
-		call, err := v.Dismiss(v.ctx, v.args[0], dismissal)
+	return onWorkspace(cmd, env, func(inv *invocation) error {
+		call, err := inv.Dismiss(inv.ctx, inv.args[0], dismissal)
 		if err != nil {
 			return err
 		}
-		return show(v, call, func(s *screen) { s.paragraph(0, "", "Dismissed "+call.ID+". Nothing was sent.") })
+		return showSentence(inv, call, "Dismissed "+call.ID+". Nothing was sent.")
 	})
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-func journalCommand(streams Streams) *cobra.Command {
+func journalCommand(env Env) *cobra.Command {
 	var filter api.Filter
 	cmd := &cobra.Command{
 		Use:   "journal",
@@ -37,22 +37,24 @@ A DECISION is allowed, approved, edited, dismissed or refused.`,
 	since := flags.String("since", "", "only calls after a `TIME`: 90m, 7d or 2027-01-31")
 	flags.StringVar(&filter.Before, "before", "", "only calls older than the one with this `ID`")
 	limit := flags.Uint32("limit", 100, "show at most `N` calls, or all for 0")
-	return onWorkspace(cmd, streams, func(v *view) (err error) {
-		if filter.Since, err = parseSince(*since); err != nil {
+	return onWorkspace(cmd, env, func(inv *invocation) (err error) {
+		filter.Since, err = parseSince(*since)
+		if err != nil {
 			return err
 		}
 		if *limit > 0 {
 			filter.Limit = int(*limit) + 1 // to learn whether there are more
 		}
-		calls, err := v.Calls(v.ctx, filter)
+		calls, err := inv.Calls(inv.ctx, filter)
 		if err != nil {
 			return err
 		}
 		if *limit > 0 && len(calls) == filter.Limit {
 			calls = calls[:*limit]
-			defer note(v.Err, dim, "There are older calls; add --before "+calls[len(calls)-1].ID+", or --limit 0 for all.")
+			oldest := calls[len(calls)-1].ID
+			defer note(inv.Err, dim, "There are older calls; add --before "+oldest+", or --limit 0 for all.")
 		}
-		return show(v, calls, func(s *screen) { drawJournal(s, calls) })
+		return show(inv, calls, func(s *screen) { drawJournal(s, calls) })
 	})
 }
 
@@ -81,7 +83,8 @@ func parseSince(text string) (time.Time, error) {
 			return at, nil
 		}
 	}
-	return time.Time{}, usageError("--since takes a time such as 90m, 7d, 2027-01-31 or 2027-01-31T09:00:00Z, not %q", text)
+	return time.Time{}, usageError(
+		"--since takes a time such as 90m, 7d, 2027-01-31 or 2027-01-31T09:00:00Z, not %q", text)
 }
 
 func drawJournal(s *screen, calls []api.Call) {
@@ -96,11 +99,16 @@ func drawJournal(s *screen, calls []api.Call) {
 		} else if !call.State.Ended() {
 			shade = yellow
 		}
-		s.line(strings.Join([]string{s.paint(dim, clock(call.CreatedAt)), output.OneLine(call.ID), s.paint(bold, output.OneLine(call.Tool)), s.paint(shade, output.OneLine(outcome(call)))}, "  "))
+		s.line(strings.Join([]string{
+			s.paint(dim, localTime(call.CreatedAt)),
+			output.OneLine(call.ID),
+			s.paint(bold, output.OneLine(call.Tool)),
+			s.paint(shade, output.OneLine(outcome(call))),
+		}, "  "))
 		s.paragraph(2, dim, strings.TrimSuffix("called by "+callerOf(call)+", "+decision(call), ", "))
 		for _, text := range []string{string(call.Inputs), call.Reason, call.Problem} {
 			if text != "" && text != "{}" {
-				s.line("  " + clip(plainly(text), s.width-2))
+				s.line("  " + clip(visibleLine(text), s.width-2))
 			}
 		}
 	}

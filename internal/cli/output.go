@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // writeTo sends a result to standard output, or to the named file.
@@ -53,11 +55,44 @@ func replaceFile(name string, write func(io.Writer) error) error {
 	if exists {
 		err = f.Chmod(mode) // the umask may have narrowed it
 	}
-	if err = errors.Join(err, write(f), f.Close()); err == nil {
+	err = errors.Join(err, write(f), f.Close())
+	if err == nil {
 		err = os.Rename(temporary, name)
 	}
 	if err != nil {
 		_ = os.Remove(temporary) // the first error is the one to report
 	}
 	return err
+}
+
+// makeDir makes a folder, and returns its absolute path with symbolic links resolved.
+func makeDir(name string) (string, error) {
+	if err := os.MkdirAll(name, 0o777); err != nil {
+		return "", err
+	}
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+// writeFiles writes files under dir, and returns their paths in order.
+func writeFiles(dir string, files map[string][]byte) ([]string, error) {
+	var written []string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return nil, err
+		}
+		write := func(w io.Writer) error {
+			_, err := w.Write(files[name])
+			return err
+		}
+		if err := writeTo(path, nil, write); err != nil {
+			return nil, err
+		}
+		written = append(written, path)
+	}
+	return written, nil
 }

@@ -4,10 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,10 +13,54 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 )
 
-func profileCommand(streams Streams) *cobra.Command {
-	return group("profile", "Give Claude Code, Codex and Cursor one set of permissions", `  spotlight profile check careful.yaml
-  spotlight profile explain careful.yaml execute 'git push origin main'`,
-		append(storedProfileCommands(streams), checkProfileCommand(streams), renderProfileCommand(streams), explainProfileCommand(streams))...)
+func profileCommand(env Env) *cobra.Command {
+	commands := storedProfileCommands(env)
+	commands = append(commands, checkProfileCommand(env), renderProfileCommand(env), explainProfileCommand(env))
+	example := `  spotlight profile check careful.yaml
+  spotlight profile explain careful.yaml execute 'git push origin main'`
+	return group("profile", "Give Claude Code, Codex and Cursor one set of permissions", example, commands...)
+}
+
+// A renderedProfile is what "profile render" prints as JSON.
+type renderedProfile struct {
+	Files    []string          `json:"files"`
+	Warnings []harness.Warning `json:"warnings"`
+}
+
+func renderProfileCommand(env Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "render FILE -o DIR",
+		Short: "Write each harness's files, as a run would",
+		Long: `Write each harness's files under DIR/claude, DIR/codex and DIR/cursor, as a run would.
+A server gets a placeholder for each secret; no value is ever written.`,
+	}
+	out := cmd.Flags().StringP("output", "o", "", "write under this `DIR`")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if *out == "" {
+			return errors.New("say with -o DIR where the files go")
+		}
+		return oneArgument("FILE")(cmd, args)
+	}
+	return onProfile(cmd, env, func(inv *invocation, p *harness.Profile, opts harness.Options) (err error) {
+		opts.State, err = makeDir(*out)
+		if err != nil {
+			return err
+		}
+		rendering, err := p.Render(opts)
+		if err != nil {
+			return err
+		}
+		written, err := writeFiles(*out, rendering.Files)
+		if err != nil {
+			return err
+		}
+		writeProfileWarnings(inv.Err, rendering.Warnings)
+		return show(inv, renderedProfile{Files: written, Warnings: rendering.Warnings}, func(s *screen) {
+			for _, path := range written {
+				s.line(output.OneLine(path))
+			}
+		})
+	})
 }
 
 // readProfile reads a profile's file, or standard input for "-".
@@ -41,12 +82,16 @@ func readProfile(name string, in io.Reader) (*harness.Profile, error) {
 	return harness.ParseFile(name, data)
 }
 
+// A profileAction is the work of a command that reads a profile.
+type profileAction func(*invocation, *harness.Profile, harness.Options) error
+
 // onProfile gives cmd --format and --standalone, and has it run with the profile that
 // its first argument names and the options of a run. It uses no workspace.
-func onProfile(cmd *cobra.Command, streams Streams, run func(*view, *harness.Profile, harness.Options) error) *cobra.Command {
-	standalone := cmd.Flags().Bool("standalone", false, "for use outside spotlight run: no permission hook, and no station's tools")
-	return withView(cmd, streams, func(v *view) error {
-		profile, err := readProfile(v.args[0], v.In)
+func onProfile(cmd *cobra.Command, env Env, run profileAction) *cobra.Command {
+	standalone := cmd.Flags().Bool("standalone", false,
+		"for use outside spotlight run: no permission hook, and no station's tools")
+	return withFormat(cmd, env, func(inv *invocation) error {
+		profile, err := readProfile(inv.args[0], inv.In)
 		if err != nil {
 			return err
 		}
@@ -54,7 +99,7 @@ func onProfile(cmd *cobra.Command, streams Streams, run func(*view, *harness.Pro
 		if *standalone {
 			opts = harness.Options{}
 		}
-		return run(v, profile, opts)
+		return run(inv, profile, opts)
 	})
 }
 
@@ -66,27 +111,29 @@ func writeProfileWarnings(w io.Writer, warnings []harness.Warning) {
 	}
 }
 
-func checkProfileCommand(streams Streams) *cobra.Command {
+// A checkedProfile is what "profile check" prints as JSON.
+type checkedProfile struct {
+	Key      string            `json:"key,omitempty"`
+	Secrets  []string          `json:"secrets"`
+	Warnings []harness.Warning `json:"warnings"`
+}
+
+func checkProfileCommand(env Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check FILE",
 		Short: "Check a profile, and say where a harness cannot hold it as written",
 		Args:  oneArgument("FILE"),
 	}
 	strict := cmd.Flags().Bool("strict", false, "fail if there is any warning")
-	return onProfile(cmd, streams, func(v *view, p *harness.Profile, opts harness.Options) error {
+	return onProfile(cmd, env, func(inv *invocation, p *harness.Profile, opts harness.Options) error {
 		rendering, err := p.Render(opts)
 		if err != nil {
 			return err
 		}
-		writeProfileWarnings(v.Err, rendering.Warnings)
+		writeProfileWarnings(inv.Err, rendering.Warnings)
 		warnings := count(len(rendering.Warnings), "warning", "warnings")
-		err = show(v, struct {
-			Key      string            `json:"key,omitempty"`
-			Secrets  []string          `json:"secrets"`
-			Warnings []harness.Warning `json:"warnings"`
-		}{p.Key, append([]string{}, p.Secrets()...), rendering.Warnings}, func(s *screen) {
-			s.paragraph(0, "", "The profile is valid, with "+warnings+".")
-		})
+		checked := checkedProfile{Key: p.Key, Secrets: append([]string{}, p.Secrets()...), Warnings: rendering.Warnings}
+		err = showSentence(inv, checked, "The profile is valid, with "+warnings+".")
 		if err == nil && *strict && len(rendering.Warnings) > 0 {
 			return errors.New(warnings + ", and --strict allows none")
 		}
@@ -94,58 +141,7 @@ func checkProfileCommand(streams Streams) *cobra.Command {
 	})
 }
 
-func renderProfileCommand(streams Streams) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "render FILE -o DIR",
-		Short: "Write each harness's files, as a run would",
-		Long: `Write each harness's files under DIR/claude, DIR/codex and DIR/cursor, as a run would.
-A server gets a placeholder for each secret; no value is ever written.`,
-	}
-	out := cmd.Flags().StringP("output", "o", "", "write under this `DIR`")
-	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if *out == "" {
-			return errors.New("say with -o DIR where the files go")
-		}
-		return oneArgument("FILE")(cmd, args)
-	}
-	return onProfile(cmd, streams, func(v *view, p *harness.Profile, opts harness.Options) (err error) {
-		if err = os.MkdirAll(*out, 0o777); err == nil {
-			opts.State, err = filepath.Abs(*out)
-		}
-		if err == nil {
-			opts.State, err = filepath.EvalSymlinks(opts.State)
-		}
-		if err != nil {
-			return err
-		}
-		rendering, err := p.Render(opts)
-		if err != nil {
-			return err
-		}
-		var written []string
-		for _, name := range slices.Sorted(maps.Keys(rendering.Files)) {
-			path := filepath.Join(*out, filepath.FromSlash(name))
-			if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-				return err
-			}
-			if err := writeTo(path, nil, func(w io.Writer) error { _, err := w.Write(rendering.Files[name]); return err }); err != nil {
-				return err
-			}
-			written = append(written, path)
-		}
-		writeProfileWarnings(v.Err, rendering.Warnings)
-		return show(v, struct {
-			Files    []string          `json:"files"`
-			Warnings []harness.Warning `json:"warnings"`
-		}{written, rendering.Warnings}, func(s *screen) {
-			for _, path := range written {
-				s.line(output.OneLine(path))
-			}
-		})
-	})
-}
-
-func explainProfileCommand(streams Streams) *cobra.Command {
+func explainProfileCommand(env Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain FILE KIND SUBJECT",
 		Short: "Say which rule decides a command or a path, and what each harness will do",
@@ -165,18 +161,18 @@ command line in quotes. Nothing is run or opened.`,
 			return nil
 		},
 	}
-	return onProfile(cmd, streams, func(v *view, p *harness.Profile, opts harness.Options) error {
-		kind, _ := harness.ParseKind(v.args[1]) // checked with the arguments
+	return onProfile(cmd, env, func(inv *invocation, p *harness.Profile, opts harness.Options) error {
+		kind, _ := harness.ParseKind(inv.args[1]) // checked with the arguments
 		dir, err := os.Getwd()
 		if err != nil {
 			return err
 		}
 		home, _ := os.UserHomeDir() // without one, ~ still matches ~
-		explained, err := p.Explain(kind, v.args[2], harness.Place{Dir: dir, Home: home}, opts)
+		explained, err := p.Explain(kind, inv.args[2], harness.Place{Dir: dir, Home: home}, opts)
 		if err != nil {
 			return err
 		}
-		return show(v, explained, func(s *screen) { drawExplanation(s, explained) })
+		return show(inv, explained, func(s *screen) { drawExplanation(s, explained) })
 	})
 }
 

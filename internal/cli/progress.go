@@ -9,7 +9,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 )
 
-// slowAfter is how long a fetch runs before it is worth a word.
+// slowAfter is how long a fetch runs before its progress is shown.
 const slowAfter = 700 * time.Millisecond
 
 // progress shows a slow fetch: as a line that is redrawn on a terminal, and as
@@ -28,8 +28,12 @@ type progress struct {
 func (p *progress) report(url string, read, total int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.url, p.read, p.total = url, read, total; p.timer == nil {
-		p.started, p.timer = time.Now(), time.AfterFunc(slowAfter, p.draw)
+	p.url = url
+	p.read = read
+	p.total = total
+	if p.timer == nil {
+		p.started = time.Now()
+		p.timer = time.AfterFunc(slowAfter, p.draw)
 	}
 }
 
@@ -46,9 +50,11 @@ func (p *progress) draw() {
 		_ = s.flush() // progress is not worth failing for
 		return
 	}
-	unit, size := "MiB", float64(1<<20)
+	unit := "MiB"
+	size := float64(1 << 20)
 	if max(p.read, p.total) < 1<<20 {
-		unit, size = "KiB", 1<<10
+		unit = "KiB"
+		size = 1 << 10
 	}
 	amount := fmt.Sprintf(" %.1f", float64(p.read)/size)
 	if p.total > 0 {
@@ -67,7 +73,8 @@ func (p *progress) draw() {
 func (p *progress) stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.done = true; p.drawn {
+	p.done = true
+	if p.drawn {
 		_, _ = io.WriteString(p.w, "\r\x1b[K")
 	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -46,14 +47,15 @@ func newScreen(w io.Writer) *screen {
 	return s
 }
 
+// paint colours text. An empty colour leaves it as it is.
 func (s *screen) paint(c colour, text string) string {
-	if !s.coloured || text == "" {
+	if !s.coloured || c == "" || text == "" {
 		return text
 	}
 	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
 }
 
-// line writes text that is already printable. The first error waits for flush.
+// line writes text that is already printable. If that fails, flush returns the error.
 func (s *screen) line(text string) {
 	_, _ = s.out.WriteString(text)
 	_ = s.out.WriteByte('\n')
@@ -61,13 +63,10 @@ func (s *screen) line(text string) {
 
 func (s *screen) flush() error { return s.out.Flush() }
 
-// paragraph writes anyone's text, wrapped at spaces, with each line indented.
+// paragraph writes untrusted text, wrapped at spaces, with each line indented.
 func (s *screen) paragraph(indent int, c colour, text string) {
 	for _, line := range wrap(output.OneLine(text), s.width-indent, ' ') {
-		if c != "" {
-			line = s.paint(c, line)
-		}
-		s.line(strings.Repeat(" ", indent) + line)
+		s.line(strings.Repeat(" ", indent) + s.paint(c, line))
 	}
 }
 
@@ -92,7 +91,8 @@ func wrap(text string, width int, separator byte) []string {
 			}
 			cut = limit + next
 		}
-		lines, text = append(lines, text[:cut]), strings.TrimLeft(text[cut:], " ")
+		lines = append(lines, text[:cut])
+		text = strings.TrimLeft(text[cut:], " ")
 	}
 	return append(lines, text)
 }
@@ -101,4 +101,53 @@ func columns(text string) int { return utf8.RuneCountInString(text) }
 
 func pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(0, width-columns(text)))
+}
+
+// note writes untrusted text as one unwrapped line, which a script can match and a person can paste.
+func note(w io.Writer, c colour, text string) {
+	s := newScreen(w)
+	oneLine := strings.ReplaceAll(text, "\n", " ")
+	s.line(s.paint(c, output.Printable(oneLine)))
+	_ = s.flush() // there is nowhere left to report it
+}
+
+// warn writes a warning as a note.
+func warn(w io.Writer, format string, args ...any) {
+	note(w, yellow, "warning: "+fmt.Sprintf(format, args...))
+}
+
+// grid writes untrusted text in columns, under a heading.
+func (s *screen) grid(heading []string, rows [][]string) {
+	rows = append([][]string{heading}, rows...)
+	widths := make([]int, len(heading))
+	for _, row := range rows {
+		for i := range row {
+			row[i] = output.OneLine(row[i])
+			widths[i] = max(widths[i], columns(row[i]))
+		}
+	}
+	for n, row := range rows {
+		line := ""
+		for i, cell := range row {
+			line += pad(cell, widths[i]+2)
+		}
+		line = strings.TrimRight(line, " ")
+		if n == 0 {
+			line = s.paint(dim, line)
+		}
+		s.line(line)
+	}
+}
+
+// fact writes untrusted text after a label. It writes nothing if the text is empty.
+func (s *screen) fact(label string, c colour, text string) {
+	const indent = 10
+	if text == "" {
+		return
+	}
+	lead := s.paint(dim, pad(label, indent))
+	for _, line := range wrap(visibleLine(text), s.width-indent, ' ') {
+		s.line(lead + s.paint(c, line))
+		lead = pad("", indent)
+	}
 }

@@ -16,14 +16,20 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-func secretsCommand(streams Streams) *cobra.Command {
-	return group("secrets", "Keep credentials, each bound to its hosts", `  spotlight secrets set ACME_KEY --host api.acme.example --prefix 'Bearer '`,
-		setSecretCommand(streams),
-		onWorkspace(&cobra.Command{Use: "list", Short: "List secrets, without their values", Args: cobra.NoArgs}, streams, listSecrets),
-		onWorkspace(&cobra.Command{Use: "remove NAME", Short: "Remove a secret that no integration uses", Args: oneArgument("NAME")}, streams, removeSecret))
+func secretsCommand(env Env) *cobra.Command {
+	list := subcommand{use: "list", short: "List secrets, without their values", args: cobra.NoArgs, run: listSecrets}
+	remove := subcommand{
+		use:   "remove NAME",
+		short: "Remove a secret that no integration uses",
+		args:  oneArgument("NAME"),
+		run:   removeSecret,
+	}
+	example := `  spotlight secrets set ACME_KEY --host api.acme.example --prefix 'Bearer '`
+	return group("secrets", "Keep credentials, each bound to its hosts", example,
+		setSecretCommand(env), list.build(env), remove.build(env))
 }
 
-func setSecretCommand(streams Streams) *cobra.Command {
+func setSecretCommand(env Env) *cobra.Command {
 	var hosts []string
 	var binding integration.Binding
 	cmd := &cobra.Command{
@@ -38,7 +44,8 @@ other, and only over HTTPS or to loopback.`,
   spotlight secrets set MAPS_KEY --host maps.example --query key < key.txt`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 || len(args) == 1 && strings.Contains(args[0], "=") {
-				return errors.New("give the value on standard input, where other programs and the shell's history cannot see it")
+				return errors.New("give the value on standard input, " +
+					"where other programs and the shell's history cannot see it")
 			}
 			if len(hosts) == 0 {
 				return errors.New("say with --host where the secret may go")
@@ -51,44 +58,44 @@ other, and only over HTTPS or to loopback.`,
 	cmd.Flags().StringVar(&binding.Header, "header", "", "the header's `NAME` (default Authorization)")
 	cmd.Flags().StringVar(&binding.Query, "query", "", "send it in the query parameter of this `NAME`")
 	cmd.Flags().StringVar(&binding.Prefix, "prefix", "", "put this `TEXT` before the value")
-	return onWorkspace(cmd, streams, func(v *view) (err error) {
+	return onWorkspace(cmd, env, func(inv *invocation) (err error) {
 		var secret api.NewSecret
 		if binding.Query == "" {
 			binding.Header = cmp.Or(binding.Header, "Authorization")
 		}
-		for _, binding.Host = range hosts {
+		for _, host := range hosts {
+			binding.Host = host
 			secret.Bindings = append(secret.Bindings, binding)
 		}
-		// Before the value is asked for.
+		// The bindings are checked first, so that no one types a value in vain.
 		if err := (integration.Secret{Value: "-", Bindings: secret.Bindings}).Check(); err != nil {
 			return usageError("%w", err)
 		}
-		if secret.Value, err = readSecret(v); err != nil {
+		secret.Value, err = readSecret(inv)
+		if err != nil {
 			return err
 		}
 		if binding.Query == "" { // a header cannot end in a space or a line break
 			secret.Value = strings.TrimRight(secret.Value, " \t\r\n")
 		}
-		set, err := v.SetSecret(v.ctx, secretName(v), secret)
+		set, err := inv.SetSecret(inv.ctx, secretName(inv), secret)
 		if err != nil {
 			return err
 		}
-		return show(v, set, func(s *screen) {
-			s.paragraph(0, "", "Set "+set.Name+". It goes to "+joinAnd(hosts)+" as "+sentAs(binding))
-		})
+		return showSentence(inv, set, "Set "+set.Name+". It goes to "+joinAnd(hosts)+" as "+sentAs(binding))
 	})
 }
 
-// secretName takes a name as a definition spells it too.
-func secretName(v *view) string { return api.SecretName(v.args[0]) }
+// secretName returns the name in the argument, which may also be spelled secret.NAME, as in a definition.
+func secretName(inv *invocation) string { return api.SecretName(inv.args[0]) }
 
-func readSecret(v *view) (string, error) {
+func readSecret(inv *invocation) (string, error) {
 	var data []byte
 	var err error
-	if f, ok := v.In.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		data, err = prompt(v, f)
+	if f, ok := inv.In.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+		data, err = prompt(inv, f)
 	} else {
-		data, err = io.ReadAll(io.LimitReader(v.In, 4*api.MaxSecret)) // enough for the workspace to refuse
+		data, err = io.ReadAll(io.LimitReader(inv.In, 4*api.MaxSecret)) // enough for the workspace to refuse
 	}
 	if err != nil {
 		return "", fmt.Errorf("the secret's value: %w", err)
@@ -104,16 +111,17 @@ func readSecret(v *view) (string, error) {
 }
 
 // prompt reads a line without showing it. In raw mode Ctrl-C is only a key, so the terminal is always put back.
-func prompt(v *view, tty *os.File) ([]byte, error) {
+func prompt(inv *invocation, tty *os.File) ([]byte, error) {
 	before, err := term.MakeRaw(int(tty.Fd()))
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = term.Restore(int(tty.Fd()), before) }() // nothing more can be done
-	line, err := term.NewTerminal(struct {
+	console := struct {
 		io.Reader
 		io.Writer
-	}{tty, v.Err}, "").ReadPassword("Value (not shown): ")
+	}{Reader: tty, Writer: inv.Err}
+	line, err := term.NewTerminal(console, "").ReadPassword("Value (not shown): ")
 	if errors.Is(err, io.EOF) {
 		err = errors.New("none was given")
 	}
@@ -127,12 +135,12 @@ func sentAs(b integration.Binding) string {
 	return cmp.Or(b.Header, "Authorization") + ": " + b.Prefix + "[secret]"
 }
 
-func listSecrets(v *view) error {
-	secrets, err := v.Secrets(v.ctx)
+func listSecrets(inv *invocation) error {
+	secrets, err := inv.Secrets(inv.ctx)
 	if err != nil {
 		return err
 	}
-	return show(v, secrets, func(s *screen) {
+	return show(inv, secrets, func(s *screen) {
 		if len(secrets) == 0 {
 			s.line("No secret is set; spotlight secrets set NAME --host HOST sets one.")
 			return
@@ -147,12 +155,12 @@ func listSecrets(v *view) error {
 	})
 }
 
-func removeSecret(v *view) error {
-	name := secretName(v)
-	if err := v.RemoveSecret(v.ctx, name); err != nil {
+func removeSecret(inv *invocation) error {
+	name := secretName(inv)
+	if err := inv.RemoveSecret(inv.ctx, name); err != nil {
 		return err
 	}
-	return show(v, map[string]string{"removed": name}, func(s *screen) { s.paragraph(0, "", "Removed "+name+".") })
+	return showSentence(inv, map[string]string{"removed": name}, "Removed "+name+".")
 }
 
 func usersOf(secret api.Secret) []string {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -23,9 +24,9 @@ const (
 	databaseVariable = "SPOTLIGHT_DATABASE"
 )
 
-func serveCommand(streams Streams) *cobra.Command {
+func serveCommand(env Env) *cobra.Command {
 	var service workspace.Service
-	var maxBody uint16
+	var maxBodyMiB uint16
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the workspace, so that agents can call tools and only people approve",
@@ -39,72 +40,102 @@ The first start prints the owner's sign-in link. The log goes to standard error.
 		PersistentPreRun: func(*cobra.Command, []string) {
 			service.Database = cmp.Or(service.Database, os.Getenv(databaseVariable))
 		},
-		RunE: running(func(cmd *cobra.Command, _ []string) error {
-			if maxBody == 0 || service.MaxWaiting < 1 || service.MaxWaitingInRun < 1 {
-				return usageError("each limit must be at least 1")
-			}
-			if service.Relist < 0 {
-				return usageError("--relist takes a time such as 10m, or 0 for never")
-			}
-			if _, _, err := net.SplitHostPort(service.Listen); err != nil {
-				return usageError("--listen takes a host and a port, such as %s, not %q", defaultAddress, service.Listen)
-			}
-			service.MaxBody, service.Log = int64(maxBody)<<20, slog.New(slog.NewJSONHandler(streams.Err, nil))
-			service.Ready = func(url, link string) {
-				text := "Serving at " + url + "\n"
-				if link != "" {
-					text += "The owner signs in with this link, which works once and is not shown again:\n" + link + "\n" +
-						"For a token or another link, run spotlight serve token or spotlight serve link as this account.\n"
-				}
-				_, _ = fmt.Fprint(streams.Out, text) // it serves all the same
-			}
-			err := workspace.FromEnvironment().Serve(cmd.Context(), service)
-			if errors.Is(err, syscall.EADDRINUSE) {
-				return fmt.Errorf("%w; stop what is there, or give --listen another port", err)
-			}
-			return err
+		RunE: withExitStatus(func(cmd *cobra.Command, _ []string) error {
+			service.MaxBody = int64(maxBodyMiB) << 20
+			return serve(cmd.Context(), service, env)
 		}),
 	}
-	cmd.PersistentFlags().StringVar(&service.Database, "database", "", "a PostgreSQL `URL`, or "+databaseVariable+" (default: SQLite in SPOTLIGHT_HOME)")
-	cmd.PersistentFlags().StringVar(&service.PublicURL, "url", "", "the `URL` at which people reach the server, for links")
+	shared := cmd.PersistentFlags()
+	shared.StringVar(&service.Database, "database", "",
+		"a PostgreSQL `URL`, or "+databaseVariable+" (default: SQLite in SPOTLIGHT_HOME)")
+	shared.StringVar(&service.PublicURL, "url", "", "the `URL` at which people reach the server, for links")
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&service.Listen, "listen", defaultAddress, "the `ADDRESS` to listen on")
 	flags.StringVar(&service.CertFile, "tls-cert", "", "serve HTTPS with the certificates in this PEM `FILE`")
 	flags.StringVar(&service.KeyFile, "tls-key", "", "the PEM `FILE` of their key")
-	flags.StringArrayVar(&service.AllowHosts, "allow-host", nil, "reach this `HOST`, even a private one, and none that is not listed;\ncan be repeated (default: any public host)")
+	flags.StringArrayVar(&service.AllowHosts, "allow-host", nil,
+		"reach this `HOST`, even a private one, and none that is not listed;\n"+
+			"can be repeated (default: any public host)")
 	flags.BoolVar(&service.Proxy, "proxy-from-environment", false, "honour HTTPS_PROXY, HTTP_PROXY and NO_PROXY")
-	flags.Uint16Var(&maxBody, "max-body", server.DefaultMaxBody>>20, "the largest request in `MiB`; an apply may be 16 times that")
+	flags.Uint16Var(&maxBodyMiB, "max-body", server.DefaultMaxBody>>20,
+		"the largest request in `MiB`; an apply may be 16 times that")
 	flags.IntVar(&service.MaxWaiting, "max-waiting", server.DefaultMaxWaiting, "let at most `N` calls wait in a team")
-	flags.IntVar(&service.MaxWaitingInRun, "max-waiting-in-run", server.DefaultMaxWaitingInRun, "let at most `N` calls of one run or token wait")
-	flags.DurationVar(&service.Relist, "relist", server.DefaultRelist, "list each MCP server's tools again after this `TIME`, or never for 0")
+	flags.IntVar(&service.MaxWaitingInRun, "max-waiting-in-run", server.DefaultMaxWaitingInRun,
+		"let at most `N` calls of one run or token wait")
+	flags.DurationVar(&service.Relist, "relist", server.DefaultRelist,
+		"list each MCP server's tools again after this `TIME`, or never for 0")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 
-	cmd.AddCommand(
-		acceptKeyCommand(&service),
-		onDatabase(&cobra.Command{Use: "link [PERSON]", Short: "Print a new sign-in link, as the server's account", Args: cobra.MaximumNArgs(1)},
-			&service, func(cmd *cobra.Command, owner *apiclient.Client, args []string) (string, error) {
-				link, err := owner.Link(cmd.Context(), append(args, api.Owner)[0])
-				if err != nil {
-					return "", err
-				}
-				if service.PublicURL == "" {
-					note(streams.Err, dim, "This is for a server at "+defaultAddress+". For one elsewhere, give its --url.")
-				}
-				return signInLink(service.PublicURL, link), nil
-			}),
-		onDatabase(&cobra.Command{Use: "token", Short: "Print a new token of the owner's, with every scope, as the server's account", Args: cobra.NoArgs},
-			&service, func(cmd *cobra.Command, owner *apiclient.Client, _ []string) (string, error) {
-				token, err := owner.CreateToken(cmd.Context(), api.NewToken{Name: "serve token", Scopes: api.Scopes()})
-				if err != nil {
-					return "", err
-				}
-				return token.Value, nil
-			}))
+	cmd.AddCommand(acceptKeyCommand(&service, env), serveLinkCommand(&service, env), serveTokenCommand(&service, env))
 	return cmd
 }
 
-func acceptKeyCommand(service *workspace.Service) *cobra.Command {
+func serve(ctx context.Context, service workspace.Service, env Env) error {
+	if service.MaxBody == 0 || service.MaxWaiting < 1 || service.MaxWaitingInRun < 1 {
+		return usageError("each limit must be at least 1")
+	}
+	if service.Relist < 0 {
+		return usageError("--relist takes a time such as 10m, or 0 for never")
+	}
+	if _, _, err := net.SplitHostPort(service.Listen); err != nil {
+		return usageError("--listen takes a host and a port, such as %s, not %q", defaultAddress, service.Listen)
+	}
+	service.Log = slog.New(slog.NewJSONHandler(env.Err, nil))
+	service.Ready = func(url, link string) {
+		text := "Serving at " + url + "\n"
+		if link != "" {
+			text += "The owner signs in with this link, which works once and is not shown again:\n" + link + "\n" +
+				"For a token or another link, run spotlight serve token or spotlight serve link as this account.\n"
+		}
+		_, _ = fmt.Fprint(env.Out, text) // the server runs even if this cannot be printed
+	}
+	err := env.workspaceSettings().Serve(ctx, service)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("%w; stop what is there, or give --listen another port", err)
+	}
+	return err
+}
+
+func serveLinkCommand(service *workspace.Service, env Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "link [PERSON]",
+		Short: "Print a new sign-in link, as the server's account",
+		Args:  cobra.MaximumNArgs(1),
+	}
+	newLink := func(ctx context.Context, owner *apiclient.Client, person string) (string, error) {
+		link, err := owner.Link(ctx, person)
+		if err != nil {
+			return "", err
+		}
+		if service.PublicURL == "" {
+			note(env.Err, dim, "This is for a server at "+defaultAddress+". For one elsewhere, give its --url.")
+		}
+		return signInLink(service.PublicURL, link), nil
+	}
+	return onDatabase(cmd, service, env, newLink)
+}
+
+func serveTokenCommand(service *workspace.Service, env Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "token",
+		Short: "Print a new token of the owner's, with every scope, as the server's account",
+		Args:  cobra.NoArgs,
+	}
+	newToken := func(ctx context.Context, owner *apiclient.Client, _ string) (string, error) {
+		token, err := owner.CreateToken(ctx, api.NewToken{Name: "serve token", Scopes: api.Scopes()})
+		if err != nil {
+			return "", err
+		}
+		return token.Value, nil
+	}
+	return onDatabase(cmd, service, env, newToken)
+}
+
+// An ownerAction makes a line to print, given the client of a database's owner and the person that was named.
+type ownerAction func(ctx context.Context, owner *apiclient.Client, person string) (string, error)
+
+func acceptKeyCommand(service *workspace.Service, env Env) *cobra.Command {
 	return &cobra.Command{
 		Use:   "accept-key",
 		Short: "Go on under a new key, when the workspace's own is lost",
@@ -115,8 +146,8 @@ Nothing is removed, but what the lost key sealed cannot be read: secrets,
 connected accounts, hooks, definitions, and the inputs and answers of calls.
 If the old key is found, run this again with it.`,
 		Args: cobra.NoArgs,
-		RunE: running(func(cmd *cobra.Command, _ []string) error {
-			unreadable, err := workspace.FromEnvironment().AcceptKey(cmd.Context(), service.Database)
+		RunE: withExitStatus(func(cmd *cobra.Command, _ []string) error {
+			unreadable, err := env.workspaceSettings().AcceptKey(cmd.Context(), service.Database)
 			if err != nil {
 				return err
 			}
@@ -124,25 +155,28 @@ If the old key is found, run this again with it.`,
 			if len(unreadable) > 0 {
 				text += "Set these secrets again: " + strings.Join(unreadable, ", ") + ".\n"
 			}
-			text += "If it is a new key, apply each source, set each hook and connect each account again, and dismiss the calls that wait.\n"
-			_, err = fmt.Fprint(cmd.OutOrStdout(), text)
+			text += "If it is a new key, apply each source, set each hook and connect each account again, " +
+				"and dismiss the calls that wait.\n"
+			_, err = fmt.Fprint(env.Out, text)
 			return err
 		}),
 	}
 }
 
-// onDatabase has cmd print a line that it gets as the owner of a server's database.
-func onDatabase(cmd *cobra.Command, service *workspace.Service, get func(*cobra.Command, *apiclient.Client, []string) (string, error)) *cobra.Command {
-	cmd.RunE = running(func(cmd *cobra.Command, args []string) error {
-		owner, done, err := workspace.FromEnvironment().Administer(cmd.Context(), service.Database, append(args, api.Owner)[0])
+// onDatabase has cmd open a server's database directly, and print the line that action makes.
+func onDatabase(cmd *cobra.Command, service *workspace.Service, env Env, action ownerAction) *cobra.Command {
+	cmd.RunE = withExitStatus(func(cmd *cobra.Command, args []string) error {
+		person := argumentOr(args, api.Owner)
+		owner, done, err := env.workspaceSettings().Administer(cmd.Context(), service.Database, person)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = done() }() // every change is committed by now
-		line, err := get(cmd, owner, args)
-		if err == nil {
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), line)
+		line, err := action(cmd.Context(), owner, person)
+		if err != nil {
+			return err
 		}
+		_, err = fmt.Fprintln(env.Out, line)
 		return err
 	})
 	return cmd

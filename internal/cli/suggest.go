@@ -12,29 +12,34 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-// spellingGap counts the edits between two names, whatever their case and dashes.
-func spellingGap(a, b string) int {
+// editDistance counts the edits between two names, whatever their case and dashes.
+func editDistance(a, b string) int {
 	squash := strings.NewReplacer("-", "", "_", "")
 	return levenshtein.ComputeDistance(squash.Replace(strings.ToLower(a)), squash.Replace(strings.ToLower(b)))
 }
 
-// suggest ends an error with the name that word could be a misspelling of, if there is one.
+// suggest returns "; did you mean ...?" for the name that word could be a misspelling of, or "" if there is none.
 func suggest(word, prefix string, names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	near := slices.MinFunc(names, func(a, b string) int { return cmp.Compare(spellingGap(word, a), spellingGap(word, b)) })
-	if spellingGap(word, near) > min(2, len(word)/2) {
+	near := slices.MinFunc(names, func(a, b string) int {
+		return cmp.Compare(editDistance(word, a), editDistance(word, b))
+	})
+	if editDistance(word, near) > min(2, len(word)/2) {
 		return ""
 	}
 	return "; did you mean " + prefix + near + "?"
 }
 
+// explainFlag adds a suggestion to cobra's error about a flag.
 func explainFlag(cmd *cobra.Command, err error) error {
-	if cmd.HasParent() && cmd.HasSubCommands() && cmd.Args == nil { // the flag is of the command that was meant
+	if cmd.HasParent() && cmd.HasSubCommands() && cmd.Args == nil {
+		// The real mistake is a missing or misspelled subcommand, to which the flag belongs.
 		return needsCommand(cmd, cmd.Flags().Args())
 	}
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
@@ -61,11 +66,12 @@ func needsCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return errors.New("give one of " + joinAnd(names))
 	}
-	return fmt.Errorf("%s has no command %q%s", cmd.CommandPath(), args[0], cmp.Or(suggest(args[0], "", names), "; it has "+joinAnd(names)))
+	hint := cmp.Or(suggest(args[0], "", names), "; it has "+joinAnd(names))
+	return fmt.Errorf("%s has no command %q%s", cmd.CommandPath(), args[0], hint)
 }
 
-// unknownWord says what may have been meant by a first word that is nothing of ours.
-func unknownWord(root *cobra.Command, word string, applied []api.Integration) error {
+// unknownCommandError says what may have been meant by a first word that is neither a command nor an integration.
+func unknownCommandError(root *cobra.Command, word string, applied []api.Integration) error {
 	var ids, holders []string
 	for _, i := range applied {
 		ids = append(ids, i.Integration)
@@ -91,7 +97,8 @@ func unknownWord(root *cobra.Command, word string, applied []api.Integration) er
 	default:
 		hint = "; spotlight apply SOURCE adds one"
 	}
-	return &usageOf{root.Name(), usageError("%q is neither a command nor an integration that has been applied%s", api.ShownURL(word), hint)}
+	err := usageError("%q is neither a command nor an integration that has been applied%s", urls.ShownText(word), hint)
+	return &otherCommandError{command: root.Name(), cause: err}
 }
 
 func isFile(name string) bool {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,13 +37,14 @@ func (c catalogue) explainGaps(w io.Writer) {
 			}
 		}
 		if d := set.Described; d != nil && d.PassedOver > 0 {
-			s.paragraph(0, yellow, count(d.PassedOver, "operation", "operations")+" of "+set.Integration+" passed over; spotlight generate says why.")
+			operations := count(d.PassedOver, "operation", "operations")
+			s.paragraph(0, yellow, operations+" of "+set.Integration+" passed over; spotlight generate says why.")
 		}
 	}
 	_ = s.flush() // there is nowhere left to report it
 }
 
-func toolsCommand(streams Streams) *cobra.Command {
+func toolsCommand(env Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tools",
 		Short: "List, search and describe tools",
@@ -54,20 +54,23 @@ func toolsCommand(streams Streams) *cobra.Command {
   spotlight tools describe delete-pet --from openapi.yaml`,
 		RunE: needsCommand,
 	}
-	cmd.AddCommand(listCommand(streams), searchCommand(streams), describeCommand(streams))
+	cmd.AddCommand(listCommand(env), searchCommand(env), describeCommand(env))
 	return cmd
 }
 
+// A showTools prints what a tools command was asked for.
+type showTools func(c catalogue, args []string, asJSON bool) error
+
 // browsing gives cmd the flags of a source and a format, and runs show on the tools.
-func browsing(cmd *cobra.Command, source *toolSource, streams Streams, show func(c catalogue, args []string, asJSON bool) error) *cobra.Command {
+func browsing(cmd *cobra.Command, source *toolSource, env Env, show showTools) *cobra.Command {
 	asked := formatFlag(cmd)
 	source.register(cmd)
-	cmd.RunE = running(func(cmd *cobra.Command, args []string) error {
-		format, err := chooseFormat(*asked, toolsFormats, isTerminal(streams.Out))
+	cmd.RunE = withExitStatus(func(cmd *cobra.Command, args []string) error {
+		format, err := chooseFormat(*asked, toolsFormats, isTerminal(env.Out))
 		if err != nil {
 			return err
 		}
-		sets, err := source.sets(cmd, args, streams)
+		sets, err := source.sets(cmd, args, env)
 		if err != nil {
 			return err
 		}
@@ -76,27 +79,28 @@ func browsing(cmd *cobra.Command, source *toolSource, streams Streams, show func
 	return cmd
 }
 
-func listCommand(streams Streams) *cobra.Command {
+func listCommand(env Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "list",
 		Short:   "List tools, and which of them wait",
 		Example: `  spotlight tools list --from github.json --include 'issues-*'`,
 		Args:    cobra.NoArgs,
 	}
-	return browsing(cmd, &toolSource{}, streams, func(c catalogue, _ []string, asJSON bool) error {
-		defer c.explainGaps(streams.Err)
+	return browsing(cmd, &toolSource{}, env, func(c catalogue, _ []string, asJSON bool) error {
+		defer c.explainGaps(env.Err)
 		if asJSON {
-			tools, listed := c.tools(), []listedTool{}
+			tools := c.tools()
+			listed := []listedTool{}
 			for i := range tools {
 				listed = append(listed, listing(&tools[i]))
 			}
-			return writeIndented(streams.Out, listed)
+			return writeIndented(env.Out, listed)
 		}
 		for i, set := range c {
 			if i > 0 {
-				_, _ = fmt.Fprintln(streams.Out) // the table's own writes report a failure
+				_, _ = fmt.Fprintln(env.Out) // the table's own writes report a failure
 			}
-			if err := writeTable(streams.Out, set); err != nil {
+			if err := writeTable(env.Out, set); err != nil {
 				return err
 			}
 		}
@@ -104,7 +108,7 @@ func listCommand(streams Streams) *cobra.Command {
 	})
 }
 
-func searchCommand(streams Streams) *cobra.Command {
+func searchCommand(env Env) *cobra.Command {
 	var limit uint
 	cmd := &cobra.Command{
 		Use:   "search WORDS...",
@@ -123,27 +127,30 @@ order, a typo in a word, and everyday verbs such as remove for delete.`,
 	}
 	cmd.Flags().UintVar(&limit, "limit", 10, "show at most `N` tools, or all for 0")
 	source := &toolSource{limit: &limit}
-	return browsing(cmd, source, streams, func(c catalogue, args []string, asJSON bool) error {
-		query, tools := strings.Join(args, " "), c.tools()
+	return browsing(cmd, source, env, func(c catalogue, args []string, asJSON bool) error {
+		query := strings.Join(args, " ")
 		if source.found == nil {
-			source.found = &api.Found{Tools: toolspec.NewIndex(tools).Search(query, int(min(limit, uint(len(tools))))), Among: len(tools)}
+			tools := c.tools()
+			most := int(min(limit, uint(len(tools))))
+			source.found = &api.Found{Tools: toolspec.NewIndex(tools).Search(query, most), Among: len(tools)}
 		}
 		found := source.found.Tools
 		if len(found) == 0 {
-			s := newScreen(streams.Err)
-			s.paragraph(0, "", fmt.Sprintf("Nothing matches %q among %s.", query, count(source.found.Among, "tool", "tools")))
+			s := newScreen(env.Err)
+			among := count(source.found.Among, "tool", "tools")
+			s.paragraph(0, "", fmt.Sprintf("Nothing matches %q among %s.", query, among))
 			if err := s.flush(); err != nil {
 				return err
 			}
 		}
 		if !asJSON {
-			return writeFound(streams.Out, found)
+			return writeFound(env.Out, found)
 		}
 		listed := []listedTool{}
 		for _, t := range found {
 			listed = append(listed, listing(t))
 		}
-		return writeIndented(streams.Out, listed)
+		return writeIndented(env.Out, listed)
 	})
 }
 
@@ -160,7 +167,16 @@ type listedTool struct {
 }
 
 func listing(t *toolspec.Tool) listedTool {
-	return listedTool{t.ID, t.Name, t.Description, t.Address().Operation, t.ReadOnly, t.Approval, t.Deprecated, t.Tags}
+	return listedTool{
+		ID:          t.ID,
+		Name:        t.Name,
+		Description: t.Description,
+		Route:       t.Address().Operation,
+		ReadOnly:    t.ReadOnly,
+		Approval:    t.Approval,
+		Deprecated:  t.Deprecated,
+		Tags:        t.Tags,
+	}
 }
 
 func writeIndented[T any](w io.Writer, value T) error {
@@ -172,20 +188,15 @@ func writeIndented[T any](w io.Writer, value T) error {
 
 func writeFound(w io.Writer, found []*toolspec.Tool) error {
 	s := newScreen(w)
-	const indent = len("waits  ")
 	for _, t := range found {
-		lead := s.paint(green, "runs") + "   "
-		if t.Approval != nil {
-			lead = s.paint(yellow, "waits") + "  "
-		}
-		s.line(lead + s.paint(bold, output.OneLine(t.ID)))
+		s.line(waitsLabel(s, t) + s.paint(bold, output.OneLine(t.ID)))
 		summary, _, _ := strings.Cut(t.Description, "\n")
-		lines := wrap(output.OneLine(summary), s.width-indent-2, ' ')
+		lines := wrap(output.OneLine(summary), s.width-waitsColumn-2, ' ')
 		if len(lines) > 2 {
-			lines = slices.Replace(lines, 1, len(lines), lines[1]+" …")
+			lines = []string{lines[0], lines[1] + " …"}
 		}
 		for _, line := range lines {
-			s.line(pad("", indent) + line)
+			s.line(pad("", waitsColumn) + line)
 		}
 	}
 	return s.flush()

@@ -20,12 +20,15 @@ import (
 type toolSource struct {
 	sourceFlags
 	from string
-	// whole asks for all of the tool that the argument names, and learned is then
-	// what the workspace knows of its answers, and rule the caller's own.
+
+	// whole asks for the one tool that the argument names, with all its details. The workspace then also gives
+	// learned, which is what it knows of the tool's answers, and rule, which is the caller's own rule for it.
 	whole   bool
 	learned string
 	rule    approvaldefaults.Rule
-	// limit asks the workspace to search for the arguments, where it can. Then found stands in for the sets.
+
+	// limit asks the workspace itself to search for the arguments, where it can. The result is then in
+	// found, and no sets are fetched.
 	limit *uint
 	found *api.Found
 }
@@ -36,43 +39,57 @@ func (f *toolSource) register(cmd *cobra.Command) {
 }
 
 // sets returns one set for each integration.
-func (f *toolSource) sets(cmd *cobra.Command, args []string, streams Streams) (c catalogue, err error) {
+func (f *toolSource) sets(cmd *cobra.Command, args []string, env Env) (catalogue, error) {
 	ctx := cmd.Context()
 	if f.from != "" {
-		src, err := f.load(ctx, f.from, streams)
+		src, err := f.load(ctx, f.from, env)
 		if err != nil {
 			return nil, err
 		}
 		return catalogue{src.set}, nil
 	}
+	if err := refuseSourceFlags(cmd); err != nil {
+		return nil, err
+	}
+	var sets catalogue
+	err := env.withWorkspace(ctx, nil, func(client *apiclient.Client) (err error) {
+		sets, err = f.fromWorkspace(ctx, client, args)
+		return err
+	})
+	searched := f.found != nil && f.found.Among > 0
+	if err == nil && len(sets) == 0 && !searched {
+		note(env.Err, "", nothingApplied+" --from SOURCE reads tools without applying them.")
+	}
+	return sets, err
+}
+
+// refuseSourceFlags fails if a flag was given that means nothing without --from.
+func refuseSourceFlags(cmd *cobra.Command) (err error) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		if !slices.Contains([]string{"format", "limit", "integration", "include", "exclude"}, flag.Name) {
 			err = usageError("--%s is for reading a source, so it needs --from SOURCE", flag.Name)
 		}
 	})
+	return err
+}
+
+func (f *toolSource) fromWorkspace(ctx context.Context, client *apiclient.Client, args []string) (catalogue, error) {
+	if f.whole {
+		return f.one(ctx, client, args[0])
+	}
+	if f.limit != nil && len(f.include)+len(f.exclude) == 0 {
+		limit := int(min(*f.limit, math.MaxInt32))
+		var err error
+		f.found, err = client.Search(ctx, f.integration, strings.Join(args, " "), limit)
+		if err != nil || f.found.Among > 0 {
+			return nil, err
+		}
+	}
+	sets, err := client.Outlines(ctx, f.integration)
 	if err != nil {
 		return nil, err
 	}
-	err = withWorkspace(ctx, nil, func(client *apiclient.Client) (err error) {
-		if f.whole {
-			c, err = f.one(ctx, client, args[0])
-			return err
-		}
-		if f.limit != nil && len(f.include)+len(f.exclude) == 0 {
-			f.found, err = client.Search(ctx, f.integration, strings.Join(args, " "), int(min(*f.limit, math.MaxInt32)))
-			if err != nil || f.found.Among > 0 {
-				return err
-			}
-		}
-		if c, err = client.Outlines(ctx, f.integration); err == nil {
-			c = f.narrowAll(c)
-		}
-		return err
-	})
-	if err == nil && len(c) == 0 && (f.found == nil || f.found.Among == 0) {
-		note(streams.Err, "", nothingApplied+" --from SOURCE reads tools without applying them.")
-	}
-	return c, err
+	return f.narrowAll(sets), nil
 }
 
 func (f *toolSource) one(ctx context.Context, client *apiclient.Client, name string) (catalogue, error) {
@@ -80,11 +97,12 @@ func (f *toolSource) one(ctx context.Context, client *apiclient.Client, name str
 	if err != nil {
 		return nil, err
 	}
-	f.learned, f.rule = t.Learned, t.Rule
+	f.learned = t.Learned
+	f.rule = t.Rule
 	return catalogue{{Tools: []toolspec.Tool{t.Tool}}}, nil
 }
 
-// narrowAll applies the patterns to each set. One that matches in any set is not reported for the rest.
+// narrowAll applies the patterns to each set. A pattern is reported only if it matches in none of them.
 func (f *toolSource) narrowAll(c catalogue) catalogue {
 	if len(c) == 0 || len(f.include)+len(f.exclude) == 0 {
 		return c
@@ -99,7 +117,7 @@ func (f *toolSource) narrowAll(c catalogue) catalogue {
 }
 
 // findTool returns the workspace's tool with that ID or name, in one integration
-// or in any. Only a shared or unknown name costs a look at all the others.
+// or in any. It lists all the tools only for a name that is shared or unknown.
 func findTool(ctx context.Context, client *apiclient.Client, integration, name string) (*api.Tool, error) {
 	id := name
 	if integration != "" && !strings.HasPrefix(name, integration+".") {
@@ -114,7 +132,8 @@ func findTool(ctx context.Context, client *apiclient.Client, integration, name s
 		sets, err := client.Named(ctx, name)
 		if err != nil {
 			return nil, err
-		} else if tools := catalogue(sets).tools(); len(tools) == 1 {
+		}
+		if tools := catalogue(sets).tools(); len(tools) == 1 {
 			return client.Tool(ctx, tools[0].ID)
 		}
 	}
@@ -125,7 +144,8 @@ func findTool(ctx context.Context, client *apiclient.Client, integration, name s
 	outline, err := catalogue(sets).find(name)
 	if err != nil && notOffered {
 		return nil, fmt.Errorf("%w; spotlight tools list shows them", missed)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return client.Tool(ctx, outline.ID)

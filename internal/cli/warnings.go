@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/render/output"
@@ -17,14 +17,7 @@ const shownPerCode = 3
 // its location, so that a fix can be shown as a whole definition.
 func writeWarnings(w io.Writer, set *toolspec.Set, from string) error {
 	s := newScreen(w)
-	for rest := set.Warnings; len(rest) > 0; {
-		size := slices.IndexFunc(rest, func(other toolspec.Warning) bool { return other.Code != rest[0].Code })
-		if size < 0 {
-			size = len(rest)
-		}
-		group := rest[:size]
-		rest = rest[size:]
-
+	for _, group := range groupByCode(set.Warnings) {
 		heading := count(len(group), "warning", "warnings")
 		if group[0].PassedOver {
 			heading = count(len(group), "operation", "operations") + " passed over"
@@ -36,13 +29,7 @@ func writeWarnings(w io.Writer, set *toolspec.Set, from string) error {
 			continue
 		}
 		for _, warning := range group[:min(len(group), shownPerCode)] {
-			text := warning.Message
-			if warning.Tool != "" {
-				text = warning.Tool + ": " + text
-			}
-			if s.paragraph(2, "", text); warning.At != "" {
-				s.paragraph(4, dim, "at "+warning.At)
-			}
+			drawWarning(s, warning)
 		}
 		if more := len(group) - shownPerCode; more > 0 {
 			s.paragraph(2, dim, "and "+count(more, "more", "more")+"; --format json lists them all")
@@ -51,31 +38,74 @@ func writeWarnings(w io.Writer, set *toolspec.Set, from string) error {
 	return s.flush()
 }
 
+// groupByCode splits sorted warnings into runs that have one code.
+func groupByCode(warnings []toolspec.Warning) [][]toolspec.Warning {
+	var groups [][]toolspec.Warning
+	for i, warning := range warnings {
+		if i == 0 || warning.Code != warnings[i-1].Code {
+			groups = append(groups, nil)
+		}
+		last := len(groups) - 1
+		groups[last] = append(groups[last], warning)
+	}
+	return groups
+}
+
+func drawWarning(s *screen, warning toolspec.Warning) {
+	text := warning.Message
+	if warning.Tool != "" {
+		text = warning.Tool + ": " + text
+	}
+	s.paragraph(2, "", text)
+	if place := placeOf(warning); place != "" {
+		// The line is not wrapped, so that an editor or a terminal can follow file:line.
+		s.line(pad("", 4) + s.paint(dim, "at "+output.OneLine(place)))
+	}
+}
+
+// placeOf gives a warning's file and line, then its reference in the description, as far as each is known.
+func placeOf(warning toolspec.Warning) string {
+	switch {
+	case warning.Line == 0:
+		return cmp.Or(warning.At, warning.File)
+	case warning.At == "":
+		return warning.Place()
+	}
+	return warning.Place() + " (" + warning.At + ")"
+}
+
 // writeIntentFix prints YAML that can be pasted, so its lines are never wrapped.
 func writeIntentFix(s *screen, set *toolspec.Set, group []toolspec.Warning, from string) {
-	group = slices.DeleteFunc(slices.Clone(group), func(warning toolspec.Warning) bool {
-		if warning.Adjust == "" { // the definition gave the input that name, and the message says where
+	var adjustments []string
+	for _, warning := range group {
+		if warning.Adjust == "" {
+			// The definition itself gave the input that name, and the message says where.
 			s.paragraph(2, "", warning.Message)
+			continue
 		}
-		return warning.Adjust == ""
-	})
-	if len(group) == 0 {
+		adjustments = append(adjustments, "      "+output.OneLine(warning.Adjust))
+	}
+	if len(adjustments) == 0 {
 		return
 	}
+
 	how := "add this to the definition:"
+	sourceKey := output.OneLine(set.Described.Kind) + ":"
+	lines := []string{sourceKey}
 	if from != "" {
 		how = "save this as " + set.Integration + ".spotlight.yaml and generate from that:"
+		lines = []string{
+			"integration: " + yamlText(set.Integration),
+			"name: " + yamlText(set.Name),
+			sourceKey,
+			"  url: " + yamlText(from),
+		}
 	}
-	s.paragraph(2, "", `Each waits for approval and has an input named "intent", which is kept for the agent's own sentence. `+
-		"To offer them with their approval kept, "+how)
-	lines := []string{output.OneLine(set.Described.Kind) + ":", "  tools:", "    adjust:"}
-	if from != "" {
-		lines = slices.Insert(lines, 1, "  url: "+yamlText(from))
-		lines = slices.Insert(lines, 0, "integration: "+yamlText(set.Integration), "name: "+yamlText(set.Name))
-	}
-	for _, warning := range group {
-		lines = append(lines, "      "+output.OneLine(warning.Adjust))
-	}
+	lines = append(lines, "  tools:", "    adjust:")
+	lines = append(lines, adjustments...)
+
+	s.paragraph(2, "", `Each waits for approval and has an input named "intent", `+
+		"which is kept for the agent's own sentence. To offer them with their approval kept, "+how)
 	s.line("")
 	for _, line := range lines {
 		s.line("    " + line)
@@ -84,7 +114,7 @@ func writeIntentFix(s *screen, set *toolspec.Set, group []toolspec.Warning, from
 	s.paragraph(2, "", "Or set a tool's approval to false, or exclude it.")
 }
 
-// yamlText quotes text, which JSON's rules do for YAML too.
+// yamlText quotes text as a JSON string, which is also valid YAML.
 func yamlText(text string) string {
 	var quoted strings.Builder
 	enc := json.NewEncoder(&quoted)

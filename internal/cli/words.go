@@ -3,6 +3,7 @@ package cli
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/render/review"
@@ -27,6 +28,7 @@ func joinAnd(words []string) string {
 	return strings.Join(words, "")
 }
 
+// someOf lists the first few names, and counts the rest.
 func someOf(names []string, most int) string {
 	if len(names) > most {
 		return strings.Join(names[:most], ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
@@ -34,7 +36,7 @@ func someOf(names []string, most int) string {
 	return joinAnd(names)
 }
 
-// clip fits text to a screen, so it counts characters and not bytes.
+// clip shortens text to fit a screen, so it counts characters and not bytes.
 func clip(text string, most int) string {
 	if runes := []rune(text); len(runes) > most {
 		return string(runes[:most-1]) + "…"
@@ -42,9 +44,11 @@ func clip(text string, most int) string {
 	return text
 }
 
-// plainly puts text on one line, and shows a change that is only in hidden characters.
-func plainly(text string) string {
-	// Any other kind of space stays, to be spelled out.
+// visibleLine puts text on one line and spells out hidden characters, so that a change in those alone can be seen.
+func visibleLine(text string) string {
+	// Only ordinary white space is collapsed. Any other kind is spelled out.
 	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n", r) })
 	return review.Visible(output.Printable(strings.Join(words, " ")))
 }
+
+func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }

@@ -2,61 +2,43 @@ package cli
 
 import (
 	"context"
-	"io"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 const nothingApplied = "No integration has been applied; spotlight apply SOURCE adds one."
 
-// withWorkspace runs use with a client of the workspace that the environment names.
-func withWorkspace(ctx context.Context, meter *progress, use func(*apiclient.Client) error) error {
-	settings := workspace.FromEnvironment()
-	if meter != nil {
-		settings.Progress = meter.report
-	}
-	client, done, err := settings.Connect(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = done() }() // every change is committed by now
-	return use(client)
-}
-
-// A view is one run of a command that has --format.
-type view struct {
+// An invocation is one run of a command that has --format.
+type invocation struct {
 	*apiclient.Client
-	Streams
+	Env
 	ctx    context.Context
 	args   []string
 	asJSON bool
 }
 
-// withView gives cmd --format, and has it run with a view that has no client.
-func withView(cmd *cobra.Command, streams Streams, run func(v *view) error) *cobra.Command {
+// withFormat gives cmd --format, and has it run with an invocation that has no client.
+func withFormat(cmd *cobra.Command, env Env, run func(inv *invocation) error) *cobra.Command {
 	asked := formatFlag(cmd)
-	cmd.RunE = running(func(cmd *cobra.Command, args []string) error {
-		format, err := chooseFormat(*asked, toolsFormats, isTerminal(streams.Out))
+	cmd.RunE = withExitStatus(func(cmd *cobra.Command, args []string) error {
+		format, err := chooseFormat(*asked, toolsFormats, isTerminal(env.Out))
 		if err != nil {
 			return err
 		}
-		return run(&view{Streams: streams, ctx: cmd.Context(), args: args, asJSON: format == "json"})
+		return run(&invocation{Env: env, ctx: cmd.Context(), args: args, asJSON: format == "json"})
 	})
 	return cmd
 }
 
-// onWorkspace is withView for a command that uses the workspace.
-func onWorkspace(cmd *cobra.Command, streams Streams, run func(v *view) error) *cobra.Command {
-	return withView(cmd, streams, func(v *view) error {
-		return withWorkspace(v.ctx, nil, func(client *apiclient.Client) error {
-			v.Client = client
-			return run(v)
+// onWorkspace is withFormat for a command that uses the workspace.
+func onWorkspace(cmd *cobra.Command, env Env, run func(inv *invocation) error) *cobra.Command {
+	return withFormat(cmd, env, func(inv *invocation) error {
+		return env.withWorkspace(inv.ctx, nil, func(client *apiclient.Client) error {
+			inv.Client = client
+			return run(inv)
 		})
 	})
 }
@@ -67,11 +49,11 @@ func formatFlag(cmd *cobra.Command) *string {
 }
 
 // show writes a result as JSON, or draws it for a person.
-func show[T any](v *view, result T, draw func(s *screen)) error {
-	if v.asJSON {
-		return writeJSON(v.Out, result)
+func show[T any](inv *invocation, result T, draw func(s *screen)) error {
+	if inv.asJSON {
+		return writeJSON(inv.Out, result)
 	}
-	s := newScreen(v.Out)
+	s := newScreen(inv.Out)
 	draw(s)
 	return s.flush()
 }
@@ -83,52 +65,54 @@ func group(use, short, example string, commands ...*cobra.Command) *cobra.Comman
 	return cmd
 }
 
-// note writes anyone's text as one line, which a script can match and a person can paste.
-func note(w io.Writer, c colour, text string) {
-	s := newScreen(w)
-	if text = output.Printable(strings.ReplaceAll(text, "\n", " ")); c != "" {
-		text = s.paint(c, text)
-	}
-	s.line(text)
-	_ = s.flush() // there is nowhere left to report it
+// A subcommand describes a command that uses the workspace and has no flag but --format.
+type subcommand struct {
+	use, short, long string
+	args             cobra.PositionalArgs
+	run              func(inv *invocation) error
 }
 
-// grid writes anyone's text in columns, under a heading.
-func (s *screen) grid(heading []string, rows [][]string) {
-	rows = append([][]string{heading}, rows...)
-	widths := make([]int, len(heading))
-	for _, row := range rows {
-		for i := range row {
-			row[i] = output.OneLine(row[i])
-			widths[i] = max(widths[i], columns(row[i]))
-		}
-	}
-	for n, row := range rows {
-		line := ""
-		for i, cell := range row {
-			line += pad(cell, widths[i]+2)
-		}
-		if line = strings.TrimRight(line, " "); n == 0 {
-			line = s.paint(dim, line)
-		}
-		s.line(line)
-	}
+func (c subcommand) build(env Env) *cobra.Command {
+	cmd := &cobra.Command{Use: c.use, Short: c.short, Long: c.long, Args: c.args}
+	return onWorkspace(cmd, env, c.run)
 }
 
-// fact writes anyone's text after a label, unless it is empty.
-func (s *screen) fact(label string, c colour, text string) {
-	const indent = 10
-	if text == "" {
-		return
+// argumentOr returns a command's one optional argument, or fallback if it was left out.
+func argumentOr(args []string, fallback string) string {
+	if len(args) == 0 {
+		return fallback
 	}
-	lead := s.paint(dim, pad(label, indent))
-	for _, line := range wrap(plainly(text), s.width-indent, ' ') {
-		if c != "" {
-			line = s.paint(c, line)
-		}
-		s.line(lead + line)
-		lead = pad("", indent)
-	}
+	return args[0]
 }
 
-func clock(t time.Time) string { return t.Local().Format(time.DateTime) }
+// showSentence writes a result as JSON, or a sentence about it for a person.
+func showSentence[T any](inv *invocation, result T, sentence string) error {
+	return show(inv, result, func(s *screen) { s.paragraph(0, "", sentence) })
+}
+
+// showRemoved reports that the thing which the argument names has been removed.
+func showRemoved(inv *invocation, kind string) error {
+	name := inv.args[0]
+	return showSentence(inv, map[string]string{"removed": name}, "Removed "+kind+" "+name+".")
+}
+
+// workspaceSettings returns the workspace that the environment variables name.
+func (env Env) workspaceSettings() workspace.Settings {
+	settings := workspace.FromEnvironment()
+	settings.StartCatchUp = env.StartCatchUp
+	return settings
+}
+
+// withWorkspace runs use with a client of that workspace. meter may be nil.
+func (env Env) withWorkspace(ctx context.Context, meter *progress, use func(*apiclient.Client) error) error {
+	settings := env.workspaceSettings()
+	if meter != nil {
+		settings.Progress = meter.report
+	}
+	client, done, err := settings.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = done() }() // every change is committed by now
+	return use(client)
+}

@@ -14,17 +14,21 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 )
 
-// serve answers on a listener until ctx ends, and every request that the API has begun has too.
+// serve answers on a listener until ctx ends, and then waits for the API's requests that have begun.
 func serve(ctx context.Context, listener net.Listener, config server.Config) error {
 	log := config.Log
 	if log == nil {
 		log = slog.New(slog.DiscardHandler)
 	}
 	config.Stopping = ctx.Done()
-	front := &door{next: server.New(config), open: ctx}
+	requests := &drainingHandler{next: server.New(config), serving: ctx}
 	web := &http.Server{
-		Handler: server.Limit(config, site(front, config.Vault)), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		Handler:           server.Limit(config, site(requests, config.Vault)),
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       5 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
@@ -34,71 +38,76 @@ func serve(ctx context.Context, listener net.Listener, config server.Config) err
 	case <-ctx.Done():
 	}
 	log.Info("stopping")
-	front.close()
+	requests.drain()
 	// All that is left is answers on their way out, and streams that would never end.
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
-	if web.Shutdown(grace) != nil {
+	if shutdownErr := web.Shutdown(grace); shutdownErr != nil {
 		err = errors.Join(err, web.Close())
 	}
 	return err
 }
 
-// A door counts the API's requests, also those that a page or an MCP session makes in this process.
-type door struct {
+// A drainingHandler lets a server that is stopping wait for the API's requests. Unlike
+// [http.Server.Shutdown], it also covers those that a page or an MCP session makes in this process.
+type drainingHandler struct {
 	next http.Handler
-	// open ends when the server begins to stop.
-	open context.Context
-	// inside is read-locked by each request. Once close waits for it, no more get in.
-	inside sync.RWMutex
+	// serving ends when the server begins to stop.
+	serving context.Context
+	// active is read-locked by each request. Once drain waits for the write lock, new requests are refused.
+	active sync.RWMutex
 }
 
-func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if !d.inside.TryRLock() {
+func (h *drainingHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !h.active.TryRLock() {
 		api.Respond(w, nil, api.Errorf(api.Unavailable, "the server is stopping, and did nothing; try again"))
 		return
 	}
-	defer d.inside.RUnlock()
+	defer h.active.RUnlock()
 	if _, inProcess := r.Body.(api.HeldBody); !inProcess {
-		r = r.WithContext(r.Context()) // a copy, since net/http goes on using its own body
-		r.Body = upload{r.Body, d.open, http.NewResponseController(w)}
+		// The request is copied, since net/http goes on using the body of its own.
+		r = r.WithContext(r.Context())
+		r.Body = interruptibleBody{ReadCloser: r.Body, serving: h.serving, connection: http.NewResponseController(w)}
 	}
-	d.next.ServeHTTP(patient{w}, r)
+	h.next.ServeHTTP(deadlineWriter{ResponseWriter: w}, r)
 }
 
-func (d *door) close() { d.inside.Lock() }
+// drain refuses new requests for good, and returns when those that have begun are over.
+func (h *drainingHandler) drain() { h.active.Lock() }
 
-// An upload is cut when the server stops, so that one that has stalled cannot hold the door open.
-type upload struct {
+// An interruptibleBody fails its read when the server stops, so that a stalled upload cannot keep the server running.
+type interruptibleBody struct {
 	io.ReadCloser
-	open       context.Context
+	serving    context.Context
 	connection *http.ResponseController
 }
 
-func (u upload) Read(data []byte) (int, error) {
-	if err := u.open.Err(); err != nil {
+func (b interruptibleBody) Read(data []byte) (int, error) {
+	if err := b.serving.Err(); err != nil {
 		return 0, err
 	}
-	cut := make(chan struct{})
-	stop := context.AfterFunc(u.open, func() {
-		defer close(cut)
-		_ = u.connection.SetReadDeadline(time.Now()) // if that fails, the read ends with the connection
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(b.serving, func() {
+		defer close(interrupted)
+		_ = b.connection.SetReadDeadline(time.Now()) // if that fails, the read ends with the connection
 	})
-	n, err := u.ReadCloser.Read(data)
+	n, err := b.ReadCloser.Read(data)
 	if !stop() {
-		<-cut // the connection must not be touched once its request is over
-		return 0, u.open.Err()
+		<-interrupted // the connection must not be touched once its request is over
+		return 0, b.serving.Err()
 	}
 	return n, err
 }
 
-// patient gives a client a minute to take its answer, so that one who never does cannot hold the door open.
-type patient struct{ http.ResponseWriter }
+// A deadlineWriter gives a client a minute to take each write, so that one that never reads
+// cannot keep the server running.
+type deadlineWriter struct{ http.ResponseWriter }
 
 // Unwrap lets a stream be flushed.
-func (p patient) Unwrap() http.ResponseWriter { return p.ResponseWriter }
+func (w deadlineWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
-func (p patient) Write(data []byte) (int, error) {
-	_ = http.NewResponseController(p.ResponseWriter).SetWriteDeadline(time.Now().Add(time.Minute)) // there is none in process
-	return p.ResponseWriter.Write(data)
+func (w deadlineWriter) Write(data []byte) (int, error) {
+	connection := http.NewResponseController(w.ResponseWriter)
+	_ = connection.SetWriteDeadline(time.Now().Add(time.Minute)) // a request in this process has no connection
+	return w.ResponseWriter.Write(data)
 }

@@ -19,7 +19,6 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
-	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/web"
 )
 
@@ -33,7 +32,7 @@ type Service struct {
 	CertFile, KeyFile string
 	// AllowHosts, when not empty, lists all that may be reached. Without it, any public address may be.
 	AllowHosts []string
-	// Proxy honours HTTPS_PROXY and its kin.
+	// Proxy honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY.
 	Proxy bool
 	// These limits are those of [server.Config].
 	MaxBody                     int64
@@ -46,7 +45,8 @@ type Service struct {
 	Ready func(url, link string)
 }
 
-var errSharedKey = errors.New("with --database, set SPOTLIGHT_KEY, the same on every server; make one with: openssl rand -base64 32")
+var errSharedKey = errors.New("with --database, set SPOTLIGHT_KEY, the same on every server; " +
+	"make one with: openssl rand -base64 32")
 
 // Serve runs a server until ctx ends, and then lets the writes in flight finish.
 func (s Settings) Serve(ctx context.Context, service Service) (err error) {
@@ -70,43 +70,47 @@ func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 	config.Reach = func([]string) integration.Options {
 		return integration.Options{AllowHosts: service.AllowHosts, ProxyFromEnvironment: service.Proxy, Pool: pool}
 	}
-	config.Log, config.MaxBody, config.MaxWaiting, config.MaxWaitingInRun = service.Log, service.MaxBody, service.MaxWaiting, service.MaxWaitingInRun
+	config.Log = service.Log
+	config.MaxBody = service.MaxBody
+	config.MaxWaiting = service.MaxWaiting
+	config.MaxWaitingInRun = service.MaxWaitingInRun
 
 	link, err := server.Welcome(ctx, config.Store, time.Now())
 	if err != nil {
 		return err
-	} else if link != "" {
+	}
+	if link != "" {
 		link = api.SignInLink(base, link)
 	}
 	service.Log.Info("serving", "address", listener.Addr().String(), "url", base, "allowHosts", service.AllowHosts)
 	service.Ready(base, link)
 	config.Relist = service.Relist
 	var work sync.WaitGroup
-	working, rest := context.WithCancel(ctx)
+	working, stopWork := context.WithCancel(ctx)
 	work.Go(func() { server.Work(working, config) })
 	err = serve(ctx, listener, config)
-	rest()
+	stopWork()
 	work.Wait()
 	service.Log.Info("stopped")
 	return err
 }
 
-// listen refuses to take tokens off a network in the clear.
+// listen opens the listener, and returns the URL at which people reach it. It refuses to serve
+// plain HTTP beyond loopback, since tokens would cross the network unencrypted.
 func (s Service) listen(ctx context.Context) (listener net.Listener, base string, err error) {
-	if s.PublicURL = strings.TrimSuffix(s.PublicURL, "/"); s.PublicURL != "" {
-		if _, err := apiclient.Remote(s.PublicURL, ""); err != nil {
-			return nil, "", fmt.Errorf("--url: %w", err)
-		} else if u, _ := url.Parse(s.PublicURL); u.Path != "" {
-			return nil, "", errors.New("--url: the server must be at the root of its host")
-		}
+	publicURL := strings.TrimSuffix(s.PublicURL, "/")
+	if err := checkPublicURL(publicURL); err != nil {
+		return nil, "", fmt.Errorf("--url: %w", err)
 	}
 	var certificate tls.Certificate
 	if s.CertFile != "" {
-		if certificate, err = tls.LoadX509KeyPair(s.CertFile, s.KeyFile); err != nil {
+		certificate, err = tls.LoadX509KeyPair(s.CertFile, s.KeyFile)
+		if err != nil {
 			return nil, "", fmt.Errorf("the TLS certificate: %w", err)
 		}
 	}
-	if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", s.Listen); err != nil {
+	listener, err = new(net.ListenConfig).Listen(ctx, "tcp", s.Listen)
+	if err != nil {
 		return nil, "", err
 	}
 	address := listener.Addr().(*net.TCPAddr)
@@ -118,76 +122,32 @@ func (s Service) listen(ctx context.Context) (listener net.Listener, base string
 	switch {
 	case s.CertFile != "":
 		config := &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}}
-		return tls.NewListener(listener, config), cmp.Or(s.PublicURL, "https://"+host), nil
-	case !address.IP.IsLoopback() && s.PublicURL == "":
-		return nil, "", errors.Join(fmt.Errorf("%s is not loopback, so give --tls-cert and --tls-key, or the --url of a proxy that has TLS", s.Listen), listener.Close())
+		return tls.NewListener(listener, config), cmp.Or(publicURL, "https://"+host), nil
+	case !address.IP.IsLoopback() && publicURL == "":
+		refusal := fmt.Errorf("%s is not loopback, so give --tls-cert and --tls-key, "+
+			"or the --url of a proxy that has TLS", s.Listen)
+		return nil, "", errors.Join(refusal, listener.Close())
 	}
-	return listener, cmp.Or(s.PublicURL, "http://"+host), nil
+	return listener, cmp.Or(publicURL, "http://"+host), nil
 }
 
-// Administer returns a client that is the owner of a server's database, for one who has lost every token.
-// Unless Team is set, it acts in that person's team.
-func (s Settings) Administer(ctx context.Context, database, person string) (client *apiclient.Client, done func() error, err error) {
-	config, err := s.openExisting(ctx, database)
-	if err != nil {
-		return nil, nil, err
+// checkPublicURL accepts "", or a URL without a path that a client would send its token to.
+func checkPublicURL(address string) error {
+	if address == "" {
+		return nil
 	}
-	if s.Team == "" {
-		s.Team, err = teamOf(ctx, config.Store, person)
+	if _, err := apiclient.Remote(address, ""); err != nil {
+		return err
 	}
-	if err == nil {
-		client, err = s.asOwner(ctx, config)
+	parsed, err := url.Parse(address)
+	if err == nil && parsed.Path != "" {
+		return errors.New("the server must be at the root of its host")
 	}
-	if err != nil {
-		return nil, nil, errors.Join(err, config.Store.Close())
-	}
-	return client, config.Store.Close, nil
-}
-
-func (s Settings) openExisting(ctx context.Context, database string) (server.Config, error) {
-	if local := (Settings{Home: s.Home}); database == "" && local.Unused() {
-		return server.Config{}, fmt.Errorf("%s holds no workspace; run this as the server's account, with its SPOTLIGHT_HOME or --database", s.Home)
-	}
-	return s.open(ctx, database)
-}
-
-// AcceptKey lets a workspace whose key is lost go on under the present one, and names the secrets that must be set again.
-func (s Settings) AcceptKey(ctx context.Context, database string) (unreadable []string, err error) {
-	if database != "" && s.Key == "" {
-		return nil, errSharedKey
-	}
-	config, err := s.openExisting(ctx, database)
-	if err != nil {
-		return nil, err
-	}
-	unreadable, err = config.Vault.AcceptKey(ctx, config.Store)
-	return unreadable, errors.Join(err, config.Store.Close())
-}
-
-// teamOf leaves the owner where the embedded workspace would act, unless other people work there.
-func teamOf(ctx context.Context, db *store.Store, name string) (string, error) {
-	if name != api.Owner {
-		person, err := db.Person(ctx, name)
-		if errors.Is(err, store.ErrNotFound) {
-			return "", fmt.Errorf("no person is named %q", name)
-		} else if err != nil {
-			return "", err
-		}
-		return person.Team, nil
-	}
-	team, err := db.OwnersTeam(ctx)
-	if err != nil {
-		return "", err
-	}
-	people, err := db.People(ctx, team)
-	if len(people) > 0 {
-		team = api.DefaultTeam
-	}
-	return team, err
+	return err
 }
 
 // Expose is Connect with a URL at which another process can use a token. The embedded
-// workspace listens on loopback until done is called, and there it too asks for one.
+// workspace listens on loopback until done is called, and asks for a token there as a server does.
 func (s Settings) Expose(ctx context.Context) (client *apiclient.Client, url string, done func() error, err error) {
 	if !s.Embedded() {
 		client, done, err = s.Connect(ctx)
@@ -197,17 +157,18 @@ func (s Settings) Expose(ctx context.Context) (client *apiclient.Client, url str
 	if err != nil {
 		return nil, "", nil, err
 	}
-	var listener net.Listener
-	if client, err = s.asOwner(ctx, config); err == nil {
-		listener, url, err = Service{Listen: "127.0.0.1:0"}.listen(ctx)
+	client, err = s.asOwner(ctx, config)
+	if err != nil {
+		return nil, "", nil, errors.Join(err, config.Store.Close())
 	}
+	listener, url, err := Service{Listen: "127.0.0.1:0"}.listen(ctx)
 	if err != nil {
 		return nil, "", nil, errors.Join(err, config.Store.Close())
 	}
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	served := make(chan error, 1)
 	go func() { served <- serve(serving, listener, config) }()
-	closeStore := closer(ctx, config.Store)
+	closeStore := s.watchBackgroundWork(ctx, config.Store)
 	return client, url, func() error {
 		stop()
 		return errors.Join(<-served, closeStore())

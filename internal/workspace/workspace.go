@@ -34,31 +34,41 @@ type Settings struct {
 	Team string
 	// Progress, if set, is told how the embedded workspace's fetches are going.
 	Progress func(url string, read, total int64)
+	// StartCatchUp, if set, is called whenever the embedded workspace has work that no command waits for.
+	// It should begin a process that runs [Settings.CatchUp], and not wait for it.
+	StartCatchUp func()
 }
 
 // FromEnvironment reads SPOTLIGHT_URL, SPOTLIGHT_TOKEN, SPOTLIGHT_HOME, SPOTLIGHT_KEY and SPOTLIGHT_TEAM.
 func FromEnvironment() Settings {
 	return Settings{
-		URL: strings.TrimSpace(os.Getenv("SPOTLIGHT_URL")), Token: strings.TrimSpace(os.Getenv("SPOTLIGHT_TOKEN")),
-		Home: cmp.Or(os.Getenv("SPOTLIGHT_HOME"), defaultHome()), Key: os.Getenv("SPOTLIGHT_KEY"),
-		Team: strings.TrimSpace(os.Getenv("SPOTLIGHT_TEAM")),
+		URL:   strings.TrimSpace(os.Getenv("SPOTLIGHT_URL")),
+		Token: strings.TrimSpace(os.Getenv("SPOTLIGHT_TOKEN")),
+		Home:  cmp.Or(os.Getenv("SPOTLIGHT_HOME"), defaultHome()),
+		Key:   os.Getenv("SPOTLIGHT_KEY"),
+		Team:  strings.TrimSpace(os.Getenv("SPOTLIGHT_TEAM")),
 	}
 }
 
 // defaultHome returns "" for a user who has no data folder.
 func defaultHome() string {
-	dir, err := os.UserConfigDir() // where macOS and Windows keep data too
-	if runtime.GOOS != "darwin" && runtime.GOOS != "windows" {
-		dir, err = os.UserHomeDir()
-		dir = filepath.Join(dir, ".local", "share")
-	}
-	if data := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(data) {
-		dir, err = data, nil
-	}
+	dir, err := userDataDir()
 	if err != nil {
 		return ""
 	}
 	return filepath.Join(dir, "spotlight")
+}
+
+func userDataDir() (string, error) {
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
+		// These systems keep data and configuration in one folder.
+		return os.UserConfigDir()
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "share"), err
 }
 
 // Embedded reports whether the workspace is in this process.
@@ -72,21 +82,23 @@ func (s Settings) Unused() bool {
 
 // Connect returns a client, and what to call when done with it.
 func (s Settings) Connect(ctx context.Context) (client *apiclient.Client, done func() error, err error) {
+	const advice = "set both to use a server, or neither for the embedded workspace"
 	switch {
 	case s.Embedded():
 		return s.embed(ctx)
 	case s.URL == "":
-		return nil, nil, errors.New("SPOTLIGHT_TOKEN is set without SPOTLIGHT_URL; set both to use a server, or neither for the embedded workspace")
+		return nil, nil, errors.New("SPOTLIGHT_TOKEN is set without SPOTLIGHT_URL; " + advice)
 	case s.Token == "":
-		return nil, nil, errors.New("SPOTLIGHT_URL is set without SPOTLIGHT_TOKEN; set both to use a server, or neither for the embedded workspace")
+		return nil, nil, errors.New("SPOTLIGHT_URL is set without SPOTLIGHT_TOKEN; " + advice)
 	}
-	if client, err = apiclient.Remote(s.URL, s.Token); err != nil {
+	client, err = apiclient.Remote(s.URL, s.Token)
+	if err != nil {
 		return nil, nil, fmt.Errorf("SPOTLIGHT_URL: %w", err)
 	}
 	return client.InTeam(s.Team), func() error { return nil }, nil
 }
 
-// embed acts as the workspace's owner, unless a request shows a token.
+// embed connects to the embedded workspace. The client is its owner, except in a request that shows a token.
 func (s Settings) embed(ctx context.Context) (*apiclient.Client, func() error, error) {
 	config, err := s.embedded(ctx)
 	if err != nil {
@@ -96,20 +108,21 @@ func (s Settings) embed(ctx context.Context) (*apiclient.Client, func() error, e
 	if err != nil {
 		return nil, nil, errors.Join(err, config.Store.Close())
 	}
-	return client, closer(ctx, config.Store), nil
+	return client, s.watchBackgroundWork(ctx, config.Store), nil
 }
 
 // embedded opens a workspace that reaches the hosts that the user named.
 func (s Settings) embedded(ctx context.Context) (server.Config, error) {
 	config, err := s.unlock(ctx, "")
-	config.Relist, config.RelistOnUse = server.DefaultRelist, true
+	config.Relist = server.DefaultRelist
+	config.RelistOnUse = true
 	config.Reach = func(named []string) integration.Options {
 		return integration.Options{TrustHosts: named, ProxyFromEnvironment: true, Progress: s.Progress}
 	}
 	return config, err
 }
 
-// unlock is open for one who needs the workspace's key.
+// unlock opens the database, and checks that the key is the workspace's own.
 func (s Settings) unlock(ctx context.Context, database string) (server.Config, error) {
 	config, err := s.open(ctx, database)
 	if err != nil {
@@ -138,7 +151,8 @@ func (s Settings) open(ctx context.Context, database string) (config server.Conf
 	return config, err
 }
 
-// asOwner returns a client for one who holds the database itself. Its handler is never put on a socket.
+// asOwner returns a client that needs no token, because whoever can open the database owns the workspace.
+// Its handler must never be put on a socket.
 func (s Settings) asOwner(ctx context.Context, config server.Config) (*apiclient.Client, error) {
 	team, err := config.Store.OwnersTeam(ctx)
 	byToken := server.ByToken(config.Store, time.Now)

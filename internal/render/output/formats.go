@@ -1,4 +1,4 @@
-// Package output writes tool sets, and anyone's text, as the command and the provider both do.
+// Package output writes tool sets, and untrusted text, as the command and the provider both do.
 package output
 
 import (
@@ -9,15 +9,16 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec/dialect"
 )
 
-// Formats lists those that [Prepare] takes.
+// Formats lists the formats that [Prepare] takes.
 func Formats() []string {
 	return []string{
 		"json", "html",
-		string(dialect.MCP), string(dialect.OpenAI), string(dialect.OpenAIStrict), string(dialect.Anthropic), string(dialect.Gemini),
+		string(dialect.MCP), string(dialect.OpenAI), string(dialect.OpenAIStrict),
+		string(dialect.Anthropic), string(dialect.Gemini),
 	}
 }
 
-// Prepare returns what writes the set in a format. It adds the format's own
+// Prepare returns a function that writes the set in a format. It adds the format's own
 // warnings to the set's, so that a strict run sees them.
 func Prepare(set *toolspec.Set, format string) (func(io.Writer) error, error) {
 	switch format {

@@ -7,11 +7,14 @@ import (
 	"unicode/utf8"
 )
 
-// Printable spells out the characters that would steer a terminal, or reorder
+// Printable spells out the characters that would control a terminal, or reorder
 // what it shows, so that a description's text stays text.
 func Printable(text string) string {
 	steers := func(r rune) bool {
-		return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == utf8.RuneError)
+		if r == '\n' || r == '\t' {
+			return false
+		}
+		return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == utf8.RuneError
 	}
 	if !strings.ContainsFunc(text, steers) {
 		return text

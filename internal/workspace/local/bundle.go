@@ -13,22 +13,30 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-// Bundle returns the local files that a definition's tools are made from, when opts.Files
-// is r. Only generating follows every reference, so it does that once, offline. The workspace
-// could ask for each file in turn, but then a server would choose what is read here.
-func (r *Recorder) Bundle(ctx context.Context, def *integration.Definition, opts integration.Options) (api.Bundle, error) {
+// Bundle returns the local files that a definition's tools are made from. opts.Files must be r.
+//
+// Only generating follows every reference, so Bundle generates once, offline. The workspace could
+// ask for each file in turn, but then a server would choose what is read on this machine.
+func (r *Recorder) Bundle(
+	ctx context.Context, def *integration.Definition, opts integration.Options,
+) (api.Bundle, error) {
 	if opts.Files == nil {
 		return nil, nil
 	}
-	opts.Transport, opts.Progress, opts.Answers = offline{}, nil, true
+	opts.Transport = offline{}
+	opts.Progress = nil
+	opts.Answers = true
 	_, err := integration.Generate(ctx, def, opts)
-	// A source that cannot be read is for the workspace to judge. It may have the last good tools.
-	if _, unread := errors.AsType[*integration.SourceError](err); err != nil && (!unread || errors.Is(err, integration.ErrLimit)) {
+	// A source that cannot be read is left to the workspace, which may reach it or have its last good tools.
+	_, unreadable := errors.AsType[*integration.SourceError](err)
+	leftToWorkspace := unreadable && !errors.Is(err, integration.ErrLimit)
+	if err != nil && !leftToWorkspace {
 		return nil, err
 	}
 	return r.files, nil
 }
 
+// offline fails every request.
 type offline struct{}
 
 func (offline) RoundTrip(*http.Request) (*http.Response, error) { return nil, errors.ErrUnsupported }
@@ -42,13 +50,13 @@ type Recorder struct {
 	files api.Bundle
 }
 
-// NewRecorder returns one for files of at most that many bytes.
+// NewRecorder returns a recorder for files of at most that many bytes.
 func NewRecorder(most int64) *Recorder { return &Recorder{most: most, files: api.Bundle{}} }
 
 // Forget drops the files that have been opened so far.
 func (r *Recorder) Forget() { clear(r.files) }
 
-// Over makes r the way in to other files.
+// Over makes r read from files, and returns it.
 func (r *Recorder) Over(files fs.FS) fs.FS {
 	r.from = files
 	return r
@@ -56,9 +64,9 @@ func (r *Recorder) Over(files fs.FS) fs.FS {
 
 // Open implements fs.FS.
 func (r *Recorder) Open(name string) (fs.File, error) {
-	var file api.File
-	var err error
-	if file.Data, err = r.read(name); err != nil {
+	data, err := r.read(name)
+	file := api.File{Data: data}
+	if err != nil {
 		if withPath, ok := errors.AsType[*fs.PathError](err); ok {
 			err = withPath.Err
 		}

@@ -28,7 +28,8 @@ func Files(named ...string) fs.FS {
 		folders = append(folders, filepath.Dir(name))
 	}
 	for _, folder := range folders {
-		if resolved, err := realPath(folder); err == nil { // a missing one is reported when its file is opened
+		// A missing folder is reported when its file is opened.
+		if resolved, err := realPath(folder); err == nil {
 			p.folders = append(p.folders, resolved)
 		}
 	}
@@ -49,7 +50,8 @@ func realPath(name string) (string, error) {
 
 // Open implements fs.FS.
 func (p *projectFiles) Open(name string) (fs.File, error) {
-	if name = filepath.Clean(name); slices.Contains(p.named, name) {
+	name = filepath.Clean(name)
+	if slices.Contains(p.named, name) {
 		f, err := os.Open(name)
 		if err != nil {
 			return nil, err
@@ -61,12 +63,16 @@ func (p *projectFiles) Open(name string) (fs.File, error) {
 		return nil, err
 	}
 	for _, folder := range p.folders {
-		if inside, err := filepath.Rel(folder, resolved); err == nil && filepath.IsLocal(inside) {
-			if info, err := os.Stat(resolved); err == nil && !info.Mode().IsRegular() { // a pipe would never answer
-				return nil, fmt.Errorf("%w: it is not a regular file", integration.ErrNotAllowed)
-			}
-			return os.OpenInRoot(folder, inside)
+		inside, err := filepath.Rel(folder, resolved)
+		if err != nil || !filepath.IsLocal(inside) {
+			continue
 		}
+		// Reading a pipe could block for ever.
+		if info, err := os.Stat(resolved); err == nil && !info.Mode().IsRegular() {
+			return nil, fmt.Errorf("%w: it is not a regular file", integration.ErrNotAllowed)
+		}
+		return os.OpenInRoot(folder, inside)
 	}
-	return nil, fmt.Errorf("%w: it is outside the description's folder and the working directory", integration.ErrNotAllowed)
+	const outside = "it is outside the description's folder and the working directory"
+	return nil, fmt.Errorf("%w: %s", integration.ErrNotAllowed, outside)
 }

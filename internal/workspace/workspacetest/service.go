@@ -53,9 +53,16 @@ const (
 	IssuerPath   = "/.well-known/oauth-authorization-server"
 )
 
-// NewService returns one that ends with the test.
+// NewService starts a service that ends with the test.
 func NewService(t testing.TB) *Service {
-	s := &Service{t: t, life: time.Hour, overrides: map[string]http.HandlerFunc{}, requests: map[string][]string{}, codes: map[string]url.Values{}, accounts: map[string]string{}}
+	s := &Service{
+		t:         t,
+		life:      time.Hour,
+		overrides: map[string]http.HandlerFunc{},
+		requests:  map[string][]string{},
+		codes:     map[string]url.Values{},
+		accounts:  map[string]string{},
+	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", s.document)
 	mux.HandleFunc("POST /register", s.register)
@@ -63,7 +70,29 @@ func NewService(t testing.TB) *Service {
 	mux.HandleFunc("POST /token", s.token)
 	mux.HandleFunc("POST /revoke", s.revoke)
 	mux.HandleFunc("/mcp", s.guard(s.tools()))
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewServer(s.record(mux))
+	t.Cleanup(server.Close)
+
+	s.URL = server.URL
+	s.Resource = server.URL + "/mcp"
+	s.Challenge = `Bearer resource_metadata="` + server.URL + ResourcePath + `"`
+	s.Documents = map[string]Document{
+		ResourcePath: {"resource": s.Resource, "authorization_servers": []string{s.URL}},
+		IssuerPath: {
+			"issuer":                           s.URL,
+			"authorization_endpoint":           s.URL + "/authorize",
+			"token_endpoint":                   s.URL + "/token",
+			"registration_endpoint":            s.URL + "/register",
+			"revocation_endpoint":              s.URL + "/revoke",
+			"code_challenge_methods_supported": []string{"S256"},
+		},
+	}
+	return s
+}
+
+// record keeps each request for [Service.Requests], and passes it to its override or else to next.
+func (s *Service) record(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // a short one fails the test that reads Requests
 		r.Body = io.NopCloser(strings.NewReader(string(body)))
 		kind := r.URL.Path
@@ -76,26 +105,20 @@ func NewService(t testing.TB) *Service {
 		s.mu.Unlock()
 		if override != nil {
 			override(w, r)
-		} else {
-			mux.ServeHTTP(w, r)
+			return
 		}
-	}))
-	t.Cleanup(server.Close)
-	s.URL, s.Resource, s.Challenge = server.URL, server.URL+"/mcp", `Bearer resource_metadata="`+server.URL+ResourcePath+`"`
-	s.Documents = map[string]Document{
-		ResourcePath: {"resource": s.Resource, "authorization_servers": []string{s.URL}},
-		IssuerPath: {
-			"issuer": s.URL, "authorization_endpoint": s.URL + "/authorize", "token_endpoint": s.URL + "/token", "registration_endpoint": s.URL + "/register",
-			"revocation_endpoint": s.URL + "/revoke", "code_challenge_methods_supported": []string{"S256"},
-		},
+		next.ServeHTTP(w, r)
 	}
-	return s
 }
 
 // Apply returns the integration acme, given the JSON of its connection.
 func (s *Service) Apply(connection string) api.Apply {
-	return api.Apply{Hosts: []string{strings.TrimPrefix(s.URL, "http://")}, Definition: fmt.Appendf(nil,
-		`{"integration": "acme", "connection": %s, "mcp": {"url": "%s/mcp", "auth": {"oauth2": {"connection": true}}}}`, connection, s.URL)}
+	const form = `{"integration": "acme", "connection": %s, ` +
+		`"mcp": {"url": "%s/mcp", "auth": {"oauth2": {"connection": true}}}}`
+	return api.Apply{
+		Hosts:      []string{strings.TrimPrefix(s.URL, "http://")},
+		Definition: fmt.Appendf(nil, form, connection, s.URL),
+	}
 }
 
 // Override has a handler take the requests for a path, or for "tools/call". Nil undoes that.
@@ -109,7 +132,8 @@ func (s *Service) Override(kind string, handler http.HandlerFunc) {
 func (s *Service) Issue(life, delay time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.life, s.delay = life, delay
+	s.life = life
+	s.delay = delay
 }
 
 // Requests returns the query, body and credential of each request for a path, or for "tools/call".
@@ -163,7 +187,8 @@ func (s *Service) authorize(w http.ResponseWriter, r *http.Request) {
 	asked := r.URL.Query()
 	s.issued++
 	back := url.Values{"state": {asked.Get("state")}, "code": {fmt.Sprintf("code-%04d", s.issued)}}
-	if s.codes[back.Get("code")] = asked; s.Issuer != "" {
+	s.codes[back.Get("code")] = asked
+	if s.Issuer != "" {
 		back.Set("iss", s.Issuer)
 	}
 	http.Redirect(w, r, asked.Get("redirect_uri")+"?"+back.Encode(), http.StatusFound)
@@ -173,23 +198,41 @@ func (s *Service) token(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	time.Sleep(s.delay)
-	code, refresh := r.PostFormValue("code"), r.PostFormValue("refresh_token")
-	client, _, _ := r.BasicAuth()
-	account := s.accounts[refresh]
-	if asked := s.codes[code]; asked.Get("code_challenge") == oauth2.S256ChallengeFromVerifier(r.PostFormValue("code_verifier")) && asked.Get("resource") == s.Resource &&
-		asked.Get("redirect_uri") == r.PostFormValue("redirect_uri") && asked.Get("client_id") == cmp.Or(client, r.PostFormValue("client_id")) {
+	code := r.PostFormValue("code")
+	usedRefresh := r.PostFormValue("refresh_token")
+	account := s.accounts[usedRefresh]
+	if asked := s.codes[code]; s.redeems(r, asked) {
 		account = cmp.Or(asked.Get("account"), "someone")
 	}
 	delete(s.codes, code)
-	delete(s.accounts, refresh)
+	delete(s.accounts, usedRefresh)
 	if account == "" || r.PostFormValue("resource") != s.Resource {
-		answer(w, http.StatusBadRequest, Document{"error": "invalid_grant", "error_description": "no such thing as " + code + refresh})
+		answer(w, http.StatusBadRequest, Document{
+			"error":             "invalid_grant",
+			"error_description": "no such thing as " + code + usedRefresh,
+		})
 		return
 	}
 	s.issued++
-	access, refresh := fmt.Sprintf("access-%04d", s.issued), fmt.Sprintf("refresh-%04d", s.issued)
-	s.accounts[access], s.accounts[refresh] = account, account
-	answer(w, http.StatusOK, Document{"access_token": access, "refresh_token": refresh, "token_type": "Bearer", "expires_in": int(s.life.Seconds())})
+	access := fmt.Sprintf("access-%04d", s.issued)
+	refresh := fmt.Sprintf("refresh-%04d", s.issued)
+	s.accounts[access] = account
+	s.accounts[refresh] = account
+	answer(w, http.StatusOK, Document{
+		"access_token":  access,
+		"refresh_token": refresh,
+		"token_type":    "Bearer",
+		"expires_in":    int(s.life.Seconds()),
+	})
+}
+
+// redeems reports whether a token request matches the authorization request that its code was issued for.
+func (s *Service) redeems(r *http.Request, asked url.Values) bool {
+	client, _, _ := r.BasicAuth()
+	return asked.Get("code_challenge") == oauth2.S256ChallengeFromVerifier(r.PostFormValue("code_verifier")) &&
+		asked.Get("resource") == s.Resource &&
+		asked.Get("redirect_uri") == r.PostFormValue("redirect_uri") &&
+		asked.Get("client_id") == cmp.Or(client, r.PostFormValue("client_id"))
 }
 
 // revoke ends only the token that it is given, which is the least that RFC 7009 allows.
@@ -234,5 +277,6 @@ func (s *Service) tools() http.Handler {
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil
 		})
 	}
-	return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
+	options := &sdk.StreamableHTTPOptions{Stateless: true, JSONResponse: true}
+	return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, options)
 }

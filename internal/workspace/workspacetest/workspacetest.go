@@ -2,7 +2,7 @@
 package workspacetest
 
 import (
-	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -16,7 +16,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
-// Workspace is an embedded one, which ends with the test.
+// Workspace is an embedded workspace that ends with the test.
 type Workspace struct {
 	Owner *apiclient.Client
 
@@ -34,8 +34,9 @@ func New(t testing.TB, upstream http.HandlerFunc) *Workspace {
 	w := &Workspace{Owner: owner, t: t}
 	w.upstream = httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // a short body fails the test that reads Sent
+		line := r.Method + " " + r.RequestURI + " " + r.Header.Get("Authorization") + string(body)
 		w.mu.Lock()
-		w.sent = append(w.sent, strings.TrimSpace(r.Method+" "+r.RequestURI+" "+r.Header.Get("Authorization")+string(body)))
+		w.sent = append(w.sent, strings.TrimSpace(line))
 		w.mu.Unlock()
 		upstream(rw, r)
 	}))
@@ -46,8 +47,9 @@ func New(t testing.TB, upstream http.HandlerFunc) *Workspace {
 // Apply adds an integration, from the JSON of an OpenAPI description's paths.
 func (w *Workspace) Apply(id, paths string) {
 	w.t.Helper()
-	_, err := w.Owner.Apply(w.t.Context(), api.Apply{Hosts: []string{"127.0.0.1"}, Definition: json.RawMessage(
-		`{"integration":"` + id + `","openapi":{"baseUrl":"` + w.upstream.URL + `","document":{"openapi":"3.1.0","paths":` + paths + `}}}`)})
+	const form = `{"integration":%q,"openapi":{"baseUrl":%q,"document":{"openapi":"3.1.0","paths":%s}}}`
+	definition := fmt.Appendf(nil, form, id, w.upstream.URL, paths)
+	_, err := w.Owner.Apply(w.t.Context(), api.Apply{Hosts: []string{"127.0.0.1"}, Definition: definition})
 	testkit.Must(w.t, err)
 }
 

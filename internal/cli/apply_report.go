@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// readProblem returns why an apply could not read its source, or "". A missing account is reported apart.
+func readProblem(applied *api.Applied) string {
+	if applied.Described == nil || applied.AwaitsConnection {
+		return ""
+	}
+	return applied.Described.Problem
+}
+
+// checkApplied fails an apply that kept the last good tools, so that a script does not take them for new ones.
+func (f *applyFlags) checkApplied(applied *api.Applied) error {
+	switch unread := readProblem(applied) != ""; {
+	case unread && applied.Outdated:
+		return errors.New("the source could not be read, so the changes to the definition are not in force")
+	case unread:
+		return errors.New("the source could not be read, so nothing was applied")
+	case f.strict && len(applied.Warnings) > 0:
+		return fmt.Errorf("%s under --strict, so nothing was kept", count(len(applied.Warnings), "warning", "warnings"))
+	}
+	return nil
+}
+
+func (f *applyFlags) draw(s *screen, applied *api.Applied) {
+	verb := "Applied"
+	switch {
+	case readProblem(applied) != "":
+		verb = "Kept"
+	case !applied.Stored:
+		verb = "Would apply"
+	}
+	counts := toolCounts(applied.Tools, applied.Waiting)
+	s.paragraph(0, bold, fmt.Sprintf("%s %s: %s.", verb, applied.Integration.Integration, counts))
+	switch c := applied.Changes; {
+	case applied.AwaitsConnection && c.Removed == 0:
+	case c.Added == applied.Tools && c.Removed == 0 && applied.Stored:
+		s.paragraph(2, dim, "To see them: spotlight "+applied.Integration.Integration)
+	case c.Added+c.Changed+c.Removed == 0:
+		s.paragraph(2, "", "No tool changed.")
+	default:
+		s.paragraph(2, "", fmt.Sprintf("%d added, %d changed, %d removed.", c.Added, c.Changed, c.Removed))
+	}
+}
+
+func toolCounts(tools, waiting int) string {
+	return count(tools, "tool", "tools") + ", of which " + count(waiting, "waits", "wait") + " for approval"
+}
+
+// writeApplyWarnings says what a person should know of an apply.
+func writeApplyWarnings(w *bytes.Buffer, applied *api.Applied, bare string) {
+	id := applied.Integration.Integration
+	if problem := readProblem(applied); problem != "" {
+		warn(w, "%s keeps its last good tools: %s", id, problem)
+		return
+	}
+	_ = writeWarnings(w, setOf(&applied.Integration), bare) // writing to a buffer cannot fail
+	if freed := applied.Changes.Freed; len(freed) > 0 {
+		warn(w, "no longer waiting for approval in %s: %s", id, strings.Join(freed, ", "))
+	}
+	if applied.AwaitsConnection {
+		warn(w, "%s answered 401 Unauthorized, so it has no tools until an account is connected; "+
+			"run: spotlight connect %[1]s", id)
+	} else if applied.Unconnected {
+		warn(w, "calls to %s need an account that is not connected; run: spotlight connect %[1]s", id)
+	}
+	warnUnrevoked(w, applied.Unrevoked)
+	if applied.Hostless > 0 {
+		warn(w, "%s of %s cannot be called, since the source names no host; apply it with --base-url URL",
+			count(applied.Hostless, "tool", "tools"), id)
+	}
+	for _, name := range applied.MissingSecrets {
+		warn(w, "calls to %s need a secret that is not set; run: spotlight secrets set %s --host HOST", id, name)
+	}
+	if voided := applied.Changes.Voided; len(voided) > 0 {
+		note(w, yellow, voidedNote(voided))
+	}
+}
+
+func voidedNote(ids []string) string {
+	return count(len(ids), "waiting call is", "waiting calls are") + " now void: " + strings.Join(ids, ", ")
+}
+
+// setOf returns as much of a tool set as writeWarnings needs.
+func setOf(i *api.Integration) *toolspec.Set {
+	return &toolspec.Set{Integration: i.Integration, Name: i.Name, Described: i.Described, Warnings: i.Warnings}
+}
