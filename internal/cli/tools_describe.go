@@ -32,6 +32,7 @@ type describedTool struct {
 	// Rule is the caller's own, when they do not follow the team.
 	Rule approvaldefaults.Rule `json:"rule,omitempty"`
 
+	// callParts is Call in the pieces that belong on one line.
 	callParts []string
 }
 
@@ -70,10 +71,19 @@ func describeTool(t *toolspec.Tool, learned string) (*describedTool, error) {
 	if err != nil {
 		return nil, err
 	}
-	call, address := exampleCall(t, inputs), t.Address()
+	call := exampleCall(t, inputs)
+	address := t.Address()
 	return &describedTool{
-		listing(t), address.Origin + address.Base, append([]toolspec.Input{}, inputs...), t.InputSchema, t.Cut,
-		slices.Sorted(maps.Keys(t.Pinned)), t.Answer, learned, strings.Join(call, " "), "", call,
+		listedTool:  listing(t),
+		Endpoint:    address.Origin + address.Base,
+		Inputs:      append([]toolspec.Input{}, inputs...), // JSON shows an empty list, and not null.
+		InputSchema: t.InputSchema,
+		Cut:         t.Cut,
+		Pinned:      slices.Sorted(maps.Keys(t.Pinned)),
+		Answer:      t.Answer,
+		Learned:     learned,
+		Call:        strings.Join(call, " "),
+		callParts:   call,
 	}, nil
 }
 
@@ -100,15 +110,32 @@ func (c catalogue) find(name string) (*toolspec.Tool, error) {
 			}
 		}
 	}
-	return nil, &exitError{exitUsage, err}
+	return nil, &exitError{status: exitUsage, cause: err}
 }
 
 func (d *describedTool) write(w io.Writer) error {
 	s := newScreen(w)
-	section := func(title string) {
-		s.line("")
-		s.line(s.paint(bold, title))
+	d.writeHeading(s)
+	d.writeApproval(s)
+	d.writeInputs(s)
+	if d.Answer != "" {
+		startSection(s, "Answer")
+		s.paragraph(2, "", d.Answer)
 	}
+	if d.Learned != "" {
+		startSection(s, "Answer, as learned from real calls")
+		s.paragraph(2, "", d.Learned)
+	}
+	d.writeCall(s)
+	return s.flush()
+}
+
+func startSection(s *screen, title string) {
+	s.line("")
+	s.line(s.paint(bold, title))
+}
+
+func (d *describedTool) writeHeading(s *screen) {
 	s.line(s.paint(bold, output.OneLine(d.ID)))
 	route := d.Route
 	if d.Endpoint != "" {
@@ -120,6 +147,9 @@ func (d *describedTool) write(w io.Writer) error {
 		s.paragraph(0, "", line)
 	}
 	s.line("")
+}
+
+func (d *describedTool) writeApproval(s *screen) {
 	switch {
 	case d.Rule == approvaldefaults.Block:
 		s.paragraph(0, red, "Blocked by the person whose account it uses.")
@@ -130,8 +160,11 @@ func (d *describedTool) write(w io.Writer) error {
 	default:
 		s.paragraph(0, green, "Runs without asking.")
 	}
+}
 
-	section("Inputs")
+// writeInputs shows the required inputs first, and fields to as many levels as stay within shownFields.
+func (d *describedTool) writeInputs(s *screen) {
+	startSection(s, "Inputs")
 	if len(d.Inputs) == 0 {
 		s.line("  None.")
 	}
@@ -155,16 +188,11 @@ func (d *describedTool) write(w io.Writer) error {
 	if d.Cut {
 		s.paragraph(2, dim, "The schema lost deep detail to fit its size limit.")
 	}
-	if d.Answer != "" {
-		section("Answer")
-		s.paragraph(2, "", d.Answer)
-	}
-	if d.Learned != "" {
-		section("Answer, as learned from real calls")
-		s.paragraph(2, "", d.Learned)
-	}
+}
 
-	section("Call")
+// writeCall breaks the command into lines that fit the screen, as a shell continues them.
+func (d *describedTool) writeCall(s *screen) {
+	startSection(s, "Call")
 	line := "  " + d.callParts[0]
 	for _, part := range d.callParts[1:] {
 		if columns(line)+columns(part)+len("  \\") > s.width {
@@ -174,7 +202,6 @@ func (d *describedTool) write(w io.Writer) error {
 		line += " " + part
 	}
 	s.line(line)
-	return s.flush()
 }
 
 // shownFields is about as many fields as a person will scroll through.
@@ -193,37 +220,50 @@ func countFields(inputs []toolspec.Input, depth int) (n int) {
 
 // writeInput shows an input, and the fields of an object down to deepest.
 func writeInput(s *screen, in toolspec.Input, depth, deepest int) {
-	const shownValues = 20
-	label, facts := in.Name, []string{in.Type()}
-	if in.Required {
-		facts = append(facts, "required")
-	}
-	if in.Default != nil {
-		facts = append(facts, "default "+string(in.Default))
-	}
+	indent := 2 + 4*depth
+	label := in.Name
 	if in.Flag != "" {
 		label = "--" + in.Flag
-	} else if depth == 0 {
-		facts = append(facts, "inside --json")
 	}
-	indent := 2 + 4*depth
-	s.line(pad("", indent) + s.paint(bold, output.OneLine(label)) + "  " + s.paint(dim, output.OneLine(strings.Join(facts, ", "))))
+	facts := strings.Join(inputFacts(in, depth), ", ")
+	s.line(pad("", indent) + s.paint(bold, output.OneLine(label)) + "  " + s.paint(dim, output.OneLine(facts)))
 	if in.Description != "" && depth < 2 {
 		s.paragraph(indent+4, "", in.Description)
 	}
 	if len(in.Enum) > 0 {
-		var values []string
-		for _, value := range in.Enum[:min(len(in.Enum), shownValues)] {
-			values = append(values, string(value))
-		}
-		if more := len(in.Enum) - shownValues; more > 0 {
-			values = append(values, "and "+count(more, "more", "more"))
-		}
-		s.paragraph(indent+4, "", "One of: "+strings.Join(values, ", "))
+		s.paragraph(indent+4, "", "One of: "+enumText(in.Enum))
 	}
 	if depth < deepest && !in.File {
 		for _, field := range in.Fields() {
 			writeInput(s, field, depth+1, deepest)
 		}
 	}
+}
+
+// inputFacts returns what is said of an input beside its name.
+func inputFacts(in toolspec.Input, depth int) []string {
+	facts := []string{in.Type()}
+	if in.Required {
+		facts = append(facts, "required")
+	}
+	if in.Default != nil {
+		facts = append(facts, "default "+string(in.Default))
+	}
+	if in.Flag == "" && depth == 0 {
+		facts = append(facts, "inside --json")
+	}
+	return facts
+}
+
+// enumText lists the first values of an enum, and counts the rest.
+func enumText(enum []json.RawMessage) string {
+	const shownValues = 20
+	var values []string
+	for _, value := range enum[:min(len(enum), shownValues)] {
+		values = append(values, string(value))
+	}
+	if more := len(enum) - shownValues; more > 0 {
+		values = append(values, "and "+count(more, "more", "more"))
+	}
+	return strings.Join(values, ", ")
 }

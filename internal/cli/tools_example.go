@@ -14,37 +14,59 @@ import (
 // flagFor returns the flag that gives an input in a call, or "" for one that
 // goes inside --json. --intent is no clash: it gives a tool's own input of that name.
 func flagFor(in toolspec.Input) string {
-	structured := func(name string) bool { return name == "object" || name == "array" }
-	onlyStructured := func(types []string) bool {
-		return slices.ContainsFunc(types, structured) && !slices.ContainsFunc(types, func(name string) bool { return !structured(name) && name != "null" })
-	}
-	if !in.File && onlyStructured(in.Types) && (!slices.Contains(in.Types, "array") || onlyStructured(in.ItemTypes)) {
+	if !in.File && needsJSON(in) {
 		return ""
 	}
 	for _, flag := range []string{in.Flag, in.Name} {
-		ours := slices.Contains(callFlagNames(), flag) || flag == "intent" && in.Name != flag
-		if !ours && flag != "" && flag[0] != '-' && shellWord(flag) == flag && !strings.Contains(flag, "=") {
+		isTaken := slices.Contains(callFlagNames(), flag) || flag == "intent" && in.Name != flag
+		isPlainWord := shellWord(flag) == flag && !strings.HasPrefix(flag, "-")
+		if isPlainWord && !isTaken {
 			return flag
 		}
 	}
 	return ""
 }
 
+// needsJSON reports whether an input takes only objects, or lists whose items cannot be given as flags either.
+func needsJSON(in toolspec.Input) bool {
+	if !onlyStructured(in.Types) {
+		return false
+	}
+	return !slices.Contains(in.Types, "array") || onlyStructured(in.ItemTypes)
+}
+
+// onlyStructured reports whether the types, apart from null, are an object or a list and nothing else.
+func onlyStructured(types []string) bool {
+	found := false
+	for _, name := range types {
+		switch name {
+		case "object", "array":
+			found = true
+		case "null":
+		default:
+			return false
+		}
+	}
+	return found
+}
+
 // exampleCall returns a command that gives each needed input, in parts that
 // belong on one line. Each input's Flag is that of flagFor.
 func exampleCall(t *toolspec.Tool, inputs []toolspec.Input) []string {
-	parts := []string{"spotlight " + shellWord(strings.TrimSuffix(t.ID, "."+t.Name)) + " " + shellWord(t.Name)}
+	integration := strings.TrimSuffix(t.ID, "."+t.Name)
+	parts := []string{"spotlight " + shellWord(integration) + " " + shellWord(t.Name)}
 	var members []string
 	needed := t.Needed(inputs)
 	for _, in := range inputs {
 		// Descriptions often call the file of an upload optional.
-		if upload := in.File && t.Places()[in.Name].In == toolspec.InWholeBody; !upload && !slices.Contains(needed, in.Name) {
+		isUpload := in.File && t.Places()[in.Name].In == toolspec.InWholeBody
+		if !isUpload && !slices.Contains(needed, in.Name) {
 			continue
 		}
 		if flags := exampleFlags(in); len(flags) > 0 {
 			parts = append(parts, flags...)
 		} else {
-			name, _ := json.Marshal(in.Name) // a string always encodes
+			name, _ := json.Marshal(in.Name) // A string always encodes.
 			members = append(members, string(name)+":"+string(in.Example()))
 		}
 	}
@@ -72,8 +94,8 @@ func exampleFlags(in toolspec.Input) (flags []string) {
 		values = []json.RawMessage{example}
 	}
 	for _, value := range values {
-		text := string(value)
-		if strings.ContainsAny(text[:1], "{[n") || text[0] == '"' && json.Unmarshal(value, &text) != nil || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		text, ok := exampleFlagValue(value)
+		if !ok {
 			return nil
 		}
 		switch {
@@ -86,6 +108,19 @@ func exampleFlags(in toolspec.Input) (flags []string) {
 		}
 	}
 	return flags
+}
+
+// exampleFlagValue returns a JSON value as a flag spells it.
+// An object, a list, null and unprintable text have no such form.
+func exampleFlagValue(value json.RawMessage) (text string, ok bool) {
+	switch value[0] {
+	case '{', '[', 'n':
+		return "", false
+	case '"':
+		err := json.Unmarshal(value, &text)
+		return text, err == nil && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
+	}
+	return string(value), true
 }
 
 // shellWord quotes text so that a POSIX shell reads it as one word, and expands nothing.

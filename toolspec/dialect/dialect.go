@@ -34,7 +34,75 @@ const (
 	Gemini Format = "gemini"
 )
 
-// The codes of a [List]'s warnings. docs/formats.md says what to do about each.
+// A provider is all that differs between formats.
+type provider struct {
+	format Format
+	name   string
+	// maxTools is the most that one request may list. It is 0 if no limit is known.
+	maxTools int
+	// opening and closing stand around the list, and schemaKey is where a tool's schema goes.
+	opening, closing string
+	schemaKey        string
+	// empty, if set, is written in place of a list that has no tools.
+	empty string
+	// asFunction says that each tool is wrapped as OpenAI has it, and annotated that it has MCP's hints.
+	asFunction bool
+	annotated  bool
+	// rewrite, if set, fits a tool's schema to the part of JSON Schema that the provider takes.
+	// It also returns how to read the model's arguments back, or nil if it left the schema as it was.
+	rewrite func(shown Tool, root *form) (Tool, *reading)
+}
+
+func providers() []provider {
+	openAI := provider{
+		format:     OpenAI,
+		name:       "OpenAI's Chat Completions API",
+		maxTools:   128,
+		opening:    "[",
+		closing:    "]",
+		schemaKey:  "parameters",
+		asFunction: true,
+	}
+	openAIStrict := openAI
+	openAIStrict.format = OpenAIStrict
+	openAIStrict.rewrite = rewriteForStrict
+	return []provider{
+		{format: MCP, name: "MCP", opening: `{"tools":[`, closing: "]}", schemaKey: "inputSchema", annotated: true},
+		openAI,
+		openAIStrict,
+		{format: Anthropic, name: "Anthropic", opening: "[", closing: "]", schemaKey: "input_schema"},
+		{
+			format:    Gemini,
+			name:      "Gemini",
+			maxTools:  512,
+			opening:   `[{"functionDeclarations":[`,
+			closing:   "]}]",
+			schemaKey: "parameters",
+			empty:     "[\n]\n", // It refuses an entry that declares nothing.
+			rewrite:   rewriteForGemini,
+		},
+	}
+}
+
+// Formats lists all the formats.
+func Formats() []Format {
+	var formats []Format
+	for _, p := range providers() {
+		formats = append(formats, p.format)
+	}
+	return formats
+}
+
+func providerOf(format Format) (provider, error) {
+	for _, p := range providers() {
+		if p.format == format {
+			return p, nil
+		}
+	}
+	return provider{}, fmt.Errorf("there is no format named %q; they are %v", format, Formats())
+}
+
+// The codes of a [List]'s warnings. docs/reference/formats.md says what to do about each.
 const (
 	TooManyTools toolspec.Code = "too-many-tools"
 	NotStrict    toolspec.Code = "not-strict"
@@ -48,8 +116,8 @@ type List struct {
 	// Warnings holds what the format adds to the set's own.
 	Warnings []toolspec.Warning
 
-	set    *toolspec.Set
-	format Format
+	set      *toolspec.Set
+	provider provider
 }
 
 // Tool is what a model is shown of one tool.
@@ -63,72 +131,80 @@ type Tool struct {
 	Strict bool
 
 	source *toolspec.Tool
-	loose  string // why it is not strict, where that was asked for
+	// whyNotStrict is set where strict mode was asked for, and cannot describe the tool.
+	whyNotStrict string
 }
 
 // New lists a set's tools in a format. Each tool that waits gains a required
 // input, intent, for the agent's own sentence.
 func New(set *toolspec.Set, format Format) (*List, error) {
-	if _, known := providerOf(format); !known {
-		return nil, fmt.Errorf("there is no format named %q; they are %v", format, []Format{MCP, OpenAI, OpenAIStrict, Anthropic, Gemini})
+	p, err := providerOf(format)
+	if err != nil {
+		return nil, err
 	}
-	l := &List{Tools: make([]Tool, len(set.Tools)), set: set, format: format}
-	faults := make([]error, len(set.Tools))
-	parallel.Each(len(set.Tools), func(i int) { l.Tools[i], _, faults[i] = show(&set.Tools[i], format) })
-	for _, err := range faults {
+	l := &List{Tools: make([]Tool, len(set.Tools)), set: set, provider: p}
+	errs := make([]error, len(set.Tools))
+	parallel.Each(len(set.Tools), func(i int) { l.Tools[i], _, errs[i] = l.show(&set.Tools[i]) })
+	for _, err := range errs {
 		if err != nil {
 			return nil, err
 		}
 	}
-	l.warn()
+	l.warnOfToolsNotStrict()
+	l.warnOfTooManyTools()
 	return l, nil
 }
 
 // show returns a tool as the model sees it. The reading is nil where the model's
 // arguments are the tool's inputs as they stand.
-func show(t *toolspec.Tool, format Format) (Tool, *reading, error) {
-	shown := Tool{Name: t.Name, Description: description(t), source: t}
-	var root *form
-	var err error
-	if shown.Schema, err = withIntent(t); err == nil && (format == OpenAIStrict || format == Gemini) {
-		root, err = parse(shown.Schema)
+func (l *List) show(t *toolspec.Tool) (Tool, *reading, error) {
+	schema, err := withIntent(t)
+	if err != nil {
+		return Tool{}, nil, schemaError(t, err)
 	}
-	switch {
-	case err != nil:
-		return shown, nil, fmt.Errorf("the input schema of %s: %w", t.Name, err)
-	case format == Gemini:
-		var g *gemini
-		shown.Schema, g = writeGemini(root, len(shown.Schema))
-		return shown, &reading{root: root, gemini: g}, nil
-	case format == OpenAIStrict:
-		var strict []byte
-		if strict, shown.loose = writeStrict(root); strict != nil {
-			shown.Schema, shown.Strict = strict, true
-			return shown, &reading{root: root}, nil
-		}
+	shown := Tool{Name: t.Name, Description: description(t), Schema: schema, source: t}
+	if l.provider.rewrite == nil {
+		return shown, nil, nil
 	}
-	return shown, nil, nil
+	root, err := parse(schema)
+	if err != nil {
+		return Tool{}, nil, schemaError(t, err)
+	}
+	rewritten, reader := l.provider.rewrite(shown, root)
+	return rewritten, reader, nil
 }
 
-func (l *List) warn() {
-	var loose []string
+func schemaError(t *toolspec.Tool, err error) error {
+	return fmt.Errorf("the input schema of %s: %w", t.Name, err)
+}
+
+func (l *List) warnOfToolsNotStrict() {
+	var reasons []string
 	for _, t := range l.Tools {
-		if t.loose != "" {
-			loose = append(loose, t.Name+" ("+t.loose+")")
+		if t.whyNotStrict != "" {
+			reasons = append(reasons, t.Name+" ("+t.whyNotStrict+")")
 		}
 	}
-	if len(loose) > 0 {
-		const named = 3
-		which := strings.Join(loose[:min(named, len(loose))], ", ")
-		if len(loose) > named {
-			which += fmt.Sprintf(" and %d more", len(loose)-named)
-		}
-		l.Warnings = append(l.Warnings, toolspec.Warning{Code: NotStrict, Message: fmt.Sprintf(
-			`strict mode cannot describe %d of %d tools. Listed with "strict": false: %s`, len(loose), len(l.Tools), which)})
+	if len(reasons) == 0 {
+		return
 	}
-	if p, _ := providerOf(l.format); p.most > 0 && len(l.Tools) > p.most {
-		l.Warnings = append(l.Warnings, toolspec.Warning{Code: TooManyTools, Message: fmt.Sprintf(
-			"there are %d tools, and %s refuses a request with more than %d. Choose some with --include and --exclude, or tools.include "+
-				`in the definition, by name ('issues-*'), tag:, method: or path:. "spotlight tools search" finds those for a task`, len(l.Tools), p.name, p.most)})
+	const maxNamed = 3
+	which := strings.Join(reasons[:min(maxNamed, len(reasons))], ", ")
+	if len(reasons) > maxNamed {
+		which += fmt.Sprintf(" and %d more", len(reasons)-maxNamed)
 	}
+	message := fmt.Sprintf(`strict mode cannot describe %d of %d tools. Listed with "strict": false: %s`,
+		len(reasons), len(l.Tools), which)
+	l.Warnings = append(l.Warnings, toolspec.Warning{Code: NotStrict, Message: message})
+}
+
+func (l *List) warnOfTooManyTools() {
+	limit := l.provider.maxTools
+	if limit == 0 || len(l.Tools) <= limit {
+		return
+	}
+	message := fmt.Sprintf("there are %d tools, and %s refuses a request with more than %d. "+
+		"Choose some with tools.include in the definition, by name ('issues-*'), tag:, method: or path:",
+		len(l.Tools), l.provider.name, limit)
+	l.Warnings = append(l.Warnings, toolspec.Warning{Code: TooManyTools, Message: message})
 }

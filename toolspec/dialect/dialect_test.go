@@ -149,7 +149,7 @@ func TestTooManyTools(t *testing.T) {
 		}
 		if most == 0 {
 			most = len(tools)
-		} else if w := listOf(t, format, tools[:most+1]...).Warnings; len(w) != 1 || w[0].Code != dialect.TooManyTools || !strings.Contains(w[0].Message, "--include") {
+		} else if w := listOf(t, format, tools[:most+1]...).Warnings; len(w) != 1 || w[0].Code != dialect.TooManyTools || !strings.Contains(w[0].Message, "tools.include") {
 			t.Errorf("%s: got %v", format, w)
 		}
 		if w := listOf(t, format, tools[:most]...).Warnings; w != nil {

@@ -21,9 +21,11 @@ type value struct {
 	description string
 	options     []option
 	nullable    bool
-	anything    bool // some alternative has no type
+	// anything says that some alternative has no type.
+	anything bool
 }
 
+// An option is one of the forms of a value.
 type option struct {
 	*form
 	description string
@@ -33,14 +35,16 @@ type option struct {
 type form struct {
 	kind   schema.Types
 	source *schema.Schema
-	enum   []string // as JSON, of this type
-	model  model
+	// enum holds the JSON of the allowed values that have this type.
+	enum  []string
+	model model
 
 	// These are set by expand, so that what is never written costs nothing.
 	expanded bool
 	fields   []field
-	open     bool // it takes members that are not among its fields
-	items    *value
+	// open says that it takes members which are not among its fields.
+	open  bool
+	items *value
 }
 
 type field struct {
@@ -65,7 +69,8 @@ func parse(inputSchema []byte) (*form, error) {
 	if err != nil {
 		return nil, err
 	}
-	root := (&schema.Reader{Refs: &document.Resolver{Root: doc}, Siblings: true}).Read(doc.Root()).Resolved()
+	reader := &schema.Reader{Refs: &document.Resolver{Root: doc}, Siblings: true}
+	root := reader.Read(doc.Root()).Resolved()
 	if root.Types != schema.Object {
 		return nil, errors.New(`its type is not "object"`)
 	}
@@ -73,7 +78,7 @@ func parse(inputSchema []byte) (*form, error) {
 }
 
 func (m model) form(s *schema.Schema, kind schema.Types, enum []string) *form {
-	key := formKey{s, kind}
+	key := formKey{source: s, kind: kind}
 	if m[key] == nil {
 		m[key] = &form{kind: kind, source: s, enum: enum, model: m}
 	}
@@ -88,12 +93,14 @@ func (m model) value(schemas ...*schema.Schema) *value {
 		u.add(s, 0, "")
 	}
 	if len(u.options) == 1 {
-		u.description, u.options[0].description = cmp.Or(u.description, u.options[0].description), ""
+		u.description = cmp.Or(u.description, u.options[0].description)
+		u.options[0].description = ""
 	}
-	u.description = noted(u.description, u.notes)
+	u.description = withNotes(u.description, u.notes)
 	return u.value
 }
 
+// body returns the schema that s refers to, or else s.
 func body(s *schema.Schema) *schema.Schema {
 	if s.Ref != nil {
 		return s.Ref.Body()
@@ -105,14 +112,15 @@ func body(s *schema.Schema) *schema.Schema {
 type union struct {
 	model
 	*value
-	notes []schema.Keyword // of the schemas that only list alternatives
+	// notes holds the keywords of the schemas that only list alternatives.
+	notes []schema.Keyword
 	seen  map[formKey]bool
 }
 
 // add takes in s. An alternative with no type has that of the schema which lists it.
 func (u *union) add(s *schema.Schema, inherited schema.Types, description string) {
 	s = body(s)
-	key := formKey{s, inherited}
+	key := formKey{source: s, kind: inherited}
 	if s.Never || u.seen[key] {
 		return
 	}
@@ -126,7 +134,8 @@ func (u *union) add(s *schema.Schema, inherited schema.Types, description string
 		u.addEnum(s, types, description)
 		return
 	case s.AnyOf != nil && !s.Joins():
-		if u.notes = append(u.notes, s.Keywords...); u.seen == nil {
+		u.notes = append(u.notes, s.Keywords...)
+		if u.seen == nil {
 			u.seen = map[formKey]bool{key: true}
 		}
 		for _, branch := range s.AnyOf {
@@ -134,21 +143,24 @@ func (u *union) add(s *schema.Schema, inherited schema.Types, description string
 		}
 		return
 	case types == 0:
-		types = implied(s)
+		types = impliedTypes(s)
 	}
-	u.anything, u.nullable = u.anything || types == 0, u.nullable || types == 0 || types&schema.Null != 0
+	u.anything = u.anything || types == 0
+	u.nullable = u.nullable || allowsNull(types)
 	if types&schema.Number != 0 {
 		types &^= schema.Integer
 	}
 	for kind := schema.String; kind < schema.Null; kind <<= 1 {
 		if types&kind != 0 {
-			u.offer(option{u.form(s, kind, nil), description})
+			u.offer(option{form: u.form(s, kind, nil), description: description})
 		}
 	}
 }
 
-// implied returns the types that a schema without one is meant for, or none if it may be any.
-func implied(s *schema.Schema) schema.Types {
+func allowsNull(types schema.Types) bool { return types == 0 || types&schema.Null != 0 }
+
+// impliedTypes returns the types that a schema without one is meant for, or none if it may be any.
+func impliedTypes(s *schema.Schema) schema.Types {
 	var types schema.Types
 	if len(s.Fields()) > 0 {
 		types |= schema.Object
@@ -173,24 +185,29 @@ func (u *union) addEnum(s *schema.Schema, types schema.Types, description string
 		}
 		byKind[kind] = append(byKind[kind], json)
 	}
-	u.nullable = u.nullable || byKind[schema.Null] != nil && (types == 0 || types&schema.Null != 0)
+	u.nullable = u.nullable || byKind[schema.Null] != nil && allowsNull(types)
 	u.anything = u.anything || byKind[schema.Object] != nil || byKind[schema.Array] != nil
 	for kind := schema.String; kind < schema.Object; kind <<= 1 {
 		if byKind[kind] != nil {
-			u.offer(option{u.form(s, kind, byKind[kind]), description})
+			u.offer(option{form: u.form(s, kind, byKind[kind]), description: description})
 		}
 	}
 }
 
 // offer adds an option, unless it only repeats the last.
 func (u *union) offer(o option) {
-	if n := len(u.options); n > 0 {
-		if last := u.options[n-1]; last.form == o.form || last.kind == o.kind && o.kind < schema.Object &&
-			slices.Equal(last.enum, o.enum) && slices.Equal(last.source.Keywords, o.source.Keywords) {
-			return
-		}
+	if n := len(u.options); n == 0 || !o.repeats(u.options[n-1].form) {
+		u.options = append(u.options, o)
 	}
-	u.options = append(u.options, o)
+}
+
+// repeats reports whether two forms are one, or are scalars that take the same values.
+func (f *form) repeats(other *form) bool {
+	if f == other {
+		return true
+	}
+	sameScalar := f.kind == other.kind && f.kind < schema.Object
+	return sameScalar && slices.Equal(f.enum, other.enum) && slices.Equal(f.source.Keywords, other.source.Keywords)
 }
 
 // kindOf returns the type of a JSON value. Every number is a Number.
@@ -226,34 +243,49 @@ func (f *form) expand() *form {
 // expandObject offers the properties of the object's alternatives beside its own.
 func (f *form) expandObject() {
 	s := f.source
-	all := s.Fields()
-	declared, required := make(map[string][]*schema.Schema, len(all)), make(map[string]bool, len(s.Required))
-	names := make([]string, 0, len(all))
-	for i, p := range all {
-		if declared[p.Name] == nil {
-			names = append(names, p.Name)
-		}
-		if own := i < len(s.Properties); own || !required[p.Name] { // for now, required marks the object's own
-			declared[p.Name], required[p.Name] = append(declared[p.Name], p.Schema), own
-		}
-	}
-	f.open = s.TakesOthers() || len(names) == 0 && !s.Closed
-	clear(required)
+	names, declared := declaredFields(s)
+	hasFields := len(names) > 0
+	f.open = s.TakesOthers() || !hasFields && !s.Closed
+	required := document.SetOf(s.Required)
 	for _, name := range s.Required {
-		if required[name] = true; declared[name] == nil && len(all) > 0 {
-			names, declared[name] = append(names, name), []*schema.Schema{{}}
+		if hasFields && declared[name] == nil {
+			names = append(names, name)
+			declared[name] = []*schema.Schema{{}}
 		}
 	}
 	f.fields = make([]field, 0, len(names))
 	for _, name := range names {
-		if v := f.model.value(declared[name]...); v.nullable || v.anything || v.options != nil {
-			f.fields = append(f.fields, field{name, v, required[name]})
+		v := f.model.value(declared[name]...)
+		if v.nullable || v.anything || v.options != nil {
+			f.fields = append(f.fields, field{name: name, value: v, required: required.Has(name)})
 		}
 	}
 }
 
-// sift parts a form's keywords into those that a provider takes, and the rest.
-func (f *form) sift(takes func(schema.Types, schema.Keyword) bool) (kept, rest []schema.Keyword) {
+// declaredFields returns the names of an object's properties, and the schemas of each.
+// The object's own schema for a property hides those that its alternatives give it.
+func declaredFields(s *schema.Schema) (names []string, declared map[string][]*schema.Schema) {
+	all := s.Fields() // The object's own come first.
+	names = make([]string, 0, len(all))
+	declared = make(map[string][]*schema.Schema, len(all))
+	var own document.Set[string]
+	for i, p := range all {
+		if declared[p.Name] == nil {
+			names = append(names, p.Name)
+		}
+		isOwn := i < len(s.Properties)
+		if isOwn || !own.Has(p.Name) {
+			declared[p.Name] = append(declared[p.Name], p.Schema)
+		}
+		if isOwn && len(all) > len(s.Properties) {
+			own.Add(p.Name)
+		}
+	}
+	return names, declared
+}
+
+// splitKeywords parts a form's keywords into those that a provider takes, and the rest.
+func (f *form) splitKeywords(takes func(schema.Types, schema.Keyword) bool) (kept, rest []schema.Keyword) {
 	for _, k := range f.source.Keywords {
 		if takes(f.kind, k) {
 			kept = append(kept, k)
@@ -267,8 +299,8 @@ func (f *form) sift(takes func(schema.Types, schema.Keyword) bool) (kept, rest [
 	return kept, rest
 }
 
-// bounds reports whether a keyword is one of the limits that both providers take on this type.
-func bounds(kind schema.Types, name string) bool {
+// isSharedLimit reports whether a keyword is one of the limits that both providers take on this type.
+func isSharedLimit(kind schema.Types, name string) bool {
 	switch name {
 	case "pattern":
 		return kind == schema.String
@@ -280,8 +312,8 @@ func bounds(kind schema.Types, name string) bool {
 	return false
 }
 
-// noted adds to a description the keywords that the provider would refuse.
-func noted(description string, keywords []schema.Keyword) string {
+// withNotes adds to a description the keywords that the provider would refuse.
+func withNotes(description string, keywords []schema.Keyword) string {
 	if len(keywords) == 0 {
 		return description
 	}

@@ -19,44 +19,61 @@ const geminiLevels = 15
 type gemini struct {
 	out    []byte
 	budget int
-	levels int     // objects and arrays below this many are text
-	path   []*form // those that are being written or read
-	keys   map[*form][]string
+	// levels is the depth below which objects and arrays are asked for as text.
+	levels int
+	// path holds the forms that are being written or read.
+	path []*form
+	keys map[*form][]string
 }
 
-// writeGemini returns the deepest schema that fits, and the settings that made it.
-// size is that of the schema which root was read from.
-func writeGemini(root *form, size int) ([]byte, *gemini) {
-	g := &gemini{budget: max(schema.DefaultBytes, size*3/2), levels: geminiLevels, keys: map[*form][]string{}}
-	if len(root.fields) == 0 {
-		return nil, g
+// rewriteForGemini gives a tool the deepest schema that fits. The reading keeps the settings that made it.
+func rewriteForGemini(shown Tool, root *form) (Tool, *reading) {
+	room := len(shown.Schema) * 3 / 2
+	g := &gemini{budget: max(schema.DefaultBytes, room), levels: geminiLevels, keys: map[*form][]string{}}
+	shown.Schema = nil
+	if len(root.fields) > 0 {
+		g.out = make([]byte, 0, room)
+		shown.Schema = g.writeDeepest(root)
 	}
-	fits := func(levels int) bool {
-		g.levels, g.out = levels, g.out[:0]
-		g.form(option{form: root}, false)
-		return len(g.out) <= g.budget
-	}
-	if g.out = make([]byte, 0, size*3/2); fits(geminiLevels) {
-		return g.out, g
+	return shown, &reading{root: root, gemini: g}
+}
+
+func (g *gemini) writeDeepest(root *form) []byte {
+	if g.fits(root, geminiLevels) {
+		return g.out
 	}
 	var best []byte
 	levels := 1
-	for ; levels < geminiLevels-1 && fits(levels+1); levels++ {
+	for levels < geminiLevels-1 && g.fits(root, levels+1) {
 		best = append(best[:0], g.out...)
+		levels++
 	}
-	if g.levels = levels; best == nil { // the inputs themselves always stay
-		g.budget = document.MaxBytes
-		fits(1)
-		best = g.out
+	g.levels = levels
+	if best != nil {
+		return best
 	}
-	return best, g
+	// The inputs themselves always stay, whatever their size.
+	g.budget = document.MaxBytes
+	g.fits(root, 1)
+	return g.out
+}
+
+// fits writes the schema to a depth, and reports whether it is within the budget.
+func (g *gemini) fits(root *form, levels int) bool {
+	g.levels = levels
+	g.out = g.out[:0]
+	g.form(option{form: root}, false)
+	return len(g.out) <= g.budget
 }
 
 // split returns the options that are spelled out here, and whether others are asked for as text.
 func (g *gemini) split(v *value) (spelled []option, text bool) {
 	isText := func(o option) bool {
-		return o.kind >= schema.Object && (len(g.path) >= g.levels || slices.Contains(g.path, o.form) ||
-			o.kind == schema.Object && len(o.expand().fields) == 0)
+		if o.kind < schema.Object {
+			return false
+		}
+		tooDeep := len(g.path) >= g.levels || slices.Contains(g.path, o.form)
+		return tooDeep || o.kind == schema.Object && len(o.expand().fields) == 0
 	}
 	switch {
 	case v.anything, len(v.options) == 0:
@@ -64,7 +81,7 @@ func (g *gemini) split(v *value) (spelled []option, text bool) {
 	case !slices.ContainsFunc(v.options, isText):
 		return v.options, false
 	case slices.ContainsFunc(v.options, func(o option) bool { return o.kind == schema.String }):
-		return nil, true // a string could not be told from text
+		return nil, true // A string could not be told from JSON text.
 	}
 	return slices.DeleteFunc(slices.Clone(v.options), isText), true
 }
@@ -79,7 +96,7 @@ func (g *gemini) value(v *value) {
 		g.text(schema.Sentences(v.description, textNote(v)), v.nullable)
 		return
 	case len(spelled) == 1 && !text:
-		g.form(option{spelled[0].form, v.description}, v.nullable)
+		g.form(option{form: spelled[0].form, description: v.description}, v.nullable)
 		return
 	}
 	// Vertex AI refuses any keyword beside anyOf, so the first alternative speaks for all.
@@ -104,7 +121,10 @@ func (g *gemini) text(description string, nullable bool) {
 }
 
 func (g *gemini) open(kind schema.Types, description string, nullable bool) {
-	if g.out = appendText(appendText(append(g.out, '{'), "type", kind.String()), "description", description); nullable {
+	g.out = append(g.out, '{')
+	g.out = appendText(g.out, "type", kind.String())
+	g.out = appendText(g.out, "description", description)
+	if nullable {
 		g.out = appendFlag(g.out, "nullable", true)
 	}
 }
@@ -134,15 +154,18 @@ func textNote(v *value) string {
 }
 
 func (g *gemini) form(o option, nullable bool) {
-	kept, rest := o.sift(geminiKeyword)
-	listed := o.enum != nil && o.kind == schema.String && !slices.Contains(o.enum, `""`) // it takes no other enum
+	kept, rest := o.splitKeywords(geminiKeyword)
+	// Gemini takes an enum only of strings that are not empty.
+	listed := o.enum != nil && o.kind == schema.String && !slices.Contains(o.enum, `""`)
 	if o.enum != nil && !listed {
 		rest = append(rest, schema.Keyword{Name: "one of", JSON: strings.Join(o.enum, ", ")})
 	}
-	if g.open(o.kind, noted(o.description, rest), nullable); listed {
+	g.open(o.kind, withNotes(o.description, rest), nullable)
+	if listed {
 		g.out = appendList(g.out, "enum", o.enum)
 	}
-	g.out, g.path = appendKeywords(g.out, kept), append(g.path, o.expand())
+	g.out = appendKeywords(g.out, kept)
+	g.path = append(g.path, o.expand())
 	switch o.kind {
 	case schema.Array:
 		g.out = document.AppendKey(g.out, "items")
@@ -151,7 +174,8 @@ func (g *gemini) form(o option, nullable bool) {
 		g.object(o.form)
 	default:
 	}
-	g.out, g.path = append(g.out, '}'), g.path[:len(g.path)-1]
+	g.out = append(g.out, '}')
+	g.path = g.path[:len(g.path)-1]
 }
 
 func (g *gemini) object(f *form) {
@@ -162,7 +186,8 @@ func (g *gemini) object(f *form) {
 	var required []string
 	g.out = append(document.AppendKey(g.out, "properties"), '{')
 	for i, field := range f.fields {
-		if g.out = document.AppendKey(g.out, keys[i]); field.required {
+		g.out = document.AppendKey(g.out, keys[i])
+		if field.required {
 			required = append(required, keys[i])
 		}
 		g.value(field.value)
@@ -171,7 +196,8 @@ func (g *gemini) object(f *form) {
 		g.out = document.AppendKey(g.out, keys[len(f.fields)])
 		g.text("Any further properties, as a JSON object written as text.", false)
 	}
-	if g.out = append(g.out, '}'); required != nil {
+	g.out = append(g.out, '}')
+	if required != nil {
 		g.out = document.AppendStrings(document.AppendKey(g.out, "required"), required)
 	}
 }
@@ -182,9 +208,11 @@ func (g *gemini) keysOf(f *form) []string {
 	if keys, ok := g.keys[f]; ok {
 		return keys
 	}
-	keys, taken := make([]string, len(f.fields), len(f.fields)+1), make(map[string]bool, len(f.fields))
+	keys := make([]string, len(f.fields), len(f.fields)+1)
+	taken := make(map[string]bool, len(f.fields))
 	for i, field := range f.fields {
-		if keys[i] = geminiKey(field.name); keys[i] == field.name {
+		keys[i] = geminiKey(field.name)
+		if keys[i] == field.name {
 			taken[field.name] = true
 		}
 	}
@@ -211,12 +239,23 @@ func geminiKey(name string) string {
 func geminiKeyword(kind schema.Types, k schema.Keyword) bool {
 	switch k.Name {
 	case "format":
-		return kind == schema.String && k.JSON == `"date-time"` ||
-			kind == schema.Integer && (k.JSON == `"int32"` || k.JSON == `"int64"`) || kind == schema.Number && (k.JSON == `"float"` || k.JSON == `"double"`)
+		return isGeminiFormat(kind, strings.Trim(k.JSON, `"`))
 	case "minLength", "maxLength":
 		return kind == schema.String
-	case "default": // one that holds an object would have the tool's own keys
+	case "default": // One that holds an object would have the tool's own keys, and not Gemini's.
 		return kindOf(k.JSON) < schema.Object
 	}
-	return bounds(kind, k.Name)
+	return isSharedLimit(kind, k.Name)
+}
+
+func isGeminiFormat(kind schema.Types, format string) bool {
+	switch format {
+	case "date-time":
+		return kind == schema.String
+	case "int32", "int64":
+		return kind == schema.Integer
+	case "float", "double":
+		return kind == schema.Number
+	}
+	return false
 }

@@ -21,16 +21,19 @@ const (
 	maxDescription = 1024
 
 	intentName   = `"` + approvaldefaults.Intent + `"`
-	intentSchema = `{"type":"string","description":"One sentence for the person who approves this call: what it does, and why."}`
+	intentSchema = `{"type":"string",` +
+		`"description":"One sentence for the person who approves this call: what it does, and why."}`
 )
 
 // description cuts the tool's own words, if it must, to keep the reason whole.
 func description(t *toolspec.Tool) string {
-	text, reason := cmp.Or(t.Description, t.Name), ""
+	reason := ""
 	if t.Approval != nil {
-		reason = strings.TrimRight("\n\nEach call waits for a person's approval. "+schema.Clip(t.Approval.Because, maxDescription/2), " ")
+		because := schema.Clip(t.Approval.Because, maxDescription/2)
+		reason = strings.TrimRight("\n\nEach call waits for a person's approval. "+because, " ")
 	}
-	return schema.Clip(text, maxDescription-utf8.RuneCountInString(reason)) + reason
+	room := maxDescription - utf8.RuneCountInString(reason)
+	return schema.Clip(cmp.Or(t.Description, t.Name), room) + reason
 }
 
 // withIntent returns the tool's schema, with intent added if the tool waits.
@@ -41,37 +44,59 @@ func withIntent(t *toolspec.Tool) ([]byte, error) {
 	if t.Approval == nil {
 		return t.InputSchema, nil
 	}
-	out := append(make([]byte, 0, len(t.InputSchema)+len(intentSchema)+64), '{')
-	properties, required := []byte("{}"), []byte("[]")
-	var rest []byte
-	dec := jsontext.NewDecoder(bytes.NewBuffer(t.InputSchema), jsontext.AllowDuplicateNames(true))
-	_, err := dec.ReadToken()
-	for err == nil && dec.PeekKind() != '}' {
-		var token jsontext.Token
-		var value jsontext.Value
-		if token, err = dec.ReadToken(); err != nil {
-			break
-		}
-		key := token.String()
-		switch value, err = dec.ReadValue(); {
-		case key == "type":
-		case key == "properties" && value.Kind() == '{':
-			properties = bytes.Clone(value)
-		case key == "required" && value.Kind() == '[':
-			required = bytes.Clone(value)
-		default:
-			rest = append(append(document.AppendString(append(rest, ','), key), ':'), value...)
-		}
-	}
+	root, err := splitRoot(t.InputSchema)
 	if err != nil {
 		return nil, err
 	}
-	if namesIntent(properties) {
+	if namesIntent(root.properties) {
 		return nil, errors.New(`the tool waits, and has an input named "intent" of its own`)
 	}
-	out = extend(append(out, `"type":"object","properties":`...), properties, intentName+":"+intentSchema)
-	out = extend(append(out, `,"required":`...), required, intentName)
-	return append(append(out, rest...), '}'), nil
+	out := make([]byte, 0, len(t.InputSchema)+len(intentSchema)+64)
+	out = append(out, `{"type":"object","properties":`...)
+	out = appendExtended(out, root.properties, intentName+":"+intentSchema)
+	out = append(out, `,"required":`...)
+	out = appendExtended(out, root.required, intentName)
+	out = append(out, root.others...)
+	return append(out, '}'), nil
+}
+
+// rootMembers is the JSON of the members of a schema's root, without its type.
+type rootMembers struct {
+	properties []byte
+	required   []byte
+	// others holds the rest, each with its key and a comma before it.
+	others []byte
+}
+
+// splitRoot builds no tree, since it runs for every tool that waits.
+func splitRoot(inputSchema []byte) (rootMembers, error) {
+	root := rootMembers{properties: []byte("{}"), required: []byte("[]")}
+	dec := jsontext.NewDecoder(bytes.NewBuffer(inputSchema), jsontext.AllowDuplicateNames(true))
+	if _, err := dec.ReadToken(); err != nil {
+		return root, err
+	}
+	for dec.PeekKind() != '}' {
+		token, err := dec.ReadToken()
+		if err != nil {
+			return root, err
+		}
+		key := token.String()
+		value, err := dec.ReadValue()
+		switch {
+		case err != nil:
+			return root, err
+		case key == "properties" && value.Kind() == '{':
+			root.properties = bytes.Clone(value)
+		case key == "required" && value.Kind() == '[':
+			root.required = bytes.Clone(value)
+		case key != "type":
+			root.others = append(root.others, ',')
+			root.others = document.AppendString(root.others, key)
+			root.others = append(root.others, ':')
+			root.others = append(root.others, value...)
+		}
+	}
+	return root, nil
 }
 
 func namesIntent(properties []byte) bool {
@@ -82,9 +107,11 @@ func namesIntent(properties []byte) bool {
 	return err == nil && doc.Root().Get(approvaldefaults.Intent).Given()
 }
 
-// extend appends an object or a list, with one more member at its end.
-func extend(out, container []byte, member string) []byte {
+// appendExtended appends an object or a list, with one more member at its end.
+func appendExtended(out, container []byte, member string) []byte {
 	last := len(container) - 1
-	out = document.AppendComma(append(out, bytes.TrimSpace(container[:last])...))
-	return append(append(out, member...), container[last])
+	out = append(out, bytes.TrimSpace(container[:last])...)
+	out = document.AppendComma(out)
+	out = append(out, member...)
+	return append(out, container[last])
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
@@ -39,12 +38,12 @@ func (l *List) Read(name string, arguments json.RawMessage) (*Call, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, r, err := show(tool, l.format)
+	_, r, err := l.show(tool)
 	if err != nil {
 		return nil, err
 	}
 	if r == nil {
-		return l.checked(tool, given)
+		return l.newCall(tool, given)
 	}
 	mapped, err := r.read(given)
 	if err != nil {
@@ -54,7 +53,7 @@ func (l *List) Read(name string, arguments json.RawMessage) (*Call, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.checked(tool, given)
+	return l.newCall(tool, given)
 }
 
 // readObject reads an object that is within the limits on inputs. problem is what to say of any other text.
@@ -64,13 +63,13 @@ func readObject(text []byte, problem string) (document.Node, error) {
 		return given, &toolspec.InputError{Problems: []diagnostic.Diagnostic{validate.ProblemOf(err)}}
 	}
 	if given.Kind() != document.Object {
-		return given, misfit(problem)
+		return given, invalid(problem)
 	}
 	return given, nil
 }
 
-// checked takes the intent out of the inputs, and checks the rest.
-func (l *List) checked(tool *toolspec.Tool, given document.Node) (*Call, error) {
+// newCall takes the intent out of the inputs, and checks the rest.
+func (l *List) newCall(tool *toolspec.Tool, given document.Node) (*Call, error) {
 	call := &Call{Tool: tool, Inputs: append(make([]byte, 0, given.Size()), '{')}
 	for key, member := range given.Members() {
 		if key != approvaldefaults.Intent || tool.Approval == nil {
@@ -81,12 +80,15 @@ func (l *List) checked(tool *toolspec.Tool, given document.Node) (*Call, error) 
 	}
 	call.Inputs = append(call.Inputs, '}')
 	problems := &toolspec.InputError{}
-	if err := l.set.CheckInputs(context.Background(), tool, call.Inputs); err != nil && !errors.As(err, &problems) {
-		return nil, fmt.Errorf("the input schema of %s: %w", tool.Name, err)
+	err := l.set.CheckInputs(context.Background(), tool, call.Inputs)
+	if err != nil && !errors.As(err, &problems) {
+		return nil, schemaError(tool, err)
 	}
 	if tool.Approval != nil && call.Intent == "" {
 		problems.Problems = append(problems.Problems, diagnostic.Diagnostic{
-			Code: diagnostic.Missing, Path: []string{approvaldefaults.Intent}, Message: "give one sentence for the person who approves this call",
+			Code:    diagnostic.Missing,
+			Path:    []string{approvaldefaults.Intent},
+			Message: "give one sentence for the person who approves this call",
 		})
 	}
 	if len(problems.Problems) > 0 {
@@ -95,4 +97,5 @@ func (l *List) checked(tool *toolspec.Tool, given document.Node) (*Call, error) 
 	return call, nil
 }
 
-func misfit(problem string) error { return toolspec.NewInputError(diagnostic.Invalid, nil, problem) }
+// invalid returns an error about the arguments as a whole.
+func invalid(problem string) error { return toolspec.NewInputError(diagnostic.Invalid, nil, problem) }

@@ -13,36 +13,38 @@ import (
 // A reading undoes what strict mode or Gemini made of one tool's schema. What it
 // does not recognise it passes on, for the tool's own schema to judge.
 //
-// Its methods return misfits: the number of signs that the model meant another
+// Its methods return mismatches: the number of signs that the model meant another
 // of the alternatives. Alternatives are first tried without writing, and only the
 // best is written, so no value is copied once for each level that holds it.
 type reading struct {
-	root   *form
-	gemini *gemini // nil for strict mode
+	root *form
+	// gemini is nil for strict mode.
+	gemini *gemini
 
 	out     []byte
 	problem string
 	trying  bool
 	keys    map[*form]*keys
 
-	// known holds the misfits of costly tries. Without it, alternatives within
+	// known holds the mismatches of costly tries. Without it, alternatives within
 	// alternatives would take exponential time.
-	known map[visit]int
+	known map[attempt]int
 	steps int
 	// remembered is the number of steps that lie behind those tries.
 	remembered int
 }
 
-type visit struct {
+// An attempt is one value read as one form.
+type attempt struct {
 	given document.Node
 	form  *form
 }
 
 const (
-	// wrongType outweighs any number of misfits inside a value of the right type.
+	// wrongType outweighs any number of mismatches inside a value of the right type.
 	wrongType = 1 << 20
-	// worthKeeping is the number of steps from which a try is remembered.
-	worthKeeping = 64
+	// minRememberedSteps is the number of steps from which a try is remembered.
+	minRememberedSteps = 64
 	// maxSteps has room for the most values that inputs may hold, with a few tries of each.
 	maxSteps     = 4 * validate.MaxValues
 	bytesPerStep = 16
@@ -50,15 +52,15 @@ const (
 
 // read returns the tool's inputs for the model's arguments.
 func (r *reading) read(arguments document.Node) ([]byte, error) {
-	r.known = map[visit]int{}
+	r.known = map[attempt]int{}
 	r.keys = map[*form]*keys{}
 	r.out = make([]byte, 0, arguments.Size())
 	r.form(arguments, r.root)
 	if r.steps > maxSteps {
-		return nil, misfit("the arguments take more than the limit of work to be read; give fewer values")
+		return nil, invalid("the arguments take more than the limit of work to be read; give fewer values")
 	}
 	if r.problem != "" {
-		return nil, misfit(r.problem)
+		return nil, invalid(r.problem)
 	}
 	return r.out, nil
 }
@@ -96,13 +98,14 @@ func (r *reading) copy(given document.Node) {
 // parseText returns a missing node for a string that is not JSON.
 func (r *reading) parseText(given document.Node) document.Node {
 	text := given.Text()
-	r.steps += worthKeeping/2 + len(text)/4
+	r.steps += minRememberedSteps/2 + len(text)/4
 	inner, _ := validate.Read(document.BytesOf(text))
 	return inner
 }
 
-func (r *reading) value(given document.Node, v *value) (misfits int) {
-	options, asText := v.options, false
+func (r *reading) value(given document.Node, v *value) (mismatches int) {
+	options := v.options
+	asText := false
 	if r.gemini != nil {
 		options, asText = r.gemini.split(v)
 	}
@@ -133,7 +136,7 @@ func (r *reading) value(given document.Node, v *value) (misfits int) {
 	return r.form(given, best)
 }
 
-// choose returns the first of the options with the fewest misfits, or nil if none takes the value's type.
+// choose returns the first of the options with the fewest mismatches, or nil if none takes the value's type.
 func (r *reading) choose(given document.Node, options []option) *form {
 	const untried = -1
 	var best *form
@@ -152,31 +155,31 @@ func (r *reading) choose(given document.Node, options []option) *form {
 		if fewest == 0 {
 			break
 		}
-		if misfits := r.try(given, o.form); misfits < fewest {
+		if mismatches := r.try(given, o.form); mismatches < fewest {
 			best = o.form
-			fewest = misfits
+			fewest = mismatches
 		}
 	}
 	return best
 }
 
 // try is form without the writing.
-func (r *reading) try(given document.Node, f *form) (misfits int) {
-	key := visit{given: given, form: f}
-	misfits, known := r.known[key]
+func (r *reading) try(given document.Node, f *form) (mismatches int) {
+	key := attempt{given: given, form: f}
+	mismatches, known := r.known[key]
 	if !r.spend("") || known {
-		return misfits
+		return mismatches
 	}
 	wasTrying := r.trying
 	before := r.steps - r.remembered
 	r.trying = true
-	misfits = r.form(given, f)
+	mismatches = r.form(given, f)
 	r.trying = wasTrying
-	if cost := r.steps - r.remembered - before; cost >= worthKeeping {
-		r.known[key] = misfits
+	if cost := r.steps - r.remembered - before; cost >= minRememberedSteps {
+		r.known[key] = mismatches
 		r.remembered += cost
 	}
-	return misfits
+	return mismatches
 }
 
 // takes reports whether given has one of the value's types.
@@ -188,16 +191,17 @@ func (v *value) takes(given document.Node) bool {
 }
 
 func (f *form) takes(given document.Node) bool {
-	return f.kind&[...]schema.Types{
+	typesOfKind := [...]schema.Types{
 		document.Bool:   schema.Boolean,
 		document.Number: schema.Number | schema.Integer,
 		document.String: schema.String,
 		document.Array:  schema.Array,
 		document.Object: schema.Object,
-	}[given.Kind()] != 0
+	}
+	return f.kind&typesOfKind[given.Kind()] != 0
 }
 
-func (r *reading) form(given document.Node, f *form) (misfits int) {
+func (r *reading) form(given document.Node, f *form) (mismatches int) {
 	if f.kind < schema.Object {
 		return r.scalar(given, f)
 	}
@@ -216,13 +220,13 @@ func (r *reading) form(given document.Node, f *form) (misfits int) {
 		}
 		r.write(comma)
 		comma = ","
-		misfits += min(r.value(item, f.items), 1)
+		mismatches += min(r.value(item, f.items), 1)
 	}
 	r.write("]")
-	return misfits
+	return mismatches
 }
 
-func (r *reading) scalar(given document.Node, f *form) (misfits int) {
+func (r *reading) scalar(given document.Node, f *form) (mismatches int) {
 	// Gemini holds every number as a double.
 	isDouble := f.kind == schema.Integer && r.gemini != nil
 	if f.enum == nil && !isDouble {
@@ -234,7 +238,7 @@ func (r *reading) scalar(given document.Node, f *form) (misfits int) {
 		text = strings.TrimSuffix(text, ".0")
 	}
 	r.write(text)
-	if !r.trying || f.enum == nil { // Only a try needs the misfits.
+	if !r.trying || f.enum == nil { // Only a try needs the mismatches.
 		return 0
 	}
 	r.spend(text)
@@ -245,11 +249,11 @@ func (r *reading) scalar(given document.Node, f *form) (misfits int) {
 	return 1
 }
 
-func (r *reading) object(given document.Node, f *form) (misfits int) {
+func (r *reading) object(given document.Node, f *form) (mismatches int) {
 	shown := r.keysOf(f)
 	var nulls document.Set[string]
-	if r.gemini == nil && shown.spare != "" {
-		nulls = r.readNulls(given.Get(shown.spare), shown)
+	if r.gemini == nil && shown.extra != "" {
+		nulls = r.readNulls(given.Get(shown.extra), shown)
 	}
 	absent := shown.expected
 	r.write("{")
@@ -261,21 +265,23 @@ func (r *reading) object(given document.Node, f *form) (misfits int) {
 		if known && r.expects(field) {
 			absent--
 		}
-		switch isNull := member.Kind() == document.Null; {
-		case key == shown.spare && key != "":
+		isNull := member.Kind() == document.Null
+		switch {
+		case key == shown.extra && key != "":
 			if r.gemini != nil && !isNull {
 				r.writeOthers(member, key)
 			}
 		case !known:
 			r.writeKey(key)
 			r.copy(member)
-			misfits++
+			mismatches++
 		case nulls.Has(key) && !isNull:
-			r.refuse("%s: it has a value, and is in %s too", key, shown.spare)
+			r.refuse("%s: it has a value, and is in %s too", key, shown.extra)
 		case isNull && !field.required && !nulls.Has(key) && (r.gemini == nil || !field.value.nullable):
+			// This null stands for a field that is left out.
 		default:
 			r.writeKey(field.name)
-			misfits += min(r.value(member, field.value), 1)
+			mismatches += min(r.value(member, field.value), 1)
 		}
 	}
 	for _, name := range nulls.List() {
@@ -285,14 +291,14 @@ func (r *reading) object(given document.Node, f *form) (misfits int) {
 		}
 	}
 	r.write("}")
-	return misfits + absent
+	return mismatches + absent
 }
 
 // keys are an object's keys as the model was shown them.
 type keys struct {
 	fields map[string]field
-	// spare is the one key that was added, if any: for strict mode's nulls, or Gemini's other members.
-	spare string
+	// extra is the one key that was added, if any: for strict mode's nulls, or Gemini's other members.
+	extra string
 	// expected counts the fields that the model must give.
 	expected int
 }
@@ -316,10 +322,10 @@ func (r *reading) keysOf(f *form) *keys {
 		}
 	}
 	if r.gemini != nil && f.open {
-		shown.spare = r.gemini.keysOf(f)[len(f.fields)]
+		shown.extra = r.gemini.keysOf(f)[len(f.fields)]
 	}
 	if r.gemini == nil && slices.ContainsFunc(f.fields, field.clearable) {
-		shown.spare = f.spareKey(nullsKey)
+		shown.extra = f.unusedKey(nullsKey)
 	}
 	r.keys[f] = shown
 	return shown
@@ -328,14 +334,14 @@ func (r *reading) keysOf(f *form) *keys {
 // readNulls returns the fields that a list names.
 func (r *reading) readNulls(list document.Node, shown *keys) (nulls document.Set[string]) {
 	if list.Given() && list.Kind() != document.Array {
-		r.refuse("%s: must be a list of names", shown.spare)
+		r.refuse("%s: must be a list of names", shown.extra)
 	}
 	for item := range list.Items() {
 		name := item.Text()
 		r.spend(name)
 		if field, known := shown.fields[name]; !known || !field.clearable() {
 			if !r.trying {
-				r.refuse("%s: %s is not a field that can be cleared", shown.spare, validate.ClipName(item.JSON()))
+				r.refuse("%s: %s is not a field that can be cleared", shown.extra, validate.ClipName(item.JSON()))
 			}
 			break
 		}

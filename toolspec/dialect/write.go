@@ -3,7 +3,6 @@ package dialect
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"io"
 	"net/http"
 	"strconv"
@@ -12,45 +11,25 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// A provider is what differs between formats, outside the schemas.
-type provider struct {
-	name        string
-	most        int    // tools in one request; 0 if no limit is known
-	open, close string // around the list
-	schemaKey   string
-}
-
-func providerOf(format Format) (provider, bool) {
-	switch format {
-	case MCP:
-		return provider{"MCP", 0, `{"tools":[`, "]}", "inputSchema"}, true
-	case OpenAI, OpenAIStrict:
-		return provider{"OpenAI's Chat Completions API", 128, "[", "]", "parameters"}, true
-	case Anthropic:
-		return provider{"Anthropic", 0, "[", "]", "input_schema"}, true
-	case Gemini:
-		return provider{"Gemini", 512, `[{"functionDeclarations":[`, "]}]", "parameters"}, true
-	}
-	return provider{}, false
-}
-
 // WriteJSON writes the list as its provider takes it, with each tool on a line.
 func (l *List) WriteJSON(w io.Writer) error {
-	p, _ := providerOf(l.format)
-	if l.format == Gemini && len(l.Tools) == 0 { // it refuses an entry that declares nothing
-		p.open, p.close = "[", "]"
+	p := &l.provider
+	if len(l.Tools) == 0 && p.empty != "" {
+		_, err := io.WriteString(w, p.empty)
+		return err
 	}
 	out := bufio.NewWriterSize(w, 64<<10)
-	line := []byte(p.open)
+	line := []byte(p.opening)
 	for i := range l.Tools {
 		if i > 0 {
 			line = append(line, ',')
 		}
-		line = l.appendTool(append(line, '\n'), &l.Tools[i], p)
-		_, _ = out.Write(line) // Flush returns the first error
+		line = append(line, '\n')
+		line = p.appendTool(line, &l.Tools[i])
+		_, _ = out.Write(line) // Flush returns the first error.
 		line = line[:0]
 	}
-	_, _ = out.Write(append(line, "\n"+p.close+"\n"...))
+	_, _ = out.Write(append(line, "\n"+p.closing+"\n"...))
 	return out.Flush()
 }
 
@@ -61,20 +40,23 @@ func (l *List) MarshalJSON() ([]byte, error) {
 	return out.Bytes(), err
 }
 
-func (l *List) appendTool(out []byte, t *Tool, p provider) []byte {
-	wrapped := l.format == OpenAI || l.format == OpenAIStrict
-	if wrapped {
+func (p *provider) appendTool(out []byte, t *Tool) []byte {
+	if p.asFunction {
 		out = append(out, `{"type":"function","function":`...)
 	}
-	out = appendText(appendText(append(out, '{'), "name", t.Name), "description", t.Description)
+	out = append(out, '{')
+	out = appendText(out, "name", t.Name)
+	out = appendText(out, "description", t.Description)
 	if t.Schema != nil {
 		out = append(document.AppendKey(out, p.schemaKey), t.Schema...)
 	}
-	switch {
-	case wrapped: // left unsaid, some of OpenAI's APIs try to make a tool strict
-		out = append(appendFlag(out, "strict", t.Strict), '}')
-	case l.format == MCP && t.source != nil:
+	if p.annotated && t.source != nil {
 		out = appendAnnotations(out, t.source)
+	}
+	if p.asFunction {
+		// Unless they are told, some of OpenAI's APIs try to make a tool strict.
+		out = appendFlag(out, "strict", t.Strict)
+		out = append(out, '}')
 	}
 	return append(out, '}')
 }
@@ -83,17 +65,24 @@ func (l *List) appendTool(out []byte, t *Tool, p provider) []byte {
 func appendAnnotations(out []byte, t *toolspec.Tool) []byte {
 	// Clients run a read-only tool without asking, so one that waits is never marked so.
 	reads := t.ReadOnly && t.Approval == nil
-	var said toolspec.MCPAnnotations
-	if t.MCP != nil {
-		said = t.MCP.Annotations
-	}
+	hints, _ := t.Hints()
 	method, _ := t.Route()
-	out = append(appendText(out, "title", said.Title), `,"annotations":{`...)
+	idempotentMethod := method == http.MethodPut || method == http.MethodDelete
+
+	out = appendText(out, "title", hints.Title)
+	out = append(out, `,"annotations":{`...)
 	out = appendFlag(out, "readOnlyHint", reads)
-	out = appendFlag(out, "destructiveHint", !reads && *cmp.Or(said.Destructive, new(true)))
-	out = appendFlag(out, "idempotentHint", reads || *cmp.Or(said.Idempotent, new(method == http.MethodPut || method == http.MethodDelete)))
-	out = appendFlag(out, "openWorldHint", *cmp.Or(said.OpenWorld, new(true)))
+	out = appendFlag(out, "destructiveHint", !reads && hintOr(hints.Destructive, true))
+	out = appendFlag(out, "idempotentHint", reads || hintOr(hints.Idempotent, idempotentMethod))
+	out = appendFlag(out, "openWorldHint", hintOr(hints.OpenWorld, true))
 	return append(out, '}')
+}
+
+func hintOr(hint *bool, otherwise bool) bool {
+	if hint == nil {
+		return otherwise
+	}
+	return *hint
 }
 
 // appendText appends a member, unless its text is empty.

@@ -108,10 +108,10 @@ func (v *visit) checkMembers() {
 		position++
 	}
 	if required < len(v.rule.source.Required) && v.fail() {
-		v.say(diagnostic.Missing, "missing properties: %s", quotedNames(v.missing()))
+		v.addProblem(diagnostic.Missing, "missing properties: %s", quotedNames(v.missing()))
 	}
 	if unknown != nil && v.fail() {
-		v.say(diagnostic.UnknownKey, "additionalProperties %s not allowed", quotedNames(unknown))
+		v.addProblem(diagnostic.UnknownKey, "additionalProperties %s not allowed", quotedNames(unknown))
 	}
 }
 
@@ -157,7 +157,8 @@ func (v *visit) checkDependent(d dependent) {
 	}
 	for _, name := range d.required {
 		if v.member(name).Kind() == document.Missing && v.fail() {
-			v.say(diagnostic.Missing, "property %s is required, if %s property exists", quote(ClipName(name)), quote(ClipName(d.name)))
+			v.addProblem(diagnostic.Missing, "property %s is required, if %s property exists",
+				quote(ClipName(name)), quote(ClipName(d.name)))
 		}
 	}
 	v.require(d.rule)
@@ -173,7 +174,7 @@ func (v *visit) checkArray() {
 	if s.UniqueItems && !v.settled() {
 		earlier, later, found := v.firstRepeat(v.value)
 		if found && v.fail() {
-			v.say(diagnostic.Invalid, "items at index %d and %d are equal", earlier, later)
+			v.addProblem(diagnostic.Invalid, "items at index %d and %d are equal", earlier, later)
 		}
 	}
 	if v.rule.contains != nil && !v.settled() {

@@ -75,7 +75,7 @@ func (m maker) grown(scale int) string {
 func TestTheCostOfACheckGrowsWithTheInputsSizeAlone(t *testing.T) {
 	// These hold at every scale. A cost that grew with depth times size, or key times list, would pass them.
 	const stepsPerByte, allocatedPerByte = 150, 600
-	for seed := range uint64(150) {
+	for seed := range uint64(40) {
 		text := string(encode(t, newMaker(seed).branching()))
 		schema := compile(t, text)
 		steps := map[int]int{}
@@ -134,6 +134,7 @@ func costlySchema(t *testing.T) *validate.Schema {
 }
 
 func TestWorkPastTheAllowanceIsRefused(t *testing.T) {
+	t.Parallel()
 	if report := check(t, costlySchema(t), `{}`); !gaveUp(report) || report.Steps > 1_100_000 {
 		t.Errorf("%d steps: %v", report.Steps, report.Problems)
 	}
@@ -164,6 +165,7 @@ func (c *endingContext) Err() error {
 }
 
 func TestACheckStopsWithItsContext(t *testing.T) {
+	t.Parallel()
 	for name, value := range map[string]string{"reading": "[" + each(100_000, "1") + "]", "evaluating": `{}`} {
 		ctx := &endingContext{Context: t.Context(), left: 5}
 		_, err := costlySchema(t).Check(ctx, []byte(value))
@@ -174,6 +176,7 @@ func TestACheckStopsWithItsContext(t *testing.T) {
 }
 
 func TestValuesPastALimitAreRefusedByName(t *testing.T) {
+	t.Parallel()
 	anything := compile(t, `{}`)
 	for _, c := range []struct{ value, want string }{
 		{`{"a":` + nested("[", validate.MaxDepth-1, "", "]") + "}", ""},

@@ -20,9 +20,9 @@ const (
 	longestName = 100
 	longestList = 4000
 	longestPath = 16
-	// longestWay keeps the account of nested alternatives from doubling at each level.
-	longestWay = 500
-	mostWays   = 4
+	// maxAccountLength keeps the account of nested alternatives from doubling at each level.
+	maxAccountLength = 500
+	maxAccounts      = 4
 )
 
 // findings are the problems of one value under one schema.
@@ -164,7 +164,7 @@ func (v *visit) explainAnyOf() {
 		switch {
 		case len(furthest) == 0 || found.reach > furthest[0].reach:
 			furthest = []*findings{found}
-		case found.reach == furthest[0].reach && len(furthest) < mostWays:
+		case found.reach == furthest[0].reach && len(furthest) < maxAccounts:
 			furthest = append(furthest, found)
 		}
 	}
@@ -176,18 +176,19 @@ func (v *visit) explainAnyOf() {
 		return
 	}
 	path := sharedPath(furthest)
-	var ways []string
+	var accounts []string
 	for _, found := range furthest {
 		var problems []string
 		for _, problem := range found.problems {
 			within := diagnostic.Diagnostic{Path: problem.Path[len(path):], Message: problem.Message}
 			problems = append(problems, within.String())
 		}
-		way := strings.Join(problems, " and ")
-		v.spendOn(way)
-		ways = append(ways, clip(way, longestWay))
+		account := strings.Join(problems, " and ")
+		v.spendOn(account)
+		accounts = append(accounts, clip(account, maxAccountLength))
 	}
-	problem := &diagnostic.Diagnostic{Code: diagnostic.Invalid, Path: path, Message: strings.Join(slices.Compact(ways), ", or ")}
+	message := strings.Join(slices.Compact(accounts), ", or ")
+	problem := &diagnostic.Diagnostic{Code: diagnostic.Invalid, Path: path, Message: message}
 	v.spend(len(problem.Message) / 2)
 	v.merge(v.found, &findings{problems: []*diagnostic.Diagnostic{problem}, reach: furthest[0].reach})
 }

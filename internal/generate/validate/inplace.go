@@ -10,7 +10,7 @@ func (v *visit) checkInPlace() {
 		}
 	}
 	if v.rule.not != nil && !v.settled() && v.check(v.rule.not, v.value, nil, nil) && v.fail() {
-		v.say(diagnostic.Conflict, "not failed")
+		v.addProblem(diagnostic.Conflict, "not failed")
 	}
 	for _, part := range v.rule.allOf {
 		if v.settled() {
@@ -66,7 +66,7 @@ func (v *visit) checkOneOf() {
 		}
 		if matched != none {
 			if v.fail() {
-				v.say(diagnostic.Conflict, "valid against schemas at indexes %d and %d", matched, i)
+				v.addProblem(diagnostic.Conflict, "valid against schemas at indexes %d and %d", matched, i)
 			}
 			return
 		}
@@ -84,7 +84,7 @@ func (v *visit) follow(target *rule) bool {
 	if v.evaluated != nil { // A verdict does not say what was evaluated.
 		return v.check(target, v.value, v.found, v.evaluated)
 	}
-	key := meeting{rule: target, value: v.value.Ordinal()}
+	key := application{rule: target, value: v.value.Ordinal()}
 	fits := v.verdicts.recall(&v.meter, key, func() bool { return v.check(target, v.value, nil, nil) })
 	if !fits && v.failAt(0) {
 		v.merge(v.found, v.explanation(key))
@@ -92,14 +92,14 @@ func (v *visit) follow(target *rule) bool {
 	return fits
 }
 
-func (v *visit) explanation(key meeting) *findings {
+func (v *visit) explanation(key application) *findings {
 	if known := v.explained[key]; known != nil {
 		return known
 	}
 	found := &findings{}
 	v.check(key.rule, v.value, found, nil)
 	if v.explained == nil {
-		v.explained = map[meeting]*findings{}
+		v.explained = map[application]*findings{}
 	}
 	v.explained[key] = found
 	v.spend(worthKeeping)

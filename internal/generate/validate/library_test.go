@@ -145,6 +145,7 @@ func compareWithLibrary(t *testing.T, m maker, values int) (fitting int) {
 }
 
 func TestVerdictsAreTheLibrarys(t *testing.T) {
+	t.Parallel()
 	const schemas, values = 1000, 30
 	fitting := 0
 	for seed := range uint64(schemas) {
@@ -186,6 +187,7 @@ func FuzzPatterns(f *testing.F) {
 }
 
 func TestProblemsSayWhatIsWrongAndWhere(t *testing.T) {
+	t.Parallel()
 	const union = `{"anyOf":[{"type":"string"},{"properties":{"a":{"type":"string"}}},{"type":"null"}]}`
 	const draft7 = `{"$schema":"http://json-schema.org/draft-07/schema#",`
 	for _, c := range []struct{ schema, value, want string }{
@@ -217,6 +219,7 @@ func TestProblemsSayWhatIsWrongAndWhere(t *testing.T) {
 }
 
 func TestADynamicReferenceBetweenResourcesIsRefused(t *testing.T) {
+	t.Parallel()
 	_, err := validate.Compile([]byte(`{"$id":"urn:a","$dynamicAnchor":"x","items":{"$dynamicRef":"#x"}}`))
 	if err == nil || !slices.Contains(strings.Fields(err.Error()), "dynamic") {
 		t.Errorf("got %v", err)

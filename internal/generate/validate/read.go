@@ -36,6 +36,10 @@ var ErrSyntax = errors.New("not valid JSON")
 // overLimit is the error for a part of a value that is past a limit.
 type overLimit struct{ diagnostic.Diagnostic }
 
+func overLimitAt(path []string, format string, args ...any) error {
+	return overLimit{Diagnostic: Problem(diagnostic.OverLimit, path, fmt.Sprintf(format, args...))}
+}
+
 func (e overLimit) Error() string { return e.String() }
 
 // ProblemOf returns the problem that an error of [Read] stands for.
@@ -112,16 +116,16 @@ func admitToken(dec *jsontext.Decoder, scalar jsontext.Value, maxDepth int) erro
 	kind, length := dec.StackIndex(dec.StackDepth())
 	switch {
 	case dec.StackDepth() > maxDepth:
-		return overLimit{Problem(diagnostic.OverLimit, path()[:1], fmt.Sprintf("is nested deeper than the limit of %d levels", maxDepth))}
+		return overLimitAt(path()[:1], "is nested deeper than the limit of %d levels", maxDepth)
 	case kind == '{' && length > 2*MaxMembers:
 		object := path()[:dec.StackDepth()-1]
-		return overLimit{Problem(diagnostic.OverLimit, object, fmt.Sprintf("the object has more than the limit of %d keys", MaxMembers))}
+		return overLimitAt(object, "the object has more than the limit of %d keys", MaxMembers)
 	case scalar.Kind() != '0':
 		return nil
 	case len(scalar) > longestNumber:
-		return overLimit{Problem(diagnostic.OverLimit, path(), fmt.Sprintf("the number is longer than %d characters", longestNumber))}
+		return overLimitAt(path(), "the number is longer than %d characters", longestNumber)
 	case !inRange(document.View(scalar)):
-		return overLimit{Problem(diagnostic.OverLimit, path(), "the number is out of range")}
+		return overLimitAt(path(), "the number is out of range")
 	}
 	return nil
 }

@@ -23,15 +23,16 @@ type run struct {
 	path    []segment // kept only while problems are put into words
 
 	// A schema meets one value twice only by way of references, so their outcomes are remembered.
-	verdicts  memory[meeting, bool]
-	explained map[meeting]*findings
+	verdicts  memory[application, bool]
+	explained map[application]*findings
 	// hashes keeps a value from being read again for each list or object that holds it.
 	hashes memory[uint32, uint64]
 
 	lastLookup lookup
 }
 
-type meeting struct {
+// An application is one rule applied to one value.
+type application struct {
 	rule  *rule
 	value uint32
 }
@@ -59,7 +60,7 @@ func (r *run) check(rule *rule, value document.Node, found *findings, evaluated 
 	v := visit{run: r, rule: rule, value: value, found: found}
 	if always := rule.source.Always; always != nil {
 		if !*always && v.fail() {
-			v.say(diagnostic.Invalid, "not allowed")
+			v.addProblem(diagnostic.Invalid, "not allowed")
 		}
 		return *always
 	}
@@ -105,7 +106,7 @@ func (v *visit) failAt(reach int) bool {
 	return true
 }
 
-func (v *visit) say(code diagnostic.Code, format string, args ...any) {
+func (v *visit) addProblem(code diagnostic.Code, format string, args ...any) {
 	v.record(v.found, code, fmt.Sprintf(format, args...))
 }
 
@@ -143,7 +144,7 @@ func (v *visit) checkType() bool {
 	}
 	// A value of the wrong type has got less far than one that fails in any other way.
 	if v.failAt(2 * len(v.path)) {
-		v.say(diagnostic.WrongType, "expected %s, but got %s", strings.Join(types, " or "), actual)
+		v.addProblem(diagnostic.WrongType, "expected %s, but got %s", strings.Join(types, " or "), actual)
 	}
 	return false
 }
@@ -151,7 +152,7 @@ func (v *visit) checkType() bool {
 func (v *visit) checkOwnKeywords() {
 	for _, c := range v.rule.choices {
 		if !v.isAmong(v.value, c) && v.fail() {
-			v.say(diagnostic.Invalid, "%s", c.message)
+			v.addProblem(diagnostic.Invalid, "%s", c.message)
 		}
 	}
 	if v.settled() {
@@ -172,10 +173,10 @@ func (v *visit) checkOwnKeywords() {
 // checkCount holds a count to two limits, each of which is negative when there is none.
 func (v *visit) checkCount(count, least, most int, tooFew, tooMany string) {
 	if count < least && v.fail() {
-		v.say(diagnostic.Invalid, tooFew, least, count)
+		v.addProblem(diagnostic.Invalid, tooFew, least, count)
 	}
 	if most >= 0 && count > most && v.fail() {
-		v.say(diagnostic.Invalid, tooMany, most, count)
+		v.addProblem(diagnostic.Invalid, tooMany, most, count)
 	}
 }
 
@@ -191,7 +192,7 @@ func (v *visit) checkString() {
 			"length must be >= %d, but got %d", "length must be <= %d, but got %d")
 	}
 	if v.rule.pattern != nil && !v.settled() && !v.matches(v.rule.pattern, text) && v.fail() {
-		v.say(diagnostic.Invalid, "does not match pattern %s", quote(clip(v.rule.pattern.String(), longestList)))
+		v.addProblem(diagnostic.Invalid, "does not match pattern %s", quote(clip(v.rule.pattern.String(), longestList)))
 	}
 }
 
@@ -204,7 +205,7 @@ func (v *visit) checkNumber() {
 	v.spend(1)
 	for _, b := range v.rule.bounds {
 		if !b.allows(number, b.decimal, &v.meter) && v.fail() {
-			v.say(diagnostic.Invalid, b.message, b.shown, text)
+			v.addProblem(diagnostic.Invalid, b.message, b.shown, text)
 		}
 	}
 }

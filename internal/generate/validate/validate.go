@@ -56,7 +56,9 @@ func (s *Schema) Check(ctx context.Context, data []byte) (Report, error) {
 	for _, problem := range found.problems {
 		report.Problems = append(report.Problems, Problem(problem.Code, problem.Path, problem.Message))
 	}
-	slices.SortFunc(report.Problems, func(a, b diagnostic.Diagnostic) int { return strings.Compare(a.String(), b.String()) })
+	slices.SortFunc(report.Problems, func(a, b diagnostic.Diagnostic) int {
+		return strings.Compare(a.String(), b.String())
+	})
 	return report, nil
 }
 

@@ -36,10 +36,13 @@ func Write(w io.Writer, set *toolspec.Set) error {
 		return err
 	}
 	// A browser hashes these with plain line ends, whatever a checkout did to them.
-	css, js := strings.ReplaceAll(BaseStyle+"\n"+style, "\r", ""), strings.ReplaceAll(script, "\r", "")
+	css := strings.ReplaceAll(BaseStyle+"\n"+style, "\r", "")
+	js := strings.ReplaceAll(script, "\r", "")
 	p := newPage(set)
-	p.Style, p.Script = template.CSS(css), template.JS(js)
-	p.Policy = "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hashSource(css) + "; script-src " + hashSource(js)
+	p.Style = template.CSS(css)
+	p.Script = template.JS(js)
+	p.Policy = "default-src 'none'; base-uri 'none'; form-action 'none'; " +
+		"style-src " + hashSource(css) + "; script-src " + hashSource(js)
 	if err := templates.ExecuteTemplate(w, "top", p); err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ func (n number) String() string {
 	return fmt.Sprintf("%s,%03d", n/1000, int(n%1000))
 }
 
+// A page is what the template shows above and below the tools. Its texts have been through [Visible].
 type page struct {
 	Policy string
 	Style  template.CSS
@@ -35,6 +36,7 @@ type page struct {
 	LeftOut, Tokens      number
 	PassedOver, Warnings warnings
 
+	// usualReason is the default reason to wait, which a row does not repeat in its summary.
 	usualReason string
 }
 
@@ -43,31 +45,67 @@ type warnings []toolspec.Warning
 func (w warnings) Count() number { return number(len(w)) }
 
 func newPage(set *toolspec.Set) *page {
-	p := &page{Name: Visible(set.Name), Integration: Visible(set.Integration), Tools: number(len(set.Tools)), usualReason: approvaldefaults.DefaultReason(set.Name)}
-	if d := set.Described; d != nil {
-		p.LeftOut, p.Kind = number(d.LeftOut), map[string]string{"openapi": "OpenAPI", "graphql": "GraphQL", "mcp": "MCP"}[d.Kind]
+	p := &page{
+		Name:        Visible(set.Name),
+		Integration: Visible(set.Integration),
+		Hosts:       hostsOf(set.Tools),
+		Tools:       number(len(set.Tools)),
+		usualReason: approvaldefaults.DefaultReason(set.Name),
 	}
-	hosts := map[string]bool{}
+	if set.Described != nil {
+		p.LeftOut = number(set.Described.LeftOut)
+		p.Kind = kindLabel(set.Described.Kind)
+	}
 	for i := range set.Tools {
-		t := &set.Tools[i]
-		if p.Tokens += tokens(t); t.Approval != nil {
-			p.Waits++
-		} else if p.Runs++; !t.ReadOnly {
-			p.Unattended++
+		p.count(&set.Tools[i])
+	}
+	for _, warning := range set.Warnings {
+		p.addWarning(warning)
+	}
+	return p
+}
+
+// kindLabel spells a kind of source as its makers do. Any other kind is shown as the set has it.
+func kindLabel(kind string) string {
+	for _, label := range []string{"OpenAPI", "GraphQL", "MCP"} {
+		if strings.EqualFold(kind, label) {
+			return label
 		}
-		if origin := t.Address().Origin; origin != "" {
+	}
+	return Visible(kind)
+}
+
+func hostsOf(tools []toolspec.Tool) []string {
+	hosts := map[string]bool{}
+	for i := range tools {
+		if origin := tools[i].Address().Origin; origin != "" {
 			hosts[Visible(strings.TrimPrefix(origin, "https://"))] = true
 		}
 	}
-	p.Hosts = slices.Sorted(maps.Keys(hosts))
-	for _, w := range set.Warnings {
-		if w.Tool, w.Message, w.At = Visible(w.Tool), Visible(w.Message), Visible(w.At); w.PassedOver {
-			p.PassedOver = append(p.PassedOver, w)
-		} else {
-			p.Warnings = append(p.Warnings, w)
-		}
+	return slices.Sorted(maps.Keys(hosts))
+}
+
+func (p *page) count(t *toolspec.Tool) {
+	p.Tokens += tokens(t)
+	if t.Approval != nil {
+		p.Waits++
+	} else {
+		p.Runs++
 	}
-	return p
+	if t.WritesUnasked() {
+		p.Unattended++
+	}
+}
+
+func (p *page) addWarning(w toolspec.Warning) {
+	w.Tool = Visible(w.Tool)
+	w.Message = Visible(w.Message)
+	w.At = Visible(w.At)
+	if w.PassedOver {
+		p.PassedOver = append(p.PassedOver, w)
+	} else {
+		p.Warnings = append(p.Warnings, w)
+	}
 }
 
 // tokens estimates what a tool takes of a model's context, at four bytes a token.
@@ -75,6 +113,7 @@ func tokens(t *toolspec.Tool) number {
 	return number(len(t.Name)+len(t.Description)+len(t.InputSchema)+3) / 4
 }
 
+// A row is what the template shows of one tool. Its texts have been through [Visible].
 type row struct {
 	Name, Method, Target, Endpoint string
 	Summary, Description           string
@@ -97,35 +136,62 @@ func newRow(t *toolspec.Tool, usualReason string) (*row, error) {
 		return nil, err
 	}
 	address := t.Address()
-	method, target, _ := strings.Cut(address.Operation, " ")
 	summary, _, _ := strings.Cut(t.Description, "\n")
 	r := &row{
-		Name: Visible(t.Name), Method: Visible(method), Target: Visible(target), Endpoint: Visible(address.Origin + address.Base),
-		Summary: Visible(summary), Description: Visible(t.Description), Answer: Visible(t.Answer), Schema: Visible(string(t.InputSchema)),
-		Tags: list(t.Tags), Unattended: t.Approval == nil && !t.ReadOnly, Deprecated: t.Deprecated, Cut: t.Cut, Tokens: tokens(t),
+		Name:        Visible(t.Name),
+		Method:      Visible(address.Method),
+		Target:      Visible(address.Target),
+		Endpoint:    Visible(address.Origin + address.Base),
+		Summary:     Visible(summary),
+		Description: Visible(t.Description),
+		Answer:      Visible(t.Answer),
+		Schema:      Visible(string(t.InputSchema)),
+		Tags:        list(t.Tags),
+		Pinned:      list(pins(t)),
+		Auth:        list(credentials(t)),
+		Unattended:  t.WritesUnasked(),
+		Deprecated:  t.Deprecated,
+		Cut:         t.Cut,
+		Tokens:      tokens(t),
 	}
 	if t.Approval != nil {
-		r.Because, r.OwnReason = Visible(t.Approval.Because), t.Approval.Because != usualReason
+		r.Because = Visible(t.Approval.Because)
+		r.OwnReason = t.Approval.Because != usualReason
 	}
-	var pinned []string
+	for _, in := range inputs {
+		r.Inputs = append(r.Inputs, newInput(in))
+	}
+	return r, nil
+}
+
+func newInput(in toolspec.Input) input {
+	var values, fields []string
+	for _, value := range in.Enum {
+		values = append(values, string(value))
+	}
+	for _, field := range in.Fields() {
+		fields = append(fields, field.Name)
+	}
+	return input{
+		Name:        Visible(in.Name),
+		Type:        Visible(in.Type()),
+		Description: Visible(in.Description),
+		Values:      list(values),
+		Default:     Visible(string(in.Default)),
+		Fields:      list(fields),
+		Required:    in.Required,
+	}
+}
+
+// pins lists the inputs that the definition fixes. A value in a header is left out, since it may be a credential.
+func pins(t *toolspec.Tool) (pinned []string) {
 	for _, name := range slices.Sorted(maps.Keys(t.Pinned)) {
 		if !t.InHeader(name) {
 			name += " = " + string(t.Pinned[name])
 		}
 		pinned = append(pinned, name)
 	}
-	r.Pinned, r.Auth = list(pinned), list(credentials(t))
-	for _, in := range inputs {
-		var values, fields []string
-		for _, value := range in.Enum {
-			values = append(values, string(value))
-		}
-		for _, field := range in.Fields() {
-			fields = append(fields, field.Name)
-		}
-		r.Inputs = append(r.Inputs, input{Visible(in.Name), Visible(in.Type()), Visible(in.Description), list(values), Visible(string(in.Default)), list(fields), in.Required})
-	}
-	return r, nil
+	return pinned
 }
 
 // credentials names what a tool's calls are authorised with.
@@ -134,13 +200,11 @@ func credentials(t *toolspec.Tool) []string {
 	if auth == nil && t.Action != nil {
 		auth = t.Action.Request.Auth
 	}
-	if auth == nil {
-		return nil
+	names := auth.References()
+	if i := slices.Index(names, toolspec.ConnectionReference); i >= 0 {
+		names[i] = "the connected account"
 	}
-	if auth.OAuth2 != nil {
-		return append(slices.Clip(auth.Secrets), "the connected account")
-	}
-	return auth.Secrets
+	return names
 }
 
 func list(items []string) string { return Visible(strings.Join(items, ", ")) }
