@@ -38,6 +38,37 @@ const (
 		getFaucet|/faucet|<p>Withdraws coins to an address.</p>
 		|/a|This endpoint will permanently delete the account.
 		|/a|[Beta] Sends mail
+		users_deactivate_retrieve|/users/{id}/deactivate/|
+		users_delete_read|/users/{id}/delete/|
+		accounts_logout_list|/accounts/logout/|Logs out the current user
+		orders_refund_retrieve|/orders/{id}/refund/|
+		viewDelete|/views/{id}/delete|Delete a view
+		export_cancel|/exports/{id}/cancel|Cancel an export
+		watch_stop|/watch/stop|Stop watching
+		search.reindex|/search/reindex|
+		show|/sessions/destroy|Destroy the session
+		checkOutBook|/books/{id}/out|Checks out a book
+		findOrCreateUser|/a|
+		fetchAndDelete|/a|
+		getCart|/cart|Get or create a cart
+		sendSms|/send|Returns the id of the sent message
+		getJobCancel|/jobs/{id}/cancel|
+		getDeleteUser|/deleteUser|
+		|/orders/{id}/refund|
+		|/orders/{id}/archive|
+		|/tickets/:id/close|
+		|/api/delete/user/{id}|
+		|/jobs/trigger/{id}|
+		|/refresh_token|
+		purchaseOrderCancel|/a|
+		deployKeyDelete||
+		|/chat.postMessage|
+		conversations_archive|/conversations.archive|
+		|/deleteuser.php|
+		get-api-reset|/api/reset|
+		v1_send_sms|/sms/json|
+		stopServer||
+		syncUsers||
 		sendTestMail||`
 	readsThatRead = `listDeletedUsers|/b|
 		getCreateIssueMeta|/issue/create-meta|
@@ -58,6 +89,32 @@ const (
 		generateBarcode|/barcode|Generate a PNG barcode image
 		runQuery|/q|Runs a query.
 		orderItems|/order-items|
+		repos/download-tarball-archive|/repos/{owner}/{repo}/tarball/{ref}|Download a repository archive (tar)
+		|/repos/{owner}/{repo}/archive/{ref}|
+		|/projects/{id}/repository/archive|
+		|/migrations/{id}/archive|Download an archive
+		getOrderRefund|/orders/{id}/refund|
+		getJobCancel|/jobs/{id}/cancel|Get the state of a cancellation
+		users_sessions_list|/users/{id}/sessions/|
+		previewDelete|/a|
+		downloadUpdate|/a|
+		sendQuota|/quota|Returns the send quota
+		|/delete/status|
+		|/deleteditems|
+		|/conversations.history|
+		purchaseOrders|/purchase-orders|Purchase orders
+		mergeRequests|/merge_requests|
+		blockHeight|/block/height|
+		|/pay_slips|
+		|/deploy_keys|
+		|/api/v2/trigger/{id}|
+		geocode|/geo|Turns an address into coordinates
+		deployKeys||
+		loginAttempts||
+		pushSubscriptions||
+		stopTimes||
+		payRun||
+		stop||
 		projectUpdate||
 		mergeRequest||
 		sync||

@@ -43,7 +43,8 @@ func Combine(team string, own bool, rules ...Rule) Verdict {
 		switch rule {
 		case Allow, "":
 		case AskMeFirst:
-			v.Because, v.NeedsPerson = cmp.Or(team, AskedReason), true
+			v.Because = cmp.Or(team, AskedReason)
+			v.NeedsPerson = true
 		default:
 			return Verdict{Blocked: true}
 		}

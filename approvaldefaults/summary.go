@@ -8,18 +8,30 @@ import (
 // summaryStart is how many bytes of a summary are read. Its verb comes well within them.
 const summaryStart = 160
 
-// judgeSummary judges an operation by the verb that its summary starts with.
-func judgeSummary(summary string) finding {
-	if _, meaning := senseOfVerb(firstWord(summary)); meaning == reading { // most are, and need no splitting
-		return onlyReads
+// judgeSummary judges an operation by the verb that its summary starts with, and returns that verb.
+func judgeSummary(summary string) (found finding, verb string) {
+	first := firstWord(summary)
+	verb, meaning := senseOfVerb(first)
+	if meaning == reading && verb != "check" && !strings.HasPrefix(summary[min(len(first), len(summary)):], " or create") {
+		return onlyReads, verb // Most summaries end here, without being split into words.
 	}
 	words := openingWords(summary)
 	if len(words) == 0 {
-		return unclear
+		return unclear, ""
 	}
+	verb, _ = senseOfVerb(words[0])
+	return judgeSentence(words), verb
+}
+
+// judgeSentence judges the words of a sentence that starts with its verb.
+func judgeSentence(words []string) finding {
 	verb, meaning := senseOfVerb(words[0])
 	rest := words[1:]
 	switch {
+	case meaning == reading && len(rest) > 1 && rest[0] == "or" && strings.TrimSuffix(rest[1], "s") == "create":
+		return mayAct
+	case verb == "check" && len(rest) > 1 && (rest[0] == "in" || rest[0] == "out") && isDeterminer(rest[1]):
+		return mayAct
 	case meaning == reading:
 		return onlyReads
 	case mints(words[0]) && slices.ContainsFunc(rest, isMinted) && verb != "request":
@@ -30,14 +42,16 @@ func judgeSummary(summary string) finding {
 		return mayAct
 	case (verb == "run" || verb == "execute" || verb == "start") && slices.ContainsFunc(rest, isLookUp):
 		return unclear
+	case verb == "turn" && slices.Contains(rest, "into"):
+		return unclear // It converts its input.
 	case isDeterminer(rest[0]):
 		return mayAct
-	case senseOf(rest[len(rest)-1]) == report:
-		return unclear // "Delete job status"
+	case senseOf(lastOf(rest)) == report:
+		return unclear // "Delete job status" is the status of a job that deletes.
 	case meaning == command:
 		return mayAct
 	case meaning == sometimesNoun && verb != words[0] && !isPreposition(rest[0]):
-		return mayAct // "Sends mail", but not "Updates for a project"
+		return mayAct // "Sends mail" acts, but "Updates for a project" does not.
 	}
 	return unclear
 }

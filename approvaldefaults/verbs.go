@@ -1,6 +1,9 @@
 package approvaldefaults
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A sense is what a word says about an operation, when it stands in its name or summary.
 type sense uint8
@@ -33,7 +36,8 @@ func senseOf(word string) sense {
 	case "status", "statuses", "history", "info", "information", "details", "detail", "stats", "statistics", "logs",
 		"log", "state", "result", "results", "progress", "summary", "url", "methods", "settings", "config",
 		"configuration", "schedule", "date", "time", "metadata", "meta", "policy", "policies", "reasons", "types",
-		"events", "form", "page", "template", "eligibility", "by":
+		"events", "form", "page", "template", "eligibility", "by", "attempts", "times", "dates", "artifacts",
+		"height", "hash", "price", "prices", "rate", "rates", "fee", "fees":
 		return report
 	case "create", "delete", "remove", "destroy", "revoke", "purge", "unsubscribe", "deactivate", "uninstall", "erase",
 		"wipe", "terminate", "reboot", "shutdown", "kill", "logout", "logoff", "signout", "rotate", "regenerate",
@@ -55,7 +59,7 @@ func senseOf(word string) sense {
 		"transfer", "refund", "charge", "import", "invite", "share", "archive", "block", "purchase", "drop", "force":
 		return oftenNoun
 	case "issue", "order", "release", "book", "open", "post", "leave", "follow", "like", "vote", "exchange", "place",
-		"complete", "claim", "dispatch", "link", "reserve", "capture", "proxy":
+		"complete", "claim", "dispatch", "link", "reserve", "capture", "proxy", "checkin", "checkout":
 		return mostlyNoun
 	}
 	return neutral
@@ -95,14 +99,90 @@ func takesAnyObject(verb string) bool {
 	return false
 }
 
-// namesRecord finds the verbs that, alone as a GraphQL field, are the record that it returns.
+// namesRecord finds the verbs that, alone as a GraphQL field or as a collection, are the record that is read.
 func namesRecord(word string) bool {
 	switch word {
-	case "sync", "update", "upload", "trigger", "push", "upgrade", "install", "move", "mark", "deploy":
+	case "sync", "update", "upload", "trigger", "push", "upgrade", "install", "move", "mark", "deploy", "stop":
 		return true
 	}
 	return false
 }
+
+// isPlainVerb reports whether a verb of change is hardly ever a noun, even at the end of a name.
+func isPlainVerb(word string) bool {
+	switch word {
+	case "add", "send", "cancel", "reset", "submit", "publish", "execute", "start", "stop", "register", "subscribe",
+		"clear", "renew", "reload", "restore", "save", "assign", "accept", "decline", "confirm", "pause", "suspend",
+		"toggle", "increment", "decrement", "retry", "notify", "apply", "initiate", "migrate", "revert", "replace",
+		"enqueue", "dequeue", "acknowledge", "promote", "demote":
+		return true
+	}
+	return isCommand(word)
+}
+
+// readsOrNames finds the words for reading that also name a kind of record, such as a saved view.
+func readsOrNames(word string) bool {
+	switch word {
+	case "view", "list", "query", "search", "export", "watch", "download", "poll", "return":
+		return true
+	}
+	return false
+}
+
+// describesNouns finds the verbs that often say which kind of a thing is meant, as in loginSessions.
+func describesNouns(verb string) bool {
+	switch verb {
+	case "deploy", "login", "signin", "signup", "push", "stop", "start", "pay", "buy", "sell", "upload", "trigger",
+		"launch", "install", "upgrade", "connect":
+		return true
+	}
+	return false
+}
+
+// isCompoundNoun reports whether a verb and the word after it name a thing, as "pay slip" does.
+func isCompoundNoun(verb, next string) bool {
+	noun := strings.TrimSuffix(next, "s")
+	if verb == "refresh" || verb == "set" || verb == "add" || verb == "connect" {
+		// In the singular these are commands: refreshToken.
+		return slices.Contains([]string{"refresh tokens", "add ons", "connect accounts"}, verb+" "+next)
+	}
+	return slices.Contains(nounsAfter(verb), noun)
+}
+
+// nounsAfter lists the nouns that make the name of a thing with a verb.
+func nounsAfter(verb string) []string {
+	switch verb {
+	case "deploy":
+		return []string{"key", "token", "hook", "freeze", "target", "environment"}
+	case "login", "signin", "signup":
+		return []string{"attempt", "session", "provider", "profile", "audit", "activity", "activitie", "option"}
+	case "push":
+		return []string{"subscription", "rule", "token", "device", "certificate", "mirror", "channel"}
+	case "stop":
+		return []string{"time", "point", "area", "place", "word"}
+	case "pay":
+		return []string{"run", "slip", "stub", "period", "item", "group", "grade", "code", "calendar", "statement"}
+	case "purchase", "buy", "sell":
+		return []string{"order", "invoice", "receipt", "requisition", "request"}
+	case "merge", "change", "transfer", "refund", "join":
+		return []string{"request", "queue", "train", "set", "field", "rule", "order"}
+	case "upload", "sync", "import":
+		return []string{"session", "job", "run", "task", "error"}
+	case "trigger":
+		return []string{"rule", "run", "definition", "condition"}
+	case "launch":
+		return []string{"template", "configuration", "profile", "plan"}
+	case "charge":
+		return []string{"point", "station", "code", "back"}
+	case "block":
+		return []string{"header", "reward", "transaction", "storage", "device", "number"}
+	case "share":
+		return []string{"classe", "holder"}
+	}
+	return nil
+}
+
+func isConjunction(word string) bool { return word == "and" || word == "or" }
 
 func isDeterminer(word string) bool {
 	switch word {
