@@ -16,14 +16,13 @@ func (s *selector) isCredential(parent *ast.Definition, words []string, def *ast
 		return false
 	}
 	last := words[len(words)-1]
+	if def.IsLeafType() && describesCredential(last) || isAsset(def) {
+		return false
+	}
 	switch last {
-	case "at", "date", "time", "count", "name", "type", "expiry", "expires", "expiration", "length", "ttl", "scopes":
-		if def.IsLeafType() {
-			return false // only about one
-		}
 	case "tokens":
 		if def.Name == "Int" {
-			return false // how many a model used
+			return false // It counts what a model used.
 		}
 	case "id", "ids":
 		return len(words) > 1 && slices.Contains([]string{"secret", "session"}, words[len(words)-2])
@@ -38,11 +37,34 @@ func (s *selector) isCredential(parent *ast.Definition, words []string, def *ast
 		return false
 	}
 	// ApiKey.key and Secret.value take their meaning from their type, under any of its names.
-	return slices.ContainsFunc(slices.Concat([]*ast.Definition{parent}, s.Implements[parent.Name], s.PossibleTypes[parent.Name]), func(holder *ast.Definition) bool {
+	holders := slices.Concat([]*ast.Definition{parent}, s.Implements[parent.Name], s.PossibleTypes[parent.Name])
+	return slices.ContainsFunc(holders, func(holder *ast.Definition) bool {
+		if holder.Kind == ast.Union {
+			return false
+		}
 		name := s.wordsOf(holder.Name)
-		return holder.Kind != ast.Union && (mentionsCredential(name) ||
-			last == "value" && slices.ContainsFunc(name, func(w string) bool { return w == "variable" || w == "var" || w == "header" }))
+		return mentionsCredential(name) || last == "value" && slices.ContainsFunc(name, namesSetting)
 	})
+}
+
+// namesSetting finds the words for a named value that is often a secret, such as a pipeline's variable.
+func namesSetting(word string) bool { return word == "variable" || word == "var" || word == "header" }
+
+// describesCredential finds the last words of fields that only say something about a credential,
+// or about a token that is money: tokenExpiry, tokenBalance.
+func describesCredential(word string) bool {
+	switch word {
+	case "at", "date", "time", "count", "name", "type", "expiry", "expires", "expiration", "length", "ttl", "scopes",
+		"balance", "balances", "symbol", "amount", "price", "decimals", "supply", "address", "standard", "volume",
+		"usage", "limit", "cost", "quota", "status", "description", "label", "lifetime", "duration", "strength":
+		return true
+	}
+	return false
+}
+
+// isAsset reports whether a type is a token in the sense of money, which grants nothing.
+func isAsset(def *ast.Definition) bool {
+	return def.Fields.ForName("symbol") != nil || def.Fields.ForName("decimals") != nil
 }
 
 // holdsSettings finds the fields such as a webhook's own headers, which mostly hold its key.

@@ -28,9 +28,21 @@ const billing = `
 	type AuthPayload { token: String customer: Customer }
 	type AccessToken { value: String }
 	type GrantPayload { accessToken: AccessToken customer: Customer }
+	type Webhook { id: ID! url: String secret: String }
+	type OAuthClient { id: ID! clientSecret: String }
+	type Bot { id: ID! token: String }
+	type BotPayload { bot: Bot }
+	type NotePayload { viewer: Customer }
+	type Team { id: ID! name: String accessKey: String }
+	type TeamPayload { team: Team customer: Customer }
+	input Membership { customerId: ID! teamId: ID! }
+	type Coin { symbol: String }
+	type Wallet { id: ID! token: Coin tokenBalance: Int tokenSymbol: String tokenHash: String }
+	extend type Query { wallet: Wallet }
 	type Mutation { createKey: ApiKey  markPaid: InvoicePayload }`
 
 func TestAMutationShowsOnlyTheCredentialsOfWhatItMakes(t *testing.T) {
+	credentials := strings.Fields("apiToken password value token smtpPassword seal secret clientSecret accessKey")
 	for field, want := range map[string]string{
 		"pay: InvoicePayload":             "",
 		"createInvoice: InvoicePayload":   "seal",
@@ -48,14 +60,41 @@ func TestAMutationShowsOnlyTheCredentialsOfWhatItMakes(t *testing.T) {
 		"rotateApiToken: Customer":        "apiToken",
 		"activateCustomer: GrantPayload":  "value",
 		"activateCustomer: Customer":      "",
-		"signIn: AuthPayload":             "token",
-		"issueToken: AuthPayload":         "token",
+
+		"createOAuthApp: OAuthClient":                      "clientSecret",
+		"registerApp(teamId: ID): OAuthClient":             "clientSecret",
+		"createWebhookEndpoint(url: String): Webhook":      "secret",
+		"addWebhookEndpoint(url: String): Webhook":         "secret",
+		"addWebhookToTeam(team: ID): Webhook":              "secret",
+		"createWebhook(id: ID): Webhook":                   "secret",
+		"rotateWebhook(id: ID): Webhook":                   "secret",
+		"createBotUser: BotPayload":                        "token",
+		"addCustomer(teamId: ID, email: String): Customer": "apiToken password",
+		"resetApiToken(customerId: ID): Customer":          "apiToken",
+
+		"createNote(customerId: ID): Customer":                       "",
+		"createNote: NotePayload":                                    "",
+		"addCustomerToTeam(customerId: ID, teamId: ID): TeamPayload": "",
+		"addCustomerToTeam(input: Membership): TeamPayload":          "",
+		"addCustomerToTeam(email: String): TeamPayload":              "",
+		"addCustomerToTeam(c: ID): TeamPayload":                      "",
+		"addTeamCustomer(customerId: ID): TeamPayload":               "",
+		"enableWebhook(id: ID): Webhook":                             "",
+		"refreshCustomer: Customer":                                  "",
+		"renewTeam(id: ID): TeamPayload":                             "",
+		"upsertCustomer(id: ID): Customer":                           "",
+		"makeCustomerAdmin(id: ID): Customer":                        "",
+		"addSshKey(key: String): Team":                               "",
+
+		"signIn: AuthPayload":     "token",
+		"issueToken: AuthPayload": "token",
 	} {
 		set := generate(t, graphql.Settings{Document: billing + " extend type Mutation { " + field + " }"})
 		name, _, _ := strings.Cut(field, ":")
+		name, _, _ = strings.Cut(name, "(")
 		var shown []string
 		for word := range strings.FieldsSeq(set.Select([]string{name}, nil).Tools[0].GraphQL.Document) {
-			if slices.Contains([]string{"apiToken", "password", "value", "token", "smtpPassword", "seal"}, word) {
+			if slices.Contains(credentials, word) {
 				shown = append(shown, word)
 			}
 		}
@@ -75,6 +114,8 @@ func TestASelectionThatNamesACredentialWaits(t *testing.T) {
 		{"key", "value", "ApiKey.value"},
 		{"mark-paid", "customer { apiToken }", "Customer.apiToken"},
 		{"create-key", "value", ""},
+		{"wallet", "tokenBalance tokenSymbol token { symbol }", ""},
+		{"wallet", "tokenHash", "Wallet.tokenHash"},
 	} {
 		call, err := integration.Prepare(set, c[0], fmt.Appendf(nil, `{"select":%q}`, c[1]))
 		testkit.Must(t, err)

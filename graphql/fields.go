@@ -124,7 +124,7 @@ func (l *loader) draft(kind ast.Operation, p path) *source.Draft {
 	if result := l.of(f.Type); result.IsCompositeType() {
 		want := want{def: result, depth: uint8(l.depth), mutation: kind == ast.Mutation}
 		if want.mutation {
-			want.made = madeBy(p)
+			want.made = l.productOf(p)
 		}
 		chosen = l.selector.fitting(want, maxDocument-len(head)-len(tail)-1)
 		if !l.barred(result) {

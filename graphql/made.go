@@ -15,54 +15,119 @@ import (
 // everything is the want.reveals of a record that is itself what was made.
 const everything = "*"
 
-// ownAnswer is what a mutation makes when only its payload's own credentials are new. It is no record's noun.
-const ownAnswer = "?"
+// An effect is what a mutation's verb does to its object.
+type effect uint8
 
-// madeBy returns the words for what a mutation makes or rotates, joined by dashes: "api-key" for
-// createApiKey and apiKeyRotate. It is empty for a mutation that makes nothing.
-func madeBy(p path) string {
-	words := strings.Split(naming.Kebab(p.String()), "-")
-	signsIn := false
-	makes := false
+const (
+	// noEffect is that of a verb which makes nothing.
+	noEffect effect = iota
+	// grants changes a record, and may answer with a new credential beside it: verify.
+	grants
+	// alters changes a record that exists, unless its object is a credential: refresh.
+	alters
+	// attaches takes a record that exists, or makes one: add.
+	attaches
+	// registers is like attaches, but mostly makes the record: register.
+	registers
+	// rotates gives its object a new credential: regenerate.
+	rotates
+	// creates always makes a record: create.
+	creates
+)
+
+func effectOf(verb string) effect {
+	switch verb {
+	case "create", "insert", "new", "generate", "mint":
+		return creates
+	case "regenerate", "rotate", "roll", "reroll", "reissue":
+		return rotates
+	case "register", "provision":
+		return registers
+	case "add", "upsert", "make", "install", "enroll", "setup":
+		return attaches
+	case "reset", "renew", "refresh", "enable":
+		return alters
+	}
+	return noEffect
+}
+
+// A product is what a mutation makes or rotates. The zero value is nothing.
+type product struct {
+	effect effect
+	// object holds the words for it, joined by dashes: "api-key" for createApiKey and apiKeyRotate.
+	object string
+	// identified holds the nouns of the records that the arguments identify, joined by
+	// dashes. anyRecord stands for an identifier that does not say what it is of.
+	identified string
+	// named says that one member of a union has the object's noun, so that the others are not what was made.
+	named bool
+}
+
+const anyRecord = "*"
+
+func (p product) words() []string { return strings.Split(p.object, "-") }
+
+func (p product) noun() string { return p.object[strings.LastIndexByte(p.object, '-')+1:] }
+
+// isCredential reports whether what is made is itself a credential.
+func (p product) isCredential() bool {
+	return p.noun() == "key" || naming.EndsInCredential(p.words())
+}
+
+// productOf reads what a mutation makes or rotates from its name and its arguments.
+func (m *model) productOf(p path) product {
+	made := productNamed(strings.Split(naming.Kebab(p.String()), "-"))
+	if made.effect > grants && !made.isCredential() {
+		made.identified = strings.Join(m.identifiedBy(p, made), "-")
+	}
+	return made
+}
+
+// productNamed reads the verb and the object in the words of a mutation's name.
+func productNamed(words []string) product {
+	var verb effect
 	var object []string
+	signsIn := false
 	for i := 0; i < len(words); i++ {
 		word := words[i]
-		if i+1 < len(words) && signsInWith(word+words[i+1]) { // sign-in
+		if i+1 < len(words) && signsInWith(word+words[i+1]) { // The verb is in two words, as in signIn.
 			i++
 			word += words[i]
 		}
-		if (makes || signsIn) && slices.Contains([]string{"to", "for", "from", "with", "on", "in", "by", "as"}, word) {
+		makes := verb != noEffect
+		if (makes || signsIn) && isPreposition(word) {
 			break
 		}
 		switch {
-		case !makes && makesWith(word):
-			makes = true
+		case !makes && effectOf(word) != noEffect:
+			verb = effectOf(word)
 		case !makes && !signsIn && signsInWith(word):
 			signsIn = true
-		case slices.Contains([]string{"delete", "remove", "revoke", "update", "disable", "logout"}, word) && !makes:
-			return "" // deleteRefreshToken
+		case !makes && makesNothing(word):
+			return product{} // In deleteRefreshToken, "refresh" is not the verb.
 		case word != "one" && word != "many" && word != "bulk" && word != "new":
 			object = append(object, stem(word))
 		}
 	}
 	switch {
-	case makes && len(object) > 0:
-		return strings.Join(object, "-")
-	case makes || signsIn:
-		return "token"
-	case naming.EndsInCredential(words): // issueToken, verifyOtp
-		return strings.Join(object, "-")
+	case verb != noEffect && len(object) > 0:
+		return product{effect: verb, object: strings.Join(object, "-")}
+	case verb != noEffect || signsIn:
+		return product{effect: creates, object: "token"}
+	case naming.EndsInCredential(words): // Examples are issueToken and verifyOtp.
+		return product{effect: creates, object: strings.Join(object, "-")}
 	case slices.ContainsFunc(words, mayGrant):
-		return ownAnswer
+		return product{effect: grants}
 	}
-	return ""
+	return product{}
 }
 
-func makesWith(verb string) bool {
-	return slices.Contains([]string{
-		"create", "add", "insert", "upsert", "new", "make", "generate", "regenerate", "rotate", "roll", "reroll",
-		"reset", "renew", "refresh", "mint", "reissue", "register", "provision", "install", "enroll", "setup", "enable",
-	}, verb)
+func isPreposition(word string) bool {
+	return slices.Contains([]string{"to", "for", "from", "with", "on", "in", "by", "as"}, word)
+}
+
+func makesNothing(verb string) bool {
+	return slices.Contains([]string{"delete", "remove", "revoke", "update", "disable", "logout"}, verb)
 }
 
 // signsInWith finds the verbs whose answer is a new token.
@@ -82,8 +147,6 @@ func stem(word string) string {
 	return strings.TrimSuffix(strings.TrimRight(word, "0123456789"), "s")
 }
 
-func lastOf(made string) string { return made[strings.LastIndexByte(made, '-')+1:] }
-
 // nounOf returns the word that says what a field or a type is: "key" for ApiKeyType.
 func (s *selector) nounOf(name string) string {
 	for _, word := range slices.Backward(s.wordsOf(name)) {
@@ -95,21 +158,83 @@ func (s *selector) nounOf(name string) string {
 }
 
 // revealedBy returns which credentials are shown of a record that a mutation returns bare.
-func (s *selector) revealedBy(made string, def *ast.Definition) string {
-	noun := lastOf(made)
-	named := func(word string) bool { return stem(word) == noun }
-	if made != "" && (slices.ContainsFunc(s.wordsOf(def.Name), named) || namesOne(made) && s.isCredentialType(def)) {
+func (s *selector) revealedBy(made product, def *ast.Definition) string {
+	if made.effect <= grants {
+		return ""
+	}
+	named := s.hasNoun(def, made.noun())
+	switch {
+	case !made.isCredential() && s.isNew(made, candidate{def: def}, named):
+		return everything
+	case !made.isCredential():
+		return ""
+	case named || s.isCredentialType(def):
 		return everything
 	}
-	if namesOne(made) {
-		return noun // rotateApiToken: Customer
-	}
-	return ""
+	return made.object // The credential was rotated on its owner, as in rotateApiToken: Customer.
 }
 
-// namesOne reports whether what a mutation makes is itself a credential.
-func namesOne(made string) bool {
-	return lastOf(made) == "key" || naming.EndsInCredential(strings.Split(made, "-"))
+func (s *selector) hasNoun(def *ast.Definition, noun string) bool {
+	return slices.ContainsFunc(s.wordsOf(def.Name), func(word string) bool { return stem(word) == noun })
+}
+
+// amongMembers returns what a mutation makes, for choosing among the members of its result.
+func (s *selector) amongMembers(made product, members []*ast.Definition) product {
+	made.named = made.effect > grants && slices.ContainsFunc(members, func(member *ast.Definition) bool {
+		return s.nounOf(member.Name) == made.noun()
+	})
+	return made
+}
+
+// isNew reports whether a mutation made or rotated a record that it returns. named says
+// that the record has the noun of the mutation's object. If it has not, it is the only record.
+func (s *selector) isNew(made product, record candidate, named bool) bool {
+	noun := s.nounOf(record.def.Name)
+	if named && (made.effect >= rotates || noun == "session") {
+		return true
+	}
+	if s.isIdentified(made, record, named) {
+		return false
+	}
+	if named {
+		// refreshUser takes no argument when the user is the caller.
+		return made.effect != alters || !isAccount(noun)
+	}
+	if made.named {
+		return false
+	}
+	mentioned := slices.Contains(made.words(), noun)
+	if mentioned && isAccount(noun) && !isAccount(made.noun()) {
+		return false // In createCustomerNote, the customer only owns what is made.
+	}
+	return made.effect >= registers || made.effect == attaches && mentioned
+}
+
+// isIdentified reports whether an argument of the mutation says which record this is.
+func (s *selector) isIdentified(made product, record candidate, named bool) bool {
+	names := slices.Clone(s.wordsOf(record.def.Name))
+	if record.FieldDefinition != nil {
+		names = append(names, s.nounOf(record.Name))
+	}
+	if named {
+		names = append(names, made.noun())
+	}
+	for noun := range strings.SplitSeq(made.identified, "-") {
+		// Arguments often shorten a type's name: orgId, repoId.
+		shortens := func(name string) bool { return strings.HasPrefix(name, noun) }
+		if noun == anyRecord || noun != "" && slices.ContainsFunc(names, shortens) {
+			return true
+		}
+	}
+	return false
+}
+
+// isAccount finds the nouns for those who own credentials, and whom many mutations return.
+func isAccount(noun string) bool {
+	return slices.Contains([]string{
+		"user", "viewer", "me", "account", "customer", "member", "person", "profile", "org", "organization", "team",
+		"workspace", "tenant", "company", "shop",
+	}, noun)
 }
 
 func (s *selector) isCredentialType(def *ast.Definition) bool {
@@ -118,33 +243,73 @@ func (s *selector) isCredentialType(def *ast.Definition) bool {
 
 // madeRecord returns the field of a payload that holds what the mutation made, and
 // which of its credentials are shown. The field is nil if there is none.
-func (s *selector) madeRecord(made string, o *outline) (*ast.FieldDefinition, string) {
-	if made == "" {
+func (s *selector) madeRecord(made product, o *outline) (*ast.FieldDefinition, string) {
+	if made.effect == noEffect {
 		return nil, ""
 	}
-	noun := lastOf(made)
 	records := slices.DeleteFunc(slices.Clone(o.relations), func(c candidate) bool {
 		return slices.ContainsFunc(o.errors, func(e candidate) bool { return e.Name == c.Name })
 	})
-	tests := []func(c candidate) bool{
-		// A credential that is no stored record is part of the answer: customerReset { accessToken { ... } }.
-		func(c candidate) bool { return c.credential && c.def.Fields.ForName("id") == nil },
-		func(c candidate) bool { return s.nounOf(c.Name) == noun },
-		func(c candidate) bool { return s.nounOf(c.def.Name) == noun && len(s.withType(records, c.def)) == 1 },
-		func(c candidate) bool { return namesOne(made) && (c.credential || s.isCredentialType(c.def)) },
+	// A credential that is no stored record is part of the answer: customerReset { accessToken { ... } }.
+	for _, c := range records {
+		if c.credential && c.def.Fields.ForName("id") == nil {
+			return c.FieldDefinition, everything
+		}
 	}
-	for _, test := range tests {
-		if i := slices.IndexFunc(records, test); i >= 0 {
-			return records[i].FieldDefinition, everything
+	if made.effect == grants {
+		return nil, ""
+	}
+	record, named := s.recordNamed(made.noun(), records)
+	switch {
+	case made.isCredential() && named:
+		return record.FieldDefinition, everything
+	case made.isCredential():
+		return s.credentialRecord(made, records, o)
+	case !named && (len(records) != 1 || isCaller(records[0].Name)):
+		return nil, ""
+	case !named:
+		record = records[0]
+	}
+	if s.isNew(made, record, named) {
+		return record.FieldDefinition, everything
+	}
+	return nil, ""
+}
+
+// isCaller finds the fields in which a payload returns whoever made the call.
+func isCaller(field string) bool {
+	return field == "viewer" || field == "me" || field == "actor" || strings.HasPrefix(field, "current")
+}
+
+// recordNamed finds the record whose field has this noun, or else the only one whose type has it.
+func (s *selector) recordNamed(noun string, records []candidate) (candidate, bool) {
+	for _, c := range records {
+		if s.nounOf(c.Name) == noun {
+			return c, true
+		}
+	}
+	for _, c := range records {
+		if s.nounOf(c.def.Name) == noun && len(s.withType(records, c.def)) == 1 {
+			return c, true
+		}
+	}
+	return candidate{}, false
+}
+
+// credentialRecord is madeRecord for a new credential that no record is named after.
+func (s *selector) credentialRecord(made product, records []candidate, o *outline) (*ast.FieldDefinition, string) {
+	for _, c := range records {
+		if c.credential || s.isCredentialType(c.def) {
+			return c.FieldDefinition, everything
 		}
 	}
 	// What is left is a credential that was rotated on its owner, unless the payload has it itself.
-	if !namesOne(made) || slices.ContainsFunc(o.leaves, func(c candidate) bool { return c.credential }) {
+	if slices.ContainsFunc(o.leaves, func(c candidate) bool { return c.credential }) {
 		return nil, ""
 	}
 	for _, c := range records {
-		if len(records) == 1 || slices.Contains(strings.Split(made, "-"), s.nounOf(c.Name)) {
-			return c.FieldDefinition, noun
+		if len(records) == 1 || slices.Contains(made.words(), s.nounOf(c.Name)) {
+			return c.FieldDefinition, made.object
 		}
 	}
 	return nil, ""
@@ -163,5 +328,18 @@ func (s *selector) reveals(w want, c candidate) bool {
 		// A payload's record, such as the key that was deleted. Its own fields are judged in turn.
 		return c.FieldDefinition == w.record || c.def.Fields.ForName("id") != nil
 	}
-	return w.reveals == everything || w.reveals != "" && w.reveals == s.nounOf(c.Name)
+	return w.reveals == everything || w.reveals != "" && s.isSameCredential(w.reveals, c.Name)
+}
+
+// isSameCredential reports whether a field of its owner is the credential that a mutation names.
+// Where both say which kind they are, they must agree: addSshKey does not show accessKey.
+func (s *selector) isSameCredential(object, field string) bool {
+	named := strings.Split(object, "-")
+	if named[len(named)-1] != s.nounOf(field) {
+		return false
+	}
+	kinds := slices.DeleteFunc(named[:len(named)-1], isAccount)
+	words := s.wordsOf(field)
+	shared := func(word string) bool { return slices.Contains(kinds, stem(word)) }
+	return len(kinds) == 0 || len(words) == 1 || slices.ContainsFunc(words, shared)
 }

@@ -67,18 +67,18 @@ type want struct {
 	mutation bool
 	width    width
 
-	// made is what a mutation makes or rotates, as madeBy says it. Only the result has it.
-	made string
+	// made is what a mutation makes or rotates. Only the result has it.
+	made product
 	// record is the field of a payload that holds what was made.
 	record *ast.FieldDefinition
-	// reveals says which of the type's credentials are shown: none, everything, or those with this noun.
+	// reveals says which of the type's credentials are shown: none, everything, or the one that these words name.
 	reveals string
 }
 
 // as returns the want for the fields of w's type that play this role.
 func (w want) as(role role, depth uint8) want {
 	w.role, w.depth = role, depth
-	w.made = ""
+	w.made = product{}
 	if role >= related {
 		w.reveals = ""
 	}
@@ -156,6 +156,7 @@ func (s *selector) abstract(w want) *selection {
 			most = 0
 		}
 	}
+	w.made = s.amongMembers(w.made, s.PossibleTypes[w.def.Name])
 	merger, size := newMerger(picks), 0
 	for _, member := range s.PossibleTypes[w.def.Name] {
 		if most == 0 || size > int(w.width.bytes) { // too large already, so a narrower one will be taken
@@ -247,7 +248,7 @@ func (s *selector) payload(w want, o *outline) []pick {
 		}
 	}
 	slices.Reverse(namesakes)
-	if w.made != "" {
+	if w.made.effect != noEffect {
 		w.reveals = everything // a payload's own fields are of what was made
 	}
 	picks := s.take(nil, w, o.leaves, max(w.width.leaves, 2))
