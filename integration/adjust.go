@@ -3,6 +3,8 @@ package integration
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -29,9 +31,10 @@ type adjuster struct {
 	passwords *schema.Passwords
 
 	mu       sync.Mutex
-	problems map[string]Problem // by path; the first tool by name speaks for all
+	problems map[string]Problem // by path; of several tools with one fault, the first by name is reported
 }
 
+// An adjustment is one entry of tools.adjust.
 type adjustment struct {
 	toolspec.Adjustment
 	pattern naming.Pattern
@@ -43,7 +46,11 @@ func (g *generator) newAdjuster() *adjuster {
 	a := &adjuster{generator: g, matched: map[int][]*adjustment{}, problems: map[string]Problem{}}
 	a.passwords = newPasswordFinder()
 	for _, key := range slices.Sorted(maps.Keys(g.block.rules.Adjust)) {
-		e := &adjustment{Adjustment: g.block.rules.Adjust[key], pattern: naming.ParsePattern(key), path: []string{string(g.block.kind), "tools", "adjust", key}}
+		e := &adjustment{
+			Adjustment: g.block.rules.Adjust[key],
+			pattern:    naming.ParsePattern(key),
+			path:       []string{string(g.block.kind), "tools", "adjust", key},
+		}
 		found := g.index.Find(e.pattern)
 		if len(found) == 0 {
 			g.warnOfKey("adjust", key, g.unmatchedWarning("adjust", e.pattern))
@@ -58,10 +65,12 @@ func (g *generator) newAdjuster() *adjuster {
 }
 
 func (a *adjuster) fail(path []string, format string, args ...any) {
-	p, key := a.def.problem(path, format, args...), diagnostic.JoinPath(path)
+	p := a.def.problem(path, format, args...)
+	key := diagnostic.JoinPath(path)
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if earlier, ok := a.problems[key]; !ok || p.Message < earlier.Message {
+	earlier, failed := a.problems[key]
+	if !failed || p.Message < earlier.Message {
 		a.problems[key] = p
 	}
 }
@@ -77,10 +86,15 @@ func (a *adjuster) settle(s *setting, tool, value string, path []string) {
 	switch {
 	case value == "" || value == s.value:
 	case s.value != "":
-		a.fail(path, "conflicts with %s for the tool %s", diagnostic.JoinPath(s.path[2:]), tool)
+		a.conflict(path, s.path, tool)
 	default:
-		*s = setting{value, path}
+		*s = setting{value: value, path: path}
 	}
+}
+
+// conflict notes that two entries cannot both hold for a tool.
+func (a *adjuster) conflict(path, other []string, tool string) {
+	a.fail(path, "conflicts with %s for the tool %s", diagnostic.JoinPath(other[2:]), tool)
 }
 
 type inputSettings struct {
@@ -90,16 +104,20 @@ type inputSettings struct {
 
 // apply adjusts a draft and its tool. It returns the inputs that remain, and
 // where each goes, pinned ones included.
-func (a *adjuster) apply(operation int, draft *source.Draft, tool *toolspec.Tool) ([]source.Input, map[string]toolspec.Place) {
+func (a *adjuster) apply(
+	operation int, draft *source.Draft, tool *toolspec.Tool,
+) ([]source.Input, map[string]toolspec.Place) {
 	var description setting
 	var changes []inputSettings
 	headers := map[string]setting{}
 	for _, e := range a.matched[operation] {
 		a.settle(&description, tool.Name, strings.TrimSpace(e.Description), under(e.path, "description"))
 		for name, value := range e.Headers {
-			s := headers[http.CanonicalHeaderKey(name)]
-			a.settle(&s, tool.Name, "="+value, under(e.path, "headers", name)) // marked, since a header may be empty
-			headers[http.CanonicalHeaderKey(name)] = s
+			key := http.CanonicalHeaderKey(name)
+			s := headers[key]
+			// The value gets a prefix, since an empty header must not look like one that is not set.
+			a.settle(&s, tool.Name, "="+value, under(e.path, "headers", name))
+			headers[key] = s
 		}
 		if changes == nil {
 			changes = make([]inputSettings, len(draft.Inputs))
@@ -107,7 +125,8 @@ func (a *adjuster) apply(operation int, draft *source.Draft, tool *toolspec.Tool
 		a.settleInputs(e, tool.Name, draft.Inputs, changes)
 	}
 	if description.value != "" {
-		draft.Summary, draft.Description = description.value, ""
+		draft.Summary = description.value
+		draft.Description = ""
 	}
 	if len(a.block.headers)+len(headers) > 0 {
 		tool.Headers = map[string]string{}
@@ -128,9 +147,10 @@ func (a *adjuster) settleInputs(e *adjustment, tool string, inputs []source.Inpu
 		if i < 0 {
 			continue
 		}
-		change, path := e.Inputs[name], under(e.path, "inputs", name)
+		change := e.Inputs[name]
+		path := under(e.path, "inputs", name)
 		value := jsontext.Value(bytes.Clone(change.Value))
-		_ = value.Compact() // Check has passed it
+		_ = value.Compact() // The definition's check has shown that it is JSON.
 		a.settle(&changes[i].as, tool, change.As, under(path, "as"))
 		a.settle(&changes[i].value, tool, string(value), under(path, "value"))
 		a.settle(&changes[i].description, tool, strings.TrimSpace(change.Description), under(path, "description"))
@@ -138,6 +158,7 @@ func (a *adjuster) settleInputs(e *adjustment, tool string, inputs []source.Inpu
 	}
 }
 
+// note remembers the inputs that the entry could name.
 func (e *adjustment) note(inputs []source.Input) {
 	for _, in := range inputs {
 		e.seen.LoadOrStore(in.Name, true)
@@ -159,8 +180,12 @@ func findInput(inputs []source.Input, name string) int {
 	})
 }
 
-func (a *adjuster) changeInputs(all []source.Input, changes []inputSettings, tool *toolspec.Tool) ([]source.Input, map[string]toolspec.Place) {
-	inputs, places := all[:0], make(map[string]toolspec.Place, len(all))
+// changeInputs renames, pins and describes inputs. changes has an entry for each, or is nil.
+func (a *adjuster) changeInputs(
+	all []source.Input, changes []inputSettings, tool *toolspec.Tool,
+) ([]source.Input, map[string]toolspec.Place) {
+	inputs := all[:0]
+	places := make(map[string]toolspec.Place, len(all))
 	renamedBy := map[string][]string{}
 	for i, in := range all {
 		var change inputSettings
@@ -175,9 +200,10 @@ func (a *adjuster) changeInputs(all []source.Input, changes []inputSettings, too
 		}
 		switch {
 		case change.as.value != "" && pinned:
-			a.fail(change.as.path, "conflicts with %s for the tool %s", diagnostic.JoinPath(change.value.path[2:]), tool.Name)
+			a.conflict(change.as.path, change.value.path, tool.Name)
 		case change.as.value != "":
-			in.Name, renamedBy[change.as.value] = change.as.value, change.as.path
+			in.Name = change.as.value
+			renamedBy[in.Name] = change.as.path
 		}
 		if _, taken := places[in.Name]; taken {
 			a.fail(renamedBy[in.Name], "the tool %s has another input named %q", tool.Name, in.Name)
@@ -211,17 +237,25 @@ func (a *adjuster) renaming(operation int, name string) []string {
 // pin fixes an input's value, after checking it as a call would have.
 func (a *adjuster) pin(tool *toolspec.Tool, in source.Input, s setting) {
 	plain := *in.Schema.Resolved()
-	plain.Description = "" // so that tools share one checker
-	text := schema.Write(inputObject([]source.Input{{Name: "value", Schema: &plain}}), schema.DefaultBytes).JSON
-	fits := func(v []byte) error { return a.set.Check(text, slices.Concat([]byte(`{"value":`), v, []byte("}"))) }
+	plain.Description = "" // Without it, tools share one checker.
+	holder := inputObject([]source.Input{{Name: pinnedKey, Schema: &plain}})
+	text := schema.Write(holder, schema.DefaultBytes).JSON
+	check := func(value []byte) error {
+		return a.set.Check(text, fmt.Appendf(nil, "{%q:%s}", pinnedKey, value))
+	}
+
 	value := json.RawMessage(s.value)
-	err := fits(value)
-	// An unquoted 2024 or true is text where only text fits.
-	if quoted := document.AppendString(nil, s.value); err != nil && !strings.ContainsAny(s.value[:1], `"[{n`) && fits(quoted) == nil {
-		value, err = quoted, nil
+	err := check(value)
+	if err != nil && !strings.ContainsAny(s.value[:1], `"[{n`) {
+		// An unquoted 2024 or true is text where only text fits.
+		quoted := document.AppendString(nil, s.value)
+		if check(quoted) == nil {
+			value = quoted
+			err = nil
+		}
 	}
 	if err != nil {
-		a.fail(s.path, "does not fit the input of the tool %s: %s", tool.Name, strings.TrimPrefix(err.Error(), "value: "))
+		a.fail(s.path, "does not fit the input of the tool %s: %v", tool.Name, withoutPinnedKey(err))
 	}
 	if tool.Pinned == nil {
 		tool.Pinned = map[string]json.RawMessage{}
@@ -229,18 +263,37 @@ func (a *adjuster) pin(tool *toolspec.Tool, in source.Input, s setting) {
 	tool.Pinned[in.Name] = value
 }
 
+// pinnedKey is the name that a pinned value is checked under.
+const pinnedKey = "value"
+
+// withoutPinnedKey drops the path from the problems of a pinned value as a whole, since the definition gives its place.
+func withoutPinnedKey(err error) error {
+	invalid, ok := errors.AsType[*toolspec.InputError](err)
+	if !ok {
+		return err
+	}
+	for i, problem := range invalid.Problems {
+		if len(problem.Path) == 1 {
+			invalid.Problems[i].Path = nil
+		}
+	}
+	return invalid
+}
+
 // finish returns the problems, with one for each input that no matched tool has.
 func (a *adjuster) finish() []Problem {
 	for _, e := range a.entries {
 		for name := range e.Inputs {
-			if _, ok := e.seen.Load(name); ok || a.anyHas(e, name) {
+			_, seen := e.seen.Load(name)
+			if seen || a.anyHas(e, name) {
 				continue
 			}
 			var known []string
 			for input := range e.seen.Range {
 				known = append(known, input.(string))
 			}
-			a.fail(under(e.path, "inputs", name), "no tool that %q matches has this input%s", e.pattern.Text, naming.Suggest(name, known))
+			path := under(e.path, "inputs", name)
+			a.fail(path, "no tool that %q matches has this input%s", e.pattern.Text, naming.Suggest(name, known))
 		}
 	}
 	return slices.Collect(maps.Values(a.problems))
@@ -251,12 +304,15 @@ func (a *adjuster) finish() []Problem {
 func (a *adjuster) anyHas(e *adjustment, name string) bool {
 	readable := false
 	for _, i := range a.supported(e.pattern) {
-		if draft, err := a.operations[i].Build(); err == nil {
-			if e.note(draft.Inputs); findInput(draft.Inputs, name) >= 0 {
-				return true
-			}
-			readable = true
+		draft, err := a.operations[i].Build()
+		if err != nil {
+			continue
 		}
+		e.note(draft.Inputs)
+		if findInput(draft.Inputs, name) >= 0 {
+			return true
+		}
+		readable = true
 	}
 	return !readable
 }

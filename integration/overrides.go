@@ -87,9 +87,22 @@ func (g *generator) listKeys(operations []int) string {
 	return strings.Join(keys, " or ")
 }
 
-// decide returns why an operation waits, or "" if it does not. doubted says that it is a read
-// that looks like a write, and that the definition has not said which it is.
-func (g *generator) decide(operation int, draft *source.Draft) (because string, doubted bool) {
+// A doubt says what became of a read that looks like a write.
+type doubt uint8
+
+const (
+	// undoubted is any other operation, or such a read whose definition gives a reason to wait.
+	undoubted doubt = iota
+	// unsettled waits with a warning, since the definition has not said whether it acts.
+	unsettled
+	// freed was given "false", which may mean that it only reads, or that it may act unasked. Only
+	// the second is safe to assume, so its tool is not ReadOnly, and a call is never sent twice.
+	// One that waits is sent once anyway, and stays ReadOnly, so that its digest does not change.
+	freed
+)
+
+// decide returns why an operation waits, or "" if it does not.
+func (g *generator) decide(operation int, draft *source.Draft) (because string, d doubt) {
 	op := &g.operations[operation]
 	overrides := g.overrides[operation]
 	read := approvaldefaults.Read{
@@ -99,10 +112,17 @@ func (g *generator) decide(operation int, draft *source.Draft) (because string, 
 		Vouched: g.block.kind == MCP,
 	}
 	if !op.Reads || !approvaldefaults.LooksLikeAWrite(read) {
-		return approvaldefaults.Decide(g.set.Name, op.Reads, overrides...), false
+		return approvaldefaults.Decide(g.set.Name, op.Reads, overrides...), undoubted
 	}
+	because = approvaldefaults.DecideDoubted(g.set.Name, overrides...)
 	settles := func(o approvaldefaults.Override) bool { return o.Free || o.Because != "" }
-	return approvaldefaults.DecideDoubted(g.set.Name, overrides...), !slices.ContainsFunc(overrides, settles)
+	switch {
+	case because == "":
+		return "", freed
+	case slices.ContainsFunc(overrides, settles):
+		return because, undoubted
+	}
+	return because, unsettled
 }
 
 func (g *generator) doubtWarning(operation int) toolspec.Warning {

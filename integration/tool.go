@@ -21,71 +21,103 @@ const maxDescription = 1024
 
 // build turns one operation into a tool, or passes it over.
 func (g *generator) build(o *outcome) {
-	op, c := &g.operations[o.index], &g.candidates[o.index]
-	type warningKey struct{ code, at, message string }
-	var given document.Set[warningKey]
-	warn := func(w toolspec.Warning) {
-		w.Tool = c.Final
-		if w.At == "" {
-			w = locationOf(op).Mark(w)
-		}
-		w = g.outOfInlineDocument(w)
-		if w.PassedOver {
-			o.tool, o.warnings = nil, nil
-		}
-		if given.Add(warningKey{code: string(w.Code), at: w.At, message: w.Message}) {
-			o.warnings = append(o.warnings, w)
-		}
-	}
+	b := builder{generator: g, outcome: o, operation: &g.operations[o.index]}
 	defer func() {
 		// No caller could recover on this goroutine, and one operation must not cost the rest.
 		if fault := recover(); fault != nil {
-			warn(unreadable(op, fmt.Errorf("a fault in Spotlight: %v", fault)))
+			b.warn(unreadable(b.operation, fmt.Errorf("a fault in Spotlight: %v", fault)))
 		}
 	}()
-	if op.Unsupported != nil {
-		w := *op.Unsupported
+	if b.operation.Unsupported != nil {
+		w := *b.operation.Unsupported
 		w.PassedOver = true
-		warn(w)
+		b.warn(w)
 		return
 	}
-	draft, err := op.Build()
+	draft, err := b.operation.Build()
 	if err != nil {
-		warn(unreadable(op, err))
+		b.warn(unreadable(b.operation, err))
 		return
 	}
+	b.complete(draft)
+}
 
-	tool := &toolspec.Tool{
-		Name: c.Final, ID: g.set.Integration + "." + c.Final, PlainNames: c.Earlier, ReadOnly: op.Reads,
-		Deprecated: draft.Deprecated, Answer: draft.Answer, Auth: g.block.auth,
+// A builder makes the outcome of one operation.
+type builder struct {
+	*generator
+	outcome   *outcome
+	operation *source.Operation
+	warned    document.Set[warningKey]
+}
+
+type warningKey struct{ code, at, message string }
+
+// warn adds a warning about the operation, unless it has that one already. A warning
+// that passes the operation over replaces the tool and the other warnings.
+func (b *builder) warn(w toolspec.Warning) {
+	w.Tool = b.candidates[b.outcome.index].Final
+	if w.At == "" {
+		w = locationOf(b.operation).Mark(w)
 	}
-	for _, tag := range op.Tags {
-		tool.Tags = append(tool.Tags, strings.Clone(tag)) // a slice of the source would keep all of it in memory
+	if w.PassedOver {
+		b.outcome.tool = nil
+		b.outcome.warnings = nil
 	}
-	because, doubted := g.decide(o.index, draft) // before an adjustment replaces the source's summary
-	inputs, places := g.adjuster.apply(o.index, draft, tool)
-	if because != "" {
-		tool.Approval = &toolspec.Approval{Because: because}
-		if i := slices.IndexFunc(inputs, func(in source.Input) bool { return in.Name == approvaldefaults.Intent }); i >= 0 {
-			warn(g.takesIntent(o.index, inputs, i, doubted))
+	if b.warned.Add(warningKey{code: string(w.Code), at: w.At, message: w.Message}) {
+		b.outcome.warnings = append(b.outcome.warnings, b.outOfInlineDocument(w))
+	}
+}
+
+// complete approves and adjusts a draft, and writes its schema.
+func (b *builder) complete(draft *source.Draft) {
+	index := b.outcome.index
+	because, doubt := b.decide(index, draft) // This comes first, since an adjustment may replace the summary.
+	tool := b.newTool(draft, because)
+	tool.ReadOnly = b.operation.Reads && doubt != freed
+	inputs, places := b.adjuster.apply(index, draft, tool)
+	if tool.Approval != nil {
+		i := slices.IndexFunc(inputs, func(in source.Input) bool { return in.Name == approvaldefaults.Intent })
+		if i >= 0 {
+			b.warn(b.takesIntent(index, inputs, i, doubt == unsettled))
 			return
 		}
 	}
-	written := schema.Write(inputObject(inputs), cmp.Or(g.block.rules.SchemaBytes, schema.DefaultBytes))
-	tool.InputSchema, tool.Cut, tool.Description = written.JSON, written.Cut, describe(op, draft)
-	listCutPasswords(tool, inputs, g.adjuster.passwords)
+	written := schema.Write(inputObject(inputs), cmp.Or(b.block.rules.SchemaBytes, schema.DefaultBytes))
+	tool.InputSchema = written.JSON
+	tool.Cut = written.Cut
+	tool.Description = describe(b.operation, draft)
+	listCutPasswords(tool, inputs, b.adjuster.passwords)
 	draft.Bind(tool, places)
-	o.tool = tool
+	b.outcome.tool = tool
 
-	if doubted {
-		warn(g.doubtWarning(o.index))
+	if doubt == unsettled {
+		b.warn(b.doubtWarning(index))
 	}
-	for _, w := range slices.Concat(draft.Warnings, advice(inputs)) {
-		warn(w)
+	for _, w := range slices.Concat(draft.Warnings, credentialWarnings(inputs)) {
+		b.warn(w)
 	}
 	for _, broken := range written.Broken {
-		warn(unresolvedRef(draft, broken))
+		b.warn(unresolvedRef(draft, broken))
 	}
+}
+
+func (b *builder) newTool(draft *source.Draft, because string) *toolspec.Tool {
+	name := b.candidates[b.outcome.index].Name
+	tool := &toolspec.Tool{
+		Name:       name.Final,
+		ID:         b.set.Integration + "." + name.Final,
+		PlainNames: name.Earlier,
+		Deprecated: draft.Deprecated,
+		Answer:     draft.Answer,
+		Auth:       b.block.auth,
+	}
+	for _, tag := range b.operation.Tags {
+		tool.Tags = append(tool.Tags, strings.Clone(tag)) // A slice of the source would keep all of it in memory.
+	}
+	if because != "" {
+		tool.Approval = &toolspec.Approval{Because: because}
+	}
+	return tool
 }
 
 func locationOf(op *source.Operation) source.Location {
@@ -125,7 +157,8 @@ func listCutPasswords(tool *toolspec.Tool, inputs []source.Input, passwords *sch
 }
 
 func unreadable(op *source.Operation, err error) toolspec.Warning {
-	return toolspec.Warning{Code: toolspec.Unreadable, PassedOver: true, Message: fmt.Sprintf("%s is passed over: %v", label(op), err)}
+	message := fmt.Sprintf("%s is passed over: %v", label(op), err)
+	return toolspec.Warning{Code: toolspec.Unreadable, PassedOver: true, Message: message}
 }
 
 // label names an operation as its source does.
@@ -136,16 +169,19 @@ func label(op *source.Operation) string {
 func inputObject(inputs []source.Input) *schema.Schema {
 	root := &schema.Schema{Types: schema.Object, Closed: true, Properties: make([]schema.Property, len(inputs))}
 	for i, in := range inputs {
-		if root.Properties[i] = (schema.Property{Name: in.Name, Schema: in.Schema}); in.Required {
+		root.Properties[i] = schema.Property{Name: in.Name, Schema: in.Schema}
+		if in.Required {
 			root.Required = append(root.Required, in.Name)
 		}
 	}
 	return root
 }
 
+// describe joins a summary and a description, without saying the summary twice.
 func describe(op *source.Operation, draft *source.Draft) string {
 	text := draft.Summary
-	switch rest, repeats := strings.CutPrefix(draft.Description, strings.TrimSuffix(text, ".")); {
+	rest, repeats := strings.CutPrefix(draft.Description, strings.TrimSuffix(text, "."))
+	switch {
 	case repeats && (rest == "" || text == "" || strings.ContainsAny(rest[:1], " .,\n")):
 		text = draft.Description + text[min(len(text), len(draft.Description)):]
 	case draft.Description != "":
@@ -156,19 +192,33 @@ func describe(op *source.Operation, draft *source.Draft) string {
 	if draft.Deprecated {
 		mark = "Deprecated. "
 	}
-	return strings.Clone(mark + schema.Clip(cmp.Or(text, label(op), "A tool without a description."), maxDescription-len(mark)))
+	if text == "" {
+		text = cmp.Or(label(op), "A tool without a description.")
+	}
+	return strings.Clone(mark + schema.Clip(text, maxDescription-len(mark)))
 }
 
+// takesIntent passes over a tool that waits and has an input named "intent", and says how to get it back.
 func (g *generator) takesIntent(operation int, inputs []source.Input, at int, doubted bool) toolspec.Warning {
 	tool := g.candidates[operation].Final
-	lead := tool + ` waits for approval and has an input named "intent", which is kept for the agent's own sentence. `
+	w := toolspec.Warning{Code: toolspec.TakesIntent, PassedOver: true}
+	w.Message = tool + ` waits for approval and has an input named "intent", which is kept for the agent's own sentence. `
 	if doubted {
-		lead += "It waits because it looks like a write. "
+		w.Message += "It waits because it looks like a write. "
 	}
+	var remedy string
 	if path := g.adjuster.renaming(operation, approvaldefaults.Intent); path != nil {
-		return toolspec.Warning{Code: toolspec.TakesIntent, PassedOver: true, Message: lead +
-			"To offer it with its approval kept, give another name at " + diagnostic.JoinPath(path) + ". Or set its approval to false, or exclude it."}
+		remedy = "give another name at " + diagnostic.JoinPath(path)
+	} else {
+		w.Adjust = fmt.Sprintf("%s: {inputs: {intent: {as: %s}}}", tool, g.nameForIntent(inputs, at))
+		remedy = fmt.Sprintf("rename the input under %s.tools.adjust: {%s}", g.block.kind, w.Adjust)
 	}
+	w.Message += "To offer it with its approval kept, " + remedy + ". Or set its approval to false, or exclude it."
+	return w
+}
+
+// nameForIntent suggests a free name for the input at this position.
+func (g *generator) nameForIntent(inputs []source.Input, at int) string {
 	taken := map[string]bool{}
 	for _, in := range inputs {
 		taken[in.Name] = true
@@ -177,20 +227,20 @@ func (g *generator) takesIntent(operation int, inputs []source.Input, at int, do
 	if inputs[at].Place.In == toolspec.InPath {
 		name = "intent_id"
 	}
-	adjust := fmt.Sprintf("%s: {inputs: {intent: {as: %s}}}", tool, naming.Unique(naming.Alias(name), taken))
-	return toolspec.Warning{Code: toolspec.TakesIntent, PassedOver: true, Adjust: adjust, Message: lead + fmt.Sprintf(
-		"To offer it with its approval kept, rename the input under %s.tools.adjust: {%s}. Or set its approval to false, or exclude it.",
-		g.block.kind, adjust)}
+	return naming.Unique(naming.Alias(name), taken)
 }
 
-// advice points out what is legal but probably not wanted.
-func advice(inputs []source.Input) []toolspec.Warning {
+// credentialWarnings points out the required inputs that a model should not have to fill.
+func credentialWarnings(inputs []source.Input) []toolspec.Warning {
 	var warnings []toolspec.Warning
 	for _, in := range inputs {
-		if in.Required && looksLikeCredential(in) {
-			warnings = append(warnings, toolspec.Warning{Code: toolspec.CredentialInput, Message: fmt.Sprintf(
-				"the required input %q looks like a key, which the model would have to hold. Store it as a secret that is sent under that name, list it in auth.secrets, and pin the input to any text in adjust", in.Name)})
+		if !in.Required || !looksLikeCredential(in) {
+			continue
 		}
+		message := fmt.Sprintf("the required input %q looks like a key, which the model would have to hold. "+
+			"Store it as a secret that is sent under that name, list it in auth.secrets, "+
+			"and pin the input to any text in adjust", in.Name)
+		warnings = append(warnings, toolspec.Warning{Code: toolspec.CredentialInput, Message: message})
 	}
 	return warnings
 }
@@ -204,12 +254,14 @@ func looksLikeCredential(in source.Input) bool {
 		return false
 	}
 	name = strings.NewReplacer("-", "", "_", "", ".", "").Replace(name)
-	if in.Place.In != toolspec.InHeader && in.Place.In != toolspec.InQuery { // in a body, a key is as often the subject of the call
-		return name == "apikey" || name == "apitoken"
+	if in.Place.In != toolspec.InHeader && in.Place.In != toolspec.InQuery {
+		return name == "apikey" || name == "apitoken" // In a body, a key is as often the subject of the call.
 	}
-	return name == "token" || slices.ContainsFunc(
-		[]string{"apikey", "apitoken", "apisecret", "accesstoken", "accesskey", "authtoken", "authkey", "appkey", "secretkey", "clientsecret", "subscriptionkey", "privatetoken"},
-		func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+	endings := []string{
+		"apikey", "apitoken", "apisecret", "accesstoken", "accesskey", "authtoken", "authkey", "appkey", "secretkey",
+		"clientsecret", "subscriptionkey", "privatetoken",
+	}
+	return name == "token" || slices.ContainsFunc(endings, func(end string) bool { return strings.HasSuffix(name, end) })
 }
 
 // absentOperations returns the routes of the operations that were left out, replaced or passed over.
