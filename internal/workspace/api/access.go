@@ -35,7 +35,7 @@ type Caller struct {
 	// Run is set for an agent, which acts for Person and can only call tools.
 	Run     string `json:"run,omitempty"`
 	Station string `json:"station,omitempty"`
-	// Token is the ID of the token that was shown, and ExpiresAt its end if it has one.
+	// Token is the ID of the token that came with the request, and ExpiresAt is when it expires, if it does.
 	Token     string    `json:"token,omitempty"`
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
 	// Tools holds the IDs of a run's tools, sorted.
@@ -68,7 +68,7 @@ type TokenKind string
 const (
 	APIToken     TokenKind = "api"
 	SessionToken TokenKind = "session" // in a browser's cookie
-	LinkToken    TokenKind = "link"    // a sign-in link's code, which can only be traded for one of those
+	LinkToken    TokenKind = "link"    // a sign-in link's code, which can only be traded for an API or session token
 	RunToken     TokenKind = "run"
 )
 
@@ -104,12 +104,12 @@ type SignIn struct {
 // SignInAction is the action of a [Change] that tells of a person's sign-in.
 const SignInAction Action = "signed-in"
 
-// SignedIn is the token that a link was traded for, with what became of its person's others.
+// SignedIn is the token that a link was traded for. It also says what became of the person's other tokens.
 type SignedIn struct {
 	Token `json:",inline"`
 	// Ended counts the tokens, runs and links that ended because someone else had made the link.
 	Ended int `json:"ended,omitzero"`
-	// Kept counts those that still work, because one of the person's own tokens had made it.
+	// Kept counts those that still work, because one of the person's own tokens had made the link.
 	Kept int `json:"kept,omitzero"`
 	// Unrevoked lists the grants of the person's dropped accounts that may still be valid.
 	Unrevoked []Unrevoked `json:"unrevoked,omitempty"`

@@ -1,5 +1,5 @@
-// Package api is the workspace's HTTP API: what crosses the wire, and a typed
-// client that reaches a server or a handler in the same process.
+// Package api holds the types of the workspace's HTTP API, and the checks of them that
+// the server and its clients share. Package apiclient makes the requests.
 package api
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// Integration is one that has been applied.
+// Integration describes an integration that has been applied.
 type Integration struct {
 	Integration string `json:"integration"`
 	Name        string `json:"name"`
@@ -23,9 +23,9 @@ type Integration struct {
 	Tools     int                 `json:"tools"`
 	Waiting   int                 `json:"waiting"`
 	Described *toolspec.Described `json:"described,omitzero"`
-	// Hosts lists those that the user named, which may be private.
+	// Hosts lists the hosts that the user named, which may be private.
 	Hosts []string `json:"hosts"`
-	// Secrets names those that its calls use.
+	// Secrets names the secrets that its calls use.
 	Secrets   []string           `json:"secrets"`
 	Warnings  []toolspec.Warning `json:"warnings"`
 	AppliedBy string             `json:"appliedBy"`
@@ -49,9 +49,9 @@ type Apply struct {
 	// Set is a saved tool set.
 	Set json.RawMessage `json:"set,omitzero"`
 
-	// Source is what the user pointed at, to show.
+	// Source is the file or URL that the user gave. It is only for display.
 	Source string `json:"source,omitempty"`
-	// Hosts lists those that the user named. Only the embedded workspace trusts them.
+	// Hosts lists the hosts that the user named. Only the embedded workspace trusts them.
 	Hosts  []string `json:"hosts,omitempty"`
 	Limits Limits   `json:"limits,omitzero"`
 	// Strict stores nothing if there is a warning, and DryRun nothing at all.
@@ -74,16 +74,28 @@ type Limits struct {
 // LimitsOf returns the library's limits in the form that is sent.
 func LimitsOf(l integration.Limits) Limits {
 	return Limits{
-		Bytes: l.Bytes, Depth: l.Depth, Files: l.Files, Set: l.Set, Redirects: l.Redirects, Answer: l.Answer,
-		FetchMS: l.Fetch.Milliseconds(), CallMS: l.Call.Milliseconds(),
+		Bytes:     l.Bytes,
+		Depth:     l.Depth,
+		Files:     l.Files,
+		Set:       l.Set,
+		Redirects: l.Redirects,
+		Answer:    l.Answer,
+		FetchMS:   l.Fetch.Milliseconds(),
+		CallMS:    l.Call.Milliseconds(),
 	}
 }
 
-// Library undoes [LimitsOf].
+// Library returns the limits in the library's form. It is the inverse of [LimitsOf].
 func (l Limits) Library() integration.Limits {
 	return integration.Limits{
-		Bytes: l.Bytes, Depth: l.Depth, Files: l.Files, Set: l.Set, Redirects: l.Redirects, Answer: l.Answer,
-		Fetch: time.Duration(l.FetchMS) * time.Millisecond, Call: time.Duration(l.CallMS) * time.Millisecond,
+		Bytes:     l.Bytes,
+		Depth:     l.Depth,
+		Files:     l.Files,
+		Set:       l.Set,
+		Redirects: l.Redirects,
+		Answer:    l.Answer,
+		Fetch:     time.Duration(l.FetchMS) * time.Millisecond,
+		Call:      time.Duration(l.CallMS) * time.Millisecond,
 	}
 }
 
@@ -95,7 +107,7 @@ type Applied struct {
 	// Outdated says that a read failed, and the tools that were kept follow other rules than those asked for.
 	Outdated bool    `json:"outdated,omitzero"`
 	Changes  Changes `json:"changes"`
-	// MissingSecrets names those that its calls need and that are not set.
+	// MissingSecrets names the secrets that its calls need and that are not set.
 	MissingSecrets []string `json:"missingSecrets,omitempty"`
 	// Hostless counts the tools that cannot be called, since nothing names their host.
 	Hostless int `json:"hostless,omitzero"`
@@ -133,11 +145,11 @@ type Secret struct {
 	Bindings []integration.Binding `json:"bindings"`
 	// UsedBy lists the integrations whose calls need it.
 	UsedBy []string `json:"usedBy"`
-	// Profiles lists those that reference it.
+	// Profiles lists the profiles that reference it.
 	Profiles []string  `json:"profiles,omitempty"`
 	SetBy    string    `json:"setBy"`
 	SetAt    time.Time `json:"setAt"`
-	// Shared is set on one that belongs to [AllTeams].
+	// Shared is set on a secret that belongs to [AllTeams].
 	Shared bool `json:"shared,omitzero"`
 }
 
@@ -147,7 +159,7 @@ type NewSecret struct {
 	Bindings []integration.Binding `json:"bindings"`
 }
 
-// MaxSecret is the size of the longest value, in bytes.
+// MaxSecret is the size of a secret's longest value, in bytes.
 const MaxSecret = 64 << 10
 
 // ShownURL returns a URL without the parts that may hold a credential, and any other text as it is.

@@ -11,23 +11,25 @@ import (
 )
 
 const (
-	// AskPrefix and a rule's kind make the Tool of a harness's request for permission. No integration can have that ID.
+	// AskPrefix, followed by a rule's kind, is the Tool of a harness's request for permission.
+	// No integration can have that ID.
 	AskPrefix = "profile."
 	// AskLease is how long a request waits after its hook was last heard from.
 	AskLease = 30 * time.Second
 )
 
-// IsAsk reports whether the call is a harness's request for permission. It has no Request, and approving it sends nothing.
+// IsAsk reports whether the call is a harness's request for permission.
+// Such a call has no Request, and approving it sends nothing.
 func (c *Call) IsAsk() bool { return strings.HasPrefix(c.Tool, AskPrefix) }
 
-// NewAsk is what a permission hook has the workspace judge.
+// NewAsk is a harness's request for permission, which its hook sends to the workspace for a decision.
 type NewAsk struct {
 	Harness harness.Name `json:"harness"`
-	// Request is as the harness wrote it.
+	// Request is the request as the harness wrote it.
 	Request json.RawMessage `json:"request"`
-	// Targets holds where its paths lead, when that is through symbolic links.
+	// Targets holds the real paths of those that the request reaches through symbolic links.
 	Targets []string `json:"targets,omitempty"`
-	// Dir is the run's working directory, and Home its user's.
+	// Dir is the run's working directory, and Home is its user's home directory.
 	Dir  string `json:"dir"`
 	Home string `json:"home,omitempty"`
 }
@@ -46,7 +48,7 @@ type Asked struct {
 	Input   json.RawMessage `json:"input"`
 	Tool    string          `json:"tool"`
 	Harness harness.Name    `json:"harness"`
-	// Dir is where the harness stands.
+	// Dir is the harness's working directory.
 	Dir     string   `json:"dir,omitempty"`
 	Targets []string `json:"targets,omitempty"`
 }
@@ -58,11 +60,13 @@ func (c *Call) AskText() string {
 	_ = Unmarshal(c.Inputs, &asked) // the workspace wrote it
 	input, err := ParseObject(asked.Input)
 	if err != nil {
-		input = Object{{"input", asked.Input}}
+		input = Object{{Name: "input", Value: asked.Input}}
 	}
 	parts := []string{fmt.Sprintf("%s, by %s in %q", asked.Tool, asked.Harness, asked.Dir)}
 	add := func(name, text string) {
-		parts = append(parts, strings.Trim(strconv.Quote(name), `"`)+":\n  "+strings.ReplaceAll(text, "\n", "\n  "))
+		escapedName := strings.Trim(strconv.Quote(name), `"`)
+		indentedText := strings.ReplaceAll(text, "\n", "\n  ")
+		parts = append(parts, escapedName+":\n  "+indentedText)
 	}
 	for _, m := range input {
 		text := string(m.Value)

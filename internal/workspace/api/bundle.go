@@ -26,20 +26,21 @@ func (b Bundle) Open(name string) (fs.File, error) {
 	case file.Problem != "":
 		return nil, errors.New(file.Problem)
 	}
-	return bundled{bytes.NewBuffer(file.Data), name}, nil
+	return bundleFile{Buffer: bytes.NewBuffer(file.Data), name: name}, nil
 }
 
-// A bundled is an open file, and its own fs.FileInfo. Its Bytes saves the generator a copy.
-type bundled struct {
+// A bundleFile is an open file of a [Bundle], and is its own fs.FileInfo.
+// Its Bytes method lets the generator read it without a copy.
+type bundleFile struct {
 	*bytes.Buffer
 	name string
 }
 
-func (f bundled) Stat() (fs.FileInfo, error) { return f, nil }
-func (f bundled) Name() string               { return f.name }
-func (f bundled) Size() int64                { return int64(f.Len()) }
-func (bundled) Close() error                 { return nil }
-func (bundled) Mode() fs.FileMode            { return 0o400 }
-func (bundled) ModTime() time.Time           { return time.Time{} }
-func (bundled) IsDir() bool                  { return false }
-func (bundled) Sys() any                     { return nil }
+func (f bundleFile) Stat() (fs.FileInfo, error) { return f, nil }
+func (f bundleFile) Name() string               { return f.name }
+func (f bundleFile) Size() int64                { return int64(f.Len()) }
+func (bundleFile) Close() error                 { return nil }
+func (bundleFile) Mode() fs.FileMode            { return 0o400 }
+func (bundleFile) ModTime() time.Time           { return time.Time{} }
+func (bundleFile) IsDir() bool                  { return false }
+func (bundleFile) Sys() any                     { return nil }

@@ -135,10 +135,11 @@ const Me = "@me"
 // LargestPage is the most calls that one request lists.
 const LargestPage = 1000
 
-// RequestTool is the Tool in the journal of a request that was refused before it was read. No integration can have that ID.
+// RequestTool is the Tool in the journal of a request that was refused before it was read.
+// No integration can have that ID.
 const RequestTool = "run.request"
 
-// Size writes a limit on bytes for people.
+// Size formats a limit on bytes for people to read.
 func Size(bytes int64) string {
 	if bytes%(1<<20) == 0 {
 		return fmt.Sprintf("%d MiB", bytes>>20)
@@ -170,5 +171,7 @@ type Standing struct {
 	Reason  string `json:"reason,omitempty"`
 }
 
-// Standing returns the call's.
-func (c *Call) Standing() Standing { return Standing{c.ID, c.State, c.Because, c.Reason} }
+// Standing returns the call's ID and state, with the reasons for that state.
+func (c *Call) Standing() Standing {
+	return Standing{ID: c.ID, State: c.State, Because: c.Because, Reason: c.Reason}
+}

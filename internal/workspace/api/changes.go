@@ -49,7 +49,7 @@ type ChangeDetails struct {
 // Stranded is a tool that is no longer offered.
 type Stranded struct {
 	Tool string `json:"tool"`
-	// Stations lists those that held it, each as LINE/KEY.
+	// Stations lists the stations that held it, each as LINE/KEY.
 	Stations []string `json:"stations"`
 }
 

@@ -54,7 +54,7 @@ type NewAttempt struct {
 	Redirect string `json:"redirect"`
 	// Register registers a new client, even if one is kept for the authorization server.
 	Register bool `json:"register,omitzero"`
-	// Hosts lists more that the user named. Only the embedded workspace trusts them.
+	// Hosts lists further hosts that the user named. Only the embedded workspace trusts them.
 	Hosts []string `json:"hosts,omitempty"`
 }
 
@@ -77,7 +77,13 @@ type Callback struct {
 
 // CallbackOf reads a callback's query.
 func CallbackOf(query url.Values) Callback {
-	return Callback{query.Get("state"), query.Get("code"), query.Get("iss"), query.Get("error"), query.Get("error_description")}
+	return Callback{
+		State:       query.Get("state"),
+		Code:        query.Get("code"),
+		Issuer:      query.Get("iss"),
+		Error:       query.Get("error"),
+		Description: query.Get("error_description"),
+	}
 }
 
 // Finished is a connection that has just been made.
@@ -86,6 +92,6 @@ type Finished struct {
 	// Tools counts the integration's tools, and Waiting those that wait for approval.
 	Tools   int `json:"tools"`
 	Waiting int `json:"waiting"`
-	// Unlisted says why the tools could not be listed with it.
+	// Unlisted says why the tools could not be listed with the new connection.
 	Unlisted string `json:"unlisted,omitempty"`
 }

@@ -11,7 +11,7 @@ import (
 
 // Diff is what [toolspec.Diff] found, within a size that a person can read and a workspace can keep.
 type Diff struct {
-	// Changes has the gravest first.
+	// Changes has the sensitive changes first, then the breaking ones, then the rest.
 	Changes []ToolChange `json:"changes,omitempty"`
 	// Omitted accounts for those that did not fit, by impact.
 	Omitted []Omitted `json:"omitted,omitempty"`

@@ -9,17 +9,23 @@ import (
 	"time"
 )
 
-func (f *Filter) texts() map[string]*string {
+// textFields returns the filter's text fields, by their names in a query.
+func (f *Filter) textFields() map[string]*string {
 	return map[string]*string{
-		"tool": &f.Tool, "state": (*string)(&f.State), "decision": (*string)(&f.Decision),
-		"caller": &f.Caller, "run": &f.Run, "for": &f.For, "before": &f.Before,
+		"tool":     &f.Tool,
+		"state":    (*string)(&f.State),
+		"decision": (*string)(&f.Decision),
+		"caller":   &f.Caller,
+		"run":      &f.Run,
+		"for":      &f.For,
+		"before":   &f.Before,
 	}
 }
 
 // Query writes the filter as a URL's query.
 func (f Filter) Query() string {
 	query := url.Values{"limit": {strconv.Itoa(f.Limit)}}
-	for name, value := range f.texts() {
+	for name, value := range f.textFields() {
 		if *value != "" {
 			query.Set(name, *value)
 		}
@@ -32,16 +38,18 @@ func (f Filter) Query() string {
 
 // ParseFilter reads a filter from a URL's query.
 func ParseFilter(query url.Values) (f Filter, err error) {
-	for name, value := range f.texts() {
+	for name, value := range f.textFields() {
 		*value = query.Get(name)
 	}
 	if query.Has("limit") {
-		if f.Limit, err = strconv.Atoi(query.Get("limit")); err != nil || f.Limit < 0 {
+		f.Limit, err = strconv.Atoi(query.Get("limit"))
+		if err != nil || f.Limit < 0 {
 			return f, errors.New("the limit must be a whole number, or 0 for all")
 		}
 	}
 	if query.Has("since") {
-		if f.Since, err = time.Parse(time.RFC3339, query.Get("since")); err != nil {
+		f.Since, err = time.Parse(time.RFC3339, query.Get("since"))
+		if err != nil {
 			return f, errors.New("since must be a time such as 2027-01-31T09:00:00Z")
 		}
 	}

@@ -35,15 +35,18 @@ type Match struct {
 
 // Has reports whether calls of a tool match.
 func (m Match) Has(t *toolspec.Tool) bool {
+	if len(m.Tools) == 0 {
+		return true
+	}
 	integration, _, _ := strings.Cut(t.ID, ".")
 	alone := toolspec.Set{Tools: []toolspec.Tool{*t}}
-	return len(m.Tools) == 0 || slices.ContainsFunc(m.Tools, func(pattern string) bool {
+	return slices.ContainsFunc(m.Tools, func(pattern string) bool {
 		within, _ := PatternWithin(integration, pattern)
 		return within != "" && len(alone.Select([]string{within}, nil).Tools) > 0
 	})
 }
 
-// Hook describes one. No request returns its signing secret, or the whole of its URL.
+// Hook describes a stored hook. No request returns its signing secret, or the whole of its URL.
 type Hook struct {
 	Key   string `json:"key"`
 	Watch `json:",inline"`
@@ -56,9 +59,9 @@ type Hook struct {
 	Unmatched []string `json:"unmatched,omitempty"`
 }
 
-// Delivery is how a hook is keeping up.
+// Delivery says how the posting of a hook's events is going.
 type Delivery struct {
-	// Pending counts the events that it has yet to take, and Dropped those that were given up.
+	// Pending counts the events that have not been delivered yet, and Dropped those that were given up.
 	Pending     int       `json:"pending"`
 	Delivered   int       `json:"delivered"`
 	Dropped     int       `json:"dropped"`
@@ -103,7 +106,7 @@ func CheckEvent(text string) error {
 	return nil
 }
 
-// ParseHookURL reads a hook's URL. Its error does not quote it.
+// ParseHookURL reads a hook's URL. The error does not quote the URL, which may hold a token.
 func ParseHookURL(text string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(text))
 	switch {
@@ -115,11 +118,13 @@ func ParseHookURL(text string) (*url.URL, error) {
 	return u, nil
 }
 
-// SigningKey reads a Standard Webhooks secret. As its libraries do, it takes one without its prefix.
+// SigningKey decodes a Standard Webhooks secret. Like that standard's libraries, it also takes one without its prefix.
 func SigningKey(secret string) ([]byte, error) {
-	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(strings.Trim(secret, "\ufeff \t\r\n"), "whsec_"))
+	trimmed := strings.Trim(secret, "\ufeff \t\r\n")
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(trimmed, "whsec_"))
 	if err != nil || len(key) < 24 || len(key) > 64 {
-		return nil, errors.New(`must be whsec_ and then 24 to 64 random bytes in base64; make one with: echo "whsec_$(openssl rand -base64 32)"`)
+		return nil, errors.New("must be whsec_ and then 24 to 64 random bytes in base64; " +
+			`make one with: echo "whsec_$(openssl rand -base64 32)"`)
 	}
 	return key, nil
 }

@@ -13,7 +13,8 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
-// Under the older rule for omitempty, an input that is pinned to "" or {} is kept.
+// options returns the options for all of the API's JSON.
+// They use the older rule for omitempty, which keeps an input that is pinned to "" or {}.
 func options() jsonv2.Options {
 	return jsonv2.JoinOptions(jsonv2.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true),
 		jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
@@ -53,7 +54,8 @@ func SameJSON[T any](a, b T) bool {
 	canonical := func(value T) jsontext.Value {
 		data, _ := Marshal(value)
 		text := jsontext.Value(data)
-		_ = text.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.CanonicalizeRawFloats(false)) // or it stays as it is
+		// Text that has no canonical form is compared as it is.
+		_ = text.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.CanonicalizeRawFloats(false))
 		return text
 	}
 	return bytes.Equal(canonical(a), canonical(b))
@@ -68,7 +70,7 @@ type Member struct {
 	Value json.RawMessage
 }
 
-// ParseObject reads an object, whose values are parts of data. Nothing at all is an empty one.
+// ParseObject reads an object, whose values are parts of data. Empty data gives an empty object.
 func ParseObject(data []byte) (Object, error) {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(data))
 	first, err := dec.ReadToken()
@@ -79,15 +81,8 @@ func ParseObject(data []byte) (Object, error) {
 		return nil, errors.New("not a JSON object")
 	}
 	var o Object
-	for err == nil && dec.PeekKind() != '}' {
-		var name jsontext.Token
-		if name, err = dec.ReadToken(); err == nil {
-			o = append(o, Member{Name: name.String()})
-			o[len(o)-1].Value, err = readShared(dec, data)
-		}
-	}
 	if err == nil {
-		_, err = dec.ReadToken()
+		o, err = readMembers(dec, data)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("not valid JSON: %w", err)
@@ -96,6 +91,25 @@ func ParseObject(data []byte) (Object, error) {
 		return nil, errors.New("not valid JSON: more follows the object")
 	}
 	return o, nil
+}
+
+// readMembers reads the rest of an object whose opening brace has been read.
+func readMembers(dec *jsontext.Decoder, data []byte) (Object, error) {
+	var o Object
+	for dec.PeekKind() != '}' {
+		name, err := dec.ReadToken()
+		if err != nil {
+			return nil, err
+		}
+		member := Member{Name: name.String()} // the token is valid only until the next read
+		member.Value, err = readShared(dec, data)
+		if err != nil {
+			return nil, err
+		}
+		o = append(o, member)
+	}
+	_, err := dec.ReadToken()
+	return o, err
 }
 
 // Get returns a member's value, or nil.
@@ -114,7 +128,8 @@ func (o Object) Without(names ...string) Object {
 // Merge returns a copy with the changes laid over it. Where both have an object,
 // those are merged too. Any other value, null included, replaces the old one.
 func (o Object) Merge(changes Object) Object {
-	merged, position := slices.Clone(o), make(map[string]int, len(o))
+	merged := slices.Clone(o)
+	position := make(map[string]int, len(o))
 	for i, m := range o {
 		position[m.Name] = i
 	}
@@ -124,8 +139,9 @@ func (o Object) Merge(changes Object) Object {
 			merged = append(merged, change)
 			continue
 		}
-		before, notObject := ParseObject(merged[i].Value)
-		if after, err := ParseObject(change.Value); err == nil && notObject == nil {
+		before, beforeErr := ParseObject(merged[i].Value)
+		after, afterErr := ParseObject(change.Value)
+		if beforeErr == nil && afterErr == nil {
 			change.Value = before.Merge(after).JSON()
 		}
 		merged[i] = change
@@ -140,7 +156,9 @@ func (o Object) JSON() json.RawMessage {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = append(append(append(out, Quote(m.Name)...), ':'), m.Value...)
+		out = append(out, Quote(m.Name)...)
+		out = append(out, ':')
+		out = append(out, m.Value...)
 	}
 	return append(out, '}')
 }

@@ -20,7 +20,7 @@ type Station struct {
 	Name    string `json:"name,omitempty"`
 	Harness string `json:"harness,omitempty"`
 	Profile string `json:"profile,omitempty"`
-	// Tools holds the IDs of those that the agent gets.
+	// Tools holds the IDs of the tools that the agent gets.
 	Tools []string `json:"tools,omitzero"`
 	// PassesTo holds the keys of stations on the same line.
 	PassesTo []string `json:"passesTo,omitzero"`
@@ -28,29 +28,40 @@ type Station struct {
 
 // Fault is something wrong with one of a line's stations.
 type Fault struct {
-	// Station is its position, and Field its member in snake case.
+	// Station is the station's position in the line, and Field is the name of its field, in snake case.
 	Station        int
 	Field, Message string
 }
 
 // Faults returns what is wrong with the stations, apart from tools that are not offered.
-func (l *Line) Faults() (faults []Fault) {
+func (l *Line) Faults() []Fault {
+	var faults []Fault
+	add := func(station int, field, format string, args ...any) {
+		faults = append(faults, Fault{Station: station, Field: field, Message: fmt.Sprintf(format, args...)})
+	}
+	checkKey := func(station int, field, key string) {
+		if err := CheckKey(key); err != nil {
+			add(station, field, "a station's %s %s", field, err)
+		}
+	}
 	keys := map[string]bool{}
 	for i, s := range l.Stations {
 		if keys[s.Key] {
-			faults = append(faults, Fault{i, "key", fmt.Sprintf("two stations have the key %q", s.Key)})
+			add(i, "key", "two stations have the key %q", s.Key)
 		}
 		keys[s.Key] = true
 	}
 	for i, s := range l.Stations {
-		for _, field := range [][2]string{{"key", s.Key}, {"harness", s.Harness}, {"profile", s.Profile}} {
-			if err := CheckKey(field[1]); err != nil && (field[1] != "" || field[0] == "key") {
-				faults = append(faults, Fault{i, field[0], fmt.Sprintf("a station's %s %s", field[0], err)})
-			}
+		checkKey(i, "key", s.Key)
+		if s.Harness != "" {
+			checkKey(i, "harness", s.Harness)
+		}
+		if s.Profile != "" {
+			checkKey(i, "profile", s.Profile)
 		}
 		for _, next := range s.PassesTo {
 			if !keys[next] {
-				faults = append(faults, Fault{i, "passes_to", fmt.Sprintf("the station %s passes to %q, which is not a station of this line", s.Key, next)})
+				add(i, "passes_to", "the station %s passes to %q, which is not a station of this line", s.Key, next)
 			}
 		}
 	}
@@ -60,7 +71,8 @@ func (l *Line) Faults() (faults []Fault) {
 // PatternWithin returns what a pattern asks of one integration's tools, and whether it names that integration.
 func PatternWithin(integration, pattern string) (within string, named bool) {
 	first, rest, dotted := strings.Cut(pattern, ".")
-	switch named = strings.EqualFold(first, integration); {
+	named = strings.EqualFold(first, integration)
+	switch {
 	case named && !dotted:
 		return "*", true
 	case !dotted || strings.Contains(first, ":"): // path:/v1.0/* names no integration
@@ -95,19 +107,23 @@ func (l *Line) Unoffered(ask func(integration string) (Offer, error)) (faults []
 			integration, name, _ := strings.Cut(id, ".")
 			offer, asked := offers[integration]
 			if !asked && integration != "" {
-				if offer, err = ask(integration); err != nil {
+				offer, err = ask(integration)
+				if err != nil {
 					return nil, err
 				}
 				offers[integration] = offer
 			}
 			if !offer.Open && !offer.Names[name] {
-				faults = append(faults, Fault{i, "tools", fmt.Sprintf("the station %s names %q, which its team does not offer: %s", s.Key, id, offer.whyNot(integration, name))})
+				message := fmt.Sprintf("the station %s names %q, which its team does not offer: %s",
+					s.Key, id, offer.whyNot(integration, name))
+				faults = append(faults, Fault{Station: i, Field: "tools", Message: message})
 			}
 		}
 	}
 	return faults, nil
 }
 
+// whyNot explains why a name is not on offer, and suggests the nearest one that is.
 func (o Offer) whyNot(integration, name string) string {
 	switch {
 	case name == "" || strings.Contains(integration+name, "*"):

@@ -6,12 +6,12 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 )
 
-// Opened is a source as its client has it open. A workspace in the same process takes it as
-// it is, and so neither copies its files nor reads again what was read. It never crosses a network.
+// Opened is a definition that the client has already parsed, with the files that it may read. A workspace in the same
+// process uses it directly, and so neither copies the files nor parses anything again. It never crosses a network.
 type Opened struct {
-	// Definition is the one that the request spells.
+	// Definition is the parsed form of the request's Definition.
 	Definition *integration.Definition
-	// Files, unless it is nil, stands in for the request's.
+	// Files, unless it is nil, is used in place of the request's Files.
 	Files fs.FS
 }
 
@@ -23,7 +23,7 @@ func (a *Apply) Open() (*integration.Definition, error) {
 	return integration.Import(a.Definition, a.Location)
 }
 
-// Receive takes over what a client in the same process has open.
+// Receive takes the [Opened] that a client in the same process sent with the request's body.
 func (a *Apply) Receive(body HeldBody) { a.Opened = body.Opened }
 
 // Readable returns the only local files that an apply can read.

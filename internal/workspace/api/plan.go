@@ -17,7 +17,7 @@ type Proposal struct {
 	Apply `json:",inline"`
 	// New says that the team must not have the integration yet.
 	New bool `json:"new,omitzero"`
-	// Digest, if given, is what the tools must come to, or nothing is stored.
+	// Digest, if given, is the digest that the tools must have, or nothing is stored.
 	Digest string `json:"digest,omitempty"`
 	// Baseline, if given, asks for the plan's Diff.
 	Baseline *Baseline `json:"baseline,omitzero"`
@@ -28,7 +28,7 @@ type Proposal struct {
 type Baseline struct {
 	Team        string `json:"team"`
 	Integration string `json:"integration"`
-	// Digest is the one that the caller last read. A proposal that comes to the same is taken to change nothing.
+	// Digest is the digest that the caller last read. A proposal with the same digest is taken to change nothing.
 	Digest string `json:"digest,omitempty"`
 }
 
@@ -46,7 +46,8 @@ type Plan struct {
 	// ReadWith names the secrets that the read asked for, and Missing those of them that are not set.
 	ReadWith []string `json:"readWith,omitempty"`
 	Missing  []string `json:"missing,omitempty"`
-	// Withheld says that the read went without them, since a token that only reads cannot use them on a new source.
+	// Withheld says that the source was read without its credentials,
+	// since a token that only reads cannot use them on a new source.
 	Withheld bool `json:"withheld,omitzero"`
 	// Applied is nil for a dry run.
 	Applied *Applied `json:"applied,omitzero"`
@@ -71,9 +72,9 @@ type ToolSummary struct {
 	Method        string `json:"method"`
 	Scheme        string `json:"scheme,omitempty"`
 	Host          string `json:"host"`
-	// Path is the whole of it. A GraphQL field or an MCP name follows a #.
+	// Path is the whole path, with that of the base URL. A GraphQL field or an MCP name follows a #.
 	Path string `json:"path"`
-	// Inputs is a digest of their schema without its prose, their places and their pinned values.
+	// Inputs is a digest of the inputs' schema without its prose, their places and their pinned values.
 	Inputs string `json:"inputs"`
 }
 
@@ -81,18 +82,32 @@ type ToolSummary struct {
 // answers, so that it is the same whether or not the set was generated with them.
 func Summarize(set *toolspec.Set) (*Summary, error) {
 	summary := &Summary{Tools: make([]ToolSummary, len(set.Tools)), Warnings: set.Warnings}
-	plain := slices.Clone(set.Tools)
-	parallel.Each(len(plain), func(i int) { summary.Tools[i], plain[i].Answer = summarizeTool(&plain[i]), "" })
-	head := *set
-	head.Tools, head.Warnings = nil, append([]toolspec.Warning{}, set.Warnings...)
+	withoutAnswers := slices.Clone(set.Tools)
+	parallel.Each(len(set.Tools), func(i int) {
+		summary.Tools[i] = summarizeTool(&set.Tools[i])
+		withoutAnswers[i].Answer = ""
+	})
 	if set.Described != nil {
-		shown, digested := *set.Described, *set.Described
-		shown.Hash, digested.Problem = toolspec.Hash(plain), ""
-		summary.Described, head.Described = &shown, &digested
+		summary.Described = new(*set.Described)
+		summary.Described.Hash = toolspec.Hash(withoutAnswers)
+	}
+	var err error
+	summary.Digest, err = digest(set)
+	return summary, err
+}
+
+// digest returns a set's [Summary.Digest].
+func digest(set *toolspec.Set) (string, error) {
+	head := *set
+	head.Tools = nil
+	head.Warnings = append([]toolspec.Warning{}, set.Warnings...)
+	if set.Described != nil {
+		head.Described = new(*set.Described)
+		head.Described.Problem = ""
 	}
 	text, err := Marshal(&head)
-	summary.Digest = fmt.Sprintf("%x", sha256.Sum256(append(text, toolspec.Hash(set.Tools)...)))
-	return summary, err
+	text = append(text, toolspec.Hash(set.Tools)...)
+	return fmt.Sprintf("%x", sha256.Sum256(text)), err
 }
 
 func summarizeTool(t *toolspec.Tool) ToolSummary {
@@ -103,8 +118,16 @@ func summarizeTool(t *toolspec.Tool) ToolSummary {
 		target = "#" + target
 	}
 	inputs := toolspec.Tool{InputSchema: t.InputSchema, Pinned: t.Pinned, HTTP: &toolspec.HTTP{Inputs: t.Places()}}
-	summary := ToolSummary{Name: t.Name, ID: t.ID, Method: method, Scheme: scheme, Host: host, Path: address.Base + target, Inputs: inputs.Digest()[:16]}
-	summary.WritesUnasked = t.WritesUnasked()
+	summary := ToolSummary{
+		Name:          t.Name,
+		ID:            t.ID,
+		WritesUnasked: t.WritesUnasked(),
+		Method:        method,
+		Scheme:        scheme,
+		Host:          host,
+		Path:          address.Base + target,
+		Inputs:        inputs.Digest()[:16],
+	}
 	if t.Approval != nil {
 		summary.Because = t.Approval.Because
 	}

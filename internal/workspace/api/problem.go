@@ -21,7 +21,7 @@ const (
 	NoTool       Code = "no-tool"
 	Conflict     Code = "conflict" // a call is decided already, or an integration uses the secret
 	Repeated     Code = "repeated" // the same call was approved after this one was shown
-	Exists       Code = "exists"   // and the request was for a new one
+	Exists       Code = "exists"   // the request was for a new thing, and one with its key exists
 	InUse        Code = "in-use"   // a station names the profile, or a profile references the secret
 	TooLarge     Code = "too-large"
 	InvalidInput Code = "misfit"  // inputs do not fit their tool
@@ -30,8 +30,8 @@ const (
 	OverLimit    Code = "over-limit"
 	NotAllowed   Code = "not-allowed"
 	NotOffered   Code = "not-offered" // the tool is not one of this run's
-	Blocked      Code = "blocked"     // by the person whose account the tool uses
-	TooMany      Code = "too-many"    // calls wait already
+	Blocked      Code = "blocked"     // the person whose account the tool uses has blocked it
+	TooMany      Code = "too-many"    // too many calls wait already
 	Unavailable  Code = "unavailable"
 	Internal     Code = "internal"
 )
@@ -74,7 +74,8 @@ type Problem struct {
 
 // Errorf returns a problem of that kind.
 func Errorf(code Code, format string, args ...any) *Problem {
-	return &Problem{Title: http.StatusText(code.status()), Status: code.status(), Detail: fmt.Sprintf(format, args...), Code: code}
+	status := code.status()
+	return &Problem{Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...), Code: code}
 }
 
 // Wrap returns the problem for one of the library's errors.

@@ -13,9 +13,9 @@ const RunLease = 10 * time.Second
 type NewRun struct {
 	// Station is a station's key, or LINE/KEY where two lines have it.
 	Station string `json:"station,omitempty"`
-	// Tools holds patterns: a tool's ID with any *, an integration, or INTEGRATION.tag:NAME and its kin.
+	// Tools holds patterns: a tool's ID with any *, an integration, or a selector such as INTEGRATION.tag:NAME.
 	Tools []string `json:"tools,omitempty"`
-	// Leased ends the run unless it is renewed within each [RunLease]. Any other ends after a day.
+	// Leased ends the run unless it is renewed within each [RunLease]. Any other run ends after a day.
 	Leased bool `json:"leased,omitzero"`
 }
 

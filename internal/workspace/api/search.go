@@ -10,6 +10,6 @@ type Found struct {
 	// Matches counts the tools that were found, before the limit, and Among those that were looked through.
 	Matches int `json:"matches"`
 	Among   int `json:"among"`
-	// Integrations holds the name of each that has any of the latter.
+	// Integrations names each integration that has any of the tools that were looked through.
 	Integrations []string `json:"integrations"`
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// BearerToken returns the token that a request shows, and whether its scheme is Bearer.
+// BearerToken returns the token that a request carries, and whether its scheme is Bearer.
 func BearerToken(r *http.Request) (token string, ok bool) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	return strings.TrimSpace(token), strings.EqualFold(scheme, "Bearer")
@@ -15,10 +15,12 @@ func BearerToken(r *http.Request) (token string, ok bool) {
 
 // Respond writes JSON or, given an error, its problem. It returns the status.
 func Respond(w http.ResponseWriter, body []byte, err error) int {
-	status, mediaType := http.StatusOK, "application/json"
+	status := http.StatusOK
+	mediaType := "application/json"
 	if err != nil {
 		problem := AsProblem(err)
-		status, mediaType = problem.Status, "application/problem+json"
+		status = problem.Status
+		mediaType = "application/problem+json"
 		body, _ = Marshal(problem) // it holds only text and numbers
 	}
 	w.Header().Set("Content-Type", mediaType)
@@ -36,7 +38,7 @@ func Respond(w http.ResponseWriter, body []byte, err error) int {
 type HeldBody struct {
 	io.ReadCloser
 	Data []byte
-	// Opened is the source that an apply or a plan spells, if the client has it open.
+	// Opened is the definition of an apply or a plan, if the client has already parsed it.
 	Opened *Opened
 }
 

@@ -16,7 +16,7 @@ const (
 	DefaultTeam = "default"
 )
 
-// Workspace tells one workspace from any other.
+// Workspace identifies a workspace.
 type Workspace struct {
 	ID string `json:"id"`
 }
@@ -41,7 +41,8 @@ func TeamKey(team string) string {
 // CheckKey says why text cannot be the key of a team, line, station, harness or profile.
 func CheckKey(key string) error {
 	if valid, _ := regexp.MatchString(`^[a-z0-9][a-z0-9_-]{0,63}$`, key); !valid {
-		return fmt.Errorf("must be 1 to 64 lowercase letters, digits, dashes and underscores, and start with a letter or digit, not %q", key)
+		return fmt.Errorf("must be 1 to 64 lowercase letters, digits, dashes and underscores, "+
+			"and start with a letter or digit, not %q", key)
 	}
 	return nil
 }
@@ -54,5 +55,5 @@ func CheckSecretName(name string) error {
 	return nil
 }
 
-// SecretName returns the name in a reference such as secret.KEY. A bare name is itself.
+// SecretName returns the name in a reference such as secret.KEY. It returns a bare name as it is.
 func SecretName(reference string) string { return strings.TrimPrefix(reference, "secret.") }

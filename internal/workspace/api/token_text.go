@@ -6,17 +6,23 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 )
 
-// tokenRandom is how many characters of base32 end a token, as [crypto/rand.Text] gives them.
-const tokenRandom = 26
+// A token ends in this many characters of this alphabet, as [crypto/rand.Text] gives them.
+const (
+	tokenRandomLength = 26
+	base32Alphabet    = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
+)
 
-// HoldsToken reports whether text spells a token of any kind. Only hashes are kept, so it goes by their shape.
+// HoldsToken reports whether text contains a token of any kind.
+// The workspace keeps only hashes of tokens, so a token is recognised by its form.
 func HoldsToken(text []byte) bool { return findToken(text) >= 0 }
 
 // HideTokens returns text with the random part of each token masked.
 func HideTokens(text []byte) []byte {
 	var clean []byte
 	for at := findToken(text); at >= 0; at = findToken(text) {
-		clean, text = append(append(clean, text[:at]...), redact.Mask...), text[at+tokenRandom:]
+		clean = append(clean, text[:at]...)
+		clean = append(clean, redact.Mask...)
+		text = text[at+tokenRandomLength:]
 	}
 	if clean == nil {
 		return text
@@ -26,14 +32,22 @@ func HideTokens(text []byte) []byte {
 
 // findToken returns where the random part of the first token starts, or -1.
 func findToken(text []byte) int {
-	for rest, found := text, true; found; {
+	rest := text
+	for {
+		var found bool
 		_, rest, found = bytes.Cut(rest, []byte(TokenPrefix))
+		if !found {
+			return -1
+		}
 		for _, kind := range []TokenKind{APIToken, SessionToken, LinkToken, RunToken} {
-			random, is := bytes.CutPrefix(rest, []byte(kind+"_"))
-			if is && len(random) >= tokenRandom && len(bytes.Trim(random[:tokenRandom], "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567")) == 0 {
-				return len(text) - len(random)
+			afterKind, hasKind := bytes.CutPrefix(rest, []byte(kind+"_"))
+			if hasKind && startsWithRandomPart(afterKind) {
+				return len(text) - len(afterKind)
 			}
 		}
 	}
-	return -1
+}
+
+func startsWithRandomPart(text []byte) bool {
+	return len(text) >= tokenRandomLength && len(bytes.Trim(text[:tokenRandomLength], base32Alphabet)) == 0
 }

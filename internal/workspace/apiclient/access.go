@@ -8,8 +8,8 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-// WithToken returns a client of the same workspace that shows another token.
-// An empty one is refused like any wrong one, also by the embedded workspace.
+// WithToken returns a client of the same workspace that sends another token.
+// An empty token is refused like any wrong one, even by the embedded workspace.
 func (c *Client) WithToken(token string) *Client {
 	other := *c
 	other.token = cmp.Or(token, "none")
@@ -45,12 +45,12 @@ func (c *Client) PutPerson(ctx context.Context, person api.Person, onlyNew bool)
 
 // RemovePerson removes a person, and revokes their tokens and the grants of their accounts.
 func (c *Client) RemovePerson(ctx context.Context, name string) (*api.RemovedPerson, error) {
-	return exchange[*api.RemovedPerson](ctx, c, http.MethodDelete, "/people/"+segment(name), api.HeldBody{})
+	return sendEmpty[*api.RemovedPerson](ctx, c, http.MethodDelete, "/people/"+segment(name))
 }
 
 // Link returns a new sign-in code for a person, as the Value of a token.
 func (c *Client) Link(ctx context.Context, person string) (*api.Token, error) {
-	return exchange[*api.Token](ctx, c, http.MethodPost, "/people/"+segment(person)+"/links", api.HeldBody{})
+	return sendEmpty[*api.Token](ctx, c, http.MethodPost, "/people/"+segment(person)+"/links")
 }
 
 // Tokens lists the caller's own tokens or, for an administrator, the team's.

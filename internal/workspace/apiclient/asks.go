@@ -12,9 +12,10 @@ func (c *Client) Ask(ctx context.Context, ask api.NewAsk) (*api.Judged, error) {
 	return send[*api.Judged](ctx, c, http.MethodPost, "/asks", ask)
 }
 
-// AwaitAsk keeps a request waiting, and returns it when it has ended or after a part of [AskLease].
+// AwaitAsk renews a waiting request's lease. It returns the request
+// when that has ended, or else well before [api.AskLease] has passed.
 func (c *Client) AwaitAsk(ctx context.Context, id string) (*api.Call, error) {
-	return exchange[*api.Call](ctx, c, http.MethodPut, "/asks/"+segment(id)+"/lease", api.HeldBody{})
+	return sendEmpty[*api.Call](ctx, c, http.MethodPut, "/asks/"+segment(id)+"/lease")
 }
 
 // WithdrawAsk voids a request, unless it has been decided.

@@ -2,12 +2,9 @@
 package apiclient
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"math"
 	"net/http"
 	"net/url"
@@ -19,7 +16,7 @@ import (
 )
 
 // Client makes requests of one workspace, as one caller. The workspace's own
-// errors are each a [*Problem].
+// errors are each a [*api.Problem].
 type Client struct {
 	base, token string
 	transport   http.RoundTripper
@@ -28,18 +25,23 @@ type Client struct {
 // Remote returns a client of the server at base.
 func Remote(base, token string) (*Client, error) {
 	u, err := url.Parse(base)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+	if err != nil || !isBaseURL(u) {
 		return nil, errors.New("it must be an http or https URL, with no user or query")
 	}
 	if !api.Confidential(u) {
 		return nil, errors.New("a token goes only over HTTPS or to loopback")
 	}
-	return &Client{strings.TrimSuffix(u.String(), "/"), token, http.DefaultTransport}, nil
+	return &Client{base: strings.TrimSuffix(u.String(), "/"), token: token, transport: http.DefaultTransport}, nil
+}
+
+func isBaseURL(u *url.URL) bool {
+	isHTTP := u.Scheme == "http" || u.Scheme == "https"
+	return isHTTP && u.Host != "" && u.User == nil && u.RawQuery == "" && u.Fragment == ""
 }
 
 // InProcess returns a client whose requests go straight to the handler.
 func InProcess(handler http.Handler) *Client {
-	return &Client{base: "http://workspace", transport: direct{handler}}
+	return &Client{base: "http://workspace", transport: handlerTransport{handler: handler}}
 }
 
 // Apply generates an integration's tools and keeps them.
@@ -52,14 +54,14 @@ func (c *Client) Integrations(ctx context.Context) ([]api.Integration, error) {
 	return get[[]api.Integration](ctx, c, "/integrations")
 }
 
-// Integration returns one.
+// Integration returns the integration with that ID.
 func (c *Client) Integration(ctx context.Context, id string) (*api.Integration, error) {
 	return get[*api.Integration](ctx, c, "/integrations/"+segment(id))
 }
 
-// RemoveIntegration removes one with its tools, and voids its waiting calls.
+// RemoveIntegration removes an integration with its tools, and voids its waiting calls.
 func (c *Client) RemoveIntegration(ctx context.Context, id string) (*api.Applied, error) {
-	return exchange[*api.Applied](ctx, c, http.MethodDelete, "/integrations/"+segment(id), api.HeldBody{})
+	return sendEmpty[*api.Applied](ctx, c, http.MethodDelete, "/integrations/"+segment(id))
 }
 
 // Outlines returns the tools of one integration, or of all for "", without their schemas.
@@ -82,13 +84,12 @@ func (c *Client) Secrets(ctx context.Context) ([]api.Secret, error) {
 	return get[[]api.Secret](ctx, c, "/secrets")
 }
 
-// RemoveSecret removes one that no integration uses.
+// RemoveSecret removes a secret that no integration uses.
 func (c *Client) RemoveSecret(ctx context.Context, name string) error {
-	_, err := exchange[struct{}](ctx, c, http.MethodDelete, "/secrets/"+segment(name), api.HeldBody{})
-	return err
+	return c.remove(ctx, "/secrets/"+segment(name))
 }
 
-// Call calls a tool. What it returns has ended, or waits.
+// Call calls a tool. The call that it returns has either ended or waits for a person.
 func (c *Client) Call(ctx context.Context, call api.NewCall) (*api.Call, error) {
 	body, err := api.MarshalSized(call, len(call.Inputs)+len(call.Intent)) // the inputs may be a large file
 	if err != nil {
@@ -120,10 +121,10 @@ func (c *Client) Calls(ctx context.Context, filter api.Filter) ([]api.Call, erro
 	}
 }
 
-// Await returns a call when it has ended, or as it is after patience. The
-// workspace may give up sooner. Only with no patience does it give large inputs whole.
-func (c *Client) Await(ctx context.Context, id string, patience time.Duration) (*api.Call, error) {
-	return get[*api.Call](ctx, c, "/calls/"+segment(id)+"?wait="+url.QueryEscape(patience.String()))
+// Await returns a call when it has ended, or as it is once the timeout has passed. The workspace
+// may answer sooner. It gives large inputs whole only when the timeout is zero.
+func (c *Client) Await(ctx context.Context, id string, timeout time.Duration) (*api.Call, error) {
+	return get[*api.Call](ctx, c, "/calls/"+segment(id)+"?wait="+url.QueryEscape(timeout.String()))
 }
 
 // Approve sends a waiting call, and returns it when it has ended.
@@ -134,73 +135,4 @@ func (c *Client) Approve(ctx context.Context, id string, approval api.Approval) 
 // Dismiss ends a waiting call unsent.
 func (c *Client) Dismiss(ctx context.Context, id string, dismissal api.Dismissal) (*api.Call, error) {
 	return send[*api.Call](ctx, c, http.MethodPost, "/calls/"+segment(id)+"/dismissal", dismissal)
-}
-
-// segment escapes dots too, so that no name leads to another route.
-func segment(name string) string { return strings.ReplaceAll(url.PathEscape(name), ".", "%2E") }
-
-func get[Out any](ctx context.Context, c *Client, path string) (Out, error) {
-	return exchange[Out](ctx, c, http.MethodGet, path, api.HeldBody{})
-}
-
-func send[Out, In any](ctx context.Context, c *Client, method, path string, in In) (out Out, err error) {
-	body, err := api.Marshal(in)
-	if err != nil {
-		return out, err
-	}
-	return exchange[Out](ctx, c, method, path, api.HeldBody{Data: body})
-}
-
-// sendSource posts a request that spells a source. A workspace in this process takes it as the client has it open.
-func sendSource[Out, In any](ctx context.Context, c *Client, path string, in In, opened *api.Opened) (out Out, err error) {
-	body, err := api.Marshal(in)
-	if err != nil {
-		return out, err
-	}
-	return exchange[Out](ctx, c, http.MethodPost, path, api.HeldBody{Data: body, Opened: opened})
-}
-
-func exchange[Out any](ctx context.Context, c *Client, method, path string, body api.HeldBody) (Out, error) {
-	resp, err := c.request(ctx, method, path, body) //nolint:bodyclose // read does
-	return read[Out](c, method, resp, err)
-}
-
-// request follows no redirect, which could take the token elsewhere or repeat a call.
-func (c *Client) request(ctx context.Context, method, path string, body api.HeldBody) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, method, c.base+"/v1"+path, bytes.NewReader(body.Data))
-	if err != nil {
-		return nil, err
-	}
-	if body.Data != nil {
-		body.ReadCloser = req.Body
-		req.Body = body
-		req.Header.Set("Content-Type", "application/json")
-	}
-	if c.token != "" {
-		req.Header.Set("Authorization", "Bearer "+c.token)
-	}
-	return c.transport.RoundTrip(req)
-}
-
-// read returns the value or the problem in what request returned.
-func read[Out any](c *Client, method string, resp *http.Response, err error) (out Out, _ error) {
-	var body []byte
-	if err == nil {
-		defer func() { _ = resp.Body.Close() }() // it was only read
-		body, err = io.ReadAll(resp.Body)
-	}
-	var problem api.Problem
-	switch {
-	case err != nil && method != http.MethodGet:
-		return out, fmt.Errorf("no answer from the workspace at %s, so whether it acted is unknown: %w", c.base, err)
-	case err != nil:
-		return out, fmt.Errorf("no answer from the workspace at %s: %w", c.base, err)
-	case resp.StatusCode == http.StatusOK && string(body) != "null" && api.Unmarshal(body, &out) == nil:
-		return out, nil
-	case api.Unmarshal(body, &problem) == nil && problem.Code != "" && problem.Detail != "":
-		return out, &problem
-	case method != http.MethodGet && resp.StatusCode >= http.StatusInternalServerError:
-		return out, fmt.Errorf("a gateway before %s answered %s, so whether the workspace acted is unknown", c.base, resp.Status)
-	}
-	return out, fmt.Errorf("%s answered %s, and not as a Spotlight workspace does", c.base, resp.Status)
 }

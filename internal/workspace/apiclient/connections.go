@@ -12,9 +12,9 @@ func (c *Client) Connections(ctx context.Context) ([]api.Connection, error) {
 	return get[[]api.Connection](ctx, c, "/connections")
 }
 
-// BeginConnection finds where to sign in to an integration.
-func (c *Client) BeginConnection(ctx context.Context, integration string, attempt api.NewAttempt) (*api.Attempt, error) {
-	return send[*api.Attempt](ctx, c, http.MethodPost, "/integrations/"+segment(integration)+"/connection", attempt)
+// BeginConnection finds where to sign in to the integration with that ID.
+func (c *Client) BeginConnection(ctx context.Context, id string, attempt api.NewAttempt) (*api.Attempt, error) {
+	return send[*api.Attempt](ctx, c, http.MethodPost, "/integrations/"+segment(id)+"/connection", attempt)
 }
 
 // FinishConnection trades a callback for a grant, and lists the integration's tools.
@@ -24,5 +24,5 @@ func (c *Client) FinishConnection(ctx context.Context, callback api.Callback) (*
 
 // Disconnect removes the account that the caller's calls to an integration use.
 func (c *Client) Disconnect(ctx context.Context, integration string) (*api.Connection, error) {
-	return exchange[*api.Connection](ctx, c, http.MethodDelete, "/integrations/"+segment(integration)+"/connection", api.HeldBody{})
+	return sendEmpty[*api.Connection](ctx, c, http.MethodDelete, "/integrations/"+segment(integration)+"/connection")
 }

@@ -14,7 +14,7 @@ import (
 
 // Grants makes stand-ins for each server to which a run's profile gives secrets.
 func (c *Client) Grants(ctx context.Context, run string) ([]api.Grant, error) {
-	return exchange[[]api.Grant](ctx, c, http.MethodPost, "/runs/"+segment(run)+"/grants", api.HeldBody{})
+	return sendEmpty[[]api.Grant](ctx, c, http.MethodPost, "/runs/"+segment(run)+"/grants")
 }
 
 // Relay has the workspace send a request with the values in place of the stand-ins,
@@ -28,8 +28,11 @@ func (c *Client) Relay(ctx context.Context, asked api.Relayed) (*http.Response, 
 		return nil, err
 	}
 	resp, err := c.request(ctx, http.MethodPost, "/relay", api.HeldBody{Data: body})
-	if err != nil || resp.StatusCode != http.StatusOK || resp.Header.Get("Content-Type") != api.RelayedType {
-		_, err = read[struct{}](c, http.MethodPost, resp, err)
+	if err != nil {
+		return nil, c.noAnswer(http.MethodPost, err)
+	}
+	if resp.StatusCode != http.StatusOK || resp.Header.Get("Content-Type") != api.RelayedType {
+		_, err = decode[struct{}](c, http.MethodPost, resp)
 		return nil, cmp.Or(err, errors.New("the workspace did not relay the request"))
 	}
 	answer, err := http.ReadResponse(bufio.NewReader(resp.Body), &http.Request{Method: asked.Method})
@@ -37,22 +40,23 @@ func (c *Client) Relay(ctx context.Context, asked api.Relayed) (*http.Response, 
 		_ = resp.Body.Close() // it was only read
 		return nil, fmt.Errorf("the workspace's answer was cut short: %w", err)
 	}
-	answer.Body = enclosed{answer.Body, resp.Body}
+	answer.Body = innerBody{Reader: answer.Body, outer: resp.Body}
 	return answer, nil
 }
 
-// enclosed is the body of a message within another's.
-type enclosed struct {
+// An innerBody is the body of an HTTP message that is itself the body of an outer message.
+type innerBody struct {
 	io.Reader
 	outer io.ReadCloser
 }
 
-func (e enclosed) Read(p []byte) (int, error) {
-	n, err := e.Reader.Read(p)
-	if err == io.EOF { //nolint:errorlint // one that wraps it is a failure
-		_, _ = io.Copy(io.Discard, e.outer) // at its end, the connection can be used again
+func (b innerBody) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	if err == io.EOF { //nolint:errorlint // An error that only wraps io.EOF is a failure.
+		// The connection can be used again only once the outer body has been read to its end.
+		_, _ = io.Copy(io.Discard, b.outer)
 	}
 	return n, err
 }
 
-func (e enclosed) Close() error { return e.outer.Close() }
+func (b innerBody) Close() error { return b.outer.Close() }

@@ -24,44 +24,33 @@ func (c *Client) Runs(ctx context.Context) ([]api.Run, error) { return get[[]api
 // HoldRun starts a run that lasts until end is called, or this process dies.
 func (c *Client) HoldRun(ctx context.Context, asked api.NewRun) (run *api.Run, end func() error, err error) {
 	asked.Leased = true
-	if run, err = c.StartRun(ctx, asked); err != nil {
+	run, err = c.StartRun(ctx, asked)
+	if err != nil {
 		return nil, nil, err
 	}
-	lasting := context.WithoutCancel(ctx)
-	held, release := context.WithCancel(lasting)
-	go func() {
-		for {
-			select {
-			case <-held.Done():
-				return
-			case <-time.After(api.RunLease / 5):
-				attempt, cancel := context.WithTimeout(held, api.RunLease/2)
-				// After a failure the next renewal will do, even once the lease has lapsed.
-				_, _ = exchange[struct{}](attempt, c, http.MethodPost, "/runs/"+segment(run.ID)+"/lease", api.HeldBody{})
-				cancel()
-			}
-		}
-	}()
-	return run, func() error {
-		release()
-		attempt, cancel := context.WithTimeout(lasting, api.RunLease)
+	uncancelled := context.WithoutCancel(ctx)
+	renewing, stopRenewing := context.WithCancel(uncancelled)
+	go c.keepRenewing(renewing, run.ID)
+	end = func() error {
+		stopRenewing()
+		attempt, cancel := context.WithTimeout(uncancelled, api.RunLease)
 		defer cancel()
 		return c.EndRun(attempt, run.ID)
-	}, nil
+	}
+	return run, end, nil
 }
 
-// Lines lists the team's lines, by key.
-func (c *Client) Lines(ctx context.Context) ([]api.Line, error) {
-	return get[[]api.Line](ctx, c, "/lines")
-}
-
-// PutStation stores one station, and its line if that is new. Its Tools may be
-// patterns, as those of a [NewRun] are, and it keeps what they match now.
-func (c *Client) PutStation(ctx context.Context, line string, station api.Station) (*api.Station, error) {
-	return send[*api.Station](ctx, c, http.MethodPut, "/lines/"+segment(line)+"/stations/"+segment(station.Key), station)
-}
-
-// RemoveStation removes one. Its runs are left with no tools.
-func (c *Client) RemoveStation(ctx context.Context, line, key string) error {
-	return c.remove(ctx, "/lines/"+segment(line)+"/stations/"+segment(key))
+// keepRenewing renews a run's lease until the context ends.
+func (c *Client) keepRenewing(ctx context.Context, id string) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(api.RunLease / 5):
+			attempt, cancel := context.WithTimeout(ctx, api.RunLease/2)
+			// After a failure the next renewal will do, even once the lease has lapsed.
+			_, _ = sendEmpty[struct{}](attempt, c, http.MethodPost, "/runs/"+segment(id)+"/lease")
+			cancel()
+		}
+	}
 }

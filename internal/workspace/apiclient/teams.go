@@ -7,23 +7,25 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-// InTeam returns a client that acts in a team. For "", that is c itself.
+// InTeam returns a client that acts in a team. For an empty key it returns c itself.
 func (c *Client) InTeam(key string) *Client {
 	if key == "" {
 		return c
 	}
 	scoped := *c
-	scoped.transport = inTeam{key, c.transport}
+	scoped.transport = teamTransport{key: key, next: c.transport}
 	return &scoped
 }
 
-type inTeam struct {
+// A teamTransport names a team in each request.
+type teamTransport struct {
 	key  string
 	next http.RoundTripper
 }
 
-func (t inTeam) RoundTrip(req *http.Request) (*http.Response, error) {
-	if req.Header.Get(api.TeamHeader) == "" { // the latest InTeam has set it
+func (t teamTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	// After several calls of InTeam, the latest one's transport runs first, and its team stands.
+	if req.Header.Get(api.TeamHeader) == "" {
 		req = req.Clone(req.Context())
 		req.Header.Set(api.TeamHeader, t.key)
 	}
@@ -35,17 +37,17 @@ func (c *Client) Workspace(ctx context.Context) (*api.Workspace, error) {
 	return get[*api.Workspace](ctx, c, "/workspace")
 }
 
-// Teams lists those that the caller can act in, by key.
+// Teams lists the teams that the caller can act in, by key.
 func (c *Client) Teams(ctx context.Context) ([]api.Team, error) {
 	return get[[]api.Team](ctx, c, "/teams")
 }
 
-// PutTeam stores a team. With onlyNew, one that exists is refused with [Exists].
+// PutTeam stores a team. With onlyNew, one that exists is refused with [api.Exists].
 func (c *Client) PutTeam(ctx context.Context, team api.Team, onlyNew bool) (*api.Team, error) {
 	return send[*api.Team](ctx, c, http.MethodPut, "/teams/"+segment(team.Key)+newQuery(onlyNew), team)
 }
 
-// RemoveTeam removes one that holds nothing but its journal.
+// RemoveTeam removes a team that holds nothing but its journal.
 func (c *Client) RemoveTeam(ctx context.Context, key string) error {
 	return c.remove(ctx, "/teams/"+segment(key))
 }
@@ -53,16 +55,4 @@ func (c *Client) RemoveTeam(ctx context.Context, key string) error {
 // DropSecret removes a secret, even one that an integration uses or that is gone already.
 func (c *Client) DropSecret(ctx context.Context, name string) error {
 	return c.remove(ctx, "/secrets/"+segment(name)+"?force")
-}
-
-func (c *Client) remove(ctx context.Context, path string) error {
-	_, err := exchange[struct{}](ctx, c, http.MethodDelete, path, api.HeldBody{})
-	return err
-}
-
-func newQuery(onlyNew bool) string {
-	if onlyNew {
-		return "?new"
-	}
-	return ""
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// mostRows bounds a list of tools, runs or calls.
-const mostRows = 200
+// maxRows bounds a list of tools, runs or calls.
+const maxRows = 200
 
 type integrationRow struct {
 	*api.Integration
@@ -26,7 +26,8 @@ func integrations(v visit) (*reply, error) {
 	connected, err := accounts(v)
 	rows := make([]integrationRow, len(all))
 	for i := range all {
-		rows[i] = integrationRow{&all[i], all[i].Integration, connected[all[i].Integration]}
+		id := all[i].Integration
+		rows[i] = integrationRow{Integration: &all[i], ID: id, Account: connected[id]}
 	}
 	return &reply{Title: "Integrations", Section: "integrations", template: "integrations", Data: rows}, err
 }
@@ -55,7 +56,7 @@ func showIntegration(v visit) (*reply, error) {
 		return nil, err
 	}
 	query := strings.TrimSpace(v.Form.Get("q"))
-	matching, err := v.client.Search(v.Context(), found.Integration, query, mostRows)
+	matching, err := v.client.Search(v.Context(), found.Integration, query, maxRows)
 	if err != nil {
 		return nil, err
 	}
@@ -63,22 +64,28 @@ func showIntegration(v visit) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := &integrationPage{Integration: found, Account: connected[found.Integration], Query: query, Runs: found.Tools - found.Waiting}
 	rules, err := ownRules(v, found.Integration)
 	if err != nil {
 		return nil, err
 	}
-	page.Matches, page.Personal = matching.Matches, len(rules) > 0
+	page := &integrationPage{
+		Integration: found,
+		Account:     connected[found.Integration],
+		Query:       query,
+		Runs:        found.Tools - found.Waiting,
+		Matches:     matching.Matches,
+		Personal:    len(rules) > 0,
+	}
 	for _, tool := range matching.Tools {
 		method, target := tool.Route()
-		page.Rows = append(page.Rows, toolRow{tool, method, target, rules[tool.ID]})
+		page.Rows = append(page.Rows, toolRow{Tool: tool, Method: method, Target: target, Rule: rules[tool.ID]})
 	}
 	return &reply{Title: found.Name, Section: "integrations", template: "integration", Data: page}, nil
 }
 
 func runs(v visit) (*reply, error) {
 	all, err := v.client.Runs(v.Context())
-	return &reply{Title: "Runs", Section: "runs", template: "runs", Data: all[:min(len(all), mostRows)]}, err
+	return &reply{Title: "Runs", Section: "runs", template: "runs", Data: all[:min(len(all), maxRows)]}, err
 }
 
 type journalPage struct {
@@ -91,12 +98,14 @@ type journalPage struct {
 
 func journal(v visit) (*reply, error) {
 	page := &journalPage{ID: v.PathValue("id")}
-	calls, err := v.client.Calls(v.Context(), api.Filter{Run: page.ID, Before: v.Form.Get("before"), Limit: mostRows + 1})
+	calls, err := v.client.Calls(v.Context(), api.Filter{Run: page.ID, Before: v.Form.Get("before"), Limit: maxRows + 1})
 	if err != nil {
 		return nil, err
 	}
-	if page.Calls = calls; len(calls) > mostRows {
-		page.Calls, page.Earlier = calls[:mostRows], calls[mostRows-1].ID
+	page.Calls = calls
+	if len(calls) > maxRows {
+		page.Calls = calls[:maxRows]
+		page.Earlier = calls[maxRows-1].ID
 	}
 	if page.ID == "" {
 		return &reply{Title: "Journal", Section: "journal", template: "journal", Data: page}, nil

@@ -44,20 +44,22 @@ type card struct {
 // Waits reports whether the call can still be decided.
 func (c *card) Waits() bool { return c.State == api.Waiting }
 
-// A dealer makes cards, and reads each tool once.
-type dealer struct {
+// A cardLoader makes cards, and reads each tool once.
+type cardLoader struct {
 	visit
 	tools map[string]*toolspec.Tool
 }
 
-func newDealer(v visit) *dealer { return &dealer{v, map[string]*toolspec.Tool{}} }
+func newCardLoader(v visit) *cardLoader {
+	return &cardLoader{visit: v, tools: map[string]*toolspec.Tool{}}
+}
 
 // forInbox returns the card of a listed call. One that is large, or cannot be loaded, leads to its own page.
-func (d *dealer) forInbox(listed *api.Call) *card {
+func (l *cardLoader) forInbox(listed *api.Call) *card {
 	if listed.Size > largestLoaded {
 		return &card{Call: listed, Unloaded: true}
 	}
-	c, err := d.withDraft(listed.ID)
+	c, err := l.withDraft(listed.ID)
 	if err != nil {
 		return &card{Call: listed, Unloaded: true, Error: "This call could not be loaded: " + cut(err.Error())}
 	}
@@ -66,27 +68,27 @@ func (d *dealer) forInbox(listed *api.Call) *card {
 }
 
 // withDraft returns a call's card with the changes that this session has made to it so far.
-func (d *dealer) withDraft(id string) (*card, error) {
-	c, err := d.fetch(id)
+func (l *cardLoader) withDraft(id string) (*card, error) {
+	c, err := l.fetch(id)
 	if err != nil {
 		return nil, err
 	}
 	if !c.Waits() {
-		d.drafts.put(d.draftKey(id), nil)
+		l.drafts.put(l.draftKey(id), nil)
 		return c, nil
 	}
-	approval, err := c.read(d.drafts.get(d.draftKey(id)))
+	approval, err := c.read(l.drafts.get(l.draftKey(id)))
 	if err == nil {
-		err = d.preview(c, approval)
+		err = l.preview(c, approval)
 	}
 	if err != nil {
-		c.blame(err)
+		c.showError(err)
 	}
 	return c, nil
 }
 
 // preview gives a card the request that its changes, if it has any, would make.
-func (d *dealer) preview(c *card, approval api.Approval) error {
+func (l *cardLoader) preview(c *card, approval api.Approval) error {
 	if !c.Edited() {
 		return nil
 	}
@@ -99,7 +101,7 @@ func (d *dealer) preview(c *card, approval api.Approval) error {
 		return err
 	}
 	changed := inputs.Without(approval.Without...).Merge(changes)
-	would, err := d.client.Preview(d.Context(), api.NewCall{Tool: c.Tool, Edits: c.ID, Inputs: changed.JSON()})
+	would, err := l.client.Preview(l.Context(), api.NewCall{Tool: c.Tool, Edits: c.ID, Inputs: changed.JSON()})
 	if err != nil {
 		return err
 	}
@@ -110,28 +112,24 @@ func (d *dealer) preview(c *card, approval api.Approval) error {
 }
 
 // fetch returns a call's card as the workspace has it.
-func (d *dealer) fetch(id string) (*card, error) {
-	call, err := d.client.Await(d.Context(), id, 0)
+func (l *cardLoader) fetch(id string) (*card, error) {
+	call, err := l.client.Await(l.Context(), id, 0)
 	if err != nil {
 		return nil, err
 	}
-	return d.deal(call)
+	return l.cardOf(call)
 }
 
-func (d *dealer) deal(call *api.Call) (*card, error) {
+// cardOf makes the card of a call that has been read whole.
+func (l *cardLoader) cardOf(call *api.Call) (*card, error) {
 	if call.IsAsk() {
-		return &card{Call: call, Does: "An agent asks for permission to " + strings.TrimPrefix(call.Tool, api.AskPrefix), Sent: call.AskText()}, nil
+		kind := strings.TrimPrefix(call.Tool, api.AskPrefix)
+		return &card{Call: call, Does: "An agent asks for permission to " + kind, Sent: call.AskText()}, nil
 	}
 	c := &card{Call: call, Sent: requestText(call.Request), Got: answerText(call.Answer)}
-	tool, known := d.tools[call.Tool]
-	if !known {
-		// A call outlives its tool, but no other error may change how its fields are read.
-		if whole, err := d.client.Tool(d.Context(), call.Tool); err == nil {
-			tool = &whole.Tool
-		} else if call.State == api.Waiting && api.CodeOf(err) != api.NoTool {
-			return nil, err
-		}
-		d.tools[call.Tool] = tool
+	tool, err := l.toolOf(call)
+	if err != nil {
+		return nil, err
 	}
 	var inputs []toolspec.Input
 	if tool != nil {
@@ -147,9 +145,27 @@ func (d *dealer) deal(call *api.Call) (*card, error) {
 	return c, nil
 }
 
+// toolOf returns a call's tool, or nil if the tool is gone. For a call that waits, any other
+// failure is an error, since without the tool the call's fields would be read differently.
+func (l *cardLoader) toolOf(call *api.Call) (*toolspec.Tool, error) {
+	tool, known := l.tools[call.Tool]
+	if known {
+		return tool, nil
+	}
+	whole, err := l.client.Tool(l.Context(), call.Tool)
+	if err == nil {
+		tool = &whole.Tool
+	} else if call.State == api.Waiting && api.CodeOf(err) != api.NoTool {
+		return nil, err
+	}
+	l.tools[call.Tool] = tool
+	return tool, nil
+}
+
 func (c *card) abridge() {
 	if len(c.Sent) > longestShown {
-		c.Sent, c.Abridged = cut(c.Sent), true
+		c.Sent = cut(c.Sent)
+		c.Abridged = true
 	}
 }
 
@@ -166,11 +182,15 @@ func (c *card) TooLarge() bool { return c.Size > largestLoaded }
 
 func cut(text string) string { return output.Abridge(text, longestShown, "bytes in all") }
 
-// indented lays out JSON, and leaves anything else as it is. So it does with JSON
-// that is large or deep, which would grow out of proportion.
+// indented lays out JSON. It returns anything else as it is, and also JSON that is
+// large or deep, which would grow out of proportion.
 func indented(value []byte) string {
+	if len(value) > longestShown {
+		return string(value)
+	}
 	var out bytes.Buffer
-	if len(value) > longestShown || json.Indent(&out, bytes.TrimSpace(value), "", "  ") != nil || out.Len() > 4*len(value) {
+	err := json.Indent(&out, bytes.TrimSpace(value), "", "  ")
+	if err != nil || out.Len() > 4*len(value) {
 		return string(value)
 	}
 	return out.String()

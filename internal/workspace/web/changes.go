@@ -10,8 +10,8 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// mostNames bounds each list in a change, which can name every tool of a large API.
-const mostNames = 50
+// maxNames bounds each list in a change, which can name every tool of a large API.
+const maxNames = 50
 
 type changesPage struct {
 	Changes []changeRow
@@ -37,7 +37,8 @@ func rewriteRows(diff api.Diff) (rows []rewriteRow) {
 	tones := map[toolspec.Impact]string{toolspec.Sensitive: "alarm", toolspec.Breaking: "waits", toolspec.Minor: "quiet"}
 	asItIs := func(name string) string { return name }
 	for _, c := range diff.Changes {
-		rows = append(rows, rewriteRow{ToolChange: c, Tone: tones[c.Impact], Heading: output.ChangeHeading(c.Change, asItIs)})
+		heading := output.ChangeHeading(c.Change, asItIs)
+		rows = append(rows, rewriteRow{ToolChange: c, Tone: tones[c.Impact], Heading: heading})
 	}
 	return rows
 }
@@ -56,7 +57,8 @@ func changes(v visit) (*reply, error) {
 	found, err := v.client.Changes(v.Context(), before, api.DefaultChanges+1)
 	page := &changesPage{}
 	if len(found) > api.DefaultChanges {
-		found, page.Earlier = found[:api.DefaultChanges], found[api.DefaultChanges-1].ID
+		found = found[:api.DefaultChanges]
+		page.Earlier = found[len(found)-1].ID
 	}
 	for _, change := range found {
 		page.Changes = append(page.Changes, rowOf(change))
@@ -67,16 +69,22 @@ func changes(v visit) (*reply, error) {
 func rowOf(change api.Change) changeRow {
 	d := change.Details
 	atStations, others := d.SplitStranded()
-	lists := slices.DeleteFunc([]nameList{
-		{"stranded", "quiet", others, 0}, {"waits until the next apply", "waits", d.Held, 0}, {"no longer waits", "waits", d.Freed, 0},
-		{"void calls", "quiet", d.Voided, 0}, {"added", "runs", d.Added, 0}, {"changed", "quiet", d.Changed, 0},
-	}, func(l nameList) bool { return len(l.Names) == 0 })
+	lists := []nameList{
+		{Label: "stranded", Tone: "quiet", Names: others},
+		{Label: "waits until the next apply", Tone: "waits", Names: d.Held},
+		{Label: "no longer waits", Tone: "waits", Names: d.Freed},
+		{Label: "void calls", Tone: "quiet", Names: d.Voided},
+		{Label: "added", Tone: "runs", Names: d.Added},
+		{Label: "changed", Tone: "quiet", Names: d.Changed},
+	}
+	lists = slices.DeleteFunc(lists, func(l nameList) bool { return len(l.Names) == 0 })
 	for i, l := range lists {
-		if more := len(l.Names) - mostNames; more > 0 {
-			lists[i].Names, lists[i].More = l.Names[:mostNames], more
+		if len(l.Names) > maxNames {
+			lists[i].Names = l.Names[:maxNames]
+			lists[i].More = len(l.Names) - maxNames
 		}
 	}
-	shown := min(len(atStations), mostNames)
+	shown := min(len(atStations), maxNames)
 	return changeRow{
 		Change:     change,
 		AtStations: atStations[:shown],

@@ -14,12 +14,12 @@ type account struct {
 	Changeable bool
 }
 
-// accounts returns them by integration. One that does not use OAuth has none.
+// accounts returns the visitor's accounts, by integration. An integration that does not use OAuth has none.
 func accounts(v visit) (map[string]*account, error) {
 	listed, err := v.client.Connections(v.Context())
 	all := make(map[string]*account, len(listed))
 	for _, c := range listed {
-		all[c.Integration] = &account{c, v.caller.Can(c.Needs())}
+		all[c.Integration] = &account{Connection: c, Changeable: v.caller.Can(c.Needs())}
 	}
 	return all, err
 }
@@ -28,16 +28,24 @@ func overHTTPS(r *http.Request) bool {
 	return r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https"
 }
 
-// connect answers with a page that leads on, since the content policy stops a form's redirect to another origin.
+// browserOrigin returns the origin at which the browser has reached the pages.
+func browserOrigin(r *http.Request) string {
+	origin := r.Header.Get("Origin")
+	if u, err := url.Parse(origin); err == nil && u.Host != "" {
+		return origin
+	}
+	if overHTTPS(r) {
+		return "https://" + r.Host
+	}
+	return "http://" + r.Host
+}
+
+// connect answers with a page that sends the browser on to the authorization server.
+// A redirect would not do, since the content policy stops a form's redirect to another origin.
 func connect(v visit) (*reply, error) {
 	// The browser must come back to the origin that knows its session's path.
-	origin := v.Header.Get("Origin")
-	if u, err := url.Parse(origin); err != nil || u.Host == "" {
-		if origin = "http://" + v.Host; overHTTPS(v.Request) {
-			origin = "https://" + v.Host
-		}
-	}
-	attempt, err := v.client.BeginConnection(v.Context(), v.PathValue("id"), api.NewAttempt{Redirect: origin + api.CallbackPath, Register: v.PostForm.Has("register")})
+	asked := api.NewAttempt{Redirect: browserOrigin(v.Request) + api.CallbackPath, Register: v.PostForm.Has("register")}
+	attempt, err := v.client.BeginConnection(v.Context(), v.PathValue("id"), asked)
 	if err != nil {
 		return nil, err
 	}
@@ -45,8 +53,8 @@ func connect(v visit) (*reply, error) {
 	return &reply{Title: "Connect", Section: "integrations", template: "leaving", Data: to}, err
 }
 
-// callback is reached by way of the script that leads a plain address into its session.
-// The workspace takes it only from the session that began it.
+// callback finishes a connection. The browser comes back to an address outside any session's path, and
+// session.js sends it on to this one. The workspace accepts the callback only from the session that began it.
 func callback(v visit) (*reply, error) {
 	finished, err := v.client.FinishConnection(v.Context(), api.CallbackOf(v.Form))
 	if err != nil {

@@ -16,7 +16,7 @@ func cardPage(c *card, status int) *reply {
 func callPath(id string) string { return "/calls/" + url.PathEscape(id) }
 
 func showCall(v visit) (*reply, error) {
-	c, err := newDealer(v).withDraft(v.PathValue("id"))
+	c, err := newCardLoader(v).withDraft(v.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func backToCall(v visit) (*reply, error) {
 
 // preview shows the whole request that the person's changes would make, and decides nothing.
 func preview(v visit) (*reply, error) {
-	cards := newDealer(v)
+	cards := newCardLoader(v)
 	c, err := cards.fetch(v.PathValue("id"))
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func undo(v visit) (*reply, error) {
 }
 
 func approve(v visit) (*reply, error) {
-	cards := newDealer(v)
+	cards := newCardLoader(v)
 	c, err := cards.fetch(v.PathValue("id"))
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func approve(v visit) (*reply, error) {
 }
 
 func dismiss(v visit) (*reply, error) {
-	cards := newDealer(v)
+	cards := newCardLoader(v)
 	reason := strings.TrimSpace(v.PostForm.Get("reason"))
 	call, refusal := v.client.Dismiss(v.Context(), v.PathValue("id"), api.Dismissal{Reason: reason})
 	if refusal == nil {
@@ -92,21 +92,21 @@ func dismiss(v visit) (*reply, error) {
 }
 
 // readForm takes the person's changes from the form that they posted, and saves them as a draft.
-func (d *dealer) readForm(c *card) (api.Approval, error) {
+func (l *cardLoader) readForm(c *card) (api.Approval, error) {
 	if !c.Waits() {
 		return api.Approval{}, api.Errorf(api.Conflict, "it no longer waits")
 	}
-	approval, err := c.read(d.PostForm)
-	d.drafts.put(d.draftKey(c.ID), c.edits())
+	approval, err := c.read(l.PostForm)
+	l.drafts.put(l.draftKey(c.ID), c.edits())
 	return approval, err
 }
 
-func (d *dealer) decided(call *api.Call) (*reply, error) {
-	d.drafts.put(d.draftKey(call.ID), nil)
-	if !fromScript(d.Request) {
+func (l *cardLoader) decided(call *api.Call) (*reply, error) {
+	l.drafts.put(l.draftKey(call.ID), nil)
+	if !fromScript(l.Request) {
 		return &reply{redirect: callPath(call.ID)}, nil
 	}
-	c, err := d.deal(call)
+	c, err := l.cardOf(call)
 	if err != nil {
 		return nil, err
 	}
@@ -118,8 +118,8 @@ func (d *dealer) decided(call *api.Call) (*reply, error) {
 }
 
 // repeated shows a call again, with the notice that the person has not seen.
-func (d *dealer) repeated(id string) (*reply, error) {
-	c, err := d.withDraft(id)
+func (l *cardLoader) repeated(id string) (*reply, error) {
+	c, err := l.withDraft(id)
 	if err != nil {
 		return nil, err
 	}
@@ -129,19 +129,19 @@ func (d *dealer) repeated(id string) (*reply, error) {
 }
 
 // refused shows why nothing was decided. If the call still waits, its card is as the person left it.
-func (d *dealer) refused(c *card, refusal error) (*reply, error) {
+func (l *cardLoader) refused(c *card, refusal error) (*reply, error) {
 	problem := api.AsProblem(refusal)
 	if problem.Code != api.Conflict {
-		c.blame(refusal)
+		c.showError(refusal)
 		return cardPage(c, problem.Status), nil
 	}
-	c, err := d.withDraft(c.ID)
+	c, err := l.withDraft(c.ID)
 	if err != nil {
 		return nil, err
 	}
 	c.Error = "This call no longer waited, so you changed nothing."
 	if c.Waits() {
-		c.blame(refusal)
+		c.showError(refusal)
 	}
 	return cardPage(c, problem.Status), nil
 }

@@ -27,7 +27,7 @@ type draftKey struct {
 }
 
 type draft struct {
-	// form is encoded, which gives it a size and parts it from the request that it came in.
+	// form is kept encoded, so that it has a size and shares no memory with the request that it came in.
 	form    string
 	savedAt time.Time
 }

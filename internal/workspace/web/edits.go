@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
@@ -55,7 +56,7 @@ func (c *card) read(form url.Values) (api.Approval, error) {
 	// An input that the form has and the card lacks would be dropped without a word.
 	for key, values := range form {
 		name, isInput := strings.CutPrefix(key, valuePrefix)
-		if isInput && values[0] != "" && c.field(name+":") == nil {
+		if isInput && values[0] != "" && c.field(name) == nil {
 			problem = api.Errorf(api.InvalidInput, "the tool has no input named %s", name)
 		}
 	}
@@ -116,37 +117,57 @@ func (c *card) edits() url.Values {
 
 func (c *card) fields() []*field { return slices.Concat(c.Given, c.Others) }
 
-// field returns the one whose name starts a problem, such as "tags.0: expected string".
-func (c *card) field(problem string) (found *field) {
+// field returns the field of the input with that name, or nil.
+func (c *card) field(name string) *field {
 	for _, f := range c.fields() {
-		named := strings.HasPrefix(problem, f.Name+":") || strings.HasPrefix(problem, f.Name+".")
-		if named && (found == nil || len(f.Name) > len(found.Name)) {
-			found = f
+		if f.Name == name {
+			return f
 		}
 	}
-	return found
+	return nil
 }
 
-// blame puts each part of an error beside its input, and the rest on the card.
-func (c *card) blame(err error) {
+// showError puts each problem with an input beside that input's field, and anything else on the card.
+func (c *card) showError(err error) {
 	c.Error = "Nothing was sent. Correct the marked inputs."
 	if errors.Is(err, errFields) {
 		return
 	}
 	problem := api.AsProblem(err)
-	var rest []string
-	for part := range strings.SplitSeq(problem.Detail, "; ") {
-		if f := c.field(part); f != nil && problem.Code == api.InvalidInput {
-			f.Error = strings.TrimPrefix(f.Error+"; "+strings.TrimPrefix(part, f.Name+": "), "; ")
+	if problem.Code == api.Internal { // such an error may have come after the call was sent
+		c.Error = problem.Detail
+		return
+	}
+	if len(problem.Inputs) == 0 {
+		c.Error = "Nothing was sent: " + problem.Detail
+		return
+	}
+	var unplaced []string
+	for _, input := range problem.Inputs {
+		var f *field
+		if len(input.Path) > 0 {
+			f = c.field(input.Path[0])
+		}
+		if f == nil {
+			unplaced = append(unplaced, input.String())
 		} else {
-			rest = append(rest, part)
+			f.addProblem(input)
 		}
 	}
-	if problem.Code == api.Internal { // which may have come after the call was sent
-		c.Error = problem.Detail
-	} else if len(rest) > 0 {
-		c.Error = "Nothing was sent: " + strings.Join(rest, "; ")
+	if len(unplaced) > 0 {
+		c.Error = "Nothing was sent: " + strings.Join(unplaced, "; ")
 	}
+}
+
+// addProblem adds to the field's error. It shows the path only of a problem that lies inside the field's value.
+func (f *field) addProblem(problem diagnostic.Diagnostic) {
+	if len(problem.Path) == 1 {
+		problem.Path = nil
+	}
+	if f.Error != "" {
+		f.Error += "; "
+	}
+	f.Error += problem.String()
 }
 
 // Added reports whether a person has typed into any of Others.

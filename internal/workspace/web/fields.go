@@ -42,7 +42,7 @@ func (f *field) Rows() int { return 1 + strings.Count(f.Value, "\n") + len(f.Val
 // GainedLines reports whether a text of one line has been given a line break, as a stray Enter does.
 func (f *field) GainedLines() bool { return f.OneLine && strings.Contains(f.Value, "\n") }
 
-// fieldsOf keeps the schema's order.
+// fieldsOf returns a field for each input that a call gives, and for each that it could add, in the schema's order.
 func fieldsOf(inputs []toolspec.Input, values api.Object) (given, others []*field) {
 	byName := make(map[string]json.RawMessage, len(values))
 	for _, m := range values {
@@ -67,15 +67,17 @@ func fieldsOf(inputs []toolspec.Input, values api.Object) (given, others []*fiel
 func newField(in toolspec.Input, value json.RawMessage) *field {
 	f := &field{Input: in, Given: value != nil}
 	f.Description, _, _ = strings.Cut(in.Description, "\n")
-	if f.Fixed = in.File || len(value) > longestShown; f.Fixed {
+	f.Fixed = in.File || len(value) > longestShown
+	if f.Fixed {
 		f.Value = "See the request."
 		return f
 	}
 	f.Value = asJSON(value)
 	f.Masked = strings.Contains(f.Value, redact.Mask)
-	if f.Choices = choicesOf(in); f.Choices != nil {
+	f.Choices = choicesOf(in)
+	if f.Choices != nil {
 		if !slices.ContainsFunc(f.Choices, func(c choice) bool { return c.Value == f.Value }) {
-			f.Choices = slices.Insert(f.Choices, 0, choice{f.Value, f.Value})
+			f.Choices = slices.Insert(f.Choices, 0, choice{Value: f.Value, Label: f.Value})
 		}
 		return f
 	}
@@ -88,7 +90,8 @@ func newField(in toolspec.Input, value json.RawMessage) *field {
 		f.Value = text
 		f.Plain = true
 	} else if !f.Given {
-		f.Plain = slices.Equal(slices.DeleteFunc(slices.Clone(in.Types), func(t string) bool { return t == "null" }), []string{"string"})
+		notNull := slices.DeleteFunc(slices.Clone(in.Types), func(t string) bool { return t == "null" })
+		f.Plain = slices.Equal(notNull, []string{"string"})
 	}
 	f.OneLine = f.Plain && !strings.Contains(f.Value, "\n")
 	return f
@@ -104,12 +107,12 @@ func stringIn(value json.RawMessage) (text string, ok bool) {
 func choicesOf(in toolspec.Input) (choices []choice) {
 	switch {
 	case slices.Equal(in.Types, []string{"boolean"}):
-		return []choice{{"true", "true"}, {"false", "false"}}
+		return []choice{{Value: "true", Label: "true"}, {Value: "false", Label: "false"}}
 	case slices.Contains(in.Types, "array") || slices.Contains(in.Types, "object"):
 		return nil
 	}
 	for _, value := range in.Enum {
-		c := choice{asJSON(value), asJSON(value)}
+		c := choice{Value: asJSON(value), Label: asJSON(value)}
 		if text, _ := stringIn(value); text != "" {
 			c.Label = text
 		}

@@ -9,15 +9,15 @@ import (
 )
 
 const (
-	// perPage is how many of the latest calls the inbox shows, and mostOpen how many may gather on one page.
-	perPage  = 20
-	mostOpen = 100
-	// mostCounted bounds the work of a page, however many calls wait.
-	mostCounted = 200
+	// perPage is how many of the latest calls the inbox shows, and maxOpen how many may gather on one page.
+	perPage = 20
+	maxOpen = 100
+	// maxCounted bounds the work of a page, however many calls wait.
+	maxCounted = 200
 )
 
-// A tray is what a browser lacks of the waiting calls.
-type tray struct {
+// An inboxUpdate is what a browser needs to bring its list of waiting calls up to date.
+type inboxUpdate struct {
 	// Cards has the oldest first, so that a new call moves nothing that a person is about to press.
 	Cards []*card
 	// Held is the browser's calls that still wait, whose notices may have changed. Gone is the IDs of the others.
@@ -26,76 +26,77 @@ type tray struct {
 	// Before is where this page starts, and Earlier where the next one does.
 	Before, Earlier string
 	Count           string
-	// Full says that more would have been added, but for mostOpen.
+	// Full says that more would have been added, but for maxOpen.
 	Full bool
 }
 
 func inbox(v visit) (*reply, error) {
-	t, err := gather(v, nil)
-	return &reply{Title: "Inbox", Section: "inbox", template: "inbox", Data: t}, err
+	update, err := loadInbox(v, nil)
+	return &reply{Title: "Inbox", Section: "inbox", template: "inbox", Data: update}, err
 }
 
-// arrivals answers the inbox's script.
+// arrivals tells the inbox's script which calls are new, and which no longer wait.
 func arrivals(v visit) (*reply, error) {
-	t, err := gather(v, idsIn(v, "have"))
-	return &reply{template: "arrivals", Data: t}, err
+	update, err := loadInbox(v, idsIn(v, "have"))
+	return &reply{template: "arrivals", Data: update}, err
 }
 
-// standing answers the script on a call's own page. It reads the list, since the call itself may be large.
+// standing tells the script on a call's own page whether the call still waits.
+// It reads the list of calls, since the call itself may be large.
 func standing(v visit) (*reply, error) {
-	waiting, err := v.client.Calls(v.Context(), api.Filter{State: api.Waiting, Limit: mostCounted + 1})
+	waiting, err := v.client.Calls(v.Context(), api.Filter{State: api.Waiting, Limit: maxCounted + 1})
 	if err != nil {
 		return nil, err
 	}
-	t := &tray{}
-	t.compare(waiting, idsIn(v, "have"))
-	return &reply{template: "standing", Data: t}, nil
+	update := &inboxUpdate{}
+	update.compare(waiting, idsIn(v, "have"))
+	return &reply{template: "standing", Data: update}, nil
 }
 
 func idsIn(v visit, parameter string) []string {
 	ids := strings.Fields(v.Form.Get(parameter))
-	return ids[:min(len(ids), mostOpen)]
+	return ids[:min(len(ids), maxOpen)]
 }
 
-// gather fills a tray for a browser that has the cards of these calls.
-func gather(v visit, have []string) (*tray, error) {
-	t := &tray{Before: v.Form.Get("before")}
-	filter := api.Filter{State: api.Waiting, For: api.Me, Before: t.Before, Limit: mostCounted + 1}
+// loadInbox returns the update for a browser that has the cards of these calls.
+func loadInbox(v visit, have []string) (*inboxUpdate, error) {
+	update := &inboxUpdate{Before: v.Form.Get("before")}
+	filter := api.Filter{State: api.Waiting, For: api.Me, Before: update.Before, Limit: maxCounted + 1}
 	waiting, err := v.client.Calls(v.Context(), filter)
 	if err != nil {
 		return nil, err
 	}
-	t.Count = strconv.Itoa(len(waiting))
-	if len(waiting) > mostCounted {
-		t.Count = strconv.Itoa(mostCounted) + "+"
+	update.Count = strconv.Itoa(len(waiting))
+	if len(waiting) > maxCounted {
+		update.Count = strconv.Itoa(maxCounted) + "+"
 	}
-	t.compare(waiting, have)
+	update.compare(waiting, have)
 	if len(waiting) > perPage {
 		waiting = waiting[:perPage]
-		t.Earlier = waiting[perPage-1].ID
+		update.Earlier = waiting[perPage-1].ID
 	}
-	cards := newDealer(v)
+	cards := newCardLoader(v)
 	for _, listed := range slices.Backward(waiting) {
 		if slices.Contains(have, listed.ID) {
 			continue
 		}
-		t.Full = len(have)+len(t.Cards) >= mostOpen
-		if t.Full {
+		update.Full = len(have)+len(update.Cards) >= maxOpen
+		if update.Full {
 			break
 		}
-		t.Cards = append(t.Cards, cards.forInbox(&listed))
+		update.Cards = append(update.Cards, cards.forInbox(&listed))
 	}
-	return t, nil
+	return update, nil
 }
 
 // compare sorts the browser's calls into Held and Gone. A list that was cut short cannot show that a call is gone.
-func (t *tray) compare(waiting []api.Call, have []string) {
+func (update *inboxUpdate) compare(waiting []api.Call, have []string) {
 	for _, id := range have {
 		i := slices.IndexFunc(waiting, func(call api.Call) bool { return call.ID == id })
 		if i >= 0 {
-			t.Held = append(t.Held, waiting[i])
-		} else if len(waiting) <= mostCounted {
-			t.Gone = append(t.Gone, id)
+			update.Held = append(update.Held, waiting[i])
+		} else if len(waiting) <= maxCounted {
+			update.Gone = append(update.Gone, id)
 		}
 	}
 }

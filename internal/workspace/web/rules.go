@@ -18,8 +18,10 @@ func ownRules(v visit, integration string) (map[string]approvaldefaults.Rule, er
 
 // setRule stores one rule for each press, so that a page left open cannot put an older rule back.
 func setRule(v visit) (*reply, error) {
-	id, name := v.PathValue("id"), v.PostForm.Get("tool")
-	if _, err := v.client.SetRule(v.Context(), id+"."+name, approvaldefaults.Rule(v.PostForm.Get("rule"))); err != nil {
+	id := v.PathValue("id")
+	name := v.PostForm.Get("tool")
+	rule := approvaldefaults.Rule(v.PostForm.Get("rule"))
+	if _, err := v.client.SetRule(v.Context(), id+"."+name, rule); err != nil {
 		return nil, err
 	}
 	back := url.URL{Path: "/integrations/" + id, Fragment: "rule-" + name}

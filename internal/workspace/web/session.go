@@ -45,15 +45,22 @@ func setCookie(w http.ResponseWriter, r *http.Request, name, path, value string,
 	})
 }
 
-// identify passes over a cookie that is not this path's, which another port or a sibling domain may have planted.
-func (s *site) identify(r *http.Request) (v visit, err error) {
-	for _, session := range r.CookiesNamed(cookieName) {
-		if session.Value != "" && subtle.ConstantTimeCompare([]byte(homeOf(session.Value)), []byte(home(r))) == 1 {
-			v = visit{Request: r, client: s.Client(session.Value), drafts: &s.drafts}
-			// An agent could plant its own token, and so have the browser forget its person's path.
-			if v.caller, err = v.client.Me(r.Context()); err != nil || v.caller.Run == "" {
-				return v, err
-			}
+// identify returns the visit of the person whose session a request's path belongs to.
+// It ignores a cookie that is not this path's, which another port or a sibling domain may have planted.
+func (s *site) identify(r *http.Request) (visit, error) {
+	for _, cookie := range r.CookiesNamed(cookieName) {
+		belongsHere := subtle.ConstantTimeCompare([]byte(homeOf(cookie.Value)), []byte(home(r))) == 1
+		if cookie.Value == "" || !belongsHere {
+			continue
+		}
+		client := s.Client(cookie.Value)
+		caller, err := client.Me(r.Context())
+		if err != nil {
+			return visit{}, err
+		}
+		// A run's token is ignored. An agent could plant its own, and so have the browser forget its person's path.
+		if caller.Run == "" {
+			return visit{Request: r, client: client, caller: caller, drafts: &s.drafts}, nil
 		}
 	}
 	return visit{}, api.Errorf(api.Unauthorized, "sign in first")

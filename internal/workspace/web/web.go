@@ -63,7 +63,7 @@ type visit struct {
 
 func (v visit) draftKey(call string) draftKey { return draftKey{session: home(v.Request), call: call} }
 
-// A reply is a template with its data, or a place to go.
+// A reply is a template with its data, or a redirect.
 type reply struct {
 	Title, Section string
 	Caller         *api.Caller
@@ -84,18 +84,32 @@ type reply struct {
 
 // New returns the pages' handler, to be mounted at the root.
 func New(config Config) http.Handler {
-	s := &site{Config: config}
-	s.templates = sync.OnceValues(func() (*template.Template, error) {
-		return template.New("").Funcs(template.FuncMap{
-			"visible": review.Visible,
-			"iso":     func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
-			"clock":   func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
-			"tone":    tone,
-			"cut":     func(text []byte) string { return cut(string(text)) },
-		}).ParseFS(templates, "templates/*.html")
+	s := &site{Config: config, templates: sync.OnceValues(parseTemplates)}
+	guarded := http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(s.routes(), maxForm))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", policy)
+		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
+		w.Header().Set("Referrer-Policy", "same-origin")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-store")
+		guarded.ServeHTTP(w, r)
 	})
+}
+
+func parseTemplates() (*template.Template, error) {
+	functions := template.FuncMap{
+		"visible": review.Visible,
+		"iso":     func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+		"clock":   func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+		"tone":    tone,
+		"cut":     func(text []byte) string { return cut(string(text)) },
+	}
+	return template.New("").Funcs(functions).ParseFS(templates, "templates/*.html")
+}
+
+func (s *site) routes() *http.ServeMux {
 	mux := http.NewServeMux()
-	for pattern, handle := range map[string]func(visit) (*reply, error){
+	sessionPages := map[string]func(visit) (*reply, error){
 		"GET /{$}":                           inbox,
 		"GET /arrivals":                      arrivals,
 		"GET /calls/{id}":                    showCall,
@@ -115,7 +129,8 @@ func New(config Config) http.Handler {
 		"GET /runs/{id}":                     journal,
 		"GET /changes":                       changes,
 		"GET /journal":                       journal,
-	} {
+	}
+	for pattern, handle := range sessionPages {
 		method, path, _ := strings.Cut(pattern, " ")
 		mux.HandleFunc(method+" /s/{key}"+path, s.signedIn(handle))
 	}
@@ -131,16 +146,7 @@ func New(config Config) http.Handler {
 	mux.HandleFunc("GET /assets/drafts.js", asset("text/javascript", draftsScript))
 	mux.HandleFunc("GET /assets/session.js", asset("text/javascript", sessionScript))
 	mux.HandleFunc("GET /assets/icon.svg", asset("image/svg+xml", icon))
-
-	guarded := http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(mux, maxForm))
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Security-Policy", policy)
-		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
-		w.Header().Set("Referrer-Policy", "same-origin")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		w.Header().Set("Cache-Control", "no-store")
-		guarded.ServeHTTP(w, r)
-	})
+	return mux
 }
 
 func asset(mediaType, content string) http.HandlerFunc {
@@ -150,12 +156,12 @@ func asset(mediaType, content string) http.HandlerFunc {
 	}
 }
 
+// signedIn returns the handler for a page that needs a session.
 func (s *site) signedIn(handle func(visit) (*reply, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v, err := s.identify(r)
-		// A form that is read in part would approve a call without the person's changes.
-		if err == nil && (r.ParseForm() != nil || r.Method == http.MethodPost && !isForm(r)) {
-			err = api.Errorf(api.BadRequest, "the form cannot be read, or is past the limit of %d MiB", maxForm>>20)
+		if err == nil {
+			err = parseForm(r)
 		}
 		var page *reply
 		if err == nil {
@@ -164,9 +170,19 @@ func (s *site) signedIn(handle func(visit) (*reply, error)) http.HandlerFunc {
 		if err != nil {
 			page = failure(err)
 		}
-		page.Caller, page.bare = v.caller, fromScript(r)
+		page.Caller = v.caller
+		page.bare = fromScript(r)
 		s.write(w, r, page)
 	}
+}
+
+// parseForm refuses a form that cannot be read whole, which could approve a call without the person's changes.
+func parseForm(r *http.Request) error {
+	err := r.ParseForm()
+	if err != nil || r.Method == http.MethodPost && !isForm(r) {
+		return api.Errorf(api.BadRequest, "the form cannot be read, or is past the limit of %d MiB", maxForm>>20)
+	}
+	return nil
 }
 
 func isForm(r *http.Request) bool {
@@ -185,7 +201,9 @@ func failure(err error) *reply {
 }
 
 func (s *site) write(w http.ResponseWriter, r *http.Request, page *reply) {
-	if page.Home, page.Here = home(r), r.URL.RequestURI(); page.redirect != "" {
+	page.Home = home(r)
+	page.Here = r.URL.RequestURI()
+	if page.redirect != "" {
 		http.Redirect(w, r, page.Home+strings.TrimPrefix(page.redirect, "/"), http.StatusSeeOther)
 		return
 	}

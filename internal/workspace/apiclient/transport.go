@@ -1,0 +1,116 @@
+package apiclient
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+)
+
+// segment escapes a name for a URL's path. It escapes dots too, so that no name leads to another route.
+func segment(name string) string { return strings.ReplaceAll(url.PathEscape(name), ".", "%2E") }
+
+// newQuery returns the query by which a PUT says that it must not replace anything.
+func newQuery(onlyNew bool) string {
+	if onlyNew {
+		return "?new"
+	}
+	return ""
+}
+
+func get[Out any](ctx context.Context, c *Client, path string) (Out, error) {
+	return sendEmpty[Out](ctx, c, http.MethodGet, path)
+}
+
+func (c *Client) remove(ctx context.Context, path string) error {
+	_, err := sendEmpty[struct{}](ctx, c, http.MethodDelete, path)
+	return err
+}
+
+// sendEmpty makes a request that has no body.
+func sendEmpty[Out any](ctx context.Context, c *Client, method, path string) (Out, error) {
+	return exchange[Out](ctx, c, method, path, api.HeldBody{})
+}
+
+// send makes a request whose body is a value as JSON.
+func send[Out, In any](ctx context.Context, c *Client, method, path string, in In) (out Out, err error) {
+	body, err := api.Marshal(in)
+	if err != nil {
+		return out, err
+	}
+	return exchange[Out](ctx, c, method, path, api.HeldBody{Data: body})
+}
+
+// sendSource posts a request that holds a definition.
+// A workspace in this process uses opened, if it is given, and does not parse the definition again.
+func sendSource[Out, In any](ctx context.Context, c *Client, path string, in In, opened *api.Opened) (Out, error) {
+	body, err := api.Marshal(in)
+	if err != nil {
+		var none Out
+		return none, err
+	}
+	return exchange[Out](ctx, c, http.MethodPost, path, api.HeldBody{Data: body, Opened: opened})
+}
+
+// exchange makes a request, and decodes its answer.
+func exchange[Out any](ctx context.Context, c *Client, method, path string, body api.HeldBody) (out Out, err error) {
+	resp, err := c.request(ctx, method, path, body) //nolint:bodyclose // decode closes it.
+	if err != nil {
+		return out, c.noAnswer(method, err)
+	}
+	return decode[Out](c, method, resp)
+}
+
+// request sends one request. It follows no redirect, which could take the token elsewhere or repeat a call.
+func (c *Client) request(ctx context.Context, method, path string, body api.HeldBody) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, c.base+"/v1"+path, bytes.NewReader(body.Data))
+	if err != nil {
+		return nil, err
+	}
+	if body.Data != nil {
+		body.ReadCloser = req.Body
+		req.Body = body
+		req.Header.Set("Content-Type", "application/json")
+	}
+	if c.token != "" {
+		req.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	return c.transport.RoundTrip(req)
+}
+
+// noAnswer returns the error for a request whose answer did not arrive whole.
+func (c *Client) noAnswer(method string, cause error) error {
+	if method == http.MethodGet {
+		return fmt.Errorf("no answer from the workspace at %s: %w", c.base, cause)
+	}
+	return fmt.Errorf("no answer from the workspace at %s, so whether it acted is unknown: %w", c.base, cause)
+}
+
+// decode returns the value or the problem in an answer, and closes its body.
+func decode[Out any](c *Client, method string, resp *http.Response) (out Out, err error) {
+	defer func() { _ = resp.Body.Close() }() // it was only read
+	body, err := io.ReadAll(resp.Body)
+	if err != nil {
+		return out, c.noAnswer(method, err)
+	}
+	if resp.StatusCode == http.StatusOK && string(body) != "null" {
+		if err := api.Unmarshal(body, &out); err == nil {
+			return out, nil
+		}
+	}
+	var problem api.Problem
+	err = api.Unmarshal(body, &problem)
+	if err == nil && problem.Code != "" && problem.Detail != "" {
+		return out, &problem
+	}
+	if method != http.MethodGet && resp.StatusCode >= http.StatusInternalServerError {
+		return out, fmt.Errorf("a gateway before %s answered %s, so whether the workspace acted is unknown",
+			c.base, resp.Status)
+	}
+	return out, fmt.Errorf("%s answered %s, and not as a Spotlight workspace does", c.base, resp.Status)
+}
