@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -110,9 +111,9 @@ func CheckEvent(text string) error {
 func ParseHookURL(text string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(text))
 	switch {
-	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
+	case err != nil || u.Hostname() == "" || !urls.IsWeb(u):
 		return nil, errors.New("must be a whole https URL")
-	case !Confidential(u):
+	case !urls.Confidential(u):
 		return nil, errors.New("must be https, or on loopback, since it is posted people's calls")
 	}
 	return u, nil

@@ -2,9 +2,10 @@ package api
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/toolspec"
+	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 )
 
 // Line is the stations that a team's work passes through.
@@ -131,13 +132,13 @@ func (o Offer) whyNot(integration, name string) string {
 	case len(o.Names) == 0:
 		return fmt.Sprintf("it has no tools from an integration named %q", integration)
 	}
-	var set toolspec.Set
+	var index naming.Index
 	for offered := range o.Names {
-		set.Tools = append(set.Tools, toolspec.Tool{Name: offered})
+		index.Candidates = append(index.Candidates, naming.Candidate{Name: naming.Name{Final: offered}})
 	}
-	near := set.Select([]string{name}, nil)
-	if len(near.Tools) > 0 { // another spelling of the same name
-		return fmt.Sprintf("write %q", integration+"."+near.Tools[0].Name)
+	matches, unmatched := index.Select([]string{name}, nil)
+	if i := slices.Index(matches, true); i >= 0 { // the name is another spelling of this one
+		return fmt.Sprintf("write %q", integration+"."+index.Candidates[i].Name.Final)
 	}
-	return near.Warnings[0].Message
+	return index.Unmatched(unmatched[0])
 }

@@ -55,7 +55,7 @@ type Plan struct {
 
 // Summary is what a reviewer needs of a tool set. It holds no schema.
 type Summary struct {
-	// Digest changes with anything in the set, apart from a failed read's problem.
+	// Digest changes with anything in the set, apart from a failed read's problem and the warnings' lines.
 	Digest    string              `json:"digest"`
 	Tools     []ToolSummary       `json:"tools"`
 	Warnings  []toolspec.Warning  `json:"warnings"`
@@ -100,7 +100,14 @@ func Summarize(set *toolspec.Set) (*Summary, error) {
 func digest(set *toolspec.Set) (string, error) {
 	head := *set
 	head.Tools = nil
-	head.Warnings = append([]toolspec.Warning{}, set.Warnings...)
+	head.Warnings = make([]toolspec.Warning, len(set.Warnings))
+	for i, warning := range set.Warnings {
+		// Text that only moves within a description must not make a plan show a change.
+		warning.File = ""
+		warning.Line = 0
+		warning.Column = 0
+		head.Warnings[i] = warning
+	}
 	if set.Described != nil {
 		head.Described = new(*set.Described)
 		head.Described.Problem = ""
@@ -112,21 +119,16 @@ func digest(set *toolspec.Set) (string, error) {
 
 func summarizeTool(t *toolspec.Tool) ToolSummary {
 	address := t.Address()
-	method, target, _ := strings.Cut(address.Operation, " ")
 	scheme, host, _ := strings.Cut(address.Origin, "://")
-	if t.GraphQL != nil || t.MCP != nil {
-		target = "#" + target
-	}
-	inputs := toolspec.Tool{InputSchema: t.InputSchema, Pinned: t.Pinned, HTTP: &toolspec.HTTP{Inputs: t.Places()}}
 	summary := ToolSummary{
 		Name:          t.Name,
 		ID:            t.ID,
 		WritesUnasked: t.WritesUnasked(),
-		Method:        method,
+		Method:        address.Method,
 		Scheme:        scheme,
 		Host:          host,
-		Path:          address.Base + target,
-		Inputs:        inputs.Digest()[:16],
+		Path:          address.Path,
+		Inputs:        t.InputsDigest()[:16],
 	}
 	if t.Approval != nil {
 		summary.Because = t.Approval.Because

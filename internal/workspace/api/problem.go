@@ -81,10 +81,13 @@ func Errorf(code Code, format string, args ...any) *Problem {
 // Wrap returns the problem for one of the library's errors.
 func Wrap(err error) *Problem {
 	code := Unusable
-	if errors.Is(err, integration.ErrLimit) {
+	switch {
+	case errors.Is(err, integration.ErrLimit):
 		code = OverLimit
-	} else if errors.Is(err, integration.ErrNotAllowed) {
+	case errors.Is(err, integration.ErrNotAllowed):
 		code = NotAllowed
+	case errors.Is(err, integration.ErrNoEndpoint):
+		code = NoHost
 	}
 	p := Errorf(code, "%s", err)
 	if failed, ok := errors.AsType[*integration.SourceError](err); ok {
@@ -102,6 +105,8 @@ func (p *Problem) Unwrap() error {
 		return integration.ErrLimit
 	case p.Code == NotAllowed:
 		return integration.ErrNotAllowed
+	case p.Code == NoHost:
+		return integration.ErrNoEndpoint
 	case p.SourceStatus != 0:
 		return &integration.SourceError{Status: p.SourceStatus, Err: errors.New(p.Detail)}
 	}

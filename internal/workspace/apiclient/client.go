@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -28,15 +29,14 @@ func Remote(base, token string) (*Client, error) {
 	if err != nil || !isBaseURL(u) {
 		return nil, errors.New("it must be an http or https URL, with no user or query")
 	}
-	if !api.Confidential(u) {
+	if !urls.Confidential(u) {
 		return nil, errors.New("a token goes only over HTTPS or to loopback")
 	}
 	return &Client{base: strings.TrimSuffix(u.String(), "/"), token: token, transport: http.DefaultTransport}, nil
 }
 
 func isBaseURL(u *url.URL) bool {
-	isHTTP := u.Scheme == "http" || u.Scheme == "https"
-	return isHTTP && u.Host != "" && u.User == nil && u.RawQuery == "" && u.Fragment == ""
+	return urls.IsWeb(u) && u.User == nil && u.RawQuery == "" && u.Fragment == ""
 }
 
 // InProcess returns a client whose requests go straight to the handler.
