@@ -18,8 +18,8 @@ type plannedChange struct {
 	unsure bool
 }
 
-// A changeTeller puts an integration's changes into words.
-type changeTeller struct {
+// A changeFormatter puts an integration's changes into words.
+type changeFormatter struct {
 	*session
 	id string
 	// reasons holds why each tool waited until now, where that is known.
@@ -28,32 +28,32 @@ type changeTeller struct {
 
 // remarks gives a remark for each sensitive change, and one note for all the others.
 // It takes the diff of each version of the definition, of which there are two if parts are unknown.
-func (t changeTeller) remarks(diffs ...*api.Diff) (remarks []remark) {
+func (f changeFormatter) remarks(diffs ...*api.Diff) (remarks []remark) {
 	if slices.Contains(diffs, nil) {
 		return []remark{{
-			summary: "The changes to " + t.id + " cannot be shown",
+			summary: "The changes to " + f.id + " cannot be shown",
 			detail:  "The workspace's server is older than this provider, and does not compare tools. Upgrade it.",
 		}}
 	}
 	var lines []string
 	for _, c := range plannedChanges(diffs) {
 		if c.Impact == toolspec.Sensitive {
-			remarks = append(remarks, t.sensitive(c))
+			remarks = append(remarks, f.sensitive(c))
 		} else {
-			lines = append(lines, t.line(c))
+			lines = append(lines, f.line(c))
 		}
 	}
 	for _, omitted := range omittedChanges(diffs) {
-		text := t.visible(omitted.String()) + `. "spotlight diff" lists them all.`
+		text := f.visible(omitted.String()) + `. "spotlight diff" lists them all.`
 		if omitted.Impact == toolspec.Sensitive {
-			remarks = append(remarks, remark{summary: t.id + " has more sensitive changes than fit here", detail: text})
+			remarks = append(remarks, remark{summary: f.id + " has more sensitive changes than fit here", detail: text})
 		} else {
 			lines = append(lines, "- "+text)
 		}
 	}
 	remarks = joinAlike(remarks)
 	if len(lines) > 0 {
-		note := remark{summary: "The tools of " + t.id + " change", detail: strings.Join(lines, "\n"), informs: true}
+		note := remark{summary: "The tools of " + f.id + " change", detail: strings.Join(lines, "\n"), informs: true}
 		remarks = append(remarks, note)
 	}
 	return remarks
@@ -110,7 +110,7 @@ func omittedChanges(diffs []*api.Diff) (all []api.Omitted) {
 
 const dependsOnUnknown = "That depends on a value that is not known until apply."
 
-func (t changeTeller) sensitive(c plannedChange) remark {
+func (f changeFormatter) sensitive(c plannedChange) remark {
 	var details []string
 	if c.unsure {
 		details = append(details, dependsOnUnknown)
@@ -120,24 +120,24 @@ func (t changeTeller) sensitive(c plannedChange) remark {
 		if !c.unsure {
 			details = append(details, "Its calls will be sent without asking anyone.")
 		}
-		if because := text(t.reasons[c.Tool]); because != "" {
+		if because := text(f.reasons[c.Tool]); because != "" {
 			details = append(details, "Until now its calls waited, because: "+because)
 		}
 	case !c.unsure:
-		details = append(details, t.sentence(c), consequence(c.Change))
+		details = append(details, f.sentence(c), consequence(c.Change))
 	}
 	detail := strings.TrimSpace(strings.Join(details, " "))
 	if len(c.Shared.Names) > 0 {
-		detail += "\n\nThe tools are " + t.visible(c.Shared.String()) + "."
+		detail += "\n\nThe tools are " + f.visible(c.Shared.String()) + "."
 	}
-	return remark{summary: t.headline(c), detail: detail}
+	return remark{summary: f.headline(c), detail: detail}
 }
 
 // headline is the summary of a sensitive change.
-func (t changeTeller) headline(c plannedChange) string {
-	subject := t.id
+func (f changeFormatter) headline(c plannedChange) string {
+	subject := f.id
 	if c.Tool != "" {
-		subject += "." + t.visible(c.Tool)
+		subject += "." + f.visible(c.Tool)
 	}
 	sharing := len(c.Shared.Names) + c.Shared.More
 	if sharing > 0 {
@@ -154,14 +154,14 @@ func (t changeTeller) headline(c plannedChange) string {
 	case moves:
 		return subject + " now leads elsewhere"
 	case c.unsure:
-		return subject + " may change: " + output.ChangeHeading(c.Change, t.quoted)
+		return subject + " may change: " + output.ChangeHeading(c.Change, f.quoted)
 	}
-	return subject + ": " + output.ChangeHeading(c.Change, t.quoted)
+	return subject + ": " + output.ChangeHeading(c.Change, f.quoted)
 }
 
-// sentence tells a change with its old and new text.
-func (t changeTeller) sentence(c plannedChange) string {
-	words := output.ChangeText(c.Change, t.quoted)
+// sentence describes a change with its old and new text.
+func (f changeFormatter) sentence(c plannedChange) string {
+	words := output.ChangeText(c.Change, f.quoted)
 	switch {
 	case c.Input != "":
 		return "Its " + words + "."
@@ -184,9 +184,9 @@ func consequence(c toolspec.Change) string {
 	return ""
 }
 
-// line tells a change that is not sensitive.
-func (t changeTeller) line(c plannedChange) string {
-	line := "- " + t.visible(c.Subject()) + ": " + output.ChangeText(c.Change, t.quoted)
+// line describes a change that is not sensitive.
+func (f changeFormatter) line(c plannedChange) string {
+	line := "- " + f.visible(c.Subject()) + ": " + output.ChangeText(c.Change, f.quoted)
 	switch {
 	case c.unsure:
 		return line + " (perhaps; not known until apply)"
@@ -196,10 +196,10 @@ func (t changeTeller) line(c plannedChange) string {
 	return line
 }
 
-// visible is shown for text that a reviewer must see all of, even what a terminal would hide.
-func (t changeTeller) visible(text string) string { return review.Visible(t.shown(text)) }
+// visible is [session.shown] for text that a reviewer must see all of, even the characters that a terminal would hide.
+func (f changeFormatter) visible(text string) string { return review.Visible(f.shown(text)) }
 
-func (t changeTeller) quoted(text string) string { return "`" + t.visible(text) + "`" }
+func (f changeFormatter) quoted(text string) string { return "`" + f.visible(text) + "`" }
 
 // joinAlike makes one remark of those that have one summary, of which Terraform would show only the first.
 func joinAlike(remarks []remark) (joined []remark) {

@@ -9,95 +9,106 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
-	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
-type integrationResource struct{ *session }
-
-func (integrationResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = integrationType
+// integrationResource is spotlight_integration.
+type integrationResource struct {
+	*session
+	// large holds the attributes that are null in the framework's values. See [protocolServer].
+	large largeAttributes
 }
 
-func (integrationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = schema.Schema{
-		MarkdownDescription: "An API's tools, kept in a team. Each plan reads the source again, and shows the tools, which of them wait and what changes in them.",
-		Attributes: map[string]schema.Attribute{
-			"id":         schema.StringAttribute{Computed: true, MarkdownDescription: "`WORKSPACE/TEAM/INTEGRATION`."},
-			"team_id":    teamIDAttribute(),
-			"definition": schema.DynamicAttribute{Required: true, MarkdownDescription: definitionDoc + " Changing its `integration` replaces the resource."},
-			"strict":     schema.BoolAttribute{Optional: true, MarkdownDescription: strictDoc},
-			"tools":      schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: toolsDoc},
-			"approvals":  schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: approvalsDoc},
-			"operations": schema.MapAttribute{Computed: true, ElementType: operationType, MarkdownDescription: operationsDoc},
-			"warnings":   schema.ListAttribute{Computed: true, ElementType: warningType, MarkdownDescription: warningsDoc},
-			"described":  schema.ObjectAttribute{Computed: true, AttributeTypes: describedType.AttrTypes, MarkdownDescription: describedDoc},
-			"digest":     schema.StringAttribute{Computed: true, MarkdownDescription: "A digest of the whole tool set. An apply stores nothing unless its tools have the planned one."},
-
-			unaskedWrites: schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: unaskedDoc},
-		},
+func newIntegrationResource(s *session, large largeAttributes) lifecycle {
+	return lifecycle{
+		session:    s,
+		typeName:   integrationType,
+		importForm: "TEAM/INTEGRATION",
+		handler:    integrationResource{session: s, large: large},
 	}
 }
 
-func (integrationResource) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	resp.Diagnostics.Append(checkDefinition(members(req.Config.Raw)["definition"])...)
+func (integrationResource) schema() schema.Schema {
+	all := map[string]schema.Attribute{
+		"id":      computedText("`WORKSPACE/TEAM/INTEGRATION`."),
+		"team_id": teamIDAttribute(),
+		"definition": schema.DynamicAttribute{
+			Required:            true,
+			MarkdownDescription: definitionDoc + " Changing its `integration` replaces the resource.",
+		},
+		"digest": computedText("A digest of the whole tool set. " +
+			"An apply stores nothing unless its tools have the planned one."),
+	}
+	maps.Copy(all, previewSchema())
+	return schema.Schema{
+		MarkdownDescription: "An API's tools, kept in a team. " +
+			"Each plan reads the source again, and shows the tools, which of them wait and what changes in them.",
+		Attributes: all,
+	}
+}
+
+func (integrationResource) validate(config attributes, diags *diag.Diagnostics) {
+	diags.Append(checkDefinition(config["definition"])...)
 }
 
 // computed returns every attribute that the workspace gives.
 func (r integrationResource) computed(ctx context.Context, at address, summary *api.Summary) attributes {
 	all := r.preview(ctx, summary)
-	all["id"], all["digest"] = stringValue(at.String()), stringValue(summary.Digest)
+	all["id"] = stringValue(at.String())
+	all["digest"] = stringValue(summary.Digest)
 	return all
 }
 
-func (r integrationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.apply(ctx, req.Plan, true, &resp.State, &resp.Diagnostics)
-}
-
-func (r integrationResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	r.apply(ctx, req.Plan, false, &resp.State, &resp.Diagnostics)
-}
-
-func (r integrationResource) apply(ctx context.Context, plan tfsdk.Plan, isNew bool, state *tfsdk.State, diags *diag.Diagnostics) {
+func (r integrationResource) put(ctx context.Context, w write) {
 	const summary = "Cannot apply the integration"
-	planned := whole(ctx, members(plan.Raw))
-	client, team, err := r.openTeam(ctx, text(planned["team_id"]))
-	if r.failed(diags, summary, err) {
+	planned := r.large.restore(members(w.plan.Raw))
+	definition := planned["definition"]
+	team, err := r.openTeam(ctx, text(planned["team_id"]))
+	if r.failed(w.diags, summary, err) {
 		return
 	}
-	data, _ := encodeDefinition(planned["definition"], asNull)
+	data, _ := encodeDefinition(definition, asNull)
 	def, proposal, err := r.propose(ctx, data)
-	if r.generateFailed(diags, planned["definition"], err) {
+	if r.generateFailed(w.diags, definition, err) {
 		return
 	}
-	proposal.New, proposal.Digest = isNew, text(planned["digest"])
-	if proposal.Digest == "" && !isNew {
+	proposal.New = w.isNew
+	proposal.Digest = text(planned["digest"])
+	if proposal.Digest == "" && !w.isNew {
 		proposal.Baseline = &api.Baseline{Team: team.team, Integration: def.Integration}
 	}
-	result, err := client.ApplyPlan(ctx, proposal)
-	if r.failed(diags, summary, err) || r.generateFailed(diags, planned["definition"], refusal(result)) {
+	result, err := team.client.ApplyPlan(ctx, proposal)
+	if r.failed(w.diags, summary, err) {
 		return
 	}
-	id := def.Integration
-	for name, value := range r.computed(ctx, team.named(id), result.Summary) {
+	if r.generateFailed(w.diags, definition, whyNoTools(result)) {
+		return
+	}
+
+	at := team.named(def.Integration)
+	for name, value := range r.computed(ctx, at, result.Summary) {
 		if !planned[name].IsFullyKnown() {
 			planned[name] = value
 		}
 	}
-	r.offer(&diag.Diagnostics{}, team.named(id), offerOf(planned["tools"]), false) // an error now would taint what is stored
-	state.Raw = tftypes.NewValue(plan.Raw.Type(), lighten(ctx, planned))
+	// The errors are dropped, since one at this point would make Terraform taint what has been stored.
+	_ = r.planned.setOffer(at, offerOf(planned["tools"]))
+	w.state.Raw = tftypes.NewValue(w.plan.Raw.Type(), r.large.take(planned))
+	report(w.diags, r.applyRemarks(def.Integration, proposal, result), false)
+}
 
+// applyRemarks says what an apply did, and what its plan could not show.
+func (r integrationResource) applyRemarks(id string, proposal api.Proposal, result *api.Plan) []remark {
 	var remarks []remark
-	if proposal.Digest == "" { // so the plan could not make them
+	// A plan without a digest had no full preview, and so could not give these remarks.
+	if proposal.Digest == "" {
 		remarks = r.planRemarks(id, result)
 	}
 	if proposal.Baseline != nil {
-		remarks = append(remarks, changeTeller{session: r.session, id: id}.remarks(result.Diff)...)
+		remarks = append(remarks, changeFormatter{session: r.session, id: id}.remarks(result.Diff)...)
 	}
 	if missing := result.Applied.MissingSecrets; len(missing) > 0 {
 		remarks = append(remarks, remark{
@@ -105,12 +116,30 @@ func (r integrationResource) apply(ctx context.Context, plan tfsdk.Plan, isNew b
 			detail:  "Set " + strings.Join(missing, " and ") + ", with spotlight_secret or the command.",
 		})
 	}
-	report(diags, append(remarks, voidedRemarks(id, result.Applied)...), false)
-	report(diags, unrevokedRemarks(id, result.Applied), false)
+	return append(remarks, sideEffectRemarks(id, result.Applied)...)
 }
 
-// refusal says why a plan has no tools.
-func refusal(plan *api.Plan) error {
+// sideEffectRemarks tells of the waiting calls that an apply or a removal
+// made void, and of the grants that it dropped and that may still be valid.
+func sideEffectRemarks(id string, applied *api.Applied) []remark {
+	var remarks []remark
+	if voided := applied.Changes.Voided; len(voided) > 0 {
+		remarks = append(remarks, remark{
+			summary: "Waiting calls to " + id + " are now void",
+			detail:  "Their tools changed or went away: " + oneLine(strings.Join(voided, ", ")),
+		})
+	}
+	for _, grant := range applied.Unrevoked {
+		remarks = append(remarks, remark{
+			summary: "A grant for " + id + " was not revoked",
+			detail:  oneLine("Note that " + grant.String()),
+		})
+	}
+	return remarks
+}
+
+// whyNoTools returns the reason that a plan has no tools, or nil if it has them.
+func whyNoTools(plan *api.Plan) error {
 	switch {
 	case plan.Summary != nil:
 		return nil
@@ -120,50 +149,39 @@ func refusal(plan *api.Plan) error {
 	return errors.New(plan.Problem)
 }
 
-func voidedRemarks(id string, applied *api.Applied) []remark {
-	if len(applied.Changes.Voided) == 0 {
-		return nil
+func (r integrationResource) read(ctx context.Context, at location, resp *resource.ReadResponse) error {
+	summary, err := at.client.Summary(ctx, at.name)
+	if err != nil {
+		return err
 	}
-	return []remark{{
-		summary: "Waiting calls to " + id + " are now void",
-		detail:  "Their tools changed or went away: " + plain(strings.Join(applied.Changes.Voided, ", ")),
-	}}
+	state := members(resp.State.Raw)
+	maps.Copy(state, r.computed(ctx, at.address, summary))
+	resp.State.Raw = tftypes.NewValue(resp.State.Raw.Type(), r.large.take(state))
+	return nil
 }
 
-func (r integrationResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	state := members(req.State.Raw)
-	r.refresh(ctx, text(state["id"]), resp, func(client *apiclient.Client, at address) error {
-		summary, err := client.Summary(ctx, at.name)
-		if err == nil {
-			maps.Copy(state, r.computed(ctx, at, summary))
-			resp.State.Raw = tftypes.NewValue(req.State.Raw.Type(), lighten(ctx, state))
-		}
+func (integrationResource) remove(ctx context.Context, at location, diags *diag.Diagnostics) error {
+	removed, err := at.client.RemoveIntegration(ctx, at.name)
+	if err != nil {
 		return err
-	})
+	}
+	report(diags, sideEffectRemarks(at.name, removed), false)
+	return nil
 }
 
-func (r integrationResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	r.remove(ctx, req, resp, func(client *apiclient.Client, at address) error {
-		removed, err := client.RemoveIntegration(ctx, at.name)
-		if err == nil {
-			report(&resp.Diagnostics, voidedRemarks(at.name, removed), false)
-			report(&resp.Diagnostics, unrevokedRemarks(at.name, removed), false)
-		}
-		return err
-	})
-}
-
-func (r integrationResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	client, at := r.adopt(ctx, req.ID, "TEAM/INTEGRATION", resp)
+// importState also sets the definition, which read leaves as the state has it.
+func (r integrationResource) importState(ctx context.Context, id, form string, resp *resource.ImportStateResponse) {
+	at := r.startImport(ctx, id, form, resp)
 	if resp.Diagnostics.HasError() {
 		return
 	}
 	state := members(resp.State.Raw)
-	data, err := client.Definition(ctx, at.name)
+	data, err := at.client.Definition(ctx, at.name)
 	if err == nil {
 		state["definition"], err = decodeValue(data)
 	}
-	if !r.failed(&resp.Diagnostics, cannotImport, err) {
-		resp.State.Raw = tftypes.NewValue(resp.State.Schema.Type().TerraformType(ctx), state)
+	if r.failed(&resp.Diagnostics, cannotImport, err) {
+		return
 	}
+	resp.State.Raw = tftypes.NewValue(resp.State.Schema.Type().TerraformType(ctx), state)
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
-	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // A planner plans one integration.
@@ -22,68 +21,106 @@ type planner struct {
 	integrationResource
 	diags      *diag.Diagnostics
 	definition tftypes.Value
-	// before is nil unless the integration is in the state, under a name that it may keep.
+	// before is the integration's state. It is nil if there is none, or if the integration is known to be renamed.
 	before attributes
 	// isNew is true for a replacement too.
-	isNew  bool
-	client *apiclient.Client
-	// team is empty while team_id is unknown.
-	team address
+	isNew bool
+	// team has an empty address while team_id is unknown.
+	team location
 }
 
-func (r integrationResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	planned, before := members(req.Plan.Raw), whole(ctx, members(req.State.Raw))
+// A toolsPreview is what a definition is found to give.
+type toolsPreview struct {
+	computed attributes
+	remarks  []remark
+	// diff is set only on the preview of one version of a definition.
+	diff *api.Diff
+}
+
+func (r integrationResource) modifyPlan(
+	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+) {
+	planned := members(req.Plan.Raw)
+	before := r.large.restore(members(req.State.Raw))
 	if planned == nil {
 		r.withdraw(&resp.Diagnostics, before)
 		return
 	}
-	p := &planner{integrationResource: r, diags: &resp.Diagnostics, definition: planned["definition"], before: before, isNew: before == nil}
-	id, team := members(p.definition)["integration"], planned["team_id"]
-	if before != nil {
-		// A definition that is wholly unknown is taken to keep its integration. If it does not, Terraform refuses the apply.
-		renamed := p.definition.IsKnown() && !id.Equal(members(before["definition"])["integration"])
-		moved := !team.Equal(before["team_id"])
-		// Terraform plans a replacement again as something new, but shows only the warnings of this first plan.
-		if p.isNew = renamed || moved; renamed {
-			resp.RequiresReplace.Append(path.Root("definition"))
-		}
-		if renamed && id.IsKnown() {
-			p.before = nil
-		}
-		if p.before == nil || moved && team.IsKnown() {
-			r.withdraw(&resp.Diagnostics, before)
-		}
+	p := &planner{
+		integrationResource: r,
+		diags:               &resp.Diagnostics,
+		definition:          planned["definition"],
+		before:              before,
+		isNew:               before == nil,
 	}
-
-	computed, remarks, whyNot := p.plan(ctx, team)
+	if before != nil {
+		p.planReplacement(planned["team_id"], resp)
+	}
+	preview, whyNot := p.previewTools(ctx, planned["team_id"])
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	at := p.team.named(text(id))
+	at := p.team.named(text(p.id()))
 	if whyNot != "" {
-		computed = r.computed(ctx, at, &api.Summary{})
-		for name, value := range computed {
-			if name != "id" {
-				computed[name] = unknown(value.Type())
-			}
-		}
-		remarks = []remark{{
-			summary: strings.TrimSuffix("Nothing was previewed for "+plain(at.name), " for "),
-			detail: whyNot + ". The tools and approvals will be applied unseen; " +
-				"to review them, first apply what they depend on, with -target.",
-		}}
+		preview = p.unknownPreview(ctx, at, whyNot)
 	}
+	maps.Copy(planned, preview.computed)
 	if at.team == "" || at.name == "" {
-		computed["id"] = unknown(tftypes.String)
+		planned["id"] = unknown(tftypes.String)
 	}
-	r.offer(&resp.Diagnostics, at, offerOf(computed["tools"]), false)
-	r.noteUnasked(at, knownTexts(computed[unaskedWrites]))
-	report(&resp.Diagnostics, remarks, isTrue(planned["strict"]))
-	maps.Copy(planned, computed)
+	resp.Diagnostics.Append(r.planned.setOffer(at, offerOf(planned["tools"]))...)
+	r.planned.setUnasked(at, knownTexts(planned[unaskedWrites]))
+	report(&resp.Diagnostics, preview.remarks, isTrue(planned["strict"]))
 	if onlyFillsIn(before, planned, unaskedWrites) {
 		planned[unaskedWrites] = before[unaskedWrites]
 	}
 	resp.Plan.Raw = tftypes.NewValue(req.Plan.Raw.Type(), planned)
+}
+
+// id returns the definition's integration, which may be unknown.
+func (p *planner) id() tftypes.Value { return members(p.definition)["integration"] }
+
+// name returns what remarks call the integration, which is never a stand-in.
+func (p *planner) name() string { return cmp.Or(oneLine(text(p.id())), "(known after apply)") }
+
+// planReplacement finds whether an integration in the state is replaced, because it is renamed or changes team.
+func (p *planner) planReplacement(teamID tftypes.Value, resp *resource.ModifyPlanResponse) {
+	// A definition that is wholly unknown is taken to keep its integration.
+	// If it does not, Terraform refuses the apply.
+	renamed := p.definition.IsKnown() && !p.id().Equal(members(p.before["definition"])["integration"])
+	moved := !teamID.Equal(p.before["team_id"])
+	// Terraform plans a replacement again as something new, but shows only the warnings of this first plan.
+	p.isNew = renamed || moved
+	if renamed {
+		resp.RequiresReplace.Append(path.Root("definition"))
+	}
+	surelyRenamed := renamed && p.id().IsKnown()
+	surelyMoved := moved && teamID.IsKnown()
+	if surelyRenamed || surelyMoved {
+		p.withdraw(p.diags, p.before)
+	}
+	if surelyRenamed {
+		p.before = nil
+	}
+}
+
+// unknownPreview leaves the tools unknown until apply, and says why.
+func (p *planner) unknownPreview(ctx context.Context, at address, whyNot string) *toolsPreview {
+	computed := p.computed(ctx, at, &api.Summary{})
+	for name, value := range computed {
+		if name != "id" {
+			computed[name] = unknown(value.Type())
+		}
+	}
+	warning := remark{
+		summary: "Nothing was previewed",
+		detail: whyNot + ". The tools and approvals will be applied unseen; " +
+			"to review them, first apply what they depend on, with -target.",
+	}
+	if name := oneLine(at.name); name != "" {
+		warning.summary += " for " + name
+	}
+	return &toolsPreview{computed: computed, remarks: []remark{warning}}
 }
 
 // onlyFillsIn reports whether a plan would do nothing but give a value to an attribute that
@@ -100,9 +137,9 @@ func onlyFillsIn(before, planned attributes, name string) bool {
 	return true
 }
 
-// withdraw notes that an integration in the state goes, with its tools.
+// withdraw records that an integration in the state goes, with its tools.
 func (r integrationResource) withdraw(diags *diag.Diagnostics, state attributes) {
-	r.offer(diags, addressOf(text(state["id"])), api.Offer{}, true)
+	diags.Append(r.planned.withdrawOffer(parseAddress(text(state["id"])))...)
 }
 
 func offerOf(tools tftypes.Value) api.Offer {
@@ -111,45 +148,58 @@ func offerOf(tools tftypes.Value) api.Offer {
 	return offer
 }
 
-// plan returns the computed attributes, or why none can be known yet.
-func (p *planner) plan(ctx context.Context, teamID tftypes.Value) (computed attributes, remarks []remark, whyNot string) {
-	if p.unsettled {
-		return nil, nil, "The provider's configuration is not known until apply"
+// previewTools returns the preview, or why there can be none until apply. It returns neither if it adds an error.
+func (p *planner) previewTools(ctx context.Context, teamID tftypes.Value) (_ *toolsPreview, whyNot string) {
+	if p.configUnknown {
+		return nil, "The provider's configuration is not known until apply"
 	}
 	var err error
 	if teamID.IsKnown() {
-		p.client, p.team, err = p.openTeam(ctx, text(teamID))
+		p.team, err = p.openTeam(ctx, text(teamID))
 	} else {
-		p.client, _, err = p.connect(ctx)
+		p.team.client, _, err = p.connect(ctx)
 	}
 	if p.failed(p.diags, "Cannot plan the integration", err) {
-		return nil, nil, ""
+		return nil, ""
 	}
 	all, blocking := versions(p.definition)
 	if blocking != nil {
-		return nil, nil, plain(strings.Join(blocking, ".")) + " is not known until apply"
+		return nil, oneLine(strings.Join(blocking, ".")) + " is not known until apply"
 	}
-	first, whyNot := p.try(ctx, all[0], len(all) > 1)
-	if first == nil {
-		return nil, nil, whyNot
-	}
-	if len(all) == 1 {
-		remarks = p.changeRemarks(first.diff)
-		if p.before != nil && len(remarks) == 0 && !first.computed["digest"].Equal(p.before["digest"]) {
-			remarks = append(remarks, onlyDigestChanges(p.name()))
+	hasStandIns := len(all) > 1
+	var previews []*toolsPreview
+	for _, version := range all {
+		preview, whyNot := p.previewVersion(ctx, version, hasStandIns)
+		if preview == nil {
+			return nil, whyNot
 		}
-		return first.computed, append(remarks, first.remarks...), ""
+		previews = append(previews, preview)
 	}
-	second, whyNot := p.try(ctx, all[1], true)
-	if second == nil {
-		return nil, nil, whyNot
+	if hasStandIns {
+		return p.agreedPreview(previews[0], previews[1]), ""
 	}
-	computed = attributes{}
+	return p.withChanges(previews[0]), ""
+}
+
+// withChanges returns the preview of a definition that is wholly known, with remarks on how its tools change.
+func (p *planner) withChanges(preview *toolsPreview) *toolsPreview {
+	remarks := p.changeRemarks(preview.diff)
+	digestChanges := p.before != nil && !preview.computed["digest"].Equal(p.before["digest"])
+	if digestChanges && len(remarks) == 0 {
+		remarks = append(remarks, onlyDigestChanges(p.name()))
+	}
+	return &toolsPreview{computed: preview.computed, remarks: append(remarks, preview.remarks...)}
+}
+
+// agreedPreview returns what the two versions of a definition have in common, with remarks on how its tools change.
+func (p *planner) agreedPreview(first, second *toolsPreview) *toolsPreview {
+	computed := attributes{}
 	for name, value := range first.computed {
 		computed[name] = agreed(value, second.computed[name])
 	}
-	remarks = p.changeRemarks(first.diff, second.diff)
-	return computed, append(remarks, agreedRemarks(first.remarks, second.remarks)...), ""
+	remarks := p.changeRemarks(first.diff, second.diff)
+	remarks = append(remarks, agreedRemarks(first.remarks, second.remarks)...)
+	return &toolsPreview{computed: computed, remarks: remarks}
 }
 
 // baseline names the stored tools that the plan is compared with. A first plan has none.
@@ -157,7 +207,7 @@ func (p *planner) baseline() *api.Baseline {
 	if p.before == nil {
 		return nil
 	}
-	at := addressOf(text(p.before["id"]))
+	at := parseAddress(text(p.before["id"]))
 	return &api.Baseline{Team: at.team, Integration: at.name, Digest: text(p.before["digest"])}
 }
 
@@ -165,76 +215,80 @@ func (p *planner) changeRemarks(diffs ...*api.Diff) []remark {
 	if p.before == nil {
 		return nil
 	}
-	return changeTeller{session: p.session, id: p.name(), reasons: members(p.before["approvals"])}.remarks(diffs...)
+	formatter := changeFormatter{session: p.session, id: p.name(), reasons: members(p.before["approvals"])}
+	return formatter.remarks(diffs...)
 }
 
-// name returns what remarks call the integration, which is never a stand-in.
-func (p *planner) name() string {
-	return cmp.Or(plain(text(members(p.definition)["integration"])), "(known after apply)")
-}
-
-// A trial is the preview of one version of a definition.
-type trial struct {
-	computed attributes
-	remarks  []remark
-	diff     *api.Diff
-}
-
-// try previews one version of the definition, which may hold stand-ins.
-func (p *planner) try(ctx context.Context, version []byte, standIns bool) (_ *trial, whyNot string) {
+// previewVersion is previewTools for one of the definition's [versions].
+func (p *planner) previewVersion(
+	ctx context.Context, version []byte, hasStandIns bool,
+) (_ *toolsPreview, whyNot string) {
 	def, proposal, err := p.propose(ctx, version)
 	proposal.New = p.isNew
 	proposal.Baseline = p.baseline()
 	var plan *api.Plan
 	if err == nil {
-		plan, err = p.client.Plan(ctx, proposal)
+		plan, err = p.team.client.Plan(ctx, proposal)
 	}
 	if err == nil {
-		_, live := sourceOf(def)
-		if whyNot = p.awaits(plan, live); whyNot != "" {
+		whyNot = p.whyCredentialBlocks(plan, def.SourceInfo().Live)
+		if whyNot != "" {
 			return nil, whyNot
 		}
-		err = refusal(plan)
+		err = whyNoTools(plan)
 	}
 	// A source that cannot be read is no fault of the stand-ins, unless they keep its last good tools out.
-	if firstRead := plan != nil && plan.Problem != "" && proposal.New; err != nil && standIns && !firstRead {
+	firstReadFailed := plan != nil && plan.Problem != "" && p.isNew
+	if err != nil && hasStandIns && !firstReadFailed {
 		return nil, "Parts of the definition are not known until apply, and without them: " + p.shown(err.Error())
 	}
 	if p.generateFailed(p.diags, p.definition, err) {
 		return nil, ""
 	}
-	return &trial{
+	return &toolsPreview{
 		computed: p.computed(ctx, p.team.named(def.Integration), plan.Summary),
 		remarks:  p.planRemarks(p.name(), plan),
 		diff:     plan.Diff,
 	}, ""
 }
 
-// awaits says which secret the tools depend on, if it is not stored as it will be at apply. A
-// description that can be read without it is the same with it, but a live server may list other tools.
-func (p *planner) awaits(plan *api.Plan, live bool) string {
+// whyCredentialBlocks says why the tools cannot be previewed, if they depend on a credential that the plan
+// could not use as the apply will. A description that can be read without the credential is the same
+// with it, but a live server may list other tools.
+func (p *planner) whyCredentialBlocks(plan *api.Plan, live bool) string {
 	unread := plan.Problem != ""
-	edited := p.isNew || !p.definition.Equal(p.before["definition"])
-	if plan.Withheld && len(plan.ReadWith) == 0 && (unread || live) {
-		return "This token lacks the scope configure, so it cannot use the connection on a source that has not been applied"
-	}
-	for _, name := range plan.ReadWith {
-		missing, changing := slices.Contains(plan.Missing, name), p.isChanging(p.team.named(name))
-		why := fmt.Sprintf("The secret %s is not stored yet", name)
-		if p.team.team == "" {
-			missing, why = true, fmt.Sprintf("The team, which holds the secret %s, is not known until apply", name)
-		} else if !missing {
-			why = fmt.Sprintf("The secret %s is about to change", name)
+	if plan.Withheld && (unread || live) {
+		credential := "the connection"
+		if len(plan.ReadWith) > 0 {
+			credential = "the secret " + plan.ReadWith[0]
 		}
-		switch {
-		case plan.Withheld && (unread || live):
-			return fmt.Sprintf("This token lacks the scope configure, so it cannot use the secret %s on a source that has not been applied", name)
-		case !changing && (!missing || !edited): // nothing in this plan suggests that the apply will read otherwise
-		case unread:
-			return why + ", and the source cannot be read now (" + p.shown(plan.Problem) + ")"
-		case live && missing:
-			return why + ", and the server's tools may depend on it"
+		return "This token lacks the scope configure, so it cannot use " + credential +
+			" on a source that has not been applied"
+	}
+	edited := p.isNew || !p.definition.Equal(p.before["definition"])
+	for _, name := range plan.ReadWith {
+		missing := p.team.team == "" || slices.Contains(plan.Missing, name)
+		mayDifferAtApply := p.planned.isSecretChanging(p.team.named(name)) || missing && edited
+		if !mayDifferAtApply {
+			continue
+		}
+		if unread {
+			return p.secretState(name, missing) + ", and the source cannot be read now (" + p.shown(plan.Problem) + ")"
+		}
+		if live && missing {
+			return p.secretState(name, missing) + ", and the server's tools may depend on it"
 		}
 	}
 	return ""
+}
+
+// secretState says why a secret is not yet as it will be at apply.
+func (p *planner) secretState(name string, missing bool) string {
+	switch {
+	case p.team.team == "":
+		return fmt.Sprintf("The team, which holds the secret %s, is not known until apply", name)
+	case missing:
+		return fmt.Sprintf("The secret %s is not stored yet", name)
+	}
+	return fmt.Sprintf("The secret %s is about to change", name)
 }

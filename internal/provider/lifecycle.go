@@ -2,96 +2,145 @@ package provider
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
-	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 const cannotImport = "Cannot import"
 
-// fixed returns a required attribute that says which thing a resource is.
-func fixed(doc string) schema.StringAttribute {
-	return schema.StringAttribute{Required: true, MarkdownDescription: doc + " Changing it replaces the resource.",
-		PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}}
+// A handler is the part of a resource that differs from one type to the next. [lifecycle] does the rest.
+type handler interface {
+	schema() schema.Schema
+	// validate checks as much of a configuration as is known, without the workspace.
+	validate(config attributes, diags *diag.Diagnostics)
+	// put creates or updates the thing in the workspace, and sets the state if that worked.
+	put(ctx context.Context, w write)
+	// read brings resp.State up to date. It returns an error with the code [api.NotFound] if the thing is gone.
+	read(ctx context.Context, at location, resp *resource.ReadResponse) error
+	remove(ctx context.Context, at location, diags *diag.Diagnostics) error
 }
 
-func teamIDAttribute() schema.StringAttribute { return fixed("The `id` of a `spotlight_team`.") }
-
-func idAttribute(doc string) schema.StringAttribute {
-	return schema.StringAttribute{Computed: true, MarkdownDescription: doc, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}}
+// A planModifier is a handler that checks or completes a plan.
+type planModifier interface {
+	modifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse)
 }
 
-// validate adds an error if an attribute is given, and check refuses it.
-func validate(diags *diag.Diagnostics, name string, value types.String, check func(string) error) {
-	if value.IsNull() || value.IsUnknown() {
+// An importer is a handler whose import takes more than [session.startImport].
+type importer interface {
+	importState(ctx context.Context, id, form string, resp *resource.ImportStateResponse)
+}
+
+// A write is a request to create or update a resource, with the places for its results.
+type write struct {
+	config tfsdk.Config
+	plan   tfsdk.Plan
+	isNew  bool
+	state  *tfsdk.State
+	diags  *diag.Diagnostics
+}
+
+// keepPlan makes the plan the new state, with the id of an address.
+func (w write) keepPlan(ctx context.Context, at address) {
+	w.state.Raw = w.plan.Raw
+	w.diags.Append(w.state.SetAttribute(ctx, path.Root("id"), at.String())...)
+}
+
+// A lifecycle makes a handler into a resource of the framework's.
+type lifecycle struct {
+	*session
+	typeName string
+	// importForm shows how the id to import is written, such as TEAM/KEY.
+	importForm string
+	handler    handler
+}
+
+var (
+	_ resource.ResourceWithValidateConfig = lifecycle{}
+	_ resource.ResourceWithModifyPlan     = lifecycle{}
+	_ resource.ResourceWithImportState    = lifecycle{}
+)
+
+func (l lifecycle) factory() resource.Resource { return l }
+
+func (l lifecycle) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = l.typeName
+}
+
+func (l lifecycle) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = l.handler.schema()
+}
+
+func (l lifecycle) ValidateConfig(
+	_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
+) {
+	l.handler.validate(members(req.Config.Raw), &resp.Diagnostics)
+}
+
+func (l lifecycle) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if modifier, ok := l.handler.(planModifier); ok {
+		modifier.modifyPlan(ctx, req, resp)
+	}
+}
+
+func (l lifecycle) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	w := write{config: req.Config, plan: req.Plan, isNew: true, state: &resp.State, diags: &resp.Diagnostics}
+	l.handler.put(ctx, w)
+}
+
+func (l lifecycle) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	l.handler.put(ctx, write{config: req.Config, plan: req.Plan, state: &resp.State, diags: &resp.Diagnostics})
+}
+
+// Read removes from the state what is gone from the workspace, so that Terraform plans to create it again.
+func (l lifecycle) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	if l.configUnknown { // the state stands until there is a workspace to ask
 		return
 	}
-	if err := check(value.ValueString()); err != nil {
-		diags.AddAttributeError(path.Root(name), "Invalid "+name, plain(name+": "+err.Error()))
-	}
-}
-
-// optional returns what is stored, in the spelling that the state has when they mean the same.
-func optional(stored string, state types.String) types.String {
-	switch stored {
-	case state.ValueString():
-		return state
-	case "":
-		return types.StringNull()
-	}
-	return types.StringValue(stored)
-}
-
-// openTeam is open for a team_id.
-func (s *session) openTeam(ctx context.Context, id string) (*apiclient.Client, address, error) {
-	if at := addressOf(id); at.name != "" || api.CheckKey(at.team) != nil {
-		return nil, at, attributeError{fmt.Errorf("team_id takes the id of a spotlight_team, such as data.spotlight_team.core.id, not %q", id), "team_id"}
-	}
-	return s.open(ctx, id)
-}
-
-// refresh runs read, and has what is gone planned anew.
-func (s *session) refresh(ctx context.Context, id string, resp *resource.ReadResponse, read func(*apiclient.Client, address) error) {
-	if s.unsettled { // the state stands until there is a workspace to ask
+	at, err := l.open(ctx, text(members(req.State.Raw)["id"]))
+	if l.failed(&resp.Diagnostics, "Cannot reach the resource's workspace", err) {
 		return
 	}
-	client, at, err := s.open(ctx, id)
-	if s.failed(&resp.Diagnostics, "Cannot reach the resource's workspace", err) {
-		return
-	}
-	if err := read(client, at); api.CodeOf(err) == api.NotFound {
+	err = l.handler.read(ctx, at, resp)
+	if api.CodeOf(err) == api.NotFound {
 		resp.State.RemoveResource(ctx)
-	} else {
-		s.failed(&resp.Diagnostics, "Cannot read the resource", err)
+		return
 	}
+	l.failed(&resp.Diagnostics, "Cannot read the resource", err)
 }
 
-func (s *session) remove(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse, remove func(*apiclient.Client, address) error) {
-	client, at, err := s.open(ctx, text(members(req.State.Raw)["id"]))
+func (l lifecycle) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	at, err := l.open(ctx, text(members(req.State.Raw)["id"]))
 	if err == nil {
-		err = unlessGone(remove(client, at))
+		err = ignoreNotFound(l.handler.remove(ctx, at, &resp.Diagnostics))
 	}
-	s.failed(&resp.Diagnostics, "Cannot remove the resource", err)
+	l.failed(&resp.Diagnostics, "Cannot remove the resource", err)
 }
 
-// adopt starts an import with the id, and any team_id. Read fills in the rest.
-func (s *session) adopt(ctx context.Context, given, form string, resp *resource.ImportStateResponse) (*apiclient.Client, address) {
-	client, at, err := s.imported(ctx, given, form)
+func (l lifecycle) ImportState(
+	ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse,
+) {
+	if custom, ok := l.handler.(importer); ok {
+		custom.importState(ctx, req.ID, l.importForm, resp)
+		return
+	}
+	l.startImport(ctx, req.ID, l.importForm, resp)
+}
+
+// startImport sets the id, and the team_id if there is one. Read fills in the rest.
+func (s *session) startImport(ctx context.Context, id, form string, resp *resource.ImportStateResponse) location {
+	at, err := s.openImported(ctx, id, form)
 	if s.failed(&resp.Diagnostics, cannotImport, err) {
-		return nil, at
+		return at
 	}
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), at.String())...)
 	if at.name != "" && at.team != api.AllTeams {
 		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("team_id"), at.named("").String())...)
 	}
-	return client, at
+	return at
 }

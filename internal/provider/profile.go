@@ -13,138 +13,178 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/spotlight-tools/spotlight/harness"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
-	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 const invalidProfile = "Invalid profile"
 
-// profileParts are dynamic, since Terraform drops without a word each key that an object's type lacks.
+// profileParts names the attributes that hold a profile. They are dynamic, since Terraform
+// would silently drop a misspelled key from an object of a fixed type.
 var profileParts = []string{"permissions", "mcp_servers", "native"}
 
 var profileWarningType = types.ObjectType{AttrTypes: map[string]attr.Type{
-	"code": types.StringType, "harness": types.StringType, "rule": types.StringType, "message": types.StringType,
+	"code":    types.StringType,
+	"harness": types.StringType,
+	"rule":    types.StringType,
+	"message": types.StringType,
 }}
 
+// profileResource is spotlight_harness_profile.
 type profileResource struct{ *session }
 
-func (profileResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = "spotlight_harness_profile"
+func newProfileResource(s *session) lifecycle {
+	return lifecycle{
+		session:    s,
+		typeName:   "spotlight_harness_profile",
+		importForm: "TEAM/KEY",
+		handler:    profileResource{session: s},
+	}
 }
 
-func (profileResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = schema.Schema{
-		MarkdownDescription: "One set of permission rules, local MCP servers and native settings for Claude Code, Codex and Cursor. " +
+func (profileResource) schema() schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "One set of permission rules, local MCP servers and native settings " +
+			"for Claude Code, Codex and Cursor. " +
 			"A station names it by its key, and it cannot be destroyed while one does.",
 		Attributes: map[string]schema.Attribute{
 			"id":      idAttribute("`WORKSPACE/TEAM/KEY`."),
 			"team_id": teamIDAttribute(),
-			"key":     fixed("Lowercase letters, digits, dashes and underscores."),
-			"permissions": schema.DynamicAttribute{Optional: true,
-				MarkdownDescription: "An object with the lists `allow`, `ask` and `deny`. A rule is `read`, `edit` or `execute`, alone or with a pattern in parentheses."},
-			"mcp_servers": schema.DynamicAttribute{Optional: true,
-				MarkdownDescription: "A list of objects with `name`, `command`, `args` and `env`. An `env` value is plain text, or `secret.NAME` for a secret that exists by then."},
-			"native": schema.DynamicAttribute{Optional: true,
-				MarkdownDescription: "Settings in each harness's own terms: an object for `claude-code` or `cursor`, and TOML text for `codex`."},
-			"warnings": schema.ListAttribute{Computed: true, ElementType: profileWarningType,
-				MarkdownDescription: "Where a harness cannot hold the profile as written, and what it does instead."},
+			"key":     keyAttribute(),
+			"permissions": schema.DynamicAttribute{
+				Optional: true,
+				MarkdownDescription: "An object with the lists `allow`, `ask` and `deny`. " +
+					"A rule is `read`, `edit` or `execute`, alone or with a pattern in parentheses.",
+			},
+			"mcp_servers": schema.DynamicAttribute{
+				Optional: true,
+				MarkdownDescription: "A list of objects with `name`, `command`, `args` and `env`. " +
+					"An `env` value is plain text, or `secret.NAME` for a secret that exists by then.",
+			},
+			"native": schema.DynamicAttribute{
+				Optional: true,
+				MarkdownDescription: "Settings in each harness's own terms: " +
+					"an object for `claude-code` or `cursor`, and TOML text for `codex`.",
+			},
+			"warnings": schema.ListAttribute{
+				Computed:            true,
+				ElementType:         profileWarningType,
+				MarkdownDescription: "Where a harness cannot hold the profile as written, and what it does instead.",
+			},
 		},
 	}
 }
 
 // profileOf reads as much of a profile as is known, and leaves out the problems that the rest could mend.
-func profileOf(given attributes) (p *harness.Profile, diags diag.Diagnostics) {
-	e, parts := &encoder{standIn: unknownPart}, api.Object{}
-	for _, name := range profileParts {
-		e.out = nil
-		e.value(given[name], partOf(reflect.TypeFor[harness.Profile](), name), []string{name})
-		parts = append(parts, api.Member{Name: name, Value: e.out})
-	}
-	p, err := harness.Parse(parts.JSON())
-	refused, _ := errors.AsType[*harness.Error](err)
-	switch {
-	case err == nil:
+func profileOf(given attributes) (*harness.Profile, diag.Diagnostics) {
+	data, unknowns := encodeProfile(given)
+	p, err := harness.Parse(data)
+	if err == nil {
 		p.Key = text(given["key"])
 		return p, nil
-	case refused == nil:
-		diags.AddError(invalidProfile, plain(err.Error()))
+	}
+	var diags diag.Diagnostics
+	refused, ok := errors.AsType[*harness.Error](err)
+	if !ok {
+		diags.AddError(invalidProfile, oneLine(err.Error()))
 		return nil, diags
 	}
 	for _, problem := range refused.Problems {
-		if strings.HasPrefix(problem.Message, "unknown key") || !slices.ContainsFunc(e.unknowns, func(unknown []string) bool {
-			return len(unknown) <= len(problem.Path) && slices.Equal(unknown, problem.Path[:len(unknown)])
-		}) {
-			problem.File = ""
-			diags.AddAttributeError(attributePath(path.Root(problem.Path[0]), given[problem.Path[0]], problem.Path[1:]), invalidProfile, plain(problem.String()))
+		inUnknownPart := slices.ContainsFunc(unknowns, func(part []string) bool { return isWithin(problem.Path, part) })
+		if inUnknownPart && !strings.HasPrefix(problem.Message, "unknown key") {
+			continue
 		}
+		name := problem.Path[0]
+		at := attributePath(path.Root(name), given[name], problem.Path[1:])
+		problem.File = ""
+		diags.AddAttributeError(at, invalidProfile, oneLine(problem.String()))
 	}
 	return nil, diags
+}
+
+// encodeProfile returns a profile as JSON, and the paths of the parts that are unknown, for which it has stand-ins.
+func encodeProfile(given attributes) (data []byte, unknowns [][]string) {
+	var parts api.Object
+	for _, name := range profileParts {
+		e := &encoder{standIn: profileStandIn}
+		e.value(given[name], partOf(reflect.TypeFor[harness.Profile](), name), []string{name})
+		parts = append(parts, api.Member{Name: name, Value: e.out})
+		unknowns = append(unknowns, e.unknowns...)
+	}
+	return parts.JSON(), unknowns
 }
 
 // unknownMark is in each stand-in for a rule or for a server's text.
 const unknownMark = "known-after-apply"
 
-// unknownPart stands in for a value that is not known yet. It is never null where it may be under a wrong key.
-func unknownPart(at []string) string {
+// profileStandIn returns JSON for a part of a profile that is not known yet.
+// Where the part may be under a misspelled key, it is never null, which would hide the mistake.
+func profileStandIn(at []string) string {
 	mark := unknownMark + "-" + strings.Join(at[1:], "-")
-	switch is := func(pattern string) bool { return matches(at, strings.Split(pattern, ".")) }; {
-	case is("permissions.*.*"):
+	switch {
+	case matchesAny(at, "permissions.*.*"):
 		return string(api.Quote("read(" + mark + ")"))
-	case is("permissions.*"), is("mcp_servers.*.args"):
+	case matchesAny(at, "permissions.*", "mcp_servers.*.args"):
 		return "[]"
-	case is("mcp_servers.*"):
+	case matchesAny(at, "mcp_servers.*"):
 		return `{"name":"` + mark + `","command":"` + mark + `"}`
-	case is("native.codex"):
+	case matchesAny(at, "native.codex"):
 		return `""`
-	case is("native.*"), is("mcp_servers.*.env"):
+	case matchesAny(at, "native.*", "mcp_servers.*.env"):
 		return "{}"
-	case is("mcp_servers.*.*.**"):
+	case matchesAny(at, "mcp_servers.*.*.**"):
 		return string(api.Quote(mark))
 	}
 	return "null"
 }
 
-func (profileResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	var key types.String
-	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("key"), &key)...)
-	validate(&resp.Diagnostics, "key", key, api.CheckKey)
-	_, diags := profileOf(members(req.Config.Raw))
-	resp.Diagnostics.Append(diags...)
+func (profileResource) validate(config attributes, diags *diag.Diagnostics) {
+	checkText(diags, config, "key", api.CheckKey)
+	_, problems := profileOf(config)
+	diags.Append(problems...)
 }
 
-// warningsOf asks the library and never the workspace, whose release may differ, so that an apply keeps to its plan.
-func warningsOf(ctx context.Context, p *harness.Profile) tftypes.Value {
-	each, list := profileWarningType.TerraformType(ctx), []tftypes.Value{}
-	warnings, _ := p.Check() // it has been parsed
+// profileWarnings returns the warnings attribute. It asks the library and never the
+// workspace, whose release may differ, so that an apply keeps to its plan.
+func profileWarnings(ctx context.Context, p *harness.Profile) tftypes.Value {
+	elementType := profileWarningType.TerraformType(ctx)
+	list := []tftypes.Value{}
+	warnings, _ := p.Check() // the profile has been parsed, so it is valid
 	for _, w := range warnings {
-		list = append(list, tftypes.NewValue(each, attributes{
-			"code": stringValue(string(w.Code)), "harness": nullIfEmpty(string(w.Harness)), "rule": nullIfEmpty(plain(w.Rule)), "message": stringValue(plain(w.Message)),
+		list = append(list, tftypes.NewValue(elementType, attributes{
+			"code":    stringValue(string(w.Code)),
+			"harness": nullIfEmpty(string(w.Harness)),
+			"rule":    nullIfEmpty(oneLine(w.Rule)),
+			"message": stringValue(oneLine(w.Message)),
 		}))
 	}
-	return tftypes.NewValue(tftypes.List{ElementType: each}, list)
+	return tftypes.NewValue(tftypes.List{ElementType: elementType}, list)
 }
 
-// ModifyPlan gives the warnings of what is known. A secret is checked only at apply, which may be what makes it.
-func (r profileResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+// modifyPlan gives the warnings of what is known.
+// A secret is checked only at apply, since the same apply may create it.
+func (r profileResource) modifyPlan(
+	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+) {
 	plan := members(req.Plan.Raw)
 	if plan == nil {
 		return
 	}
-	if plan["team_id"].IsKnown() && !r.unsettled {
-		_, _, err := r.openTeam(ctx, text(plan["team_id"]))
+	if plan["team_id"].IsKnown() && !r.configUnknown {
+		_, err := r.openTeam(ctx, text(plan["team_id"]))
 		r.failed(&resp.Diagnostics, "Cannot plan the profile", err)
 	}
 	p, diags := profileOf(plan)
-	if resp.Diagnostics.Append(diags...); p == nil {
+	resp.Diagnostics.Append(diags...)
+	if p == nil {
 		return
 	}
 	report(&resp.Diagnostics, profileRemarks(p), false)
-	if plan["warnings"] = warningsOf(ctx, p); slices.ContainsFunc(profileParts, func(name string) bool { return !plan[name].IsFullyKnown() }) {
+	plan["warnings"] = profileWarnings(ctx, p)
+	if slices.ContainsFunc(profileParts, func(name string) bool { return !plan[name].IsFullyKnown() }) {
 		plan["warnings"] = unknown(plan["warnings"].Type())
 	}
 	resp.Plan.Raw = tftypes.NewValue(req.Plan.Raw.Type(), plan)
@@ -152,16 +192,16 @@ func (r profileResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 
 // profileRemarks gives a remark for each harness.
 func profileRemarks(p *harness.Profile) (remarks []remark) {
-	warnings, _ := p.Check() // it has been parsed
+	warnings, _ := p.Check() // the profile has been parsed, so it is valid
 	for _, w := range warnings {
 		if strings.Contains(w.Message, unknownMark) {
 			continue
 		}
-		summary := strings.TrimSpace("The profile "+plain(p.Key)) + " is not held as written"
+		summary := strings.TrimSpace("The profile "+oneLine(p.Key)) + " is not held as written"
 		if w.Harness != "" {
 			summary += " by " + string(w.Harness)
 		}
-		line := plain(fmt.Sprintf("%s (%s)", w.Message, w.Code))
+		line := oneLine(fmt.Sprintf("%s (%s)", w.Message, w.Code))
 		if i := slices.IndexFunc(remarks, func(r remark) bool { return r.summary == summary }); i >= 0 {
 			remarks[i].detail += "\n\n" + line
 		} else {
@@ -171,56 +211,55 @@ func profileRemarks(p *harness.Profile) (remarks []remark) {
 	return remarks
 }
 
-func (r profileResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.put(ctx, req.Plan, true, &resp.State, &resp.Diagnostics)
-}
-
-func (r profileResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	r.put(ctx, req.Plan, false, &resp.State, &resp.Diagnostics)
-}
-
-func (r profileResource) put(ctx context.Context, plan tfsdk.Plan, isNew bool, state *tfsdk.State, diags *diag.Diagnostics) {
-	given := members(plan.Raw)
-	p, problems := profileOf(given)
-	if diags.Append(problems...); p == nil {
+func (r profileResource) put(ctx context.Context, w write) {
+	planned := members(w.plan.Raw)
+	p, problems := profileOf(planned)
+	w.diags.Append(problems...)
+	if p == nil {
 		return
 	}
-	client, team, err := r.openTeam(ctx, text(given["team_id"]))
+	team, err := r.openTeam(ctx, text(planned["team_id"]))
 	if err == nil {
-		_, err = client.PutProfile(ctx, p, isNew)
+		_, err = team.client.PutProfile(ctx, p, w.isNew)
 	}
 	if api.CodeOf(err) == api.Unusable && len(p.Secrets()) > 0 {
 		err = fmt.Errorf("%w. If the secret is in this configuration, name it in depends_on", err)
 	}
-	if !r.failed(diags, "Cannot store the profile", err) {
-		given["id"], given["warnings"] = stringValue(team.named(p.Key).String()), warningsOf(ctx, p)
-		state.Raw = tftypes.NewValue(plan.Raw.Type(), given)
+	if r.failed(w.diags, "Cannot store the profile", err) {
+		return
 	}
+	planned["id"] = stringValue(team.named(p.Key).String())
+	planned["warnings"] = profileWarnings(ctx, p)
+	w.state.Raw = tftypes.NewValue(w.plan.Raw.Type(), planned)
 }
 
-// Read keeps the state's spelling of each part that means what is stored.
-func (r profileResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	state := members(req.State.Raw)
-	r.refresh(ctx, text(state["id"]), resp, func(client *apiclient.Client, at address) error {
-		stored, err := client.Profile(ctx, at.name)
+// read keeps the state's spelling of each part that means the same as what is stored.
+func (profileResource) read(ctx context.Context, at location, resp *resource.ReadResponse) error {
+	stored, err := at.client.Profile(ctx, at.name)
+	if err != nil {
+		return err
+	}
+	state := members(resp.State.Raw)
+	was, _ := profileOf(state) // if the state's profile is no longer valid, every part is replaced
+	stateParts := partsOf(was)
+	storedParts := partsOf(&stored.Profile)
+	for _, name := range profileParts {
+		value := storedParts.Get(name)
+		if was != nil && api.SameJSON(stateParts.Get(name), value) {
+			continue
+		}
+		if value == nil {
+			value = []byte("null")
+		}
+		state[name], err = decodeValue(value)
 		if err != nil {
 			return err
 		}
-		was, _ := profileOf(state) // one that is no longer valid differs in every part
-		before, now := partsOf(was), partsOf(&stored.Profile)
-		for _, name := range profileParts {
-			if value := now.Get(name); was == nil || !api.SameJSON(before.Get(name), value) {
-				if state[name] = tftypes.NewValue(tftypes.DynamicPseudoType, nil); value != nil {
-					if state[name], err = decodeValue(value); err != nil {
-						return err
-					}
-				}
-			}
-		}
-		state["key"], state["warnings"] = stringValue(stored.Key), warningsOf(ctx, &stored.Profile)
-		resp.State.Raw = tftypes.NewValue(req.State.Raw.Type(), state)
-		return nil
-	})
+	}
+	state["key"] = stringValue(stored.Key)
+	state["warnings"] = profileWarnings(ctx, &stored.Profile)
+	resp.State.Raw = tftypes.NewValue(resp.State.Raw.Type(), state)
+	return nil
 }
 
 func partsOf(p *harness.Profile) api.Object {
@@ -229,10 +268,6 @@ func partsOf(p *harness.Profile) api.Object {
 	return parts
 }
 
-func (r profileResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	r.remove(ctx, req, resp, func(client *apiclient.Client, at address) error { return client.RemoveProfile(ctx, at.name) })
-}
-
-func (r profileResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	r.adopt(ctx, req.ID, "TEAM/KEY", resp)
+func (profileResource) remove(ctx context.Context, at location, _ *diag.Diagnostics) error {
+	return at.client.RemoveProfile(ctx, at.name)
 }

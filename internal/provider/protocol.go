@@ -10,125 +10,135 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-const integrationType, lineType = "spotlight_integration", "spotlight_line"
+const integrationType = "spotlight_integration"
 
-// A protocol is the framework's server, with an integration's tools carried past it. The
-// framework looks up the schema, and writes a log line, for each element that it is given,
-// which for a thousand tools takes seconds. A station's tools go through it packed.
-type protocol struct {
+// A protocolServer is the framework's server, except that an integration's large attributes go around the framework.
+//
+// The framework looks up the schema, and writes a log line, for each element of each value that it is given. For an
+// API of a thousand tools that takes several times as long as the rest of the plan. So the framework is given null
+// for those attributes, and the resource is given their values directly. BenchmarkTerraformPlan shows the gain.
+type protocolServer struct {
 	tfprotov6.ProviderServer
-	integration, line tftypes.Type
+	provider *spotlightProvider
+	// stateType is the type of an integration's state.
+	stateType tftypes.Type
 }
 
-func newProtocol(ctx context.Context, p *Provider) tfprotov6.ProviderServer {
-	var resp, line resource.SchemaResponse
-	integrationResource{}.Schema(ctx, resource.SchemaRequest{}, &resp)
-	lineResource{}.Schema(ctx, resource.SchemaRequest{}, &line)
-	return protocol{providerserver.NewProtocol6(p)(), resp.Schema.Type().TerraformType(ctx), line.Schema.Type().TerraformType(ctx)}
-}
-
-// carriedKey finds the large attributes in a context.
-type carriedKey struct{}
-
-// carry returns a value whose large attributes are null, and a context that holds them.
-func (p protocol) carry(ctx context.Context, value *tfprotov6.DynamicValue) (context.Context, *tfprotov6.DynamicValue) {
-	ctx = context.WithValue(ctx, carriedKey{}, attributes{})
-	return ctx, rewrite(p.integration, value, func(all attributes) attributes { return lighten(ctx, all) })
-}
-
-// rewrite leaves a value that is null, or that the framework will refuse, as it is.
-func rewrite(of tftypes.Type, value *tfprotov6.DynamicValue, change func(attributes) attributes) *tfprotov6.DynamicValue {
-	if value == nil {
-		return nil
+func newProtocolServer(ctx context.Context, p *spotlightProvider) tfprotov6.ProviderServer {
+	return protocolServer{
+		ProviderServer: providerserver.NewProtocol6(p)(),
+		provider:       p,
+		stateType:      integrationResource{}.schema().Type().TerraformType(ctx),
 	}
-	decoded, err := value.Unmarshal(of)
-	if err != nil || members(decoded) == nil {
-		return value
-	}
-	changed, err := tfprotov6.NewDynamicValue(of, tftypes.NewValue(of, change(members(decoded))))
-	if err != nil {
-		return value
-	}
-	return &changed
 }
 
-// lighten moves an integration's large attributes to the context.
-func lighten(ctx context.Context, all attributes) attributes {
-	if large, ok := ctx.Value(carriedKey{}).(attributes); ok {
-		for _, name := range []string{"tools", "approvals", "operations", "warnings", unaskedWrites} {
-			large[name], all[name] = all[name], tftypes.NewValue(all[name].Type(), nil)
-		}
+// largeAttributes holds the attributes of one integration that grow with the number of its tools.
+type largeAttributes attributes
+
+// take moves the large attributes out of all, leaves null in their place, and returns all.
+func (large largeAttributes) take(all attributes) attributes {
+	for _, name := range []string{"tools", "approvals", "operations", "warnings", unaskedWrites} {
+		large[name] = all[name]
+		all[name] = tftypes.NewValue(all[name].Type(), nil)
 	}
 	return all
 }
 
-// whole undoes lighten.
-func whole(ctx context.Context, all attributes) attributes {
-	if large, ok := ctx.Value(carriedKey{}).(attributes); ok && all != nil {
+// restore puts the large attributes back into all, unless it is nil, and returns all.
+func (large largeAttributes) restore(all attributes) attributes {
+	if all != nil {
 		maps.Copy(all, large)
 	}
 	return all
 }
 
-// ValidateResourceConfig packs a line.
-func (p protocol) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	if req.TypeName == lineType {
-		p.repack(packed, &req.Config)
-	}
-	return p.ProviderServer.ValidateResourceConfig(ctx, req)
+// An integrationProvider is the provider for one request about an integration. The framework
+// has no way to hand a resource anything beside a request, so each request gets a resource of its own.
+type integrationProvider struct {
+	*spotlightProvider
+	large largeAttributes
 }
 
-// ReadResource carries the state there and back.
-func (p protocol) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	switch req.TypeName {
-	case integrationType:
-		ctx, req.CurrentState = p.carry(ctx, req.CurrentState)
-	case lineType:
-		p.repack(packed, &req.CurrentState)
-	}
-	resp, err := p.ProviderServer.ReadResource(ctx, req)
-	if err == nil && req.TypeName == lineType {
-		p.repack(unpacked, &resp.NewState)
-	} else if err == nil && req.TypeName == integrationType {
-		resp.NewState = rewrite(p.integration, resp.NewState, func(all attributes) attributes { return whole(ctx, all) })
-	}
-	return resp, err
+// Resources implements provider.Provider.
+func (p integrationProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{newIntegrationResource(&p.session, p.large).factory}
 }
 
-// PlanResourceChange carries the state. The proposal only repeats it.
-func (p protocol) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	switch req.TypeName {
-	case lineType:
-		p.repack(packed, &req.Config, &req.ProposedNewState, &req.PriorState)
-	case integrationType:
-		_, req.ProposedNewState = p.carry(ctx, req.ProposedNewState)
-		ctx, req.PriorState = p.carry(ctx, req.PriorState)
-	}
-	resp, err := p.ProviderServer.PlanResourceChange(ctx, req)
-	if err == nil && req.TypeName == lineType {
-		p.repack(unpacked, &resp.PlannedState)
-	}
-	return resp, err
+// serverWith returns a framework server whose integration resource reads and writes large.
+func (s protocolServer) serverWith(large largeAttributes) tfprotov6.ProviderServer {
+	return providerserver.NewProtocol6(integrationProvider{spotlightProvider: s.provider, large: large})()
 }
 
-// ApplyResourceChange carries the plan there, and the new state back. It leaves the old state, which a failed apply gives back whole.
-func (p protocol) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	switch req.TypeName {
-	case integrationType:
-		ctx, req.PlannedState = p.carry(ctx, req.PlannedState)
-	case lineType:
-		p.repack(packed, &req.Config, &req.PlannedState, &req.PriorState)
+// edit returns an integration's value with its attributes changed.
+// A value that is null, or that the framework will refuse, is returned as it is.
+func (s protocolServer) edit(
+	value *tfprotov6.DynamicValue, change func(attributes) attributes,
+) *tfprotov6.DynamicValue {
+	if value == nil {
+		return nil
 	}
-	resp, err := p.ProviderServer.ApplyResourceChange(ctx, req)
-	if err == nil && req.TypeName == lineType {
-		p.repack(unpacked, &resp.NewState)
-	} else if err == nil && req.TypeName == integrationType {
-		resp.NewState = rewrite(p.integration, resp.NewState, func(all attributes) attributes {
-			if all["tools"].IsNull() {
-				return whole(ctx, all)
-			}
-			return all
-		})
+	decoded, err := value.Unmarshal(s.stateType)
+	if err != nil || members(decoded) == nil {
+		return value
 	}
-	return resp, err
+	changed := tftypes.NewValue(s.stateType, change(members(decoded)))
+	encoded, err := tfprotov6.NewDynamicValue(s.stateType, changed)
+	if err != nil {
+		return value
+	}
+	return &encoded
+}
+
+// ReadResource implements tfprotov6.ProviderServer.
+func (s protocolServer) ReadResource(
+	ctx context.Context, req *tfprotov6.ReadResourceRequest,
+) (*tfprotov6.ReadResourceResponse, error) {
+	if req.TypeName != integrationType {
+		return s.ProviderServer.ReadResource(ctx, req)
+	}
+	large := largeAttributes{}
+	req.CurrentState = s.edit(req.CurrentState, large.take)
+	resp, err := s.serverWith(large).ReadResource(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	resp.NewState = s.edit(resp.NewState, large.restore)
+	return resp, nil
+}
+
+// PlanResourceChange implements tfprotov6.ProviderServer.
+func (s protocolServer) PlanResourceChange(
+	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
+) (*tfprotov6.PlanResourceChangeResponse, error) {
+	if req.TypeName != integrationType {
+		return s.ProviderServer.PlanResourceChange(ctx, req)
+	}
+	large := largeAttributes{}
+	req.PriorState = s.edit(req.PriorState, large.take)
+	// The proposed state's large attributes only repeat the prior state's, and are dropped.
+	req.ProposedNewState = s.edit(req.ProposedNewState, largeAttributes{}.take)
+	return s.serverWith(large).PlanResourceChange(ctx, req)
+}
+
+// ApplyResourceChange implements tfprotov6.ProviderServer.
+func (s protocolServer) ApplyResourceChange(
+	ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest,
+) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	if req.TypeName != integrationType {
+		return s.ProviderServer.ApplyResourceChange(ctx, req)
+	}
+	large := largeAttributes{}
+	req.PlannedState = s.edit(req.PlannedState, large.take)
+	resp, err := s.serverWith(large).ApplyResourceChange(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	resp.NewState = s.edit(resp.NewState, func(state attributes) attributes {
+		// A failed apply gives back the prior state, which was left whole.
+		if !state["tools"].IsNull() {
+			return state
+		}
+		return large.restore(state)
+	})
+	return resp, nil
 }

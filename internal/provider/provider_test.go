@@ -17,7 +17,7 @@ import (
 
 // Each state in testdata was written by a release, and is never written again.
 func TestEveryReleasedStateIsRead(t *testing.T) {
-	server := newProtocol(t.Context(), New("test"))
+	server := newProtocolServer(t.Context(), newProvider("test"))
 	schemas, err := server.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	testkit.Must(t, err)
 	testkit.Equal(t, len(schemas.Diagnostics), 0)
@@ -92,6 +92,7 @@ func TestProblemsAreAtTheirPaths(t *testing.T) {
 	for given, want := range map[string]string{
 		`"text"`: "definition",
 		`{"integration":"a","openapi":{"url":"a","tools":{"include":["a",""]}}}`:                       "definition.openapi.tools.include[1]",
+		`{"integration":"tools","openapi":{"url":"a"}}`:                                                "definition.integration",
 		`{"integration":"a","openapi":{}}`:                                                             "definition.openapi",
 		`{"integration":"?","openapi":{"url":"?","baseURL":"?","auth":{"secrets":["?"]}}}`:             "definition.openapi.baseURL",
 		`{"integration":"A","connection":"?","mcp":{"url":"?","auth":{"oauth2":{"connection":true}}}}`: "definition.integration",
@@ -108,6 +109,9 @@ func TestOnlySomeUnknownsBlockAPreview(t *testing.T) {
 	for given, want := range map[string]string{
 		`{"name":"?","openapi":{"baseUrl":"?","headers":{"A":"?"},"tools":{"approval":{"a":"?"}}}}`: "",
 		`{"mcp":{"url":"?","file":"list.json"}}`:                                                    "",
+		`{"graphql":{"url":"?","files":["a"],"headers":{"A":"?"}}}`:                                 "",
+		`{"openapi":{"url":"?","baseUrl":"a"}}`:                                                     "definition.openapi.url",
+		`{"actions":{"headers":{"request":"?"}}}`:                                                   "definition.actions.headers.request",
 		`{"mcp":{"url":"?"}}`:                                                                       "definition.mcp.url",
 		`{"graphql":{"headers":{"A":"?"}}}`:                                                         "definition.graphql.headers.A",
 		`{"openapi":{"revision":"?"}}`:                                                              "definition.openapi.revision",

@@ -23,10 +23,11 @@ type remark struct {
 
 // report adds remarks as warnings, or as errors when strict.
 func report(diags *diag.Diagnostics, remarks []remark, strict bool) {
-	// Diagnostics' own methods compare each one with all the others.
+	// This appends to the slice directly, since its methods compare each new diagnostic with all the others.
 	for _, r := range remarks {
 		if strict && !r.informs {
-			*diags = append(*diags, diag.NewAttributeErrorDiagnostic(path.Root("strict"), r.summary, r.detail+"\n\nThis is an error because strict is true."))
+			detail := r.detail + "\n\nThis is an error because strict is true."
+			*diags = append(*diags, diag.NewAttributeErrorDiagnostic(path.Root("strict"), r.summary, detail))
 		} else {
 			*diags = append(*diags, diag.NewWarningDiagnostic(r.summary, r.detail))
 		}
@@ -40,31 +41,44 @@ const shownPerCode = 10
 func (s *session) warningRemarks(id string, warnings []toolspec.Warning) (remarks []remark) {
 	others := map[toolspec.Code][]string{}
 	for _, w := range warnings {
-		line := w.Message
-		if w.At != "" {
-			line += " (at " + w.At + ")"
-		}
-		switch {
-		case w.PassedOver:
+		line := w.Message + placeOf(w)
+		if w.PassedOver {
 			remarks = append(remarks, remark{
-				summary: plain(fmt.Sprintf("%s.%s is passed over (%s)", id, w.Tool, w.Code)),
+				summary: oneLine(fmt.Sprintf("%s.%s is passed over (%s)", id, w.Tool, w.Code)),
 				detail:  s.shown(line),
 			})
-		case w.Tool != "":
-			line = w.Tool + ": " + line
-			fallthrough
-		default:
-			others[w.Code] = append(others[w.Code], s.shown(line))
+			continue
 		}
+		if w.Tool != "" {
+			line = w.Tool + ": " + line
+		}
+		others[w.Code] = append(others[w.Code], s.shown(line))
 	}
 	for _, code := range slices.Sorted(maps.Keys(others)) {
 		lines := others[code]
 		if more := len(lines) - shownPerCode; more > 0 {
 			lines = append(lines[:shownPerCode], fmt.Sprintf("The warnings attribute has %d more.", more))
 		}
-		remarks = append(remarks, remark{summary: plain(fmt.Sprintf("%s: %s", id, code)), detail: strings.Join(lines, "\n")})
+		summary := oneLine(fmt.Sprintf("%s: %s", id, code))
+		remarks = append(remarks, remark{summary: summary, detail: strings.Join(lines, "\n")})
 	}
 	return remarks
+}
+
+// placeOf returns where a warning is, to follow its message.
+// It gives both the file and line, and the reference, as far as each is known.
+func placeOf(w toolspec.Warning) string {
+	var places []string
+	if w.Line > 0 && w.File != "" {
+		places = append(places, w.Place())
+	}
+	if w.At != "" {
+		places = append(places, w.At)
+	}
+	if len(places) == 0 {
+		return ""
+	}
+	return " (at " + strings.Join(places, ", ") + ")"
 }
 
 // planRemarks says what the workspace found.
@@ -85,14 +99,17 @@ func (s *session) planRemarks(id string, plan *api.Plan) (remarks []remark) {
 	return append(remarks, s.warningRemarks(id, plan.Summary.Warnings)...)
 }
 
-// agreedRemarks returns those that both versions of a definition give, less any detail that quotes a stand-in.
+// agreedRemarks returns the remarks that both versions of a definition give.
+// A detail that differs between them quotes a stand-in, and is replaced.
 func agreedRemarks(one, other []remark) (remarks []remark) {
-	whole, summaries := map[remark]bool{}, map[string]bool{}
+	inOther := map[remark]bool{}
+	summaries := map[string]bool{}
 	for _, r := range other {
-		whole[r], summaries[r.summary] = true, true
+		inOther[r] = true
+		summaries[r.summary] = true
 	}
 	for _, r := range one {
-		if !whole[r] {
+		if !inOther[r] {
 			r.detail = "The details depend on values that are not known until apply."
 		}
 		if summaries[r.summary] {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
@@ -20,63 +22,59 @@ type session struct {
 	settings   workspace.Settings
 	headers    headers
 	allowHosts []string
-	// unsettled says that the provider's own configuration is not known until apply.
-	unsettled bool
+	// configUnknown says that the provider's own configuration is not known until apply.
+	configUnknown bool
 
-	mu        sync.Mutex
-	client    *apiclient.Client
-	done      func() error
-	workspace string
-	// offers holds the tools that are planned, by the integration's address, and
-	// changing the secrets that are about to be set. Terraform plans a resource
-	// after those that it refers to, so each is here before it is needed.
-	offers   map[address]api.Offer
-	changing map[address]bool
-	// unasked holds, of the planned tools, the names of the writes that run without asking.
-	unasked map[address][]string
-	// relying holds the lines that were checked against an integration's stored tools,
-	// since they do not refer to it. They are checked again if it is planned later.
-	relying map[address][]api.Line
+	planned plannedSoFar
 
-	// creating is held from finding that a secret is new until it is stored.
-	creating sync.Mutex
+	// mu guards the connection to the workspace, which is made on first use.
+	mu          sync.Mutex
+	client      *apiclient.Client
+	disconnect  func() error
+	workspaceID string
+
+	// creatingSecret is held from finding that a secret is new until it is stored.
+	creatingSecret sync.Mutex
 }
 
-var errUnsettled = errors.New("the provider's configuration is not known until apply; first apply what it depends on")
+var errConfigUnknown = errors.New("the provider's configuration is not known until apply; " +
+	"first apply what it depends on")
 
-// connect reaches the workspace on first use, and returns its identity.
+// connect reaches the workspace on first use, and returns a client of it with its ID.
 func (s *session) connect(ctx context.Context) (*apiclient.Client, string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.unsettled {
-		return nil, "", errUnsettled
+	if s.configUnknown {
+		return nil, "", errConfigUnknown
 	}
 	if s.client == nil {
-		client, done, err := s.settings.Connect(ctx)
+		client, disconnect, err := s.settings.Connect(ctx)
 		if err != nil {
 			return nil, "", err
 		}
 		identity, err := client.Workspace(ctx)
 		if err != nil {
-			return nil, "", errors.Join(err, done())
+			return nil, "", errors.Join(err, disconnect())
 		}
-		s.client, s.done, s.workspace = client, done, identity.ID
+		s.client = client
+		s.disconnect = disconnect
+		s.workspaceID = identity.ID
 	}
-	return s.client, s.workspace, nil
+	return s.client, s.workspaceID, nil
 }
 
-// Close closes the workspace, if one was opened.
-func (s *session) Close() error {
+// close closes the workspace, if one was opened.
+func (s *session) close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.client == nil {
 		return nil
 	}
 	s.client = nil
-	return s.done()
+	return s.disconnect()
 }
 
-// An address is where something is kept. A team's has no name.
+// An address says where something is kept. The address of a team has no name.
 type address struct{ workspace, team, name string }
 
 // String returns the id that Terraform holds.
@@ -84,103 +82,83 @@ func (a address) String() string {
 	return strings.TrimSuffix(a.workspace+"/"+a.team+"/"+a.name, "/")
 }
 
-func (a address) named(name string) address { return address{a.workspace, a.team, name} }
-
-// addressOf undoes [address.String].
-func addressOf(id string) (at address) {
-	at.workspace, at.team, _ = strings.Cut(id, "/")
-	at.team, at.name, _ = strings.Cut(at.team, "/")
-	return at
+// named returns the address of another thing in the same team.
+func (a address) named(name string) address {
+	a.name = name
+	return a
 }
 
-// open returns a client in the team of an id, which must be of this workspace.
-func (s *session) open(ctx context.Context, id string) (*apiclient.Client, address, error) {
-	at := addressOf(id)
+// parseAddress is the inverse of [address.String].
+func parseAddress(id string) address {
+	workspaceID, rest, _ := strings.Cut(id, "/")
+	team, name, _ := strings.Cut(rest, "/")
+	return address{workspace: workspaceID, team: team, name: name}
+}
+
+// A location is an address, with a client that acts in its team.
+type location struct {
+	address
+	client *apiclient.Client
+}
+
+// open returns the location of an id, which must be of this workspace.
+func (s *session) open(ctx context.Context, id string) (location, error) {
+	at := parseAddress(id)
 	if at.team == "" {
-		return nil, at, fmt.Errorf("%q is not an id", id)
+		return location{}, fmt.Errorf("%q is not an id", id)
 	}
-	if !s.unsettled && s.settings.Unused() { // connecting would make an empty one
-		return nil, at, s.elsewhere(id)
+	// Connecting to an embedded workspace that has never been used would make an empty one.
+	if !s.configUnknown && s.settings.Unused() {
+		return location{}, s.otherWorkspaceError(id)
 	}
-	client, identity, err := s.connect(ctx)
+	client, workspaceID, err := s.connect(ctx)
 	if err != nil {
-		return nil, at, err
+		return location{}, err
 	}
-	if identity != at.workspace {
-		return nil, at, s.elsewhere(id)
+	if workspaceID != at.workspace {
+		return location{}, s.otherWorkspaceError(id)
 	}
-	return client.InTeam(at.team), at, nil
+	return location{address: at, client: client.InTeam(at.team)}, nil
 }
 
-func (s *session) elsewhere(id string) error {
+// openTeam is open for the value of a team_id.
+func (s *session) openTeam(ctx context.Context, id string) (location, error) {
+	at := parseAddress(id)
+	if at.name != "" || api.CheckKey(at.team) != nil {
+		err := fmt.Errorf("team_id takes the id of a spotlight_team, such as data.spotlight_team.core.id, not %q", id)
+		return location{}, attributeError{error: err, attribute: "team_id"}
+	}
+	return s.open(ctx, id)
+}
+
+// openImported is open for what a user asks to import: an id of that form, with or without its workspace.
+func (s *session) openImported(ctx context.Context, id, form string) (location, error) {
+	extraParts := strings.Count(id, "/") - strings.Count(form, "/")
+	hasEmptyPart := slices.Contains(strings.Split(id, "/"), "")
+	if extraParts < 0 || extraParts > 1 || hasEmptyPart {
+		return location{}, fmt.Errorf("give the id to import as %s, not %q", form, id)
+	}
+	if extraParts == 0 {
+		_, workspaceID, err := s.connect(ctx)
+		if err != nil {
+			return location{}, err
+		}
+		id = workspaceID + "/" + id
+	}
+	return s.open(ctx, id)
+}
+
+func (s *session) otherWorkspaceError(id string) error {
 	here := "the embedded workspace in " + s.settings.Home
 	if s.settings.URL != "" {
-		here = "the one at " + api.ShownURL(s.settings.URL)
+		here = "the one at " + urls.ShownText(s.settings.URL)
 	}
-	return fmt.Errorf("%s belongs to another workspace than %s. Check url and token, or SPOTLIGHT_URL, SPOTLIGHT_TOKEN and SPOTLIGHT_HOME. "+
+	return fmt.Errorf("%s belongs to another workspace than %s. "+
+		"Check url and token, or SPOTLIGHT_URL, SPOTLIGHT_TOKEN and SPOTLIGHT_HOME. "+
 		"To start again in this workspace, remove the resource from the state", id, here)
 }
 
-// imported returns the address for what a user asks to import: an id, with or without its workspace.
-func (s *session) imported(ctx context.Context, given, form string) (*apiclient.Client, address, error) {
-	switch extra := strings.Count(given, "/") - strings.Count(form, "/"); {
-	case extra != 0 && extra != 1, strings.Contains("/"+given+"/", "//"):
-		return nil, address{}, fmt.Errorf("give the id to import as %s, not %q", form, given)
-	case extra == 0:
-		_, identity, err := s.connect(ctx)
-		if err != nil {
-			return nil, address{}, err
-		}
-		given = identity + "/" + given
-	}
-	return s.open(ctx, given)
-}
-
-// offer notes an integration's planned tools, and adds an error for each that a line would
-// miss. An integration that goes yields to another that takes its place.
-func (s *session) offer(diags *diag.Diagnostics, at address, offer api.Offer, goes bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if _, taken := s.offers[at]; taken && goes {
-		return
-	}
-	s.offers[at] = offer
-	for _, line := range s.relying[at] {
-		faults, _ := line.Unoffered(func(integration string) (api.Offer, error) { // it never fails
-			return api.Offer{Names: offer.Names, Open: offer.Open || integration != at.name}, nil
-		})
-		for _, f := range faults {
-			diags.AddError(toolNotOffered, plain(fmt.Sprintf("After this change, on the line %s, %s", line.Key, f.Message)))
-		}
-	}
-	delete(s.relying, at)
-}
-
-// offered returns an integration's planned tools, or else notes that the line relies on its stored ones.
-func (s *session) offered(at address, line api.Line) (api.Offer, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	offer, planned := s.offers[at]
-	if !planned && at.team != "" {
-		s.relying[at] = append(s.relying[at], line)
-	}
-	return offer, planned
-}
-
-func (s *session) setChanging(secret address, changing bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.changing[secret] = changing
-}
-
-// isChanging reports whether a secret that a team can use is about to be set.
-func (s *session) isChanging(secret address) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.changing[secret] || s.changing[address{secret.workspace, api.AllTeams, secret.name}]
-}
-
-// An attributeError is the fault of one attribute.
+// An attributeError is an error that one attribute is to blame for.
 type attributeError struct {
 	error
 	attribute string
@@ -195,19 +173,20 @@ func (s *session) failed(diags *diag.Diagnostics, summary string, err error) boo
 	if api.CodeOf(err) == api.Exists {
 		detail += "; to manage it from here, import it"
 	} else if api.CodeOf(err) == api.InUse {
-		detail += ". Terraform destroys a resource before it updates what named it, so first apply the change that stops using it. " +
+		detail += ". Terraform destroys a resource before it updates what named it, " +
+			"so first apply the change that stops using it. " +
 			"A resource that has been applied with lifecycle { create_before_destroy = true } needs only one apply"
 	}
-	if at, ok := errors.AsType[attributeError](err); ok {
-		diags.AddAttributeError(path.Root(at.attribute), summary, detail)
+	if blamed, ok := errors.AsType[attributeError](err); ok {
+		diags.AddAttributeError(path.Root(blamed.attribute), summary, detail)
 	} else {
 		diags.AddError(summary, detail)
 	}
 	return true
 }
 
-// unlessGone drops the error that says that something is not there.
-func unlessGone(err error) error {
+// ignoreNotFound drops the error that says that something is not there.
+func ignoreNotFound(err error) error {
 	if api.CodeOf(err) == api.NotFound {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -11,7 +10,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/render/output"
+	"github.com/spotlight-tools/spotlight/internal/reserved"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/local"
 )
@@ -20,20 +21,21 @@ import (
 type headers map[string]http.Header
 
 func (h headers) add(host, name, value string) {
-	if host = strings.ToLower(host); h[host] == nil {
+	host = strings.ToLower(host)
+	if h[host] == nil {
 		h[host] = http.Header{}
 	}
 	h[host].Set(name, value)
 }
 
-// forSource returns those of a source's host and port, or else of its host.
-func (h headers) forSource(location string) http.Header {
-	u, err := url.Parse(location)
+// forSource returns the headers for a source's host and port, or else those for its host.
+func (h headers) forSource(source string) http.Header {
+	u, err := url.Parse(source)
 	if err != nil || u.Host == "" {
 		return nil
 	}
-	host, port := strings.ToLower(u.Host), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	host = strings.TrimSuffix(host, ":"+port)
+	port := urls.Port(u)
+	host := strings.TrimSuffix(strings.ToLower(u.Host), ":"+port)
 	if exact, ok := h[host+":"+port]; ok {
 		return exact
 	}
@@ -42,13 +44,21 @@ func (h headers) forSource(location string) http.Header {
 
 var credentialName = regexp.MustCompile(`(?i)auth|key|token|secret|cookie|password|signature|session`)
 
+// shortestCredential keeps short words, which other text may well contain, from being redacted.
+const shortestCredential = 6
+
 // credentials returns the values that a server might echo. A header such as a
 // version is left alone, since its value has every right to be in a description.
 func (h headers) credentials() (values []string) {
 	for _, header := range h {
 		for name := range header {
-			if words := strings.Fields(header.Get(name)); credentialName.MatchString(name) && len(words) > 0 && len(words[len(words)-1]) >= 6 {
-				values = append(values, words[len(words)-1])
+			words := strings.Fields(header.Get(name))
+			if !credentialName.MatchString(name) || len(words) == 0 {
+				continue
+			}
+			// The credential is the last word, after any scheme such as Bearer.
+			if credential := words[len(words)-1]; len(credential) >= shortestCredential {
+				values = append(values, credential)
 			}
 		}
 	}
@@ -63,49 +73,44 @@ func (s *session) redacted(text string) string {
 	return text
 }
 
-// shown makes anyone's text fit for a diagnostic or the state.
-func (s *session) shown(text string) string { return plain(s.redacted(text)) }
+// shown returns text from any source, redacted and on one line, for a diagnostic or the state.
+func (s *session) shown(text string) string { return oneLine(s.redacted(text)) }
 
-// plain returns one printable line, in the normal form that Terraform keeps all text in.
-func plain(text string) string { return norm.NFC.String(output.OneLine(text)) }
-
-// sourceOf returns where a definition's source is, and whether a server is asked for its tools.
-func sourceOf(def *integration.Definition) (location string, live bool) {
-	switch {
-	case def.OpenAPI != nil:
-		return def.OpenAPI.URL, false
-	case def.GraphQL != nil:
-		return def.GraphQL.URL, def.GraphQL.Document == "" && len(def.GraphQL.Files) == 0
-	case def.MCP != nil:
-		return def.MCP.URL, def.MCP.Document == "" && def.MCP.File == ""
-	}
-	return "", false
-}
+// oneLine returns one printable line, in the normal form that Terraform keeps all text in.
+func oneLine(text string) string { return norm.NFC.String(output.OneLine(text)) }
 
 // options grants the hosts and files that the user named. Paths start in the working directory.
 func (s *session) options(def *integration.Definition) integration.Options {
 	hosts, files := def.Named()
-	location, _ := sourceOf(def)
 	return integration.Options{
-		Files: local.Files(files...), TrustHosts: append(hosts, s.allowHosts...), ProxyFromEnvironment: true, Header: s.headers.forSource(location),
+		Files:                local.Files(files...),
+		TrustHosts:           append(hosts, s.allowHosts...),
+		ProxyFromEnvironment: true,
+		Header:               s.headers.forSource(def.SourceInfo().URL),
+		CheckID:              reserved.CheckID,
 	}
 }
 
 // largestFile is the library's default limit on a description.
 const largestFile = 256 << 20
 
-// propose packs a definition with the local files that it reads.
+// propose parses a definition, and returns it with a proposal that also holds the local files that it reads.
 func (s *session) propose(ctx context.Context, text []byte) (*integration.Definition, api.Proposal, error) {
 	def, err := integration.Parse(text)
 	if err != nil {
 		return nil, api.Proposal{}, err
 	}
-	opts, recorder := s.options(def), local.NewRecorder(largestFile)
-	location, _ := sourceOf(def)
-	apply := api.Apply{Definition: text, Header: opts.Header, Hosts: opts.TrustHosts, Source: api.ShownURL(location)}
+	opts := s.options(def)
+	apply := api.Apply{
+		Definition: text,
+		Header:     opts.Header,
+		Hosts:      opts.TrustHosts,
+		Source:     urls.ShownText(def.SourceInfo().URL),
+	}
 	if s.settings.Embedded() {
 		apply.Opened = &api.Opened{Definition: def, Files: opts.Files}
 	} else {
+		recorder := local.NewRecorder(largestFile)
 		opts.Files = recorder.Over(opts.Files)
 		apply.Files, err = recorder.Bundle(ctx, def, opts)
 	}

@@ -10,11 +10,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
-	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 const teamIDDoc = "`WORKSPACE/KEY`, which other resources take as `team_id`."
@@ -27,7 +25,7 @@ type teamModel struct {
 
 // findTeam returns the team with that key, among those that the caller can act in.
 func (s *session) findTeam(ctx context.Context, key string) (*teamModel, error) {
-	client, identity, err := s.connect(ctx)
+	client, workspaceID, err := s.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -37,13 +35,20 @@ func (s *session) findTeam(ctx context.Context, key string) (*teamModel, error) 
 	}
 	var keys []string
 	for _, team := range teams {
-		if keys = append(keys, team.Key); team.Key == key {
-			return &teamModel{types.StringValue(address{identity, key, ""}.String()), types.StringValue(key), types.StringValue(team.Name)}, nil
+		if team.Key == key {
+			return &teamModel{
+				ID:   types.StringValue(address{workspace: workspaceID, team: key}.String()),
+				Key:  types.StringValue(key),
+				Name: types.StringValue(team.Name),
+			}, nil
 		}
+		keys = append(keys, team.Key)
 	}
-	return nil, api.Errorf(api.NotFound, `no team has the key %q; the keys are: %s. The resource "spotlight_team" makes one`, key, strings.Join(keys, ", "))
+	const message = `no team has the key %q; the keys are: %s. The resource "spotlight_team" makes one`
+	return nil, api.Errorf(api.NotFound, message, key, strings.Join(keys, ", "))
 }
 
+// teamData is the data source spotlight_team.
 type teamData struct{ *session }
 
 func (teamData) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
@@ -64,35 +69,45 @@ func (teamData) Schema(_ context.Context, _ datasource.SchemaRequest, resp *data
 func (d teamData) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	team, err := d.findTeam(ctx, text(members(req.Config.Raw)["key"]))
 	if api.CodeOf(err) == api.NotFound {
-		err = attributeError{err, "key"}
+		err = attributeError{error: err, attribute: "key"}
 	}
-	if !d.failed(&resp.Diagnostics, "Cannot find the team", err) {
-		resp.Diagnostics.Append(resp.State.Set(ctx, team)...)
+	if d.failed(&resp.Diagnostics, "Cannot find the team", err) {
+		return
 	}
+	resp.Diagnostics.Append(resp.State.Set(ctx, team)...)
 }
 
+// teamResource is spotlight_team.
 type teamResource struct{ *session }
 
-func (teamResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = "spotlight_team"
+func newTeamResource(s *session) lifecycle {
+	return lifecycle{
+		session:    s,
+		typeName:   "spotlight_team",
+		importForm: "KEY",
+		handler:    teamResource{session: s},
+	}
 }
 
-func (teamResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = schema.Schema{
-		MarkdownDescription: "A team, which owns integrations, secrets, lines and a journal. It can be removed once it holds only its journal, which is kept.",
+func (teamResource) schema() schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "A team, which owns integrations, secrets, lines and a journal. " +
+			"It can be removed once it holds only its journal, which is kept.",
 		Attributes: map[string]schema.Attribute{
-			"id":   idAttribute(teamIDDoc),
-			"key":  fixed("Lowercase letters, digits, dashes and underscores."),
-			"name": schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "What people call it. The default is its key."},
+			"id":  idAttribute(teamIDDoc),
+			"key": keyAttribute(),
+			"name": schema.StringAttribute{
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "What people call it. The default is its key.",
+			},
 		},
 	}
 }
 
-func (teamResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	var team teamModel
-	resp.Diagnostics.Append(req.Config.Get(ctx, &team)...)
-	validate(&resp.Diagnostics, "key", team.Key, api.CheckKey)
-	validate(&resp.Diagnostics, "name", team.Name, func(name string) error {
+func (teamResource) validate(config attributes, diags *diag.Diagnostics) {
+	checkText(diags, config, "key", api.CheckKey)
+	checkText(diags, config, "name", func(name string) error {
 		if name == "" {
 			return errors.New("must not be empty; leave it out to use the key")
 		}
@@ -100,8 +115,10 @@ func (teamResource) ValidateConfig(ctx context.Context, req resource.ValidateCon
 	})
 }
 
-// ModifyPlan makes a new team's id known, so that what it will hold can be checked in the same plan.
-func (r teamResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+// modifyPlan makes a new team's id known, so that what it will hold can be checked in the same plan.
+func (r teamResource) modifyPlan(
+	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+) {
 	if req.Plan.Raw.IsNull() {
 		return
 	}
@@ -110,47 +127,36 @@ func (r teamResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 	if members(req.Config.Raw)["name"].IsNull() {
 		team.Name = team.Key
 	}
-	if team.ID.IsUnknown() && !team.Key.IsUnknown() && !r.unsettled {
-		_, identity, err := r.connect(ctx)
+	if team.ID.IsUnknown() && !team.Key.IsUnknown() && !r.configUnknown {
+		_, workspaceID, err := r.connect(ctx)
 		r.failed(&resp.Diagnostics, "Cannot plan the team", err)
-		team.ID = types.StringValue(address{identity, team.Key.ValueString(), ""}.String())
+		team.ID = types.StringValue(address{workspace: workspaceID, team: team.Key.ValueString()}.String())
 	}
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, team)...)
 }
 
-func (r teamResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.put(ctx, req.Plan, true, &resp.State, &resp.Diagnostics)
-}
-
-func (r teamResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	r.put(ctx, req.Plan, false, &resp.State, &resp.Diagnostics)
-}
-
-func (r teamResource) put(ctx context.Context, plan tfsdk.Plan, isNew bool, state *tfsdk.State, diags *diag.Diagnostics) {
-	planned := members(plan.Raw)
-	_, at, err := r.open(ctx, text(planned["id"]))
+func (r teamResource) put(ctx context.Context, w write) {
+	planned := members(w.plan.Raw)
+	at, err := r.open(ctx, text(planned["id"]))
 	if err == nil {
-		_, err = r.client.PutTeam(ctx, api.Team{Key: at.team, Name: text(planned["name"])}, isNew)
+		// This is the session's client, and not the one in the team, which may not exist yet.
+		_, err = r.client.PutTeam(ctx, api.Team{Key: at.team, Name: text(planned["name"])}, w.isNew)
 	}
-	if !r.failed(diags, "Cannot store the team", err) {
-		state.Raw = plan.Raw
+	if r.failed(w.diags, "Cannot store the team", err) {
+		return
 	}
+	w.keepPlan(ctx, at.address)
 }
 
-func (r teamResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	r.refresh(ctx, text(members(req.State.Raw)["id"]), resp, func(_ *apiclient.Client, at address) error {
-		team, err := r.findTeam(ctx, at.team)
-		if err == nil {
-			resp.Diagnostics.Append(resp.State.Set(ctx, team)...)
-		}
+func (r teamResource) read(ctx context.Context, at location, resp *resource.ReadResponse) error {
+	team, err := r.findTeam(ctx, at.team)
+	if err != nil {
 		return err
-	})
+	}
+	resp.Diagnostics.Append(resp.State.Set(ctx, team)...)
+	return nil
 }
 
-func (r teamResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	r.remove(ctx, req, resp, func(client *apiclient.Client, at address) error { return client.RemoveTeam(ctx, at.team) })
-}
-
-func (r teamResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	r.adopt(ctx, req.ID, "KEY", resp)
+func (teamResource) remove(ctx context.Context, at location, _ *diag.Diagnostics) error {
+	return at.client.RemoveTeam(ctx, at.team)
 }

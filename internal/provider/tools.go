@@ -13,13 +13,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // toolsData is spotlight_tools, which generates here and needs no workspace.
@@ -34,47 +34,62 @@ func (toolsData) Metadata(_ context.Context, _ datasource.MetadataRequest, resp 
 }
 
 func (toolsData) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	all := map[string]schema.Attribute{
+		"definition": schema.DynamicAttribute{Required: true, MarkdownDescription: definitionDoc},
+		"format": schema.StringAttribute{
+			Optional: true,
+			MarkdownDescription: "The format of `json`: one of `" + strings.Join(jsonFormats(), "`, `") + "`. " +
+				"The default is `json`.",
+		},
+		"json": schema.StringAttribute{
+			Computed:            true,
+			MarkdownDescription: "The tool set, as `spotlight generate --format` writes it.",
+		},
+	}
+	for name, attribute := range previewSchema() {
+		all[name] = attribute
+	}
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "The tools of a definition, as a preview and as JSON. It needs no workspace and no token.",
-		Attributes: map[string]schema.Attribute{
-			"definition": schema.DynamicAttribute{Required: true, MarkdownDescription: definitionDoc},
-			"strict":     schema.BoolAttribute{Optional: true, MarkdownDescription: strictDoc},
-			"format": schema.StringAttribute{Optional: true,
-				MarkdownDescription: "The format of `json`: one of `" + strings.Join(jsonFormats(), "`, `") + "`. The default is `json`."},
-			"json":       schema.StringAttribute{Computed: true, MarkdownDescription: "The tool set, as `spotlight generate --format` writes it."},
-			"tools":      schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: toolsDoc},
-			"approvals":  schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: approvalsDoc},
-			"operations": schema.MapAttribute{Computed: true, ElementType: operationType, MarkdownDescription: operationsDoc},
-			"warnings":   schema.ListAttribute{Computed: true, ElementType: warningType, MarkdownDescription: warningsDoc},
-			"described":  schema.ObjectAttribute{Computed: true, AttributeTypes: describedType.AttrTypes, MarkdownDescription: describedDoc},
-
-			unaskedWrites: schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: unaskedDoc},
-		},
+		Attributes:          all,
 	}
 }
 
-func (toolsData) ValidateConfig(_ context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
+func (toolsData) ValidateConfig(
+	_ context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse,
+) {
 	config := members(req.Config.Raw)
 	resp.Diagnostics.Append(checkDefinition(config["definition"])...)
 	if format := text(config["format"]); format != "" && !slices.Contains(jsonFormats(), format) {
-		resp.Diagnostics.AddAttributeError(path.Root("format"), "Invalid format", fmt.Sprintf("It must be one of %s, not %q.", strings.Join(jsonFormats(), ", "), format))
+		detail := fmt.Sprintf("It must be one of %s, not %q.", strings.Join(jsonFormats(), ", "), format)
+		resp.Diagnostics.AddAttributeError(path.Root("format"), "Invalid format", detail)
 	}
 }
 
 func (d toolsData) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	state := members(req.Config.Raw)
-	id, summary, written, err := d.generate(ctx, state["definition"], cmp.Or(text(state["format"]), "json"))
-	if d.generateFailed(&resp.Diagnostics, state["definition"], err) {
+	definition := state["definition"]
+	set, err := d.generate(ctx, definition)
+	if d.generateFailed(&resp.Diagnostics, definition, err) {
 		return
 	}
-	report(&resp.Diagnostics, d.warningRemarks(id, summary.Warnings), isTrue(state["strict"]))
+	written, err := formatSet(set, cmp.Or(text(state["format"]), "json"))
+	if d.generateFailed(&resp.Diagnostics, definition, err) {
+		return
+	}
+	summary, err := api.Summarize(set)
+	if d.generateFailed(&resp.Diagnostics, definition, err) {
+		return
+	}
+	report(&resp.Diagnostics, d.warningRemarks(set.Integration, summary.Warnings), isTrue(state["strict"]))
 	maps.Copy(state, d.preview(ctx, summary))
-	state["json"] = stringValue(keptExact(d.redacted(written)))
+	state["json"] = stringValue(escapeUnnormalized(d.redacted(written)))
 	resp.State.Raw = tftypes.NewValue(req.Config.Raw.Type(), state)
 }
 
-// keptExact escapes JSON that Terraform would change by normalizing it, since a name or an enum's value must match the API's.
-func keptExact(json string) string {
+// escapeUnnormalized escapes JSON that Terraform would change by normalizing its Unicode,
+// since a name or an enum's value must match the API's exactly.
+func escapeUnnormalized(json string) string {
 	if norm.NFC.IsNormalString(json) {
 		return json
 	}
@@ -89,26 +104,24 @@ func keptExact(json string) string {
 	return string(escaped)
 }
 
-func (d toolsData) generate(ctx context.Context, definition tftypes.Value, format string) (id string, summary *api.Summary, written string, err error) {
-	if d.unsettled {
-		return "", nil, "", errUnsettled
+func (d toolsData) generate(ctx context.Context, definition tftypes.Value) (*toolspec.Set, error) {
+	if d.configUnknown {
+		return nil, errConfigUnknown
 	}
 	data, _ := encodeDefinition(definition, asNull)
 	def, err := integration.Parse(data)
 	if err != nil {
-		return "", nil, "", err
+		return nil, err
 	}
-	set, err := integration.Generate(ctx, def, d.options(def))
+	return integration.Generate(ctx, def, d.options(def))
+}
+
+func formatSet(set *toolspec.Set, format string) (string, error) {
+	writeTo, err := output.Prepare(set, format)
 	if err != nil {
-		return "", nil, "", err
+		return "", err
 	}
 	var out strings.Builder
-	write, err := output.Prepare(set, format)
-	if err == nil {
-		err = write(&out)
-	}
-	if err == nil {
-		summary, err = api.Summarize(set)
-	}
-	return set.Integration, summary, out.String(), err
+	err = writeTo(&out)
+	return out.String(), err
 }
