@@ -52,8 +52,8 @@ type loader struct {
 	places   *sourceMap
 }
 
-// Load lists a schema's operations. It serves integration.Generate alone.
-func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, error) {
+// load lists a schema's operations.
+func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, error) {
 	places := &sourceMap{}
 	name, doc, err := readSchema(ctx, s, r, places)
 	if err != nil {

@@ -27,47 +27,61 @@ var binaryType = regexp.MustCompile(`^(image|audio|video|font|model)/|octet-stre
 
 // IsText reports whether Body can be shown as it is. Anything else is a file.
 func (a *Answer) IsText() bool {
+	if len(a.Body) == 0 {
+		return true
+	}
 	mediaType := wire.Essence(a.ContentType)
-	labelledBinary := binaryType.MatchString(mediaType) && !strings.HasSuffix(mediaType, "+xml") && !strings.HasSuffix(mediaType, "+json")
-	return len(a.Body) == 0 || !labelledBinary && utf8.Valid(a.Body) && bytes.IndexByte(a.Body, 0) < 0
+	labelledText := strings.HasSuffix(mediaType, "+xml") || strings.HasSuffix(mediaType, "+json")
+	if binaryType.MatchString(mediaType) && !labelledText {
+		return false
+	}
+	return utf8.Valid(a.Body) && bytes.IndexByte(a.Body, 0) < 0
 }
 
-// usefulHeaders picks by name, since the rest may hold a cookie or a fresh token.
+// usefulHeaders returns those that help with the next call. The rest may hold a cookie or a fresh token.
 func usefulHeaders(all http.Header) http.Header {
 	var kept http.Header
 	for name, values := range all {
-		useful := false
-		for word := range strings.SplitSeq(strings.ToLower(name), "-") {
-			switch word {
-			case "link", "location", "etag", "retry", "modified", "range", "disposition", "page", "pages", "pagination", "paging",
-				"cursor", "next", "prev", "total", "count", "offset", "limit", "ratelimit", "continuation", "deprecation", "sunset":
-				useful = true
-			}
+		if !isUsefulHeader(name) {
+			continue
 		}
-		if useful || name == "Allow" || strings.HasSuffix(name, "Request-Id") {
-			if kept == nil {
-				kept = http.Header{}
-			}
-			kept[name] = values
+		if kept == nil {
+			kept = http.Header{}
 		}
+		kept[name] = values
 	}
 	return kept
+}
+
+func isUsefulHeader(name string) bool {
+	for word := range strings.SplitSeq(strings.ToLower(name), "-") {
+		switch word {
+		case "link", "location", "etag", "retry", "modified", "range", "disposition", "deprecation", "sunset",
+			"page", "pages", "pagination", "paging", "cursor", "next", "prev", "continuation",
+			"total", "count", "offset", "limit", "ratelimit":
+			return true
+		}
+	}
+	return name == "Allow" || strings.HasSuffix(name, "Request-Id")
 }
 
 func (a *Answer) redact(r *redact.Redactor) {
 	if a == nil || r == nil {
 		return
 	}
-	a.Body, a.ContentType = r.Bytes(a.Body), r.String(a.ContentType)
+	a.Body = r.Bytes(a.Body)
+	a.ContentType = r.String(a.ContentType)
+	if a.Header == nil {
+		return
+	}
 	clean := make(http.Header, len(a.Header))
 	for name, values := range a.Header {
+		name = r.String(name)
 		for _, value := range values {
-			clean[r.String(name)] = append(clean[r.String(name)], r.String(value))
+			clean[name] = append(clean[name], r.String(value))
 		}
 	}
-	if a.Header != nil {
-		a.Header = clean
-	}
+	a.Header = clean
 }
 
 // APIError says that the API got the call and refused it: by a status outside
@@ -84,15 +98,17 @@ func (e *APIError) Error() string { return e.Message }
 // maxQuoted is how much of a refusal's body its message holds.
 const maxQuoted = 2000
 
-// refused returns the error for an answer that has been redacted.
-func refused(a *Answer, lead string) *APIError {
-	switch text := strings.TrimSpace(string(a.Body[:min(len(a.Body), maxQuoted)])); {
+// newAPIError returns the error for an answer that has been redacted. The message is the summary and the body's start.
+func newAPIError(a *Answer, summary string) *APIError {
+	message := summary
+	quoted := strings.TrimSpace(string(a.Body[:min(len(a.Body), maxQuoted)]))
+	switch {
 	case !a.IsText():
-		lead += fmt.Sprintf(", with %d bytes that are not text", len(a.Body))
+		message += fmt.Sprintf(", with %d bytes that are not text", len(a.Body))
 	case len(a.Body) > maxQuoted:
-		lead += ": " + strings.ToValidUTF8(text, "") + "…"
-	case text != "":
-		lead += ": " + text
+		message += ": " + strings.ToValidUTF8(quoted, "") + "…"
+	case quoted != "":
+		message += ": " + quoted
 	}
-	return &APIError{a, lead}
+	return &APIError{Answer: a, Message: message}
 }

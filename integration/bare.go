@@ -7,59 +7,53 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/graphql"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
-	"github.com/spotlight-tools/spotlight/mcp"
-	"github.com/spotlight-tools/spotlight/openapi"
 )
 
-// bare makes a definition for a description. location is empty when the file
-// cannot be read again. A file without text stands for a live endpoint.
-func bare(kind Kind, file *source.File, location, title string) *Source {
-	def := named(file, title)
-	endpoint := ""
-	if file.Text == "" {
-		endpoint = location
+// An ID that is made for a bare description has at most this many words and letters.
+const (
+	maxIDWords  = 3
+	maxIDLength = 32
+)
+
+// bare makes a definition for a description. A file without text stands for a live endpoint.
+func (o opened) bare(kind *sourceKind, title string) *Source {
+	id := idFor(o.file, title)
+	refused := o.checkID != nil && o.checkID(id) != nil
+	if id == "" || refused {
+		id += "api"
 	}
-	switch {
-	case kind == GraphQL:
-		def.GraphQL = &graphql.Settings{URL: endpoint, Document: file.Text}
-	case kind == MCP:
-		def.MCP = &mcp.Settings{URL: endpoint, Document: file.Text}
-	case location == "":
-		def.OpenAPI = &openapi.Settings{Document: file.Text}
-	default:
-		def.OpenAPI = &openapi.Settings{URL: location}
-	}
+	name := strings.Join(strings.Fields(title), " ")
+	def := &Definition{Integration: id, Name: cmp.Or(name, id), known: o.file}
+	kind.setBare(def, o.location, o.file.Text)
 	return &Source{Definition: def, Bare: true}
 }
 
-// named starts a definition that is named after a title, a file or a host.
-func named(file *source.File, title string) *Definition {
+// idFor makes an ID of a description's title, its file's name or its host. It may be empty.
+func idFor(file *source.File, title string) string {
+	words := distinctiveWords(title)
 	stem, _, _ := strings.Cut(path.Base(file.URL.Path), ".")
-	words := tellingWords(title)
-	if fromFile := tellingWords(stem); len(words) == 0 || len(words) > 3 && len(fromFile) > 0 {
+	fromFile := distinctiveWords(stem)
+	if len(words) == 0 || len(words) > maxIDWords && len(fromFile) > 0 {
 		words = fromFile
 	}
 	if file.URL.Host != "" && (len(words) == 0 || file.Text == "") {
-		words = tellingWords(file.URL.Hostname())
+		words = distinctiveWords(file.URL.Hostname())
 		words = words[:min(1, len(words))]
 	}
-	id := strings.Join(words[:min(3, len(words))], "")
-	if id = id[:min(len(id), 32)]; id == "" || isCommandWord(id) {
-		id += "api"
-	}
-	return &Definition{Integration: id, Name: cmp.Or(strings.Join(strings.Fields(title), " "), id), known: file}
+	id := strings.Join(words[:min(maxIDWords, len(words))], "")
+	return id[:min(len(id), maxIDLength)]
 }
 
-// filler matches the words that every API's title has.
-var filler = regexp.MustCompile(`^(apis?|rest|restful|http|web|www|mcp|graphql|swagger|openapi|oas|spec|specification|schema|introspection|docs?|documentation|reference|index|tools|the|for|of|and|v?[0-9]+)$`)
+// commonWord matches the words that every API's title has.
+var commonWord = regexp.MustCompile(`^(apis?|rest|restful|http|web|www|mcp|graphql|swagger|openapi|oas|spec|` +
+	`specification|schema|introspection|docs?|documentation|reference|index|tools|the|for|of|and|v?[0-9]+)$`)
 
-func tellingWords(title string) []string {
+func distinctiveWords(title string) []string {
 	var words []string
 	for word := range strings.SplitSeq(naming.Kebab(strings.ToLower(title)), "-") {
-		if word != "" && !filler.MatchString(word) && !slices.Contains(words, word) {
+		if word != "" && !commonWord.MatchString(word) && !slices.Contains(words, word) {
 			words = append(words, word)
 		}
 	}

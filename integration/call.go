@@ -55,11 +55,12 @@ func PrepareContext(ctx context.Context, set *toolspec.Set, tool string, inputs 
 	}, nil
 }
 
-// against prepares the call again, from its tool and inputs alone, so that a
-// stored call cannot be made to show one thing and send another. The first
-// result stands if neither has changed.
-func (c *Call) against(ctx context.Context, set *toolspec.Set) (*prepared, error) {
-	if p, tool := c.prepared, set.Tool(c.Tool); p != nil && tool == p.tool && bytes.Equal(c.Inputs, p.inputs) && set.Digest(tool) == p.toolDigest {
+// prepareAgain prepares the call from its tool and inputs alone, so that a stored call cannot
+// be made to show one thing and send another. The first result stands if neither has changed.
+func (c *Call) prepareAgain(ctx context.Context, set *toolspec.Set) (*prepared, error) {
+	p := c.prepared
+	tool := set.Tool(c.Tool)
+	if p != nil && tool == p.tool && bytes.Equal(c.Inputs, p.inputs) && toolDigest(set, tool) == p.toolDigest {
 		return p, nil
 	}
 	return prepare(ctx, set, c.Tool, c.Inputs)

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/action"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
@@ -21,135 +22,168 @@ import (
 
 var toolName = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
 
-const intentIsKept = `a tool that waits cannot have an input named "intent", which is kept for the agent's own sentence; rename it`
+const intentIsKept = `a tool that waits cannot have an input named "intent", ` +
+	`which is kept for the agent's own sentence; rename it`
 
-// A use is one expression in an action.
-type use struct {
+// An inputUse is one expression in an action.
+type inputUse struct {
 	input string
 	path  []string
 }
 
 func (c *checker) checkHandWritten() {
-	uses := map[string][]use{}
+	uses := map[string][]inputUse{}
 	for name, a := range c.def.Actions {
-		uses[name] = c.checkRequest([]string{"actions", name, "request"}, &a.Request)
+		request := requestChecker{checker: c}
+		request.check([]string{"actions", name, "request"}, &a.Request)
+		uses[name] = request.uses
 	}
 	for name, tool := range c.def.Tools {
-		path := []string{"tools", name}
-		if !toolName.MatchString(name) || len(name) > naming.MaxLength {
-			c.fail(path, "a tool's name is lowercase words joined by dashes, starts with a letter, and has at most 64 characters")
-		}
-		if tool.Does == "" {
-			c.fail(under(path, "does"), "is required: the name of an action")
-		}
-		if strings.TrimSpace(tool.Description) == "" {
-			c.fail(under(path, "description"), "is required: it tells the model what the tool is for")
-		}
-		if tool.Approval != nil {
-			c.checkOverride(under(path, "approval"), *tool.Approval)
-			if _, has := tool.Inputs[approvaldefaults.Intent]; has && !tool.Approval.Free {
-				c.fail(under(path, "inputs", approvaldefaults.Intent), intentIsKept)
+		c.checkTool(name, tool)
+		for _, use := range uses[tool.Does] {
+			if _, has := tool.Inputs[use.input]; !has {
+				hint := naming.Suggest(use.input, slices.Collect(maps.Keys(tool.Inputs)))
+				c.Add(diagnostic.Invalid, use.path, "the tool %s has no input %q%s", name, use.input, hint)
 			}
 		}
-		for input, in := range tool.Inputs {
-			c.checkInput(under(path, "inputs", input), input, in)
+	}
+}
+
+func (c *checker) checkTool(name string, tool Tool) {
+	path := []string{"tools", name}
+	if !toolName.MatchString(name) || len(name) > naming.MaxLength {
+		c.Add(diagnostic.Invalid, path,
+			"a tool's name is lowercase words joined by dashes, starts with a letter, and has at most 64 characters")
+	}
+	if tool.Does == "" {
+		c.Add(diagnostic.Missing, under(path, "does"), "is required: the name of an action")
+	}
+	if strings.TrimSpace(tool.Description) == "" {
+		c.Add(diagnostic.Missing, under(path, "description"), "is required: it tells the model what the tool is for")
+	}
+	if tool.Approval != nil {
+		c.checkOverride(under(path, "approval"), *tool.Approval)
+		_, takesIntent := tool.Inputs[approvaldefaults.Intent]
+		if takesIntent && !tool.Approval.Free {
+			c.Add(diagnostic.Conflict, under(path, "inputs", approvaldefaults.Intent), intentIsKept)
 		}
-		for _, u := range uses[tool.Does] {
-			if _, has := tool.Inputs[u.input]; !has {
-				c.fail(u.path, "the tool %s has no input %q%s", name, u.input, naming.Suggest(u.input, slices.Collect(maps.Keys(tool.Inputs))))
-			}
-		}
+	}
+	for input, in := range tool.Inputs {
+		c.checkInput(under(path, "inputs", input), input, in)
 	}
 }
 
 func (c *checker) checkInput(path []string, name string, in Input) {
 	types := []string{"string", "integer", "number", "boolean", "object", "array"}
 	if !naming.Legal(name) {
-		c.fail(path, "an input's name "+legalInputName, name)
+		c.Add(diagnostic.Invalid, path, "an input's name "+legalInputName, name)
 	}
 	switch {
 	case in.Type != "" && in.Schema != nil:
-		c.fail(under(path, "schema"), "cannot stand beside type: give one of them")
+		c.Add(diagnostic.Conflict, under(path, "schema"), "cannot stand beside type: give one of them")
 	case in.Type != "" && !slices.Contains(types, in.Type):
-		c.fail(under(path, "type"), "must be one of %s, not %q", strings.Join(types, ", "), in.Type)
+		c.Add(diagnostic.Invalid, under(path, "type"), "must be one of %s, not %q", strings.Join(types, ", "), in.Type)
 	case in.Schema != nil:
 		c.checkSchema(under(path, "schema"), in)
 	}
 }
 
 // checkSchema is stricter than the reading of a description, which drops what it
-// cannot use: here the author can mend it.
+// cannot use. Here the author can mend it.
 func (c *checker) checkSchema(path []string, in Input) {
 	s, err := in.schema(nil)
 	if err != nil || !strings.HasPrefix(strings.TrimSpace(string(in.Schema)), "{") {
-		c.fail(path, "must be a JSON Schema object")
+		c.Add(diagnostic.WrongType, path, "must be a JSON Schema object")
 		return
 	}
 	for _, broken := range schema.Write(s, schema.DefaultBytes).Broken {
-		c.fail(path, "%s", broken.Message)
+		c.Add(diagnostic.Invalid, path, "%s", broken.Message)
 	}
 	var typed struct{ Type json.RawMessage }
-	if json.Unmarshal(in.Schema, &typed) == nil && typed.Type != nil && s.Resolved().Types == 0 {
-		c.fail(under(path, "type"), "%s is not a type of JSON Schema", typed.Type)
+	err = json.Unmarshal(in.Schema, &typed)
+	if err == nil && typed.Type != nil && s.Resolved().Types == 0 {
+		c.Add(diagnostic.Invalid, under(path, "type"), "%s is not a type of JSON Schema", typed.Type)
 	}
 }
 
-// checkRequest returns the expressions that the request holds.
-func (c *checker) checkRequest(path []string, r *toolspec.Request) []use {
-	var uses []use
-	text := func(path []string, template string) {
-		t, err := action.Parse(template)
-		if err != nil {
-			c.fail(path, "%v", err)
-		}
-		for _, p := range t {
-			if p.Input != "" {
-				uses = append(uses, use{p.Input, path})
-			}
-		}
-	}
-	key := func(path []string, key string) {
-		if strings.Contains(key, "${{") {
-			c.fail(path, "an expression can stand in a value, and not in a key")
-		}
-	}
-	var tree func(path []string, n document.Node)
-	tree = func(path []string, n document.Node) {
-		text(path, n.Text())
-		for name, value := range n.Members() {
-			key(under(path, name), name)
-			tree(under(path, name), value)
-		}
-		for i, item := range slices.Collect(n.Items()) {
-			tree(under(path, strconv.Itoa(i)), item)
-		}
-	}
-	raw := func(path []string, value json.RawMessage) {
-		if n, err := wire.Parse("value", value); err == nil {
-			tree(path, n)
-		} else if value != nil {
-			c.fail(path, "must be JSON")
-		}
-	}
+// A requestChecker checks one action's request, and gathers the expressions that it holds.
+type requestChecker struct {
+	*checker
+	uses []inputUse
+}
 
+func (c *requestChecker) check(path []string, r *toolspec.Request) {
 	if !httpguts.ValidHeaderFieldName(r.Method) {
-		c.fail(under(path, "method"), "must be an HTTP method, such as GET or POST")
+		c.Add(missingOrInvalid(r.Method), under(path, "method"), "must be an HTTP method, such as GET or POST")
 	}
-	if origin, _, err := action.Origin(r.URL); err != nil {
-		c.fail(under(path, "url"), "%v", err)
-	} else {
-		c.checkURL(under(path, "url"), origin.String())
-		text(under(path, "url"), r.URL)
-	}
+	c.checkURLTemplate(under(path, "url"), r.URL)
 	for name, value := range r.Query {
-		key(under(path, "query", name), name)
-		raw(under(path, "query", name), value)
+		c.checkKey(under(path, "query", name), name)
+		c.checkJSON(under(path, "query", name), value)
 	}
 	c.checkHeaders(under(path, "headers"), r.Headers)
 	for name, value := range r.Headers {
-		text(under(path, "headers", name), value)
+		c.checkText(under(path, "headers", name), value)
 	}
-	raw(under(path, "body"), r.Body)
+	c.checkJSON(under(path, "body"), r.Body)
 	c.checkAuth(under(path, "auth"), r.Auth)
-	return uses
+}
+
+// missingOrInvalid returns the code for a required value that was refused.
+func missingOrInvalid(value string) diagnostic.Code {
+	if value == "" {
+		return diagnostic.Missing
+	}
+	return diagnostic.Invalid
+}
+
+func (c *requestChecker) checkURLTemplate(path []string, template string) {
+	origin, _, err := action.Origin(template)
+	if err != nil {
+		c.Add(missingOrInvalid(template), path, "%v", err)
+		return
+	}
+	c.CheckURL(path, origin.String())
+	c.checkText(path, template)
+}
+
+func (c *requestChecker) checkText(path []string, text string) {
+	template, err := action.Parse(text)
+	if err != nil {
+		c.Add(diagnostic.Invalid, path, "%v", err)
+	}
+	for _, piece := range template {
+		if piece.Input != "" {
+			c.uses = append(c.uses, inputUse{input: piece.Input, path: path})
+		}
+	}
+}
+
+func (c *requestChecker) checkKey(path []string, key string) {
+	if strings.Contains(key, "${{") {
+		c.Add(diagnostic.Invalid, path, "an expression can stand in a value, and not in a key")
+	}
+}
+
+func (c *requestChecker) checkJSON(path []string, value json.RawMessage) {
+	if value == nil {
+		return
+	}
+	tree, err := wire.Parse("value", value)
+	if err != nil {
+		c.Add(diagnostic.Syntax, path, "must be JSON")
+		return
+	}
+	c.checkTree(path, tree)
+}
+
+func (c *requestChecker) checkTree(path []string, n document.Node) {
+	c.checkText(path, n.Text())
+	for name, value := range n.Members() {
+		c.checkKey(under(path, name), name)
+		c.checkTree(under(path, name), value)
+	}
+	for i, item := range slices.Collect(n.Items()) {
+		c.checkTree(under(path, strconv.Itoa(i)), item)
+	}
 }

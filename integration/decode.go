@@ -1,56 +1,72 @@
 package integration
 
 import (
-	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/decode"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
-	"github.com/spotlight-tools/spotlight/mcp"
 )
 
 // A decoder fills a Definition from a tree. The Go types are the one statement
 // of a definition's shape: the published JSON Schema is made from them too.
 type decoder struct{ decode.Decoder }
 
-func decodeDefinition(doc *document.Document) (*Definition, error) {
+// decodeDefinition reads and checks a definition. checkID is the program's own check of the ID, and may be nil.
+func decodeDefinition(doc *document.Document, checkID func(string) error) (*Definition, error) {
 	def := &Definition{base: doc.URL, written: doc.Root()}
 	var d decoder
-	d.Special, d.Unknown = d.special, localServerKey
+	d.Special = d.decodeSpecial
+	d.Unknown = explainKey
 	d.Decode(doc.Root(), reflect.ValueOf(def).Elem(), nil)
 	var problems []Problem
-	for _, p := range d.Problems {
-		problems = append(problems, p)
+	for _, p := range def.problems(checkID) {
+		if !d.Covers(p.Path) {
+			problems = append(problems, p)
+		}
 	}
-	problems = append(problems, slices.DeleteFunc(def.problems(), func(p Problem) bool { return d.Covers(p.Path) })...)
-	if err := refusal(problems); err != nil {
+	if err := refusal(append(problems, d.Problems...)); err != nil {
 		return nil, err
 	}
 	return def, nil
 }
 
-func localServerKey(in reflect.Type, key string) string {
-	if in == reflect.TypeFor[mcp.Settings]() && (key == "command" || key == "args") {
-		return fmt.Sprintf("is for a local server: %v", mcp.ErrTransport)
+// explainKey lets a kind of source word the refusal of a key in its block.
+func explainKey(in reflect.Type, key string) string {
+	for _, kind := range sourceKinds {
+		if kind.settingsType() == in {
+			return kind.ExplainKey(key)
+		}
 	}
 	return ""
 }
 
-func (d *decoder) special(n document.Node, v reflect.Value, path []string) bool {
-	switch override, isOverride := v.Addr().Interface().(*approvaldefaults.Override); {
+// decodeSpecial reads the values whose Go type does not say how they are written. It reports whether v was one.
+func (d *decoder) decodeSpecial(n document.Node, v reflect.Value, path []string) bool {
+	override, isOverride := v.Addr().Interface().(*approvaldefaults.Override)
+	isHeader := len(path) > 1 && path[len(path)-2] == "headers"
+	switch {
 	case isOverride:
 		d.decodeOverride(n, override, path)
-	case v.Kind() == reflect.String && n.Unquoted() && len(path) > 1 && path[len(path)-2] == "headers":
-		v.SetString(strings.Clone(n.Text())) // people leave the quotes off a header's true
-	case n.Kind() == document.Object && slices.Equal(path, []string{"openapi", "document"}):
-		v.SetString(n.Standalone()) // as it would be read from a file of its own
+	case isHeader && v.Kind() == reflect.String && n.Unquoted():
+		v.SetString(strings.Clone(n.Text())) // People leave the quotes off a header's true.
+	case n.Kind() == document.Object && isFileDocument(path):
+		v.SetString(n.Standalone())
 	default:
 		return false
 	}
 	return true
+}
+
+// isFileDocument reports whether path leads to a description that is read as a file of its own would be.
+func isFileDocument(path []string) bool {
+	if len(path) != 2 || path[1] != "document" {
+		return false
+	}
+	kind := kindNamed(Kind(path[0]))
+	return kind != nil && kind.traits.DocumentIsFile
 }
 
 func (d *decoder) decodeOverride(n document.Node, o *approvaldefaults.Override, path []string) {
@@ -61,12 +77,13 @@ func (d *decoder) decodeOverride(n document.Node, o *approvaldefaults.Override, 
 		var reason struct {
 			Because string `json:"because"`
 		}
-		before := len(d.Problems)
+		problemsBefore := len(d.Problems)
 		d.Decode(n, reflect.ValueOf(&reason).Elem(), path)
-		if o.Because = strings.TrimSpace(reason.Because); o.Because == "" && len(d.Problems) == before {
-			d.Fail(n, append(path, "because"), emptyReason)
+		o.Because = strings.TrimSpace(reason.Because)
+		if o.Because == "" && len(d.Problems) == problemsBefore {
+			d.Refuse(diagnostic.Missing, n, under(path, "because"), emptyReason)
 		}
 	default:
-		d.Fail(n, path, "must be true, false or {because: REASON}, not %s", n.AppendJSON(nil))
+		d.Refuse(diagnostic.WrongType, n, path, "must be true, false or {because: REASON}, not %s", n.AppendJSON(nil))
 	}
 }

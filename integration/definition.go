@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"net/url"
@@ -52,12 +53,21 @@ const (
 	MCP     Kind = "mcp"
 )
 
+// sourceKinds is the one list of the kinds of source, in the order in which they are asked to
+// recognise a description. To add a kind, give Definition a field for it and register it here.
+var sourceKinds = []*sourceKind{
+	register(openapi.Kind(), func(d *Definition) **openapi.Settings { return &d.OpenAPI }),
+	register(graphql.Kind(), func(d *Definition) **graphql.Settings { return &d.GraphQL }),
+	register(mcp.Kind(), func(d *Definition) **mcp.Settings { return &d.MCP }),
+}
+
 // Parse reads and checks a definition, in JSON or YAML. The error is a
 // [*DefinitionError] with every problem, or a [*SourceError] for bad syntax.
 // [Open] and [Read] take a bare description too.
 func Parse(data []byte) (*Definition, error) {
 	const name = "definition"
-	text, err := document.Text(name, []byte(string(data))) // the tree keeps this copy, so data stays the caller's
+	// The tree keeps the bytes that it is given, and data stays the caller's.
+	text, err := document.Text(name, bytes.Clone(data))
 	if err != nil {
 		return nil, public(err)
 	}
@@ -65,39 +75,12 @@ func Parse(data []byte) (*Definition, error) {
 	if err != nil {
 		return nil, public(err)
 	}
-	if kind := kindOf(doc.Root()); kind != "" && !looksLikeDefinition(doc.Root()) {
-		return nil, refusal([]Problem{{Code: diagnostic.Invalid, File: name, Message: "this is a description; give it as the " + string(kind) + ".document of a definition"}})
+	kind := kindOfDescription(doc.Root())
+	if kind != nil && !looksLikeDefinition(doc.Root()) {
+		message := "this is a description; give it as the " + string(kind.name) + ".document of a definition"
+		return nil, refusal([]Problem{{Code: diagnostic.Invalid, File: name, Message: message}})
 	}
-	return decodeDefinition(doc)
-}
-
-// A block is what the generator needs of a source's settings, whatever its kind.
-type block struct {
-	kind    Kind
-	url     string   // that the source is read from, if any
-	files   []string // other paths that it reads
-	baseURL string
-	headers map[string]string
-	auth    *toolspec.Auth
-	rules   *toolspec.Rules
-	load    func(context.Context, *source.Reader) (*source.Catalog, error)
-}
-
-func (d *Definition) blocks() []block {
-	var all []block
-	if s := d.OpenAPI; s != nil {
-		all = append(all, block{kind: OpenAPI, url: s.URL, baseURL: s.BaseURL, headers: s.Headers, auth: s.Auth, rules: &s.Tools,
-			load: func(ctx context.Context, r *source.Reader) (*source.Catalog, error) { return openapi.Load(ctx, s, r) }})
-	}
-	if s := d.GraphQL; s != nil {
-		all = append(all, block{kind: GraphQL, url: s.URL, files: s.Files, headers: s.Headers, auth: s.Auth, rules: &s.Tools,
-			load: func(ctx context.Context, r *source.Reader) (*source.Catalog, error) { return graphql.Load(ctx, s, r) }})
-	}
-	if s := d.MCP; s != nil {
-		all = append(all, block{kind: MCP, url: s.URL, files: []string{s.File}, headers: s.Headers, auth: s.Auth, rules: &s.Tools,
-			load: func(ctx context.Context, r *source.Reader) (*source.Catalog, error) { return mcp.Load(ctx, s, r) }})
-	}
-	return all
+	return decodeDefinition(doc, nil)
 }
 
 // Rules returns the source's rules, to read or change, or nil if there is no source.
@@ -113,11 +96,12 @@ func (d *Definition) Rules() *toolspec.Rules {
 func (d *Definition) Named() (hosts, files []string) {
 	for _, b := range d.blocks() {
 		if b.url == "" && d.base != nil && !source.IsRemote(d.base) {
-			files = append(files, d.base.Path) // an inline document's references start here
+			files = append(files, d.base.Path) // An inline document's references start here.
 		}
 		for _, location := range append([]string{b.url, b.baseURL}, b.files...) {
-			switch u, err := source.Locate(d.base, location); {
-			case err != nil || location == "":
+			u := d.locate(location)
+			switch {
+			case u == nil:
 			case source.IsRemote(u):
 				hosts = append(hosts, u.Host)
 			default:
@@ -127,7 +111,8 @@ func (d *Definition) Named() (hosts, files []string) {
 	}
 	if d.Connection != nil && d.Connection.OAuth2 != nil {
 		for _, endpoint := range []string{d.Connection.OAuth2.Token, d.Connection.OAuth2.Registration} {
-			if u, err := url.Parse(endpoint); err == nil && u.Host != "" {
+			u, err := url.Parse(endpoint)
+			if err == nil && u.Host != "" {
 				hosts = append(hosts, u.Host)
 			}
 		}
@@ -138,4 +123,16 @@ func (d *Definition) Named() (hosts, files []string) {
 		}
 	}
 	return hosts, files
+}
+
+// locate resolves a location that the definition names. It returns nil for one that is empty or cannot be read.
+func (d *Definition) locate(location string) *url.URL {
+	if location == "" {
+		return nil
+	}
+	u, err := source.Locate(d.base, location)
+	if err != nil {
+		return nil
+	}
+	return u
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func TestEveryProblemIsReportedWithItsPlace(t *testing.T) {
-	_, err := integration.Parse([]byte(`integration: inbox
+	_, err := integration.Parse([]byte(`integration: in-box
 name: [Acme]
 connection: {holder: requester}
 openapi:
@@ -37,7 +37,7 @@ colour: blue`))
 		t.Fatal(err)
 	}
 	Equal(t, err.Error(), `the definition has 14 problems:
-  definition:1: integration: "inbox" is a word that the spotlight command uses; choose another
+  definition:1: integration: must be at most 64 lowercase letters and digits, not "in-box"
   definition:2: name: must be text, not a list
   definition:3: connection.holder: requester needs connection.oauth2, since each person signs in
   definition:6: openapi.url: is given twice; the first is on line 5

@@ -20,28 +20,37 @@ func (d *Definition) Export() (data []byte, location string, err error) {
 	}
 	// Under the older rule for omitempty, an input that is pinned to "" or {} is kept.
 	options := jsonv2.JoinOptions(jsonv2.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
-	exported := struct {
-		*Definition
-		Tools map[string]json.RawMessage `json:"tools,omitempty"`
-	}{d, map[string]json.RawMessage{}}
+	exported := exportedDefinition{Definition: d, Tools: map[string]json.RawMessage{}}
 	for name, tool := range d.Tools {
 		inOrder := jsonv2.MarshalFunc(func(inputs map[string]Input) ([]byte, error) {
-			out := []byte{'{'}
-			for _, input := range d.inputOrder(name) {
-				value, err := jsonv2.Marshal(inputs[input], options)
-				if err != nil {
-					return nil, err
-				}
-				out = append(document.AppendKey(out, input), value...)
-			}
-			return append(out, '}'), nil
+			return marshalInputs(inputs, d.inputOrder(name), options)
 		})
-		if exported.Tools[name], err = jsonv2.Marshal(tool, options, jsonv2.WithMarshalers(inOrder)); err != nil {
+		exported.Tools[name], err = jsonv2.Marshal(tool, options, jsonv2.WithMarshalers(inOrder))
+		if err != nil {
 			return nil, "", err
 		}
 	}
 	data, err = jsonv2.Marshal(exported, options)
 	return data, location, err
+}
+
+// An exportedDefinition has its hand-written tools encoded already, so that their inputs keep their order.
+type exportedDefinition struct {
+	*Definition
+	Tools map[string]json.RawMessage `json:"tools,omitempty"`
+}
+
+func marshalInputs(inputs map[string]Input, order []string, options jsonv2.Options) ([]byte, error) {
+	out := []byte{'{'}
+	for _, name := range order {
+		value, err := jsonv2.Marshal(inputs[name], options)
+		if err != nil {
+			return nil, err
+		}
+		out = document.AppendKey(out, name)
+		out = append(out, value...)
+	}
+	return append(out, '}'), nil
 }
 
 // Import is [Parse] for what [Definition.Export] returned. Relative paths start beside location.
@@ -50,9 +59,10 @@ func Import(data []byte, location string) (*Definition, error) {
 	if err != nil {
 		return nil, err
 	}
-	def.written.Document().Name = "" // later problems name no line, which would be the copy's
+	def.written.Document().Name = "" // Later problems name no line, since it would be the copy's.
 	if location != "" {
-		if def.base, err = source.Locate(nil, location); err != nil {
+		def.base, err = source.Locate(nil, location)
+		if err != nil {
 			return nil, &SourceError{Source: "the definition's location", Err: err}
 		}
 	}

@@ -18,7 +18,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -41,23 +40,30 @@ func Generate(ctx context.Context, def *Definition, opts Options) (*toolspec.Set
 	if def == nil {
 		def = &Definition{}
 	}
-	if err := def.Check(); err != nil {
+	if err := refusal(def.problems(opts.CheckID)); err != nil {
 		return nil, err
 	}
-	return renewing(ctx, opts, func(opts Options) (*toolspec.Set, bool, error) {
+	return withRenewal(ctx, opts, func(opts Options) (*toolspec.Set, bool, error) {
 		set, err := generate(ctx, def, opts)
 		return set, true, err
 	})
 }
 
 func generate(ctx context.Context, def *Definition, opts Options) (*toolspec.Set, error) {
-	g := &generator{def: def, set: toolspec.NewSet(def.Integration, cmp.Or(strings.TrimSpace(def.Name), def.Integration))}
+	name := cmp.Or(strings.TrimSpace(def.Name), def.Integration)
+	g := &generator{def: def, set: toolspec.NewSet(def.Integration, name)}
 	g.size.limit = opts.Limits.orDefault().Set
 	g.size.schemas.Limit = g.size.limit
-	g.set.Connection, g.set.Audience = def.Connection, def.Audience()
-	for _, g.block = range def.blocks() {
-		if err := g.describe(ctx, &opts); err != nil || ctx.Err() != nil {
-			return nil, cmp.Or(ctx.Err(), g.sourceError(err))
+	g.set.Connection = def.Connection
+	g.set.Audience = def.Audience()
+	for _, b := range def.blocks() {
+		g.block = b
+		err := g.addGenerated(ctx, &opts)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			return nil, g.sourceError(err)
 		}
 	}
 	if err := g.addHandWritten(); err != nil {
@@ -111,33 +117,20 @@ type outcome struct {
 	warnings []toolspec.Warning
 }
 
-func (g *generator) describe(ctx context.Context, opts *Options) error {
-	location, _ := source.Locate(g.def.base, g.block.url) // Check has passed it
-	if g.block.url == "" {
-		location = nil
-	}
-	g.set.TokenOrigin = g.tokenOrigin(location)
-	k, err := opts.readKeys(ctx, g.readAuth(location), location)
+// addGenerated reads the source, and adds a tool for each operation that the rules keep.
+func (g *generator) addGenerated(ctx context.Context, opts *Options) error {
+	g.set.TokenOrigin = g.def.tokenOrigin(g.block)
+	r, err := g.newReader(ctx, opts)
 	if err != nil {
 		return err
 	}
-	g.redactor = redact.New(k.values...)
-	// A fetched definition could name any host, and the header was meant for its own.
-	origin := location
-	if source.IsRemote(g.def.base) && k.credentials == nil {
-		origin = g.def.base
-	} else if source.IsRemote(g.def.base) && !urls.SameOrigin(g.def.base, location) {
-		opts.Header = nil
-	}
-	r := opts.reader(g.def.base, origin, k)
 	defer r.Client.CloseIdleConnections()
-	r.Known = g.def.known
-	r.Schemas = &g.size.schemas
-	catalog, err := g.block.load(ctx, r)
+	catalog, err := g.block.load(ctx, g.def, r)
 	if err != nil {
 		return err
 	}
-	g.operations, g.set.Warnings = catalog.Operations, append(g.set.Warnings, catalog.Warnings...)
+	g.operations = catalog.Operations
+	g.set.Warnings = append(g.set.Warnings, catalog.Warnings...)
 	g.name()
 	outcomes := g.choose()
 	g.readOverrides()
@@ -158,31 +151,40 @@ func (g *generator) describe(ctx context.Context, opts *Options) error {
 	if err := refusal(g.adjuster.finish()); err != nil {
 		return err
 	}
-	if g.collect(outcomes, catalog.LeftOut); catalog.Types != nil {
+	g.collect(outcomes, catalog.LeftOut)
+	if catalog.Types != nil {
 		g.set.Types = catalog.Types(g.set.Tools)
 	}
 	return nil
 }
 
-// tokenOrigin returns where an OpenAPI source's OAuth token may go.
-func (g *generator) tokenOrigin(location *url.URL) string {
-	if base, err := url.Parse(g.block.baseURL); err == nil && base.Host != "" {
-		location = base
+// newReader returns a reader with the credentials that may be used for reading the source.
+func (g *generator) newReader(ctx context.Context, opts *Options) (*source.Reader, error) {
+	location := g.def.locate(g.block.url)
+	// A description that is kept apart from its API does not get the API's token.
+	to := destination{url: location, auth: g.block.auth, tokenAudience: g.set.TokenOrigin}
+	if to.tokenAudience == "" && location != nil {
+		to.tokenAudience = location.String()
 	}
-	if g.block.kind != OpenAPI || g.block.auth == nil || g.block.auth.OAuth2 == nil || !source.IsRemote(location) {
-		return ""
+	credentials, err := opts.credentialsForSource(ctx, to)
+	if err != nil {
+		return nil, err
 	}
-	return location.Scheme + "://" + location.Host
-}
+	g.redactor = credentials.redactor()
 
-// readAuth returns the credentials that may be used for reading the source. A
-// description that is kept apart from its API does not get the API's token.
-func (g *generator) readAuth(location *url.URL) *toolspec.Auth {
-	auth := g.block.auth
-	if origin, err := url.Parse(g.set.TokenOrigin); err == nil && origin.Host != "" && location != nil && !urls.SameOrigin(origin, location) {
-		return &toolspec.Auth{Secrets: auth.Secrets}
+	// A fetched definition could name any host, and the header was meant for its own.
+	origin := location
+	if source.IsRemote(g.def.base) {
+		if len(credentials) == 0 {
+			origin = g.def.base
+		} else if !urls.SameOrigin(g.def.base, location) {
+			opts.Header = nil
+		}
 	}
-	return auth
+	r := opts.reader(g.def.base, origin, credentials)
+	r.Known = g.def.known
+	r.Schemas = &g.size.schemas
+	return r, nil
 }
 
 // sourceError gives a loader's error its public type, without any secret.
@@ -212,7 +214,8 @@ func (g *generator) name() {
 		op := &g.operations[i]
 		g.candidates[i] = naming.Candidate{Subject: op.Subject, Tags: op.Tags}
 		if op.Unsupported == nil {
-			g.candidates[i].Name, names = names[0], names[1:]
+			g.candidates[i].Name = names[0]
+			names = names[1:]
 		} else {
 			g.candidates[i].Name = naming.Assign([]naming.Subject{op.Subject})[0]
 		}
@@ -243,23 +246,32 @@ func (g *generator) choose() []outcome {
 }
 
 func (g *generator) warnUnmatched(where string, p naming.Pattern) {
-	g.set.Warnings = append(g.set.Warnings, toolspec.Warning{Code: toolspec.Unmatched, Message: where + ": " + g.index.Unmatched(p)})
+	warning := toolspec.Warning{Code: toolspec.Unmatched, Message: where + ": " + g.index.Unmatched(p)}
+	g.set.Warnings = append(g.set.Warnings, warning)
 }
 
-func (g *generator) collect(outcomes []outcome, plumbing int) {
+// collect adds the outcomes to the set. unlisted counts the operations that the loader left out.
+func (g *generator) collect(outcomes []outcome, unlisted int) {
 	set := g.set
 	set.Tools = slices.Grow(set.Tools, len(outcomes))
 	for _, o := range outcomes {
-		if set.Warnings = append(set.Warnings, o.warnings...); o.tool != nil {
+		set.Warnings = append(set.Warnings, o.warnings...)
+		if o.tool != nil {
 			set.Tools = append(set.Tools, *o.tool)
 		}
 	}
-	all := len(g.operations) + plumbing
+	all := len(g.operations) + unlisted
 	set.Described = &toolspec.Described{
-		Kind: string(g.block.kind), Operations: all,
-		Tools: len(set.Tools), LeftOut: all - len(outcomes), PassedOver: len(outcomes) - len(set.Tools),
+		Kind:       string(g.block.kind),
+		Operations: all,
+		Tools:      len(set.Tools),
+		LeftOut:    all - len(outcomes),
+		PassedOver: len(outcomes) - len(set.Tools),
 	}
 	if len(g.operations) == 0 {
-		set.Warnings = append(set.Warnings, toolspec.Warning{Code: toolspec.NoOperations, Message: "the source describes no operation that can be called"})
+		set.Warnings = append(set.Warnings, toolspec.Warning{
+			Code:    toolspec.NoOperations,
+			Message: "the source describes no operation that can be called",
+		})
 	}
 }

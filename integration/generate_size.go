@@ -64,33 +64,13 @@ func (s *setSize) err() error {
 
 // sizeOfTool counts each part that a source or a definition can make long, as if the tool shared none.
 func sizeOfTool(t *toolspec.Tool) int {
-	method, target := t.Route()
-	size := toolBytes + len(t.InputSchema) + len(t.Description) + len(t.Answer)
-	size += len(method) + len(target) + len(t.Endpoint()) + len(t.Approval.Reason())
+	size := toolBytes + len(t.InputSchema) + len(t.Description) + len(t.Answer) + len(t.Approval.Reason())
+	size += t.BindingSize()
 	size += sizeOfList(t.Tags) + sizeOfList(t.PlainNames) + sizeOfList(t.Sensitive)
 	size += sizeOfMap(t.Headers) + sizeOfMap(t.Pinned)
-	for name, place := range t.Places() {
-		size += len(name) + len(place.Name) + len(place.Style) + len(place.ContentType)
-	}
 	if t.Auth != nil {
 		auth, _ := json.Marshal(t.Auth) // It holds only text.
 		size += len(auth)
-	}
-	if t.HTTP != nil && t.HTTP.Body != nil {
-		body := t.HTTP.Body
-		size += len(body.Rule) + len(body.MediaType) + sizeOfList(body.Accepts)
-		for name, field := range body.Fields {
-			size += entryBytes + len(name) + len(field.Style) + len(field.ContentType)
-		}
-	}
-	if t.GraphQL != nil {
-		size += len(t.GraphQL.Document)
-	}
-	if t.MCP != nil {
-		size += len(t.MCP.Rule) + len(t.MCP.Annotations.Title)
-		for name, path := range t.MCP.Mirrored {
-			size += len(name) + sizeOfList(path)
-		}
 	}
 	return size
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/action"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
@@ -60,8 +61,11 @@ func (in Input) schema(meter *schema.Meter) (*schema.Schema, error) {
 // replaced reports whether a hand-written tool takes an operation's place. The
 // plain name counts, so that a rename cannot bring the operation back.
 func (g *generator) replaced(c *naming.Candidate) bool {
-	has := func(name string) bool { _, ok := g.def.Tools[name]; return ok }
-	return has(c.Final) || slices.ContainsFunc(c.Earlier, has)
+	isWritten := func(name string) bool {
+		_, written := g.def.Tools[name]
+		return written
+	}
+	return isWritten(c.Final) || slices.ContainsFunc(c.Earlier, isWritten)
 }
 
 // addHandWritten adds the definition's own tools to the set. That completes it, so the
@@ -69,34 +73,13 @@ func (g *generator) replaced(c *naming.Candidate) bool {
 func (g *generator) addHandWritten() error {
 	var problems []Problem
 	for name, written := range g.def.Tools {
-		tool := toolspec.Tool{
-			Name: name, ID: g.set.Integration + "." + name, Does: written.Does,
-			Description: schema.Clip(strings.TrimSpace(written.Description), maxDescription),
+		tool := g.handWrittenTool(name, written)
+		_, takesIntent := written.Inputs[approvaldefaults.Intent]
+		if takesIntent && tool.Approval != nil {
+			path := []string{"tools", name, "inputs", approvaldefaults.Intent}
+			problem := Problem{Code: diagnostic.Conflict, Path: path, Message: intentIsKept}
+			problems = append(problems, g.def.placed(problem))
 		}
-		if because := g.handWrittenReason(name, written); because != "" {
-			tool.Approval = &toolspec.Approval{Because: because}
-			if _, has := written.Inputs[approvaldefaults.Intent]; has {
-				problems = append(problems, g.def.problem([]string{"tools", name, "inputs", approvaldefaults.Intent}, intentIsKept))
-			}
-		}
-		if action, bound := g.def.Actions[written.Does]; bound {
-			action.Request.Method = strings.ToUpper(action.Request.Method)
-			tool.Auth, action.Request.Auth = action.Request.Auth, nil
-			tool.Action = &action
-			tool.ReadOnly = onlyReads(&tool)
-		} else {
-			g.set.Warnings = append(g.set.Warnings, toolspec.Warning{Code: toolspec.UnboundAction, Tool: name, Message: fmt.Sprintf(
-				"no action is named %q, so the embedding program must supply it%s", written.Does, naming.Suggest(written.Does, slices.Collect(maps.Keys(g.def.Actions))))})
-		}
-		inputs := g.handWrittenInputs(name, written)
-		result := schema.Write(inputObject(inputs), schema.DefaultBytes)
-		tool.InputSchema, tool.Cut = result.JSON, result.Cut
-		for input, in := range written.Inputs {
-			if in.Sensitive {
-				tool.Sensitive = append(tool.Sensitive, input)
-			}
-		}
-		listCutPasswords(&tool, inputs, newPasswordFinder())
 		g.set.Tools = append(g.set.Tools, tool)
 	}
 	if len(g.def.Tools) > 0 {
@@ -109,31 +92,76 @@ func (g *generator) addHandWritten() error {
 	return refusal(problems)
 }
 
+func (g *generator) handWrittenTool(name string, written Tool) toolspec.Tool {
+	tool := toolspec.Tool{
+		Name:        name,
+		ID:          g.set.Integration + "." + name,
+		Does:        written.Does,
+		Description: schema.Clip(strings.TrimSpace(written.Description), maxDescription),
+	}
+	if because := g.handWrittenReason(name, written); because != "" {
+		tool.Approval = &toolspec.Approval{Because: because}
+	}
+	g.bindAction(&tool)
+	inputs := g.handWrittenInputs(name, written)
+	result := schema.Write(inputObject(inputs), schema.DefaultBytes)
+	tool.InputSchema = result.JSON
+	tool.Cut = result.Cut
+	for input, in := range written.Inputs {
+		if in.Sensitive {
+			tool.Sensitive = append(tool.Sensitive, input)
+		}
+	}
+	listCutPasswords(&tool, inputs, newPasswordFinder())
+	return tool
+}
+
+// bindAction gives a tool the action that it names, or warns that the definition has none of that name.
+func (g *generator) bindAction(tool *toolspec.Tool) {
+	bound, defined := g.def.Actions[tool.Does]
+	if !defined {
+		hint := naming.Suggest(tool.Does, slices.Collect(maps.Keys(g.def.Actions)))
+		message := fmt.Sprintf("no action is named %q, so the embedding program must supply it%s", tool.Does, hint)
+		warning := toolspec.Warning{Code: toolspec.UnboundAction, Tool: tool.Name, Message: message}
+		g.set.Warnings = append(g.set.Warnings, warning)
+		return
+	}
+	bound.Request.Method = strings.ToUpper(bound.Request.Method)
+	tool.Auth = bound.Request.Auth
+	bound.Request.Auth = nil
+	tool.Action = &bound
+	tool.ReadOnly = onlyReads(tool)
+}
+
 // onlyReads reports whether a tool's action is a read that does not look like a write. One that
 // does is a write like any other: it is sent at most once, and its author says whether it waits.
 func onlyReads(tool *toolspec.Tool) bool {
 	request := &tool.Action.Request
-	_, path, _ := action.Origin(request.URL) // Check has passed it
+	_, path, _ := action.Origin(request.URL) // Check has passed it.
 	read := approvaldefaults.Read{ID: tool.Name, Path: path, Summary: tool.Description}
 	return approvaldefaults.MethodReads(request.Method) && !approvaldefaults.LooksLikeAWrite(read)
 }
 
+// handWrittenReason returns why a hand-written tool waits: by its own setting, or else as the tool that it replaces.
 func (g *generator) handWrittenReason(name string, written Tool) string {
 	if written.Approval != nil {
 		return approvaldefaults.Decide(g.set.Name, true, *written.Approval)
 	}
 	var reasons []string
 	for _, i := range g.supported(naming.ParsePattern(name)) {
-		if c := &g.candidates[i]; c.Final == name || slices.Contains(c.Earlier, name) {
-			draft, err := g.operations[i].Build()
-			if err != nil {
-				draft = &source.Draft{} // it is judged without its summary
-			}
-			because, _ := g.decide(i, draft)
-			reasons = append(reasons, because)
+		c := &g.candidates[i]
+		if c.Final != name && !slices.Contains(c.Earlier, name) {
+			continue
 		}
+		draft, err := g.operations[i].Build()
+		if err != nil {
+			draft = &source.Draft{} // The operation is judged without its summary.
+		}
+		because, _ := g.decide(i, draft)
+		reasons = append(reasons, because)
 	}
-	return slices.Max(append(reasons, "")) // any one that waits, whatever their order
+	// The greatest is the reason of one that waits, and does not depend on their order.
+	return slices.Max(append(reasons, ""))
 }
 
 // inputOrder lists a hand-written tool's inputs as they were written, or else by name.
@@ -147,7 +175,7 @@ func (d *Definition) inputOrder(tool string) []string {
 func (g *generator) handWrittenInputs(name string, written Tool) []source.Input {
 	var inputs []source.Input
 	for _, input := range g.def.inputOrder(name) {
-		s, _ := written.Inputs[input].schema(&g.size.schemas) // Check has passed it
+		s, _ := written.Inputs[input].schema(&g.size.schemas) // Check has passed it.
 		inputs = append(inputs, source.Input{Name: input, Schema: s, Required: written.Inputs[input].Required})
 	}
 	return inputs

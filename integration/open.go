@@ -3,15 +3,12 @@ package integration
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"net/url"
-	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
-	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -43,34 +40,40 @@ func Open(ctx context.Context, location string, kind Kind, opts Options) (*Sourc
 	if err != nil {
 		return nil, &SourceError{Source: "the source", Err: err}
 	}
-	if (kind == GraphQL || kind == MCP) && source.IsRemote(u) && !schemaFile.MatchString(u.Path) {
-		return bare(kind, &source.File{URL: u}, location, ""), nil
+	o := opened{location: location, asked: kind, checkID: opts.CheckID}
+	asked := kindNamed(kind)
+	if asked != nil && asked.traits.URLIsEndpoint && source.IsRemote(u) && !source.NamesFile(u.Path) {
+		o.file = &source.File{URL: u}
+		return o.bare(asked, ""), nil
 	}
-	r := opts.reader(nil, u, keys{})
+	r := opts.reader(nil, u, nil)
 	defer r.Client.CloseIdleConnections()
-	file, err := r.Read(ctx, location)
-	if kind == MCP && errors.Is(err, fs.ErrNotExist) && !schemaFile.MatchString(location) && looksLikeCommand(location) {
-		program := strings.Fields(location)[0] // its arguments may hold a key
-		return nil, &SourceError{Source: program, Err: fmt.Errorf("no such file. If it is a command: %w", mcp.ErrTransport)}
+	o.file, err = r.Read(ctx, location)
+	if asked != nil && errors.Is(err, fs.ErrNotExist) {
+		if explained := asked.ExplainMissing(location); explained != nil {
+			err = explained
+		}
 	}
 	if err != nil {
 		return nil, public(err)
 	}
-	src, err := recognise(ctx, r, file, location, kind)
+	src, err := o.recognize(ctx, r)
 	return src, public(err)
 }
 
 // Read is [Open] for a stream, such as standard input. name stands for it in errors.
 func Read(ctx context.Context, name string, from io.Reader, kind Kind, opts Options) (*Source, error) {
-	r := opts.reader(nil, nil, keys{})
+	r := opts.reader(nil, nil, nil)
 	data, err := r.ReadAll(from, 0)
 	if err != nil {
 		return nil, &SourceError{Source: name, Err: err}
 	}
-	file := &source.File{Name: name, URL: &url.URL{Path: "-"}}
-	if file.Text, err = document.Text(name, data); err != nil {
+	text, err := document.Text(name, data)
+	if err != nil {
 		return nil, public(err)
 	}
-	src, err := recognise(ctx, r, file, "", kind)
+	file := &source.File{Name: name, URL: &url.URL{Path: "-"}, Text: text}
+	o := opened{file: file, asked: kind, checkID: opts.CheckID}
+	src, err := o.recognize(ctx, r)
 	return src, public(err)
 }

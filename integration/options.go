@@ -12,7 +12,6 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
-	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 )
 
 // Options says what one call into this package may reach. The zero value reads
@@ -66,7 +65,7 @@ type Options struct {
 	// Approved is the digest of the call that a person approved.
 	Approved string
 
-	refused func(*http.Response) // see renewing
+	refused func(*http.Response) // withRenewal sets this.
 }
 
 // Action runs a hand-written tool in the embedding program. Its inputs have been
@@ -105,10 +104,13 @@ type Limits struct {
 
 func (l Limits) orDefault() Limits {
 	l.Bytes = min(cmp.Or(l.Bytes, 256<<20), document.MaxBytes)
-	l.Depth, l.Files = cmp.Or(l.Depth, document.DefaultDepth), cmp.Or(l.Files, 10_000)
-	l.Fetch, l.Redirects = cmp.Or(l.Fetch, time.Minute), max(0, cmp.Or(l.Redirects, 5))
+	l.Depth = cmp.Or(l.Depth, document.DefaultDepth)
+	l.Files = cmp.Or(l.Files, 10_000)
 	l.Set = cmp.Or(l.Set, 128<<20)
-	l.Answer, l.Call = cmp.Or(l.Answer, 16<<20), cmp.Or(l.Call, time.Minute)
+	l.Fetch = cmp.Or(l.Fetch, time.Minute)
+	l.Redirects = max(0, cmp.Or(l.Redirects, 5))
+	l.Answer = cmp.Or(l.Answer, 16<<20)
+	l.Call = cmp.Or(l.Call, time.Minute)
 	return l
 }
 
@@ -117,7 +119,10 @@ func (l Limits) document() document.Limits { return document.Limits{Bytes: l.Byt
 func (o *Options) egress() egress.Config {
 	c := egress.Config{
 		Policy:    egress.Policy{Only: o.AllowHosts, Trusted: o.TrustHosts},
-		Transport: o.Transport, Proxy: o.ProxyFromEnvironment, Redirects: o.Limits.orDefault().Redirects, Refused: o.refused,
+		Transport: o.Transport,
+		Proxy:     o.ProxyFromEnvironment,
+		Redirects: o.Limits.orDefault().Redirects,
+		Refused:   o.refused,
 	}
 	if o.Pool != nil {
 		c.Pool = &o.Pool.pool
@@ -129,21 +134,32 @@ func (o *Options) egress() egress.Config {
 // OAuth. It reaches what the options allow, keeps to their limits on redirects,
 // answers and calls, and adds no header or credential. Close its idle connections when done.
 func (o Options) Client() *http.Client {
-	limits, config := o.Limits.orDefault(), o.egress()
+	limits := o.Limits.orDefault()
+	config := o.egress()
 	config.MaxAnswer = limits.Answer
 	client := egress.NewClient(config)
 	client.Timeout = limits.Call
 	return client
 }
 
-// reader returns a guarded reader whose Header and keys go to origin. Close its
+// reader returns a guarded reader whose Header and credentials go to origin. Close its
 // client's idle connections when done.
-func (o *Options) reader(base, origin *url.URL, k keys) *source.Reader {
-	limits, config := o.Limits.orDefault(), o.egress()
-	config.Origin, config.Header, config.Credentials = origin, o.Header, k.credentials
-	config.Leaks = redact.New(k.values...).Finds
+func (o *Options) reader(base, origin *url.URL, credentials credentials) *source.Reader {
+	limits := o.Limits.orDefault()
+	config := o.egress()
+	config.Origin = origin
+	config.Header = o.Header
+	config.Credentials = credentials.authorizers()
+	config.Leaks = credentials.redactor().Finds
 	return &source.Reader{
-		Files: o.Files, Base: base, Client: egress.NewClient(config), Policy: config.Policy, Progress: o.Progress, Answers: o.Answers,
-		Limits: limits.document(), MaxFiles: limits.Files, Timeout: limits.Fetch,
+		Files:    o.Files,
+		Base:     base,
+		Client:   egress.NewClient(config),
+		Policy:   config.Policy,
+		Progress: o.Progress,
+		Answers:  o.Answers,
+		Limits:   limits.document(),
+		MaxFiles: limits.Files,
+		Timeout:  limits.Fetch,
 	}
 }

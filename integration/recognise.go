@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"regexp"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
@@ -14,95 +12,109 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// schemaFile matches the names of files that hold a schema or a list, and not of endpoints.
-var schemaFile = regexp.MustCompile(`(?i)\.(graphqls?|gql|sdl|json|txt)$`)
+// opened is a file that a person pointed at, before it is known what the file is.
+type opened struct {
+	file *source.File
+	// location is empty when the file cannot be read again.
+	location string
+	// asked is the kind that the person named, if any.
+	asked Kind
+	// checkID is [Options.CheckID].
+	checkID func(string) error
+}
 
-// sdl matches the start of a GraphQL schema, which no JSON or YAML description has.
-var sdl = regexp.MustCompile(`^(?:\s|#[^\n]*\n)*(?:"""|"[^"\n]*"\s*[a-z]|(?:extend\s+)?schema\s*[{@]|directive\s*@|(?:extend|type|scalar|enum|input|interface|union)\s+[_A-Za-z])`)
-
-// recognise tells what a file is. location is empty when it cannot be read again.
-func recognise(ctx context.Context, r *source.Reader, file *source.File, location string, kind Kind) (*Source, error) {
-	if kind != "" && kind != OpenAPI && kind != GraphQL && kind != MCP {
-		return nil, &document.Error{File: file.Name, Err: fmt.Errorf("the kind must be openapi, graphql, mcp or empty, not %q", kind)}
+// recognize tells whether the file is a description, a definition or a saved tool set.
+func (o opened) recognize(ctx context.Context, r *source.Reader) (*Source, error) {
+	file := o.file
+	asked := kindNamed(o.asked)
+	if o.asked != "" && asked == nil {
+		err := fmt.Errorf("the kind must be %s or empty, not %q", listKinds(anyKind), o.asked)
+		return nil, &document.Error{File: file.Name, Err: err}
 	}
 	if err := document.CheckNotMarkup(file.Name, file.Text); err != nil {
 		return nil, err
 	}
-	if kind != OpenAPI && kind != MCP && sdl.MatchString(file.Text[:min(len(file.Text), 32<<10)]) {
-		return bare(GraphQL, file, location, ""), nil
+	for _, kind := range sourceKinds {
+		if (asked == nil || asked == kind) && kind.RecognizesText(file.Text) {
+			return o.bare(kind, ""), nil
+		}
 	}
 	doc, err := r.Parse(ctx, file)
-	if ext := strings.ToLower(path.Ext(file.Name)); (err != nil || doc.Root().Kind() != document.Object) &&
-		(strings.HasPrefix(ext, ".g") && schemaFile.MatchString(ext) || kind == GraphQL && ext != ".json") && !strings.HasPrefix(strings.TrimSpace(file.Text), "{") {
-		return bare(GraphQL, file, location, ""), nil // its loader says what is wrong in GraphQL's terms
+	if err != nil || doc.Root().Kind() != document.Object {
+		for _, kind := range sourceKinds {
+			if kind.RecognizesFile(file, asked == kind) {
+				return o.bare(kind, ""), nil // Its loader says what is wrong, in the kind's own terms.
+			}
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
 	file.Keep(doc)
+	return o.recognizeTree(doc, asked)
+}
+
+func (o opened) recognizeTree(doc *document.Document, asked *sourceKind) (*Source, error) {
 	root := doc.Root()
-	found := kindOf(root)
+	found := kindOfDescription(root)
 	switch {
 	case root.Get("formatVersion").Given():
-		set, err := toolspec.ParseSet(root.AppendJSON(make([]byte, 0, len(file.Text))))
+		set, err := toolspec.ParseSet(root.AppendJSON(make([]byte, 0, len(o.file.Text))))
 		if err != nil {
-			return nil, &document.Error{File: file.Name, Err: err}
+			return nil, &document.Error{File: o.file.Name, Err: err}
 		}
 		return &Source{Set: set}, nil
-	case found == "" && looksLikeDefinition(root):
-		def, err := decodeDefinition(doc)
+	case found == nil && looksLikeDefinition(root):
+		def, err := decodeDefinition(doc, o.checkID)
 		if err != nil {
 			return nil, err
 		}
 		return &Source{Definition: def}, nil
-	case kind == "" && found == "":
-		return nil, &document.Error{File: file.Name, Err: unrecognised(root)}
+	case found == nil && asked == nil:
+		return nil, &document.Error{File: o.file.Name, Err: unrecognized(root)}
 	}
-	return bare(cmp.Or(kind, found), file, location, root.Get("info").Get("title").Text()), nil
+	title := root.Get("info").Get("title").Text()
+	return o.bare(cmp.Or(asked, found), title), nil
 }
 
-// kindOf recognises a bare description.
-func kindOf(root document.Node) Kind {
-	switch {
-	case root.Get("integration").Given():
-	case root.Get("openapi").Text() != "", root.Get("swagger").Text() != "", root.Get("paths").Given():
-		return OpenAPI
-	case root.Get("__schema").Given(), root.Get("data").Get("__schema").Given():
-		return GraphQL
-	case root.Get("tools").Kind() == document.Array, root.Get("result").Get("tools").Kind() == document.Array:
-		return MCP
+// kindOfDescription returns nil for what is not a bare description.
+func kindOfDescription(root document.Node) *sourceKind {
+	if root.Get("integration").Given() {
+		return nil
 	}
-	for first := range root.Items() {
-		if first.Get("inputSchema").Given() {
-			return MCP
+	for _, kind := range sourceKinds {
+		if kind.Recognizes(root) {
+			return kind
 		}
-		break
 	}
-	return ""
+	return nil
 }
 
+// looksLikeDefinition ignores letter case, so that a definition with that mistake is told of it.
 func looksLikeDefinition(root document.Node) bool {
 	for key, value := range root.Members() {
-		if key = strings.ToLower(key); key == "integration" || value.Kind() == document.Object && (key == "openapi" || key == "graphql" || key == "mcp") {
+		key = strings.ToLower(key)
+		if key == "integration" || value.Kind() == document.Object && kindNamed(Kind(key)) != nil {
 			return true
 		}
 	}
 	return false
 }
 
-func unrecognised(root document.Node) error {
-	for _, other := range [...]struct {
-		sign document.Node
-		what string
-	}{
-		{root.Get("swaggerVersion"), "Swagger 1"},
-		{root.Get("asyncapi"), "AsyncAPI"},
-		{root.Get("info").Get("_postman_id"), "a Postman collection"},
-		{root.Get("discoveryVersion"), "a Google Discovery document"},
-	} {
-		if other.sign.Given() {
-			return fmt.Errorf("this is %s, which Spotlight does not read; convert it to OpenAPI", other.what)
-		}
+func unrecognized(root document.Node) error {
+	var format string
+	switch {
+	case root.Get("swaggerVersion").Given():
+		format = "Swagger 1"
+	case root.Get("asyncapi").Given():
+		format = "AsyncAPI"
+	case root.Get("info").Get("_postman_id").Given():
+		format = "a Postman collection"
+	case root.Get("discoveryVersion").Given():
+		format = "a Google Discovery document"
+	default:
+		return errors.New(`not a description or a definition: ` +
+			`it has no "openapi", "swagger", "__schema", "tools" or "integration" at its top`)
 	}
-	return errors.New(`not a description or a definition: it has no "openapi", "swagger", "__schema", "tools" or "integration" at its top`)
+	return fmt.Errorf("this is %s, which Spotlight does not read; convert it to OpenAPI", format)
 }

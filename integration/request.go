@@ -41,12 +41,7 @@ func (p *prepared) shown() Request {
 	if p.request.URL != nil {
 		r.URL = p.request.URL.String()
 	}
-	if auth := p.tool.Auth; auth != nil {
-		r.Auth = slices.Clone(auth.Secrets)
-		if auth.OAuth2 != nil {
-			r.Auth = append(r.Auth, "oauth2")
-		}
-	}
+	r.Auth = p.tool.Auth.References()
 	return r
 }
 
@@ -73,8 +68,9 @@ func (r Request) sorted() Request {
 	for i, cookies := range r.Header["Cookie"] {
 		r.Header["Cookie"][i] = sortByName(cookies, "; ", "=")
 	}
-	mediaType, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // without one, the body is a call
-	switch boundary := parameters["boundary"]; {
+	mediaType, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // Without one, the body is a tool call.
+	boundary := parameters["boundary"]
+	switch {
 	case boundary != "":
 		// The boundary is a hash of the parts in their order. A part is named by its headers.
 		r.Header["Content-Type"][0] = mediaType

@@ -1,13 +1,10 @@
 package integration
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -17,7 +14,8 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
-// Secret is a credential, with the hosts that it may go to. Printed, logged or written as JSON, its value reads [secret].
+// Secret is a credential, with the hosts that it may go to.
+// Printed, logged or written as JSON, its value reads [secret].
 type Secret struct {
 	Value    string
 	Bindings []Binding
@@ -36,8 +34,10 @@ type Binding struct {
 
 // Covers reports whether the secret may go to u: to its host, and over HTTPS or to loopback.
 func (b Binding) Covers(u *url.URL) bool {
-	return egress.Hosts{b.Host}.Match(u) && urls.Confidential(u)
+	return b.matchesHost(u) && urls.Confidential(u)
 }
+
+func (b Binding) matchesHost(u *url.URL) bool { return egress.Hosts{b.Host}.Match(u) }
 
 // String keeps the value out of logs.
 func (Secret) String() string { return redact.Mask }
@@ -57,58 +57,40 @@ func (s Secret) Check() error {
 		return errors.New("the value is empty")
 	}
 	if s.Value == redact.Mask {
-		return errors.New("the value is " + redact.Mask + ", which is how a secret is printed and written as JSON; store its Value itself")
+		return errors.New("the value is " + redact.Mask +
+			", which is how a secret is printed and written as JSON; store its Value itself")
 	}
 	if len(s.Bindings) == 0 {
 		return errors.New("it is bound to no host")
 	}
 	for _, b := range s.Bindings {
-		switch u, err := url.Parse("//" + b.Host); {
-		case err != nil || u.Hostname() == "" || u.Host != b.Host || strings.Contains(strings.TrimPrefix(b.Host, "*."), "*"):
-			return errors.New("a host is a name, name:port or *.domain, without a scheme or path")
-		case b.Header != "" && b.Query != "":
-			return errors.New("a secret goes in a header or in a query parameter, not in both")
-		case b.Header != "" && (!httpguts.ValidHeaderFieldName(b.Header) || egress.OwnedHeader(b.Header)):
-			return fmt.Errorf("%q is not a header that a secret can go in", b.Header)
-		case b.Query == "" && !httpguts.ValidHeaderFieldValue(b.Prefix+s.Value):
-			return errors.New("a header cannot hold a line break or another control character")
+		if err := b.check(s.Value); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// credentials returns how the secret is sent to u, if it is bound there.
-func (s Secret) credentials(u *url.URL) []egress.Credential {
-	var all []egress.Credential
-	for _, b := range s.Bindings {
-		if (egress.Hosts{b.Host}).Match(u) {
-			all = append(all, egress.Credential{Header: cmp.Or(b.Header, "Authorization"), Query: b.Query, Value: b.Prefix + s.Value})
-		}
+func (b Binding) check(value string) error {
+	switch {
+	case !isHostPattern(b.Host):
+		return errors.New("a host is a name, name:port or *.domain, without a scheme or path")
+	case b.Header != "" && b.Query != "":
+		return errors.New("a secret goes in a header or in a query parameter, not in both")
+	case b.Header != "" && (!httpguts.ValidHeaderFieldName(b.Header) || egress.OwnedHeader(b.Header)):
+		return fmt.Errorf("%q is not a header that a secret can go in", b.Header)
+	case b.Query == "" && !httpguts.ValidHeaderFieldValue(b.Prefix+value):
+		return errors.New("a header cannot hold a line break or another control character")
 	}
-	return all
+	return nil
 }
 
-// Masked returns the request as it will be sent with these secrets, and with
-// [secret] in place of each value. It reads only their bindings.
-func (r Request) Masked(secrets ...Secret) Request {
-	u, err := url.Parse(r.URL)
-	if err != nil || r.URL == "" {
-		return r
+func isHostPattern(host string) bool {
+	u, err := url.Parse("//" + host)
+	if err != nil || u.Hostname() == "" || u.Host != host {
+		return false
 	}
-	req := &http.Request{URL: u, Header: r.Header.Clone()}
-	if req.Header == nil {
-		req.Header = http.Header{}
-	}
-	for _, s := range secrets {
-		for _, c := range (Secret{redact.Mask, s.Bindings}).credentials(u) {
-			c.Attach(req)
-		}
-	}
-	if slices.Contains(r.Auth, "oauth2") {
-		req.Header.Set("Authorization", "Bearer "+redact.Mask)
-	}
-	r.URL, r.Header = strings.ReplaceAll(u.String(), url.QueryEscape(redact.Mask), redact.Mask), req.Header
-	return r
+	return !strings.Contains(strings.TrimPrefix(host, "*."), "*")
 }
 
 // Redact returns text with [secret] in place of each value: raw, percent-encoded,
@@ -131,7 +113,7 @@ func redactError(r *redact.Redactor, err error) error {
 		return err
 	}
 	if message := r.String(err.Error()); message != err.Error() {
-		return &redactedError{message, err}
+		return &redactedError{message: message, cause: err}
 	}
 	return err
 }

@@ -7,14 +7,6 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// Kinds lists the kinds of source. Each is also the key of its block in a definition.
-func Kinds() []Kind { return []Kind{OpenAPI, GraphQL, MCP} }
-
-// URLKeys lists the keys of the kind's block that hold a URL, or a list of them.
-func (k Kind) URLKeys() []string {
-	return map[Kind][]string{OpenAPI: {"url", "baseUrl"}, GraphQL: {"url", "files"}, MCP: {"url", "file"}}[k]
-}
-
 // SourceInfo is what a program needs to know of a definition's source, whatever its kind.
 type SourceInfo struct {
 	// Kind is empty when every tool is hand-written.
@@ -40,20 +32,17 @@ func (d *Definition) SourceInfo() SourceInfo {
 		return SourceInfo{}
 	}
 	for _, b := range d.blocks() {
-		info := SourceInfo{Kind: b.kind, URL: b.url, Headers: b.headers, Auth: b.auth}
-		switch b.kind {
-		case OpenAPI:
-			info.Document = d.OpenAPI.Document
-		case GraphQL:
-			info.Document = d.GraphQL.Document
-			info.Live = info.Document == "" && len(b.files) == 0
-		case MCP:
-			info.Document = d.MCP.Document
-			info.Live = info.Document == "" && d.MCP.File == ""
-			info.Relists = info.Live
-			info.Discovers = true
+		info := b.info(d)
+		return SourceInfo{
+			Kind:      b.kind,
+			URL:       info.URL,
+			Document:  info.Document,
+			Live:      info.Live,
+			Relists:   info.Live && b.traits.Relists,
+			Discovers: b.traits.Discovers,
+			Headers:   info.Headers,
+			Auth:      info.Auth,
 		}
-		return info
 	}
 	return SourceInfo{}
 }
@@ -61,34 +50,19 @@ func (d *Definition) SourceInfo() SourceInfo {
 // SetEndpoint changes where the source's calls go. For a live source, that is also where the
 // tools are asked for. It reports false if the definition has no source.
 func (d *Definition) SetEndpoint(endpoint string) bool {
-	switch {
-	case d.OpenAPI != nil:
-		d.OpenAPI.BaseURL = endpoint
-	case d.GraphQL != nil:
-		d.GraphQL.URL = endpoint
-	case d.MCP != nil:
-		d.MCP.URL = endpoint
-	default:
-		return false
+	for _, b := range d.blocks() {
+		b.setEndpoint(d, endpoint)
+		return true
 	}
-	return true
+	return false
 }
 
 // WithoutDescription returns a copy of the definition without its description, or the place and
 // revision of that. What remains are the rules by which any description becomes tools.
 func (d *Definition) WithoutDescription() *Definition {
 	def := *d
-	if def.OpenAPI != nil {
-		s := *def.OpenAPI
-		s.URL, s.Document, s.Revision, def.OpenAPI = "", "", "", &s
-	}
-	if def.GraphQL != nil {
-		s := *def.GraphQL
-		s.Document, s.Files, s.Revision, def.GraphQL = "", nil, "", &s
-	}
-	if def.MCP != nil {
-		s := *def.MCP
-		s.Document, def.MCP = "", &s
+	for _, b := range d.blocks() {
+		b.copyWithoutDescription(&def, d)
 	}
 	return &def
 }
@@ -100,28 +74,12 @@ func (d *Definition) ReadsLike(other *Definition) bool {
 	return errors.Join(errA, errB) == nil && bytes.Equal(a, b)
 }
 
+// readSettings returns, as JSON, the settings that can shape a request for the source.
 func (d *Definition) readSettings() ([]byte, error) {
-	var source Definition
-	if d.OpenAPI != nil {
-		s := *d.OpenAPI
-		s.Revision, s.Tools, source.OpenAPI = "", toolspec.Rules{}, &s
+	var reading Definition
+	for _, b := range d.blocks() {
+		b.copyReadSettings(&reading, d)
 	}
-	if d.GraphQL != nil {
-		s := *d.GraphQL
-		s.Revision, s.Tools, s.Operations, s.Depth, s.Scalars, source.GraphQL = "", toolspec.Rules{}, "", 0, nil, &s
-	}
-	if d.MCP != nil {
-		s := *d.MCP
-		s.Revision, s.Tools, source.MCP = "", toolspec.Rules{}, &s
-	}
-	data, _, err := source.Export()
+	data, _, err := reading.Export()
 	return data, err
-}
-
-// CheckID returns a [*DefinitionError] if id cannot be an integration's ID, by
-// the rules of a definition or by opts.CheckID.
-func CheckID(id string, opts Options) error {
-	c := &checker{def: &Definition{}}
-	c.checkID(id)
-	return refusal(c.problems)
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"net/http"
 	"strings"
 	"testing"
 
@@ -56,22 +55,23 @@ func TestServerEverything(t *testing.T) {
 	}{
 		{"echo", `{"message":"héllo <b>"}`, "text/plain", "Echo: héllo <b>", false},
 		{"get-sum", `{"a":1.5,"b":2}`, "text/plain", "3.5", false},
-		{"get-sum", `{"a":"one","b":2}`, "text/plain", "number", true},
+		{"get-resource-reference", `{"resourceId":-1}`, "text/plain", "resourceId", true},
 		{"get-structured-content", `{"location":"Chicago"}`, "application/json", `{"temperature":`, false},
 		{"get-tiny-image", `{}`, "application/json", `"mimeType":"image/png"`, false},
 		{"trigger-long-running-operation", `{"duration":0.2,"steps":2}`, "text/plain", "completed", false},
 	} {
-		binding := set.Tool(c.tool).MCP
-		arguments, err := mcp.Arguments(binding, []byte(c.inputs))
+		call, err := integration.Prepare(set, c.tool, []byte(c.inputs))
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, sent, err := mcp.Call(t.Context(), &http.Client{}, binding, arguments, true)
-		if err != nil || !sent {
+		opts := integration.Options{AllowHosts: []string{"127.0.0.1"}, Approved: call.Digest}
+		got, err := integration.Send(t.Context(), set, call, opts)
+		_, failed := errors.AsType[*integration.APIError](err)
+		if err != nil && !failed {
 			t.Fatalf("%s: %v", c.tool, err)
 		}
-		if !strings.HasPrefix(got.ContentType, c.kind) || !strings.Contains(string(got.Body), c.holds) || got.IsError != c.fails {
-			t.Errorf("%s: got %s %.300s, with IsError %v", c.tool, got.ContentType, got.Body, got.IsError)
+		if !strings.HasPrefix(got.ContentType, c.kind) || !strings.Contains(string(got.Body), c.holds) || failed != c.fails {
+			t.Errorf("%s: got %s %.300s, with failed %v", c.tool, got.ContentType, got.Body, failed)
 		}
 	}
 }

@@ -9,28 +9,19 @@ import (
 
 	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/generate/validate"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// Arguments maps inputs to the server's arguments, and checks them against the
-// rule that was lifted off its schema's root. inputs is a JSON object by input
-// name, which fits the tool's schema and has the pinned inputs merged in. The
-// error is a [*toolspec.InputError] if they do not fit.
-func Arguments(binding *toolspec.MCP, inputs json.RawMessage) (json.RawMessage, error) {
-	return ArgumentsContext(context.Background(), &toolspec.Set{}, binding, inputs)
-}
-
-// ArgumentsContext is [Arguments] for a tool of the set, which compiles the binding's
-// rule only once. The check of that rule stops when the context ends.
-func ArgumentsContext(
-	ctx context.Context, set *toolspec.Set, binding *toolspec.MCP, inputs json.RawMessage,
-) (json.RawMessage, error) {
-	given, err := document.ParseJSON("the inputs", document.View(inputs))
-	if err != nil || given.Root().Kind() != document.Object {
+// buildArguments maps a call's inputs to the server's arguments, and checks them against the
+// rule that was lifted off its schema's root. The error is a [*toolspec.InputError] if they do not fit.
+func buildArguments(ctx context.Context, call source.Call) (json.RawMessage, error) {
+	if call.Tree.Kind() != document.Object {
 		return nil, toolspec.NewInputError(diagnostic.WrongType, nil, "the inputs must be a JSON object")
 	}
-	arguments := append(make([]byte, 0, len(inputs)+64), '{')
+	binding := call.Tool.MCP
+	arguments := append(make([]byte, 0, len(call.Inputs)+64), '{')
 	refused := &toolspec.InputError{}
 	refuse := func(input, problem string) {
 		if len(refused.Problems) >= validate.MaxProblems {
@@ -39,8 +30,9 @@ func ArgumentsContext(
 		}
 		refused.Problems = append(refused.Problems, validate.Problem(diagnostic.UnknownKey, []string{input}, problem))
 	}
-	for input, value := range given.Root().Members() {
-		switch place, known := binding.Inputs[input]; {
+	for input, value := range call.Tree.Members() {
+		place, known := binding.Inputs[input]
+		switch {
 		case !known:
 			refuse(input, "the tool has no such input")
 		case place.In != toolspec.InMCPOthers:
@@ -48,7 +40,7 @@ func ArgumentsContext(
 		default:
 			named := namedArguments(binding)
 			for name, other := range value.Members() {
-				if named[fold(name)] {
+				if named[foldCase(name)] {
 					refuse(input, fmt.Sprintf("%q is an input of its own, and cannot be given here", name))
 				}
 				arguments = other.AppendJSON(document.AppendKey(arguments, name))
@@ -59,7 +51,7 @@ func ArgumentsContext(
 	if refused.Problems != nil {
 		return nil, refused
 	}
-	if err := checkRule(ctx, set, binding.Rule, arguments); err != nil {
+	if err := checkRule(ctx, call.Set, binding.Rule, arguments); err != nil {
 		return nil, err
 	}
 	return arguments, nil
@@ -70,19 +62,20 @@ func checkRule(ctx context.Context, set *toolspec.Set, rule, arguments json.RawM
 		return nil
 	}
 	err := set.CheckContext(ctx, rule, arguments)
-	misfit, isMisfit := errors.AsType[*toolspec.InputError](err)
+	invalid, isInputError := errors.AsType[*toolspec.InputError](err)
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
-	if !isMisfit {
+	if !isInputError {
 		return fmt.Errorf("the tool's rule: %w", err)
 	}
-	for i, problem := range misfit.Problems { // The words for oneOf and not mean nothing to a caller.
+	for i, problem := range invalid.Problems { // The words for oneOf and not mean nothing to a caller.
 		if problem.Code == diagnostic.Conflict && len(problem.Path) == 0 {
-			misfit.Problems[i].Message = "the server does not take these inputs together; give only one of its alternatives"
+			invalid.Problems[i].Message = "the server does not take these inputs together; " +
+				"give only one of its alternatives"
 		}
 	}
-	return misfit
+	return invalid
 }
 
 // namedArguments returns the arguments that inputs give. Were one also taken among
@@ -91,11 +84,11 @@ func namedArguments(binding *toolspec.MCP) map[string]bool {
 	named := make(map[string]bool, len(binding.Inputs))
 	for _, place := range binding.Inputs {
 		if place.In == toolspec.InMCPArgument {
-			named[fold(place.Name)] = true
+			named[foldCase(place.Name)] = true
 		}
 	}
 	return named
 }
 
-// fold gives one spelling to the names that a server which ignores case takes for one.
-func fold(name string) string { return strings.ToLower(strings.ToUpper(name)) }
+// foldCase gives one spelling to the names that a server which ignores case takes for one.
+func foldCase(name string) string { return strings.ToLower(strings.ToUpper(name)) }

@@ -27,7 +27,7 @@ func loopback(t *testing.T) *http.Client {
 
 // outcome makes a call, and sums it up as "done: BODY", "failed: BODY", "unknown" or "not sent".
 func outcome(t *testing.T, url string, once bool) string {
-	result, sent, err := mcp.Call(t.Context(), loopback(t), &toolspec.MCP{Name: "do_it", URL: url}, []byte(`{"n":9007199254740993}`), once)
+	result, sent, err := mcp.CallTool(t.Context(), loopback(t), &toolspec.MCP{Name: "do_it", URL: url}, []byte(`{"n":9007199254740993}`), once)
 	switch {
 	case err != nil && strings.Contains(err.Error(), "s3cr3t"):
 		return err.Error()
@@ -134,7 +134,7 @@ func TestACallGoesWhereTheHandshakeWasSent(t *testing.T) {
 
 func TestAFailedHandshakeSendsNothing(t *testing.T) {
 	locked := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }))
-	_, sent, err := mcp.Call(t.Context(), loopback(t), &toolspec.MCP{Name: "t", URL: locked}, nil, true)
+	_, sent, err := mcp.CallTool(t.Context(), loopback(t), &toolspec.MCP{Name: "t", URL: locked}, nil, true)
 	if signIn := new(mcp.SignInError); sent || !errors.As(err, &signIn) {
 		t.Errorf("got %v, %v", sent, err)
 	}
@@ -149,7 +149,7 @@ func TestACallStopsWithItsContext(t *testing.T) {
 		cancel()
 		time.Sleep(50 * time.Millisecond)
 	})
-	if _, sent, err := mcp.Call(ctx, loopback(t), &toolspec.MCP{Name: "t", URL: server.URL}, nil, true); !sent || !errors.Is(err, context.Canceled) {
+	if _, sent, err := mcp.CallTool(ctx, loopback(t), &toolspec.MCP{Name: "t", URL: server.URL}, nil, true); !sent || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, %v", sent, err)
 	}
 }
@@ -182,7 +182,7 @@ func TestEachRevisionOfTheSDKsServer(t *testing.T) {
 			if names(set) != "[a b c]" {
 				t.Fatalf("%s lists %s", revision, names(set))
 			}
-			result, _, err := mcp.Call(t.Context(), loopback(t), set.Tool("c").MCP, []byte(arguments), true)
+			result, _, err := mcp.CallTool(t.Context(), loopback(t), set.Tool("c").MCP, []byte(arguments), true)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -25,7 +25,8 @@ type list struct {
 }
 
 func (l *list) warnPartial(why string) {
-	l.warnings = append(l.warnings, toolspec.Warning{Code: toolspec.PartialList, Message: why + ", so the server may have more tools than these"})
+	message := why + ", so the server may have more tools than these"
+	l.warnings = append(l.warnings, toolspec.Warning{Code: toolspec.PartialList, Message: message})
 }
 
 // readSaved reads a result of tools/list, the whole response, or only the tools.
@@ -42,17 +43,20 @@ func readSaved(ctx context.Context, s *Settings, r *source.Reader) (*list, error
 		return nil, err
 	}
 	result := doc.Root()
-	if inner := result.Get("result"); inner.Given() && !result.Get("tools").Given() {
-		result = inner
+	if result.Get("result").Given() && !result.Get("tools").Given() {
+		result = result.Get("result")
 	}
 	tools := result.Get("tools")
 	switch {
 	case result.Kind() == document.Array:
 		tools = result
 	case result.Get("mcpServers").Given(), result.Get("command").Given():
-		return nil, &document.Error{File: file.Name, Err: fmt.Errorf("this is a client's configuration, not a list of tools. Name a remote server by its URL: %w", ErrTransport)}
+		err = fmt.Errorf("this is a client's configuration, not a list of tools. Name a remote server by its URL: %w",
+			ErrTransport)
+		return nil, &document.Error{File: file.Name, Err: err}
 	case tools.Kind() != document.Array:
-		return nil, &document.Error{File: file.Name, Err: errors.New(`not a saved MCP list: it has no list named "tools"`)}
+		err = errors.New(`not a saved MCP list: it has no list named "tools"`)
+		return nil, &document.Error{File: file.Name, Err: err}
 	}
 	l := &list{tools: slices.Collect(tools.Items()), saved: true}
 	if result.Get("nextCursor").Text() != "" {
@@ -80,7 +84,7 @@ func readServer(ctx context.Context, s *Settings, r *source.Reader) (*list, erro
 		return nil
 	}}
 	var l *list
-	err = to.converse(timed, func(ctx context.Context, s *session) (err error) {
+	err = to.withSession(timed, func(ctx context.Context, s *session) (err error) {
 		l, err = readPages(ctx, s, r, name)
 		return err
 	})
@@ -94,34 +98,41 @@ func readServer(ctx context.Context, s *Settings, r *source.Reader) (*list, erro
 func readPages(ctx context.Context, s *session, r *source.Reader, name string) (*list, error) {
 	l := &list{}
 	var cursor json.RawMessage
-	for seen := map[string]bool{}; len(seen) < r.MaxFiles; seen[string(cursor)] = true {
+	seen := map[string]bool{}
+	for len(seen) < r.MaxFiles {
 		// An empty cursor leads on like any other, but some servers mean it as the end.
-		doubtful := string(cursor) == `""`
-		result, err := s.ask(ctx, "tools/list", params{Cursor: cursor}, nil)
-		var refused *jsonrpc.Error
-		switch {
-		case errors.As(err, &refused) && (doubtful || cursor == nil && refused.Code == jsonrpc.CodeMethodNotFound):
-			return l, nil
-		case err != nil:
+		mayBeEnd := string(cursor) == `""`
+		result, err := s.ask(ctx, "tools/list", params{Cursor: cursor})
+		if refused, isRPC := errors.AsType[*jsonrpc.Error](err); isRPC {
+			hasNoTools := cursor == nil && refused.Code == jsonrpc.CodeMethodNotFound
+			if mayBeEnd || hasNoTools {
+				return l, nil
+			}
+		}
+		if err != nil {
 			return nil, err
 		}
 		page, err := document.Parse(ctx, name, nil, string(result), r.Limits)
 		if err != nil {
 			return nil, err
 		}
-		tools, next := page.Root().Get("tools"), page.Root().Get("nextCursor")
+		tools := page.Root().Get("tools")
 		if tools.Kind() != document.Array && tools.Kind() != document.Null {
 			return nil, errors.New(`the answer to tools/list has no list named "tools"`)
 		}
-		if l.tools = slices.AppendSeq(l.tools, tools.Items()); !next.Given() {
+		l.tools = slices.AppendSeq(l.tools, tools.Items())
+		next := page.Root().Get("nextCursor")
+		if !next.Given() {
 			return l, nil
 		}
-		if cursor = next.AppendJSON(nil); seen[string(cursor)] {
-			if !doubtful {
+		cursor = next.AppendJSON(nil)
+		if seen[string(cursor)] {
+			if !mayBeEnd {
 				l.warnPartial("the server gave the same cursor twice")
 			}
 			return l, nil
 		}
+		seen[string(cursor)] = true
 	}
 	return nil, fmt.Errorf("%w: more pages than the file limit of %d", document.ErrLimit, r.MaxFiles)
 }

@@ -21,7 +21,8 @@ import (
 type Settings struct {
 	// URL is the server's streamable HTTP endpoint.
 	URL string `json:"url,omitempty"`
-	// File is a saved result of tools/list: a path beside the definition, or a URL. When it is given, the server is not asked.
+	// File is a saved result of tools/list: a path beside the definition, or a URL.
+	// When it is given, the server is not asked.
 	File string `json:"file,omitempty"`
 	// Document is the saved result itself, in place of file.
 	Document string `json:"document,omitempty" takes:"object"`
@@ -34,6 +35,9 @@ type Settings struct {
 	// Tools says which of the server's tools are offered, and which of them wait.
 	Tools toolspec.Rules `json:"tools,omitzero"`
 }
+
+// isLive reports whether the server itself is asked for its tools.
+func (s *Settings) isLive() bool { return s.File == "" && s.Document == "" }
 
 // ErrTransport marks a server that is a local command, or that offers only the
 // older HTTP+SSE transport.
@@ -53,10 +57,10 @@ func (e *SignInError) Error() string {
 // Unwrap returns the refusal, with its status.
 func (e *SignInError) Unwrap() error { return &egress.StatusError{Status: http.StatusUnauthorized} }
 
-// Load lists a server's tools. It serves integration.Generate alone.
-func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, error) {
+// load lists a server's tools.
+func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, error) {
 	read := readSaved
-	if s.File == "" && s.Document == "" {
+	if s.isLive() {
 		read = readServer
 	}
 	list, err := read(ctx, s, r)
@@ -65,31 +69,41 @@ func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	}
 	catalog := &source.Catalog{Warnings: list.warnings}
 	b := builder{url: s.URL, reader: r}
-	type entry struct {
-		node   document.Node
-		index  int
-		warned bool
-	}
-	first := map[string]*entry{}
+	firstEntries := map[string]*firstEntry{}
 	for _, n := range list.tools {
 		op := b.operation(ctx, n)
 		if list.saved {
 			op.At = func() string { return "#" + n.Pointer() }
 		}
-		e := first[n.Get("name").Text()]
-		if e == nil {
-			if op.Unsupported == nil {
-				first[op.ID] = &entry{node: n, index: len(catalog.Operations)}
-			}
-			catalog.Operations = append(catalog.Operations, op)
+		if first := firstEntries[n.Get("name").Text()]; first != nil {
+			first.mergeRepeat(catalog, n, op)
 			continue
 		}
-		// The server has one tool of this name, and either entry may be the true one.
-		catalog.Operations[e.index].Reads = catalog.Operations[e.index].Reads && op.Reads
-		if !e.warned && !bytes.Equal(n.AppendJSON(nil), e.node.AppendJSON(nil)) {
-			e.warned, catalog.Warnings = true, append(catalog.Warnings, toolspec.Warning{Code: toolspec.RepeatedTool, Message: fmt.Sprintf(
-				"the list describes %q again, differently. The first entry is used, and runs without asking only if each is marked as reading", op.ID)})
+		if op.Unsupported == nil {
+			firstEntries[op.ID] = &firstEntry{node: n, index: len(catalog.Operations)}
 		}
+		catalog.Operations = append(catalog.Operations, op)
 	}
 	return catalog, nil
+}
+
+// A firstEntry is the first one in a list that has its name.
+type firstEntry struct {
+	node document.Node
+	// index is its place among the catalog's operations.
+	index  int
+	warned bool
+}
+
+// mergeRepeat takes in a later entry of the same name. The server has one such tool, and either may be the true one.
+func (e *firstEntry) mergeRepeat(catalog *source.Catalog, n document.Node, repeat source.Operation) {
+	kept := &catalog.Operations[e.index]
+	kept.Reads = kept.Reads && repeat.Reads
+	if e.warned || bytes.Equal(n.AppendJSON(nil), e.node.AppendJSON(nil)) {
+		return
+	}
+	e.warned = true
+	message := fmt.Sprintf("the list describes %q again, differently. "+
+		"The first entry is used, and runs without asking only if each is marked as reading", repeat.ID)
+	catalog.Warnings = append(catalog.Warnings, toolspec.Warning{Code: toolspec.RepeatedTool, Message: message})
 }

@@ -58,7 +58,7 @@ func mirror(paths map[string][]string, arguments json.RawMessage) map[string]str
 		value := arguments
 		for _, key := range path {
 			var members map[string]json.RawMessage
-			_ = json.Unmarshal(value, &members) // what is not an object has no members
+			_ = json.Unmarshal(value, &members) // What is not an object has no members.
 			value = members[key]
 		}
 		if text, ok := headerValue(value); ok {
@@ -70,7 +70,7 @@ func mirror(paths map[string][]string, arguments json.RawMessage) map[string]str
 
 func headerValue(value json.RawMessage) (string, bool) {
 	var decoded any
-	_ = json.Unmarshal(value, &decoded) // an argument that is not given stays nil
+	_ = json.Unmarshal(value, &decoded) // An argument that is not given stays nil.
 	switch v := decoded.(type) {
 	case bool:
 		return strconv.FormatBool(v), true
@@ -81,8 +81,9 @@ func headerValue(value json.RawMessage) (string, bool) {
 		return strconv.FormatFloat(v, 'f', -1, 64), true
 	case string:
 		const before, after = "=?base64?", "?="
-		if strings.TrimSpace(v) != v || strings.HasPrefix(v, before) && strings.HasSuffix(v, after) ||
-			strings.ContainsFunc(v, func(r rune) bool { return r < ' ' || r > '~' }) {
+		looksEncoded := strings.HasPrefix(v, before) && strings.HasSuffix(v, after)
+		unprintable := strings.ContainsFunc(v, func(r rune) bool { return r < ' ' || r > '~' })
+		if strings.TrimSpace(v) != v || looksEncoded || unprintable {
 			v = before + base64.StdEncoding.EncodeToString([]byte(v)) + after
 		}
 		return v, true

@@ -25,9 +25,9 @@ type server struct {
 	received func(total int64) error
 }
 
-// converse runs talk in a new session. If the server forgets the session on the
+// withSession runs talk in a new session. If the server forgets the session on the
 // way, as a restart makes it, talk runs once more in another.
-func (to server) converse(ctx context.Context, talk func(context.Context, *session) error) error {
+func (to server) withSession(ctx context.Context, talk func(context.Context, *session) error) error {
 	err := to.attempt(ctx, talk)
 	var refused *refusal
 	if !to.once && errors.As(err, &refused) && refused.expired {
@@ -39,19 +39,20 @@ func (to server) converse(ctx context.Context, talk func(context.Context, *sessi
 func (to server) attempt(outer context.Context, talk func(context.Context, *session) error) error {
 	ctx, abort := context.WithCancelCause(outer)
 	defer abort(nil)
-	s := &session{wire: &wire{server: to, abort: abort}, answers: make(chan *jsonrpc.Response, 1)}
+	s := &session{transport: &transport{server: to, abort: abort}, answers: make(chan *jsonrpc.Response, 1)}
 	s.self = &sdk.Implementation{Name: "spotlight", Version: "1"}
 	// No capability is declared, so a server has nothing to ask of us.
-	handshake, err := sdk.NewClient(s.self, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}}).Connect(ctx, s, nil)
+	client := sdk.NewClient(s.self, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
+	handshake, err := client.Connect(ctx, s, nil)
 	if err != nil {
-		return s.wire.probe(outer, s.wire.explain(ctx, err))
+		return s.transport.detectOldTransport(outer, s.transport.explain(ctx, err))
 	}
 	defer func() {
-		abort(nil)            // or closing would wait for a stream that the server leaves open
-		_ = handshake.Close() // the server forgets an idle session in any case
+		abort(nil)            // Otherwise closing would wait for a stream that the server leaves open.
+		_ = handshake.Close() // The server forgets an idle session in any case.
 	}()
 	s.version = handshake.InitializeResult().ProtocolVersion
-	s.wire.agree(s.version)
+	s.transport.setVersion(s.version)
 	return talk(ctx, s)
 }
 
@@ -61,11 +62,11 @@ func (to server) attempt(outer context.Context, talk func(context.Context, *sess
 // cursor for none.
 type session struct {
 	sdk.Connection
-	wire    *wire
-	self    *sdk.Implementation
-	version string
-	asked   int
-	answers chan *jsonrpc.Response
+	transport *transport
+	self      *sdk.Implementation
+	version   string
+	asked     int
+	answers   chan *jsonrpc.Response
 }
 
 // Our requests' IDs start here, well past those of the handshake.
@@ -74,11 +75,15 @@ const firstID = 100
 // Connect makes the session the SDK client's transport.
 func (s *session) Connect(ctx context.Context) (sdk.Connection, error) {
 	// A retry resumes a broken stream with a GET. It never sends the request again.
-	transport := &sdk.StreamableClientTransport{
-		Endpoint: s.wire.url.String(), HTTPClient: s.wire.client(), DisableStandaloneSSE: true, MaxRetries: 2, MaxEventSize: -1,
+	streamable := &sdk.StreamableClientTransport{
+		Endpoint:             s.transport.url.String(),
+		HTTPClient:           s.transport.sdkClient(),
+		DisableStandaloneSSE: true,
+		MaxRetries:           2,
+		MaxEventSize:         -1,
 	}
 	var err error
-	s.Connection, err = transport.Connect(ctx)
+	s.Connection, err = streamable.Connect(ctx)
 	return s, err
 }
 
@@ -87,7 +92,7 @@ func (s *session) Read(ctx context.Context) (jsonrpc.Message, error) {
 	for {
 		message, err := s.Connection.Read(ctx)
 		if err != nil {
-			s.wire.abort(s.wire.explain(ctx, err))
+			s.transport.abort(s.transport.explain(ctx, err))
 			return nil, err
 		}
 		answer, ok := message.(*jsonrpc.Response)
@@ -99,7 +104,7 @@ func (s *session) Read(ctx context.Context) (jsonrpc.Message, error) {
 		}
 		select {
 		case s.answers <- answer:
-		default: // one that nobody asked for
+		default: // Nobody asked for this answer.
 		}
 	}
 }
@@ -114,18 +119,22 @@ type params struct {
 }
 
 // ask sends one request, and returns its result as the server wrote it.
-func (s *session) ask(ctx context.Context, method string, p params, call *delivery) (json.RawMessage, error) {
+func (s *session) ask(ctx context.Context, method string, p params) (json.RawMessage, error) {
 	if s.version >= stateless {
-		p.Meta = sdk.Meta{sdk.MetaKeyProtocolVersion: s.version, sdk.MetaKeyClientInfo: s.self, sdk.MetaKeyClientCapabilities: struct{}{}}
+		p.Meta = sdk.Meta{
+			sdk.MetaKeyProtocolVersion:    s.version,
+			sdk.MetaKeyClientInfo:         s.self,
+			sdk.MetaKeyClientCapabilities: struct{}{},
+		}
 	}
 	encoded, err := json.Marshal(p)
 	if err != nil {
 		return nil, err
 	}
 	s.asked++
-	id, _ := jsonrpc.MakeID(float64(firstID + s.asked)) // it takes any number
-	if err := s.Write(withDelivery(ctx, call), &jsonrpc.Request{ID: id, Method: method, Params: encoded}); err != nil {
-		return nil, s.wire.explain(ctx, err)
+	id, _ := jsonrpc.MakeID(float64(firstID + s.asked)) // It takes any number.
+	if err := s.Write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: encoded}); err != nil {
+		return nil, s.transport.explain(ctx, err)
 	}
 	for {
 		select {
@@ -137,8 +146,8 @@ func (s *session) ask(ctx context.Context, method string, p params, call *delive
 			case answer.ID != id:
 			case errors.As(answer.Error, &refused):
 				return nil, rpcRefusal(refused)
-			case answer.Error != nil: // the SDK's word for a stream that ended early
-				return nil, s.wire.explain(ctx, answer.Error)
+			case answer.Error != nil: // This is how the SDK says that a stream ended early.
+				return nil, s.transport.explain(ctx, answer.Error)
 			default:
 				return answer.Result, nil
 			}

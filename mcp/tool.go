@@ -24,8 +24,11 @@ type builder struct {
 func (b builder) operation(ctx context.Context, n document.Node) source.Operation {
 	name := n.Get("name")
 	if name.Kind() != document.String || name.Text() == "" {
-		return source.Operation{Subject: naming.Subject{ID: "unnamed"}, Unsupported: &toolspec.Warning{
-			Code: toolspec.Unreadable, Message: "an entry of the list is passed over: it has no name to call it by"}}
+		const message = "an entry of the list is passed over: it has no name to call it by"
+		return source.Operation{
+			Subject:     naming.Subject{ID: "unnamed"},
+			Unsupported: &toolspec.Warning{Code: toolspec.Unreadable, Message: message},
+		}
 	}
 	hints := n.Get("annotations")
 	destructive, said := hints.Get("destructiveHint").Bool()
@@ -50,17 +53,26 @@ func (b builder) draft(ctx context.Context, n document.Node) (*source.Draft, err
 	if !ok {
 		return nil, errors.New("its inputSchema takes no object, and a call's arguments are always one")
 	}
-	binding := toolspec.MCP{Name: strings.Clone(n.Get("name").Text()), URL: b.url, Rule: lifted.Rule, Annotations: annotations(n)}
-	if binding.Mirrored, err = mirrored(root); err != nil {
+	binding := toolspec.MCP{
+		Name:        strings.Clone(n.Get("name").Text()),
+		URL:         b.url,
+		Rule:        lifted.Rule,
+		Annotations: annotations(n),
+	}
+	binding.Mirrored, err = mirrored(root)
+	if err != nil {
 		return nil, err
 	}
 	draft := &source.Draft{
-		Description: cmp.Or(schema.Prose(n.Get("description")), binding.Annotations.Title), Inputs: inputs(lifted),
+		Description: cmp.Or(schema.Prose(n.Get("description")), binding.Annotations.Title),
+		Inputs:      inputs(lifted),
 		Bind: func(tool *toolspec.Tool, places map[string]toolspec.Place) {
-			binding.Inputs, tool.MCP = places, &binding
+			binding.Inputs = places
+			tool.MCP = &binding
 		},
 	}
-	if output := n.Get("outputSchema"); b.reader.Answers && output.Given() {
+	output := n.Get("outputSchema")
+	if b.reader.Answers && output.Given() {
 		if answers, root, err := b.schema(ctx, output); err == nil {
 			draft.Answer = answers.Shape(root)
 		}
@@ -92,8 +104,11 @@ func annotations(tool document.Node) toolspec.MCPAnnotations {
 		return nil
 	}
 	return toolspec.MCPAnnotations{
-		Title:    strings.Clone(cmp.Or(schema.Prose(tool.Get("title")), schema.Prose(hints.Get("title")))),
-		ReadOnly: hint("readOnlyHint"), Destructive: hint("destructiveHint"), Idempotent: hint("idempotentHint"), OpenWorld: hint("openWorldHint"),
+		Title:       strings.Clone(cmp.Or(schema.Prose(tool.Get("title")), schema.Prose(hints.Get("title")))),
+		ReadOnly:    hint("readOnlyHint"),
+		Destructive: hint("destructiveHint"),
+		Idempotent:  hint("idempotentHint"),
+		OpenWorld:   hint("openWorldHint"),
 	}
 }
 
@@ -105,22 +120,38 @@ func inputs(l schema.Lifted) []source.Input {
 	all := make([]source.Input, 0, len(l.Properties)+1)
 	for _, p := range l.Properties {
 		name := strings.Clone(p.Name)
-		all = append(all, source.Input{Name: name, Schema: p.Schema, Required: required[name], Place: toolspec.Place{In: toolspec.InMCPArgument, Name: name}})
+		all = append(all, source.Input{
+			Name:     name,
+			Schema:   p.Schema,
+			Required: required[name],
+			Place:    toolspec.Place{In: toolspec.InMCPArgument, Name: name},
+		})
 	}
 	source.NameInputs(all)
 	explainChoice(all, l.Choices)
 	if l.Others == nil {
 		return all
 	}
-	name, description := "arguments", "The tool's arguments, by name, if it needs any."
-	if len(all) > 0 {
-		name, description = "other_arguments", "Any arguments beyond the other inputs, by name."
+	return append(all, otherArguments(all, l.Others))
+}
+
+// otherArguments returns the input that holds the arguments which the server's schema takes but does not name.
+func otherArguments(named []source.Input, others *schema.Schema) source.Input {
+	name := "arguments"
+	description := "The tool's arguments, by name, if it needs any."
+	if len(named) > 0 {
+		name = "other_arguments"
+		description = "Any arguments beyond the other inputs, by name."
 	}
-	taken := make(map[string]bool, len(all))
-	for _, in := range all {
+	taken := make(map[string]bool, len(named))
+	for _, in := range named {
 		taken[in.Name] = true
 	}
-	return append(all, source.Input{Name: naming.Unique(name, taken), Schema: l.Others.Described(description), Place: toolspec.Place{In: toolspec.InMCPOthers}})
+	return source.Input{
+		Name:   naming.Unique(name, taken),
+		Schema: others.Described(description),
+		Place:  toolspec.Place{In: toolspec.InMCPOthers},
+	}
 }
 
 // maxExplained is the most inputs that a sentence about a choice is worth repeating on.
@@ -144,9 +175,10 @@ func explainChoice(inputs []source.Input, choices [][]string) {
 			ways = append(ways, way)
 		}
 	}
+	advice := "Give " + strings.Join(ways, ", or ") + "."
 	for i, in := range inputs {
 		if slices.Contains(involved, in.Place.Name) {
-			inputs[i].Schema = in.Schema.Described(schema.Sentences(in.Schema.Resolved().Description, "Give "+strings.Join(ways, ", or ")+"."))
+			inputs[i].Schema = in.Schema.Described(schema.Sentences(in.Schema.Resolved().Description, advice))
 		}
 	}
 }

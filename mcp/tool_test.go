@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/generate/source"
+	"github.com/spotlight-tools/spotlight/internal/generate/wire"
 	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -35,6 +37,17 @@ func TestOnlyAToolMarkedAsReadingRuns(t *testing.T) {
 	}
 }
 
+// serverArguments returns what the server would get for inputs that include the tool's pins.
+func serverArguments(t *testing.T, tool *toolspec.Tool, inputs string) (json.RawMessage, error) {
+	t.Helper()
+	tree, err := wire.Parse("inputs", []byte(inputs))
+	if err != nil {
+		t.Fatal(err)
+	}
+	call := source.Call{Set: &toolspec.Set{}, Tool: tool, Inputs: []byte(inputs), Tree: tree}
+	return mcp.BuildArguments(t.Context(), call)
+}
+
 // arguments checks inputs as a call does, and returns what the server would get, or "refused".
 func arguments(t *testing.T, tool *toolspec.Tool, inputs string) string {
 	t.Helper()
@@ -44,7 +57,7 @@ func arguments(t *testing.T, tool *toolspec.Tool, inputs string) string {
 	}
 	var got json.RawMessage
 	if err = checker.Check([]byte(inputs)); err == nil {
-		got, err = mcp.Arguments(tool.MCP, []byte(inputs))
+		got, err = serverArguments(t, tool, inputs)
 	}
 	var misfit *toolspec.InputError
 	if errors.As(err, &misfit) {
@@ -96,7 +109,7 @@ func TestARuleAtTheRootIsLiftedAndKept(t *testing.T) {
 		t.Errorf("the choice is not explained: %s", tool.InputSchema)
 	}
 	for inputs, want := range map[string]string{`{}`: "'id', or missing properties: 'path'", `{"id":1,"path":"a"}`: "give only one of its alternatives"} {
-		if _, err := mcp.Arguments(toolOf(t, `{"oneOf":[`+id+`,`+path+`]}`).MCP, []byte(inputs)); err == nil || !strings.HasSuffix(err.Error(), want) {
+		if _, err := serverArguments(t, toolOf(t, `{"oneOf":[`+id+`,`+path+`]}`), inputs); err == nil || !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("%s: got %v", inputs, err)
 		}
 	}
@@ -131,7 +144,7 @@ func TestAPinCannotBeOverriddenAmongTheOthers(t *testing.T) {
 		Document: `[{"name":"t","inputSchema":{"properties":{"team":{}},"additionalProperties":true}}]`,
 		Tools:    toolspec.Rules{Adjust: map[string]toolspec.Adjustment{"t": {Inputs: map[string]toolspec.InputAdjustment{"team": {Value: []byte(`"ours"`)}}}}},
 	}).Tool("t")
-	if got, err := mcp.Arguments(tool.MCP, []byte(`{"team":"ours","other_arguments":{"team":"theirs"}}`)); err == nil {
+	if got, err := serverArguments(t, tool, `{"team":"ours","other_arguments":{"team":"theirs"}}`); err == nil {
 		t.Errorf("the server would get %s", got)
 	}
 }

@@ -54,8 +54,8 @@ type description struct {
 	locator func(string, document.Node) source.Location
 }
 
-// Load lists a description's operations. It serves integration.Generate alone.
-func Load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, error) {
+// load lists a description's operations.
+func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, error) {
 	file, err := r.ReadEither(ctx, s.URL, "openapi.document", s.Document)
 	if err != nil {
 		return nil, err

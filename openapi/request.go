@@ -2,9 +2,9 @@ package openapi
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -15,6 +15,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/generate/validate"
 	"github.com/spotlight-tools/spotlight/internal/generate/wire"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
@@ -49,27 +50,27 @@ type value struct {
 	node  document.Node
 }
 
-// NewRequest builds a call's request from inputs that fit the tool's schema and
-// hold its pins. check holds the body to its rule. It serves integration.Prepare alone.
-func NewRequest(
-	tool *toolspec.Tool, inputs document.Node, header http.Header, budget *wire.Budget, check func(schema, value []byte) error,
-) (*wire.Request, error) {
+// newRequest builds a call's request.
+func newRequest(ctx context.Context, call source.Call) (*wire.Request, error) {
+	tool := call.Tool
 	const noHost = "the description names no host for this call; set baseUrl in the definition"
 	base, err := wire.ParseEndpoint(tool.HTTP.BaseURL, noHost)
 	if err != nil {
 		return nil, err
 	}
+	set := call.Set
 	b := &builder{
-		Request: &wire.Request{Method: tool.HTTP.Method, URL: base, Header: header},
-		check:   check,
-		budget:  budget,
+		Request: &wire.Request{Method: tool.HTTP.Method, URL: base, Header: call.Header},
+		check:   func(schema, value []byte) error { return set.CheckContext(ctx, schema, value) },
+		budget:  wire.NewBudget(len(call.Inputs)),
 		tool:    tool,
-		inputs:  inputs,
+		inputs:  call.Tree,
 		path:    map[string]value{},
 	}
-	for name, n := range inputs.Members() {
+	for name, n := range call.Tree.Members() {
 		err := b.add(value{Place: tool.HTTP.Inputs[name], input: name, node: n})
-		if err = cmp.Or(budget.Err(name), err); err != nil {
+		err = cmp.Or(b.budget.Err(name), err)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -35,6 +35,17 @@ func (a *Action) traits() traits {
 
 func (a *Action) rule() InputRule { return InputRule{} }
 
+func (a *Action) detailSize() int {
+	size := len(a.Request.Body)
+	for name, value := range a.Request.Query {
+		size += entrySize + len(name) + len(value)
+	}
+	for name, value := range a.Request.Headers {
+		size += entrySize + len(name) + len(value)
+	}
+	return size
+}
+
 func (a *Action) audience(*Set) string { return urls.Origin(a.Request.URL) }
 
 func (a *Action) setEndpoint(t *Tool, endpoint string) {

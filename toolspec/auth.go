@@ -1,7 +1,6 @@
 package toolspec
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -16,27 +15,44 @@ type Auth struct {
 // ConnectionReference stands for the connected account's token among [Auth.References].
 const ConnectionReference = "oauth2"
 
-// References names each credential that a call carries: secret.NAME, or oauth2. a may be nil.
-func (a *Auth) References() []string {
+// A namedCredential is one credential that an Auth names.
+type namedCredential struct {
+	// reference is how a call's request lists it.
+	reference string
+	// secret is the name of the stored secret that it needs, if any.
+	secret string
+}
+
+// credentials is the one place in the package that lists the kinds of credential.
+func (a *Auth) credentials() []namedCredential {
 	if a == nil {
 		return nil
 	}
-	references := slices.Clone(a.Secrets)
+	var all []namedCredential
+	for _, reference := range a.Secrets {
+		all = append(all, namedCredential{reference: reference, secret: strings.TrimPrefix(reference, "secret.")})
+	}
 	if a.OAuth2 != nil {
-		references = append(references, ConnectionReference)
+		all = append(all, namedCredential{reference: ConnectionReference})
+	}
+	return all
+}
+
+// References names each credential that a call carries: secret.NAME, or oauth2. a may be nil.
+func (a *Auth) References() []string {
+	var references []string
+	for _, c := range a.credentials() {
+		references = append(references, c.reference)
 	}
 	return references
 }
 
 // SecretNames lists the stored secrets that a call needs, without "secret.". a may be nil.
 func (a *Auth) SecretNames() []string {
-	if a == nil {
-		return nil
-	}
 	var names []string
-	for _, reference := range a.References() {
-		if reference != ConnectionReference {
-			names = append(names, strings.TrimPrefix(reference, "secret."))
+	for _, c := range a.credentials() {
+		if c.secret != "" {
+			names = append(names, c.secret)
 		}
 	}
 	return names

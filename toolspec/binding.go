@@ -11,6 +11,8 @@ import (
 type binding interface {
 	traits() traits
 	rule() InputRule
+	// detailSize is about the memory that the parts which traits does not name take.
+	detailSize() int
 	// audience returns what an OAuth token for the tool's calls is made for.
 	audience(set *Set) string
 	// setEndpoint gives the tool a copy of the binding with another endpoint.
@@ -35,6 +37,17 @@ type traits struct {
 	needsTypes bool
 	// hints is nil unless the source makes claims about each tool.
 	hints *MCPAnnotations
+}
+
+// binding returns the tool's binding. It is nil for an action that the embedding program supplies.
+func (t *Tool) binding() binding {
+	if bindings := t.appendSourceBindings(make([]binding, 0, 1)); len(bindings) > 0 {
+		return bindings[0]
+	}
+	if t.Action != nil {
+		return t.Action
+	}
+	return nil
 }
 
 func (t *Tool) traits() traits {
@@ -76,6 +89,31 @@ func (t *Tool) SetEndpoint(endpoint string) {
 	if b := t.binding(); b != nil {
 		b.setEndpoint(t, endpoint)
 	}
+}
+
+// entrySize is about the memory that one entry of a map or a list takes beside its text.
+const entrySize = 64
+
+// BindingSize returns about the memory, in bytes, that the tool's binding would take if it shared nothing.
+func (t *Tool) BindingSize() int {
+	b := t.binding()
+	if b == nil {
+		return 0
+	}
+	traits := b.traits()
+	size := len(traits.method) + len(traits.target) + len(traits.endpoint) + b.detailSize()
+	for name, place := range traits.inputs {
+		size += len(name) + len(place.Name) + len(place.Style) + len(place.ContentType)
+	}
+	return size
+}
+
+func listSize(list []string) int {
+	size := 0
+	for _, text := range list {
+		size += entrySize + len(text)
+	}
+	return size
 }
 
 // Outline returns the tool with only what listing and searching need. An outline holds

@@ -18,7 +18,7 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 	if len(t.InputSchema) == 0 {
 		return dst, fmt.Errorf("tool %q has no input schema", t.Name)
 	}
-	if cap(dst)-len(dst) < len(t.InputSchema) { // append's own steps are small, and each is left behind
+	if cap(dst)-len(dst) < len(t.InputSchema) { // The steps of append are small, and each leaves garbage behind.
 		dst = slices.Grow(dst, len(dst)+2*len(t.InputSchema))
 	}
 	e := encoder{out: append(dst, '{')}
@@ -37,20 +37,16 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 	e.list("tags", t.Tags)
 	e.list("plainNames", t.PlainNames)
 	e.optional("answer", t.Answer)
-	rare(&e, "pinned", t.Pinned, len(t.Pinned) > 0)
-	rare(&e, "headers", t.Headers, len(t.Headers) > 0)
-	rare(&e, "auth", t.Auth, t.Auth != nil)
+	byReflection(&e, "pinned", t.Pinned, len(t.Pinned) > 0)
+	byReflection(&e, "headers", t.Headers, len(t.Headers) > 0)
+	byReflection(&e, "auth", t.Auth, t.Auth != nil)
 	e.list("sensitive", t.Sensitive)
 	e.overlaps(t.Overlaps)
-	if t.HTTP != nil {
-		e.http(t.HTTP)
+	for _, b := range t.appendSourceBindings(make([]binding, 0, 1)) {
+		e.binding(b)
 	}
-	if t.GraphQL != nil {
-		e.graphQL(t.GraphQL)
-	}
-	rare(&e, "mcp", t.MCP, t.MCP != nil)
 	e.optional("does", t.Does)
-	rare(&e, "action", t.Action, t.Action != nil)
+	byReflection(&e, "action", t.Action, t.Action != nil)
 	e.close()
 	return e.out, e.err
 }
@@ -58,6 +54,18 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 type encoder struct {
 	out []byte
 	err error
+}
+
+// binding writes any kind of binding. The kinds that come in their thousands have a faster way.
+func (e *encoder) binding(b binding) {
+	switch b := b.(type) {
+	case *HTTP:
+		e.http(b)
+	case *GraphQL:
+		e.graphQL(b)
+	default:
+		byReflection(e, b.traits().key, b, true)
+	}
 }
 
 func (e *encoder) overlaps(overlaps []Overlap) {
@@ -150,8 +158,8 @@ func object[V Place | Encoding](e *encoder, key string, m map[string]V, members 
 	e.close()
 }
 
-// rare writes, by reflection, a member that few tools have.
-func rare[V any](e *encoder, key string, value V, present bool) {
+// byReflection writes a member that few tools have.
+func byReflection[V any](e *encoder, key string, value V, present bool) {
 	if present {
 		text, err := json.Marshal(value, canonical)
 		e.raw(key, text)
@@ -160,7 +168,9 @@ func rare[V any](e *encoder, key string, value V, present bool) {
 }
 
 func (e *encoder) key(key string) []byte {
-	return append(append(append(document.AppendComma(e.out), '"'), key...), '"', ':')
+	out := append(document.AppendComma(e.out), '"')
+	out = append(out, key...)
+	return append(out, '"', ':')
 }
 
 func (e *encoder) open(key string) { e.out = append(e.key(key), '{') }

@@ -46,6 +46,8 @@ func (g *GraphQL) traits() traits {
 
 func (g *GraphQL) rule() InputRule { return InputRule{} }
 
+func (g *GraphQL) detailSize() int { return len(g.Document) }
+
 func (g *GraphQL) audience(*Set) string { return urls.Origin(g.URL) }
 
 func (g *GraphQL) setEndpoint(t *Tool, endpoint string) {

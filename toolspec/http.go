@@ -108,6 +108,17 @@ func (h *HTTP) rule() InputRule {
 	return InputRule{Schema: h.Body.Rule, Field: "http.body.rule", Covers: InBody, Always: h.Body.Required}
 }
 
+func (h *HTTP) detailSize() int {
+	if h.Body == nil {
+		return 0
+	}
+	size := len(h.Body.Rule) + len(h.Body.MediaType) + listSize(h.Body.Accepts)
+	for name, field := range h.Body.Fields {
+		size += entrySize + len(name) + len(field.Style) + len(field.ContentType)
+	}
+	return size
+}
+
 // The operation's host may be one that only the description names, so the set says where the token goes.
 func (h *HTTP) audience(set *Set) string { return urls.Origin(set.TokenOrigin) }
 

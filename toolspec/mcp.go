@@ -48,6 +48,14 @@ func (m *MCP) rule() InputRule {
 	return InputRule{Schema: m.Rule, Field: "mcp.rule", Covers: InMCPArgument, Always: true}
 }
 
+func (m *MCP) detailSize() int {
+	size := len(m.Rule) + len(m.Annotations.Title)
+	for name, path := range m.Mirrored {
+		size += len(name) + listSize(path)
+	}
+	return size
+}
+
 // MCP makes a token for one server, and an origin can have several.
 func (m *MCP) audience(*Set) string {
 	endpoint := urls.Split(m.URL)

@@ -99,20 +99,19 @@ type Tool struct {
 	Action *Action `json:"action,omitzero"`
 }
 
-// binding returns the tool's binding. It is nil for an action that the embedding program
-// supplies. This is the one place in the package that lists the kinds of binding.
-func (t *Tool) binding() binding {
-	switch {
-	case t.HTTP != nil:
-		return t.HTTP
-	case t.GraphQL != nil:
-		return t.GraphQL
-	case t.MCP != nil:
-		return t.MCP
-	case t.Action != nil:
-		return t.Action
+// appendSourceBindings appends each binding to a source that the tool has. A sound tool has
+// at most one. This is the one place in the package that lists the kinds of binding.
+func (t *Tool) appendSourceBindings(bindings []binding) []binding {
+	if t.HTTP != nil {
+		bindings = append(bindings, t.HTTP)
 	}
-	return nil
+	if t.GraphQL != nil {
+		bindings = append(bindings, t.GraphQL)
+	}
+	if t.MCP != nil {
+		bindings = append(bindings, t.MCP)
+	}
+	return bindings
 }
 
 // Approval says that a tool's calls wait for a person.

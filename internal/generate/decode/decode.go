@@ -24,11 +24,10 @@ type Decoder struct {
 	Unknown func(in reflect.Type, key string) string
 }
 
-// Fail records a problem at n.
-func (d *Decoder) Fail(n document.Node, path []string, format string, args ...any) {
-	d.Problems = append(d.Problems, diagnostic.Diagnostic{
-		Code: diagnostic.Invalid, Message: fmt.Sprintf(format, args...), Path: slices.Clone(path), File: n.Document().Name, Line: n.Line(),
-	})
+// Refuse records a problem at n.
+func (d *Decoder) Refuse(code diagnostic.Code, n document.Node, path []string, format string, args ...any) {
+	problem := diagnostic.Diagnostic{Code: code, Message: fmt.Sprintf(format, args...), Path: slices.Clone(path)}
+	d.Problems = append(d.Problems, placedAt(problem, n))
 }
 
 // Covers reports whether the value at path, or one around it, could not be read.
@@ -39,9 +38,10 @@ func (d *Decoder) Covers(path []string) bool {
 	})
 }
 
-func (d *Decoder) is(n document.Node, want document.Kind, path []string) bool {
+// expect reports whether n is of the wanted kind, and records a problem if it is not.
+func (d *Decoder) expect(n document.Node, want document.Kind, path []string) bool {
 	if n.Kind() != want {
-		d.Fail(n, path, "must be %s, not %s", want, n.Kind())
+		d.Refuse(diagnostic.WrongType, n, path, "must be %s, not %s", want, n.Kind())
 	}
 	return n.Kind() == want
 }
@@ -56,22 +56,29 @@ func (d *Decoder) Decode(n document.Node, v reflect.Value, path []string) {
 		*target = n.AppendJSON(nil)
 	case *string:
 		// In YAML, people leave the quotes off a version or a year.
-		if n.Unquoted() && n.Kind() == document.Number || d.is(n, document.String, path) {
+		bareNumber := n.Unquoted() && n.Kind() == document.Number
+		if bareNumber || d.expect(n, document.String, path) {
 			*target = strings.Clone(n.Text())
 		}
 	case *bool:
-		*target = d.is(n, document.Bool, path) && n.True()
+		*target = d.expect(n, document.Bool, path) && n.True()
 	case *int:
-		if d.is(n, document.Number, path) {
-			number, _ := document.JSONNumber(n.Text())
-			var err error
-			if *target, err = strconv.Atoi(strings.TrimSuffix(number, ".0")); err != nil {
-				d.Fail(n, path, "must be a whole number, not %s", n.Text())
-			}
-		}
+		*target = d.decodeInt(n, path)
 	default:
 		d.decodeContainer(n, v, path)
 	}
+}
+
+func (d *Decoder) decodeInt(n document.Node, path []string) int {
+	if !d.expect(n, document.Number, path) {
+		return 0
+	}
+	number, _ := document.JSONNumber(n.Text()) // What JSON cannot spell is no whole number either.
+	whole, err := strconv.Atoi(strings.TrimSuffix(number, ".0"))
+	if err != nil {
+		d.Refuse(diagnostic.WrongType, n, path, "must be a whole number, not %s", n.Text())
+	}
+	return whole
 }
 
 func (d *Decoder) decodeContainer(n document.Node, v reflect.Value, path []string) {
@@ -80,67 +87,106 @@ func (d *Decoder) decodeContainer(n document.Node, v reflect.Value, path []strin
 		v.Set(reflect.New(v.Type().Elem()))
 		d.Decode(n, v.Elem(), path)
 	case reflect.Slice:
-		if !d.is(n, document.Array, path) {
-			return
-		}
-		for item := range n.Items() {
-			v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
-			d.Decode(item, v.Index(v.Len()-1), append(path, strconv.Itoa(v.Len()-1)))
-		}
+		d.decodeSlice(n, v, path)
 	case reflect.Map:
-		v.Set(reflect.MakeMap(v.Type()))
-		d.members(n, path, func(key string, member document.Node) {
-			if member.Given() {
-				value := reflect.New(v.Type().Elem()).Elem()
-				d.Decode(member, value, append(path, key))
-				v.SetMapIndex(reflect.ValueOf(strings.Clone(key)), value)
-			}
-		})
+		d.decodeMap(n, v, path)
 	default:
 		d.decodeStruct(n, v, path)
 	}
 }
 
-func (d *Decoder) members(n document.Node, path []string, each func(key string, member document.Node)) {
-	if !d.is(n, document.Object, path) {
+func (d *Decoder) decodeSlice(n document.Node, v reflect.Value, path []string) {
+	if !d.expect(n, document.Array, path) {
+		return
+	}
+	for item := range n.Items() {
+		i := v.Len()
+		v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
+		d.Decode(item, v.Index(i), append(path, strconv.Itoa(i)))
+	}
+}
+
+func (d *Decoder) decodeMap(n document.Node, v reflect.Value, path []string) {
+	v.Set(reflect.MakeMap(v.Type()))
+	d.eachMember(n, path, func(key string, member document.Node) {
+		if !member.Given() {
+			return
+		}
+		value := reflect.New(v.Type().Elem()).Elem()
+		d.Decode(member, value, append(path, key))
+		v.SetMapIndex(reflect.ValueOf(strings.Clone(key)), value)
+	})
+}
+
+// eachMember visits an object's members, and refuses a key that is given twice.
+func (d *Decoder) eachMember(n document.Node, path []string, visit func(key string, member document.Node)) {
+	if !d.expect(n, document.Object, path) {
 		return
 	}
 	first := map[string]document.Node{}
 	for key, member := range n.Written() {
 		if earlier, again := first[key]; again {
-			d.Fail(member, append(path, key), "is given twice; the first is on line %d", earlier.Line())
+			d.Refuse(diagnostic.Conflict, member, append(path, key),
+				"is given twice; the first is on line %d", earlier.Line())
 			continue
 		}
 		first[key] = member
-		each(key, member)
+		visit(key, member)
 	}
 }
 
 func (d *Decoder) decodeStruct(n document.Node, v reflect.Value, path []string) {
-	var keys []string
-	fields := map[string]reflect.StructField{}
-	for field := range v.Type().Fields() {
-		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" {
-			if fields[key] = field; key != "$schema" {
-				keys = append(keys, key)
-			}
+	fields, keys := fieldsOf(v.Type())
+	d.eachMember(n, path, func(key string, member document.Node) {
+		at := append(path, key)
+		field, known := fields[key]
+		if !known {
+			d.Refuse(diagnostic.UnknownKey, member, at, "%s", d.explainUnknown(v.Type(), key, keys))
+			return
 		}
-	}
-	d.members(n, path, func(key string, member document.Node) {
-		switch field, known := fields[key]; {
-		case !known && d.Unknown != nil && d.Unknown(v.Type(), key) != "":
-			d.Fail(member, append(path, key), "%s", d.Unknown(v.Type(), key))
-		case !known && naming.Suggest(key, keys) != "":
-			d.Fail(member, append(path, key), "unknown key%s", naming.Suggest(key, keys))
-		case !known:
-			d.Fail(member, append(path, key), "unknown key; the keys here are %s", strings.Join(keys, ", "))
+		target := v.FieldByIndex(field.Index)
+		switch {
 		case !member.Given():
 		case field.Tag.Get("takes") == "object" && member.Kind() == document.Object:
-			if target := v.FieldByIndex(field.Index); d.Special == nil || !d.Special(member, target, append(path, key)) {
-				target.SetString(string(member.AppendJSON(nil)))
-			}
+			d.decodeObjectAsText(member, target, at)
 		default:
-			d.Decode(member, v.FieldByIndex(field.Index), append(path, key))
+			d.Decode(member, target, at)
 		}
 	})
+}
+
+// decodeObjectAsText fills a string whose tag says takes:"object" with the object's JSON.
+func (d *Decoder) decodeObjectAsText(n document.Node, v reflect.Value, path []string) {
+	if d.Special != nil && d.Special(n, v, path) {
+		return
+	}
+	v.SetString(string(n.AppendJSON(nil)))
+}
+
+// fieldsOf returns a struct's fields by their JSON keys, and the keys that are worth suggesting.
+func fieldsOf(t reflect.Type) (fields map[string]reflect.StructField, keys []string) {
+	fields = map[string]reflect.StructField{}
+	for field := range t.Fields() {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if key == "" {
+			continue
+		}
+		fields[key] = field
+		if key != "$schema" {
+			keys = append(keys, key)
+		}
+	}
+	return fields, keys
+}
+
+func (d *Decoder) explainUnknown(in reflect.Type, key string, keys []string) string {
+	if d.Unknown != nil {
+		if message := d.Unknown(in, key); message != "" {
+			return message
+		}
+	}
+	if hint := naming.Suggest(key, keys); hint != "" {
+		return "unknown key" + hint
+	}
+	return "unknown key; the keys here are " + strings.Join(keys, ", ")
 }

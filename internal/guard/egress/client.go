@@ -19,7 +19,7 @@ type Config struct {
 	Transport http.RoundTripper
 	// Pool keeps connections past the client's life.
 	Pool *Pool
-	// Proxy honours HTTPS_PROXY and its kin. A proxy hides the address too.
+	// Proxy honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY. A proxy hides the address too.
 	Proxy bool
 	// Redirects is the most that one request follows.
 	Redirects int
@@ -33,11 +33,16 @@ type Config struct {
 	// Header and Credentials are added to requests for Origin, and to no others.
 	Origin      *url.URL
 	Header      http.Header
-	Credentials []Credential
+	Credentials []Authorizer
 	// Refused, if set, is shown each 401 or 403 to a request that had them.
 	Refused func(*http.Response)
 	// Leaks, if set, reports whether a URL spells a credential.
 	Leaks func(string) bool
+}
+
+// Authorizer adds a credential to a request, or signs it. It may change the request, which is a copy.
+type Authorizer interface {
+	Authorize(req *http.Request) error
 }
 
 // NewClient returns a client that holds every hop to the policy. Call
@@ -65,13 +70,14 @@ type guard struct {
 func (g *guard) checkRedirect(req *http.Request, via []*http.Request) error {
 	// 303 says that the write is done, and where its result is. The others repeat
 	// it, or turn it into a read whose success would pass for the write's.
-	if first := via[0]; g.Once && len(via) == 1 && (req.Response.StatusCode != http.StatusSeeOther || req.Method == first.Method) {
+	seesOther := req.Response.StatusCode == http.StatusSeeOther && req.Method != via[0].Method
+	if g.Once && len(via) == 1 && !seesOther {
 		return http.ErrUseLastResponse
 	}
 	if len(via) > g.Redirects {
 		return fmt.Errorf("%w of %d", ErrRedirects, g.Redirects)
 	}
-	req.Header.Del("Referer") // it would carry the last URL's query along
+	req.Header.Del("Referer") // It would carry the last URL's query along.
 	if urls.SameOrigin(req.URL, via[0].URL) {
 		return nil
 	}
@@ -88,27 +94,13 @@ func (g *guard) checkRedirect(req *http.Request, via []*http.Request) error {
 }
 
 func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
-	if err := g.check(req.URL); err != nil {
+	authorized := g.getsCredentials(req)
+	hop, err := g.outgoing(req, authorized)
+	if err != nil {
 		if req.Body != nil {
-			_ = req.Body.Close() // a RoundTripper must, and the refusal is the error that matters
+			_ = req.Body.Close() // A RoundTripper must close it, and the refusal is the error that matters.
 		}
 		return nil, err
-	}
-	hop := req
-	authorise := len(g.Header)+len(g.Credentials) > 0 && g.Origin != nil && urls.SameOrigin(req.URL, g.Origin) && !leftOrigin(req, g.Origin)
-	if authorise || g.Once {
-		hop = req.Clone(req.Context())
-	}
-	if authorise {
-		for name, values := range g.Header {
-			hop.Header[http.CanonicalHeaderKey(name)] = values
-		}
-		for _, c := range g.Credentials {
-			c.Attach(hop)
-		}
-	}
-	if g.Once {
-		makeUnrepeatable(hop)
 	}
 	resp, err := g.transport(hop).RoundTrip(hop)
 	if err == nil || !beforeSending(err) {
@@ -117,18 +109,57 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	resp.Request = req // the one without credentials
-	if authorise && g.Refused != nil && (resp.StatusCode == http.StatusUnauthorized || resp.StatusCode == http.StatusForbidden) {
+	resp.Request = req // This is the request without credentials.
+	refused := resp.StatusCode == http.StatusUnauthorized || resp.StatusCode == http.StatusForbidden
+	if authorized && refused && g.Refused != nil {
 		g.Refused(resp)
 	}
-	if g.MaxAnswer > 0 && resp.Body != nil {
-		body := &capped{ReadCloser: resp.Body, limit: g.MaxAnswer}
-		if g.Progress != nil {
-			body.progress = func(read int64) { g.Progress(urls.Shown(req.URL), read, resp.ContentLength) }
-		}
-		resp.Body = body
-	}
+	g.capBody(resp)
 	return resp, nil
+}
+
+func (g *guard) getsCredentials(req *http.Request) bool {
+	if len(g.Header)+len(g.Credentials) == 0 || g.Origin == nil {
+		return false
+	}
+	return urls.SameOrigin(req.URL, g.Origin) && !leftOrigin(req, g.Origin)
+}
+
+// outgoing holds a request to the policy, and returns it as it will be sent.
+func (g *guard) outgoing(req *http.Request, authorized bool) (*http.Request, error) {
+	if err := g.check(req.URL); err != nil {
+		return nil, err
+	}
+	if !authorized && !g.Once {
+		return req, nil
+	}
+	hop := req.Clone(req.Context())
+	if authorized {
+		for name, values := range g.Header {
+			hop.Header[http.CanonicalHeaderKey(name)] = values
+		}
+		for _, credential := range g.Credentials {
+			if err := credential.Authorize(hop); err != nil {
+				return nil, fmt.Errorf("%w without its credential: %w", ErrNotAllowed, err)
+			}
+		}
+	}
+	if g.Once {
+		makeUnrepeatable(hop)
+	}
+	return hop, nil
+}
+
+func (g *guard) capBody(resp *http.Response) {
+	if g.MaxAnswer <= 0 || resp.Body == nil {
+		return
+	}
+	body := &capped{ReadCloser: resp.Body, limit: g.MaxAnswer}
+	if g.Progress != nil {
+		shown := urls.Shown(resp.Request.URL)
+		body.progress = func(read int64) { g.Progress(shown, read, resp.ContentLength) }
+	}
+	resp.Body = body
 }
 
 // leftOrigin reports whether another origin's redirect chose this request.
@@ -152,9 +183,12 @@ func makeUnrepeatable(req *http.Request) {
 			req.Header[strings.ToLower(name)] = values
 		}
 	}
-	reads := req.Method == http.MethodGet || req.Method == http.MethodHead || req.Method == http.MethodOptions || req.Method == http.MethodTrace
-	if reads && (req.Body == nil || req.Body == http.NoBody) {
-		req.Body = io.NopCloser(io.MultiReader()) // found to be empty, and so not sent
+	switch req.Method {
+	case http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace:
+		if req.Body == nil || req.Body == http.NoBody {
+			// This body cannot be rewound. net/http finds it to be empty, and so does not send it.
+			req.Body = io.NopCloser(io.MultiReader())
+		}
 	}
 }
 

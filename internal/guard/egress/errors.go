@@ -36,7 +36,10 @@ func beforeSending(err error) bool {
 	var op *net.OpError
 	var certificate *tls.CertificateVerificationError
 	var notTLS tls.RecordHeaderError
-	return errors.As(err, &op) && (op.Op == "dial" || op.Op == "proxyconnect") || errors.As(err, &certificate) || errors.As(err, &notTLS)
+	if errors.As(err, &op) && (op.Op == "dial" || op.Op == "proxyconnect") {
+		return true
+	}
+	return errors.As(err, &certificate) || errors.As(err, &notTLS)
 }
 
 // StatusError is an answer outside 2xx to a fetch.

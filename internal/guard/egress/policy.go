@@ -53,7 +53,8 @@ func (p Policy) check(u *url.URL) error {
 }
 
 func notPublic(host string) error {
-	return fmt.Errorf("%w: %s is a private, loopback or link-local address, and is not an allowed host", ErrUnlistedHost, host)
+	return fmt.Errorf("%w: %s is a private, loopback or link-local address, and is not an allowed host",
+		ErrUnlistedHost, host)
 }
 
 // numericHost matches spellings such as 2130706433 and 0x7f.1, which a proxy's resolver may read as addresses.
@@ -107,22 +108,25 @@ type Hosts []string
 
 // Match reports whether u's host is listed.
 func (h Hosts) Match(u *url.URL) bool {
+	return slices.ContainsFunc(h, func(entry string) bool { return matchesHost(entry, u) })
+}
+
+func matchesHost(entry string, u *url.URL) bool {
+	listed, err := url.Parse(entry)
+	if err == nil && listed.Host != "" {
+		entry = listed.Host
+	}
+	wantName, wantPort, err := net.SplitHostPort(entry)
+	if err != nil { // The entry has no port.
+		wantName = strings.Trim(entry, "[]")
+	}
+	if wantPort != "" && wantPort != urls.Port(u) {
+		return false
+	}
 	name := urls.Hostname(u)
-	return slices.ContainsFunc(h, func(entry string) bool {
-		if listed, err := url.Parse(entry); err == nil && listed.Host != "" {
-			entry = listed.Host
-		}
-		wantName, wantPort, err := net.SplitHostPort(entry)
-		if err != nil {
-			wantName, wantPort = strings.Trim(entry, "[]"), ""
-		}
-		if wantPort != "" && wantPort != urls.Port(u) {
-			return false
-		}
-		wantName = strings.TrimSuffix(strings.ToLower(wantName), ".")
-		if strings.HasPrefix(wantName, "*.") {
-			return strings.HasSuffix(name, wantName[1:])
-		}
-		return name != "" && name == wantName
-	})
+	wantName = strings.TrimSuffix(strings.ToLower(wantName), ".")
+	if strings.HasPrefix(wantName, "*.") {
+		return strings.HasSuffix(name, wantName[1:])
+	}
+	return name != "" && name == wantName
 }

@@ -31,8 +31,13 @@ func (p *Pool) transport(r route) *http.Transport {
 	}
 	dialer := &net.Dialer{Timeout: 30 * time.Second}
 	t := &http.Transport{
-		DialContext: dialer.DialContext, ForceAttemptHTTP2: !r.fresh, DisableKeepAlives: r.fresh,
-		MaxIdleConns: 256, MaxIdleConnsPerHost: 16, IdleConnTimeout: 90 * time.Second, TLSHandshakeTimeout: 15 * time.Second,
+		DialContext:         dialer.DialContext,
+		ForceAttemptHTTP2:   !r.fresh,
+		DisableKeepAlives:   r.fresh,
+		MaxIdleConns:        256,
+		MaxIdleConnsPerHost: 16,
+		IdleConnTimeout:     90 * time.Second,
+		TLSHandshakeTimeout: 15 * time.Second,
 	}
 	if r.public {
 		dialer.Control = refusePrivate
@@ -59,7 +64,8 @@ func (p *Pool) Close() {
 // refusePrivate runs after the name is resolved and before the connection is
 // made, so a name that changes its answer gains nothing.
 func refusePrivate(_, address string, _ syscall.RawConn) error {
-	if addr, err := netip.ParseAddrPort(address); err != nil || !isPublic(addr.Addr()) {
+	addr, err := netip.ParseAddrPort(address)
+	if err != nil || !isPublic(addr.Addr()) {
 		return notPublic(address)
 	}
 	return nil

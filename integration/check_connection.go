@@ -1,0 +1,81 @@
+package integration
+
+import (
+	"net/url"
+
+	"github.com/spotlight-tools/spotlight/diagnostic"
+	"github.com/spotlight-tools/spotlight/internal/generate/source"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+func (c *checker) checkConnection() {
+	connection := c.def.Connection
+	if connection == nil {
+		return
+	}
+	holder := []string{"connection", "holder"}
+	switch {
+	case connection.Holder != "" && connection.Holder != "team" && !connection.Personal():
+		c.Add(diagnostic.Invalid, holder, "must be team or requester, not %q", connection.Holder)
+	case connection.Personal() && connection.OAuth2 == nil:
+		c.Add(diagnostic.Missing, holder, "requester needs connection.oauth2, since each person signs in")
+	}
+	if connection.OAuth2 == nil {
+		return
+	}
+	path := []string{"connection", "oauth2"}
+	c.checkClient(path, connection.OAuth2)
+	if connection.OAuth2.Discover {
+		c.checkDiscovery(path, connection.OAuth2)
+	} else {
+		c.checkEndpoints(path, connection.OAuth2)
+	}
+}
+
+func (c *checker) checkDiscovery(path []string, o *toolspec.OAuth2) {
+	if !c.def.SourceInfo().Discovers {
+		kinds := listKinds(func(t source.Traits) bool { return t.Discovers })
+		c.Add(diagnostic.Conflict, under(path, "discover"), "works only with %s; give authorize and token", kinds)
+	}
+	discovered := map[string]string{
+		"authorize":    o.Authorize,
+		"token":        o.Token,
+		"registration": o.Registration,
+		"resource":     o.Resource,
+	}
+	for key, address := range discovered {
+		if address != "" {
+			c.Add(diagnostic.Conflict, under(path, key), "cannot stand beside discover, which finds it")
+		}
+	}
+}
+
+// checkEndpoints does not check the resource, which may be any URI.
+func (c *checker) checkEndpoints(path []string, o *toolspec.OAuth2) {
+	required := map[string]string{"authorize": o.Authorize, "token": o.Token}
+	for key, address := range required {
+		if address == "" {
+			c.Add(diagnostic.Missing, under(path, key), "is required, unless discover is true")
+		}
+		c.CheckURL(under(path, key), address)
+	}
+	c.CheckURL(under(path, "registration"), o.Registration)
+}
+
+func (c *checker) checkClient(path []string, o *toolspec.OAuth2) {
+	secret := under(path, "clientSecret")
+	switch {
+	case o.ClientSecret == "":
+	case !secretName.MatchString(o.ClientSecret):
+		c.Add(diagnostic.Invalid, secret, notSecretName)
+	case o.ClientID == "":
+		c.Add(diagnostic.Missing, secret, "needs clientId")
+	}
+	if o.ClientDocument == "" {
+		return
+	}
+	u, err := url.Parse(o.ClientDocument)
+	if err != nil || u.Scheme != "https" || u.Host == "" || len(u.Path) <= len("/") {
+		c.Add(diagnostic.Invalid, under(path, "clientDocument"), "must be an https URL with a path")
+	}
+}

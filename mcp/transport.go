@@ -1,0 +1,314 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
+)
+
+// A transport carries one session's requests and notes what became of them. The SDK's
+// own errors lose the status, and show the URL's query.
+type transport struct {
+	server
+	abort context.CancelCauseFunc
+
+	mu      sync.Mutex
+	version string
+	moved   *url.URL // where the handshake was redirected to
+	failure error    // of the latest request
+	total   int64    // the bytes that have been received
+
+	// calling says that the handshake is done, and that a request may now be the session's tools/call.
+	calling bool
+	// callHeaders repeat the call's arguments, in the revisions that ask for that.
+	callHeaders map[string]string
+	callSent    bool
+}
+
+// sdkClient returns the client for the SDK. It leaves redirects to exchange.
+func (t *transport) sdkClient() *http.Client {
+	return &http.Client{Transport: roundTripper(t.exchange), CheckRedirect: noRedirect}
+}
+
+func noRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
+
+func (t *transport) setVersion(version string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.version = version
+}
+
+func (t *transport) setFailure(failure error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.failure = failure
+}
+
+// expectCall says that a tools/call comes next, and gives the headers that go with it.
+func (t *transport) expectCall(headers map[string]string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.calling = true
+	t.callHeaders = headers
+}
+
+// callWasSent reports whether a tools/call may have reached the server.
+func (t *transport) callWasSent() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.callSent
+}
+
+// exchange makes one request, with its redirects.
+func (t *transport) exchange(req *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithCancel(req.Context())
+	endsSession := req.Method == http.MethodDelete
+	if endsSession { // Its answer is not worth waiting for.
+		time.AfterFunc(time.Second, cancel)
+	}
+	req = req.Clone(ctx)
+	inHandshake, isCall := t.address(req)
+
+	client := *t.client
+	client.Transport = roundTripper(t.hop)
+	if isCall && t.once {
+		req.GetBody = nil // Without it, net/http cannot send the request again.
+		client.CheckRedirect = noRedirect
+	}
+	resp, err := client.Do(req)
+	if isCall && mayHaveLeft(err) {
+		t.mu.Lock()
+		t.callSent = true
+		t.mu.Unlock()
+	}
+	if err != nil {
+		cancel()
+		t.setFailure(egress.Cause(err))
+		return nil, egress.Cause(err)
+	}
+	resp.Body = &body{ReadCloser: resp.Body, transport: t, cancel: cancel, events: mediaType(resp) == eventsType}
+	if !endsSession {
+		t.setFailure(answerError(req, resp, isCall))
+	}
+	if inHandshake && resp.StatusCode/100 == 2 && t.mayMove(resp.Request) {
+		t.mu.Lock()
+		t.moved = resp.Request.URL
+		t.mu.Unlock()
+	}
+	return resp, nil
+}
+
+// address gives a request the URL and the headers that the session has so far, and says what the request is.
+func (t *transport) address(req *http.Request) (inHandshake, isCall bool) {
+	t.mu.Lock()
+	req.URL = cmp.Or(t.moved, req.URL)
+	req.Host = ""
+	inHandshake = t.version == ""
+	if !inHandshake {
+		req.Header.Set("Mcp-Protocol-Version", t.version)
+	}
+	isCall = t.calling && req.Method == http.MethodPost && mayBeCall(req)
+	if isCall {
+		for name, value := range t.callHeaders {
+			req.Header.Set(name, value)
+		}
+	}
+	total := t.total
+	t.mu.Unlock()
+	if t.received != nil {
+		_ = t.received(total) // This only reports progress. Reading enforces the limit.
+	}
+	return inHandshake, isCall
+}
+
+// mayBeCall tells a tools/call from the other messages that the SDK posts beside it, such as
+// the answer to a ping. A body that cannot be read counts as a call, which is the safe side.
+func mayBeCall(req *http.Request) bool {
+	if req.GetBody == nil {
+		return true
+	}
+	message, err := req.GetBody()
+	if err != nil {
+		return true
+	}
+	defer func() { _ = message.Close() }() // It was only read.
+	method, err := methodOf(message)
+	return err != nil || method == methodCall
+}
+
+// methodOf reads a JSON-RPC message as far as its method, and so not its arguments. A response has none.
+func methodOf(message io.Reader) (string, error) {
+	decoder := jsontext.NewDecoder(message)
+	if _, err := decoder.ReadToken(); err != nil {
+		return "", err
+	}
+	for decoder.PeekKind() != '}' {
+		key, err := decoder.ReadToken()
+		if err != nil {
+			return "", err
+		}
+		if key.String() == "method" {
+			method, err := decoder.ReadToken()
+			return method.String(), err
+		}
+		if err := decoder.SkipValue(); err != nil {
+			return "", err
+		}
+	}
+	return "", nil
+}
+
+// mayHaveLeft reports whether a request that ended with err, which may be nil, may have reached the server.
+func mayHaveLeft(err error) bool {
+	network, isNetwork := errors.AsType[*net.OpError](err)
+	notDialled := isNetwork && network.Op == "dial"
+	return !notDialled && !errors.Is(err, egress.ErrNotAllowed)
+}
+
+// mayMove reports whether the session can go on where a redirect led its handshake.
+// Many servers redirect /mcp to /mcp/, and a call that is sent once cannot follow.
+func (t *transport) mayMove(last *http.Request) bool {
+	if last.Response == nil || last.Method != http.MethodPost {
+		return false
+	}
+	if !urls.SameOrigin(last.URL, t.url) {
+		return !t.once // A person approved a call to the first origin.
+	}
+	for from := last.Response; from != nil; from = from.Request.Response {
+		if !urls.SameOrigin(from.Request.URL, t.url) {
+			return false // Otherwise another origin could choose where credentials go.
+		}
+	}
+	return true
+}
+
+// hop adds the definition's headers, which a redirect must not carry to another origin.
+func (t *transport) hop(req *http.Request) (*http.Response, error) {
+	sending := req.Clone(req.Context())
+	sending.Header.Set("User-Agent", "spotlight")
+	for name, value := range t.headers {
+		if urls.SameOrigin(req.URL, t.url) && req.Header.Get(name) == "" {
+			sending.Header.Set(name, value)
+		}
+	}
+	resp, err := cmp.Or(t.client.Transport, http.DefaultTransport).RoundTrip(sending)
+	if err == nil {
+		resp.Request = req // The URL of the copy that was sent may have gained a secret.
+	}
+	return resp, err
+}
+
+func mediaType(resp *http.Response) string {
+	name, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type")) // One that cannot be read is none.
+	return name
+}
+
+// explain replaces one of the SDK's errors with its cause.
+func (t *transport) explain(ctx context.Context, err error) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var rpc *jsonrpc.Error
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case t.failure != nil:
+		return t.failure
+	case errors.As(err, &rpc):
+		return rpcRefusal(rpc)
+	}
+	return fmt.Errorf("the server's answer could not be read as MCP: %.300q", err.Error())
+}
+
+var errOnlySSE = fmt.Errorf(
+	"the server offers only the older HTTP+SSE transport here. Try its /mcp endpoint, since %w", ErrTransport)
+
+// detectOldTransport returns failure, unless the reason for it is that the server speaks
+// HTTP+SSE. Such a server refuses a POST, and answers a GET with an endpoint event.
+func (t *transport) detectOldTransport(ctx context.Context, failure error) error {
+	refused, isRefusal := errors.AsType[*refusal](failure)
+	postRefusals := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed}
+	if !isRefusal || refused.expired || !slices.Contains(postRefusals, refused.status) {
+		return failure
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, t.url.String(), nil)
+	if err != nil {
+		return failure
+	}
+	req.Header.Set("Accept", eventsType)
+	resp, err := t.exchange(req)
+	if err != nil {
+		return failure
+	}
+	defer func() { _ = resp.Body.Close() }() // It was only read.
+	if _, err := io.CopyN(io.Discard, resp.Body, headBytes); errors.Is(err, errOnlySSE) {
+		return err
+	}
+	return failure
+}
+
+// headBytes is how far into a stream the older transport's first event is looked for.
+const headBytes = 512
+
+// A body is an answer that is being read.
+type body struct {
+	io.ReadCloser
+	transport *transport
+	cancel    context.CancelFunc
+	events    bool
+	head      string
+}
+
+func (b *body) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	t := b.transport
+	t.mu.Lock()
+	t.total += int64(n)
+	total := t.total
+	t.mu.Unlock()
+	if t.received != nil {
+		err = cmp.Or(t.received(total), err)
+	}
+	if b.events && len(b.head) < headBytes {
+		b.head += string(p[:min(n, headBytes)])
+		if strings.Contains("\n"+strings.ReplaceAll(b.head, " ", ""), "\nevent:endpoint") {
+			err = errOnlySSE
+		}
+	}
+	var network net.Error
+	switch {
+	case err == nil, errors.Is(err, io.EOF), errors.Is(err, context.Canceled):
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, &network):
+		t.setFailure(err) // The SDK may yet resume the stream.
+	default:
+		t.abort(err)
+	}
+	return n, err
+}
+
+func (b *body) Close() error {
+	defer b.cancel()
+	return b.ReadCloser.Close()
+}
