@@ -7,167 +7,216 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// A command is matched as one string, in which these stand for what text cannot.
-// No pattern holds them, since a control character refuses a rule.
-const (
-	gap      = "\x00" // between two words
-	someText = "\x01" // text within one word that is known only when the command runs
-	someArgs = "\x02" // the same, of any number of words
-)
+// anyArguments ends a glob whose pattern ends in " *".
+const anyArguments = separator + "*"
 
-// A commandPattern is words in which * stands for anything, spaces included.
+// A commandPattern is the pattern of an execute rule: words in which * stands for anything, spaces included.
 type commandPattern struct {
-	text string // as written
-	// steps holds the words of each command. There are several in curl * | sh.
+	// text is the pattern as it was written.
+	text string
+	// steps holds the words of each command. There are two steps in curl * | sh.
 	steps [][]string
-	globs []string // each step as one string
-	// redirects says that the steps hold redirections, as in * > /etc/*.
-	redirects bool
-	// script marks syntax, such as a loop or a function, that is no command's words.
-	script bool
+	// globs holds each step as one string, with separators between its words.
+	globs []string
+	// hasRedirections says that the steps include redirections, as in * > /etc/*.
+	hasRedirections bool
+	// isScript says that the pattern has syntax, such as a loop or a function, that no command's words can match.
+	isScript bool
 }
 
 // parseCommandPattern reads a pattern as the shell would, so that quotes and spacing mean nothing.
 func parseCommandPattern(text string) *commandPattern {
 	p := &commandPattern{text: text}
-	if file, err := parseShell(text); err == nil && !strings.Contains(" "+text, " #") {
-		p.steps, p.redirects = chain(file, text)
-		p.script = p.steps == nil
+	file, err := parseShell(text)
+	hasComment := strings.Contains(" "+text, " #")
+	if err == nil && !hasComment {
+		p.steps, p.hasRedirections = splitChain(file, text)
+		p.isScript = p.steps == nil
 	}
 	if p.steps == nil {
 		p.steps = [][]string{strings.Fields(text)}
 	}
 	for _, words := range p.steps {
-		p.globs = append(p.globs, strings.Join(words, gap))
+		p.globs = append(p.globs, strings.Join(words, separator))
 	}
 	return p
 }
 
+// compound reports whether the pattern is about several commands.
 func (p *commandPattern) compound() bool { return len(p.steps) > 1 }
 
-// beyondWords reports whether the pattern is about more than one command's words.
-func (p *commandPattern) beyondWords() bool { return p.compound() || p.redirects }
+// simple reports whether the pattern is about nothing but one command's words.
+func (p *commandPattern) simple() bool { return !p.compound() && !p.hasRedirections }
 
-// prefix returns the words that every match starts with, and whether every command that starts so matches.
+// prefix returns the words that every match starts with. whole says that every command that starts so matches.
 func (p *commandPattern) prefix() (words []string, whole bool) {
-	if p.beyondWords() {
+	if !p.simple() {
 		return nil, false
 	}
 	words = p.steps[0]
-	if name, _, assigns := strings.Cut(words[0], "="); assigns && isIdentifier(name) {
+	name, _, assigns := strings.Cut(words[0], "=")
+	if assigns && isIdentifier(name) {
 		return nil, false
 	}
-	i := slices.IndexFunc(words, func(word string) bool { return strings.ContainsAny(word, "*$`") })
-	if i < 0 {
+	variable := slices.IndexFunc(words, func(w string) bool { return strings.ContainsAny(w, "*$`") })
+	if variable < 0 {
 		return words, false
 	}
-	return words[:i], i == len(words)-1 && words[i] == "*"
+	whole = variable == len(words)-1 && words[variable] == "*"
+	return words[:variable], whole
 }
 
-// matches reports whether a step matches a command.
-func (p *commandPattern) matches(step int, f form, how fit) bool {
-	glob, subject := p.globs[step], f.shape
-	if how == possibly {
-		return !f.known() && matchCommand(glob, subject, true)
+// matches reports whether one of the pattern's steps matches a command.
+func (p *commandPattern) matches(step int, command word, mode matchMode) bool {
+	glob := p.globs[step]
+	subject := command.value
+	if mode == matchPossible {
+		return !command.known() && matchCommand(glob, subject, true)
 	}
+	// A pattern that spells an expansion, such as echo $HOME, is compared with the command as it was written.
 	if strings.ContainsAny(glob, "$`") {
-		subject = f.text
+		subject = command.text
 	}
-	if how == plainly {
+	if mode == matchExact {
 		return matchCommand(glob, subject, false)
 	}
-	// *DROP TABLE* is meant to be found inside a quoted argument too.
-	if strings.Contains(strings.TrimSuffix(glob, gap+"*"), "*") {
-		glob, subject = strings.ReplaceAll(glob, " ", gap), strings.ReplaceAll(subject, " ", gap)
+	// A pattern such as *DROP TABLE* is meant to be found inside a quoted argument too.
+	if strings.Contains(strings.TrimSuffix(glob, anyArguments), "*") {
+		glob = strings.ReplaceAll(glob, " ", separator)
+		subject = strings.ReplaceAll(subject, " ", separator)
 	}
-	// One who knows Claude Code may mean git push:* as git push *.
-	start, colon := strings.CutSuffix(glob, ":*")
-	return matchCommand(glob, subject, false) || colon && matchCommand(start+gap+"*", subject, false)
+	if matchCommand(glob, subject, false) {
+		return true
+	}
+	// Someone who knows Claude Code may write git push:* and mean git push *.
+	start, endsInColon := strings.CutSuffix(glob, ":*")
+	return endsInColon && matchCommand(start+anyArguments, subject, false)
 }
 
-// disjoint reports that no command can match both patterns. It may fail to see that.
-func (p *commandPattern) disjoint(q *commandPattern) bool {
+// disjoint reports whether it is certain that no command matches both patterns.
+func (p *commandPattern) disjoint(other *commandPattern) bool {
 	a, _ := p.prefix()
-	b, _ := q.prefix()
+	b, _ := other.prefix()
 	n := min(len(a), len(b))
 	return !slices.Equal(a[:n], b[:n])
 }
 
-// matchCommand lets a final " *" match nothing at all, so that ls * covers ls.
-func matchCommand(glob, subject string, guess bool) bool {
-	start, open := strings.CutSuffix(glob, gap+"*")
-	return matchGlob(glob, subject, guess) || open && matchGlob(start, subject, guess)
+// matchCommand is matchGlob, but lets a final " *" match nothing at all, so that ls * covers ls.
+func matchCommand(glob, subject string, unknownMatches bool) bool {
+	if matchGlob(glob, subject, unknownMatches) {
+		return true
+	}
+	start, takesArguments := strings.CutSuffix(glob, anyArguments)
+	return takesArguments && matchGlob(start, subject, unknownMatches)
 }
 
-// matchGlob follows every position in glob at once, so its time is the product of
-// the two lengths at worst. With guess, what is unknown in subject is whatever fits.
-func matchGlob(glob, subject string, guess bool) bool {
-	now, next := make([]bool, len(glob)+1), make([]bool, len(glob)+1)
-	now[0] = true
+// matchGlob reports whether glob, in which * stands for anything, matches all of subject.
+// With unknownMatches, whatever is unknown in subject is taken to be what the glob needs.
+//
+// It follows every position in glob at once, so at worst its time is the product of the two lengths.
+func matchGlob(glob, subject string, unknownMatches bool) bool {
+	// reached[n] says that the first n bytes of glob can match what has been read of subject.
+	reached := make([]bool, len(glob)+1)
+	next := make([]bool, len(glob)+1)
+	reached[0] = true
 	for i := 0; ; i++ {
-		for at := range len(glob) {
-			now[at+1] = now[at+1] || now[at] && glob[at] == '*'
-		}
-		if i == len(subject) || now[len(glob)] && strings.HasSuffix(glob, "*") {
-			return now[len(glob)]
-		}
-		c := subject[i : i+1]
-		unknown := guess && (c == someText || c == someArgs)
-		// Unknown words may be none, and then leave no gap either.
-		optional := guess && c == gap && (strings.HasPrefix(subject[i+1:], someArgs) || strings.HasSuffix(subject[:i], someArgs))
-		clear(next)
-		for at := range now {
-			next[at] = next[at] || now[at] && (unknown || optional)
-			switch {
-			case at == len(glob):
-			case unknown:
-				next[at+1] = next[at] && (c == someArgs || glob[at] != gap[0])
-			case now[at] && glob[at] == '*':
-				next[at] = true
-			case now[at] && glob[at] == c[0]:
-				next[at+1] = true
+		// A * may match nothing.
+		for n := range len(glob) {
+			if reached[n] && glob[n] == '*' {
+				reached[n+1] = true
 			}
 		}
-		if now, next = next, now; !slices.Contains(now, true) {
+		matched := reached[len(glob)]
+		if i == len(subject) || matched && strings.HasSuffix(glob, "*") {
+			return matched
+		}
+
+		c := subject[i : i+1]
+		clear(next)
+		if unknownMatches && (c == unknownText || c == unknownWords) {
+			advanceOverUnknown(glob, c, reached, next)
+		} else {
+			// Unknown words may turn out to be none, and then the separator beside them is absent too.
+			if unknownMatches && c == separator && bordersUnknownWords(subject, i) {
+				copy(next, reached)
+			}
+			advanceOverByte(glob, c[0], reached, next)
+		}
+		if !slices.Contains(next, true) {
 			return false
+		}
+		reached, next = next, reached
+	}
+}
+
+// advanceOverByte marks in next the positions in glob that are reached after reading c.
+func advanceOverByte(glob string, c byte, reached, next []bool) {
+	for n := range len(glob) {
+		if !reached[n] {
+			continue
+		}
+		switch glob[n] {
+		case '*':
+			next[n] = true
+		case c:
+			next[n+1] = true
 		}
 	}
 }
 
-// chain returns the words of each command, its redirections last, if the file is only commands joined by && || ; and |.
-func chain(file *syntax.File, source string) (commands [][]string, redirects bool) {
-	simple := true
+// advanceOverUnknown marks in next the positions in glob that unknown text could
+// reach: every later one, though unknownText stops at the end of its word.
+func advanceOverUnknown(glob, unknown string, reached, next []bool) {
+	copy(next, reached)
+	for n := range len(glob) {
+		if next[n] && (unknown == unknownWords || glob[n] != separator[0]) {
+			next[n+1] = true
+		}
+	}
+}
+
+func bordersUnknownWords(subject string, i int) bool {
+	return strings.HasSuffix(subject[:i], unknownWords) || strings.HasPrefix(subject[i+1:], unknownWords)
+}
+
+// splitChain returns the words of each command, with its redirections last.
+// It returns nil unless the file is only commands that are joined by &&, ||, ; and |.
+func splitChain(file *syntax.File, source string) (commands [][]string, hasRedirections bool) {
+	isChain := true
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case nil, *syntax.File, *syntax.BinaryCmd:
 		case *syntax.Stmt:
-			simple = simple && !n.Background && !n.Negated
-			if words, ok := wordsOf(n.Cmd, source); ok {
-				text := formOf(words, false).text + redirectionsOf(n, source).text
-				commands, redirects = append(commands, strings.Split(text, gap)), redirects || len(n.Redirs) > 0
+			if n.Background || n.Negated {
+				isChain = false
+			}
+			if words, ok := commandWords(n.Cmd, source); ok {
+				text := joinWords(words).text + readRedirections(n, source).text
+				commands = append(commands, strings.Split(text, separator))
+				hasRedirections = hasRedirections || len(n.Redirs) > 0
 				return false
 			}
 		default:
-			simple = false
+			isChain = false
 		}
-		return simple
+		return isChain
 	})
-	if !simple {
+	if !isChain {
 		return nil, false
 	}
-	return commands, redirects
+	return commands, hasRedirections
 }
 
-// wordsOf returns the words of a simple command, or of a builtin that has syntax of its own.
-func wordsOf(command syntax.Command, source string) ([]word, bool) {
+// commandWords returns the words of a simple command, or of a builtin that has syntax of its own.
+func commandWords(command syntax.Command, source string) ([]word, bool) {
 	switch n := command.(type) {
 	case *syntax.CallExpr:
-		assigns, words := readCall(n, source)
-		return append(assigns, words...), true
+		call := readCall(n, source)
+		return slices.Concat(call.assignments, call.words), true
 	case *syntax.DeclClause:
 		return readDeclaration(n, source), true
 	case *syntax.TestClause, *syntax.ArithmCmd, *syntax.LetClause:
-		return []word{fieldsOf(sourceOf(n, source))}, true
+		return []word{splitAtSpaces(sourceOf(n, source))}, true
 	}
 	return nil, false
 }

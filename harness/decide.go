@@ -24,7 +24,7 @@ type Part struct {
 	Doubt bool `json:"doubt,omitempty"`
 }
 
-// Deciding returns the first part that has the decision's verdict, by a rule if any has.
+// Deciding returns the first part that has the decision's verdict, preferring one that a rule decided.
 func (d Decision) Deciding() Part {
 	deciding := Part{Verdict: d.Verdict}
 	for _, part := range slices.Backward(d.Parts) {
@@ -36,147 +36,215 @@ func (d Decision) Deciding() Part {
 }
 
 // Reason says why, in one sentence for a person or an agent.
-func (d Decision) Reason() string {
-	part := d.Deciding()
-	does := map[Verdict]string{Allow: "allows", Ask: "asks before", Deny: "denies"}[part.Verdict]
-	switch {
-	case part.Rule == "":
+func (d Decision) Reason() string { return d.Deciding().reason() }
+
+func (p Part) reason() string {
+	if p.Rule == "" {
 		return "No rule of the profile applies."
-	case part.Doubt:
-		return fmt.Sprintf("The profile %s %s, which this may come to: not all of it is known before it runs.", does, part.Rule)
 	}
-	return fmt.Sprintf("The profile %s %s.", does, part.Rule)
+	verbs := map[Verdict]string{Allow: "allows", Ask: "asks before", Deny: "denies"}
+	clause := fmt.Sprintf("The profile %s %s", verbs[p.Verdict], p.Rule)
+	if p.Doubt {
+		return clause + ", which this may come to: not all of it is known before it runs."
+	}
+	return clause + "."
 }
 
 // Decide judges a command line, for [Execute], or else a path. What cannot be
 // known or parsed gets the verdict of the strictest rule that it could match.
 func (p *Profile) Decide(kind Kind, subject string, at Place) Decision {
-	return p.Permissions.policy().decide(&Request{Kind: kind, Subjects: []string{subject}}, at)
+	request := &Request{Kind: kind, Subjects: []string{subject}}
+	return p.Permissions.policy().decide(request, at)
 }
 
 func (rules policy) decide(r *Request, at Place) Decision {
-	at = at.orNowhere()
+	at = at.normalized()
 	from := at.resolve(r.Dir, at.Dir)
+	set := rules[r.Kind]
+	// Claude Code takes the files that cat and its like are given as reads,
+	// and the hook must not answer its prompt for one with an allow.
+	judgeArguments := r.Harness == ClaudeCode
+
 	d := Decision{Verdict: Allow}
 	for _, subject := range r.Subjects {
-		switch set := rules[r.Kind]; {
+		switch {
 		case set == nil:
 			d.Parts = append(d.Parts, Part{Kind: r.Kind, Subject: subject, Verdict: Allow})
 		case r.Kind == Execute:
-			d.Parts = append(d.Parts, rules.judgeScript(subject, at, from, r.Harness == ClaudeCode)...)
+			d.Parts = append(d.Parts, rules.judgeCommandLine(subject, at, from, judgeArguments)...)
 		default:
-			d.Parts = append(d.Parts, set.judgePath(subject, at.resolve(subject, from), at, r.search))
+			d.Parts = append(d.Parts, set.judgePath(subject, at.resolve(subject, from), at, r.searchesContent))
 		}
 	}
 	for _, part := range d.Parts {
-		if part.Verdict.exceeds(d.Verdict) {
+		if part.Verdict.stricterThan(d.Verdict) {
 			d.Verdict = part.Verdict
 		}
 	}
 	return d
 }
 
-// A fit is how closely a pattern must match.
-type fit int
+// A matchMode says how closely a pattern must match.
+type matchMode int
 
 const (
-	// plainly is as the pattern is written. Nothing else can make an exception to a bare rule.
-	plainly fit = iota
-	// inEffect looks through wrappers and letter case.
-	inEffect
-	// possibly takes whatever is not yet known to match.
-	possibly
+	// matchExact takes the pattern as it is written. No other mode can make an exception to a bare rule.
+	matchExact matchMode = iota
+	// matchLoose looks through wrappers, and ignores letter case.
+	matchLoose
+	// matchPossible takes whatever is not yet known to match.
+	matchPossible
 )
 
-// judge applies the strictest pattern that plainly matches, or else the bare rule. A looser fit only tightens that.
-func (s *ruleSet) judge(subject string, matches func(rule, fit) bool) Part {
-	deciding, doubt := s.bare, false
-	for how := plainly; how <= possibly; how++ {
+// fold returns a path in lowercase, if the mode ignores letter case.
+func (m matchMode) fold(name string) string {
+	if m == matchExact {
+		return name
+	}
+	return strings.ToLower(name)
+}
+
+// judge applies the strictest pattern that matches exactly, or else the bare rule.
+// A pattern that matches only in another mode can make that verdict stricter, and never looser.
+func (s *ruleSet) judge(subject string, matches func(rule, matchMode) bool) Part {
+	deciding := s.bare
+	doubt := false
+	for _, mode := range []matchMode{matchExact, matchLoose, matchPossible} {
 		for _, r := range s.patterns {
-			if (how == plainly && deciding.bare() || r.verdict.exceeds(deciding.verdict)) && matches(r, how) {
-				deciding, doubt = r, how == possibly
+			replacesBare := mode == matchExact && deciding.bare()
+			outranks := replacesBare || r.verdict.stricterThan(deciding.verdict)
+			if outranks && matches(r, mode) {
+				deciding = r
+				doubt = mode == matchPossible
 			}
 		}
 	}
-	return Part{deciding.kind, subject, deciding.verdict, deciding.text, doubt}
+	return Part{Kind: deciding.kind, Subject: subject, Verdict: deciding.verdict, Rule: deciding.text, Doubt: doubt}
 }
 
-// judgePath judges a file. A search reads what lies beneath it too, but for the files
-// that the harness leaves out: those denied by a pattern that it can be given.
-func (s *ruleSet) judgePath(subject, name string, at Place, search bool) Part {
-	return s.judge(subject, func(r rule, how fit) bool {
-		return (how != possibly || search && (r.verdict == Ask || r.path.climbs())) && r.path.matches(name, at, how)
+// judgePath judges the file at an absolute path. A search of a folder also reads the files beneath it.
+func (s *ruleSet) judgePath(subject, name string, at Place, searchesContent bool) Part {
+	return s.judge(subject, func(r rule, mode matchMode) bool {
+		if mode == matchPossible {
+			// The harness itself leaves denied files out of a search, if it can be given their pattern.
+			searchReaches := r.verdict == Ask || r.path.startsAbove()
+			if !searchesContent || !searchReaches {
+				return false
+			}
+		}
+		return r.path.matches(name, at, mode)
 	})
 }
 
-// judgeScript judges each action. With shown, that includes the files which cat and its like
-// are given: Claude Code takes those as reads, and its hook must not answer such a prompt with an allow.
-func (rules policy) judgeScript(text string, at Place, from string, shown bool) []Part {
+// judgeCommandLine judges each action of a command line that starts in the folder from.
+// With judgeArguments, that includes the files that programs such as cat are given.
+func (rules policy) judgeCommandLine(text string, at Place, from string, judgeArguments bool) []Part {
 	var parts []Part
 	var commands []action
-	for _, a := range readScript(text).actions {
+	for _, a := range actionsOf(Execute, text) {
+		set := rules[a.kind]
 		var part Part
 		if a.kind == Execute {
 			commands = append(commands, a)
-			part = rules[Execute].judge(a.written, func(r rule, how fit) bool { return r.endsIn(commands, how) })
+			part = set.judge(a.written, func(r rule, mode matchMode) bool { return r.matchesLast(commands, mode) })
 		} else {
-			part = rules[a.kind].judgeFile(a, at, from)
+			part = set.judgeFileAction(a, at, from)
 		}
-		byPattern := part.Verdict != Allow && part.Rule != rules[a.kind].bare.text
-		if !a.carrier && !a.shown || byPattern && (a.carrier || shown && !part.Doubt) {
+
+		// A launcher or an argument counts only when a pattern asks or denies it.
+		restrictedByPattern := part.Verdict != Allow && part.Rule != set.bare.text
+		counts := true
+		if a.launcher {
+			counts = restrictedByPattern
+		} else if a.fromArgument {
+			counts = judgeArguments && restrictedByPattern && !part.Doubt
+		}
+		if counts {
 			parts = append(parts, part)
 		}
 	}
-	if parts == nil || commands == nil { // a shell still runs
+	// Even a line with no command starts a shell, so the bare rule applies to it.
+	if parts == nil || commands == nil {
 		bare := rules[Execute].bare
 		parts = append(parts, Part{Kind: Execute, Subject: text, Verdict: bare.verdict, Rule: bare.text})
 	}
 	return parts
 }
 
-// endsIn reports whether the rule matches the last of the commands. A compound
+// matchesLast reports whether the rule matches the last of the commands. A compound
 // pattern needs those before it to match too, and can only ask or deny.
-func (r rule) endsIn(commands []action, how fit) bool {
+func (r rule) matchesLast(commands []action, mode matchMode) bool {
 	steps := len(r.command.steps)
-	if len(commands) < steps || steps > 1 && how == plainly {
+	if len(commands) < steps || r.command.compound() && mode == matchExact {
 		return false
 	}
-	for step, a := range commands[len(commands)-steps:] {
-		if !slices.ContainsFunc(a.forms, func(f form) bool {
-			if r.command.redirects {
-				f.word = word{f.text + a.redirections.text, f.shape + a.redirections.shape}
-			}
-			return (f.grants || how != plainly) && r.command.matches(step, f, how)
-		}) {
+	for step, command := range commands[len(commands)-steps:] {
+		if !r.command.matchesAnyForm(step, command, mode) {
 			return false
 		}
 	}
 	return true
 }
 
-// judgeFile judges a script's file in each folder that the script may have reached, since a cd can fail.
-func (s *ruleSet) judgeFile(a action, at Place, from string) Part {
-	if path.IsAbs(a.file.shape) || strings.HasPrefix(a.file.shape, "~/") {
-		a.moves = nil
-	}
-	const mostMoves = 3 // each doubles the folders
-	if !a.file.known() || len(a.moves) > mostMoves || slices.ContainsFunc(a.moves, func(w word) bool { return !w.known() }) {
-		return s.judge(a.written, func(r rule, how fit) bool {
-			return how == possibly || how == inEffect && r.path.matches(at.resolve(a.file.text, from), at, how)
-		})
-	}
-	folders := []string{from}
-	for _, move := range a.moves {
-		for _, folder := range folders {
-			folders = append(folders, at.resolve(move.text, folder))
+func (p *commandPattern) matchesAnyForm(step int, command action, mode matchMode) bool {
+	for _, f := range command.forms {
+		if mode == matchExact && !f.allowable {
+			continue
+		}
+		words := f.word
+		if p.hasRedirections {
+			words.text += command.redirections.text
+			words.value += command.redirections.value
+		}
+		if p.matches(step, words, mode) {
+			return true
 		}
 	}
+	return false
+}
+
+// judgeFileAction judges a command line's file in each folder that the line may have reached.
+func (s *ruleSet) judgeFileAction(a action, at Place, from string) Part {
+	cdTargets := a.cdTargets
+	if path.IsAbs(a.file.value) || strings.HasPrefix(a.file.value, "~/") {
+		cdTargets = nil
+	}
+	folders, foldersKnown := possibleFolders(cdTargets, at, from)
+	if !a.file.known() || !foldersKnown {
+		// The file may be any file, though a rule that matches its name as written leaves no doubt.
+		name := at.resolve(a.file.text, from)
+		return s.judge(a.written, func(r rule, mode matchMode) bool {
+			return mode == matchPossible || mode == matchLoose && r.path.matches(name, at, mode)
+		})
+	}
+
 	var strictest Part
 	for _, folder := range folders {
 		part := s.judgePath(a.written, at.resolve(a.file.text, folder), at, false)
-		if part.Verdict.exceeds(strictest.Verdict) || part.Verdict == strictest.Verdict && strictest.Rule == s.bare.text {
+		tiesWithBare := part.Verdict == strictest.Verdict && strictest.Rule == s.bare.text
+		if part.Verdict.stricterThan(strictest.Verdict) || tiesWithBare {
 			strictest = part
 		}
 	}
 	return strictest
+}
+
+// maxCdTargets is the number of cd commands that are followed. Each doubles the number of folders.
+const maxCdTargets = 3
+
+// possibleFolders returns each folder that a shell may be in after some cd commands, since any of them can fail.
+func possibleFolders(cdTargets []word, at Place, from string) (folders []string, known bool) {
+	if len(cdTargets) > maxCdTargets {
+		return nil, false
+	}
+	folders = []string{from}
+	for _, target := range cdTargets {
+		if !target.known() {
+			return nil, false
+		}
+		for _, folder := range slices.Clone(folders) {
+			folders = append(folders, at.resolve(target.text, folder))
+		}
+	}
+	return folders, true
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/harness"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 )
@@ -26,6 +27,7 @@ func decides(t *testing.T, permissions string, kind harness.Kind, cases verdicts
 }
 
 func TestADenyFindsItsCommand(t *testing.T) {
+	t.Parallel()
 	decides(t, `{deny: ["execute(git push *)"]}`, harness.Execute, verdicts{
 		harness.Deny: {
 			"git push", "git  push\torigin", `"git" pu'sh'`, `g\it push`, "git \\\npush", "ls && git push", "ls || git push", "ls; git push",
@@ -51,6 +53,7 @@ func TestADenyFindsItsCommand(t *testing.T) {
 }
 
 func TestAnAllowIsNeverWidened(t *testing.T) {
+	t.Parallel()
 	decides(t, `{allow: ["execute(npm test *)", "execute(make)", "execute(echo $HOME)", "execute(git commit -m 'a b')"], ask: ["execute(npm test -u *)"], deny: [execute]}`, harness.Execute, verdicts{
 		harness.Allow: {"npm test", "npm test -- a", "make", "make && npm test", "CI=1 npm test", "for i in 1 2; do make; done", "timeout 5 make", "sh -c 'make; make'", "npm test 2>&1", "echo $HOME", `git commit -m "a b"`},
 		harness.Ask:   {"npm test -u", "make; npm test -u a", "npm test $FLAGS"},
@@ -65,6 +68,7 @@ func TestAnAllowIsNeverWidened(t *testing.T) {
 }
 
 func TestPatternsOfCommands(t *testing.T) {
+	t.Parallel()
 	decides(t, `{allow: ["execute(git *)"], ask: ["execute(git * main)", "execute(npm run deploy:*)"], deny: ["execute(curl * | sh)", "execute(*DROP TABLE*)", "execute(git push * main)"]}`, harness.Execute, verdicts{
 		harness.Allow: {"git status", "git checkout mainly", "curl a | jq .", "npm run deployment"},
 		harness.Ask:   {"git merge a main", "npm run deploy:prod", "npm run deploy now"},
@@ -73,6 +77,7 @@ func TestPatternsOfCommands(t *testing.T) {
 }
 
 func TestPatternsWithRedirections(t *testing.T) {
+	t.Parallel()
 	decides(t, `{ask: ["execute(echo * >> *)", "execute(export AWS_*)"], deny: ["execute(* > /etc/*)"]}`, harness.Execute, verdicts{
 		harness.Allow: {"echo a", "echo a > b", "ls /etc/a", "export A=1"},
 		harness.Ask:   {"echo a >>b", "ls; A=1 echo a >> 'b c'", "export AWS_PROFILE=a"},
@@ -81,13 +86,14 @@ func TestPatternsWithRedirections(t *testing.T) {
 }
 
 func TestPatternsThatWouldMisleadAreNamed(t *testing.T) {
-	for rule, want := range map[string]harness.Code{
+	t.Parallel()
+	for rule, want := range map[string]diagnostic.Code{
 		"read(*.{pem,key})": harness.AsText, `read("my dir/**")`: harness.AsText, "edit($PWD/a)": harness.AsText, "execute(:(){ :|:& };:)": harness.NoEffect,
 		"execute(sleep * &)": harness.NoEffect, "read($HOME/.ssh)": "", "read(routes/$id.tsx)": "", "execute(python -c *open(*)": "", "execute(export *)": "",
 	} {
 		warnings, err := (&harness.Profile{Permissions: harness.Permissions{Deny: []string{rule}}}).Check()
 		testkit.Must(t, err)
-		var got harness.Code
+		var got diagnostic.Code
 		if warnings[0].Harness == "" {
 			got = warnings[0].Code
 		}
@@ -97,12 +103,14 @@ func TestPatternsThatWouldMisleadAreNamed(t *testing.T) {
 }
 
 func TestPastedSpaces(t *testing.T) {
+	t.Parallel()
 	decides(t, "{deny: [\"execute(git\u00a0push\u00a0*)\"]}", harness.Execute, verdicts{harness.Deny: {"git push"}})
 	_, err := harness.Parse([]byte("permissions: {deny: [\"read(\u200b.env)\"]}"))
 	testkit.Says(t, err, "invisible character")
 }
 
 func TestRedirectionsReadAndEdit(t *testing.T) {
+	t.Parallel()
 	decides(t, `{ask: ["edit(docs/**)"], deny: ["read(.env)", "edit(~/.bashrc)"]}`, harness.Execute, verdicts{
 		harness.Allow: {"ls > out", "ls >&2", "ls > /dev/null", "ls > .env", "ls > >(wc)", "cd $X; ls > /tmp/a", `ls > "$HOME/out"`},
 		harness.Ask:   {"ls > docs/a", "ls &>> docs/a", "ls >& docs/a", "cd docs && ls > a", "{ ls; } > docs/a", "sh -c 'ls > docs/a'"},
@@ -111,6 +119,7 @@ func TestRedirectionsReadAndEdit(t *testing.T) {
 }
 
 func TestPaths(t *testing.T) {
+	t.Parallel()
 	decides(t, `{deny: ["read(.env)", "read(keys/)", "read(src/*.pem)", "read(./top)", "read(~/.ssh/**)", "read(/etc/pass*)", "read(../other)", "read(a/**/z)", "read([!a]b)"]}`, harness.Read, verdicts{
 		harness.Deny: {
 			".env", "./.env", "a/b/.env", "a/../.env", ".env/inner", ".ENV", "/home/me/repo/.env", "x/keys/k", "src/a.pem", "top",
@@ -126,6 +135,7 @@ func TestPaths(t *testing.T) {
 }
 
 func TestAnUnreadableRuleDeniesEverything(t *testing.T) {
+	t.Parallel()
 	p := harness.Profile{Permissions: harness.Permissions{Deny: []string{"Bash(rm *)"}}}
 	testkit.Equal(t, p.Decide(harness.Execute, "ls", here).Verdict, harness.Deny)
 	testkit.Equal(t, p.Decide(harness.Other, "WebFetch", here).Verdict, harness.Allow)

@@ -1,9 +1,5 @@
 package harness
 
-import (
-	"slices"
-)
-
 // Explanation sets what a profile decides beside what each harness will do.
 type Explanation struct {
 	Decision
@@ -20,105 +16,139 @@ type Outcome struct {
 	Because string `json:"because"`
 }
 
+// A ruling is what a harness's own rules and settings say of a request, before any hook.
+type ruling struct {
+	verdict Verdict
+	// because names the entry or the setting that decides.
+	because string
+}
+
 // Explain renders the profile, and judges a command line or a path by each harness's
-// rendered rules and hook. Settings that a user or a repository adds are beyond its sight.
+// rendered rules and hook. It does not see settings that a user or a repository adds.
 func (p *Profile) Explain(kind Kind, subject string, at Place, opts Options) (*Explanation, error) {
-	if _, err := ParseKind(string(kind)); err != nil {
+	kind, err := ParseKind(string(kind))
+	if err != nil {
 		return nil, err
 	}
 	r, err := p.render(opts)
 	if err != nil {
 		return nil, err
 	}
-	at = at.orNowhere()
-	e := &Explanation{Decision: p.Decide(kind, subject, at)}
-	for _, h := range []Name{ClaudeCode, Codex, Cursor} {
-		var own match
-		if h == Codex {
-			own = r.codexOutcome(kind, subject, at)
-		} else {
-			own = listOutcome(h, listsIn(r.final[h]), kind, subject, at)
-		}
-		outcome := Outcome{Harness: h, Verdict: own.verdict, Because: own.entry}
-		// Codex reads files only through commands, so its hook sees no read.
-		if r.hooked() && own.verdict != Deny && (h == ClaudeCode || h == Codex && kind != Read) {
-			request := &Request{Harness: h, Tool: claudeTools(kind)[0], Kind: kind, Subjects: []string{subject}, event: permissionRequest}
-			outcome.afterHook(p.Answer(request, at))
-		}
-		if h == Codex && own.verdict == Ask && r.final[h]["approval_policy"] == "never" {
-			outcome = Outcome{Harness: h, Verdict: Deny, Because: own.entry + ", under approval_policy = never"}
-		}
-		e.Harnesses = append(e.Harnesses, outcome)
+	at = at.normalized()
+	explanation := &Explanation{Decision: p.Decide(kind, subject, at)}
+	for _, h := range harnessNames() {
+		explanation.Harnesses = append(explanation.Harnesses, r.outcome(h, kind, subject, at))
 	}
-	return e, nil
+	return explanation, nil
 }
 
-func (o *Outcome) afterHook(reply Reply) {
-	profile := Allow
+func (r *renderer) outcome(h Name, kind Kind, subject string, at Place) Outcome {
+	var own ruling
+	if h == Codex {
+		own = r.codexRuling(kind, subject, at)
+	} else {
+		own = listRuling(h, listsIn(r.settings[h]), kind, subject, at)
+	}
+	if h == Codex && own.verdict == Ask && r.settings[h]["approval_policy"] == "never" {
+		return Outcome{Harness: h, Verdict: Deny, Because: own.because + ", under approval_policy = never"}
+	}
+
+	outcome := Outcome{Harness: h, Verdict: own.verdict, Because: own.because}
+	// Cursor has no hook. Codex reads files only through commands, so its hook sees no read.
+	hookSees := h == ClaudeCode || h == Codex && kind != Read
+	if r.hasHook() && hookSees && own.verdict != Deny {
+		request := &Request{
+			Harness:  h,
+			Tool:     claudePatternTool(kind),
+			Kind:     kind,
+			Subjects: []string{subject},
+			event:    permissionRequest,
+		}
+		outcome.applyHook(r.profile.Answer(request, at))
+	}
+	return outcome
+}
+
+// applyHook changes the outcome to what the hook's reply makes of it.
+func (o *Outcome) applyHook(reply Reply) {
+	verdict := Allow
 	switch {
 	case reply.Denied:
-		profile = Deny
+		verdict = Deny
 	case reply.Waits:
-		profile = Ask
+		verdict = Ask
 	case reply.Output == nil:
 		return
 	}
-	if o.Verdict != profile {
-		o.Verdict, o.Because = profile, "the permission hook; without it, "+string(o.Verdict)+" by "+o.Because
+	if o.Verdict != verdict {
+		o.Because = "the permission hook; without it, " + string(o.Verdict) + " by " + o.Because
+		o.Verdict = verdict
 	}
-	o.Inbox = profile == Ask
+	o.Inbox = verdict == Ask
 }
 
-// listOutcome judges each part by the lists of Claude Code or Cursor, and takes the strictest.
-func listOutcome(h Name, lists ruleLists, kind Kind, subject string, at Place) match {
-	judge := map[Name]func(ruleLists, Kind, action, Place) (match, bool){ClaudeCode: claudeMatch, Cursor: cursorMatch}[h]
-	var strictest match
+// listRuling judges each action by the lists of Claude Code or Cursor, and returns the strictest ruling.
+func listRuling(h Name, lists ruleLists, kind Kind, subject string, at Place) ruling {
+	match := claudeMatch
+	if h == Cursor {
+		match = cursorMatch
+	}
+	var strictest ruling
 	for _, a := range actionsOf(kind, subject) {
-		if a.given || a.shown || h == Cursor && a.kind != kind {
+		// Neither harness sees what a program does with its arguments, and Cursor does not see redirections.
+		if a.indirect || a.fromArgument || h == Cursor && a.kind != kind {
 			continue
 		}
-		m, matched := judge(lists, a.kind, a, at)
+		found, matched := match(lists, a, at)
+		claudeAllowsEdit := h == ClaudeCode && found.verdict == Allow && a.kind == Edit
 		switch {
 		case !matched && a.kind == Read:
-			m = match{Allow, "having no entry for it"}
+			found = ruling{verdict: Allow, because: "having no entry for it"}
 		case !matched:
-			m = match{Ask, "having no entry for it"}
-		case h == ClaudeCode && m.verdict == Allow && a.kind == Edit && guarded(h, at.resolve(a.file.text, at.Dir), at):
-			m = match{Ask, "its own guard on that path"}
+			found = ruling{verdict: Ask, because: "having no entry for it"}
+		case claudeAllowsEdit && harnessProtects(h, at.resolve(a.file.text, at.Dir), at):
+			found = ruling{verdict: Ask, because: "its own guard on that path"}
 		}
-		if m.verdict.exceeds(strictest.verdict) {
-			strictest = m
+		if found.verdict.stricterThan(strictest.verdict) {
+			strictest = found
 		}
 	}
 	if strictest.verdict == "" {
-		return match{Allow, "having nothing to run"}
+		return ruling{verdict: Allow, because: "having nothing to run"}
 	}
 	return strictest
 }
 
-func (r *renderer) codexOutcome(kind Kind, subject string, at Place) match {
-	config, box := r.final[Codex], r.codexBox()
+// codexRuling judges a request by Codex's settings, its command rules and its sandbox.
+func (r *renderer) codexRuling(kind Kind, subject string, at Place) ruling {
+	config := r.settings[Codex]
 	if kind != Edit && lookUp(config, "features", "shell_tool") == false {
-		return match{Deny, "features.shell_tool = false"}
+		return ruling{verdict: Deny, because: "features.shell_tool = false"}
 	}
-	strictest := match{Allow, "its sandbox, in which it runs"}
-	if m, matched := codexMatch(prefixRules(r.rules[Execute]), subject); matched && kind == Execute {
-		strictest = m
+	strictest := ruling{verdict: Allow, because: "its sandbox, in which it runs"}
+	if kind == Execute {
+		if found, matched := codexMatch(prefixRules(r.rules[Execute]), subject); matched {
+			strictest = found
+		}
 	}
 	if config["sandbox_mode"] == "danger-full-access" && strictest.verdict == Allow {
-		return match{Allow, "sandbox_mode = danger-full-access"}
+		return ruling{verdict: Allow, because: "sandbox_mode = danger-full-access"}
 	}
-	files := slices.DeleteFunc(actionsOf(kind, subject), func(a action) bool { return a.kind == Execute || a.shown })
-	for _, a := range files {
-		access, entry := box.access(at.resolve(a.file.text, at.Dir), at)
-		m := match{Allow, "its sandbox: " + entry}
-		if access == "deny" {
-			m.verdict = Deny
-		} else if access == "read" && a.kind == Edit {
-			m.verdict = Ask
+
+	box := r.effectiveSandbox()
+	for _, a := range actionsOf(kind, subject) {
+		if a.kind == Execute || a.fromArgument {
+			continue
 		}
-		if m.verdict.exceeds(strictest.verdict) || kind != Execute {
-			strictest = m
+		access, setting := box.accessTo(at.resolve(a.file.text, at.Dir), at)
+		found := ruling{verdict: Allow, because: "its sandbox: " + setting}
+		if access == accessDeny {
+			found.verdict = Deny
+		} else if access == accessRead && a.kind == Edit {
+			found.verdict = Ask
+		}
+		if kind != Execute || found.verdict.stricterThan(strictest.verdict) {
+			strictest = found
 		}
 	}
 	return strictest

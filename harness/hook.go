@@ -20,36 +20,47 @@ type Reply struct {
 
 // Answer judges a request of a permission hook.
 func (p *Profile) Answer(r *Request, at Place) Reply {
-	rules, at := p.Permissions.policy(), at.orNowhere()
-	d := rules.decide(r, at)
-	deny := func(why string) Reply { return Reply{Output: r.Refusal(why), Denied: true, Reason: why} }
+	at = at.normalized()
+	rules := p.Permissions.policy()
+	decision := rules.decide(r, at)
 	switch {
-	case d.Verdict == Deny:
-		return deny(d.Reason())
-	case editsState(r, at):
-		return deny("An agent may not change the files of its own profile, in " + StateFolder + ".")
-	case r.Harness == Codex && r.Kind == Edit && sandboxOf(rules).hides(r.paths(at), at):
-		return deny("The profile keeps Codex from reading that file, so an edit of it would be lost.")
-	case d.Verdict == Allow && p.leftToHarness(r, at):
+	case decision.Verdict == Deny:
+		return r.denial(decision.Reason())
+	case r.editsStateFolder(at):
+		return r.denial("An agent may not change the files of its own profile, in " + StateFolder + ".")
+	case r.Harness == Codex && r.Kind == Edit && sandboxOf(rules).deniesAny(r.paths(at), at):
+		return r.denial("The profile keeps Codex from reading that file, so an edit of it would be lost.")
+	case decision.Verdict == Allow && p.leftToHarness(r, at):
 		return Reply{}
-	case d.Verdict == Allow, r.event == preToolUse && willPrompt(rules, r, at): // an ask then comes back as a PermissionRequest
-		return Reply{Output: r.reply(d.Verdict, d.Reason())}
+	case decision.Verdict == Allow:
+		return Reply{Output: r.output(Allow, decision.Reason())}
+	case r.event == preToolUse && harnessWillPrompt(rules, r, at):
+		// The request comes back as a PermissionRequest, and waits for a person then.
+		return Reply{Output: r.output(Ask, decision.Reason())}
 	}
-	return Reply{Output: r.reply(Allow, "A person approved it."), Waits: true, Reason: d.Reason()}
+	return Reply{Output: r.output(Allow, "A person approved it."), Waits: true, Reason: decision.Reason()}
 }
 
-// editsState is no rule of the profile, since a rule would also deny each redirection to a name not yet known.
-func editsState(r *Request, at Place) bool {
-	guard := Permissions{Deny: []string{"edit(/**/" + StateFolder + ")"}}.policy()
-	return slices.ContainsFunc(guard.decide(r, at).Parts, func(p Part) bool { return p.Verdict == Deny && !p.Doubt })
+func (r *Request) denial(why string) Reply {
+	return Reply{Output: r.Refusal(why), Denied: true, Reason: why}
 }
 
-// willPrompt reports whether the harness's own rules stop a request. If they do not, the person
-// is asked at once: without a terminal, a prompt that only a hook has called for is a refusal.
-func willPrompt(rules policy, r *Request, at Place) bool {
+// editsStateFolder reports whether the request surely edits a run's own files. This is not
+// a rule of the profile, since a rule would also deny each redirection to a name that is not yet known.
+func (r *Request) editsStateFolder(at Place) bool {
+	guard := Permissions{Deny: []string{"edit(/**/" + StateFolder + ")"}}
+	decision := guard.policy().decide(r, at)
+	return slices.ContainsFunc(decision.Parts, func(p Part) bool { return p.Verdict == Deny && !p.Doubt })
+}
+
+// harnessWillPrompt reports whether the harness's own rules stop a request. If they do not, the person must
+// be asked at once, because without a terminal, a prompt that only a hook has called for is a refusal.
+func harnessWillPrompt(rules policy, r *Request, at Place) bool {
 	if r.Harness == ClaudeCode {
-		lists := (&renderer{rules: rules, Options: Options{Hook: []string{"hook"}}}).claudeLists()
-		return r.asks(lists, at, func(a action) bool { return !a.given && a.kind == r.Kind })
+		// Any hook command gives the same lists.
+		withHook := &renderer{rules: rules, opts: Options{Hook: []string{"hook"}}}
+		seenByClaude := func(a action) bool { return !a.indirect && a.kind == r.Kind }
+		return r.matchesClaudeAsk(withHook.claudeLists()[Ask], at, seenByClaude)
 	}
 	if r.Kind == Execute {
 		_, matched := codexMatch(prefixRules(rules[Execute]), r.Subjects[0])
@@ -57,60 +68,75 @@ func willPrompt(rules policy, r *Request, at Place) bool {
 	}
 	box := sandboxOf(rules)
 	return slices.ContainsFunc(r.paths(at), func(name string) bool {
-		access, entry := box.access(name, at)
-		return access != "write" && entry != workspaceWrite // which also opens folders that are not known here
+		access, setting := box.accessTo(name, at)
+		// The workspace-write mode also opens folders that are not known here, so it may not prompt.
+		return access != accessWrite && setting != workspaceWriteMode
 	})
 }
 
-// asks reports whether an entry of Claude Code's ask list matches the request, by its tool or by an action that counts.
-func (r *Request) asks(lists ruleLists, at Place, counts func(action) bool) bool {
-	if slices.ContainsFunc(lists[Ask], func(entry string) bool {
-		tool, _, patterned := strings.Cut(entry, "(")
-		return (!patterned || r.Kind == Other) && (matchGlob(tool, r.Tool, false) || strings.HasPrefix(r.Tool, tool+"__"))
-	}) {
+// matchesClaudeAsk reports whether an entry of Claude Code's ask list matches
+// the request's tool, or one of the request's actions that include accepts.
+func (r *Request) matchesClaudeAsk(entries []string, at Place, include func(action) bool) bool {
+	if slices.ContainsFunc(entries, r.toolMatches) {
 		return true
+	}
+	if r.Kind == Other {
+		return false
 	}
 	subjects := r.Subjects
 	if r.Kind != Execute {
 		subjects = r.paths(at)
 	}
-	return r.Kind != Other && slices.ContainsFunc(subjects, func(subject string) bool {
-		return slices.ContainsFunc(actionsOf(r.Kind, subject), func(a action) bool {
-			_, matched := claudeMatch(ruleLists{Ask: lists[Ask]}, a.kind, a, at)
-			return matched && counts(a)
-		})
-	})
+	lists := ruleLists{Ask: entries}
+	for _, subject := range subjects {
+		for _, a := range actionsOf(r.Kind, subject) {
+			_, matched := claudeMatch(lists, a, at)
+			if matched && include(a) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// toolMatches reports whether an entry of Claude Code's lists covers the request by naming its tool or its MCP server.
+// The pattern of a tool of another kind cannot be judged here, so it is taken to match.
+func (r *Request) toolMatches(entry string) bool {
+	tool, _, hasPattern := strings.Cut(entry, "(")
+	if hasPattern && r.Kind != Other {
+		return false
+	}
+	return matchGlob(tool, r.Tool, false) || strings.HasPrefix(r.Tool, tool+"__")
 }
 
 // leftToHarness reports whether a request that the profile allows is still the harness's to settle.
 func (p *Profile) leftToHarness(r *Request, at Place) bool {
+	protected := func(name string) bool { return harnessProtects(r.Harness, name, at) }
 	switch {
-	case r.Harness == Codex && r.Kind != Edit: // an allow would take the command out of the sandbox
+	case r.Harness == Codex && r.Kind != Edit:
+		// An allow would take the command out of the sandbox.
 		return true
-	case r.Tool == "AskUserQuestion" || r.Tool == "ExitPlanMode" || r.planning && r.Kind != Read:
+	case r.Tool == "AskUserQuestion" || r.Tool == "ExitPlanMode":
 		return true
-	case r.Kind == Edit && slices.ContainsFunc(r.paths(at), func(name string) bool { return guarded(r.Harness, name, at) }):
+	case r.inPlanMode && r.Kind != Read:
+		return true
+	case r.Kind == Edit && slices.ContainsFunc(r.paths(at), protected):
 		return true
 	case r.Harness == Codex:
 		return false
 	}
-	native, _ := p.Native.of(ClaudeCode) // settings that cannot be read are never rendered
-	return r.asks(listsIn(native), at, func(action) bool { return true })
+	native, _ := p.Native.parse(ClaudeCode) // Settings that cannot be read are never rendered.
+	return r.matchesClaudeAsk(listsIn(native)[Ask], at, func(action) bool { return true })
 }
 
-// guarded reports whether a harness protects a file of its own accord: for
-// its settings, for git's hooks or, in Codex, for being outside the sandbox.
-func guarded(h Name, name string, at Place) bool {
-	within, inside := strings.CutPrefix(name, at.Dir+"/")
-	return h == Codex && !inside || slices.ContainsFunc(segmentsOf(strings.ToLower(within)), func(segment string) bool {
-		return slices.Contains([]string{".git", ".claude", ".codex", ".spotlight", ".mcp.json"}, segment)
-	})
-}
-
-// actionsOf takes a command line apart. A path is one action.
-func actionsOf(kind Kind, subject string) []action {
-	if kind == Execute {
-		return readScript(subject).actions
+// harnessProtects reports whether a harness asks before an edit of a file whatever its rules say.
+// It does so for settings, for git's hooks and, in Codex, for anything outside the sandbox.
+func harnessProtects(h Name, name string, at Place) bool {
+	relative, inside := strings.CutPrefix(name, at.Dir+"/")
+	if h == Codex && !inside {
+		return true
 	}
-	return []action{{kind: kind, written: subject, file: word{subject, subject}}}
+	protected := []string{".git", ".claude", ".codex", ".spotlight", ".mcp.json"}
+	segments := segmentsOf(strings.ToLower(relative))
+	return slices.ContainsFunc(segments, func(segment string) bool { return slices.Contains(protected, segment) })
 }

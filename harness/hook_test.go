@@ -17,6 +17,7 @@ func request(t *testing.T, h harness.Name, event, tool, input string) *harness.R
 }
 
 func TestAnswers(t *testing.T) {
+	t.Parallel()
 	p := parse(t, `
 permissions: {ask: ["execute(git push *)", "read(sub/private/**)", "edit(*.md)"], deny: ["execute(rm *)", "read(.env)", "read(~/.ssh/**)", "read(../next/**)"]}
 native: {claude-code: {permissions: {ask: ["Bash(make *)", mcp__bank, "Read(*.log)", "Edit(*.lock)"]}}}`)
@@ -88,11 +89,13 @@ native: {claude-code: {permissions: {ask: ["Bash(make *)", mcp__bank, "Read(*.lo
 }
 
 func TestADismissalGivesItsReason(t *testing.T) {
+	t.Parallel()
 	r := request(t, harness.ClaudeCode, "PermissionRequest", "Bash", `{"command":"ls"}`)
 	testkit.Equal(t, string(r.Refusal(`Not "now".`)), `{"hookSpecificOutput":{"decision":{"behavior":"deny","message":"Not \"now\"."},"hookEventName":"PermissionRequest"}}`+"\n")
 }
 
 func TestUnreadableRequests(t *testing.T) {
+	t.Parallel()
 	for data, want := range map[string]string{
 		``:                                 "not the JSON",
 		`{"hook_event_name":"Stop"}`:       `not "Stop"`,

@@ -15,135 +15,144 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
-// A table is a JSON object or a TOML table, whose shape is the harness's to know.
-type table = map[string]any
+var errNotObject = errors.New("must be an object")
 
-// untyped gives a list the type of those in native settings, so that the two are joined.
-func untyped(list []string) []any {
-	items := make([]any, len(list))
-	for i, item := range list {
-		items[i] = item
+// parse returns a fresh copy of a harness's native settings.
+func (n Native) parse(h Name) (table, error) {
+	switch h {
+	case ClaudeCode:
+		return parseJSONSettings(h, string(n.ClaudeCode))
+	case Codex:
+		return parseTOMLSettings(n.Codex)
+	case Cursor:
+		return parseJSONSettings(h, string(n.Cursor))
 	}
-	return items
+	return nil, fmt.Errorf("%q is not a harness", h)
 }
 
-func lookUp(t table, path ...string) any {
-	var value any = t
-	for _, key := range path {
-		inner, _ := value.(table)
-		value = inner[key]
-	}
-	return value
-}
-
-// of returns a fresh copy of a harness's native settings.
-func (n Native) of(h Name) (table, error) {
+func parseTOMLSettings(text string) (table, error) {
 	settings := table{}
-	if h == Codex {
-		err := toml.Unmarshal([]byte(n.Codex), &settings)
-		if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := placed.Position()
-			err = fmt.Errorf("its line %d: %w", line, err)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("is not TOML: %s", strings.Replace(err.Error(), "toml: ", "", 1))
-		}
+	err := toml.Unmarshal([]byte(text), &settings)
+	if err == nil {
 		return settings, nil
 	}
-	text := string(map[Name]json.RawMessage{ClaudeCode: n.ClaudeCode, Cursor: n.Cursor}[h])
+	cause := strings.Replace(err.Error(), "toml: ", "", 1)
+	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := located.Position()
+		return nil, fmt.Errorf("is not TOML: its line %d: %s", line, cause)
+	}
+	return nil, fmt.Errorf("is not TOML: %s", cause)
+}
+
+func parseJSONSettings(h Name, text string) (table, error) {
+	settings := table{}
 	if text == "" {
 		return settings, nil
 	}
 	doc, err := document.ParseJSON(string(h), text)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case !doc.Root().Given():
-		return settings, nil
-	case doc.Root().Kind() != document.Object:
-		return nil, fmt.Errorf("must be an object, not %s", doc.Root().Kind())
 	}
-	dec := json.NewDecoder(strings.NewReader(text))
-	dec.UseNumber()
-	return settings, dec.Decode(&settings)
+	root := doc.Root()
+	if !root.Given() {
+		return settings, nil
+	}
+	if root.Kind() != document.Object {
+		return nil, fmt.Errorf("%w, not %s", errNotObject, root.Kind())
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	err = decoder.Decode(&settings)
+	return settings, err
 }
 
-// A pin is a setting that native settings may not change, with all beneath it.
-type pin struct {
-	path    string
+// nativeSettings returns a fresh copy of a harness's native settings.
+func (r *renderer) nativeSettings(h Name) table {
+	settings, _ := r.profile.Native.parse(h) // The profile was checked before rendering began.
+	return settings
+}
+
+// A lockedSetting is one that native settings may not change, with all that is beneath it.
+type lockedSetting struct {
+	// path holds the setting's keys, joined by dots.
+	path string
+	// because tells the profile's writer why the native value is left out.
 	because string
 	// permits, if set, says which values are harmless. It sees each item of a list.
 	permits func(value any) bool
 }
 
-func oneOf(values ...any) func(any) bool {
-	return func(value any) bool { return holds(values, value) }
+// only permits one value of a locked setting.
+func only(permitted any) func(any) bool {
+	return func(value any) bool { return reflect.DeepEqual(value, permitted) }
 }
 
-func holds(list []any, value any) bool {
-	return slices.ContainsFunc(list, func(other any) bool { return reflect.DeepEqual(other, value) })
+// mergeNative lays the current harness's native settings over the generated ones, and keeps the result for Explain.
+func (r *renderer) mergeNative(settings table, locked []lockedSetting) {
+	r.mergeTable(settings, r.nativeSettings(r.harness), nil, locked)
+	r.settings[r.harness] = settings
 }
 
-// merged lays the harness's native settings over the generated ones.
-func (r *renderer) merged(generated table, pins []pin) table {
-	native, _ := r.profile.Native.of(r.harness) // checked before rendering
-	r.merge(generated, native, nil, pins)
-	r.final[r.harness] = generated
-	return generated
-}
-
-func (r *renderer) merge(into, native table, parent []string, pins []pin) {
+func (r *renderer) mergeTable(into, native table, parent []string, locked []lockedSetting) {
 	for _, key := range slices.Sorted(maps.Keys(native)) {
-		path, value := append(slices.Clone(parent), key), native[key]
-		old, generated := into[key]
-		oldTable, wasTable := old.(table)
-		oldList, wasList := old.([]any)
-		newTable, isTable := value.(table)
-		newList, isList := value.([]any)
-		switch {
-		case value == nil || reflect.DeepEqual(old, value):
-		case isList && (wasList || !generated) && key != "args":
-			into[key] = append(append([]any{}, oldList...), slices.DeleteFunc(newList, func(item any) bool {
-				return holds(oldList, item) || r.pinned(path, item, pins)
-			})...)
-		case r.pinned(path, value, pins):
-		case isTable && (wasTable || !generated):
-			if !generated {
-				oldTable = table{}
+		r.mergeValue(into, childPath(parent, key), native[key], locked)
+	}
+}
+
+// mergeValue lays one native value over the member of into that the path's last key names.
+func (r *renderer) mergeValue(into table, path []string, value any, locked []lockedSetting) {
+	key := path[len(path)-1]
+	old, generated := into[key]
+	if value == nil || reflect.DeepEqual(old, value) {
+		return
+	}
+
+	oldList, wasList := old.([]any)
+	newList, isList := value.([]any)
+	// Lists are joined, except for a server's arguments, which mean something only as a whole.
+	if isList && (wasList || !generated) && key != "args" {
+		joined := append([]any{}, oldList...)
+		for _, item := range newList {
+			if !containsValue(oldList, item) && !r.refuseLocked(path, item, locked) {
+				joined = append(joined, item)
 			}
-			r.merge(oldTable, newTable, path, pins)
-			into[key] = oldTable
-		case wasTable && !isTable || wasList && !isList:
-			r.warnNative(NativeIgnored, path, "is left out: it is of another type than the generated setting, which it would wipe out.")
-		default:
-			if into[key] = value; generated {
-				r.warnNative(NativeReplaces, path, "replaces the generated value, "+compact(old)+".")
-			}
+		}
+		into[key] = joined
+		return
+	}
+	if r.refuseLocked(path, value, locked) {
+		return
+	}
+
+	oldTable, wasTable := old.(table)
+	newTable, isTable := value.(table)
+	switch {
+	case isTable && wasTable:
+		r.mergeTable(oldTable, newTable, path, locked)
+	case isTable && !generated:
+		added := table{}
+		r.mergeTable(added, newTable, path, locked)
+		into[key] = added
+	case wasTable, wasList && !isList:
+		r.warnOfNative(NativeIgnored, path,
+			"is left out: it is of another type than the generated setting, which it would wipe out.")
+	default:
+		into[key] = value
+		if generated {
+			r.warnOfNative(NativeReplaces, path, "replaces the generated value, "+compactJSON(old)+".")
 		}
 	}
 }
 
-// pinned reports, with a warning, that a native value must be left out.
-func (r *renderer) pinned(path []string, value any, pins []pin) bool {
-	for _, p := range pins {
-		if p.path == diagnostic.JoinPath(path) && (p.permits == nil || !p.permits(value)) {
-			r.warnNative(NativeIgnored, path, fmt.Sprintf("is left out (%s): %s.", compact(value), p.because))
-			return true
+// refuseLocked reports whether a native value must be left out, and warns if so.
+func (r *renderer) refuseLocked(path []string, value any, locked []lockedSetting) bool {
+	joined := diagnostic.JoinPath(path)
+	for _, setting := range locked {
+		if setting.path != joined || setting.permits != nil && setting.permits(value) {
+			continue
 		}
+		r.warnOfNative(NativeIgnored, path, fmt.Sprintf("is left out (%s): %s.", compactJSON(value), setting.because))
+		return true
 	}
 	return false
-}
-
-func (r *renderer) warnNative(code Code, path []string, message string) {
-	message = fmt.Sprintf("native.%s.%s %s", r.harness, diagnostic.JoinPath(path), message)
-	r.Warnings = append(r.Warnings, Warning{Code: code, Harness: r.harness, Message: message})
-}
-
-// compact spells a value as JSON, which for a string is also Starlark.
-func compact[T any](value T) string {
-	text, err := encodeJSON(value, "")
-	if err != nil { // TOML has inf and nan
-		return fmt.Sprint(value)
-	}
-	return strings.TrimSpace(string(text))
 }

@@ -10,19 +10,19 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-
-	"github.com/spotlight-tools/spotlight/diagnostic"
 )
 
 // Name names a harness.
 type Name string
 
-// The harnesses.
+// These are the harnesses.
 const (
 	ClaudeCode Name = "claude-code"
 	Codex      Name = "codex"
 	Cursor     Name = "cursor"
 )
+
+func harnessNames() []Name { return []Name{ClaudeCode, Codex, Cursor} }
 
 // Profile is one set of permissions, servers and settings for every harness.
 type Profile struct {
@@ -33,6 +33,9 @@ type Profile struct {
 	Permissions Permissions `json:"permissions,omitzero"`
 	MCPServers  []Server    `json:"mcp_servers,omitempty"`
 	Native      Native      `json:"native,omitzero"`
+
+	// source is the text that the profile was read from, or nil.
+	source *source
 }
 
 // Permissions are rules, each a [Kind] alone or with a pattern in parentheses.
@@ -73,7 +76,7 @@ func secretsOf(servers ...Server) []string {
 	var names []string
 	for _, s := range servers {
 		for _, value := range s.Env {
-			if name, ok := secretIn(value); ok {
+			if name, ok := secretName(value); ok {
 				names = append(names, name)
 			}
 		}
@@ -82,49 +85,8 @@ func secretsOf(servers ...Server) []string {
 	return slices.Compact(names)
 }
 
-// secretIn tells a reference from plain text, such as secret.example.com.
-func secretIn(value string) (string, bool) {
+// secretName returns the secret that a value refers to, unless it is plain text such as secret.example.com.
+func secretName(value string) (string, bool) {
 	name, ok := strings.CutPrefix(value, secretPrefix)
 	return name, ok && isIdentifier(name)
 }
-
-// Error lists all that is wrong with a profile.
-type Error struct{ Problems []Problem }
-
-func (e *Error) Error() string { return diagnostic.List("profile", e.Problems) }
-
-// Problem is one fault in a profile.
-type Problem = diagnostic.Diagnostic
-
-// Warning says where a harness departs from the profile.
-type Warning struct {
-	Code    Code `json:"code"`
-	Harness Name `json:"harness,omitempty"`
-	// Rule is the rule concerned, as it was written.
-	Rule string `json:"rule,omitempty"`
-	// Message stands alone: it names the harness and the rule.
-	Message string `json:"message"`
-}
-
-// Code is the kind of a Warning. Codes are stable.
-type Code string
-
-// The codes.
-const (
-	// Stricter marks a rule that a harness holds by refusing or asking more.
-	Stricter Code = "stricter"
-	// NotHeld marks a deny or an ask that a harness does not hold, or not in every case.
-	NotHeld Code = "not-held"
-	// HookOnly marks a rule that the harness's own rules cannot express, and the permission hook holds.
-	HookOnly Code = "hook-only"
-	// OwnPrompt marks an ask that is put by the harness, and never reaches the inbox.
-	OwnPrompt Code = "own-prompt"
-	// NoEffect marks a rule that can decide nothing.
-	NoEffect Code = "no-effect"
-	// AsText marks a pattern in which text such as {a,b} or a final :* has no special meaning.
-	AsText Code = "as-text"
-	// NativeReplaces marks a native setting that took a generated one's place.
-	NativeReplaces Code = "native-replaces"
-	// NativeIgnored marks a native setting that was left out, since it would undo a rule.
-	NativeIgnored Code = "native-ignored"
-)

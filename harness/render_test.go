@@ -29,6 +29,7 @@ func render(t *testing.T, profile string, opts harness.Options) *harness.Renderi
 }
 
 func TestGoldens(t *testing.T) {
+	t.Parallel()
 	for _, file := range []string{"../examples/profiles/careful.yaml", "testdata/locked.yaml", "testdata/awkward.yaml"} {
 		text, err := os.ReadFile(file)
 		testkit.Must(t, err)
@@ -54,6 +55,7 @@ func TestGoldens(t *testing.T) {
 }
 
 func TestServersGetTheirTextAsWritten(t *testing.T) {
+	t.Parallel()
 	const text = "${HOME} $${a:-b} 'c' \"d\" `e`\n\\"
 	p := harness.Profile{MCPServers: []harness.Server{{
 		Name: "a", Command: "sh", Args: []string{"-c", `printf '%s|' "$0" "$TEXT" "$KEY" "$PROXY"`, text},
@@ -80,6 +82,7 @@ func TestServersGetTheirTextAsWritten(t *testing.T) {
 }
 
 func TestTheHookCommandStaysTextAndFailsClosed(t *testing.T) {
+	t.Parallel()
 	rendering := render(t, "{}", harness.Options{Hook: []string{"sh", "-c", `printf '%s|' "$0" "$1"; exit 1`, "it's $(a) b"}})
 	var settings struct {
 		Hooks map[string][]struct{ Hooks []struct{ Command string } }
@@ -91,6 +94,7 @@ func TestTheHookCommandStaysTextAndFailsClosed(t *testing.T) {
 }
 
 func TestNativeSettingsCannotUndoARule(t *testing.T) {
+	t.Parallel()
 	for native, want := range map[string][2]string{
 		`claude-code: {permissions: []}`:                        {harness.ClaudeSettings, `"Bash"`},
 		`claude-code: {permissions: {deny: [], ask: []}}`:       {harness.ClaudeSettings, `"deny": [ "Edit",`},
@@ -107,6 +111,7 @@ func TestNativeSettingsCannotUndoARule(t *testing.T) {
 }
 
 func TestCodexKeepsANativeDeny(t *testing.T) {
+	t.Parallel()
 	const mine = `
 native:
   codex: |
@@ -121,6 +126,7 @@ native:
 }
 
 func TestCodexKeepsNativeNetworkAccess(t *testing.T) {
+	t.Parallel()
 	const native = `native: {codex: "sandbox_workspace_write = {network_access = true, writable_roots = ['/data']}"}`
 	rendering := render(t, "permissions: {deny: [read(.env)]}\n"+native, inRun)
 	testkit.Holds(t, string(rendering.Files[harness.CodexConfig]), "[permissions.spotlight.network]\nenabled = true")
@@ -129,12 +135,21 @@ func TestCodexKeepsNativeNetworkAccess(t *testing.T) {
 }
 
 func TestCodexIsNotSentToSearchTheWholeDisk(t *testing.T) {
+	t.Parallel()
 	rendering := render(t, `permissions: {deny: ["read(/**/.env)"]}`, inRun)
 	testkit.Equal(t, strings.Contains(string(rendering.Files[harness.CodexConfig]), ".env"), false)
-	testkit.Holds(t, fmt.Sprint(rendering.Warnings), "not-held codex read(/**/.env)")
+	warned := slices.ContainsFunc(rendering.Warnings, func(w harness.Warning) bool {
+		return w.Code == harness.NotHeld && w.Harness == harness.Codex && w.Rule == "read(/**/.env)"
+	})
+	testkit.Equal(t, warned, true)
+
+	// The root itself needs no search.
+	rendering = render(t, `permissions: {deny: ["read(/)"]}`, inRun)
+	testkit.Holds(t, string(rendering.Files[harness.CodexConfig]), "'/' = 'deny'")
 }
 
 func TestExplainReadsTheRenderedRules(t *testing.T) {
+	t.Parallel()
 	const profile = `permissions: {ask: ["execute(git push *)"], deny: ["read(.env)", "execute(rm -rf /)", "edit(./vendor)"]}`
 	for _, c := range []struct {
 		native       string
@@ -167,8 +182,16 @@ func TestExplainReadsTheRenderedRules(t *testing.T) {
 	}
 }
 
+func TestExplainTakesAKindInAnyLetterCase(t *testing.T) {
+	t.Parallel()
+	e, err := parse(t, "permissions: {deny: [read]}").Explain("Read", "a", here, inRun)
+	testkit.Must(t, err)
+	testkit.Equal(t, e.Verdict, harness.Deny)
+}
+
 // No harness's rendered rules allow what the profile denies or asks, unless a warning says that the rule is not held.
 func TestNothingIsLoosenedInSilence(t *testing.T) {
+	t.Parallel()
 	paths := []string{"a", "a/b", "a/b/c.md", "c.md", "b/a", "b/.env", "/etc/a", "~/a"}
 	pathPatterns := []string{"", "(a)", "(./a)", "(a/**)", "(a/b)", "(*.md)", "(a/*/*.md)", "(.env)", "(/etc/**)", "(~/a)", "(**)", "(b/[!x])"}
 	patterns := map[harness.Kind][]string{harness.Read: pathPatterns, harness.Edit: pathPatterns,

@@ -9,28 +9,32 @@ import (
 	"strings"
 )
 
-// The hook events. Claude Code and Codex share their format.
+// These are the hook's events. Claude Code and Codex share their format.
 const (
-	preToolUse        = "PreToolUse"        // before every use of a tool
-	permissionRequest = "PermissionRequest" // in place of a prompt
+	// preToolUse comes before every use of a tool.
+	preToolUse = "PreToolUse"
+	// permissionRequest comes in place of a prompt.
+	permissionRequest = "PermissionRequest"
 )
 
 // Request is what a harness asks its permission hook.
 type Request struct {
 	Harness Name
-	// Tool is the harness's own name for the tool, and Input the tool's arguments.
-	Tool  string
+	// Tool is the harness's own name for the tool.
+	Tool string
+	// Input holds the tool's arguments.
 	Input json.RawMessage
 	Kind  Kind
 	// Subjects holds the command line or the paths. A caller that can see the
 	// files should add the target of each symbolic link, so that both are judged.
 	Subjects []string
-	// Dir is where the harness stands, which may not be where the run began.
+	// Dir is the harness's current directory, which may not be where the run began.
 	Dir string
 
-	event    string
-	search   bool // it reads the text of the files beneath the subject
-	planning bool
+	event string
+	// searchesContent says that the tool reads the text of the files beneath the subject.
+	searchesContent bool
+	inPlanMode      bool
 }
 
 // ReadRequest reads a PreToolUse or PermissionRequest event of Claude Code or Codex.
@@ -46,31 +50,49 @@ func ReadRequest(h Name, data []byte) (*Request, error) {
 		Dir   string          `json:"cwd"`
 		Mode  string          `json:"permission_mode"`
 	}
-	switch err := json.Unmarshal(data, &event); {
-	case err != nil:
+	if err := json.Unmarshal(data, &event); err != nil {
 		return nil, fmt.Errorf("the hook's request is not the JSON that %s sends: %w", h, err)
-	case event.Name != preToolUse && event.Name != permissionRequest:
+	}
+	if event.Name != preToolUse && event.Name != permissionRequest {
 		return nil, fmt.Errorf("the hook answers %s and %s, not %q", preToolUse, permissionRequest, event.Name)
-	case event.Tool == "":
+	}
+	if event.Tool == "" {
 		return nil, errors.New("the hook's request names no tool")
 	}
-	r := &Request{Harness: h, Tool: event.Tool, Input: event.Input, Kind: Other, Dir: event.Dir, event: event.Name, planning: event.Mode == "plan"}
-	for _, kind := range kinds() {
-		if slices.Contains(claudeTools(kind), r.Tool) || kind == Edit && (r.Tool == "apply_patch" || r.Tool == "MultiEdit") {
-			r.Kind = kind
-		}
+
+	r := &Request{
+		Harness:    h,
+		Tool:       event.Tool,
+		Input:      event.Input,
+		Kind:       kindOfTool(event.Tool),
+		Dir:        event.Dir,
+		event:      event.Name,
+		inPlanMode: event.Mode == "plan",
 	}
 	if r.Kind == Other {
 		r.Subjects = []string{r.Tool}
 		return r, nil
 	}
-	if err := r.readInput(); err != nil {
+	if err := r.readSubjects(); err != nil {
 		return nil, fmt.Errorf("the hook's request for %s: %w", r.Tool, err)
 	}
 	return r, nil
 }
 
-func (r *Request) readInput() error {
+func kindOfTool(tool string) Kind {
+	if tool == "apply_patch" || tool == "MultiEdit" {
+		return Edit
+	}
+	for _, kind := range ruleKinds() {
+		if slices.Contains(claudeTools(kind), tool) {
+			return kind
+		}
+	}
+	return Other
+}
+
+// readSubjects finds the command line or the paths among the tool's arguments.
+func (r *Request) readSubjects() error {
 	var in struct {
 		Command  string `json:"command"`
 		File     string `json:"file_path"`
@@ -85,12 +107,15 @@ func (r *Request) readInput() error {
 	switch {
 	case r.Tool == "apply_patch":
 		r.Subjects = patchedFiles(in.Command)
-	case r.Tool == "Monitor" && in.Command == "": // it watches a socket
-		r.Kind, r.Subjects = Other, []string{r.Tool}
+	case r.Tool == "Monitor" && in.Command == "":
+		// Without a command, Monitor watches a socket.
+		r.Kind = Other
+		r.Subjects = []string{r.Tool}
 	case r.Kind == Execute:
 		r.Subjects = []string{in.Command}
 	case r.Tool == "Glob" || r.Tool == "Grep":
-		r.Subjects, r.search = []string{cmp.Or(in.Path, ".")}, in.Output == "content"
+		r.Subjects = []string{cmp.Or(in.Path, ".")}
+		r.searchesContent = in.Output == "content"
 	default:
 		r.Subjects = []string{cmp.Or(in.File, in.Notebook, in.LSPFile)}
 	}
@@ -115,27 +140,31 @@ func patchedFiles(patch string) []string {
 
 // paths returns the subjects as absolute paths.
 func (r *Request) paths(at Place) []string {
+	from := at.resolve(r.Dir, at.Dir)
 	paths := make([]string, len(r.Subjects))
 	for i, subject := range r.Subjects {
-		paths[i] = at.resolve(subject, at.resolve(r.Dir, at.Dir))
+		paths[i] = at.resolve(subject, from)
 	}
 	return paths
 }
 
 // Refusal returns what the hook prints to deny the request, as when the workspace cannot be reached.
-func (r *Request) Refusal(why string) []byte { return r.reply(Deny, why) }
+func (r *Request) Refusal(why string) []byte { return r.output(Deny, why) }
 
-func (r *Request) reply(verdict Verdict, why string) []byte {
+// output returns what the hook prints to give a verdict.
+func (r *Request) output(verdict Verdict, why string) []byte {
 	output := table{"hookEventName": r.event}
 	switch {
 	case r.event == permissionRequest && verdict == Deny:
 		output["decision"] = table{"behavior": Deny, "message": why}
 	case r.event == permissionRequest:
 		output["decision"] = table{"behavior": Allow}
-	case r.Harness == Codex && verdict != Deny: // before a tool, it takes only a deny
+	case r.Harness == Codex && verdict != Deny:
+		// Before a tool is used, Codex takes no verdict but a deny.
 		return nil
 	default:
-		output["permissionDecision"], output["permissionDecisionReason"] = verdict, why
+		output["permissionDecision"] = verdict
+		output["permissionDecisionReason"] = why
 	}
-	return []byte(compact(table{"hookSpecificOutput": output}) + "\n")
+	return []byte(compactJSON(table{"hookSpecificOutput": output}) + "\n")
 }

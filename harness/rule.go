@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,7 +15,7 @@ import (
 // Kind is what a rule or a request is about.
 type Kind string
 
-// The kinds. No rule has the kind Other, so a request of that kind is allowed.
+// These are the kinds. No rule has the kind Other, so a request of that kind is allowed.
 const (
 	Read    Kind = "read"
 	Edit    Kind = "edit"
@@ -22,27 +23,13 @@ const (
 	Other   Kind = "other"
 )
 
-func kinds() []Kind { return []Kind{Read, Edit, Execute} }
-
-// Verdict is what becomes of a request.
-type Verdict string
-
-// The verdicts, from the loosest to the strictest.
-const (
-	Allow Verdict = "allow"
-	Ask   Verdict = "ask"
-	Deny  Verdict = "deny"
-)
-
-func (v Verdict) exceeds(other Verdict) bool {
-	order := []Verdict{Allow, Ask, Deny}
-	return slices.Index(order, v) > slices.Index(order, other)
-}
+// ruleKinds returns the kinds that a rule can have.
+func ruleKinds() []Kind { return []Kind{Read, Edit, Execute} }
 
 // ParseKind reads the kind of a rule, in any letter case.
 func ParseKind(text string) (Kind, error) {
 	kind := Kind(strings.ToLower(strings.TrimSpace(text)))
-	hint := naming.Suggest(string(kind), []string{string(Read), string(Edit), string(Execute)})
+	var hint string
 	switch kind {
 	case Read, Edit, Execute:
 		return kind, nil
@@ -50,40 +37,86 @@ func ParseKind(text string) (Kind, error) {
 		hint = `; did you mean "execute"?`
 	case "write":
 		hint = `; did you mean "edit"?`
+	default:
+		hint = naming.Suggest(string(kind), []string{string(Read), string(Edit), string(Execute)})
 	}
 	return "", fmt.Errorf("names no kind: the kinds are read, edit and execute%s", hint)
 }
 
-// maxPattern bounds the time that one match can take.
-const maxPattern = 1024
+// Verdict is what becomes of a request.
+type Verdict string
 
-// A rule is one entry of the three lists. A bare one has neither pattern.
+// These are the verdicts, from the loosest to the strictest.
+const (
+	Allow Verdict = "allow"
+	Ask   Verdict = "ask"
+	Deny  Verdict = "deny"
+)
+
+// verdicts returns the verdicts, the loosest first.
+func verdicts() []Verdict { return []Verdict{Allow, Ask, Deny} }
+
+// stricterThan compares two verdicts. Any verdict is stricter than the empty one.
+func (v Verdict) stricterThan(other Verdict) bool {
+	order := verdicts()
+	return slices.Index(order, v) > slices.Index(order, other)
+}
+
+// list returns the rules that give a verdict.
+func (p Permissions) list(verdict Verdict) []string {
+	switch verdict {
+	case Allow:
+		return p.Allow
+	case Ask:
+		return p.Ask
+	default:
+		return p.Deny
+	}
+}
+
+// A rule is one entry of the allow, ask or deny list.
+// It has a command pattern or a path pattern, unless it is bare and covers its whole kind.
 type rule struct {
-	text    string // as written; empty for the allow that an unmentioned kind gets
+	// text is the rule as it was written. It is empty in the allow that a kind has by default.
+	text    string
 	kind    Kind
 	verdict Verdict
+	// index is the rule's position in its list.
+	index   int
 	command *commandPattern
 	path    *pathPattern
 }
 
-func parseRule(text string, verdict Verdict) (rule, error) {
-	r := rule{text: strings.TrimSpace(text), verdict: verdict}
-	name, rest, patterned := strings.Cut(r.text, "(")
-	var err error
-	if r.kind, err = ParseKind(name); err != nil || !patterned {
-		return r, err
+// maxPattern is the length of the longest pattern in bytes. It bounds the time that one match can take.
+const maxPattern = 1024
+
+var errLongPattern = fmt.Errorf("has a pattern of more than %d bytes", maxPattern)
+
+// parseRule reads the entry at an index in a verdict's list. An error's text continues a sentence about the entry.
+func parseRule(text string, verdict Verdict, index int) (rule, error) {
+	text = strings.TrimSpace(text)
+	name, rest, hasPattern := strings.Cut(text, "(")
+	kind, err := ParseKind(name)
+	if err != nil {
+		return rule{}, err
 	}
+	r := rule{text: text, kind: kind, verdict: verdict, index: index}
+	if !hasPattern {
+		return r, nil
+	}
+
 	pattern, closed := strings.CutSuffix(rest, ")")
-	switch pattern = strings.TrimSpace(pattern); {
+	pattern = strings.TrimSpace(pattern)
+	switch {
 	case !closed:
 		err = errors.New("must end with the parenthesis that closes its pattern")
 	case pattern == "" || pattern == `""` || pattern == "''":
-		err = fmt.Errorf("has an empty pattern; write %s alone to cover the whole kind", r.kind)
+		err = fmt.Errorf("has an empty pattern; write %s alone to cover the whole kind", kind)
 	case len(pattern) > maxPattern:
-		err = fmt.Errorf("has a pattern of more than %d bytes", maxPattern)
-	case !utf8.ValidString(pattern) || strings.ContainsFunc(pattern, func(c rune) bool { return unicode.IsControl(c) && c != '\t' || c == '\u200b' || c == '\ufeff' }):
+		err = errLongPattern
+	case !utf8.ValidString(pattern) || strings.ContainsFunc(pattern, isInvisible):
 		err = errors.New("has a line break or an invisible character in its pattern")
-	case r.kind == Execute:
+	case kind == Execute:
 		r.command = parseCommandPattern(strings.Map(plainSpace, pattern))
 	default:
 		r.path, err = parsePathPattern(pattern)
@@ -91,7 +124,12 @@ func parseRule(text string, verdict Verdict) (rule, error) {
 	return r, err
 }
 
-// plainSpace keeps a pasted no-break space from making a deny that never matches.
+func isInvisible(c rune) bool {
+	const zeroWidthSpace, byteOrderMark = '\u200b', '\ufeff'
+	return unicode.IsControl(c) && c != '\t' || c == zeroWidthSpace || c == byteOrderMark
+}
+
+// plainSpace turns any kind of space into the plain one. A pasted no-break space would make a deny that never matches.
 func plainSpace(c rune) rune {
 	if unicode.Is(unicode.Zs, c) {
 		return ' '
@@ -99,11 +137,17 @@ func plainSpace(c rune) rune {
 	return c
 }
 
+// rulePath returns the path, within a profile, of the entry at an index in a verdict's list.
+func rulePath(verdict Verdict, index int) []string {
+	return []string{"permissions", string(verdict), strconv.Itoa(index)}
+}
+
 func (r rule) bare() bool { return r.command == nil && r.path == nil }
 
-func (r rule) strict() bool { return r.verdict != Allow }
+// restricts reports whether the rule is an ask or a deny.
+func (r rule) restricts() bool { return r.verdict != Allow }
 
-// identity is the same for two spellings of one rule.
+// identity returns text that is the same for two spellings of one rule, whatever their verdicts.
 func (r rule) identity() string {
 	switch {
 	case r.command != nil:
@@ -114,60 +158,75 @@ func (r rule) identity() string {
 	return string(r.kind)
 }
 
-// lists yields the three lists, the loosest first.
-func (p Permissions) lists(yield func(Verdict, []string) bool) {
-	_ = yield(Allow, p.Allow) && yield(Ask, p.Ask) && yield(Deny, p.Deny)
+// overlaps reports whether the rule's pattern and another rule's, of the same kind, may match the same request.
+func (r rule) overlaps(other rule) bool {
+	switch {
+	case other.bare():
+		return false
+	case r.kind == Execute:
+		return !r.command.disjoint(other.command)
+	}
+	return !r.path.disjoint(other.path)
 }
 
 // A ruleSet is the rules of one kind.
 type ruleSet struct {
-	bare     rule
-	patterns []rule // the loosest first
+	// bare decides when no pattern matches.
+	bare rule
+	// patterns are the rules that have one, the loosest first.
+	patterns []rule
+}
+
+// written returns the rules that are in the profile, which leaves out a default allow.
+func (s *ruleSet) written() []rule {
+	if s.bare.text == "" {
+		return s.patterns
+	}
+	return slices.Concat([]rule{s.bare}, s.patterns)
+}
+
+// restricts reports whether any rule is an ask or a deny.
+func (s *ruleSet) restricts() bool { return slices.ContainsFunc(s.written(), rule.restricts) }
+
+// exceptions returns the patterns that are looser than the bare rule.
+func (s *ruleSet) exceptions() []rule {
+	var looser []rule
+	for _, r := range s.patterns {
+		if s.bare.verdict.stricterThan(r.verdict) {
+			looser = append(looser, r)
+		}
+	}
+	return looser
 }
 
 // A policy is a profile's rules by kind.
 type policy map[Kind]*ruleSet
 
-// policy parses the rules. In a profile that was never checked, a rule that cannot be read denies everything.
-func (p Permissions) policy() policy {
+// uniformPolicy returns a policy in which each kind has only a bare rule, with this verdict and text.
+func uniformPolicy(verdict Verdict, text string) policy {
 	rules := policy{}
-	for _, kind := range kinds() {
-		rules[kind] = &ruleSet{bare: rule{kind: kind, verdict: Allow}}
-	}
-	for verdict, list := range p.lists {
-		for _, text := range list {
-			switch r, err := parseRule(text, verdict); {
-			case err != nil:
-				for kind := range rules {
-					rules[kind] = &ruleSet{bare: rule{text: text, kind: kind, verdict: Deny}}
-				}
-				return rules
-			case r.bare():
-				rules[r.kind].bare = r
-			default:
-				rules[r.kind].patterns = append(rules[r.kind].patterns, r)
-			}
-		}
+	for _, kind := range ruleKinds() {
+		rules[kind] = &ruleSet{bare: rule{text: text, kind: kind, verdict: verdict}}
 	}
 	return rules
 }
 
-// all returns the rules that were written.
-func (s *ruleSet) all() []rule {
-	if s.bare.text == "" {
-		return s.patterns
+// policy parses the rules. In a profile that was never checked, a rule that cannot be read denies everything.
+func (p Permissions) policy() policy {
+	rules := uniformPolicy(Allow, "")
+	for _, verdict := range verdicts() {
+		for i, text := range p.list(verdict) {
+			r, err := parseRule(text, verdict, i)
+			if err != nil {
+				return uniformPolicy(Deny, text)
+			}
+			set := rules[r.kind]
+			if r.bare() {
+				set.bare = r
+			} else {
+				set.patterns = append(set.patterns, r)
+			}
+		}
 	}
-	return append([]rule{s.bare}, s.patterns...)
-}
-
-// has reports whether a rule, bare or not, gives that verdict.
-func (s *ruleSet) has(verdict Verdict) bool {
-	return slices.ContainsFunc(s.all(), func(r rule) bool { return r.verdict == verdict })
-}
-
-func (s *ruleSet) strict() bool { return s.has(Ask) || s.has(Deny) }
-
-// exceptions returns the patterns that are looser than the bare rule.
-func (s *ruleSet) exceptions() []rule {
-	return slices.DeleteFunc(slices.Clone(s.patterns), func(r rule) bool { return !s.bare.verdict.exceeds(r.verdict) })
+	return rules
 }
