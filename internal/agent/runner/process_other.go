@@ -6,4 +6,4 @@ import "syscall"
 
 func hideEnvironment() {}
 
-func tiedToRunner() *syscall.SysProcAttr { return nil }
+func stopWithRunner() *syscall.SysProcAttr { return nil }

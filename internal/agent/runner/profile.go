@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -11,108 +10,100 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-// A launch is a command with all that it starts with.
-type launch struct {
-	command, env []string
-	// dir is the working directory, without links, and home is the user's.
-	dir, home string
-	warnings  io.Writer
-
-	*state
-	// files are the profile's, and lent names those in the state that hold something of the user's.
-	files map[string][]byte
-	lent  []string
-}
-
-// equip writes the run's profile, and points the harnesses at it. A run without one
-// leaves their own settings in force. Call done when the command has ended.
-func (j Job) equip(ctx context.Context, run *api.Run, l *launch) (done func(), err error) {
-	if run.Profile == nil {
-		clearStale()
+// applyProfile writes the run's profile, and configures the harnesses to load it. A run without
+// a profile leaves their own settings in force. Call cleanUp when the command has ended.
+func (j Job) applyProfile(ctx context.Context, run *api.Run, l *launch) (cleanUp func(), err error) {
+	profile := run.Profile
+	if profile == nil {
+		removeStaleFiles()
 		return func() {}, nil
 	}
-	l.withholdSecrets(run.Profile)
+	l.withholdSecrets(profile)
 	self, err := os.Executable()
 	if err == nil {
-		l.dir, err = workingDirectory()
-	}
-	if err == nil {
-		l.state, err = claimState(l.dir)
+		err = l.claimFolders()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot write the profile %s in %s: %w", run.Profile.Key, stateFolder, err)
+		return nil, fmt.Errorf("cannot write the profile %s in %s: %w", profile.Key, harness.StateFolder, err)
 	}
-	l.home, _ = os.UserHomeDir() // without one, no rule under ~ matches
 
 	proxies, err := j.startProxies(ctx, run, l.getenv)
 	if err != nil {
-		l.end()
+		l.cleanUp()
 		return nil, err
 	}
-	done = func() {
+	cleanUp = func() {
 		proxies.close()
-		l.end()
+		l.cleanUp()
 	}
 	opts := harness.Options{
-		StandIn: proxies.standIn, Env: proxies.env,
-		State: l.path, Tools: []string{self, "mcp"},
-		Hook: []string{self, "profile", "hook", "--dir", l.dir},
+		StandIn: proxies.standIn,
+		Env:     proxies.env,
+		State:   l.state.path,
+		Tools:   []string{self, "mcp"},
+		Hook:    []string{self, "profile", "hook", "--dir", l.dir},
 	}
-	if err := l.write(run.Profile, opts); err != nil {
-		done()
-		return nil, fmt.Errorf("cannot give the harnesses the profile %s: %w", run.Profile.Key, err)
+	if err := l.writeProfile(profile, opts); err != nil {
+		cleanUp()
+		return nil, fmt.Errorf("cannot give the harnesses the profile %s: %w", profile.Key, err)
 	}
-	return done, nil
+	return cleanUp, nil
 }
 
-func workingDirectory() (string, error) {
+// claimFolders finds the working directory and the user's home, and claims a state folder.
+func (l *launch) claimFolders() error {
 	dir, err := os.Getwd()
 	if err != nil {
-		return "", err
+		return err
 	}
-	return filepath.EvalSymlinks(dir)
+	l.dir, err = filepath.EvalSymlinks(dir)
+	if err != nil {
+		return err
+	}
+	l.home, _ = os.UserHomeDir() // Without one, no rule under ~ matches.
+	l.state, err = claimState(l.dir)
+	return err
 }
 
-// clearStale removes an earlier run's files, which would pass for this one's. Nothing is
-// pointed at them, so a failure costs nothing.
-func clearStale() {
-	if _, err := os.Lstat(filepath.Join(stateFolder, lockFile)); err != nil {
+// removeStaleFiles removes an earlier run's files, which would pass for this one's.
+// No harness is told to load them, so a failure costs nothing.
+func removeStaleFiles() {
+	if _, err := os.Lstat(filepath.Join(harness.StateFolder, lockFile)); err != nil {
 		return
 	}
-	if s, err := claimState("."); err == nil {
-		s.release()
+	if state, err := claimState("."); err == nil {
+		state.release()
 	}
 }
 
-func (l *launch) write(profile *harness.Profile, opts harness.Options) error {
+func (l *launch) writeProfile(profile *harness.Profile, opts harness.Options) error {
 	rendering, err := profile.Render(opts)
 	if err != nil {
 		return err
 	}
-	l.files = rendering.Files
-	for name, data := range l.files {
-		if err := l.put(name, data); err != nil {
+	l.rendered = rendering.Files
+	for name, data := range l.rendered {
+		if err := l.state.write(name, data); err != nil {
 			return err
 		}
 	}
-	for _, h := range harnesses() {
-		if err := h.point(l); err != nil {
+	for _, setup := range harnessSetups() {
+		if err := setup.configure(l); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *launch) pathOf(name string) string { return filepath.Join(l.path, filepath.FromSlash(name)) }
-
-// end takes back what was lent, and leaves the profile's files to be read. What it misses, the next run removes.
-func (l *launch) end() {
-	for _, name := range l.lent {
-		if data, ours := l.files[name]; ours {
-			_ = l.put(name, data)
+// cleanUp takes all that is the user's out of the state folder, and leaves the profile's
+// files there to be read. It ignores failures, since the next run removes whatever is left.
+func (l *launch) cleanUp() {
+	for _, name := range l.temporary {
+		if data, isRendered := l.rendered[name]; isRendered {
+			_ = l.state.write(name, data)
 		} else {
-			_ = l.RemoveAll(name) // of a link, only the link
+			_ = l.state.root.RemoveAll(name) // This removes a link, and not its target.
 		}
 	}
-	l.release()
+	l.state.release()
 }

@@ -4,7 +4,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -28,48 +27,70 @@ type Job struct {
 	Out, Err     io.Writer
 }
 
+// These are the statuses that a shell gives for a command that it cannot start.
+const (
+	statusCannotRun = 126
+	statusNotFound  = 127
+)
+
 // Run returns the command's exit status as a shell gives it. Beside an error, the status
 // is 0 if the run was refused. Signals go to the command, so ctx does not end it.
 func (j Job) Run(ctx context.Context) (status int, err error) {
 	hideEnvironment()
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, passed()...)
+	signal.Notify(signals, forwardedSignals()...)
 	defer signal.Stop(signals)
-	run, end, err := j.Client.HoldRun(ctx, api.NewRun{Station: j.Station})
+
+	run, endRun, err := j.Client.HoldRun(ctx, api.NewRun{Station: j.Station})
 	if err != nil {
 		return 0, err
 	}
+	env := slices.DeleteFunc(slices.Clone(j.Env), j.isPrivate)
+	env = append(env, "SPOTLIGHT_URL="+j.URL, "SPOTLIGHT_TOKEN="+run.Token, "SPOTLIGHT_RUN="+run.ID)
+	l := &launch{command: j.Command, env: env, warnings: j.Err}
 	defer func() {
-		if err := end(); err != nil && api.CodeOf(err) != api.Unauthorized { // then it ended with the person's token
-			_, _ = fmt.Fprintf(j.Err, "spotlight: the run's token ends within %s, since it could not be ended now\n", api.RunLease)
+		// If the person's token is no longer good, the run has ended with it.
+		err := endRun()
+		if err != nil && api.CodeOf(err) != api.Unauthorized {
+			l.warn("the run's token ends within %s, since it could not be ended now", api.RunLease)
 		}
 	}()
 
-	l := &launch{command: j.Command, warnings: j.Err, env: append(slices.DeleteFunc(slices.Clone(j.Env), j.withholds),
-		"SPOTLIGHT_URL="+j.URL, "SPOTLIGHT_TOKEN="+run.Token, "SPOTLIGHT_RUN="+run.ID)}
-	done, err := j.equip(ctx, run, l)
+	cleanUp, err := j.applyProfile(ctx, run, l)
 	if err != nil {
 		return 0, err
 	}
-	defer done()
+	defer cleanUp()
 
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), l.command[0], l.command[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env, cmd.SysProcAttr = j.In, j.Out, j.Err, l.env, tiedToRunner()
-	// The tie is to the thread that starts the command.
+	cmd.Env = l.env
+	cmd.Stdin = j.In
+	cmd.Stdout = j.Out
+	cmd.Stderr = j.Err
+	return supervise(cmd, signals)
+}
+
+// supervise starts a command, passes signals on to it until it ends, and returns its exit status.
+func supervise(cmd *exec.Cmd, signals <-chan os.Signal) (status int, err error) {
+	cmd.SysProcAttr = stopWithRunner()
+	// Linux stops the command when the thread that started it ends, so that thread must be kept.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
-		return 127, err
-	} else if err != nil {
-		return 126, err
+	err = cmd.Start()
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
+		return statusNotFound, err
 	}
+	if err != nil {
+		return statusCannotRun, err
+	}
+
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
 	for {
 		select {
 		case sig := <-signals:
-			if !typed(sig) {
-				_ = cmd.Process.Signal(sig) // it may just have ended
+			if !sentByTerminal(sig) {
+				_ = cmd.Process.Signal(sig) // The command may just have ended.
 			}
 		case err := <-ended:
 			if cmd.ProcessState == nil {

@@ -4,9 +4,9 @@ package runner
 
 import "os"
 
-func passed() []os.Signal { return []os.Signal{os.Interrupt} }
+func forwardedSignals() []os.Signal { return []os.Signal{os.Interrupt} }
 
-// typed is always so, since the console interrupts all its processes.
-func typed(os.Signal) bool { return true }
+// sentByTerminal is always true, since the console interrupts all its processes.
+func sentByTerminal(os.Signal) bool { return true }
 
 func exitStatus(state *os.ProcessState) int { return state.ExitCode() }

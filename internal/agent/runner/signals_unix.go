@@ -11,14 +11,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// passed lists the signals that go on to the command. Under nohup, it goes on ignoring a hang-up.
-func passed() []os.Signal {
-	return slices.DeleteFunc([]os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2}, signal.Ignored)
+// forwardedSignals lists the signals that are passed on to the command.
+// It leaves out those that are ignored, so that under nohup the command goes on ignoring SIGHUP.
+func forwardedSignals() []os.Signal {
+	signals := []os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2}
+	return slices.DeleteFunc(signals, signal.Ignored)
 }
 
-// typed reports whether a signal is one that the terminal has sent the command already.
+// sentByTerminal reports whether a signal is one that the terminal has sent the command already.
 // A second interrupt tells many programs to quit at once.
-func typed(sig os.Signal) bool {
+func sentByTerminal(sig os.Signal) bool {
 	if sig != unix.SIGINT && sig != unix.SIGQUIT {
 		return false
 	}
@@ -26,9 +28,9 @@ func typed(sig os.Signal) bool {
 	if err != nil {
 		return false
 	}
-	defer func() { _ = terminal.Close() }() // it was only asked
+	defer func() { _ = terminal.Close() }() // Nothing was written to it.
 	foreground, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
-	own, _ := unix.Getpgid(0) // a process can always ask its own
+	own, _ := unix.Getpgid(0) // A process can always ask for its own group.
 	return err == nil && foreground == own
 }
 

@@ -11,10 +11,10 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
-// proxies holds one for each server that has secrets, by the server's name.
+// proxies holds a proxy for each server that has secrets, by the server's name.
 type proxies map[string]*proxy.Proxy
 
-// startProxies starts none for a run without secrets. getenv reads the run's environment.
+// startProxies starts a proxy for each of the run's servers that has secrets. getenv reads the run's environment.
 func (j Job) startProxies(ctx context.Context, run *api.Run, getenv func(string) string) (proxies, error) {
 	if len(run.Profile.Secrets()) == 0 {
 		return nil, nil
@@ -23,7 +23,8 @@ func (j Job) startProxies(ctx context.Context, run *api.Run, getenv func(string)
 	if err != nil {
 		return nil, err
 	}
-	client, err := apiclient.Remote(j.URL, run.Token) // over a socket even when embedded, so that answers can flow
+	// Even an embedded workspace is reached over a socket, so that answers can be streamed.
+	client, err := apiclient.Remote(j.URL, run.Token)
 	if err != nil {
 		return nil, err
 	}
@@ -33,12 +34,7 @@ func (j Job) startProxies(ctx context.Context, run *api.Run, getenv func(string)
 		if i < 0 {
 			continue
 		}
-		p, err := proxy.Start(client, grants[i], func(name string) string {
-			if value, set := server.Env[name]; set && !refersToSecret(server, name) {
-				return value
-			}
-			return getenv(name)
-		})
+		p, err := proxy.Start(client, grants[i], serverGetenv(server, getenv))
 		if err != nil {
 			started.close()
 			return nil, fmt.Errorf("cannot start the proxy for the server %s: %w", server.Name, err)
@@ -46,6 +42,17 @@ func (j Job) startProxies(ctx context.Context, run *api.Run, getenv func(string)
 		started[server.Name] = p
 	}
 	return started, nil
+}
+
+// serverGetenv reads the environment that a server would have without a proxy: its plain variables over the run's.
+func serverGetenv(server harness.Server, getenv func(string) string) func(string) string {
+	return func(name string) string {
+		value, set := server.Env[name]
+		if set && !refersToSecret(server, name) {
+			return value
+		}
+		return getenv(name)
+	}
 }
 
 func (all proxies) standIn(server, secret string) string { return all[server].StandIn(secret) }
@@ -59,7 +66,7 @@ func (all proxies) env(server harness.Server) map[string]string {
 
 func (all proxies) close() {
 	for _, p := range all {
-		_ = p.Close() // at worst, some public certificates are left
+		_ = p.Close() // At worst, some public certificates are left on disk.
 	}
 }
 

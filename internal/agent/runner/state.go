@@ -12,103 +12,126 @@ import (
 )
 
 const (
-	stateFolder = harness.StateFolder
-	lockFile    = "lock"
-	// mostAtOnce is how many runs with a profile can share a working directory.
-	mostAtOnce = 1000
+	lockFile = "lock"
+	// maxRuns is how many runs with a profile can share a working directory at once.
+	maxRuns = 1000
 )
 
-// A state is a folder that one run has to itself. The repository around it is
-// anyone's, so no link in it is followed and nothing found in it is kept.
-type state struct {
-	*os.Root
+// A stateDir is a folder that one run has to itself. Anyone may have written the
+// repository around it, so no link in it is followed and nothing found in it is kept.
+type stateDir struct {
+	root *os.Root
 	// path is absolute.
 	path string
 	lock *os.File
 }
 
-// claimState takes stateFolder or, while other runs hold that, its first free numbered
-// folder. It removes whatever the harnesses' folders there held.
-func claimState(dir string) (*state, error) {
+// claimState takes the state folder of a working directory or, while another run holds that,
+// the first free numbered folder within it. It removes whatever the harnesses' folders there held.
+func claimState(dir string) (*stateDir, error) {
 	work, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = work.Close() }() // a folder has nothing to flush
-	if err := ownFolder(work, filepath.Dir(stateFolder)); err != nil {
+	defer func() { _ = work.Close() }() // A folder has nothing to flush.
+	if err := ensureFolder(work, filepath.Dir(harness.StateFolder)); err != nil {
 		return nil, err
 	}
-	for n := 1; n <= mostAtOnce; n++ {
-		folder := stateFolder
+	for n := 1; n <= maxRuns; n++ {
+		folder := harness.StateFolder
 		if n > 1 {
 			folder += "/" + strconv.Itoa(n)
 		}
-		if s, err := claim(work, folder); s != nil || err != nil {
-			return s, err
+		state, err := tryClaim(work, folder)
+		if state != nil || err != nil {
+			return state, err
 		}
 	}
-	return nil, fmt.Errorf("this directory is at its limit of %d runs at once", mostAtOnce)
+	return nil, fmt.Errorf("this directory is at its limit of %d runs at once", maxRuns)
 }
 
-// claim returns nil if another run holds the folder.
-func claim(work *os.Root, folder string) (_ *state, err error) {
-	if err := ownFolder(work, folder); err != nil {
+// tryClaim locks and clears a folder. It returns nil if another run holds the folder.
+func tryClaim(work *os.Root, folder string) (*stateDir, error) {
+	if err := ensureFolder(work, folder); err != nil {
 		return nil, err
 	}
-	s := &state{path: filepath.Join(work.Name(), folder)}
-	if s.Root, err = work.OpenRoot(folder); err != nil {
+	root, err := work.OpenRoot(folder)
+	if err != nil {
 		return nil, err
 	}
-	held, err := s.hold()
-	if err == nil && held {
-		err = s.put(".gitignore", []byte("*\n"))
+	s := &stateDir{root: root, path: filepath.Join(work.Name(), folder)}
+	locked, err := s.takeLock()
+	if err != nil || !locked {
+		s.release()
+		return nil, err
 	}
-	for _, h := range harnesses() {
-		if err == nil && held {
-			err = s.RemoveAll(h.folder)
-		}
-	}
-	if err != nil || !held {
+	if err := s.reset(); err != nil {
 		s.release()
 		return nil, err
 	}
 	return s, nil
 }
 
-// ownFolder makes a folder, and refuses anything else of that name. Even a link that
+// ensureFolder makes a folder, and refuses anything else of that name. Even a link that
 // stays inside the working directory would have a run replace the user's files.
-func ownFolder(work *os.Root, name string) error {
+func ensureFolder(work *os.Root, name string) error {
 	if err := work.Mkdir(name, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	info, err := work.Lstat(name)
-	if err == nil && info.Mode().Type() != fs.ModeDir {
+	if err != nil {
+		return err
+	}
+	if info.Mode().Type() != fs.ModeDir {
 		return fmt.Errorf("%s is a link or a file, where a run needs a folder; remove it", filepath.FromSlash(name))
 	}
-	return err
+	return nil
 }
 
-// hold takes the folder's lock, which the system lets go however this process ends.
-func (s *state) hold() (held bool, err error) {
-	if info, err := s.Lstat(lockFile); err == nil && !info.Mode().IsRegular() {
-		if err := s.RemoveAll(lockFile); err != nil {
+// takeLock takes the folder's lock, which the system lets go however this process ends.
+func (s *stateDir) takeLock() (locked bool, err error) {
+	info, err := s.root.Lstat(lockFile)
+	if err == nil && !info.Mode().IsRegular() {
+		if err := s.root.RemoveAll(lockFile); err != nil {
 			return false, err
 		}
 	}
-	if s.lock, err = s.OpenFile(lockFile, os.O_RDWR|os.O_CREATE, 0o600); err != nil {
+	s.lock, err = s.root.OpenFile(lockFile, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
 		return false, err
 	}
 	return tryLock(s.lock)
 }
 
-// put writes a new file, so never through a link of either kind.
-func (s *state) put(name string, data []byte) error {
-	if err := errors.Join(s.MkdirAll(filepath.Dir(name), 0o700), s.RemoveAll(name)); err != nil {
+// reset keeps the folder out of git, and removes the harnesses' folders.
+func (s *stateDir) reset() error {
+	if err := s.write(".gitignore", []byte("*\n")); err != nil {
 		return err
 	}
-	return s.WriteFile(name, data, 0o600)
+	for _, setup := range harnessSetups() {
+		if err := s.root.RemoveAll(setup.folder); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (s *state) release() {
-	_, _ = s.lock.Close(), s.Close() // neither has anything to flush
+// pathOf returns the absolute path of a file, given its slash-separated name in the folder.
+func (s *stateDir) pathOf(name string) string { return filepath.Join(s.path, filepath.FromSlash(name)) }
+
+// write always makes a new file, so it never writes through a symbolic or a hard link.
+func (s *stateDir) write(name string, data []byte) error {
+	if err := s.root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	if err := s.root.RemoveAll(name); err != nil {
+		return err
+	}
+	return s.root.WriteFile(name, data, 0o600)
+}
+
+// release lets another run claim the folder. Neither the lock nor the folder has anything to flush.
+func (s *stateDir) release() {
+	_ = s.lock.Close()
+	_ = s.root.Close()
 }

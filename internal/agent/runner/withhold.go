@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -10,36 +9,60 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-// shortestPrivate keeps a value that is no real key from taking innocent variables with it.
-const shortestPrivate = 16
+// minPrivateLength is the length of the shortest private value that is looked for in variables.
+// A shorter one is not a real key, and would be found in variables that have nothing to do with it.
+const minPrivateLength = 16
 
-// withholds reports whether a variable is the person's, under our name for it or any other.
-func (j Job) withholds(variable string) bool {
-	name, value, _ := strings.Cut(variable, "=")
+// isPrivate reports whether a NAME=VALUE entry holds the person's access, under Spotlight's name for it or any other.
+func (j Job) isPrivate(entry string) bool {
+	name, value, _ := strings.Cut(entry, "=")
 	switch strings.ToUpper(name) {
 	case "SPOTLIGHT_TOKEN", "SPOTLIGHT_KEY", "SPOTLIGHT_DATABASE", "SPOTLIGHT_TEAM":
 		return true
 	}
-	return api.HoldsToken([]byte(value)) || holdsAny(value, j.Private)
+	return api.HoldsToken([]byte(value)) || containsPrivate(value, j.Private)
 }
 
-func holdsAny(value string, privates []string) bool {
-	return slices.ContainsFunc(privates, func(private string) bool {
+func containsPrivate(value string, privateValues []string) bool {
+	return slices.ContainsFunc(privateValues, func(private string) bool {
 		private = strings.TrimSpace(private)
-		return len(private) >= shortestPrivate && strings.Contains(value, private)
+		return len(private) >= minPrivateLength && strings.Contains(value, private)
 	})
 }
 
-// withholdSecrets takes from the environment the person's own copies of a profile's secrets: each variable
-// that is named as one is, or as a server's variable for one, and any other with its value.
-// The one with which the command itself signs in stays.
+// withholdSecrets takes the person's own copies of a profile's secrets out of the environment. Those are the
+// variables that secretVariables names, and any other that holds the value of one of them.
+// The variable with which the command itself signs in stays.
 func (l *launch) withholdSecrets(profile *harness.Profile) {
-	var signIn []string
-	for _, h := range harnesses() {
-		if l.starts(h.program) {
-			signIn = h.signIn
+	secretNames := secretVariables(profile)
+	var secretValues []string
+	for _, entry := range l.env {
+		name, value, _ := strings.Cut(entry, "=")
+		if containsVariable(secretNames, name) {
+			secretValues = append(secretValues, value)
 		}
 	}
+
+	keyVariables := l.keyVariables()
+	var kept, withheld []string
+	for _, entry := range l.env {
+		name, value, _ := strings.Cut(entry, "=")
+		isSecret := containsVariable(secretNames, name) || containsPrivate(value, secretValues)
+		if isSecret && !slices.Contains(keyVariables, name) {
+			withheld = append(withheld, name)
+		} else {
+			kept = append(kept, entry)
+		}
+	}
+	l.env = kept
+	if len(withheld) > 0 {
+		slices.Sort(withheld)
+		l.warn("kept out of the run, as secrets of the profile %s: %s", profile.Key, strings.Join(withheld, ", "))
+	}
+}
+
+// secretVariables returns the names of a profile's secrets, and of the servers' variables that refer to one.
+func secretVariables(profile *harness.Profile) []string {
 	names := profile.Secrets()
 	for _, server := range profile.MCPServers {
 		for name := range server.Env {
@@ -48,24 +71,23 @@ func (l *launch) withholdSecrets(profile *harness.Profile) {
 			}
 		}
 	}
-	named := func(name string) bool {
-		return slices.ContainsFunc(names, func(n string) bool { return n == name || runtime.GOOS == "windows" && strings.EqualFold(n, name) })
-	}
-	var values, withheld []string
-	for _, variable := range l.env {
-		if name, value, _ := strings.Cut(variable, "="); named(name) {
-			values = append(values, value)
+	return names
+}
+
+// keyVariables returns the variables with which the command signs in, if it is a harness.
+func (l *launch) keyVariables() []string {
+	var variables []string
+	for _, setup := range harnessSetups() {
+		if l.runsProgram(setup.program) {
+			variables = setup.keyVariables
 		}
 	}
-	l.env = slices.DeleteFunc(l.env, func(variable string) bool {
-		name, value, _ := strings.Cut(variable, "=")
-		if slices.Contains(signIn, name) || !named(name) && !holdsAny(value, values) {
-			return false
-		}
-		withheld = append(withheld, name)
-		return true
+	return variables
+}
+
+// containsVariable compares names as the system does. Windows ignores their letter case.
+func containsVariable(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool {
+		return other == name || runtime.GOOS == "windows" && strings.EqualFold(other, name)
 	})
-	if slices.Sort(withheld); len(withheld) > 0 {
-		_, _ = fmt.Fprintf(l.warnings, "spotlight: kept out of the run, as secrets of the profile %s: %s\n", profile.Key, strings.Join(withheld, ", "))
-	}
 }
