@@ -17,95 +17,122 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/shape"
 )
 
-// The most that a model is given, in bytes.
+// These are the most bytes that a model is given.
 const (
-	longestAnswer = 40_000
-	longestNote   = 4_000
-	largestFile   = 3 << 20 // under 5 MB in base64, where model APIs stop
+	maxAnswer = 40_000
+	maxNote   = 4_000
+	// maxFile stays under 5 MB in base64, which is the limit of model APIs.
+	maxFile = 3 << 20
 )
 
-func text(s string) mcp.Content { return &mcp.TextContent{Text: s} }
-
-func say(texts ...string) *mcp.CallToolResult {
-	result := &mcp.CallToolResult{}
-	for _, s := range texts {
-		result.Content = append(result.Content, text(s))
+// textContent returns a part of a result for each text.
+func textContent(texts ...string) []mcp.Content {
+	var content []mcp.Content
+	for _, text := range texts {
+		content = append(content, &mcp.TextContent{Text: text})
 	}
-	return result
+	return content
 }
 
-func quotes(message string, a *integration.Answer) bool {
+func textResult(texts ...string) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: textContent(texts...)}
+}
+
+func clipNote(text string) string { return output.Clip(text, maxNote) }
+
+// includesBody reports whether a message already holds the whole body of an answer.
+func includesBody(message string, a *integration.Answer) bool {
 	return strings.Contains(message, string(bytes.TrimSpace(a.Body)))
 }
 
-// answer gives JSON as text alone, since clients round the numbers in structured
-// content. again says how to ask for fields.
-func answer(call *api.Call, fields []string, again string) []mcp.Content {
+// A selection is what a model wants of a JSON answer.
+type selection struct {
+	// fields are those to keep. If there are none, all are kept.
+	fields []string
+	// howToPick tells the model how to ask for other fields of the same answer.
+	howToPick string
+}
+
+// answerContent gives a call's answer. JSON goes as text alone, since clients round the numbers in structured content.
+func answerContent(call *api.Call, wanted selection) []mcp.Content {
 	a := call.Answer
 	var content []mcp.Content
 	switch {
 	case len(a.Body) == 0 && a.Status != 0:
-		content = say(fmt.Sprintf("The API answered %d, with no body.", a.Status)).Content
+		content = textContent(fmt.Sprintf("The API answered %d, with no body.", a.Status))
 	case len(a.Body) == 0:
-		content = say("The answer is empty.").Content
+		content = textContent("The answer is empty.")
 	case a.IsText():
-		content = say(readable(a.Body, fields, again)...).Content
+		content = bodyContent(a.Body, wanted)
 	default:
-		content = file(call.ID, a)
+		content = fileContent(call.ID, a)
 	}
-	return append(content, headers(a)...)
+	return append(content, headerContent(a)...)
 }
 
-// headers gives those that help with the next call, such as Link and Retry-After.
-func headers(a *integration.Answer) []mcp.Content {
-	var lines strings.Builder
-	if _ = a.Header.Write(&lines); lines.Len() == 0 { // a Builder does not fail
+// headerContent gives the answer's headers, which are those that help with the next call, such as Link and Retry-After.
+func headerContent(a *integration.Answer) []mcp.Content {
+	var written strings.Builder
+	_ = a.Header.Write(&written) // A Builder does not fail.
+	if written.Len() == 0 {
 		return nil
 	}
-	return say("Headers:\n" + output.Clip(strings.TrimSpace(strings.ReplaceAll(lines.String(), "\r", "")), longestNote)).Content
+	lines := strings.TrimSpace(strings.ReplaceAll(written.String(), "\r", ""))
+	return textContent("Headers:\n" + clipNote(lines))
 }
 
-// readable returns the answer, then any notes on it.
-func readable(body []byte, fields []string, again string) []string {
+// bodyContent gives an answer that is text, and then any notes on it.
+func bodyContent(body []byte, wanted selection) []mcp.Content {
 	var compact bytes.Buffer
-	var notes []string
 	isJSON := json.Compact(&compact, body) == nil
 	if isJSON {
 		body = compact.Bytes()
 	}
-	sketch := func() string { return output.Clip(shape.Sketch(shape.Learn("", compact.Bytes())), longestNote) }
-	if len(fields) > 0 && !isJSON {
-		notes = append(notes, "The answer is not JSON, so no fields were picked.")
-	} else if len(fields) > 0 {
-		var missing []string
-		if body, missing = pick(body, fields); len(missing) > 0 {
-			notes = append(notes, fmt.Sprintf("The answer has no %s. Its shape: %s", output.Clip(strings.Join(missing, ", "), longestNote), sketch()))
+	sketch := func() string { return clipNote(shape.Sketch(shape.Learn("", compact.Bytes()))) }
+
+	var notes []string
+	var missing []string
+	if len(wanted.fields) > 0 {
+		if isJSON {
+			body, missing = pick(body, wanted.fields)
+		} else {
+			notes = append(notes, "The answer is not JSON, so no fields were picked.")
 		}
 	}
-	if len(body) > longestAnswer {
-		note := fmt.Sprintf("The answer was cut: this is the first %d of its %d bytes.", longestAnswer, len(body))
+	if len(missing) > 0 {
+		names := clipNote(strings.Join(missing, ", "))
+		notes = append(notes, fmt.Sprintf("The answer has no %s. Its shape: %s", names, sketch()))
+	}
+	if len(body) > maxAnswer {
+		note := fmt.Sprintf("The answer was cut: this is the first %d of its %d bytes.", maxAnswer, len(body))
 		if isJSON {
-			note += fmt.Sprintf(" To pick from it, %s. Its shape: %s", again, sketch())
+			note += fmt.Sprintf(" To pick from it, %s. Its shape: %s", wanted.howToPick, sketch())
 		}
 		notes = append(notes, note)
 	}
-	return append([]string{output.Clip(string(body), longestAnswer)}, notes...)
+	content := textContent(output.Clip(string(body), maxAnswer))
+	return append(content, textContent(notes...)...)
 }
 
-func file(id string, a *integration.Answer) []mcp.Content {
-	mediaType, _, _ := mime.ParseMediaType(a.ContentType) // it is empty if it cannot be read
+// fileContent gives an answer that is not text, and a note of its size and type.
+func fileContent(callID string, a *integration.Answer) []mcp.Content {
+	mediaType, _, _ := mime.ParseMediaType(a.ContentType) // It is empty if it cannot be read.
 	mediaType = cmp.Or(mediaType, "application/octet-stream")
 	note := fmt.Sprintf("The answer is %d bytes of %s.", len(a.Body), mediaType)
-	var content mcp.Content
-	switch {
-	case len(a.Body) > largestFile:
-		return say(fmt.Sprintf("%s It was left out, since the limit is %d MiB.", note, largestFile>>20)).Content
-	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType): // models take no others
-		content = &mcp.ImageContent{MIMEType: mediaType, Data: a.Body}
-	case strings.HasPrefix(mediaType, "audio/"):
-		content = &mcp.AudioContent{MIMEType: mediaType, Data: a.Body}
-	default:
-		content = &mcp.EmbeddedResource{Resource: &mcp.ResourceContents{URI: "spotlight:calls/" + id, MIMEType: mediaType, Blob: a.Body}}
+	if len(a.Body) > maxFile {
+		return textContent(fmt.Sprintf("%s It was left out, since the limit is %d MiB.", note, maxFile>>20))
 	}
-	return []mcp.Content{content, text(note)}
+
+	imagesForModels := []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
+	var file mcp.Content
+	switch {
+	case slices.Contains(imagesForModels, mediaType):
+		file = &mcp.ImageContent{MIMEType: mediaType, Data: a.Body}
+	case strings.HasPrefix(mediaType, "audio/"):
+		file = &mcp.AudioContent{MIMEType: mediaType, Data: a.Body}
+	default:
+		resource := &mcp.ResourceContents{URI: "spotlight:calls/" + callID, MIMEType: mediaType, Blob: a.Body}
+		file = &mcp.EmbeddedResource{Resource: resource}
+	}
+	return []mcp.Content{file, &mcp.TextContent{Text: note}}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // takeArguments takes the arguments out of a tools/call, and leaves the rest of the request for the SDK.
-// That reads a message five times and copies it at each, which for a large file costs more than the call.
+// The SDK reads and copies a message five times, which for a large file costs more than the call.
 // It returns nil for any other message, and for one that the SDK should say what is wrong with.
 func takeArguments(r *http.Request) (json.RawMessage, error) {
 	body, err := api.ReadBody(r, maxMessage)
@@ -22,12 +22,13 @@ func takeArguments(r *http.Request) (json.RawMessage, error) {
 	if err != nil || string(message.Get("method")) != `"tools/call"` {
 		return nil, nil //nolint:nilerr // it may be a batch
 	}
-	params, _ := api.ParseObject(message.Get("params")) // if it is no object, it has no arguments
+	params, _ := api.ParseObject(message.Get("params")) // If it is not an object, it has no arguments.
 	arguments := params.Get("arguments")
 	if arguments == nil {
 		return nil, nil
 	}
-	message = append(message.Without("params"), api.Member{Name: "params", Value: params.Without("arguments").JSON()})
+	otherParams := api.Member{Name: "params", Value: params.Without("arguments").JSON()}
+	message = append(message.Without("params"), otherParams)
 	r.Body = io.NopCloser(bytes.NewReader(message.JSON()))
 	return arguments, nil
 }

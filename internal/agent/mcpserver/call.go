@@ -9,77 +9,93 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-// heartbeat is the time between progress notifications.
-const heartbeat = 5 * time.Second
+// progressInterval is the time between progress notifications.
+const progressInterval = 5 * time.Second
 
-// dispatch reads only a request's arguments and its progress token. Whatever else a
-// client sends, such as answers to questions that were never asked, means nothing.
-func (a *agent) dispatch(ctx context.Context, name string, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	var tool *mcp.Tool
-	var run func(context.Context, *mcp.CallToolRequest, arguments) (*mcp.CallToolResult, error)
+// A builtinHandler answers a call of a built-in tool, whose arguments have been checked.
+type builtinHandler func(context.Context, *mcp.CallToolRequest, arguments) (*mcp.CallToolResult, error)
+
+// builtin returns the built-in tool of that name with its handler, or nil.
+func (a *agent) builtin(name string) (*mcp.Tool, builtinHandler) {
 	switch name {
 	case "search":
-		tool, run = searchTool(""), a.search
+		return searchTool(""), a.search
 	case "describe":
-		tool, run = describeTool(), a.describe
+		return describeTool(), a.describe
 	case "wait":
-		tool, run = waitTool(), a.wait
+		return waitTool(), a.wait
 	case "call":
-		tool, run = callTool(""), a.call
+		return callTool(""), a.call
 	default:
+		return nil, nil
+	}
+}
+
+// dispatch answers a call of any tool. It reads only the request's arguments and its progress token,
+// so whatever else a client sends, such as answers to questions that were never asked, means nothing.
+func (a *agent) dispatch(ctx context.Context, name string, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	tool, handle := a.builtin(name)
+	if tool == nil {
 		result, err := a.call(ctx, req, arguments{Tool: name, Inputs: req.Params.Arguments})
-		if unknown(err) {
+		if isUnknownTool(err) {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
 		}
-		return orFailure(result, err), nil
+		return resultOrError(result, err), nil
 	}
 	args, err := readArguments(tool, req.Params.Arguments)
 	if err != nil {
-		return orFailure(nil, err), nil
+		return resultOrError(nil, err), nil
 	}
-	return orFailure(run(ctx, req, args)), nil
+	return resultOrError(handle(ctx, req, args)), nil
 }
 
-// unknown reports whether the caller has no such tool, whether or not its team has.
-func unknown(err error) bool {
-	return api.CodeOf(err) == api.NoTool || api.CodeOf(err) == api.NotOffered
+// isUnknownTool reports whether the caller has no such tool, whether or not its team has.
+func isUnknownTool(err error) bool {
+	code := api.CodeOf(err)
+	return code == api.NoTool || code == api.NotOffered
 }
 
-// orFailure makes an error a result, which a model can read and act on.
-func orFailure(result *mcp.CallToolResult, err error) *mcp.CallToolResult {
+// resultOrError turns an error into a result, which a model can read and act on.
+func resultOrError(result *mcp.CallToolResult, err error) *mcp.CallToolResult {
 	if err != nil {
-		result = say(output.Clip(err.Error(), longestNote))
-		result.IsError = true
+		return &mcp.CallToolResult{Content: textContent(clipNote(err.Error())), IsError: true}
 	}
 	return result
 }
 
 func (a *agent) call(ctx context.Context, req *mcp.CallToolRequest, args arguments) (*mcp.CallToolResult, error) {
-	o, err := a.find(ctx, args.Tool)
+	found, err := a.find(ctx, args.Tool)
 	if err != nil {
 		return nil, err
 	}
-	tool := &o.Tool.Tool
-	asked := api.NewCall{Tool: tool.ID}
-	if string(args.Inputs) != "null" { // which some clients send for none
-		asked.Inputs = args.Inputs
+	tool := found.spec
+	// An intent is demanded only where the team has the tool wait,
+	// because a person's own rule may be newer than the model's list of tools.
+	newCall := api.NewCall{Tool: tool.ID, NeedsIntent: tool.Approval != nil}
+	// Some clients send null for no inputs.
+	if string(args.Inputs) != "null" {
+		newCall.Inputs = args.Inputs
 	}
-	// A sentence is demanded only where the team has a tool wait: a person's rule may be newer than the model's list.
-	asked.NeedsIntent = tool.Approval != nil
 	if args.Intent != "" && !tool.TakesIntent() {
-		asked.Intent = args.Intent
+		newCall.Intent = args.Intent
 	}
-	call, err := a.client.Call(ctx, asked)
+
+	call, err := a.client.Call(ctx, newCall)
 	if code := api.CodeOf(err); code == api.InvalidInput || code == api.Blocked {
 		return nil, fmt.Errorf("nothing was sent: %w", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	return outcome(a.follow(ctx, req, call), args.Fields, tool.ReadOnly && call.Decision == api.Allowed), nil
+	wanted := selection{fields: args.Fields, howToPick: pickByWaiting(call)}
+	if tool.ReadOnly && call.Decision == api.Allowed {
+		// The answer of such a call is not kept, but the call is safe to repeat.
+		wanted.howToPick = fmt.Sprintf("use call with the tool %q, the same inputs and fields", nameOf(call.Tool))
+	}
+	return callResult(a.awaitEnd(ctx, req, call), wanted), nil
 }
 
 func (a *agent) wait(ctx context.Context, req *mcp.CallToolRequest, args arguments) (*mcp.CallToolResult, error) {
@@ -87,23 +103,29 @@ func (a *agent) wait(ctx context.Context, req *mcp.CallToolRequest, args argumen
 	if err != nil {
 		return nil, err
 	}
-	return outcome(a.follow(ctx, req, call), args.Fields, false), nil
+	wanted := selection{fields: args.Fields, howToPick: pickByWaiting(call)}
+	return callResult(a.awaitEnd(ctx, req, call), wanted), nil
 }
 
-// follow returns the call when it has ended, or as it was last seen. An error only
-// ends the wait, since an agent that lost the id would make the call again.
-func (a *agent) follow(ctx context.Context, req *mcp.CallToolRequest, call *api.Call) *api.Call {
+func pickByWaiting(call *api.Call) string {
+	return fmt.Sprintf("use wait with the id %q and fields, which sends nothing again", call.ID)
+}
+
+// awaitEnd returns the call when it has ended, or as it was last seen when the wait ran out.
+// An error only ends the wait, since an agent that lost the call's id would make the call again.
+func (a *agent) awaitEnd(ctx context.Context, req *mcp.CallToolRequest, call *api.Call) *api.Call {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(a.listening, cancel)()
-	deadline := time.Now().Add(a.patience)
-	for beat := 1.0; !call.State.Ended() && time.Now().Before(deadline); beat++ {
+	stop := context.AfterFunc(a.connected, cancel)
+	defer stop()
+
+	deadline := time.Now().Add(a.waitLimit)
+	for progress := 1.0; !call.State.Ended() && time.Now().Before(deadline); progress++ {
 		if token := req.Params.GetProgressToken(); token != nil {
-			_ = req.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ // the result says the same
-				ProgressToken: token, Progress: beat, Message: standing(call),
-			})
+			params := &mcp.ProgressNotificationParams{ProgressToken: token, Progress: progress, Message: pendingNote(call)}
+			_ = req.Session.NotifyProgress(ctx, params) // If it is lost, the result says the same.
 		}
-		latest, err := a.client.Await(ctx, call.ID, min(heartbeat, time.Until(deadline)))
+		latest, err := a.client.Await(ctx, call.ID, min(progressInterval, time.Until(deadline)))
 		if err != nil {
 			break
 		}
@@ -112,48 +134,60 @@ func (a *agent) follow(ctx context.Context, req *mcp.CallToolRequest, call *api.
 	return call
 }
 
-func standing(call *api.Call) string {
+// pendingNote says why a call has not ended yet.
+func pendingNote(call *api.Call) string {
 	if call.State == api.Sending {
 		return "The call " + call.ID + " is being sent."
 	}
 	return "The call " + call.ID + " waits for a person, and nothing has been sent."
 }
 
-// outcome tells a model how a call stands. repeatable says that it only read, and its answer was not kept.
-func outcome(call *api.Call, fields []string, repeatable bool) *mcp.CallToolResult {
-	state, _ := json.Marshal(call.Standing()) // it holds only text
-	again := fmt.Sprintf("use wait with the id %q and fields, which sends nothing again", call.ID)
-	if repeatable {
-		again = fmt.Sprintf("use call with the tool %q, the same inputs and fields", nameOf(call.Tool))
-	}
-
-	var result *mcp.CallToolResult
+// callResult tells a model what has become of a call.
+func callResult(call *api.Call, wanted selection) *mcp.CallToolResult {
+	state, _ := json.Marshal(call.Standing()) // It holds only text, so it always encodes.
+	var content []mcp.Content
 	switch call.State {
 	case api.Waiting, api.Sending:
-		return say(string(state), standing(call)+" For its answer, use wait with this id. Do not make the call again.")
+		const advice = " For its answer, use wait with this id. Do not make the call again."
+		return textResult(string(state), pendingNote(call)+advice)
 	case api.Dismissed:
-		result = say(string(state), call.DecidedBy+" dismissed the call, and nothing was sent. Do not make it again unchanged.")
+		note := call.DecidedBy + " dismissed the call, and nothing was sent. Do not make it again unchanged."
+		content = textContent(string(state), note)
 	case api.Void:
-		result = say(string(state), "The call is void, and nothing was sent: "+call.Problem)
+		content = textContent(string(state), "The call is void, and nothing was sent: "+call.Problem)
 	case api.Done:
-		result = say("The call is done. It only read, so its answer was not kept.")
-		if call.Answer != nil {
-			result.Content = answer(call, fields, again)
-		} else if call.Problem != "" {
-			result = say("The call is done, but " + call.Problem + ". Do not make it again.")
-		}
+		content = doneContent(call, wanted)
 	default:
-		result = say(fmt.Sprintf("The call %s ended as %s: %s", call.ID, call.State, output.Clip(call.Problem, longestNote)))
-		if call.Answer != nil && !quotes(call.Problem, call.Answer) {
-			result.Content = append(result.Content, answer(call, fields, again)...) // such as GraphQL's partial data
-		} else if call.Answer != nil {
-			result.Content = append(result.Content, headers(call.Answer)...)
-		}
+		content = failedContent(call, wanted)
 	}
 	if call.Decision == api.Edited {
-		result.Content = append(result.Content, text(call.DecidedBy+" changed the inputs before approving, so do not send your own again. What ran: "+
-			output.Clip(string(call.Inputs), longestNote)))
+		note := call.DecidedBy + " changed the inputs before approving, so do not send your own again. " +
+			"What ran: " + clipNote(string(call.Inputs))
+		content = append(content, textContent(note)...)
 	}
-	result.IsError = call.State != api.Done
-	return result
+	return &mcp.CallToolResult{Content: content, IsError: call.State != api.Done}
+}
+
+func doneContent(call *api.Call, wanted selection) []mcp.Content {
+	switch {
+	case call.Answer != nil:
+		return answerContent(call, wanted)
+	case call.Problem != "":
+		return textContent("The call is done, but " + call.Problem + ". Do not make it again.")
+	default:
+		return textContent("The call is done. It only read, so its answer was not kept.")
+	}
+}
+
+func failedContent(call *api.Call, wanted selection) []mcp.Content {
+	content := textContent(fmt.Sprintf("The call %s ended as %s: %s", call.ID, call.State, clipNote(call.Problem)))
+	switch {
+	case call.Answer == nil:
+		return content
+	case includesBody(call.Problem, call.Answer):
+		return append(content, headerContent(call.Answer)...)
+	default:
+		// The body may say more than the problem does, as GraphQL's partial data does.
+		return append(content, answerContent(call, wanted)...)
+	}
 }

@@ -10,74 +10,112 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-// A picker copies some fields of valid JSON, in one pass, with their order and spelling.
+// A picker copies some fields of JSON, in one pass, with their order and spelling.
+// The JSON must be valid, so the picker ignores its decoder's errors.
 type picker struct {
-	dec *jsontext.Decoder
-	out []byte
-	// found has an entry for each field that is wanted, and above one for each path that leads to some.
-	found, above map[string]bool
+	decoder *jsontext.Decoder
+	out     []byte
+	// found has an entry for the path of each field that is wanted, which says whether it has been seen.
+	found map[string]bool
+	// parents holds each path that leads to a field that is wanted.
+	parents map[string]bool
 }
 
 // pick keeps the named fields of valid JSON, and lists those that it has nowhere.
 func pick(value []byte, fields []string) (picked []byte, missing []string) {
+	lenient := []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 	p := &picker{
-		dec:   jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
-		found: map[string]bool{}, above: map[string]bool{},
-	}
-	// Models also write a list's items as jq and JSONPath do.
-	pathOf := func(field string) string {
-		return "." + strings.TrimPrefix(strings.NewReplacer("[]", "", "[*]", "").Replace(strings.TrimPrefix(field, "$.")), ".")
+		decoder: jsontext.NewDecoder(bytes.NewBuffer(value), lenient...),
+		found:   map[string]bool{},
+		parents: map[string]bool{},
 	}
 	for _, field := range fields {
-		path := pathOf(field)
+		path := fieldPath(field)
 		p.found[path] = false
 		for i := range path {
 			if path[i] == '.' {
-				p.above[path[:i]] = true
+				p.parents[path[:i]] = true
 			}
 		}
 	}
-	p.value("")
-	return p.out, slices.DeleteFunc(slices.Clone(fields), func(field string) bool {
-		for path, found := range p.found {
-			if found && strings.HasPrefix(pathOf(field)+".", path+".") {
-				return true
-			}
-		}
-		return false
-	})
+	p.copyValue("")
+	return p.out, slices.DeleteFunc(slices.Clone(fields), p.copied)
 }
 
-// value ignores the decoder's errors, since the JSON is valid.
-func (p *picker) value(path string) {
-	kind := p.dec.PeekKind()
-	_, wanted := p.found[path]
-	if wanted || kind != '{' && kind != '[' {
-		whole, _ := p.dec.ReadValue()
-		if p.out = append(p.out, whole...); wanted {
-			p.found[path] = true
+// fieldPath returns a field with a dot before each key. Models also write fields as jq and JSONPath do.
+func fieldPath(field string) string {
+	field = strings.TrimPrefix(field, "$.")
+	field = strings.NewReplacer("[]", "", "[*]", "").Replace(field)
+	return "." + strings.TrimPrefix(field, ".")
+}
+
+// copied reports whether a field, or a wanted field that holds it, was found.
+func (p *picker) copied(field string) bool {
+	inner := fieldPath(field) + "."
+	for path, found := range p.found {
+		if found && strings.HasPrefix(inner, path+".") {
+			return true
 		}
+	}
+	return false
+}
+
+// copyValue copies what is wanted of the next value, which is at path. A list's items have the list's own path.
+func (p *picker) copyValue(path string) {
+	kind := p.decoder.PeekKind()
+	_, wanted := p.found[path]
+	if wanted {
+		p.found[path] = true
+	}
+	if wanted || kind != '{' && kind != '[' {
+		whole, _ := p.decoder.ReadValue()
+		p.out = append(p.out, whole...)
 		return
 	}
-	_, _ = p.dec.ReadToken()
-	p.out = append(p.out, byte(kind))
-	for start := len(p.out); !slices.Contains([]jsontext.Kind{'}', ']', 0}, p.dec.PeekKind()); {
-		inner, label := path, []byte(nil)
+
+	p.copyDelimiter()
+	start := len(p.out)
+	for !p.atEnd() {
 		if kind == '{' {
-			key, _ := p.dec.ReadToken()
-			inner = path + "." + key.String()
-			if _, wanted := p.found[inner]; !wanted && !p.above[inner] {
-				_ = p.dec.SkipValue()
-				continue
-			}
-			label = append(api.Quote(key.String()), ':')
+			p.copyMember(path, start)
+		} else {
+			p.separate(start)
+			p.copyValue(path)
 		}
-		if len(p.out) > start {
-			p.out = append(p.out, ',')
-		}
-		p.out = append(p.out, label...)
-		p.value(inner)
 	}
-	end, _ := p.dec.ReadToken()
-	p.out = append(p.out, byte(end.Kind()))
+	p.copyDelimiter()
+}
+
+// copyMember copies the next member of the object at path, if it is wanted or leads to a field that is.
+func (p *picker) copyMember(path string, start int) {
+	token, _ := p.decoder.ReadToken()
+	key := token.String()
+	memberPath := path + "." + key
+	_, wanted := p.found[memberPath]
+	if !wanted && !p.parents[memberPath] {
+		_ = p.decoder.SkipValue()
+		return
+	}
+	p.separate(start)
+	p.out = append(p.out, api.Quote(key)...)
+	p.out = append(p.out, ':')
+	p.copyValue(memberPath)
+}
+
+// separate writes a comma, unless nothing has been written in the list or object whose contents begin at start.
+func (p *picker) separate(start int) {
+	if len(p.out) > start {
+		p.out = append(p.out, ',')
+	}
+}
+
+func (p *picker) copyDelimiter() {
+	token, _ := p.decoder.ReadToken()
+	p.out = append(p.out, byte(token.Kind()))
+}
+
+// atEnd reports whether the current list or object has no more values.
+func (p *picker) atEnd() bool {
+	kind := p.decoder.PeekKind()
+	return kind == '}' || kind == ']' || kind == 0
 }

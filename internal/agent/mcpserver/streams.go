@@ -14,77 +14,88 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
-// lastWords is how long requests have to finish once the client's input has ended.
-const lastWords = 5 * time.Second
+// drainTimeout is how long requests have to finish once the client's input has ended.
+const drainTimeout = 5 * time.Second
 
 // Serve speaks MCP on a pair of streams, until in ends or ctx does.
-func Serve(ctx context.Context, client *apiclient.Client, patience time.Duration, in io.Reader, out io.Writer) error {
-	listening, hangUp := context.WithCancel(ctx)
-	defer hangUp()
-	err := (&agent{client: client, patience: patience, listening: listening}).server().Run(ctx, &streams{
-		transport: &mcp.IOTransport{Reader: io.NopCloser(in), Writer: keepOpen{out}, MaxLineLength: maxMessage},
-		hangUp:    hangUp, open: map[jsonrpc.ID]chan struct{}{},
-	})
+// A call that waits for a person stays open for at most waitLimit.
+func Serve(ctx context.Context, client *apiclient.Client, waitLimit time.Duration, in io.Reader, out io.Writer) error {
+	connected, disconnect := context.WithCancel(ctx)
+	defer disconnect()
+	a := &agent{client: client, waitLimit: waitLimit, connected: connected}
+	transport := &drainingTransport{
+		inner:      &mcp.IOTransport{Reader: io.NopCloser(in), Writer: nopCloser{Writer: out}, MaxLineLength: maxMessage},
+		disconnect: disconnect,
+		pending:    map[jsonrpc.ID]chan struct{}{},
+	}
+	err := a.newServer().Run(ctx, transport)
 	if ctx.Err() != nil {
+		// The end of ctx is the usual way to stop, and not a failure.
 		err = nil
 	}
 	return err
 }
 
-type keepOpen struct{ io.Writer }
+type nopCloser struct{ io.Writer }
 
-func (keepOpen) Close() error { return nil }
+func (nopCloser) Close() error { return nil }
 
-// streams holds back the end of the input until the requests before it are answered.
+// A drainingTransport holds back the end of the input until the requests before it are answered.
 // The SDK would drop them, and a script that pipes requests in would get nothing.
-type streams struct {
+type drainingTransport struct {
 	mcp.Connection
-	transport mcp.Transport
-	hangUp    func()
+	inner mcp.Transport
+	// disconnect is called when the input ends.
+	disconnect func()
 
-	mu   sync.Mutex
-	open map[jsonrpc.ID]chan struct{} // each is closed by its answer
+	mu sync.Mutex
+	// pending has a channel for each request that is not yet answered. The answer closes it.
+	pending map[jsonrpc.ID]chan struct{}
 }
 
-func (s *streams) Connect(ctx context.Context) (_ mcp.Connection, err error) {
-	s.Connection, err = s.transport.Connect(ctx)
-	return s, err
+func (t *drainingTransport) Connect(ctx context.Context) (mcp.Connection, error) {
+	connection, err := t.inner.Connect(ctx)
+	t.Connection = connection
+	return t, err
 }
 
-func (s *streams) Read(ctx context.Context) (jsonrpc.Message, error) {
-	message, err := s.Connection.Read(ctx)
+func (t *drainingTransport) Read(ctx context.Context) (jsonrpc.Message, error) {
+	message, err := t.Connection.Read(ctx)
 	if err != nil {
-		s.hangUp()
-		s.drain()
-	} else if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.open[request.ID] = make(chan struct{})
+		t.disconnect()
+		t.drain()
+		return message, err
 	}
-	return message, err
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.pending[request.ID] = make(chan struct{})
+	}
+	return message, nil
 }
 
-func (s *streams) drain() {
-	s.mu.Lock()
-	open := slices.Collect(maps.Values(s.open))
-	s.mu.Unlock()
-	late := time.After(lastWords)
-	for _, answered := range open {
+// drain waits until every pending request is answered, or drainTimeout has passed.
+func (t *drainingTransport) drain() {
+	t.mu.Lock()
+	pending := slices.Collect(maps.Values(t.pending))
+	t.mu.Unlock()
+	timeout := time.After(drainTimeout)
+	for _, answered := range pending {
 		select {
 		case <-answered:
-		case <-late:
+		case <-timeout:
 			return
 		}
 	}
 }
 
-func (s *streams) Write(ctx context.Context, message jsonrpc.Message) error {
-	err := s.Connection.Write(ctx, message)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if response, ok := message.(*jsonrpc.Response); ok && s.open[response.ID] != nil {
-		close(s.open[response.ID])
-		delete(s.open, response.ID)
+func (t *drainingTransport) Write(ctx context.Context, message jsonrpc.Message) error {
+	err := t.Connection.Write(ctx, message)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if response, ok := message.(*jsonrpc.Response); ok && t.pending[response.ID] != nil {
+		close(t.pending[response.ID])
+		delete(t.pending, response.ID)
 	}
 	return err
 }

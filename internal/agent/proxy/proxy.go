@@ -1,14 +1,12 @@
-// Package proxy is the way out for a local MCP server that has stand-ins for secrets.
-// It never holds a value: the workspace sends each request that needs one.
+// Package proxy is the HTTP proxy of a local MCP server that has stand-ins for secrets.
+// It never holds a secret's value: the workspace sends each request that needs one.
 package proxy
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"crypto/tls"
-	"encoding/base64"
 	"errors"
 	"io"
 	"log"
@@ -33,49 +31,66 @@ type Proxy struct {
 	// Env holds the variables that make a process use the proxy and trust it.
 	Env map[string]string
 
-	run       *apiclient.Client
+	// client has the run's token.
+	client    *apiclient.Client
 	grant     api.Grant
 	bindings  []integration.Binding
 	authority *authority
-	user      *url.Userinfo
-	// open ends at Close.
-	open   context.Context
-	stop   context.CancelFunc
-	server *http.Server
+	// user holds the name and password that the proxy demands.
+	user *url.Userinfo
+	// running ends at Close, which calls stop.
+	running context.Context
+	stop    context.CancelFunc
+	server  *http.Server
+	// folder holds the bundles of certificates.
 	folder string
 }
 
 // Start starts a proxy that relays through the run's client. getenv reads the
 // environment that the server would have without it, whose proxy and roots it keeps.
-func Start(run *apiclient.Client, grant api.Grant, getenv func(string) string) (_ *Proxy, err error) {
-	p := &Proxy{run: run, grant: grant, user: url.UserPassword("spotlight", rand.Text())}
+func Start(client *apiclient.Client, grant api.Grant, getenv func(string) string) (*Proxy, error) {
+	var bindings []integration.Binding
 	for _, standIn := range grant.StandIns {
-		p.bindings = append(p.bindings, standIn.Bindings...)
+		bindings = append(bindings, standIn.Bindings...)
 	}
-	if p.authority, err = newAuthority(p.bindings); err != nil {
-		return nil, err
-	}
-	if p.folder, err = os.MkdirTemp("", "spotlight-roots-"); err != nil {
-		return nil, err
-	}
-	var listener net.Listener
-	if p.Env, err = trust(p.folder, p.authority.pem(), getenv); err == nil {
-		listener, err = net.Listen("tcp", "127.0.0.1:0")
-	}
+	authority, err := newAuthority(bindings)
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(p.folder))
+		return nil, err
 	}
-	maps.Copy(p.Env, pointAt(&url.URL{Scheme: "http", User: p.user, Host: listener.Addr().String()}, p.bindings))
+	folder, err := os.MkdirTemp("", "spotlight-roots-")
+	if err != nil {
+		return nil, err
+	}
+	env, err := writeBundles(folder, authority.pem(), getenv)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(folder))
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(folder))
+	}
+	user := url.UserPassword("spotlight", rand.Text())
+	address := &url.URL{Scheme: "http", User: user, Host: listener.Addr().String()}
+	maps.Copy(env, proxyVariables(address, bindings))
 
-	p.open, p.stop = context.WithCancel(context.Background())
-	quiet := log.New(io.Discard, "", 0) // the terminal is the harness's, and the server is told of each failure
-	p.server = &http.Server{
-		Handler: p.handler(quiet, getenv), ErrorLog: quiet, ReadHeaderTimeout: 10 * time.Second,
-		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
-			return context.WithValue(ctx, connKey{}, conn)
-		},
+	p := &Proxy{
+		Env:       env,
+		client:    client,
+		grant:     grant,
+		bindings:  bindings,
+		authority: authority,
+		user:      user,
+		folder:    folder,
 	}
-	go func() { _ = p.server.Serve(listener) }() // until Close
+	p.running, p.stop = context.WithCancel(context.Background())
+	// Nothing is logged, because the terminal is the harness's, and the server is told of each failure.
+	discard := log.New(io.Discard, "", 0)
+	p.server = &http.Server{
+		Handler:           p.requirePassword(p.newHandler(discard, getenv)),
+		ErrorLog:          discard,
+		ReadHeaderTimeout: 10 * time.Second,
+	}
+	go func() { _ = p.server.Serve(listener) }() // It returns at Close.
 	return p, nil
 }
 
@@ -95,65 +110,79 @@ func (p *Proxy) Close() error {
 	return errors.Join(p.server.Close(), os.RemoveAll(p.folder))
 }
 
-func (p *Proxy) handler(quiet *log.Logger, getenv func(string) string) http.Handler {
-	inner := goproxy.NewProxyHttpServer()
-	inner.Logger, inner.KeepAcceptEncoding = quiet, true
-	chain(inner, getenv)
-	end := &goproxy.ConnectAction{Action: goproxy.ConnectMitm, TLSConfig: func(host string, _ *goproxy.ProxyCtx) (*tls.Config, error) {
-		return p.authority.config((&url.URL{Host: host}).Hostname())
-	}}
-	inner.OnRequest().HandleConnectFunc(func(host string, ctx *goproxy.ProxyCtx) (*goproxy.ConnectAction, string) {
-		if !p.covers(&url.URL{Scheme: "https", Host: host}) {
-			return goproxy.OkConnect, host
+func (p *Proxy) requirePassword(next http.Handler) http.Handler {
+	want := []byte(basicAuthorization(p.user))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		given := []byte(r.Header.Get("Proxy-Authorization"))
+		if subtle.ConstantTimeCompare(given, want) != 1 {
+			const message = "spotlight: this proxy needs the user and password that are in HTTPS_PROXY"
+			w.Header().Set("Proxy-Authenticate", `Basic realm="spotlight"`)
+			http.Error(w, message, http.StatusProxyAuthRequired)
+			return
 		}
-		ctx.UserData = tunnel(host)
-		return end, host
+		next.ServeHTTP(w, r)
 	})
-	inner.OnRequest().DoFunc(func(req *http.Request, ctx *goproxy.ProxyCtx) (*http.Request, *http.Response) {
+}
+
+func (p *Proxy) newHandler(logger *log.Logger, getenv func(string) string) http.Handler {
+	handler := goproxy.NewProxyHttpServer()
+	handler.Logger = logger
+	handler.KeepAcceptEncoding = true
+	useUpstreamProxy(handler, getenv)
+	handler.OnRequest().HandleConnectFunc(p.handleConnect)
+	handler.OnRequest().DoFunc(func(req *http.Request, ctx *goproxy.ProxyCtx) (*http.Request, *http.Response) {
 		ctx.RoundTripper = goproxy.RoundTripperFunc(p.roundTrip)
 		return req, nil
 	})
-	want := "Basic " + base64.StdEncoding.EncodeToString([]byte(p.user.String()))
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Proxy-Authorization")), []byte(want)) != 1 {
-			w.Header().Set("Proxy-Authenticate", `Basic realm="spotlight"`)
-			http.Error(w, "spotlight: this proxy needs the user and password that are in HTTPS_PROXY", http.StatusProxyAuthRequired)
-			return
-		}
-		inner.ServeHTTP(w, r)
-	})
+	return handler
 }
 
-func (p *Proxy) covers(u *url.URL) bool {
+// A tunnelTarget is the host and port that a CONNECT asked for.
+type tunnelTarget string
+
+// handleConnect decrypts a tunnel to a host that a secret is bound to, and passes any other through untouched.
+func (p *Proxy) handleConnect(host string, ctx *goproxy.ProxyCtx) (*goproxy.ConnectAction, string) {
+	if !p.isBound(&url.URL{Scheme: "https", Host: host}) {
+		return goproxy.OkConnect, host
+	}
+	// UserData is the only thing that goproxy carries from a CONNECT to the requests inside its tunnel.
+	ctx.UserData = tunnelTarget(host)
+	decrypt := &goproxy.ConnectAction{
+		Action: goproxy.ConnectMitm,
+		TLSConfig: func(host string, _ *goproxy.ProxyCtx) (*tls.Config, error) {
+			return p.authority.tlsConfig(withoutPort(host))
+		},
+	}
+	return decrypt, host
+}
+
+// isBound reports whether one of the server's secrets is bound to the URL.
+func (p *Proxy) isBound(u *url.URL) bool {
 	return slices.ContainsFunc(p.bindings, func(b integration.Binding) bool { return b.Covers(u) })
 }
 
-// A tunnel is the host and port that a CONNECT asked for.
-type tunnel string
-
+// roundTrip has the workspace send a request that may need a secret, and sends any other itself.
 func (p *Proxy) roundTrip(req *http.Request, ctx *goproxy.ProxyCtx) (resp *http.Response, err error) {
-	// Inside a tunnel, goproxy takes the URL's host from the Host header.
-	if target, ok := ctx.UserData.(tunnel); ok {
-		if !strings.EqualFold(req.URL.Hostname(), (&url.URL{Host: string(target)}).Hostname()) {
-			return refusal(req, http.StatusMisdirectedRequest, "the request names "+req.URL.Host+", and its connection is to "+string(target)), nil
+	target, inTunnel := ctx.UserData.(tunnelTarget)
+	if inTunnel {
+		// Inside a tunnel, goproxy takes the URL's host from the Host header, which may name any host.
+		if !strings.EqualFold(req.URL.Hostname(), withoutPort(string(target))) {
+			why := "the request names " + req.URL.Host + ", and its connection is to " + string(target)
+			return errorResponse(req, http.StatusMisdirectedRequest, why), nil
 		}
-		usual := map[string]string{"https": ":443", "http": ":80"}[req.URL.Scheme]
-		req.URL.Host = strings.TrimSuffix(string(target), usual)
+		defaultPort := map[string]string{"https": ":443", "http": ":80"}[req.URL.Scheme]
+		req.URL.Host = strings.TrimSuffix(string(target), defaultPort)
 	}
-	if p.covers(req.URL) {
+	if p.isBound(req.URL) {
 		resp, err = p.relay(req)
 	} else {
 		resp, err = ctx.Proxy.Tr.RoundTrip(req)
 	}
 	if err != nil {
-		status := map[api.Code]int{
-			api.TooLarge: http.StatusRequestEntityTooLarge, api.NotAllowed: http.StatusForbidden,
-			api.Forbidden: http.StatusForbidden, api.Unauthorized: http.StatusForbidden,
-		}[api.CodeOf(err)]
-		return refusal(req, cmp.Or(status, http.StatusBadGateway), err.Error()), nil
+		return errorResponse(req, statusOf(err), err.Error()), nil
 	}
-	if conn, ok := req.Context().Value(connKey{}).(net.Conn); ok && resp.ContentLength < 0 {
-		resp.Body = cutShort{resp.Body, conn}
+	if !inTunnel && resp.ContentLength < 0 {
+		resp.Body = abortingBody{ReadCloser: resp.Body}
 	}
 	return resp, nil
 }
@@ -163,32 +192,47 @@ func (p *Proxy) relay(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancel(p.open)
-	context.AfterFunc(req.Context(), cancel) // that ends once the answer has been written
-	return p.run.Relay(ctx, api.Relayed{
-		Server: p.grant.Server, Ticket: p.grant.Ticket, Method: req.Method, URL: req.URL.String(), Header: req.Header, Body: body,
+	ctx, cancel := context.WithCancel(p.running)
+	// The request's context ends once the answer has been written.
+	context.AfterFunc(req.Context(), cancel)
+	return p.client.Relay(ctx, api.Relayed{
+		Server: p.grant.Server,
+		Ticket: p.grant.Ticket,
+		Method: req.Method,
+		URL:    req.URL.String(),
+		Header: req.Header,
+		Body:   body,
 	})
 }
 
-func refusal(req *http.Request, status int, why string) *http.Response {
+// statusOf returns the status for a request that could not be sent.
+func statusOf(err error) int {
+	switch api.CodeOf(err) {
+	case api.TooLarge:
+		return http.StatusRequestEntityTooLarge
+	case api.NotAllowed, api.Forbidden, api.Unauthorized:
+		return http.StatusForbidden
+	default:
+		return http.StatusBadGateway
+	}
+}
+
+func errorResponse(req *http.Request, status int, why string) *http.Response {
 	resp := goproxy.NewResponse(req, "text/plain; charset=utf-8", status, "spotlight: "+why+"\n")
 	resp.TransferEncoding = nil
 	return resp
 }
 
-// connKey finds the connection of a request that is not inside a tunnel.
-type connKey struct{}
+// An abortingBody drops the client's connection if it cannot be read to its end. Outside
+// a tunnel, goproxy would otherwise finish an answer of unknown length as if it were whole.
+type abortingBody struct{ io.ReadCloser }
 
-// cutShort drops the connection when a body fails, where goproxy would end it as if it were whole.
-type cutShort struct {
-	io.ReadCloser
-	conn net.Conn
-}
-
-func (c cutShort) Read(p []byte) (int, error) {
-	n, err := c.ReadCloser.Read(p)
-	if err != nil && err != io.EOF { //nolint:errorlint // one that wraps it is a failure
-		_ = c.conn.Close() // the body's failure is the one that matters
+func (b abortingBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if err != nil && err != io.EOF { //nolint:errorlint // An error that wraps io.EOF is a failure.
+		// goproxy reads the body within its handler. net/http recovers this
+		// panic there and closes the connection, as it does for httputil.ReverseProxy.
+		panic(http.ErrAbortHandler)
 	}
 	return n, err
 }
