@@ -71,7 +71,7 @@ func TestAWarningHasItsPlace(t *testing.T) {
 	testkit.Equal(t, warningSummaries(t, p), "p.yaml:4:7 no-effect permissions.allow.1; p.yaml:7:5 "+native)
 
 	unnamed := parse(t, profileWithWarnings)
-	testkit.Equal(t, warningSummaries(t, unnamed), ":4:7 no-effect permissions.allow.1; :7:5 "+native)
+	testkit.Equal(t, warningSummaries(t, unnamed), ":0:0 no-effect permissions.allow.1; :0:0 "+native)
 
 	built := &harness.Profile{Permissions: p.Permissions}
 	testkit.Equal(t, warningSummaries(t, built), ":0:0 no-effect permissions.allow.1")

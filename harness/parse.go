@@ -30,17 +30,19 @@ type Error struct {
 func (e *Error) Error() string { return diagnostic.List("profile", e.Problems) }
 
 // Parse reads a profile from JSON or YAML. One that is refused gives an [*Error],
-// unless it is too large or too deep to be read at all. The profile's warnings have lines, but no file.
+// unless it is too large or too deep to be read at all.
 func Parse(data []byte) (*Profile, error) {
 	p, err := ParseFile("profile", data)
 	if err != nil {
 		return nil, err
 	}
-	p.source.file = ""
+	// Text without a name, such as a request's body, is not one that a reader of warnings can look in.
+	p.source = nil
 	return p, nil
 }
 
-// ParseFile is [Parse] with the name of a file, which problems and warnings give.
+// ParseFile is [Parse] with the name of a file, which problems give.
+// The profile's warnings then have their places in that file too.
 func ParseFile(name string, data []byte) (*Profile, error) {
 	root, err := parseDocument(name, data)
 	if errors.Is(err, document.ErrLimit) {

@@ -11,7 +11,7 @@ import (
 // Warning says where a harness departs from the profile.
 //
 // Its Path leads to the rule or the native setting. It has a File, Line and Column if the profile
-// was read from text. Its Message stands alone: it names the harness and the rule or setting.
+// was read by [ParseFile]. Its Message stands alone: it names the harness and the rule or setting.
 type Warning struct {
 	diagnostic.Diagnostic
 	// Harness is empty if the warning holds for every harness.
