@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
@@ -57,6 +58,7 @@ and the exit status is 1.`,
 type applyRequest struct {
 	api.Apply
 	integration string
+	source      integration.SourceInfo
 	// bare is the location of a bare description, which a warning's fix shows. It is "" for any other source.
 	bare string
 }
@@ -121,7 +123,7 @@ func (f *applyFlags) applyAll(inv *invocation, requests []*applyRequest, meter *
 		if err != nil && len(requests) > 1 {
 			err = fmt.Errorf("%s: %w", req.integration, err)
 		}
-		failures = append(failures, withHint(err))
+		failures = append(failures, withGenerateHint(err, req.source))
 	}
 	meter.stop()
 	if len(results) == 0 {
@@ -170,11 +172,12 @@ func (f *applyFlags) read(
 	}
 
 	req.integration = src.Definition.Integration
+	req.source = src.Definition.SourceInfo()
 	if src.Bare {
 		req.bare = shownLocation(location)
 	}
 	// The SOURCE itself is needed as a file only if it is a bare description whose text is not in the definition.
-	if !src.Bare || src.Definition.SourceInfo().Document != "" {
+	if !src.Bare || req.source.Document != "" {
 		recorder.Forget()
 	}
 	if generateHere {

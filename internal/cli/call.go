@@ -95,7 +95,7 @@ func runIntegration(inv *invocation, cmd *cobra.Command, id string) error {
 	}
 	if err := runCall(inv, tool); err != nil {
 		command := cmd.Root().Name() + " " + id + " " + output.OneLine(tool.Tool.Name)
-		return &otherCommandError{command: command, cause: err}
+		return &otherCommandError{command: command, cause: withCallHint(err)}
 	}
 	return nil
 }

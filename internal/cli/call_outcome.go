@@ -135,7 +135,7 @@ func reportDone(inv *invocation, call *api.Call) error {
 }
 
 func reportFailed(inv *invocation, call *api.Call) error {
-	failure := withCallHint(call.Problem)
+	failure := callFailure(call)
 	answer := call.Answer
 	if answer == nil {
 		return failure
@@ -151,16 +151,6 @@ func reportFailed(inv *invocation, call *api.Call) error {
 		return err
 	}
 	return failure
-}
-
-func withCallHint(problem string) error {
-	switch {
-	case strings.Contains(problem, "is not an allowed host"):
-		problem += "; apply again with --allow-host or --base-url to allow it"
-	case strings.Contains(problem, integration.ErrLimit.Error()):
-		problem += "; spotlight apply --help lists the flags that raise the limits"
-	}
-	return errors.New(problem)
 }
 
 // writeStanding prints a call that has no answer.

@@ -28,6 +28,7 @@ func TestMain(m *testing.M) {
 // folder, $SERVER serves the script's own files, and "status N spotlight ..."
 // asserts an exit status. See notesAPI for $API.
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	fixtures, err := filepath.Abs("../../fixtures")
 	if err != nil {
 		t.Fatal(err)
@@ -45,6 +46,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("API", standIn.URL)
 			env.Setenv("FIXTURES", fixtures)
 			env.Setenv("SPOTLIGHT_HOME", filepath.Join(env.WorkDir, ".home"))
+			env.Setenv("GOGC", "400") // The real command's heap package spares it as many collections.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
@@ -75,7 +77,7 @@ func fileServer(dir string) http.Handler {
 		}
 		if strings.HasPrefix(r.URL.Path, "/slow/") {
 			select {
-			case <-time.After(1500 * time.Millisecond):
+			case <-time.After(1200 * time.Millisecond):
 			case <-r.Context().Done():
 			}
 		}

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // withHint adds to the library's error the flag that gets past it. The library itself knows no flags.
@@ -39,4 +41,33 @@ func sourceHint(err error) string {
 		return "a live endpoint needs --kind graphql or --kind mcp"
 	}
 	return ""
+}
+
+// withGenerateHint is withHint for an error from generating that definition's tools.
+func withGenerateHint(err error, source integration.SourceInfo) error {
+	failed, ok := errors.AsType[*integration.SourceError](err)
+	if ok && failed.Status == http.StatusUnauthorized && source.Discovers {
+		err = fmt.Errorf("%w; spotlight connect connects an account", err)
+	}
+	return withHint(err)
+}
+
+// withCallHint adds to a call's refusal the flag that gets past it.
+func withCallHint(err error) error {
+	if api.CodeOf(err) == api.NoHost {
+		return fmt.Errorf("%w, or apply it with --base-url", err)
+	}
+	return err
+}
+
+// callFailure returns the problem of a call that has failed, with the flag that gets past it.
+func callFailure(call *api.Call) error {
+	problem := call.Problem
+	switch {
+	case call.ProblemCode == api.NotAllowed && strings.Contains(problem, "is not an allowed host"):
+		problem += "; apply again with --allow-host or --base-url to allow it"
+	case call.ProblemCode == api.OverLimit:
+		problem += "; spotlight apply --help lists the flags that raise the limits"
+	}
+	return errors.New(problem)
 }

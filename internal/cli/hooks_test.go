@@ -16,6 +16,7 @@ import (
 )
 
 func TestACommandLeavesItsHooksToAnotherProcess(t *testing.T) {
+	t.Parallel()
 	var mu sync.Mutex
 	var got []string
 	answer := make(chan struct{})

@@ -36,7 +36,7 @@ func TestRulesByCommand(t *testing.T) {
 		{"rules list absent", 1, `no integration is named "absent"`},
 	} {
 		var out bytes.Buffer
-		status := cli.Run(t.Context(), "", strings.Fields(step.args), cli.Streams{In: strings.NewReader(""), Out: &out, Err: &out})
+		status := cli.Run(t.Context(), "", strings.Fields(step.args), cli.Env{In: strings.NewReader(""), Out: &out, Err: &out})
 		if status != step.status || !strings.Contains(out.String(), step.says) {
 			t.Errorf("%s: exit status %d, want %d and %q in:\n%s", step.args, status, step.status, step.says, &out)
 		}

@@ -44,7 +44,7 @@ func (f *sourceFlags) load(ctx context.Context, location string, env Env) (*load
 	}
 	src.set, err = integration.Generate(ctx, src.Definition, src.opts)
 	if err != nil {
-		return nil, withHint(err)
+		return nil, withGenerateHint(err, src.Definition.SourceInfo())
 	}
 	if len(src.includeAfter) > 0 {
 		src.set = src.set.Select(src.includeAfter, nil)
@@ -114,7 +114,7 @@ func (f *sourceFlags) openLive(
 	def.SetEndpoint(location)
 	set, err := integration.Generate(ctx, def, opts)
 	if err != nil {
-		return nil, withHint(err)
+		return nil, withGenerateHint(err, def.SourceInfo())
 	}
 	for i := range set.Tools {
 		set.Tools[i].SetEndpoint(f.baseURL)

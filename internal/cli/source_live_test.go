@@ -26,7 +26,7 @@ func TestALiveSourceIsReadWhereItIsAndCalledAtTheBaseURL(t *testing.T) {
 	base, called := serve(`{"data": {"count": 1}}`)
 	for _, command := range []string{"apply " + source + " --kind graphql --integration pets --header X-Key:ours --base-url " + base, "pets count"} {
 		var said strings.Builder
-		if cli.Run(t.Context(), "", strings.Fields(command), cli.Streams{Out: io.Discard, Err: &said}) != 0 {
+		if cli.Run(t.Context(), "", strings.Fields(command), cli.Env{Out: io.Discard, Err: &said}) != 0 {
 			t.Fatalf("%s: %s", command, &said)
 		}
 	}

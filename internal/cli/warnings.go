@@ -83,7 +83,11 @@ func writeIntentFix(s *screen, set *toolspec.Set, group []toolspec.Warning, from
 			s.paragraph(2, "", warning.Message)
 			continue
 		}
-		adjustments = append(adjustments, "      "+output.OneLine(warning.Adjust))
+		adjustment := warning.Adjust
+		if warning.Line > 0 {
+			adjustment += " # " + warning.Place()
+		}
+		adjustments = append(adjustments, "      "+output.OneLine(adjustment))
 	}
 	if len(adjustments) == 0 {
 		return

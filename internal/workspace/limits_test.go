@@ -37,6 +37,7 @@ func largeOrder(tool string, n, kib int) api.NewCall {
 }
 
 func TestOneTokenCannotFillTheInbox(t *testing.T) {
+	t.Parallel()
 	owner := begin(t, t.TempDir(), workspace.Service{AllowHosts: []string{"127.0.0.1"}, MaxWaiting: 12, MaxWaitingInRun: 4})().owner(t)
 	applyShop(t, owner, func(http.ResponseWriter, *http.Request) {})
 	var next int64
@@ -65,6 +66,7 @@ func TestOneTokenCannotFillTheInbox(t *testing.T) {
 }
 
 func TestOneRunHoldsOnlyItsShareOfBytes(t *testing.T) {
+	t.Parallel()
 	ctx := t.Context()
 	owner := begin(t, t.TempDir(), workspace.Service{AllowHosts: []string{"127.0.0.1"}, MaxBody: 256 << 10})().owner(t)
 	arrived, proceed := make(chan struct{}), make(chan struct{})

@@ -75,6 +75,7 @@ func order(tool string, id int64) api.NewCall {
 var loopback = workspace.Service{AllowHosts: []string{"127.0.0.1"}}
 
 func TestServersThatStartTogetherMakeOneLink(t *testing.T) {
+	t.Parallel()
 	home, links := t.TempDir(), ""
 	for _, ready := range []func() served{begin(t, home, loopback), begin(t, home, loopback), begin(t, home, loopback), begin(t, home, loopback)} {
 		links += ready().link
@@ -83,6 +84,7 @@ func TestServersThatStartTogetherMakeOneLink(t *testing.T) {
 }
 
 func TestADefinitionsHostsGrantNothing(t *testing.T) {
+	t.Parallel()
 	for _, allowed := range [][]string{nil, {"127.0.0.1:1"}} {
 		owner := begin(t, t.TempDir(), workspace.Service{AllowHosts: allowed})().owner(t)
 		applyShop(t, owner, func(http.ResponseWriter, *http.Request) { t.Error("the stand-in was reached") })
@@ -94,6 +96,7 @@ func TestADefinitionsHostsGrantNothing(t *testing.T) {
 }
 
 func TestStoppingLetsAWriteFinish(t *testing.T) {
+	t.Parallel()
 	s, ctx := begin(t, t.TempDir(), loopback)(), t.Context()
 	owner, arrived, release := s.owner(t), make(chan struct{}), make(chan struct{})
 	applyShop(t, owner, func(http.ResponseWriter, *http.Request) { close(arrived); <-release })
@@ -116,6 +119,7 @@ func TestStoppingLetsAWriteFinish(t *testing.T) {
 }
 
 func TestAStalledUploadDoesNotHoldUpStopping(t *testing.T) {
+	t.Parallel()
 	s := begin(t, t.TempDir(), loopback)()
 	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(s.url, "http://"))
 	testkit.Must(t, err)
@@ -134,6 +138,7 @@ func TestAStalledUploadDoesNotHoldUpStopping(t *testing.T) {
 }
 
 func TestTLS(t *testing.T) {
+	t.Parallel()
 	lender := httptest.NewTLSServer(nil) // of a certificate, and a client that trusts it
 	defer lender.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
@@ -148,6 +153,7 @@ func TestTLS(t *testing.T) {
 }
 
 func TestTheEmbeddedWorkspaceAsksForATokenOnItsSocket(t *testing.T) {
+	t.Parallel()
 	_, url, done, err := workspace.Settings{Home: t.TempDir()}.Expose(t.Context())
 	testkit.Must(t, err)
 	stranger, err := apiclient.Remote(url, "")
@@ -158,6 +164,7 @@ func TestTheEmbeddedWorkspaceAsksForATokenOnItsSocket(t *testing.T) {
 }
 
 func TestTheServersAccountActsInAPersonsOwnTeam(t *testing.T) {
+	t.Parallel()
 	home, ctx := t.TempDir(), t.Context()
 	owner := begin(t, home, loopback)().owner(t)
 	_, err := owner.PutTeam(ctx, api.Team{Key: "sales"}, true)
