@@ -1,4 +1,8 @@
 // Package cli is the spotlight command.
+//
+// Most files hold one top-level word with its subcommands, and rootCommand lists them all. A command that uses the
+// workspace is built with onWorkspace, or as a subcommand, and prints with show. A call of a tool starts in call.go.
+// The advice that names a flag is added to the library's errors in hints.go. The tests are the scripts in testdata.
 package cli
 
 import (
@@ -176,14 +180,4 @@ func versionOf(set string) string {
 		return info.Main.Version
 	}
 	return "dev"
-}
-
-// oneArgument is cobra.ExactArgs(1) with a message that names the argument.
-func oneArgument(name string) cobra.PositionalArgs {
-	return func(_ *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return fmt.Errorf("give one %s, not %d", name, len(args))
-		}
-		return nil
-	}
 }

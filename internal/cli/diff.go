@@ -58,7 +58,7 @@ The exit status is 0 if nothing changed, 1 if something did, and 2 on an error.`
 		},
 	}
 	cmd.Flags().StringVar(&f.format, "format", "",
-		"the `FORMAT`: "+strings.Join(diffFormats, ", ")+"\n(default: table on a terminal, otherwise json)")
+		"the `FORMAT`: "+strings.Join(diffFormats, ", ")+"\n"+defaultFormatHelp)
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "replace this `FILE`, in one step")
 	f.register(cmd)
 	completeFrom(cmd, "format", diffFormats)

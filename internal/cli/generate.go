@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -41,19 +39,6 @@ A PATTERN is a tool's name with *, or tag:, method: or path: and a pattern.
 	f.register(cmd)
 	completeFrom(cmd, "format", formats)
 	return cmd
-}
-
-// chooseFormat returns the format that was asked for, or else the one that suits the reader.
-func chooseFormat(asked string, known []string, toPerson bool) (string, error) {
-	switch {
-	case slices.Contains(known, asked):
-		return asked, nil
-	case asked != "":
-		return "", usageError("--format must be one of %s, not %q", strings.Join(known, ", "), asked)
-	case toPerson:
-		return "table", nil
-	}
-	return "json", nil
 }
 
 func (f *generateFlags) run(cmd *cobra.Command, location string, env Env) error {

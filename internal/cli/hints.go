@@ -27,7 +27,7 @@ func sourceHint(err error) string {
 	switch {
 	case errors.Is(err, integration.ErrLimit):
 		return "--help lists the flags that raise the limits"
-	case errors.Is(err, integration.ErrUnlistedHost):
+	case errors.Is(err, integration.ErrUnlistedHost), err != nil && isUnlistedHost(api.CodeOf(err), err.Error()):
 		return "--allow-host allows one"
 	}
 	failed, ok := errors.AsType[*integration.SourceError](err)
@@ -64,10 +64,16 @@ func withCallHint(err error) error {
 func callFailure(call *api.Call) error {
 	problem := call.Problem
 	switch {
-	case call.ProblemCode == api.NotAllowed && strings.Contains(problem, "is not an allowed host"):
+	case isUnlistedHost(call.ProblemCode, problem):
 		problem += "; apply again with --allow-host or --base-url to allow it"
 	case call.ProblemCode == api.OverLimit:
 		problem += "; spotlight apply --help lists the flags that raise the limits"
 	}
 	return errors.New(problem)
+}
+
+// isUnlistedHost reports whether the workspace refused a host that --allow-host would allow.
+// Only the text tells this from its other refusals, since they all have one code.
+func isUnlistedHost(code api.Code, problem string) bool {
+	return code == api.NotAllowed && strings.Contains(problem, "allowed host")
 }

@@ -43,11 +43,6 @@ func onWorkspace(cmd *cobra.Command, env Env, run func(inv *invocation) error) *
 	})
 }
 
-func formatFlag(cmd *cobra.Command) *string {
-	defer completeFrom(cmd, "format", toolsFormats)
-	return cmd.Flags().String("format", "", "the `FORMAT`: table or json\n(default: table on a terminal, otherwise json)")
-}
-
 // show writes a result as JSON, or draws it for a person.
 func show[T any](inv *invocation, result T, draw func(s *screen)) error {
 	if inv.asJSON {
@@ -56,33 +51,6 @@ func show[T any](inv *invocation, result T, draw func(s *screen)) error {
 	s := newScreen(inv.Out)
 	draw(s)
 	return s.flush()
-}
-
-// group returns a command that only holds others.
-func group(use, short, example string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Example: example, RunE: needsCommand}
-	cmd.AddCommand(commands...)
-	return cmd
-}
-
-// A subcommand describes a command that uses the workspace and has no flag but --format.
-type subcommand struct {
-	use, short, long string
-	args             cobra.PositionalArgs
-	run              func(inv *invocation) error
-}
-
-func (c subcommand) build(env Env) *cobra.Command {
-	cmd := &cobra.Command{Use: c.use, Short: c.short, Long: c.long, Args: c.args}
-	return onWorkspace(cmd, env, c.run)
-}
-
-// argumentOr returns a command's one optional argument, or fallback if it was left out.
-func argumentOr(args []string, fallback string) string {
-	if len(args) == 0 {
-		return fallback
-	}
-	return args[0]
 }
 
 // showSentence writes a result as JSON, or a sentence about it for a person.
