@@ -11,11 +11,11 @@ import (
 
 // Formats lists the formats that [Prepare] takes.
 func Formats() []string {
-	return []string{
-		"json", "html",
-		string(dialect.MCP), string(dialect.OpenAI), string(dialect.OpenAIStrict),
-		string(dialect.Anthropic), string(dialect.Gemini),
+	formats := []string{"json", "html"}
+	for _, format := range dialect.Formats() {
+		formats = append(formats, string(format))
 	}
+	return formats
 }
 
 // Prepare returns a function that writes the set in a format. It adds the format's own
