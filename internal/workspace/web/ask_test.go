@@ -11,6 +11,7 @@ import (
 )
 
 func TestARequestForPermissionIsShownAndDecided(t *testing.T) {
+	t.Parallel()
 	b, ctx := newBrowser(t), t.Context()
 	_, err := b.Owner.PutProfile(ctx, &harness.Profile{Key: "careful", Permissions: harness.Permissions{Ask: []string{"edit"}}}, true)
 	testkit.Must(t, err)

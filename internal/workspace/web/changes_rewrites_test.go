@@ -14,6 +14,7 @@ import (
 )
 
 func TestThePageOfChangesShowsARewriteAsText(t *testing.T) {
+	t.Parallel()
 	home := t.TempDir()
 	owner, done, err := workspace.Settings{Home: home}.Connect(t.Context())
 	testkit.Must(t, err)

@@ -10,6 +10,7 @@ import (
 )
 
 func TestThePageOfChanges(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	line := api.Line{Key: "main", Stations: []api.Station{{Key: "desk", Tools: []string{"notes.add-note"}}}}
 	for i := range api.DefaultChanges {

@@ -14,6 +14,7 @@ import (
 )
 
 func TestOnlyTheSessionThatBeganAConnectionFinishesIt(t *testing.T) {
+	t.Parallel()
 	b, acme := newBrowser(t), workspacetest.NewService(t)
 	acme.Documents[workspacetest.IssuerPath]["authorization_endpoint"] = acme.URL + `/authorize?x="><i>`
 	_, err := b.Owner.Apply(t.Context(), acme.Apply(`{"oauth2": {"discover": true}}`))

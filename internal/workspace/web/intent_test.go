@@ -28,6 +28,7 @@ func (b *browser) post(id, action string, changes ...string) string {
 }
 
 func TestChangesAreOnEveryPageThatShowsTheCall(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	id := b.hold(`{"rank":5000,"pinned":true,"text":"` + strings.Repeat("a", 40_000) + `"}`)
 	b.post(id, "preview", "input.rank", "50", "input.title", "added", "without.pinned", "on")
@@ -42,6 +43,7 @@ func TestChangesAreOnEveryPageThatShowsTheCall(t *testing.T) {
 }
 
 func TestChangesAreKeptUntilUndone(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	id := b.hold(`{"rank":5000}`)
 	b.post(id, "approve", "input.rank", "fifty")
@@ -58,6 +60,7 @@ func TestChangesAreKeptUntilUndone(t *testing.T) {
 }
 
 func TestOneSessionCannotPushOutAnothersChanges(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	id := b.hold(`{"rank":5000}`)
 	b.post(id, "preview", "input.rank", "50")
@@ -82,6 +85,7 @@ func TestOneSessionCannotPushOutAnothersChanges(t *testing.T) {
 }
 
 func TestARepeatIsSentOnlyAfterItsWarningWasShown(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	var ids []string
 	for range 3 {
@@ -126,6 +130,7 @@ const orderPaths = `{"/orders":{"post":{"operationId":"add","requestBody":{"cont
 		"kids":{"type":"array","items":{"$ref":"#/paths/~1orders/x-tree"}}}}}}`
 
 func TestAnIntegerIsWrittenWithDigitsAlone(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	b.Apply("orders", orderPaths)
 	agent := b.Owner.WithToken(b.Run("orders.*").Token)
@@ -162,6 +167,7 @@ func TestAnIntegerIsWrittenWithDigitsAlone(t *testing.T) {
 }
 
 func TestALineBreakInOneLineIsSentOnlyIfMeant(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	id := b.hold(`{"title":"one line"}`)
 	testkit.Holds(t, b.post(id, "approve", "input.title", "one line\r\n"), "now has a line break", `<label class="lines">`)
@@ -172,6 +178,7 @@ func TestALineBreakInOneLineIsSentOnlyIfMeant(t *testing.T) {
 }
 
 func TestTheMaskIsNeverSent(t *testing.T) {
+	t.Parallel()
 	const secret = "sk-live-0123456789abcdef"
 	b := newBrowser(t)
 	bindings := []integration.Binding{{Host: "api.example"}}
@@ -194,6 +201,7 @@ func TestTheMaskIsNeverSent(t *testing.T) {
 }
 
 func TestInvisibleCharactersAreSpelledOutAndSentAsTheyAre(t *testing.T) {
+	t.Parallel()
 	const hidden = "\ufe0f\u200d\u200c\u3164\u00a0\u2028"
 	b := newBrowser(t)
 	id := b.hold(`{"title":"a` + hidden + `b"}`)

@@ -42,6 +42,7 @@ func (s *stubWorkspace) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestALargeOrBrokenCallNeverCostsTheInbox(t *testing.T) {
+	t.Parallel()
 	stub := &stubWorkspace{calls: []api.Call{
 		{ID: "small", State: api.Waiting, Size: 7, Inputs: json.RawMessage(`{"a":1}`)},
 		{ID: "broken", State: api.Waiting, Size: 7},
@@ -65,6 +66,7 @@ func TestALargeOrBrokenCallNeverCostsTheInbox(t *testing.T) {
 }
 
 func TestALargeCallIsDecidedWithoutFillingTheInbox(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	id := b.hold(`{"meta":{"list":[` + strings.Repeat(`"0123456789",`, 20_000) + `"THE END"]}}`)
 	isSmall := func(answer *httptest.ResponseRecorder) {

@@ -13,6 +13,7 @@ import (
 )
 
 func TestSigningInEndsTheBrowsersEarlierSession(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	config := web.Config{Client: b.Owner.WithToken, Sealer: vault.New("a key of sixteen or more characters", "")}
 	b.handler = web.New(config)

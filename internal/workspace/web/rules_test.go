@@ -11,6 +11,7 @@ import (
 )
 
 func TestActingAsYou(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	workspacetest.NewService(t).ActAs(b.Owner, "ann")
 	testkit.Equal(t, strings.Contains(b.page("/integrations/notes"), "Acting as you"), false)

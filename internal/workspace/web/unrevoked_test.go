@@ -13,6 +13,7 @@ import (
 )
 
 func TestThePageWarnsOfAGrantThatWasNotRevoked(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	acme := workspacetest.NewService(t)
 	acme.Override("/revoke", func(w http.ResponseWriter, _ *http.Request) {

@@ -108,6 +108,7 @@ func (b *browser) form(id string, changes ...string) url.Values {
 }
 
 func TestSigningInAndOut(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	code := b.code()
 	b.home = ""
@@ -128,6 +129,7 @@ func TestSigningInAndOut(t *testing.T) {
 
 // Cookies do not tell ports apart, so only the path keeps a session from an agent's own web server.
 func TestOtherPortsAreNotSentTheSession(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	earlier := b.home
 	jar, err := cookiejar.New(nil)
@@ -152,6 +154,7 @@ func TestOtherPortsAreNotSentTheSession(t *testing.T) {
 }
 
 func TestWhatIsSent(t *testing.T) {
+	t.Parallel()
 	const inputs = `{"title":"\n a\r\u0000\u202e","text":"\nb\n</textarea>","rank":9007199254740993,"meta":{"a":1.10,"b":2},"pinned":false}`
 	b := newBrowser(t)
 	for _, c := range []struct {
@@ -182,6 +185,7 @@ func canonical(t *testing.T, text string) string {
 }
 
 func TestWhatIsNotSent(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	id := b.hold(`{"title":"a","rank":2}`)
 	approve := "/calls/" + id + "/approve"
@@ -205,6 +209,7 @@ func TestWhatIsNotSent(t *testing.T) {
 }
 
 func TestALongCallIsApprovedOnlyWhereItIsWhole(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	id := b.hold(`{"text":"` + strings.Repeat("a", 50_000) + `THE END"}`)
 	testkit.Holds(t, b.page("/"), "Read it all to approve")
@@ -213,6 +218,7 @@ func TestALongCallIsApprovedOnlyWhereItIsWhole(t *testing.T) {
 }
 
 func TestPagesKeepTextAsText(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	sent := b.hold(`{"title":"<i>one</i>"}`)
 	b.do("/calls/"+sent+"/approve", b.form(sent))
@@ -236,6 +242,7 @@ func TestPagesKeepTextAsText(t *testing.T) {
 }
 
 func TestEveryWaitingCallCanBeReached(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	var ids []string
 	for i := range 45 {
