@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -47,13 +46,17 @@ func checkDefinition(definition tftypes.Value) (diags diag.Diagnostics) {
 	return diags
 }
 
-// mayPass reports whether a problem could be gone once the unknown parts are known. One
-// that sets a value against another could, and is found when the definition is checked again.
+// mayPass reports whether a problem could be gone once the unknown parts are known.
+// If it stays, it is found when the definition is checked again.
 func mayPass(p diagnostic.Diagnostic, unknowns [][]string) bool {
-	if len(unknowns) == 0 || strings.HasPrefix(p.Message, "unknown key") {
+	if len(unknowns) == 0 || p.Code == diagnostic.UnknownKey {
 		return false
 	}
-	return !strings.HasPrefix(p.Message, "must ") || slices.ContainsFunc(unknowns, func(unknown []string) bool {
+	// These set one value against others, any of which may be unknown.
+	if p.Code == diagnostic.Missing || p.Code == diagnostic.Conflict {
+		return true
+	}
+	return slices.ContainsFunc(unknowns, func(unknown []string) bool {
 		return isWithin(p.Path, unknown) || isWithin(unknown, p.Path)
 	})
 }

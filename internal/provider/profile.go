@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/harness"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
@@ -94,7 +95,7 @@ func profileOf(given attributes) (*harness.Profile, diag.Diagnostics) {
 	}
 	for _, problem := range refused.Problems {
 		inUnknownPart := slices.ContainsFunc(unknowns, func(part []string) bool { return isWithin(problem.Path, part) })
-		if inUnknownPart && !strings.HasPrefix(problem.Message, "unknown key") {
+		if inUnknownPart && problem.Code != diagnostic.UnknownKey {
 			continue
 		}
 		name := problem.Path[0]

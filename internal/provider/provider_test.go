@@ -2,6 +2,8 @@ package provider
 
 import (
 	"encoding/json"
+	"fmt"
+	"iter"
 	"math/big"
 	"os"
 	"path/filepath"
@@ -134,5 +136,58 @@ func TestHeadersGoToTheirHost(t *testing.T) {
 		"https://tls.example/a": "tls", "http://tls.example/a": "", "https://api.example.org/a": "", "api.example": "",
 	} {
 		testkit.Equal(t, h.forSource(location).Get("X-Key"), want)
+	}
+}
+
+// eachPartUnknown yields a value once for each of its parts, with that part unknown.
+func eachPartUnknown(t *testing.T, whole tftypes.Value) iter.Seq2[string, tftypes.Value] {
+	return func(yield func(string, tftypes.Value) bool) {
+		testkit.Must(t, tftypes.Walk(whole, func(part *tftypes.AttributePath, _ tftypes.Value) (bool, error) {
+			changed, err := tftypes.Transform(whole, func(p *tftypes.AttributePath, v tftypes.Value) (tftypes.Value, error) {
+				if p.Equal(part) {
+					return unknown(v.Type()), nil
+				}
+				return v, nil
+			})
+			return yield(part.String(), changed), err
+		}))
+	}
+}
+
+func TestAnUnknownPartNeverFailsAValidDefinition(t *testing.T) {
+	for _, given := range []string{
+		`{"integration":"a","openapi":{"url":"a.yaml","baseUrl":"https://a.example","headers":{"A":"b"},
+			"auth":{"secrets":["secret.A"]},"tools":{"include":["a"],"approval":{"a":false,"b":{"because":"Why."}},
+			"adjust":{"a":{"description":"Does.","inputs":{"b":{"value":1},"c":{"as":"d"}}}}}}}`,
+		`{"integration":"a","connection":{"holder":"requester","oauth2":{"discover":true,"scopes":["a"]}},
+			"mcp":{"url":"https://a.example/mcp","auth":{"oauth2":{"connection":true}}}}`,
+		`{"integration":"a","connection":{"oauth2":{"authorize":"https://a.example/a","token":"https://a.example/t",
+			"clientId":"a","clientSecret":"secret.A"}},
+			"graphql":{"url":"https://a.example","files":["a.graphql"],"depth":2,"auth":{"oauth2":{"connection":true}}}}`,
+		`{"integration":"a",
+			"actions":{"pay":{"request":{"method":"POST","url":"https://a.example/pay","body":{"id":"$inputs.id"}}}},
+			"tools":{"pay":{"does":"pay","description":"Pays.","inputs":{"id":{"type":"string","required":true}}}}}`,
+	} {
+		testkit.Equal(t, fmt.Sprint(checkDefinition(hcl(t, given))), "[]")
+		for part, definition := range eachPartUnknown(t, hcl(t, given)) {
+			for _, d := range checkDefinition(definition) {
+				t.Errorf("with %s unknown: %s", part, d.Detail())
+			}
+		}
+	}
+}
+
+func TestAProfileIsCheckedAsFarAsItIsKnown(t *testing.T) {
+	for given, want := range map[string]string{
+		`{"permissions":{"allow":["?"],"deny":"?"},"mcp_servers":["?",{"name":"?","command":"?"}],"native":null}`: "",
+		`{"permissions":{"alow":"?"},"mcp_servers":null,"native":null}`:                                           "permissions.alow",
+		`{"permissions":{"allow":["?","fly"]},"mcp_servers":null,"native":null}`:                                  "permissions.allow[1]",
+	} {
+		_, diags := profileOf(members(hcl(t, given)))
+		var paths []string
+		for _, d := range diags {
+			paths = append(paths, d.(diag.DiagnosticWithPath).Path().String())
+		}
+		testkit.Equal(t, strings.Join(paths, " "), want)
 	}
 }
