@@ -7,6 +7,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
+	"github.com/spotlight-tools/spotlight/internal/sketch"
 )
 
 // sketchBytes is about the most that the sketch of an answer takes.
@@ -14,61 +15,65 @@ const sketchBytes = 1200
 
 // sketchAnswer sketches, in a line, the response to an operation's selection.
 func (l *loader) sketchAnswer(root *selection) string {
-	return string(append(l.appendShape([]byte("{data: "), root), '}'))
+	w := &sketch.Writer{Limit: sketchBytes}
+	w.BeginObject()
+	w.Member("data", false)
+	l.sketchSelection(w, root)
+	w.EndObject()
+	return w.String()
 }
 
-// appendShape appends an object for each fragment, or one if there is none.
-func (l *loader) appendShape(dst []byte, s *selection) []byte {
-	common := slices.DeleteFunc(slices.Clone(s.picks), func(p pick) bool { return p.typ == nil })
+// sketchSelection writes an object for each fragment, or one if there is none.
+func (l *loader) sketchSelection(w *sketch.Writer, s *selection) {
+	common := slices.DeleteFunc(slices.Clone(s.picks), pick.isFragment)
 	if len(common) == len(s.picks) {
-		return l.appendObject(dst, common)
+		l.sketchObject(w, common)
+		return
 	}
-	start := len(dst)
+	first := true
 	for _, p := range s.picks {
-		if p.typ != nil {
+		if !p.isFragment() {
 			continue
 		}
-		if len(dst) > start {
-			if dst = append(dst, " | "...); len(dst) > sketchBytes {
-				return append(dst, "…"...)
-			}
+		if !first && !w.Or() {
+			return
 		}
-		dst = l.appendObject(dst, slices.Concat(common, p.inner.picks))
+		first = false
+		l.sketchObject(w, slices.Concat(common, p.inner.picks))
 	}
-	return dst
 }
 
-func (l *loader) appendObject(dst []byte, picks []pick) []byte {
-	dst = append(dst, '{')
-	for i, p := range picks {
-		if i > 0 {
-			dst = append(dst, ", "...)
-		}
-		if len(dst) > sketchBytes || p.typ == nil {
-			dst = append(dst, "…"...)
+func (p pick) isFragment() bool { return p.typ == nil }
+
+func (l *loader) sketchObject(w *sketch.Writer, picks []pick) {
+	w.BeginObject()
+	for _, p := range picks {
+		if p.isFragment() {
+			w.MoreMembers()
 			break
 		}
-		dst = l.appendSketch(append(append(dst, cmp.Or(p.alias, p.name)...), ": "...), p.typ, p.inner)
+		if !w.Member(cmp.Or(p.alias, p.name), false) {
+			break
+		}
+		l.sketchValue(w, p.typ, p.inner)
 	}
-	return append(dst, '}')
+	w.EndObject()
 }
 
-func (l *loader) appendSketch(dst []byte, t *ast.Type, inner *selection) []byte {
-	switch def := l.of(t); {
+func (l *loader) sketchValue(w *sketch.Writer, t *ast.Type, inner *selection) {
+	def := l.of(t)
+	switch {
 	case t.Elem != nil:
-		return append(l.appendSketch(append(dst, '['), t.Elem, inner), ']')
+		w.BeginList()
+		l.sketchValue(w, t.Elem, inner)
+		w.EndList()
 	case inner != nil:
-		return l.appendShape(dst, inner)
-	case def.Kind == ast.Enum || def.Name == "ID": // an ID is always answered as text
-		return append(dst, "string"...)
+		l.sketchSelection(w, inner)
+	case def.Kind == ast.Enum || def.Name == "ID": // An ID is always answered as text.
+		w.Value(schema.String.String())
+	case l.inputs.scalar(def).Types == schema.Array:
+		w.Value(sketch.List(sketch.Any))
 	default:
-		return append(dst, typeWord(l.inputs.scalar(def).Types)...)
+		w.Value(l.inputs.scalar(def).Types.String())
 	}
-}
-
-func typeWord(types schema.Types) string {
-	return cmp.Or(map[schema.Types]string{
-		schema.String: "string", schema.Integer: "integer", schema.Number: "number", schema.Boolean: "boolean", schema.Object: "object", schema.Array: "[any]",
-		schema.String | schema.Integer: "string | integer", schema.String | schema.Number: "string | number",
-	}[types], "any")
 }

@@ -12,12 +12,12 @@ func (m *merger) readChoices() {
 		var branches []*Schema
 		d := readDiscriminator(m.discriminator)
 		for n := range list.Items() {
-			branches = append(branches, m.tell(d, n, m.read(m.hiddenFrom(n), n)))
+			branches = append(branches, m.describeBranch(d, n, m.read(m.hiddenFrom(n), n)))
 		}
 		if m.s.AnyOf == nil {
 			m.s.AnyOf = branches
 		} else {
-			m.s.edit().allOf = append(m.s.rare().allOf, &Schema{AnyOf: branches})
+			m.s.addAllOf(&Schema{AnyOf: branches})
 		}
 	}
 }
@@ -37,7 +37,7 @@ func (m *merger) inherits(list document.Node, length int) bool {
 	targets := &document.Set[document.Node]{}
 	for branch := range list.Items() {
 		if ref := branch.Get("$ref"); ref.Kind() == document.String {
-			target, _ := m.Refs.Resolve(ref) // a broken one is reported when the branch is read
+			target, _ := m.Refs.Resolve(ref) // A broken one is reported when the branch is read.
 			targets.Add(target)
 		}
 	}
@@ -63,10 +63,10 @@ func (m *merger) hiddenFrom(branch document.Node) []string {
 	return slices.DeleteFunc(names.List(), func(name string) bool { return !m.hidden.Has(name) })
 }
 
-// heedChoices drops what an object asks that its alternatives rule out: that a
+// relaxForChoices drops what an object asks that its alternatives rule out: that a
 // property be given which they make readOnly, and that none be given which only
 // they declare. Kept, either would leave no value that fits.
-func (m *merger) heedChoices() {
+func (m *merger) relaxForChoices() {
 	if len(m.choices) == 0 || !m.s.Closed && len(m.required.List()) == 0 {
 		return
 	}
@@ -83,11 +83,11 @@ func (m *merger) heedChoices() {
 				case m.isReadOnly(p.nodes):
 					if m.required.Has(p.name) {
 						m.hidden.Add(p.name)
-						m.lose()
+						m.markLossy()
 					}
 				case m.s.Closed:
 					m.s.Closed = false
-					m.lose()
+					m.markLossy()
 				}
 			}
 		}

@@ -17,8 +17,8 @@ type discriminator struct {
 	all      []string
 }
 
-// mostValues bounds a sentence that lists a discriminator's values, in bytes.
-const mostValues = 600
+// maxValuesSentence bounds a sentence that lists a discriminator's values, in bytes.
+const maxValuesSentence = 600
 
 func readDiscriminator(n document.Node) discriminator {
 	d := discriminator{property: n.Get("propertyName").Text()}
@@ -26,51 +26,57 @@ func readDiscriminator(n document.Node) discriminator {
 		if d.values == nil {
 			d.values = map[string][]string{}
 		}
-		d.values[target.Text()], d.all = append(d.values[target.Text()], quote(value)), append(d.all, quote(value))
+		quoted := quote(value)
+		d.values[target.Text()] = append(d.values[target.Text()], quoted)
+		d.all = append(d.all, quoted)
 	}
 	return d
 }
 
 func (d discriminator) sentence(values []string) string {
-	return Clip("Set "+d.property+" to "+strings.Join(values, " or ")+".", mostValues)
+	return Clip("Set "+d.property+" to "+strings.Join(values, " or ")+".", maxValuesSentence)
 }
 
-// lists reports whether a schema lists the property's values itself, and no more than most.
-func (r *Reader) lists(g gathered, property string, most int) bool {
+// listsValues reports whether a schema lists the property's values itself, and no more than most.
+func (r *Reader) listsValues(g gathered, property string, most int) bool {
+	lists := func(p part) bool {
+		enum := p.node.Get("enum")
+		return p.node.Get("const").Given() || enum.Given() && enum.Len() <= most
+	}
 	for _, p := range g.parts {
-		if slices.ContainsFunc(r.gather(true, []document.Node{p.node.Get("properties").Get(property)}).parts, func(p part) bool {
-			enum := p.node.Get("enum")
-			return p.node.Get("const").Given() || enum.Given() && enum.Len() <= most
-		}) {
+		declaration := p.node.Get("properties").Get(property)
+		if slices.ContainsFunc(r.gather(true, []document.Node{declaration}).parts, lists) {
 			return true
 		}
 	}
 	return false
 }
 
-// tell adds, to an alternative's description, the value that chooses it.
-func (m *merger) tell(d discriminator, n document.Node, branch *Schema) *Schema {
+// describeBranch adds, to an alternative's description, the value that chooses it.
+func (m *merger) describeBranch(d discriminator, n document.Node, branch *Schema) *Schema {
 	ref := n.Get("$ref").Text()
 	if d.property == "" || ref == "" {
 		return branch
 	}
-	g, name := m.gather(true, []document.Node{n}), path.Base(ref)
+	g := m.gather(true, []document.Node{n})
+	name := path.Base(ref)
 	values := slices.Concat(d.values[ref], d.values[name])
 	if values == nil && strings.Contains(ref, "#/") {
 		values = []string{quote(name)}
 	}
-	if values == nil || m.lists(g, d.property, len(values)) {
+	if values == nil || m.listsValues(g, d.property, len(values)) {
 		return branch
 	}
 	return branch.Described(Sentences(d.sentence(values), g.description))
 }
 
-// tellOfSubtypes lists the values in the description of a base that has no alternatives.
-func (m *merger) tellOfSubtypes() {
+// describeSubtypes lists the values in the description of a base that has no alternatives.
+func (m *merger) describeSubtypes() {
 	if !m.discriminator.Given() || len(m.parts) > 1 || m.choices != nil {
 		return
 	}
-	if d := readDiscriminator(m.discriminator); d.property != "" && d.all != nil && !m.lists(m.gathered, d.property, unlimited) {
+	d := readDiscriminator(m.discriminator)
+	if d.property != "" && d.all != nil && !m.listsValues(m.gathered, d.property, unlimited) {
 		m.notes = append(m.notes, d.sentence(d.all))
 	}
 }

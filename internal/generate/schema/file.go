@@ -17,9 +17,13 @@ func File(description string) *Schema {
 		Closed:      true,
 		Required:    []string{"base64"},
 		Properties: []Property{
-			{"filename", &Schema{Types: String}},
-			{"contentType", &Schema{Types: String}},
-			{"base64", &Schema{Types: String, Description: "The file's bytes, in base64.", Keywords: []Keyword{{"contentEncoding", `"base64"`}}}},
+			{Name: "filename", Schema: &Schema{Types: String}},
+			{Name: "contentType", Schema: &Schema{Types: String}},
+			{Name: "base64", Schema: &Schema{
+				Types:       String,
+				Description: "The file's bytes, in base64.",
+				Keywords:    []Keyword{{Name: "contentEncoding", JSON: `"base64"`}},
+			}},
 		},
 		file: true,
 	}
@@ -42,7 +46,10 @@ func (s *Schema) OrFile() *Schema {
 }
 
 func (s *Schema) takesAnything() bool {
-	return s.Types == 0 && !s.Never && !s.hasStructure() && s.Items == nil && s.seldom == nil && len(s.Enum)+len(s.AnyOf) == 0
+	if s.Types != 0 || s.Never || s.hasStructure() {
+		return false
+	}
+	return s.Items == nil && s.extra == nil && len(s.Enum)+len(s.AnyOf) == 0
 }
 
 // IsFile reports whether s was made by File.
@@ -58,7 +65,7 @@ type fileSearch struct {
 }
 
 func (s *Schema) takesFile(hops int, searched *document.Set[fileSearch]) bool {
-	if s.Ref != nil && !searched.Add(fileSearch{s.Ref, hops}) {
+	if s.Ref != nil && !searched.Add(fileSearch{def: s.Ref, hops: hops}) {
 		return false
 	}
 	s = s.Resolved()
@@ -75,7 +82,11 @@ func (s *Schema) IsBinary() bool {
 		return false
 	}
 	format := s.keyword("format")
-	return format == `"binary"` || format == `"file"` || s.keyword("contentMediaType") != "" && s.keyword("contentEncoding") == "" && s.keyword("contentMediaType") != `"application/json"`
+	if format == `"binary"` || format == `"file"` {
+		return true
+	}
+	mediaType := s.keyword("contentMediaType")
+	return mediaType != "" && mediaType != `"application/json"` && s.keyword("contentEncoding") == ""
 }
 
 func (s *Schema) keyword(name string) string {

@@ -8,8 +8,8 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
-// kept reports whether a keyword can change a converted schema, prose aside.
-func kept(key string) bool {
+// isConverted reports whether a keyword can change a converted schema, prose aside.
+func isConverted(key string) bool {
 	switch key {
 	case "type", "enum", "const", "default", "required", "items", "prefixItems", "anyOf", "oneOf",
 		"additionalProperties", "unevaluatedProperties", "patternProperties",
@@ -34,7 +34,7 @@ func (m *merger) take(n document.Node, key string, value document.Node) {
 	case "const":
 		m.enums = append(m.enums, value)
 	case "default":
-		m.preset = value
+		m.defaultValue = value
 	case "example":
 		m.example = value
 	case "examples":
@@ -49,28 +49,22 @@ func (m *merger) take(n document.Node, key string, value document.Node) {
 	case "required":
 		addNames(&m.required, value)
 	case "anyOf", "oneOf":
-		switch length := value.Len(); {
-		case value.Kind() != document.Array || length < 2:
-		case m.inherits(value, length):
-			m.lose()
-		default:
-			if m.choices = append(m.choices, value); key == "oneOf" {
-				m.lose()
-			}
-		}
+		m.takeChoices(key, value)
 	case "minimum", "maximum":
-		if exclusive := "exclusiveM" + key[1:]; n.Get(exclusive).True() {
+		exclusive := "exclusiveM" + key[1:]
+		if n.Get(exclusive).True() {
 			key = exclusive
 		}
 		m.takeBound(key, value)
-	case "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties":
+	case "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
+		"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties":
 		m.takeBound(key, value)
 	case "pattern":
 		m.takePattern(value)
 	case "format", "contentEncoding", "contentMediaType":
 		if value.Kind() == document.String && value.Text() != "" {
 			m.set(key, quote(value.Text()))
-			m.lose() // none is checked, so every value would pass a test for one
+			m.markLossy() // None of these is checked, so every value would pass a test for one.
 		}
 	case "uniqueItems", "deprecated":
 		if value.True() {
@@ -81,10 +75,27 @@ func (m *merger) take(n document.Node, key string, value document.Node) {
 	case "not", "if", "contains", "propertyNames", "dependentRequired", "dependentSchemas", "dependencies":
 		m.takeRule(n, key, value)
 	case "unevaluatedItems":
-		m.lose()
+		m.markLossy()
 	}
 }
 
+// takeChoices notes a list of alternatives. A oneOf is read as an anyOf, which takes more.
+func (m *merger) takeChoices(key string, list document.Node) {
+	length := list.Len()
+	if list.Kind() != document.Array || length < 2 {
+		return
+	}
+	if m.inherits(list, length) {
+		m.markLossy()
+		return
+	}
+	m.choices = append(m.choices, list)
+	if key == "oneOf" {
+		m.markLossy()
+	}
+}
+
+// set sets a keyword, in place of an earlier one of its name.
 func (m *merger) set(name, json string) {
 	for i, k := range m.s.Keywords {
 		if k.Name == name {
@@ -92,13 +103,14 @@ func (m *merger) set(name, json string) {
 			return
 		}
 	}
-	m.s.Keywords = append(m.s.Keywords, Keyword{name, json})
+	m.s.Keywords = append(m.s.Keywords, Keyword{Name: name, JSON: json})
 }
 
 // assert sets a keyword that must hold beside an earlier one of its name.
 func (m *merger) assert(name, json string) {
-	if earlier := m.s.keyword(name); earlier != "" && earlier != json {
-		m.s.edit().allOf = append(m.s.rare().allOf, &Schema{Keywords: []Keyword{{name, earlier}}})
+	earlier := m.s.keyword(name)
+	if earlier != "" && earlier != json {
+		m.s.addAllOf(&Schema{Keywords: []Keyword{{Name: name, JSON: earlier}}})
 	}
 	m.set(name, json)
 }
@@ -130,7 +142,7 @@ func (m *merger) takeTypes(value document.Node) {
 		m.set("format", `"binary"`)
 	}
 	if types == 0 {
-		m.lose()
+		m.markLossy()
 		return
 	}
 	both := m.s.Types & types
@@ -180,7 +192,7 @@ func (m *merger) takeBound(key string, value document.Node) {
 	bound, ok := document.Finite(json)
 	switch {
 	case !ok:
-		m.lose()
+		m.markLossy()
 		return
 	case key == "multipleOf":
 		if bound > 0 {
@@ -188,12 +200,13 @@ func (m *merger) takeBound(key string, value document.Node) {
 		}
 		return
 	case !strings.HasSuffix(key, "imum"):
-		// A count. Validators wrap around on one past int64, and stumble on 1e3.
-		if _, err := strconv.ParseInt(strings.TrimSuffix(json, ".0"), 10, 64); err != nil || bound < 0 {
-			m.lose()
+		// It is a count. Validators wrap around on one past int64, and stumble on 1e3.
+		json = strings.TrimSuffix(json, ".0")
+		_, err := strconv.ParseInt(json, 10, 64)
+		if err != nil || bound < 0 {
+			m.markLossy()
 			return
 		}
-		json = strings.TrimSuffix(json, ".0")
 	}
 	if earlier, ok := document.Finite(m.s.keyword(key)); ok {
 		lower := strings.HasPrefix(key, "min") || key == "exclusiveMinimum"
@@ -205,13 +218,14 @@ func (m *merger) takeBound(key string, value document.Node) {
 }
 
 func (m *merger) takePattern(value document.Node) {
-	switch pattern := value.Text(); {
+	pattern := value.Text()
+	switch {
 	case value.Kind() != document.String || pattern == "":
 	case portable(pattern):
 		m.assert("pattern", quote(strictlySpelled(pattern)))
 	default:
 		m.notes = append(m.notes, "Must match the pattern "+pattern)
-		m.lose()
+		m.markLossy()
 	}
 }
 
@@ -227,11 +241,12 @@ func (m *merger) takeContents(n document.Node, key string, value document.Node) 
 		// OpenAPI 3.0 has no tuples, so this is the items' schema with a stray dash.
 		m.items = slices.AppendSeq(m.items, value.Items())
 	case (key == "items" || key == "prefixItems") && value.Kind() == document.Array:
-		s.edit().prefix = nil
+		s.editExtras().prefix = nil
 		for item := range value.Items() {
-			s.edit().prefix = append(s.rare().prefix, m.read(nil, item))
+			s.editExtras().prefix = append(s.extras().prefix, m.read(nil, item))
 		}
-		if rest := n.Get("additionalItems"); key == "items" && rest.Given() { // draft 7
+		rest := n.Get("additionalItems") // Draft 7 has this for the items after a tuple's.
+		if key == "items" && rest.Given() {
 			m.items = append(m.items, rest)
 		}
 	case key == "additionalProperties" && isBool && !allowed:
@@ -242,14 +257,18 @@ func (m *merger) takeContents(n document.Node, key string, value document.Node) 
 		m.additional = append(m.additional, value)
 	case key == "unevaluatedProperties" && isSchema:
 		s.Open = true
-		m.lose()
+		m.markLossy()
 	case key == "patternProperties":
 		for pattern, item := range value.Members() {
 			if !portable(pattern) {
 				s.Open = true
-				m.lose()
-			} else if pattern = strictlySpelled(pattern); m.patterned.Add(pattern) {
-				s.edit().patterns = append(s.rare().patterns, Property{pattern, m.read(nil, item)})
+				m.markLossy()
+				continue
+			}
+			pattern = strictlySpelled(pattern)
+			if m.patterned.Add(pattern) {
+				property := Property{Name: pattern, Schema: m.read(nil, item)}
+				s.editExtras().patterns = append(s.extras().patterns, property)
 			}
 		}
 	}

@@ -57,34 +57,54 @@ func plan(root *Schema, target, clip int) (*survey, bool) {
 	v := &survey{layout: layout{depth: unlimited, prose: 1, clip: clip, uses: map[*Def]use{}}, target: target}
 	v.count(root, 0, 0)
 	for depth := 0; len(v.next) > 0; depth++ {
-		level := v.next
-		v.next = nil
-		// Small objects first: more of them fit, and they are the ones that a caller fills in.
-		slices.SortStableFunc(level, func(a, b visit) int { return cmp.Compare(len(a.s.Properties), len(b.s.Properties)) })
-		roomy := 0 // how many fit with some room for what was counted too low
-		for i, object := range level {
-			v.open(object, depth)
-			if v.size <= target-target/32 {
-				roomy = i + 1
-			} else if v.size > target {
-				v.depth, v.opened = depth, make(map[*Schema]bool, roomy)
-				for _, fits := range level[:roomy] {
-					v.opened[fits.s] = true
-				}
-				return v, depth > 0
-			}
+		if !v.openLevel(depth) {
+			return v, depth > 0
 		}
 	}
-	if v.longEnums = v.size+v.enums <= target; v.longEnums {
-		size := v.size + v.enums
-		for v.prose = 1; v.prose+1 < len(v.deep); v.prose++ {
-			if size += v.deep[v.prose+1]; size > target {
-				return v, true
-			}
-		}
-		v.prose = unlimited
+	v.longEnums = v.size+v.enums <= target
+	if v.longEnums {
+		v.prose = v.deepestProse()
 	}
 	return v, true
+}
+
+// openLevel counts the objects at one depth. If not all of them fit, it ends
+// the layout at this depth with those that do, and reports false.
+func (v *survey) openLevel(depth int) bool {
+	level := v.next
+	v.next = nil
+	// Small objects go first: more of them fit, and they are the ones that a caller fills in.
+	slices.SortStableFunc(level, func(a, b visit) int {
+		return cmp.Compare(len(a.s.Properties), len(b.s.Properties))
+	})
+	fitting := 0 // These fit with some room for what was counted too low.
+	for i, object := range level {
+		v.open(object, depth)
+		if v.size <= v.target-v.target/32 {
+			fitting = i + 1
+		}
+		if v.size > v.target {
+			v.depth = depth
+			v.opened = make(map[*Schema]bool, fitting)
+			for _, fits := range level[:fitting] {
+				v.opened[fits.s] = true
+			}
+			return false
+		}
+	}
+	return true
+}
+
+// deepestProse returns the depth down to which descriptions fit beside everything else.
+func (v *survey) deepestProse() int {
+	size := v.size + v.enums
+	for depth := 2; depth < len(v.deep); depth++ {
+		size += v.deep[depth]
+		if size > v.target {
+			return depth - 1
+		}
+	}
+	return unlimited
 }
 
 func (v *survey) open(object visit, depth int) {
@@ -92,7 +112,7 @@ func (v *survey) open(object visit, depth int) {
 	for _, name := range s.Required {
 		v.size += len(name) + len(`"",`)
 	}
-	for _, rule := range s.rare().rules {
+	for _, rule := range s.extras().rules {
 		v.size += len(rule.Name) + len(rule.JSON)
 	}
 	if len(s.Required) > 0 {
@@ -104,7 +124,7 @@ func (v *survey) open(object visit, depth int) {
 	if len(s.Properties) > 0 {
 		v.size += len(`"properties":{}`)
 	}
-	for _, list := range [...][]Property{s.Properties, s.rare().patterns} {
+	for _, list := range [...][]Property{s.Properties, s.extras().patterns} {
 		for _, p := range list {
 			v.size += len(p.Name) + len(`"":,`)
 			v.count(p.Schema, depth+1, object.nesting+1)
@@ -123,15 +143,17 @@ func (v *survey) count(s *Schema, depth, nesting int) {
 	description := s.Description
 	if d := s.Ref; d != nil {
 		u := v.uses[d]
-		if u.count++; u.count == 1 {
-			u.depth, u.shared = depth, nesting > maxNesting
+		u.count++
+		if u.count == 1 {
+			u.depth = depth
+			u.shared = nesting > maxNesting
 		}
 		v.uses[d] = u
 		if u.shared {
 			nesting = 0
 		}
 		s = d.Body()
-		if u.count > 1 && !s.slight() {
+		if u.count > 1 && !s.isSmall() {
 			// The first use becomes a reference too.
 			v.size += (refBytes + len(d.name)) * max(1, 4-u.count)
 			v.countProse(description, "", depth)
@@ -140,7 +162,7 @@ func (v *survey) count(s *Schema, depth, nesting int) {
 		description = cmp.Or(description, s.Description)
 	}
 	v.countProse(description, s.Examples, depth)
-	v.broken = append(v.broken, s.rare().broken...)
+	v.broken = append(v.broken, s.extras().broken...)
 	v.size += len(`{}`)
 	if s.Types != 0 {
 		v.size += len(`"type":"string"`)
@@ -157,13 +179,13 @@ func (v *survey) count(s *Schema, depth, nesting int) {
 		v.size += len(`"items":`)
 		v.count(s.Items, depth, nesting+1)
 	}
-	for _, list := range [...][]*Schema{s.rare().prefix, s.AnyOf, s.rare().allOf} {
+	for _, list := range [...][]*Schema{s.extras().prefix, s.AnyOf, s.extras().allOf} {
 		for _, inner := range list {
 			v.count(inner, depth, nesting+1)
 		}
 	}
 	if s.hasStructure() {
-		v.next = append(v.next, visit{s, nesting})
+		v.next = append(v.next, visit{s: s, nesting: nesting})
 	}
 }
 
@@ -187,13 +209,20 @@ func (v *survey) countProse(description, examples string, depth int) {
 
 // hasStructure reports whether s has what an object loses when it is cut.
 func (s *Schema) hasStructure() bool {
-	return len(s.Properties)+len(s.rare().patterns)+len(s.Required)+len(s.rare().rules) > 0 || s.Additional != nil || s.Closed
+	extra := s.extras()
+	listed := len(s.Properties) + len(extra.patterns) + len(s.Required) + len(extra.rules)
+	return listed > 0 || s.Additional != nil || s.Closed
 }
 
-// slight reports whether s is cheaper to repeat than to refer to.
-func (s *Schema) slight() bool {
-	return !s.hasStructure() && s.Items == nil && len(s.rare().prefix)+len(s.AnyOf)+len(s.rare().allOf) == 0 &&
-		len(s.Keywords) <= 2 && len(s.Enum) <= 8 && len(s.Description)+s.enumBytes() <= 64
+// isSmall reports whether s is cheaper to repeat than to refer to.
+func (s *Schema) isSmall() bool {
+	return !s.holdsSchemas() && len(s.Keywords) <= 2 && len(s.Enum) <= 8 && len(s.Description)+s.enumBytes() <= 64
+}
+
+// holdsSchemas reports whether s has structure, items or alternatives.
+func (s *Schema) holdsSchemas() bool {
+	extra := s.extras()
+	return s.hasStructure() || s.Items != nil || len(extra.prefix)+len(s.AnyOf)+len(extra.allOf) > 0
 }
 
 func (s *Schema) enumBytes() int {

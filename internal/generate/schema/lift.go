@@ -38,7 +38,7 @@ func (r *Reader) Lift(n document.Node) (Lifted, bool) {
 	l.visit(n, 0)
 	lifted := Lifted{Required: l.needs(root), Others: l.others(root), Rule: r.rootRule(n, root)}
 	for _, f := range l.fields {
-		lifted.Properties = append(lifted.Properties, Property{f.name, f.schema()})
+		lifted.Properties = append(lifted.Properties, Property{Name: f.name, Schema: f.schema()})
 	}
 	for _, branch := range root.AnyOf {
 		if !branch.Resolved().takesObject() {
@@ -75,7 +75,8 @@ type field struct {
 
 func (l *lifter) field(name string) *field {
 	if _, ok := l.at[name]; !ok {
-		l.at[name], l.fields = len(l.fields), append(l.fields, field{name: name})
+		l.at[name] = len(l.fields)
+		l.fields = append(l.fields, field{name: name})
 	}
 	return &l.fields[l.at[name]]
 }
@@ -91,9 +92,10 @@ func (l *lifter) visit(n document.Node, depth int) {
 		return
 	}
 	l.declares = l.declares || s.Closed
-	l.open = l.open || depth > 0 && (s.Open || s.rare().patterns != nil)
+	l.open = l.open || depth > 0 && (s.Open || s.extras().patterns != nil)
 	for _, p := range s.Properties {
-		if f := l.field(p.Name); depth == 0 {
+		f := l.field(p.Name)
+		if depth == 0 {
 			f.own = p.Schema
 		} else {
 			f.options = append(f.options, p.Schema)
@@ -119,7 +121,7 @@ func (l *lifter) visitBranches(n document.Node, depth int) {
 			for branch := range value.Items() {
 				l.visit(branch, depth)
 			}
-		case "if": // it tests values, and does not limit them
+		case "if": // It tests values, and does not limit them.
 			for name := range value.Get("properties").Members() {
 				f := l.field(name)
 				f.options = append(f.options, &Schema{})
@@ -138,7 +140,7 @@ func (l *lifter) visitBranches(n document.Node, depth int) {
 	}
 }
 
-// schema returns the object's own word on a property, or else any of its alternatives'.
+// schema returns the property's schema as the object declares it, or else as any of its alternatives does.
 func (f *field) schema() *Schema {
 	if f.own != nil {
 		return f.own
@@ -152,8 +154,10 @@ func (f *field) schema() *Schema {
 		if len(f.options) == 1 {
 			return option
 		}
-		if text := string(Write(option, 1<<16).JSON); !written[text] {
-			written[text], distinct = true, append(distinct, option)
+		text := string(Write(option, 1<<16).JSON)
+		if !written[text] {
+			written[text] = true
+			distinct = append(distinct, option)
 		}
 	}
 	if len(distinct) == 1 {
@@ -176,14 +180,15 @@ func (l *lifter) needs(s *Schema) []string {
 		switch {
 		case !branch.Resolved().takesObject():
 		case first:
-			common, first = l.needs(branch), false
+			common = l.needs(branch)
+			first = false
 		default:
 			common = without(common, without(common, l.needs(branch)))
 		}
 	}
 	var all document.Set[string]
 	lists := [][]string{s.Required, common}
-	for _, part := range s.rare().allOf {
+	for _, part := range s.extras().allOf {
 		lists = append(lists, l.needs(part))
 	}
 	for _, name := range slices.Concat(lists...) {
@@ -202,10 +207,11 @@ func without(names, others []string) []string {
 }
 
 func (l *lifter) others(root *Schema) *Schema {
-	rare := root.rare()
+	extra := root.extras()
 	switch {
-	case root.Open, rare.patterns != nil:
-		return &Schema{Types: Object, Closed: root.Closed, Additional: root.Additional, seldom: &rarities{patterns: rare.patterns, broken: rare.broken}}
+	case root.Open, extra.patterns != nil:
+		kept := &extras{patterns: extra.patterns, broken: extra.broken}
+		return &Schema{Types: Object, Closed: root.Closed, Additional: root.Additional, extra: kept}
 	case !root.Closed && (l.open || !l.declares && root.keyword("maxProperties") != "0"):
 		return &Schema{Types: Object}
 	}
@@ -214,7 +220,8 @@ func (l *lifter) others(root *Schema) *Schema {
 
 // rootRule writes what root asks beyond its properties' own schemas.
 func (r *Reader) rootRule(n document.Node, root *Schema) []byte {
-	rule := Schema{Enum: root.Enum, AnyOf: root.AnyOf, seldom: &rarities{rules: root.rare().rules, allOf: root.rare().allOf}}
+	kept := &extras{rules: root.extras().rules, allOf: root.extras().allOf}
+	rule := Schema{Enum: root.Enum, AnyOf: root.AnyOf, extra: kept}
 	for _, k := range root.Keywords {
 		if strings.HasSuffix(k.Name, "Properties") {
 			rule.Keywords = append(rule.Keywords, k)
@@ -223,8 +230,11 @@ func (r *Reader) rootRule(n document.Node, root *Schema) []byte {
 	for _, p := range r.gather(true, []document.Node{n}).parts {
 		if only := r.exactlyOne(p.node.Get("oneOf")); only != "" {
 			// Where none fits, AnyOf says so better.
-			atMostOne := &Schema{Keywords: []Keyword{{"if", `{"anyOf":` + only + "}"}, {"then", `{"oneOf":` + only + "}"}}}
-			rule.seldom.allOf = append(slices.Clip(rule.seldom.allOf), atMostOne)
+			atMostOne := &Schema{Keywords: []Keyword{
+				{Name: "if", JSON: `{"anyOf":` + only + "}"},
+				{Name: "then", JSON: `{"oneOf":` + only + "}"},
+			}}
+			rule.extra.allOf = append(slices.Clip(rule.extra.allOf), atMostOne)
 		}
 	}
 	if text := Whole(&rule); string(text) != "{}" {
@@ -247,7 +257,8 @@ func (r *Reader) exactlyOne(list document.Node) string {
 		}) {
 			return ""
 		}
-		required, text = append(required, branch.Required), append(document.AppendComma(text), Whole(branch)...)
+		required = append(required, branch.Required)
+		text = append(document.AppendComma(text), Whole(branch)...)
 	}
 	if len(required) < 2 || bytes.Contains(text, []byte(`"format":"`)) {
 		return ""
@@ -255,24 +266,22 @@ func (r *Reader) exactlyOne(list document.Node) string {
 	return string(text) + "]"
 }
 
-// String names the types, as "type" does for one.
-func (t Types) String() string { return t.word() }
-
 // Joins reports whether s says what a value holds beside its alternatives, so
 // that they are not whole descriptions of it.
 func (s *Schema) Joins() bool {
-	return s.Properties != nil || s.Items != nil && s.Items.says() || s.rare().prefix != nil ||
-		slices.ContainsFunc(s.rare().allOf, func(part *Schema) bool { return len(part.Fields()) > 0 })
+	return s.Properties != nil || s.Items != nil && s.Items.constrains() || s.extras().prefix != nil ||
+		slices.ContainsFunc(s.extras().allOf, func(part *Schema) bool { return len(part.Fields()) > 0 })
 }
 
-func (s *Schema) says() bool {
+func (s *Schema) constrains() bool {
 	return s.Ref != nil || s.Types != 0 || s.Enum != nil || s.AnyOf != nil || s.hasStructure()
 }
 
 // Elements returns the schemas, one of which each item of an array fits.
 func (s *Schema) Elements() []*Schema {
-	prefix := s.rare().prefix
-	if most, err := strconv.Atoi(s.keyword("maxItems")); err == nil && prefix != nil && most <= len(prefix) {
+	prefix := s.extras().prefix
+	most, err := strconv.Atoi(s.keyword("maxItems"))
+	if err == nil && prefix != nil && most <= len(prefix) {
 		return prefix
 	}
 	if s.Items == nil {
@@ -291,16 +300,18 @@ func (s *Schema) TakesOthers() bool {
 			if seen[s.Ref] {
 				return false
 			}
-			seen[s.Ref], s = true, s.Ref.Body()
+			seen[s.Ref] = true
+			s = s.Ref.Body()
 		}
-		rare := s.rare()
-		return s.Open || rare.patterns != nil || !s.Closed && (slices.ContainsFunc(rare.rules, declares) ||
-			slices.ContainsFunc(s.AnyOf, takes) || slices.ContainsFunc(rare.allOf, takes))
+		extra := s.extras()
+		return s.Open || extra.patterns != nil || !s.Closed && (slices.ContainsFunc(extra.rules, declares) ||
+			slices.ContainsFunc(s.AnyOf, takes) || slices.ContainsFunc(extra.allOf, takes))
 	}
 	return takes(s)
 }
 
 // declares reports whether a rule may give an object more properties.
 func declares(rule Keyword) bool {
-	return (rule.Name == "then" || rule.Name == "else" || rule.Name == "dependentSchemas") && strings.Contains(rule.JSON, `"properties":`)
+	conditional := rule.Name == "then" || rule.Name == "else" || rule.Name == "dependentSchemas"
+	return conditional && strings.Contains(rule.JSON, `"properties":`)
 }

@@ -16,25 +16,25 @@ type merger struct {
 	hidden              document.Set[string] // readOnly properties
 	required, patterned document.Set[string]
 
-	enums, items, additional, choices     []document.Node
-	preset, example, title, discriminator document.Node
-	notes                                 []string // for the description
-	unevaluated                           bool     // unevaluatedProperties is false
+	enums, items, additional, choices           []document.Node
+	defaultValue, example, title, discriminator document.Node
+	notes                                       []string // for the description
+	unevaluated                                 bool     // unevaluatedProperties is false
 }
 
 func (c *conversion) merge(g gathered, hidden []string) *Schema {
 	if c.meter().Exceeded() {
-		c.lose()
+		c.markLossy()
 		return tooLarge()
 	}
 	c.meter().used.Add(int64(len(g.parts)) * entryBytes)
 	s := &Schema{Description: g.description, Nullable: g.nullable, Never: g.never}
 	if g.broken != nil {
-		s.edit().broken = g.broken
+		s.editExtras().broken = g.broken
 	}
 	m := merger{conversion: c, gathered: g, s: s, hidden: document.SetOf(hidden)}
 	if g.broken != nil || len(g.parts) > 1 {
-		c.lose()
+		c.markLossy()
 	}
 	m.readProperties()
 	if len(g.parts) > 1 {
@@ -46,13 +46,14 @@ func (c *conversion) merge(g gathered, hidden []string) *Schema {
 			m.take(p.node, key, value)
 		}
 	}
-	if s.Types == String && s.keyword("format") == `"int-or-string"` { // Kubernetes, where "80" names a port and 80 is one
+	// Kubernetes uses this format where "80" names a port and 80 is one.
+	if s.Types == String && s.keyword("format") == `"int-or-string"` {
 		s.Types |= Integer
 	}
 	m.finishValues()
 	m.finishContainers()
 	m.readChoices()
-	m.tellOfSubtypes()
+	m.describeSubtypes()
 	for _, note := range m.notes {
 		s.Description = Sentences(s.Description, note)
 	}
@@ -80,7 +81,7 @@ func (g *gathered) properties() []declared {
 		properties := p.node.Get("properties")
 		count := properties.Len()
 		all = slices.Grow(all, count)
-		nodes := make([]document.Node, 0, count) // one allocation for each property's first
+		nodes := make([]document.Node, 0, count) // The properties share this for their first nodes.
 		for name, n := range properties.Members() {
 			if i, again := at[name]; again {
 				all[i].nodes = append(all[i].nodes, n)
@@ -90,7 +91,7 @@ func (g *gathered) properties() []declared {
 				at[name] = len(all)
 			}
 			nodes = append(nodes, n)
-			all = append(all, declared{name, slices.Clip(nodes[len(nodes)-1:])})
+			all = append(all, declared{name: name, nodes: slices.Clip(nodes[len(nodes)-1:])})
 		}
 	}
 	return all
@@ -105,15 +106,16 @@ func (m *merger) readProperties() {
 	for _, p := range all {
 		if m.isReadOnly(p.nodes) {
 			m.hidden.Add(p.name)
-			m.lose()
+			m.markLossy()
 			continue
 		}
-		m.s.Properties = append(m.s.Properties, Property{p.name, m.read(nil, p.nodes...)})
+		m.s.Properties = append(m.s.Properties, Property{Name: p.name, Schema: m.read(nil, p.nodes...)})
 	}
 }
 
 func (r *Reader) isReadOnly(nodes []document.Node) bool {
-	readOnly, alone := false, len(nodes) == 1
+	readOnly := false
+	alone := len(nodes) == 1 // Then no other schema has a say, and none need be gathered.
 	for key, value := range nodes[0].Written() {
 		switch key {
 		case "readOnly":
@@ -132,28 +134,32 @@ func (r *Reader) isReadOnly(nodes []document.Node) bool {
 
 func (m *merger) finishContainers() {
 	s := m.s
-	m.heedChoices()
+	m.relaxForChoices()
 	s.Required = slices.DeleteFunc(m.required.List(), func(name string) bool { return m.hidden.Has(name) })
 	if len(m.items) > 0 {
 		s.Items = m.read(nil, m.items...)
 	}
 	if m.unevaluated {
 		// It means "closed" only when no alternative or condition can add properties.
-		plain := len(m.choices) == 0 && len(s.rare().rules) == 0 && len(m.additional) == 0
-		if s.Closed = s.Closed || plain; !plain {
-			m.lose()
+		plain := len(m.choices) == 0 && len(s.extras().rules) == 0 && len(m.additional) == 0
+		s.Closed = s.Closed || plain
+		if !plain {
+			m.markLossy()
 		}
 	}
 	switch {
-	case s.rare().broken != nil, s.Open: // what was lost may have allowed more properties
-		s.Closed, s.Open = false, true
+	case s.extras().broken != nil, s.Open: // What was lost may have allowed more properties.
+		s.Closed = false
+		s.Open = true
 	case s.Closed:
 		// The API wants a required property even though its description forgot to declare it.
-		if all := s.withRequired(); s.rare().patterns == nil && len(all) > len(s.Properties) {
+		all := s.withRequired()
+		if s.extras().patterns == nil && len(all) > len(s.Properties) {
 			s.Properties = all
-			m.lose()
+			m.markLossy()
 		}
 	case len(m.additional) > 0:
-		s.Open, s.Additional = true, m.read(nil, m.additional...)
+		s.Open = true
+		s.Additional = m.read(nil, m.additional...)
 	}
 }

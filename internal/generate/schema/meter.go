@@ -39,6 +39,6 @@ func (r *Reader) countList(value document.Node) {
 // tooLarge stands for a schema that is not read because the meter is past its limit.
 func tooLarge() *Schema {
 	s := &Schema{}
-	s.edit().broken = []Broken{{At: "#", Message: "the schemas are too large once their references are merged"}}
+	s.editExtras().broken = []Broken{{At: "#", Message: "the schemas are too large once their references are merged"}}
 	return s
 }

@@ -12,7 +12,8 @@ import (
 func (s *Schema) Spread() ([]Property, bool) {
 	objectOnly := s.Types == 0 || s.Types&^Null == Object
 	declares := s.Properties != nil || s.Closed
-	if !objectOnly || !declares || s.Open || s.Never || s.file || len(s.Enum)+len(s.AnyOf)+len(s.rare().allOf)+len(s.rare().patterns) > 0 {
+	combines := len(s.Enum)+len(s.AnyOf)+len(s.extras().allOf)+len(s.extras().patterns) > 0
+	if !objectOnly || !declares || combines || s.Open || s.Never || s.file {
 		return nil, false
 	}
 	return s.withRequired(), true
@@ -27,7 +28,7 @@ func (s *Schema) withRequired() []Property {
 	declared := s.names()
 	for _, name := range s.Required {
 		if !declared.Has(name) {
-			properties = append(properties, Property{name, &Schema{}})
+			properties = append(properties, Property{Name: name, Schema: &Schema{}})
 		}
 	}
 	return properties
@@ -44,13 +45,13 @@ func (s *Schema) names() document.Set[string] {
 // Rest returns, as JSON, what an object asks beyond its properties' own schemas,
 // with these names as required. It is nil when there is nothing.
 func (s *Schema) Rest(required []string) []byte {
-	rest := Schema{Required: required, seldom: &rarities{rules: s.rare().rules}}
+	rest := Schema{Required: required, extra: &extras{rules: s.extras().rules}}
 	for _, k := range s.Keywords {
 		if k.Name == "minProperties" || k.Name == "maxProperties" {
 			rest.Keywords = append(rest.Keywords, k)
 		}
 	}
-	if len(rest.Required)+len(rest.rare().rules)+len(rest.Keywords) == 0 {
+	if len(rest.Required)+len(rest.extras().rules)+len(rest.Keywords) == 0 {
 		return nil
 	}
 	return Whole(new(rest))
@@ -65,9 +66,10 @@ func (s *Schema) Fields() []Property {
 		if s.Ref != nil && seen[s.Ref] {
 			return
 		}
-		seen[s.Ref], s = true, s.Resolved()
+		seen[s.Ref] = true
+		s = s.Resolved()
 		fields = append(fields, s.Properties...)
-		for _, branch := range slices.Concat(s.AnyOf, s.rare().allOf) {
+		for _, branch := range slices.Concat(s.AnyOf, s.extras().allOf) {
 			walk(branch)
 		}
 	}

@@ -38,9 +38,9 @@ func (p *Passwords) search(s *Schema, depth int) bool {
 	alongside := func(other *Schema) bool { return p.search(other, depth) }
 	below := func(inner *Schema) bool { return p.search(inner, depth-1) }
 	inProperty := func(property Property) bool { return below(property.Schema) && !p.Skip(property.Name) }
-	return below(s.Items) || below(s.Additional) || slices.ContainsFunc(s.rare().prefix, below) ||
-		slices.ContainsFunc(s.AnyOf, alongside) || slices.ContainsFunc(s.rare().allOf, alongside) ||
-		slices.ContainsFunc(s.Properties, inProperty) || slices.ContainsFunc(s.rare().patterns, inProperty)
+	return below(s.Items) || below(s.Additional) || slices.ContainsFunc(s.extras().prefix, below) ||
+		slices.ContainsFunc(s.AnyOf, alongside) || slices.ContainsFunc(s.extras().allOf, alongside) ||
+		slices.ContainsFunc(s.Properties, inProperty) || slices.ContainsFunc(s.extras().patterns, inProperty)
 }
 
 func (p *Passwords) searchShared(def *Def, depth int) bool {

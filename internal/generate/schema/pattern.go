@@ -13,7 +13,8 @@ func portable(pattern string) bool {
 		return false
 	}
 	// So does one with a stray space or line break outside its anchors.
-	if bare := strings.TrimSpace(pattern); strings.HasPrefix(bare, "^") && pattern[0] != '^' ||
+	bare := strings.TrimSpace(pattern)
+	if strings.HasPrefix(bare, "^") && pattern[0] != '^' ||
 		strings.HasSuffix(bare, "$") && !strings.HasSuffix(bare, `\$`) && !strings.HasSuffix(pattern, "$") {
 		return false
 	}
@@ -40,7 +41,8 @@ func sharedSyntax(pattern string) bool {
 	inClass := false
 	for i := 0; i < len(pattern); i++ {
 		rest := pattern[i+1:]
-		switch c := pattern[i]; {
+		c := pattern[i]
+		switch {
 		case c == '\\':
 			i++
 			switch {
@@ -56,7 +58,8 @@ func sharedSyntax(pattern string) bool {
 			}
 			inClass = c != ']'
 		case c == '[':
-			if strings.HasPrefix(strings.TrimPrefix(rest, "^"), "]") { // a bracket to Go, an empty class to JavaScript
+			// Go reads a bracket here as itself, and JavaScript as the end of an empty class.
+			if strings.HasPrefix(strings.TrimPrefix(rest, "^"), "]") {
 				return false
 			}
 			inClass = true
@@ -77,9 +80,11 @@ func sharedSyntax(pattern string) bool {
 // for itself unescaped, and a range that starts at a class, as in [\w-.].
 func strictlySpelled(pattern string) string {
 	out := make([]byte, 0, len(pattern)+4)
-	inClass, afterClass := false, false
+	inClass := false    // inside brackets
+	afterClass := false // straight after \d or its kin
 	for i := 0; i < len(pattern); i++ {
-		c, followsClass := pattern[i], afterClass
+		c := pattern[i]
+		followsClass := afterClass
 		afterClass = false
 		switch {
 		case c == '\\':
@@ -88,25 +93,38 @@ func strictlySpelled(pattern string) string {
 			afterClass = strings.IndexByte("dDsSwW", c) >= 0
 			// Bare, the colon of [[\: would open one of Go's named classes.
 			if c == ':' && inClass && out[len(out)-1] == '[' {
-				out, c = append(out, `\x3`...), 'a'
-			} else if unicode.IsLetter(rune(c)) || c == '0' || c == '-' && inClass || strings.IndexByte(`^$\.*+?()[]{}|/`, c) >= 0 {
+				out = append(out, `\x3a`...)
+				continue
+			}
+			if keepsEscape(c, inClass) {
 				out = append(out, '\\')
 			}
 		case inClass:
-			if inClass = c != ']'; c == '-' && followsClass && pattern[i+1] != ']' {
+			inClass = c != ']'
+			if c == '-' && followsClass && pattern[i+1] != ']' {
 				out = append(out, '\\')
 			}
 		case c == '[':
 			inClass = true
 		case c == '{' && repeatLength(pattern[i:]) > 0:
-			end := i + repeatLength(pattern[i:]) - 1
-			out, i, c = append(out, pattern[i:end]...), end, '}'
+			length := repeatLength(pattern[i:])
+			out = append(out, pattern[i:i+length]...)
+			i += length - 1
+			continue
 		case c == '{' || c == '}' || c == ']':
 			out = append(out, '\\')
 		}
 		out = append(out, c)
 	}
 	return string(out)
+}
+
+// keepsEscape reports whether Unicode mode takes a backslash before c.
+func keepsEscape(c byte, inClass bool) bool {
+	if unicode.IsLetter(rune(c)) || c == '0' || c == '-' && inClass {
+		return true
+	}
+	return strings.IndexByte(`^$\.*+?()[]{}|/`, c) >= 0
 }
 
 // repeatLength returns the length of the {n}, {n,} or {n,m} that s starts with, or 0.
@@ -116,7 +134,8 @@ func repeatLength(s string) int {
 	if len(rest) == len(s)-1 {
 		return 0
 	}
-	if rest = strings.TrimLeft(strings.TrimPrefix(rest, ","), digits); !strings.HasPrefix(rest, "}") {
+	rest = strings.TrimLeft(strings.TrimPrefix(rest, ","), digits)
+	if !strings.HasPrefix(rest, "}") {
 		return 0
 	}
 	return len(s) - len(rest) + 1

@@ -28,9 +28,11 @@ func Clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	end, count := -1, 0
+	end := -1 // the offset of the last character that fits
+	count := 0
 	for i := range text {
-		if count++; count == limit {
+		count++
+		if count == limit {
 			end = i
 		} else if count > limit {
 			break

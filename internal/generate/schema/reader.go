@@ -52,7 +52,8 @@ type exactness struct {
 // maxExactNodes bounds the inlining, which a recursive schema would make endless.
 const maxExactNodes = 200
 
-func (c *conversion) lose() {
+// markLossy notes that the result takes other values than the source does.
+func (c *conversion) markLossy() {
 	if c.exact != nil {
 		c.exact.lost = true
 	}
@@ -63,8 +64,9 @@ func (c *conversion) lose() {
 func (c *conversion) read(hidden []string, nodes ...document.Node) *Schema {
 	c.meter().used.Add(schemaBytes)
 	if c.exact != nil {
-		if c.exact.nodes++; c.exact.nodes > maxExactNodes {
-			c.lose()
+		c.exact.nodes++
+		if c.exact.nodes > maxExactNodes {
+			c.markLossy()
 			return &Schema{}
 		}
 		return c.merge(c.gather(true, nodes), hidden)
@@ -104,7 +106,8 @@ func (r *Reader) def(nodes []document.Node, hidden []string) *Def {
 }
 
 func defName(n document.Node) string {
-	if u := n.Document().URL; n.Ordinal() == 0 && u != nil {
+	u := n.Document().URL
+	if n.Ordinal() == 0 && u != nil {
 		return strings.TrimSuffix(path.Base(u.Path), path.Ext(u.Path))
 	}
 	return cmp.Or(n.Key(), "schema")
@@ -161,7 +164,8 @@ func (r *Reader) collect(g *gathered, n document.Node, depth int, enter bool) {
 		r.collectTarget(g, ref, depth, enter)
 	}
 	// Before OpenAPI 3.1, only what noteAnnotation takes counts beside a reference.
-	counts, placed := !isRef || r.Siblings, false
+	counts := !isRef || r.Siblings
+	placed := false
 	for key, value := range n.Members() {
 		if g.noteAnnotation(key, value, depth) || !counts {
 			continue
@@ -172,13 +176,16 @@ func (r *Reader) collect(g *gathered, n document.Node, depth int, enter bool) {
 				r.collect(g, item, depth+1, enter)
 			}
 		case key == "properties":
-			g.parts, placed, g.constrains = append(g.parts, part{n, depth}), true, true
+			// The part takes its place here, so that properties keep their order among those of allOf.
+			g.parts = append(g.parts, part{node: n, depth: depth})
+			g.constrains = true
+			placed = true
 		case !g.constrains:
-			g.constrains = kept(key)
+			g.constrains = isConverted(key)
 		}
 	}
 	if counts && !placed {
-		g.parts = append(g.parts, part{n, depth})
+		g.parts = append(g.parts, part{node: n, depth: depth})
 	}
 }
 
@@ -203,14 +210,17 @@ func (g *gathered) noteAnnotation(key string, value document.Node, depth int) bo
 	case "description":
 		if g.describedAt == 0 || depth <= g.describedAt {
 			if text := Prose(value); text != "" {
-				g.description, g.describedAt = text, depth
+				g.description = text
+				g.describedAt = depth
 			}
 		}
 	case "nullable", "x-nullable":
 		g.nullable = g.nullable || value.True()
 	case "readOnly":
-		if readOnly, ok := value.Bool(); ok && (g.readOnlyKnown == 0 || depth <= g.readOnlyKnown) {
-			g.readOnly, g.readOnlyKnown = readOnly, depth
+		readOnly, ok := value.Bool()
+		if ok && (g.readOnlyKnown == 0 || depth <= g.readOnlyKnown) {
+			g.readOnly = readOnly
+			g.readOnlyKnown = depth
 		}
 	default:
 		return false

@@ -16,21 +16,23 @@ func (m *merger) takeRule(n document.Node, key string, value document.Node) {
 	}
 	var rule []Keyword
 	add := func(name string) {
-		if k := n.Get(name).Kind(); k == document.Object || k == document.Bool {
-			rule = append(rule, Keyword{name, c.render(n.Get(name))})
+		kind := n.Get(name).Kind()
+		if kind == document.Object || kind == document.Bool {
+			rule = append(rule, Keyword{Name: name, JSON: c.render(n.Get(name))})
 		}
 	}
 	switch key {
 	case "not", "propertyNames":
 		add(key)
 	case "if":
-		if add(key); rule != nil {
+		add(key)
+		if rule != nil {
 			add("then")
 			add("else")
 		}
 	case "contains":
 		if n.Get("minContains").Given() || n.Get("maxContains").Given() {
-			c.lose()
+			c.markLossy()
 		}
 		add(key)
 	default:
@@ -38,14 +40,14 @@ func (m *merger) takeRule(n document.Node, key string, value document.Node) {
 	}
 	switch {
 	case rule == nil:
-	case c.exact.lost, len(m.hidden.List()) > 0 && key != "propertyNames": // it may ask for a readOnly property
-		m.lose()
-	case slices.ContainsFunc(m.s.rare().rules, func(k Keyword) bool {
+	case c.exact.lost, len(m.hidden.List()) > 0 && key != "propertyNames": // It may ask for a readOnly property.
+		m.markLossy()
+	case slices.ContainsFunc(m.s.extras().rules, func(k Keyword) bool {
 		return slices.ContainsFunc(rule, func(r Keyword) bool { return r.Name == k.Name })
 	}):
-		m.s.edit().allOf = append(m.s.rare().allOf, &Schema{seldom: &rarities{rules: rule}})
+		m.s.addAllOf(&Schema{extra: &extras{rules: rule}})
 	default:
-		m.s.edit().rules = append(m.s.rare().rules, rule...)
+		m.s.editExtras().rules = append(m.s.extras().rules, rule...)
 	}
 }
 
@@ -55,7 +57,8 @@ func (c *conversion) render(n document.Node) string {
 
 // dependencies reads dependentRequired, dependentSchemas, or draft 7's mix of both.
 func (c *conversion) dependencies(value document.Node) []Keyword {
-	names, schemas := []byte("{"), []byte("{")
+	names := []byte("{")
+	schemas := []byte("{")
 	for name, needs := range value.Members() {
 		switch needs.Kind() {
 		case document.Array:
@@ -67,10 +70,10 @@ func (c *conversion) dependencies(value document.Node) []Keyword {
 	}
 	var rule []Keyword
 	if len(names) > 1 {
-		rule = append(rule, Keyword{"dependentRequired", string(names) + "}"})
+		rule = append(rule, Keyword{Name: "dependentRequired", JSON: string(names) + "}"})
 	}
 	if len(schemas) > 1 {
-		rule = append(rule, Keyword{"dependentSchemas", string(schemas) + "}"})
+		rule = append(rule, Keyword{Name: "dependentSchemas", JSON: string(schemas) + "}"})
 	}
 	return rule
 }

@@ -6,6 +6,7 @@
 package schema
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -54,11 +55,11 @@ type Schema struct {
 	Items      *Schema
 	AnyOf      []*Schema
 
-	seldom *rarities
+	extra *extras
 }
 
-// rarities holds what few schemas have, and so keeps the rest small.
-type rarities struct {
+// extras holds the keywords that few schemas have, so that a Schema stays small.
+type extras struct {
 	rules    []Keyword  // not, if and their kin: kept whole or not at all
 	patterns []Property // patternProperties
 	prefix   []*Schema
@@ -66,22 +67,29 @@ type rarities struct {
 	broken   []Broken  // the references here that could not be followed
 }
 
-var none rarities
+// noExtras is what a schema without extras reads. Nothing writes to it.
+var noExtras extras
 
-// rare returns the schema's rarities, to read.
-func (s *Schema) rare() *rarities {
-	if s.seldom == nil {
-		return &none
+// extras returns the schema's extras, to read.
+func (s *Schema) extras() *extras {
+	if s.extra == nil {
+		return &noExtras
 	}
-	return s.seldom
+	return s.extra
 }
 
-// edit returns the rarities of a schema that is being built, to change.
-func (s *Schema) edit() *rarities {
-	if s.seldom == nil {
-		s.seldom = &rarities{}
+// editExtras returns the extras of a schema that is being built, to change.
+func (s *Schema) editExtras() *extras {
+	if s.extra == nil {
+		s.extra = &extras{}
 	}
-	return s.seldom
+	return s.extra
+}
+
+// addAllOf makes a schema that is being built ask for another one too.
+func (s *Schema) addAllOf(other *Schema) {
+	extra := s.editExtras()
+	extra.allOf = append(extra.allOf, other)
 }
 
 // Keyword is a keyword with its value as JSON.
@@ -125,7 +133,7 @@ func (s *Schema) Resolved() *Schema {
 		merged.Description = s.Description
 	}
 	merged.Nullable = merged.Nullable || s.Nullable
-	merged.Keywords = append(body.Keywords[:len(body.Keywords):len(body.Keywords)], s.Keywords...)
+	merged.Keywords = append(slices.Clip(body.Keywords), s.Keywords...)
 	return &merged
 }
 
@@ -135,8 +143,8 @@ type Def struct {
 	name  string
 	built func() *Schema
 	body  func() *Schema
-	// ends is set once no loop is known to lie beyond it, so that a chain is walked once.
-	ends atomic.Bool
+	// loopFree is set once it is known that no loop lies beyond it, so that a chain is walked once.
+	loopFree atomic.Bool
 }
 
 // NewDef returns a shared schema. build must not return a bare reference, and
@@ -145,11 +153,12 @@ func NewDef(name string, build func() *Schema) *Def {
 	d := &Def{name: name, built: sync.OnceValue(build)}
 	d.body = sync.OnceValue(func() *Schema {
 		s := d.built()
-		if (s.AnyOf != nil || s.rare().allOf != nil) && d.loops() {
+		if (s.AnyOf != nil || s.extras().allOf != nil) && d.loops() {
 			// A validator would go round for ever on one value.
 			cut := *s
-			cut.AnyOf, cut.seldom = nil, new(*s.rare())
-			cut.seldom.allOf = nil
+			cut.AnyOf = nil
+			cut.extra = new(*s.extras())
+			cut.extra.allOf = nil
 			return &cut
 		}
 		return s
@@ -162,27 +171,37 @@ func (d *Def) Body() *Schema { return d.body() }
 
 // loops reports whether d leads back to itself without entering a property or an item.
 func (d *Def) loops() bool {
-	back, seen := false, map[*Def]bool{}
-	var ends func(s *Schema) bool
-	ends = func(s *Schema) bool {
-		next := s.Ref
-		if next != nil {
-			if back = back || next == d; back || seen[next] || next.ends.Load() {
-				return next.ends.Load()
-			}
-			seen[next], s = true, next.built()
+	search := loopSearch{start: d, seen: map[*Def]bool{}}
+	search.isLoopFree(d.built())
+	return search.found
+}
+
+// A loopSearch follows alternatives and references from one shared schema.
+type loopSearch struct {
+	start *Def
+	seen  map[*Def]bool
+	found bool // a reference leads back to start
+}
+
+// isLoopFree reports whether every way on from s is known to end.
+func (l *loopSearch) isLoopFree(s *Schema) bool {
+	next := s.Ref
+	if next != nil {
+		l.found = l.found || next == l.start
+		if l.found || l.seen[next] || next.loopFree.Load() {
+			return next.loopFree.Load()
 		}
-		all := true
-		for _, list := range [...][]*Schema{s.AnyOf, s.rare().allOf} {
-			for _, branch := range list {
-				all = ends(branch) && all
-			}
-		}
-		if all && next != nil {
-			next.ends.Store(true)
-		}
-		return all
+		l.seen[next] = true
+		s = next.built()
 	}
-	ends(d.built())
-	return back
+	all := true
+	for _, list := range [...][]*Schema{s.AnyOf, s.extras().allOf} {
+		for _, branch := range list {
+			all = l.isLoopFree(branch) && all
+		}
+	}
+	if all && next != nil {
+		next.loopFree.Store(true)
+	}
+	return all
 }

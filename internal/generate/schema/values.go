@@ -16,27 +16,32 @@ func (m *merger) finishValues() {
 	for _, n := range m.enums {
 		values := m.enumValues(n)
 		if values == nil {
-			m.lose()
+			m.markLossy()
 			continue
 		}
 		if s.Enum != nil {
 			earlier := document.SetOf(s.Enum)
-			if both := slices.DeleteFunc(slices.Clone(values), func(v string) bool { return !earlier.Has(v) }); len(both) > 0 {
+			both := slices.DeleteFunc(slices.Clone(values), func(v string) bool { return !earlier.Has(v) })
+			if len(both) > 0 {
 				values = both
 			}
 		}
-		s.Enum, s.Const = values, n.Key() == "const"
+		s.Enum = values
+		s.Const = n.Key() == "const"
 	}
 	if len(s.Enum) == 1 && s.Description == "" && m.title.Kind() == document.String {
-		s.Description = Prose(m.title) // the name of one constant among alternatives
+		s.Description = Prose(m.title) // The title names one constant among alternatives.
 	}
-	if m.preset.Given() {
-		if json, ok := typed(m.preset, s.Types); ok {
+	if m.defaultValue.Given() {
+		if json, ok := typed(m.defaultValue, s.Types); ok {
 			m.set("default", json)
 		}
 	}
-	if k := m.example.Kind(); k >= document.Number && k <= document.String && s.Enum == nil && len(m.example.Text()) <= maxExample {
-		if json, ok := typed(m.example, s.Types); ok && json != `""` {
+	kind := m.example.Kind()
+	scalar := kind == document.Number || kind == document.String
+	if scalar && s.Enum == nil && len(m.example.Text()) <= maxExample {
+		json, ok := typed(m.example, s.Types)
+		if ok && json != `""` {
 			s.Examples = "[" + json + "]"
 		}
 	}
@@ -60,7 +65,7 @@ func (m *merger) enumValues(n document.Node) []string {
 	}
 	values := distinct.List()
 	if len(values) == 0 || len(values) == 1 && values[0] == "null" && n.Len() > 1 {
-		if m.s.Types&Array != 0 && n.Key() == "enum" { // meant for the items
+		if m.s.Types&Array != 0 && n.Key() == "enum" { // The author meant it for the items.
 			m.notes = append(m.notes, "Items are among "+string(n.AppendJSON(nil))+".")
 		}
 		return nil
@@ -72,7 +77,8 @@ func (m *merger) enumValues(n document.Node) []string {
 // A scalar is read as its schema means it: under "type: string", 1.10 is the
 // text "1.10", and under "type: integer", "5" is the number.
 func typed(n document.Node, types Types) (string, bool) {
-	kind, text := n.Kind(), n.Text()
+	kind := n.Kind()
+	text := n.Text()
 	allows := func(t Types) bool { return types == 0 || types&t != 0 }
 	switch {
 	case kind == document.Null:
@@ -84,11 +90,13 @@ func typed(n document.Node, types Types) (string, bool) {
 	case kind == document.String && allows(String):
 		return quote(text), true
 	}
-	if number, ok := document.JSONNumber(text); ok && allows(Integer|Number) {
+	number, ok := document.JSONNumber(text)
+	if ok && allows(Integer|Number) {
 		_, ok = document.Finite(number)
 		return number, ok
 	}
-	if lower := strings.ToLower(text); (lower == "true" || lower == "false") && allows(Boolean) {
+	lower := strings.ToLower(text)
+	if (lower == "true" || lower == "false") && allows(Boolean) {
 		return lower, true
 	}
 	return quote(text), allows(String)

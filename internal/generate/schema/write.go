@@ -25,7 +25,9 @@ type Written struct {
 func Write(root *Schema, budget int) Written {
 	var broken []Broken
 	for _, clip := range [...]int{unlimited, 200} {
-		for target, margin := budget, 1; target > 0; margin *= 4 {
+		// The survey may count too little, so each try that does not fit aims further below the budget.
+		target := budget
+		for margin := 1; target > 0; margin *= 4 {
 			v, fits := plan(root, target, clip)
 			if broken == nil {
 				broken = v.broken
@@ -34,8 +36,9 @@ func Write(root *Schema, budget int) Written {
 				break
 			}
 			w := writer{layout: v.layout, out: make([]byte, 0, v.expected())}
-			if w.root(root); len(w.out) <= budget {
-				return Written{w.out, w.cut, broken}
+			w.root(root)
+			if len(w.out) <= budget {
+				return Written{JSON: w.out, Cut: w.cut, Broken: broken}
 			}
 			target -= len(w.out) - budget + margin*(budget/64+1)
 		}
@@ -43,11 +46,12 @@ func Write(root *Schema, budget int) Written {
 	var w writer
 	for _, clip := range [...]int{200, 60, 0} {
 		w = writer{layout: layout{depth: 1, prose: 1, clip: clip, bare: true}}
-		if w.root(root); len(w.out) <= budget {
+		w.root(root)
+		if len(w.out) <= budget {
 			break
 		}
 	}
-	return Written{w.out, w.cut, broken}
+	return Written{JSON: w.out, Cut: w.cut, Broken: broken}
 }
 
 // Whole returns s as self-contained JSON, with nothing cut.
@@ -80,7 +84,7 @@ type writer struct {
 
 func (w *writer) root(s *Schema) {
 	w.write(s, 0)
-	if len(s.Properties) == 0 { // some clients need the keyword even so
+	if len(s.Properties) == 0 { // Some clients need the keyword even so.
 		w.out = append(document.AppendKey(w.out[:len(w.out)-1], "properties"), "{}}"...)
 	}
 	w.writeDefs()
@@ -91,7 +95,7 @@ func (w *writer) writeDefs() {
 		return
 	}
 	w.out = append(document.AppendKey(w.out[:len(w.out)-1], "$defs"), '{')
-	for i := 0; i < len(w.defs); i++ { // writing one may add others
+	for i := 0; i < len(w.defs); i++ { // Writing one may add others.
 		d := w.defs[i]
 		w.out = document.AppendKey(w.out, w.names[d])
 		w.write(d.Body(), w.uses[d].depth)
@@ -103,7 +107,8 @@ func (w *writer) write(s *Schema, depth int) {
 	body := s
 	if s.Ref != nil {
 		body = s.Ref.Body()
-		if u := w.uses[s.Ref]; (u.count > 1 || u.shared) && !body.slight() {
+		u := w.uses[s.Ref]
+		if (u.count > 1 || u.shared) && !body.isSmall() {
 			w.writeRef(s, depth)
 			return
 		}
@@ -114,7 +119,7 @@ func (w *writer) write(s *Schema, depth int) {
 	switch {
 	case s.Never:
 		w.out = append(w.out, `"not":{}`...)
-	case s.Nullable && !w.bare && len(s.rare().allOf)+len(s.rare().rules) > 0: // these might refuse null
+	case s.Nullable && !w.bare && len(s.extras().allOf)+len(s.extras().rules) > 0: // These might refuse null.
 		w.out = append(w.out, `"anyOf":[{`...)
 		w.writeTypes(s)
 		w.writeContents(s, depth, open)
@@ -132,15 +137,19 @@ func (w *writer) writeRef(s *Schema, depth int) {
 	name, ok := w.names[s.Ref]
 	if !ok {
 		if w.names == nil {
-			w.names, w.taken = map[*Def]string{}, map[string]bool{}
+			w.names = map[*Def]string{}
+			w.taken = map[string]bool{}
 		}
 		name = naming.Unique(naming.Alias(s.Ref.name), w.taken)
-		w.names[s.Ref], w.defs = name, append(w.defs, s.Ref)
+		w.names[s.Ref] = name
+		w.defs = append(w.defs, s.Ref)
 	}
 	if s.Nullable {
 		w.out = append(w.out, `{"anyOf":[`...)
 	}
-	w.out = append(append(append(w.out, `{"$ref":"#/$defs/`...), name...), '"')
+	w.out = append(w.out, `{"$ref":"#/$defs/`...)
+	w.out = append(w.out, name...)
+	w.out = append(w.out, '"')
 	if s.Nullable {
 		w.out = append(w.out, `},{"type":"null"}]`...)
 	}
@@ -164,10 +173,11 @@ func (w *writer) writeTypes(s *Schema) {
 	}
 	for i, name := range &typeNames {
 		if types&(1<<i) != 0 {
-			w.out = append(append(append(w.out, '"'), name...), '"', ',')
+			w.out = append(appendQuoted(w.out, name), ',')
 		}
 	}
-	if w.out = w.out[:len(w.out)-1]; several {
+	w.out = w.out[:len(w.out)-1] // Drop the last comma.
+	if several {
 		w.out = append(w.out, ']')
 	}
 }
@@ -181,7 +191,8 @@ func (w *writer) writeProse(description, examples string, depth int) {
 		return
 	}
 	if len(description) > w.clip {
-		description, w.cut = Clip(description, w.clip), true
+		description = Clip(description, w.clip)
+		w.cut = true
 	}
 	if description != "" {
 		w.out = document.AppendString(w.keyword("description"), description)
@@ -194,7 +205,14 @@ func (w *writer) writeProse(description, examples string, depth int) {
 
 // keyword returns the output with a key appended that needs no escaping.
 func (w *writer) keyword(name string) []byte {
-	return append(append(append(document.AppendComma(w.out), '"'), name...), '"', ':')
+	return append(appendQuoted(document.AppendComma(w.out), name), ':')
+}
+
+// appendQuoted appends a word that needs no escaping as a JSON string.
+func appendQuoted(dst []byte, word string) []byte {
+	dst = append(dst, '"')
+	dst = append(dst, word...)
+	return append(dst, '"')
 }
 
 func (w *writer) writeKeywords(keywords []Keyword) {
@@ -205,7 +223,7 @@ func (w *writer) writeKeywords(keywords []Keyword) {
 
 func (w *writer) writeContents(s *Schema, depth int, open bool) {
 	if w.bare && depth > 0 {
-		w.cut = w.cut || s.hasStructure() || s.Items != nil || len(s.Enum)+len(s.Keywords)+len(s.rare().prefix)+len(s.AnyOf)+len(s.rare().allOf) > 0
+		w.cut = w.cut || s.holdsSchemas() || len(s.Enum)+len(s.Keywords) > 0
 		if s.Types&Array != 0 {
 			w.out = append(w.keyword("items"), "{}"...)
 		}
@@ -218,17 +236,18 @@ func (w *writer) writeContents(s *Schema, depth int, open bool) {
 	} else if s.hasStructure() {
 		w.cut = true
 	}
-	w.writeList("prefixItems", s.rare().prefix, depth)
+	w.writeList("prefixItems", s.extras().prefix, depth)
 	if s.Items != nil {
 		w.out = w.keyword("items")
 		w.write(s.Items, depth)
 	} else if s.Types&Array != 0 {
 		w.out = append(w.keyword("items"), "{}"...)
 	}
-	if w.writeList("anyOf", s.AnyOf, depth); s.Nullable && s.AnyOf != nil && !bytes.HasSuffix(w.out, []byte(`{"type":"null"}]`)) {
+	w.writeList("anyOf", s.AnyOf, depth)
+	if s.Nullable && s.AnyOf != nil && !bytes.HasSuffix(w.out, []byte(`{"type":"null"}]`)) {
 		w.out = append(w.out[:len(w.out)-1], `,{"type":"null"}]`...)
 	}
-	w.writeList("allOf", s.rare().allOf, depth)
+	w.writeList("allOf", s.extras().allOf, depth)
 }
 
 func (w *writer) writeEnum(s *Schema) {
@@ -253,7 +272,7 @@ func (w *writer) writeEnum(s *Schema) {
 
 func (w *writer) writeStructure(s *Schema, depth int) {
 	w.writeProperties("properties", s.Properties, depth)
-	w.writeProperties("patternProperties", s.rare().patterns, depth)
+	w.writeProperties("patternProperties", s.extras().patterns, depth)
 	if len(s.Required) > 0 {
 		w.out = document.AppendStrings(w.keyword("required"), s.Required)
 	}
@@ -263,7 +282,7 @@ func (w *writer) writeStructure(s *Schema, depth int) {
 		w.out = w.keyword("additionalProperties")
 		w.write(s.Additional, depth+1)
 	}
-	w.writeKeywords(s.rare().rules)
+	w.writeKeywords(s.extras().rules)
 }
 
 func (w *writer) writeProperties(keyword string, properties []Property, depth int) {
