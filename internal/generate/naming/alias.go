@@ -23,7 +23,7 @@ func Alias(name string) string {
 		return name
 	}
 	alias := strings.Join(strings.FieldsFunc(comparisons.Replace(unaccented(name)), illegal), "_")
-	alias = strings.TrimLeft(alias, ".-") // "$.format" would make an odd flag
+	alias = strings.TrimLeft(alias, ".-") // Otherwise "$.format" would start with a dot.
 	if !strings.ContainsFunc(alias, func(r rune) bool { return classOf(byte(r)) != other }) {
 		return "input_" + Hash(name)
 	}
@@ -35,7 +35,7 @@ func Alias(name string) string {
 func Unique(name string, taken map[string]bool) string {
 	unique := name
 	for n := 2; taken[unique]; n++ {
-		if n == 100 { // so that a crowd of one name does not count up from 2 each time
+		if n == 100 { // Thousands of one name must not each count up from 2.
 			n = max(n, len(taken))
 		}
 		unique = Shorten(name+"_"+strconv.Itoa(n), '_')

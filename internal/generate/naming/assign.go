@@ -31,50 +31,64 @@ type Name struct {
 // and both claim the next of their own. No claim is ever withdrawn, so adding a
 // subject can rename others, but cannot hand the name of one to another.
 func Assign(subjects []Subject) []Name {
-	names := make([]Name, len(subjects))
 	plain := make([]string, len(subjects))
-	rounds := make([]int, len(subjects))
-	const contested = -1
-	holder := make(map[string]int, len(subjects))
-	var queue []int
-
-	claim := func(i int, full string) {
-		n := &names[i]
-		if n.Final != "" {
-			n.Earlier = append(n.Earlier, n.Final)
-		}
-		if n.Final = Shorten(full, '-'); n.Final != full {
-			n.Earlier = append(n.Earlier, full)
-		}
-		rival, taken := holder[n.Final]
-		if !taken {
-			holder[n.Final] = i
-			return
-		}
-		holder[n.Final] = contested
-		if queue = append(queue, i); rival != contested {
-			queue = append(queue, rival)
-		}
-	}
 	parallel.Each(len(subjects), func(i int) { plain[i] = subjects[i].plain() })
+	c := claims{names: make([]Name, len(subjects)), holder: make(map[string]int, len(subjects))}
 	for i := range subjects {
-		claim(i, plain[i])
+		c.claim(i, plain[i])
 	}
-	alike, twin := map[Subject]int{}, map[int]int{}
-	for len(queue) > 0 {
-		i := queue[0]
-		queue = queue[1:]
-		// Only their order tells apart subjects that are alike in every way.
-		if rounds[i]++; rounds[i] == 1 {
-			twin[i] = alike[subjects[i]]
+
+	rounds := map[int]int{}
+	// Only their order tells apart subjects that are alike in every way.
+	alike := map[Subject]int{}
+	ordinal := map[int]int{}
+	for len(c.losers) > 0 {
+		i := c.losers[0]
+		c.losers = c.losers[1:]
+		rounds[i]++
+		if rounds[i] == 1 {
+			ordinal[i] = alike[subjects[i]]
 			alike[subjects[i]]++
 		}
-		claim(i, plain[i]+"-"+subjects[i].suffix(plain[i], rounds[i], twin[i]))
+		c.claim(i, plain[i]+"-"+subjects[i].suffix(plain[i], rounds[i], ordinal[i]))
 	}
-	for i := range names {
-		names[i].Earlier = slices.Clip(names[i].Earlier)
+	for i := range c.names {
+		c.names[i].Earlier = slices.Clip(c.names[i].Earlier)
 	}
-	return names
+	return c.names
+}
+
+// claims holds the names that subjects have asked for.
+type claims struct {
+	names []Name
+	// holder gives the subject that has each name, or contested.
+	holder map[string]int
+	// losers lists the subjects that must claim another name.
+	losers []int
+}
+
+const contested = -1
+
+// claim gives subject i a name, unless another has claimed it too. Then both lose it.
+func (c *claims) claim(i int, full string) {
+	n := &c.names[i]
+	if n.Final != "" {
+		n.Earlier = append(n.Earlier, n.Final)
+	}
+	n.Final = Shorten(full, '-')
+	if n.Final != full {
+		n.Earlier = append(n.Earlier, full)
+	}
+	rival, taken := c.holder[n.Final]
+	if !taken {
+		c.holder[n.Final] = i
+		return
+	}
+	c.holder[n.Final] = contested
+	c.losers = append(c.losers, i)
+	if rival != contested {
+		c.losers = append(c.losers, rival)
+	}
 }
 
 func (s Subject) plain() string {
@@ -105,9 +119,10 @@ func (s Subject) route() string {
 }
 
 // suffix is readable if that tells the subject apart, and a hash otherwise.
-func (s Subject) suffix(plain string, round, twin int) string {
-	if route := s.route(); round == 1 && s.Method != "" && route != plain {
+func (s Subject) suffix(plain string, round, ordinal int) string {
+	route := s.route()
+	if round == 1 && s.Method != "" && route != plain {
 		return route
 	}
-	return Hash(strings.Join([]string{s.Method, s.Path, s.ID, strconv.Itoa(round), strconv.Itoa(twin)}, "\x00"))
+	return Hash(strings.Join([]string{s.Method, s.Path, s.ID, strconv.Itoa(round), strconv.Itoa(ordinal)}, "\x00"))
 }

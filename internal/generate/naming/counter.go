@@ -35,11 +35,12 @@ func (s Subject) stem() string {
 	name := Kebab(s.ID)
 	for {
 		stem := strings.TrimRight(name, "0123456789")
-		if stem == name || stem == "v" || strings.HasSuffix(stem, "-v") { // a version is the author's own word
+		if stem == name || stem == "v" || strings.HasSuffix(stem, "-v") { // A version is the author's own word.
 			return name
 		}
-		if name = strings.TrimSuffix(stem, "-"); name == "" {
-			return "0" // all ids that are only a number
+		name = strings.TrimSuffix(stem, "-")
+		if name == "" {
+			return "0" // All ids that are only a number share this stem.
 		}
 	}
 }

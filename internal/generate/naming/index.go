@@ -21,7 +21,9 @@ type Index struct {
 // A key is a pattern without a star, in one letter case.
 type key struct{ field, text string }
 
-func keyOf(field, text string) key { return key{field, strings.ToLower(strings.ToUpper(text))} }
+func keyOf(field, text string) key {
+	return key{field: field, text: strings.ToLower(strings.ToUpper(text))}
+}
 
 const (
 	// scansPerIndex is about how many scans cost as much as building the index.
@@ -32,7 +34,8 @@ const (
 
 // Find returns the positions of the candidates that p picks, in order.
 func (x *Index) Find(p Pattern) (found []int) {
-	if x.scans++; len(p.pieces) > 1 || p.IsRoute() || x.scans <= scansPerIndex {
+	x.scans++
+	if len(p.pieces) > 1 || p.IsRoute() || x.scans <= scansPerIndex {
 		for i := range x.Candidates {
 			if p.match(&x.Candidates[i]) {
 				found = append(found, i)
@@ -53,7 +56,8 @@ func (x *Index) build() {
 	for i := range x.Candidates {
 		add := func(field string, texts ...string) {
 			for _, text := range texts {
-				if k := keyOf(field, text); text != "" {
+				if text != "" {
+					k := keyOf(field, text)
 					x.byKey[k] = append(x.byKey[k], i)
 				}
 			}
@@ -90,7 +94,8 @@ func (x *Index) Unmatched(p Pattern) string {
 	var known []string
 	x.misses++
 	for i := 0; i < len(x.Candidates) && x.misses <= mostHints; i++ {
-		switch c := &x.Candidates[i]; {
+		c := &x.Candidates[i]
+		switch {
 		case p.IsRoute():
 			known = append(known, c.Route())
 		case p.Exact():
@@ -107,7 +112,8 @@ func (x *Index) Unmatched(p Pattern) string {
 		meant = p.plain
 	}
 	hint := Suggest(meant, slices.Compact(known))
-	if hint == "" && p.Exact() && slices.ContainsFunc(known, func(name string) bool { return strings.Contains(name, meant) }) {
+	holdsMeant := func(name string) bool { return strings.Contains(name, meant) }
+	if hint == "" && p.Exact() && slices.ContainsFunc(known, holdsMeant) {
 		hint = `; did you mean "*` + meant + `*"?`
 	}
 	return `"` + p.Text + `" matches no operation` + hint

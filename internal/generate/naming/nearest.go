@@ -23,11 +23,13 @@ func Nearest(name string, candidates []string, most int) []string {
 	limit := max(2, len(name)/3)
 	var near []scored
 	for _, candidate := range candidates {
-		if gap := len(candidate) - len(name); gap > limit || -gap > limit {
+		gap := len(candidate) - len(name)
+		if gap > limit || -gap > limit {
 			continue
 		}
-		if d := levenshtein.ComputeDistance(name, strings.ToLower(candidate)); d <= limit && d < len(name) {
-			near = append(near, scored{candidate, d})
+		distance := levenshtein.ComputeDistance(name, strings.ToLower(candidate))
+		if distance <= limit && distance < len(name) {
+			near = append(near, scored{name: candidate, distance: distance})
 		}
 	}
 	slices.SortFunc(near, func(a, b scored) int {

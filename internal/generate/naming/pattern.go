@@ -30,17 +30,21 @@ type Candidate struct {
 func ParsePattern(text string) Pattern {
 	p := Pattern{Text: text}
 	method, path, _ := strings.Cut(strings.TrimSpace(text), " ")
-	if path = strings.TrimSpace(path); strings.HasPrefix(path, "/") && !strings.ContainsAny(method, ":*") {
+	path = strings.TrimSpace(path)
+	if strings.HasPrefix(path, "/") && !strings.ContainsAny(method, ":*") {
 		p.method = method
 		p.path = path
 		p.pieces = []string{strings.ToLower(strings.TrimSpace(text))}
 		return p
 	}
 	glob := strings.ToLower(strings.TrimSpace(text))
-	if field, rest, ok := strings.Cut(glob, ":"); ok && (field == "tag" || field == "method" || field == "path") {
-		p.field, glob = field, strings.TrimSpace(rest)
+	field, rest, ok := strings.Cut(glob, ":")
+	if ok && (field == "tag" || field == "method" || field == "path") {
+		p.field = field
+		glob = strings.TrimSpace(rest)
 	}
-	if p.pieces = strings.Split(glob, "*"); p.Exact() && Usable(text) {
+	p.pieces = strings.Split(glob, "*")
+	if p.Exact() && Usable(text) {
 		p.plain = Kebab(text)
 	}
 	return p

@@ -19,9 +19,10 @@ const MaxLength = 64
 // dropped, and any other character only separates words.
 func Kebab(id string) string {
 	id = unaccented(id)
-	out := make([]byte, 0, len(id)+8)
+	out := make([]byte, 0, 2*MaxLength) // A fixed size stays on the stack.
 	// strcase would split at digits too, so it gets only the runs of letters.
-	for start, end := 0, 0; start < len(id); start = end {
+	end := 0
+	for start := 0; start < len(id); start = end {
 		class := classOf(id[start])
 		for end = start + 1; end < len(id) && classOf(id[end]) == class; {
 			end++
@@ -33,12 +34,38 @@ func Kebab(id string) string {
 		if len(out) > 0 && (classOf(id[start-1]) == other || isUpper(run[0])) {
 			out = append(out, '-')
 		}
-		if strings.ContainsFunc(run, unicode.IsUpper) {
-			run = strcase.ToKebab(pluralsAsWords(termsAsWords(run)))
-		}
-		out = append(out, run...)
+		out = appendWords(out, run)
 	}
 	return string(out)
+}
+
+// appendWords appends a run of letters or of digits in lowercase, with a dash between its words.
+func appendWords(out []byte, run string) []byte {
+	if hasAcronym(run) {
+		return append(out, strcase.ToKebab(pluralsAsWords(termsAsWords(run)))...)
+	}
+	// Here each capital starts a word. Most runs are such, and this way allocates nothing for them.
+	for i := range len(run) {
+		c := run[i]
+		if isUpper(c) {
+			if i > 0 {
+				out = append(out, '-')
+			}
+			c += 'a' - 'A'
+		}
+		out = append(out, c)
+	}
+	return out
+}
+
+// hasAcronym reports whether two capitals stand together.
+func hasAcronym(run string) bool {
+	for i := 1; i < len(run); i++ {
+		if isUpper(run[i]) && isUpper(run[i-1]) {
+			return true
+		}
+	}
+	return false
 }
 
 // termsAsWords rewrites the common terms whose capitals do not mark words.
@@ -53,10 +80,7 @@ func termsAsWords(run string) string {
 func pluralsAsWords(run string) string {
 	for i := 2; i < len(run); i++ {
 		ends := i+1 == len(run) || isUpper(run[i+1])
-		// "As" and "Is" after capitals are words of their own: "getPDFAsText".
-		word := i+1 < len(run) && i > 3 && isUpper(run[i-3]) && isUpper(run[i-4]) && (run[i-1] == 'A' || run[i-1] == 'I') &&
-			!strings.HasSuffix(run[:i], "API") && !strings.HasSuffix(run[:i], "URI")
-		if run[i] == 's' && ends && isUpper(run[i-1]) && isUpper(run[i-2]) && !word {
+		if run[i] == 's' && ends && isUpper(run[i-1]) && isUpper(run[i-2]) && !endsAsOrIs(run, i) {
 			if i+1 == len(run) {
 				return run[:i] + "S"
 			}
@@ -66,6 +90,18 @@ func pluralsAsWords(run string) string {
 	return run
 }
 
+// endsAsOrIs reports whether the "s" at i ends "As" or "Is" after capitals, as in getPDFAsText.
+func endsAsOrIs(run string, i int) bool {
+	if i <= 3 || i+1 == len(run) || !isUpper(run[i-3]) || !isUpper(run[i-4]) {
+		return false
+	}
+	if strings.HasSuffix(run[:i], "API") || strings.HasSuffix(run[:i], "URI") {
+		return false
+	}
+	return run[i-1] == 'A' || run[i-1] == 'I'
+}
+
+// The classes of a byte in an id.
 const (
 	other = iota
 	letter
@@ -98,7 +134,7 @@ func unaccented(s string) string {
 
 // Usable reports whether Kebab keeps most of id's letters, and so its meaning.
 func Usable(id string) bool {
-	kept, lost := 0, 0
+	var kept, lost int
 	for _, r := range unaccented(id) {
 		if r <= unicode.MaxASCII && classOf(byte(r)) != other {
 			kept++
