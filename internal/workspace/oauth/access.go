@@ -11,12 +11,20 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/workspace/lease"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 )
 
-// lease is how long one process has to renew a grant. It outlasts the request.
-const lease = stepLimit + 10*time.Second
+// renewalTerm is the term of the lease on renewing a grant. A refresh token may work only once, so the term outlasts
+// the request even if the lease is never extended.
+const renewalTerm = requestTimeout + lease.Term
+
+// A caller that waits for another process's renewal looks again after a pause that doubles between these two.
+const (
+	shortestRenewalPause = 10 * time.Millisecond
+	longestRenewalPause  = 200 * time.Millisecond
+)
 
 // Access is an account's token, for the length of one call or listing.
 type Access struct {
@@ -28,7 +36,8 @@ type Access struct {
 	// Seen, if set, is given the values to redact of each grant that is renewed or used.
 	Seen func(values []string)
 
-	last *store.Connection // whose token was given out
+	// last is the connection whose token was last given out.
+	last *store.Connection
 }
 
 // missingError says that an account must be connected. It is an [integration.ErrNoSecret].
@@ -42,26 +51,30 @@ type missingError struct {
 }
 
 func (e *missingError) Error() string {
-	if e.Unrenewable {
-		return "the token cannot be renewed; if it has been revoked, " + again(e.Account)
-	} else if e.Lapsed != "" {
-		return fmt.Sprintf("%s's connection to %s has lapsed: %s; %s", whose(e.Account), e.Integration, e.Lapsed, again(e.Account))
+	who := holderName(e.Account)
+	switch {
+	case e.Unrenewable:
+		return "the token cannot be renewed; if it has been revoked, " + reconnectAdvice(e.Account)
+	case e.Lapsed != "":
+		return fmt.Sprintf("%s's connection to %s has lapsed: %s; %s",
+			who, e.Integration, e.Lapsed, reconnectAdvice(e.Account))
 	}
-	return fmt.Sprintf("%s has not connected %s; %s run: spotlight connect %[2]s", whose(e.Account), e.Integration, connector(e.Account))
+	return fmt.Sprintf("%s has not connected %s; %s run: spotlight connect %s",
+		who, e.Integration, whoMust(e.Account), e.Integration)
 }
 
 // Is matches [integration.ErrNoSecret].
 func (e *missingError) Is(target error) bool { return target == integration.ErrNoSecret }
 
-func connector(a store.Account) string {
+func whoMust(a store.Account) string {
 	if a.Holder == "" {
 		return "a person must"
 	}
 	return a.Holder + " must"
 }
 
-func again(a store.Account) string {
-	return fmt.Sprintf("%s connect again, with: spotlight connect %s", connector(a), a.Integration)
+func reconnectAdvice(a store.Account) string {
+	return fmt.Sprintf("%s connect again, with: spotlight connect %s", whoMust(a), a.Integration)
 }
 
 // Token is [integration.Options.Token]. It renews a token that is about to expire.
@@ -69,40 +82,62 @@ func (a *Access) Token(ctx context.Context) (string, error) {
 	return a.token(ctx, nil)
 }
 
-// token returns a good token other than that of refused, which may be nil.
+// token returns a good token, renewing it or waiting for another process to if need be. refused, which may be nil,
+// is a connection whose token the API has just refused.
 func (a *Access) token(ctx context.Context, refused *store.Connection) (string, error) {
-	k, patience := a.Keeper, time.After(lease+time.Second)
-	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
+	giveUp := time.After(renewalTerm + time.Second)
+	pause := shortestRenewalPause
+	for {
 		c, g, err := a.load(ctx)
 		if err != nil {
 			return "", err
 		}
-		spent := refused != nil && refused.ID == c.ID && refused.Renewals == c.Renewals
-		switch {
-		case spent && g.Refresh == "":
+		wasRefused := sameGrant(refused, c)
+		renewable := g.Refresh != ""
+		if wasRefused && !renewable {
 			return "", &missingError{Account: a.Account, Unrenewable: true}
-		case !spent && (g.Refresh == "" || !g.due(k.Now())):
-			return a.give(c, g), nil
 		}
-		if now := k.Now(); !c.RenewingUntil.After(now) {
-			if claimed, err := k.Store.ClaimRenewal(ctx, c, now, now.Add(lease)); err != nil {
+		if !wasRefused && (!renewable || !g.needsRenewal(a.Keeper.Now())) {
+			return a.use(c, g), nil
+		}
+
+		claimed, err := a.Keeper.claimRenewal(ctx, c)
+		if err != nil {
+			return "", err
+		}
+		if claimed {
+			err := a.renew(ctx, c, g)
+			// After a failure that may pass, a token with some life left still serves.
+			stillServes := !wasRefused && c.Ended == "" && !g.expired(a.Keeper.Now())
+			if err != nil && !stillServes {
 				return "", err
-			} else if claimed {
-				// After a failure that may pass, a token with some life left still serves.
-				if err := a.renew(ctx, c, g); err != nil && (spent || c.Ended != "" || g.expired(k.Now())) {
-					return "", err
-				}
-				return a.give(c, g), nil
 			}
+			return a.use(c, g), nil
 		}
+
 		select {
 		case <-ctx.Done():
 			return "", ctx.Err()
-		case <-patience:
+		case <-giveUp:
 			return "", errors.New("another process is still renewing it; try again")
 		case <-time.After(pause):
 		}
+		pause = min(2*pause, longestRenewalPause)
 	}
+}
+
+// sameGrant reports whether c still has the tokens that earlier, which may be nil, was read with.
+func sameGrant(earlier, c *store.Connection) bool {
+	return earlier != nil && earlier.ID == c.ID && earlier.Renewals == c.Renewals
+}
+
+// claimRenewal takes the lease on renewing a grant, unless another process has it.
+func (k *Keeper) claimRenewal(ctx context.Context, c *store.Connection) (bool, error) {
+	now := k.Now()
+	if c.RenewingUntil.After(now) {
+		return false, nil
+	}
+	return k.Store.ClaimRenewal(ctx, c, now, now.Add(renewalTerm))
 }
 
 func (a *Access) load(ctx context.Context) (*store.Connection, *grant, error) {
@@ -119,26 +154,37 @@ func (a *Access) load(ctx context.Context) (*store.Connection, *grant, error) {
 	return c, g, nil
 }
 
-func (a *Access) give(c *store.Connection, g *grant) string {
-	if a.Seen != nil && (a.last == nil || a.last.ID != c.ID || a.last.Renewals != c.Renewals) {
-		a.Seen(g.values())
+// use returns a grant's access token, and tells Seen of a grant that it has not been told of.
+func (a *Access) use(c *store.Connection, g *grant) string {
+	if a.Seen != nil && !sameGrant(a.last, c) {
+		a.Seen(g.redactable())
 	}
 	a.last = c
 	return g.Access
 }
 
-// renew is for the holder of the lease. It changes g only once the new tokens are stored.
+// renew trades g's refresh token for new tokens. Its caller has the lease. g changes only once they are stored.
 func (a *Access) renew(ctx context.Context, c *store.Connection, g *grant) error {
-	// A refresh token may work only once, so a caller that hangs up must not lose its successor.
-	k, fresh := a.Keeper, *g
+	k := a.Keeper
+	// A refresh token may work only once, so neither a caller that hangs up nor a lost lease cuts this short.
 	ctx = context.WithoutCancel(ctx)
-	err := k.redeem(ctx, &fresh, a.Secrets, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.Refresh}})
+	claimed := *c
+	_, stopExtending := lease.Keep(ctx, renewalTerm, func(ctx context.Context) (bool, error) {
+		return k.Store.ExtendRenewal(ctx, &claimed, k.Now().Add(renewalTerm))
+	})
+	defer stopExtending()
+
+	fresh := *g
+	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.Refresh}}
+	err := k.redeem(ctx, &fresh, a.Secrets, form)
 	if err == nil {
 		return a.storeRenewed(ctx, c, g, &fresh)
 	}
 	k.forgetClient(ctx, c.Team, g, err)
+	_, rejected := errors.AsType[*rejectedError](err)
 	// A configured client's secret can be put right, and the grant is then as good as before.
-	if _, refused := errors.AsType[*refusal](err); refused && (!unknownClient(err) || g.Client.SecretName == "") {
+	mendable := unknownClient(err) && g.Client.SecretName != ""
+	if rejected && !mendable {
 		c.Ended = "its renewal was refused: " + err.Error()
 		err = &missingError{Account: a.Account, Lapsed: c.Ended}
 	} else {
@@ -182,16 +228,24 @@ func (a *Access) Refused(ctx context.Context, r integration.Refusal) (renewed bo
 	if challenge["error"] != "insufficient_scope" || challenge["scope"] == "" {
 		return false, nil
 	}
+	return false, a.lacksScopes(ctx, challenge["scope"])
+}
+
+// lacksScopes remembers the scopes that an API asked for, and returns the error that says how to grant them.
+func (a *Access) lacksScopes(ctx context.Context, scopes string) error {
 	g, err := a.Keeper.grantOf(a.last)
 	if err != nil {
-		return false, err
+		return err
 	}
-	asked := string(integration.Redact([]byte(challenge["scope"]), g.values()...))
+	asked := redact(scopes, g.redactable())
 	lacks := fmt.Sprintf("the API wants the scopes %.300q", asked)
 	if len(a.Head.Connection.OAuth2.Scopes) > 0 {
-		return false, fmt.Errorf("%s; once connection.oauth2.scopes has them, %s", lacks, again(a.Account))
+		return fmt.Errorf("%s; once connection.oauth2.scopes has them, %s", lacks, reconnectAdvice(a.Account))
 	}
-	wants := slices.Concat(g.Scopes, strings.Fields(asked), strings.Fields(a.last.Wants)) // a challenge may name only what was lacking
-	a.last.Wants = strings.Join(union(wants[:min(len(wants), mostWanted)]), " ")
-	return false, errors.Join(fmt.Errorf("%s; to grant them, %s", lacks, again(a.Account)), a.Keeper.Store.PutWants(ctx, a.last))
+	// A challenge may name only what was lacking, so the scopes that the grant has are kept too.
+	wants := slices.Concat(g.Scopes, strings.Fields(asked), strings.Fields(a.last.Wants))
+	wants = wants[:min(len(wants), mostWanted)]
+	a.last.Wants = strings.Join(union(wants), " ")
+	storeErr := a.Keeper.Store.PutWants(ctx, a.last)
+	return errors.Join(fmt.Errorf("%s; to grant them, %s", lacks, reconnectAdvice(a.Account)), storeErr)
 }

@@ -18,7 +18,6 @@ import (
 // Finishing is what [Keeper.Finish] needs.
 type Finishing struct {
 	Caller   api.Caller
-	Secrets  vault.Secrets
 	Callback api.Callback
 	// Allow may refuse the caller the account, before anything is sent.
 	Allow  func(store.Account) error
@@ -28,24 +27,28 @@ type Finishing struct {
 // Finish trades a callback for a grant. Only the caller who began the attempt can, and only once.
 // It returns the account, and any older grant of it that could not be revoked.
 func (k *Keeper) Finish(ctx context.Context, f Finishing) (store.Account, []api.Unrevoked, error) {
-	c, waiting, err := k.resume(ctx, f)
+	secrets, err := k.Vault.Secrets(ctx, k.Store, f.Caller.Team)
 	if err != nil {
 		return store.Account{}, nil, err
 	}
-	revoked, revokeFailure := k.revokeFirst(ctx, c, &waiting.Grant, f.Secrets)
+	c, signIn, err := k.resume(ctx, f)
+	if err != nil {
+		return store.Account{}, nil, err
+	}
+	revoked, revokeFailure := k.revokeFirst(ctx, c, &signIn.Grant, secrets)
 	var older []api.Unrevoked
 	if revoked {
 		older = k.RevokeDropped(ctx, c.Account) // These had been waiting for that grant to go.
 	}
-	if err := k.exchange(ctx, c.Team, waiting, f.Secrets, f.Callback.Code); err != nil {
+	if err := k.exchange(ctx, c.Team, signIn, secrets, f.Callback.Code); err != nil {
 		if revoked {
 			err = fmt.Errorf("%w. The old grant has been revoked, which some services extend to a sign-in "+
 				"that is under way; connect again", err)
 		}
-		return c.Account, nil, problem(c.Integration, err)
+		return c.Account, nil, connectProblem(c.Integration, err)
 	}
 	c.ConnectedAt = k.Now().UTC().Truncate(time.Microsecond)
-	c.Sealed, err = seal(k.Vault, &waiting.Grant, grantLabel(c)...)
+	c.Sealed, err = seal(k.Vault, &signIn.Grant, grantLabel(c)...)
 	if err != nil {
 		return c.Account, nil, err
 	}
@@ -76,7 +79,7 @@ func (k *Keeper) Finish(ctx context.Context, f Finishing) (store.Account, []api.
 }
 
 // resume takes the attempt that a callback answers, and returns the connection that it is to become.
-func (k *Keeper) resume(ctx context.Context, f Finishing) (*store.Connection, *pending, error) {
+func (k *Keeper) resume(ctx context.Context, f Finishing) (*store.Connection, *pendingSignIn, error) {
 	row := attemptOf(f.Caller, f.Callback.State)
 	err := k.Store.TakeAttempt(ctx, row, k.Now())
 	if errors.Is(err, store.ErrNotFound) {
@@ -86,35 +89,36 @@ func (k *Keeper) resume(ctx context.Context, f Finishing) (*store.Connection, *p
 	if err != nil {
 		return nil, nil, err
 	}
-	waiting, err := open[pending](k.Vault, row.Sealed, attemptLabel(row)...)
+	signIn, err := open[pendingSignIn](k.Vault, row.Sealed, attemptLabel(row)...)
 	if err != nil {
-		return nil, nil, problem(row.Integration, err)
+		return nil, nil, connectProblem(row.Integration, err)
 	}
-	if err := waiting.check(f.Callback); err != nil {
-		k.forgetClient(ctx, row.Team, &waiting.Grant, err)
-		return nil, nil, problem(row.Integration, err)
+	if err := signIn.check(f.Callback); err != nil {
+		k.forgetClient(ctx, row.Team, &signIn.Grant, err)
+		return nil, nil, connectProblem(row.Integration, err)
 	}
 	c := &store.Connection{
-		Account:     store.Account{Team: row.Team, Integration: row.Integration, Holder: waiting.Holder},
-		Target:      waiting.Target,
-		Wants:       waiting.Wants,
+		Account:     store.Account{Team: row.Team, Integration: row.Integration, Holder: signIn.Holder},
+		Target:      signIn.Target,
+		Wants:       signIn.Wants,
 		ID:          rand.Text(),
 		ConnectedBy: f.Caller.Person,
 	}
-	return c, waiting, f.Allow(c.Account)
+	return c, signIn, f.Allow(c.Account)
 }
 
 // check refuses a callback that has no code to trade.
-func (p *pending) check(callback api.Callback) error {
+func (p *pendingSignIn) check(callback api.Callback) error {
 	// RFC 9207: the code of another server must not go to this one, and its errors are not this one's.
 	switch {
-	case callback.Issuer == "" && p.NamesItself:
+	case callback.Issuer == "" && p.SendsIssuer:
 		return fmt.Errorf("the callback has no iss, which %s says that it sends", p.Issuer)
 	case callback.Issuer != "" && p.Issuer != "" && callback.Issuer != p.Issuer:
 		return fmt.Errorf("the callback's iss is %.200q, and the sign-in was begun at %s", callback.Issuer, p.Issuer)
 	case callback.Error != "":
 		said := strings.TrimSuffix(callback.Error+": "+callback.Description, ": ")
-		return &refusal{code: callback.Error, text: fmt.Sprintf("the authorization server refused: %.300q", said)}
+		text := fmt.Sprintf("the authorization server refused: %.300q", said)
+		return &rejectedError{code: callback.Error, text: text}
 	case callback.Code == "":
 		return errors.New("the callback has no code")
 	}
@@ -125,7 +129,9 @@ func (p *pending) check(callback api.Callback) error {
 // it did. Afterwards would be too late: RFC 7009 lets a server end all of a user's tokens for a client at
 // once, and some servers hand out the same refresh token again. If this fails, the old connection stays as
 // it is until it is replaced.
-func (k *Keeper) revokeFirst(ctx context.Context, next *store.Connection, coming *grant, ring vault.Secrets) (bool, error) {
+func (k *Keeper) revokeFirst(
+	ctx context.Context, next *store.Connection, coming *grant, secrets vault.Secrets,
+) (bool, error) {
 	c, err := k.Store.Connection(ctx, next.Account)
 	if errors.Is(err, store.ErrNotFound) {
 		return false, nil
@@ -137,7 +143,7 @@ func (k *Keeper) revokeFirst(ctx context.Context, next *store.Connection, coming
 	if err != nil {
 		return false, err
 	}
-	if c.Target != next.Target || !g.sameClient(coming) || g.spent(k.Now()) {
+	if c.Target != next.Target || !g.sameClient(coming) || g.isExhausted(k.Now()) {
 		return false, nil
 	}
 	others := k.liveGrants(ctx, c.Team, c.Account)
@@ -147,9 +153,9 @@ func (k *Keeper) revokeFirst(ctx context.Context, next *store.Connection, coming
 	if others.share(g) {
 		return false, nil
 	}
-	limited, cancel := context.WithTimeout(ctx, stepLimit)
+	limited, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	if err := k.revoke(limited, g, ring); err != nil {
+	if err := k.revoke(limited, g, secrets); err != nil {
 		return false, err
 	}
 
@@ -163,19 +169,21 @@ func (k *Keeper) revokeFirst(ctx context.Context, next *store.Connection, coming
 }
 
 // exchange trades a code for the tokens of p's grant.
-func (k *Keeper) exchange(ctx context.Context, team string, p *pending, ring vault.Secrets, code string) error {
+func (k *Keeper) exchange(
+	ctx context.Context, team string, p *pendingSignIn, secrets vault.Secrets, code string,
+) error {
 	form := url.Values{
 		"grant_type":    {"authorization_code"},
 		"code":          {code},
 		"redirect_uri":  {p.Redirect},
 		"code_verifier": {p.Verifier},
 	}
-	err := k.redeem(ctx, &p.Grant, ring, form)
+	err := k.redeem(ctx, &p.Grant, secrets, form)
 	// Some servers take a secret only in the body. That is learned now, so that a renewal is never a guess.
 	c := &p.Grant.Client
 	if err != nil && c.Method == "" && c.Secret+c.SecretName != "" {
 		c.Method = inBody
-		second := k.redeem(ctx, &p.Grant, ring, form)
+		second := k.redeem(ctx, &p.Grant, secrets, form)
 		if !unknownClient(second) { // Otherwise the first answer names the cause.
 			err = second
 		}

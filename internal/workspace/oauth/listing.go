@@ -26,24 +26,27 @@ func (l *Listing) Token(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, a.Holder = range holders {
-		if slices.Contains(l.refused, a.Holder) {
+	for _, holder := range holders {
+		a.Holder = holder
+		if slices.Contains(l.refused, holder) {
 			continue
 		}
-		if token, err := a.Token(ctx); !errors.Is(err, integration.ErrNoSecret) {
+		token, err := a.Token(ctx)
+		if !errors.Is(err, integration.ErrNoSecret) {
 			return token, err
 		}
 	}
 	return "", integration.ErrNoSecret
 }
 
-// Refused is [integration.Options.TokenRefused]. A token that is past renewing gives way to the next.
+// Refused is [integration.Options.TokenRefused]. A token that cannot be renewed gives way to the next person's.
 func (l *Listing) Refused(ctx context.Context, r integration.Refusal) (renewed bool, err error) {
-	if renewed, err = l.Access.Refused(ctx, r); r.Status != http.StatusUnauthorized || !errors.Is(err, integration.ErrNoSecret) {
+	renewed, err = l.Access.Refused(ctx, r)
+	if r.Status != http.StatusUnauthorized || !errors.Is(err, integration.ErrNoSecret) {
 		return renewed, err
 	}
 	l.refused = append(l.refused, l.Access.Holder)
-	if _, none := l.Token(ctx); none != nil {
+	if _, nextErr := l.Token(ctx); nextErr != nil {
 		return false, err
 	}
 	return true, nil

@@ -1,6 +1,9 @@
 // Package oauth connects accounts, and keeps their grants: sealed, bound to where
 // their integration points, and renewed by one process at a time. Every request
 // goes through the guarded client, and none is made within a transaction.
+//
+// An account is connected in two steps: [Keeper.Begin] says where to sign in, and [Keeper.Finish] trades the
+// callback for a grant. [Access] gives a call its token. A dropped connection's grant is queued to be revoked.
 package oauth
 
 import (
@@ -13,6 +16,7 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
@@ -33,15 +37,17 @@ type Keeper struct {
 type Commit func(ctx context.Context, tx *store.Store, a store.Account) error
 
 const (
-	// stepLimit is the time for one request, and largestAnswer the size of its answer.
-	stepLimit     = 20 * time.Second
-	largestAnswer = 1 << 20
+	// requestTimeout is the time for one request, and largestAnswer the size of its answer.
+	requestTimeout = 20 * time.Second
+	largestAnswer  = 1 << 20
 )
 
-// client follows redirects only for reads, since a POST holds a code, a token or a secret.
-func (k *Keeper) client(hosts []string) *http.Client {
+// httpClient returns a guarded client. It follows redirects only for reads, since a POST holds a code, a token
+// or a secret.
+func (k *Keeper) httpClient(hosts []string) *http.Client {
 	opts := k.Reach(hosts)
-	opts.Limits.Call, opts.Limits.Answer = stepLimit, largestAnswer
+	opts.Limits.Call = requestTimeout
+	opts.Limits.Answer = largestAnswer
 	client := opts.Client()
 	guard := client.CheckRedirect
 	client.CheckRedirect = func(req *http.Request, via []*http.Request) error {
@@ -61,14 +67,15 @@ func checkEndpoint(name, address string) error {
 	if address == "" {
 		return fmt.Errorf("%s is missing", name)
 	}
-	if u, err := url.Parse(address); err != nil || !api.Confidential(u) || u.Fragment != "" {
-		return fmt.Errorf("%s %.200q is not an https or loopback URL", name, api.ShownURL(address))
+	u, err := url.Parse(address)
+	if err != nil || !urls.Confidential(u) || u.Fragment != "" {
+		return fmt.Errorf("%s %.200q is not an https or loopback URL", name, urls.ShownText(address))
 	}
 	return nil
 }
 
-// cause strips the url.Error that http.Client adds, which repeats the URL with its query.
-func cause(err error) error {
+// withoutURL strips the url.Error that http.Client adds, which repeats the URL with its query.
+func withoutURL(err error) error {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		return withURL.Err
 	}
@@ -92,7 +99,7 @@ func open[T any](v *vault.Vault, sealed []byte, label ...string) (*T, error) {
 	return value, api.Unmarshal(plain, value)
 }
 
-// The label has the holder and the target, so that editing a row cannot lend its grant or send it elsewhere.
+// grantLabel has the holder and the target, so that editing a row cannot lend its grant or send it elsewhere.
 func grantLabel(c *store.Connection) []string {
 	return []string{"grant", api.TeamKey(c.Team), c.Integration, c.Holder, c.Target}
 }
@@ -101,20 +108,25 @@ func (k *Keeper) grantOf(c *store.Connection) (*grant, error) {
 	return open[grant](k.Vault, c.Sealed, grantLabel(c)...)
 }
 
-// Values returns what to redact for a person: the tokens of the team's connections and of
-// their own, and apart from those the tokens of other people's to one integration.
+// Values returns the tokens to redact for a person. own are those of the team's connections and of the person's
+// own, and others are those of other people's connections to one integration.
 func (k *Keeper) Values(ctx context.Context, team, person, integration string) (own, others []string, err error) {
 	rows, err := k.Store.Connections(ctx, team, person, integration)
+	if err != nil {
+		return nil, nil, err
+	}
 	for i := range rows {
-		switch g, err := k.grantOf(&rows[i]); {
-		case err != nil: // one that cannot be opened is never sent
-		case rows[i].Holder == "" || rows[i].Holder == person:
-			own = append(own, g.values()...)
-		default:
-			others = append(others, g.values()...)
+		g, err := k.grantOf(&rows[i])
+		if err != nil {
+			continue // A grant that cannot be opened is never sent.
+		}
+		if rows[i].Holder == "" || rows[i].Holder == person {
+			own = append(own, g.redactable()...)
+		} else {
+			others = append(others, g.redactable()...)
 		}
 	}
-	return own, others, err
+	return own, others, nil
 }
 
 // AccountOf names the account that a person's calls to an integration use.
@@ -125,19 +137,24 @@ func AccountOf(team string, i *store.Integration, person string) store.Account {
 	return store.Account{Team: team, Integration: i.ID, Holder: person}
 }
 
-// Describe says how an account stands.
+// Describe says whether an account is connected, and with which scopes.
 func (k *Keeper) Describe(ctx context.Context, a store.Account) (api.Connection, error) {
 	described := api.Connection{Integration: a.Integration, Personal: a.Holder != "", State: api.NotConnected}
 	c, err := k.Store.Connection(ctx, a)
 	if errors.Is(err, store.ErrNotFound) {
 		return described, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return described, err
 	}
-	described.State, described.ConnectedBy, described.ConnectedAt = api.Connected, c.ConnectedBy, c.ConnectedAt
-	if g, why := k.usable(c); why != "" {
-		described.State, described.Problem = api.Lapsed, why
+	described.ConnectedBy = c.ConnectedBy
+	described.ConnectedAt = c.ConnectedAt
+	g, whyNot := k.usable(c)
+	if whyNot != "" {
+		described.State = api.Lapsed
+		described.Problem = whyNot
 	} else {
+		described.State = api.Connected
 		described.Scopes = g.Scopes
 	}
 	return described, nil
@@ -165,7 +182,7 @@ func (k *Keeper) Disconnect(ctx context.Context, a store.Account, commit Commit)
 			return err
 		}
 		if !dropped {
-			return api.Errorf(api.NotFound, "%s has not connected %s", whose(a), a.Integration)
+			return api.Errorf(api.NotFound, "%s has not connected %s", holderName(a), a.Integration)
 		}
 		return commit(ctx, tx, a)
 	})
@@ -175,7 +192,7 @@ func (k *Keeper) Disconnect(ctx context.Context, a store.Account, commit Commit)
 	return k.RevokeDropped(ctx, a), nil
 }
 
-func whose(a store.Account) string {
+func holderName(a store.Account) string {
 	if a.Holder == "" {
 		return "the team"
 	}

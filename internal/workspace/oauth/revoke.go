@@ -7,14 +7,15 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/retryafter"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 )
 
@@ -30,20 +31,20 @@ type temporaryError struct {
 // revoke asks the authorization server to end a grant, as RFC 7009 describes. Its error spells no credential.
 //
 // Revoking a refresh token should end its access tokens too, but need not, so each token is sent.
-func (k *Keeper) revoke(ctx context.Context, g *grant, ring vault.Secrets) error {
+func (k *Keeper) revoke(ctx context.Context, g *grant, secrets vault.Secrets) error {
 	if g.Revocation == "" {
 		return errNoRevocationEndpoint
 	}
 	if err := checkEndpoint("the revocation endpoint", g.Revocation); err != nil {
 		return err
 	}
-	secret, style, err := g.Client.credentials(ctx, ring, g.Revocation)
+	secret, style, err := g.Client.credentials(ctx, secrets, g.Revocation)
 	if err != nil {
 		return &temporaryError{error: err} // Someone may yet set the secret, or bind it to this host.
 	}
-	via := k.client(g.Hosts)
-	defer via.CloseIdleConnections()
-	endpoint := revocationEndpoint{via: via, grant: g, secret: secret, style: style, now: k.Now}
+	httpClient := k.httpClient(g.Hosts)
+	defer httpClient.CloseIdleConnections()
+	endpoint := revocationEndpoint{httpClient: httpClient, grant: g, secret: secret, style: style, now: k.Now}
 
 	var outcome error
 	for i, token := range g.tokens() {
@@ -62,11 +63,11 @@ func (k *Keeper) revoke(ctx context.Context, g *grant, ring vault.Secrets) error
 
 // A revocationEndpoint takes the tokens of one grant.
 type revocationEndpoint struct {
-	via    *http.Client
-	grant  *grant
-	secret string
-	style  oauth2.AuthStyle
-	now    func() time.Time
+	httpClient *http.Client
+	grant      *grant
+	secret     string
+	style      oauth2.AuthStyle
+	now        func() time.Time
 }
 
 func (e revocationEndpoint) request(ctx context.Context, token string) (*http.Request, error) {
@@ -93,17 +94,19 @@ func (e revocationEndpoint) request(ctx context.Context, token string) (*http.Re
 
 // post returns nil if the token is no longer valid.
 func (e revocationEndpoint) post(ctx context.Context, token string) error {
-	at := "the revocation endpoint " + api.ShownURL(e.grant.Revocation)
+	at := "the revocation endpoint " + urls.ShownText(e.grant.Revocation)
+	hidden := append(e.grant.tokens(), e.secret)
 	req, err := e.request(ctx, token)
 	if err != nil {
-		return fmt.Errorf("%s: %w", at, cause(err))
+		return fmt.Errorf("%s: %w", at, withoutURL(err))
 	}
-	resp, err := e.via.Do(req)
+	resp, err := e.httpClient.Do(req)
 	if errors.Is(err, integration.ErrNotAllowed) {
-		return fmt.Errorf("%s: %w", at, cause(err))
+		return fmt.Errorf("%s: %w", at, withoutURL(err))
 	}
 	if err != nil {
-		return &temporaryError{error: fmt.Errorf("%s did not answer: %.300s", at, e.redact(cause(err).Error()))}
+		why := redact(withoutURL(err).Error(), hidden)
+		return &temporaryError{error: fmt.Errorf("%s did not answer: %.300s", at, why)}
 	}
 	defer func() { _ = resp.Body.Close() }() // The status says all that matters.
 	if resp.StatusCode/100 == 2 {
@@ -111,22 +114,16 @@ func (e revocationEndpoint) post(ctx context.Context, token string) error {
 	}
 
 	code, description := oauthError(resp.Body)
-	text := fmt.Sprintf("%s answered %d %s", at, resp.StatusCode, http.StatusText(resp.StatusCode))
-	if code != "" {
-		text += fmt.Sprintf(": %.300q", e.redact(strings.TrimSuffix(code+": "+description, ": ")))
-	}
+	failure := errors.New(describeAnswer(at, resp.StatusCode, code, description, hidden))
 	switch {
-	case passing(resp.StatusCode):
-		return &temporaryError{error: errors.New(text), retryAfter: retryAfter(resp.Header, e.now())}
+	case isTemporary(resp.StatusCode):
+		delay := retryafter.Delay(resp.Header, e.now(), longestRevocationWait)
+		return &temporaryError{error: failure, retryAfter: delay}
 	case code == "invalid_token" && resp.StatusCode == http.StatusBadRequest:
 		// The RFC has 200 for a token that is invalid already, but some servers answer so.
 		return nil
 	}
-	return errors.New(text)
-}
-
-func (e revocationEndpoint) redact(text string) string {
-	return string(integration.Redact([]byte(text), append(e.grant.tokens(), e.secret)...))
+	return failure
 }
 
 // oauthError reads an error of RFC 6749, section 5.2. Any other body gives empty texts.
@@ -140,16 +137,4 @@ func oauthError(body io.Reader) (code, description string) {
 		return "", ""
 	}
 	return answer.Code, answer.Description
-}
-
-// retryAfter reads Retry-After, which is seconds or a date. It is zero without one.
-func retryAfter(header http.Header, now time.Time) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseInt(value, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if at, err := http.ParseTime(value); err == nil {
-		return at.Sub(now)
-	}
-	return 0
 }

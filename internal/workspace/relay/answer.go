@@ -14,12 +14,17 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-// redacted returns an answer that spells no secret. One of a stated length is read
-// whole, so that it keeps one and a failure can be explained. Any other flows.
+// redacted returns an answer that spells no secret. One of a stated length is read whole, so that it keeps
+// a length and a failure can be explained. Any other is redacted as it streams.
 func redacted(resp *http.Response, keys []Key, redactor *redact.Redactor) (*http.Response, error) {
 	out := &http.Response{
-		StatusCode: resp.StatusCode, ProtoMajor: 1, ProtoMinor: 1, Header: redactedHeader(resp.Header, keys, redactor),
-		Request: &http.Request{Method: resp.Request.Method}, ContentLength: resp.ContentLength, Body: resp.Body,
+		StatusCode:    resp.StatusCode,
+		ProtoMajor:    1,
+		ProtoMinor:    1,
+		Header:        redactedHeader(resp.Header, keys, redactor),
+		Request:       &http.Request{Method: resp.Request.Method},
+		ContentLength: resp.ContentLength,
+		Body:          resp.Body,
 	}
 	if resp.Request.Method == http.MethodHead {
 		if resp.Header.Get("Content-Encoding") != "" {
@@ -30,29 +35,41 @@ func redacted(resp *http.Response, keys []Key, redactor *redact.Redactor) (*http
 	switch {
 	case resp.StatusCode == http.StatusSwitchingProtocols:
 		return nil, errors.New("the answer changes the protocol, and could not be redacted")
-	case resp.StatusCode == http.StatusPartialContent && (countsBytes(resp.Header.Get("Content-Range")) || strings.Contains(resp.Header.Get("Content-Type"), "byteranges")):
+	case isByteRange(resp):
 		return nil, errors.New("the answer is a range of bytes, and could not be redacted")
 	case resp.ContentLength > api.MaxRelayed:
 		return nil, answerTooLarge()
 	}
-	plain := &decoder{from: resp.Body, coding: strings.ToLower(strings.Join(resp.Header.Values("Content-Encoding"), ", "))}
+	coding := strings.ToLower(strings.Join(resp.Header.Values("Content-Encoding"), ", "))
+	plain := &decoder{from: resp.Body, coding: coding}
 	if plain.opener() == nil {
-		return nil, fmt.Errorf("the answer is encoded as %q, which was not asked for and could not be redacted", plain.coding)
+		return nil, fmt.Errorf("the answer is encoded as %q, which was not asked for and could not be redacted", coding)
 	}
 	if resp.ContentLength < 0 {
-		out.TransferEncoding, out.Body = []string{"chunked"}, body{redactor.Reader(plain), resp.Body}
+		out.TransferEncoding = []string{"chunked"}
+		out.Body = body{Reader: redactor.Reader(plain), Closer: resp.Body}
 		return out, nil
 	}
 	var whole []byte
 	if resp.ContentLength > 0 {
 		var err error
-		if whole, err = io.ReadAll(plain); err != nil {
+		whole, err = io.ReadAll(plain)
+		if err != nil {
 			return nil, err
 		}
 	}
 	whole = redactor.Bytes(whole)
-	out.ContentLength, out.Body = int64(len(whole)), body{bytes.NewReader(whole), resp.Body}
+	out.ContentLength = int64(len(whole))
+	out.Body = body{Reader: bytes.NewReader(whole), Closer: resp.Body}
 	return out, nil
+}
+
+func isByteRange(resp *http.Response) bool {
+	if resp.StatusCode != http.StatusPartialContent {
+		return false
+	}
+	return countsBytes(resp.Header.Get("Content-Range")) ||
+		strings.Contains(resp.Header.Get("Content-Type"), "byteranges")
 }
 
 type body struct {
@@ -77,14 +94,18 @@ func redactedHeader(header http.Header, keys []Key, redactor *redact.Redactor) h
 			clean.Add(name, redactor.String(value))
 		}
 		for _, key := range keys {
-			if strings.Contains(strings.ToLower(name), strings.ToLower(key.Value)) { // net/http has changed its case
+			if strings.Contains(strings.ToLower(name), strings.ToLower(key.Value)) { // net/http has changed its case.
 				clean.Del(name)
 			}
 		}
 	}
-	dropHops(clean)
+	dropHopHeaders(clean)
 	// These describe the bytes that came, or offer ways around the proxy.
-	for _, name := range [...]string{"Content-Encoding", "Content-Length", "Content-Md5", "Content-Digest", "Repr-Digest", "Digest", "Accept-Ranges", "Alt-Svc"} {
+	stale := [...]string{
+		"Content-Encoding", "Content-Length", "Content-Md5", "Content-Digest", "Repr-Digest", "Digest",
+		"Accept-Ranges", "Alt-Svc",
+	}
+	for _, name := range stale {
 		clean.Del(name)
 	}
 	return clean
@@ -121,7 +142,8 @@ func (d *decoder) Read(p []byte) (int, error) {
 		d.plain = plain
 	}
 	n, err := d.plain.Read(p)
-	if d.size += n; d.size > api.MaxRelayed {
+	d.size += n
+	if d.size > api.MaxRelayed {
 		return 0, answerTooLarge()
 	}
 	return n, err

@@ -4,18 +4,17 @@ package relay
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
@@ -50,7 +49,12 @@ func (r Relay) Send(ctx context.Context, asked api.Relayed) (*http.Response, err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	silent := api.Errorf(api.OverLimit, "nothing came for the limit of %s", r.Silence)
-	watch := &watch{ReadCloser: http.NoBody, cancel: cancel, silence: r.Silence, timer: time.AfterFunc(r.Silence, func() { cancel(silent) })}
+	watched := &watchedBody{
+		ReadCloser: http.NoBody,
+		cancel:     cancel,
+		silence:    r.Silence,
+		timer:      time.AfterFunc(r.Silence, func() { cancel(silent) }),
+	}
 	redactor := redact.New(r.Hidden...)
 
 	opts := r.Reach(hosts)
@@ -58,7 +62,8 @@ func (r Relay) Send(ctx context.Context, asked api.Relayed) (*http.Response, err
 	// The transport guards the address. Without the client around it, no redirect is followed.
 	resp, err := opts.Client().Transport.RoundTrip(req.WithContext(ctx))
 	if err == nil {
-		watch.ReadCloser, resp.Body = resp.Body, watch
+		watched.ReadCloser = resp.Body
+		resp.Body = watched
 		resp, err = redacted(resp, keys, redactor)
 	}
 	if err == nil {
@@ -67,7 +72,7 @@ func (r Relay) Send(ctx context.Context, asked api.Relayed) (*http.Response, err
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	_ = watch.Close() // it was only read
+	_ = watched.Close() // It was only read.
 	problem := api.Wrap(err)
 	problem.Detail = redactor.String("the request to " + req.URL.Host + " failed: " + problem.Detail)
 	return nil, problem
@@ -82,7 +87,7 @@ func (r Relay) request(asked api.Relayed) (*http.Request, []Key, error) {
 	case len(asked.Body) > api.MaxRelayed:
 		return nil, nil, api.RelayedTooLarge()
 	}
-	req.GetBody = nil // or net/http could send a write twice
+	req.GetBody = nil // Otherwise net/http could send a write twice.
 	keys, err := r.keysFor(req.URL)
 	if err != nil {
 		return nil, nil, err
@@ -94,13 +99,15 @@ func (r Relay) request(asked api.Relayed) (*http.Request, []Key, error) {
 	}
 	switch method := strings.ToUpper(req.Method); {
 	case len(keys) == 0:
-		return nil, nil, api.Errorf(api.NotAllowed, "no secret of the server %s is bound to %s://%s", asked.Server, req.URL.Scheme, req.URL.Host)
+		return nil, nil, api.Errorf(api.NotAllowed,
+			"no secret of the server %s is bound to %s://%s", asked.Server, req.URL.Scheme, req.URL.Host)
 	case method == http.MethodTrace || method == http.MethodConnect:
 		return nil, nil, api.Errorf(api.NotAllowed, "%s is not relayed", method)
 	case strings.EqualFold(req.Header.Get("Upgrade"), "websocket"):
-		return nil, nil, api.Errorf(api.NotAllowed, "a WebSocket is not relayed, since its messages could not be redacted")
+		return nil, nil, api.Errorf(api.NotAllowed,
+			"a WebSocket is not relayed, since its messages could not be redacted")
 	}
-	dropHops(req.Header)
+	dropHopHeaders(req.Header)
 	// A value could be read from an answer in parts, or in an encoding that redaction does not know.
 	if countsBytes(req.Header.Get("Range")) {
 		req.Header.Del("Range")
@@ -108,57 +115,72 @@ func (r Relay) request(asked api.Relayed) (*http.Request, []Key, error) {
 	}
 	req.Header.Del("Accept-Charset")
 	req.Header.Set("Accept-Encoding", "gzip")
-	req.Header.Set("User-Agent", req.Header.Get("User-Agent")) // when empty, net/http adds none
+	req.Header.Set("User-Agent", req.Header.Get("User-Agent")) // When it is empty, net/http adds none.
 	return req, keys, substitute(req, asked.Body, keys)
 }
 
 // keysFor returns the keys with their bindings at a URL. Without TLS, which is on loopback, a
 // binding must name the port: the agent could listen on another, and no certificate would tell.
-func (r Relay) keysFor(u *url.URL) (keys []Key, err error) {
+func (r Relay) keysFor(u *url.URL) ([]Key, error) {
+	var keys []Key
+	var portless error
 	for _, key := range r.Keys {
-		key.Bindings = slices.DeleteFunc(slices.Clone(key.Bindings), func(b integration.Binding) bool {
-			if b.Covers(u) && u.Scheme == "http" && (&url.URL{Host: b.Host}).Port() == "" {
-				err = api.Errorf(api.NotAllowed, "the secret %s is bound to %s with no port, and over plain HTTP any program could be listening; bind it to %s",
-					key.Name, b.Host, net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80")))
-				return true
+		var bindings []integration.Binding
+		for _, b := range key.Bindings {
+			if !b.Covers(u) {
+				continue
 			}
-			return !b.Covers(u)
-		})
-		if len(key.Bindings) > 0 {
+			bound := url.URL{Host: b.Host}
+			if u.Scheme == "http" && bound.Port() == "" {
+				portless = api.Errorf(api.NotAllowed, "the secret %s is bound to %s with no port, "+
+					"and over plain HTTP any program could be listening; bind it to %s",
+					key.Name, b.Host, net.JoinHostPort(u.Hostname(), urls.Port(u)))
+				continue
+			}
+			bindings = append(bindings, b)
+		}
+		if len(bindings) > 0 {
+			key.Bindings = bindings
 			keys = append(keys, key)
 		}
 	}
-	if keys != nil {
-		return keys, nil
+	if len(keys) == 0 {
+		return nil, portless
 	}
-	return nil, err
+	return keys, nil
 }
 
 // countsBytes tells a range of bytes from one of items, with which some APIs page.
 func countsBytes(header string) bool { return strings.HasPrefix(strings.ToLower(header), "bytes") }
 
-// dropHops removes the headers that belong to one connection.
-func dropHops(header http.Header) {
-	names := "Connection,Keep-Alive,Proxy-Connection,Proxy-Authorization,Proxy-Authenticate,Te,Trailer,Transfer-Encoding,Upgrade,Expect,"
-	for name := range strings.SplitSeq(names+strings.Join(header.Values("Connection"), ","), ",") {
+// dropHopHeaders removes the headers that belong to one connection.
+func dropHopHeaders(header http.Header) {
+	names := []string{
+		"Connection", "Keep-Alive", "Proxy-Connection", "Proxy-Authorization", "Proxy-Authenticate",
+		"Te", "Trailer", "Transfer-Encoding", "Upgrade", "Expect",
+	}
+	for _, listed := range header.Values("Connection") {
+		names = append(names, strings.Split(listed, ",")...)
+	}
+	for _, name := range names {
 		header.Del(strings.TrimSpace(name))
 	}
 }
 
-// A watch ends an exchange whose host has gone silent.
-type watch struct {
+// A watchedBody ends an exchange whose host has gone silent.
+type watchedBody struct {
 	io.ReadCloser
 	cancel  context.CancelCauseFunc
 	silence time.Duration
 	timer   *time.Timer
 }
 
-func (w *watch) Read(p []byte) (int, error) {
+func (w *watchedBody) Read(p []byte) (int, error) {
 	w.timer.Reset(w.silence)
 	return w.ReadCloser.Read(p)
 }
 
-func (w *watch) Close() error {
+func (w *watchedBody) Close() error {
 	w.timer.Stop()
 	defer w.cancel(nil)
 	return w.ReadCloser.Close()

@@ -17,17 +17,19 @@ import (
 func substitute(req *http.Request, body []byte, keys []Key) error {
 	replaced := false
 	for _, key := range keys {
-		inHeader, inQuery := key.intoHeaders(req), key.intoQuery(req.URL)
+		inHeader := key.intoHeaders(req)
+		inQuery := key.intoQuery(req.URL)
 		replaced = replaced || inHeader || inQuery
 	}
 	if replaced {
 		return nil
 	}
-	// The API would only say that the key is wrong.
+	// A stand-in that is anywhere else is refused here, since the API would only say that the key is wrong.
 	for _, key := range keys {
 		if place := key.misplaced(req, body); place != "" {
 			return api.Errorf(api.NotAllowed, "the stand-in for %s is in %s, where its value is not put; "+
-				"to send it in a header or query parameter, name that with spotlight secrets set --header or --query", key.Name, place)
+				"to send it in a header or query parameter, name that with spotlight secrets set --header or --query",
+				key.Name, place)
 		}
 	}
 	return nil
@@ -35,7 +37,9 @@ func substitute(req *http.Request, body []byte, keys []Key) error {
 
 func (k Key) intoHeaders(req *http.Request) (replaced bool) {
 	for name, values := range req.Header {
-		bound := slices.ContainsFunc(k.Bindings, func(b integration.Binding) bool { return strings.EqualFold(b.Header, name) })
+		bound := slices.ContainsFunc(k.Bindings, func(b integration.Binding) bool {
+			return strings.EqualFold(b.Header, name)
+		})
 		for i, value := range values {
 			if bound || name == "Authorization" || credentialHeader(name) && k.standsAlone(value) {
 				values[i] = strings.ReplaceAll(value, k.StandIn, k.Value)
@@ -45,9 +49,10 @@ func (k Key) intoHeaders(req *http.Request) (replaced bool) {
 	}
 	// An API key is often the whole of it, without the colon that req.BasicAuth asks for.
 	scheme, encoded, _ := strings.Cut(req.Header.Get("Authorization"), " ")
-	plain, _ := base64.StdEncoding.DecodeString(encoded) // what is not base64 holds no stand-in
+	plain, _ := base64.StdEncoding.DecodeString(encoded) // What is not base64 holds no stand-in.
 	if strings.EqualFold(scheme, "Basic") && strings.Contains(string(plain), k.StandIn) {
-		req.Header.Set("Authorization", scheme+" "+base64.StdEncoding.EncodeToString([]byte(strings.ReplaceAll(string(plain), k.StandIn, k.Value))))
+		credentials := strings.ReplaceAll(string(plain), k.StandIn, k.Value)
+		req.Header.Set("Authorization", scheme+" "+base64.StdEncoding.EncodeToString([]byte(credentials)))
 		return true
 	}
 	return replaced
@@ -73,10 +78,13 @@ func (k Key) intoQuery(u *url.URL) (replaced bool) {
 	pairs := strings.Split(u.RawQuery, "&")
 	for i, pair := range pairs {
 		spelled, value, _ := strings.Cut(pair, "=")
-		name, _ := url.QueryUnescape(spelled) // one that cannot be read is no credential's
-		bound := slices.ContainsFunc(k.Bindings, func(b integration.Binding) bool { return b.Query != "" && b.Query == name })
+		name, _ := url.QueryUnescape(spelled) // A name that cannot be read is no credential's.
+		bound := slices.ContainsFunc(k.Bindings, func(b integration.Binding) bool {
+			return b.Query != "" && b.Query == name
+		})
 		if bound && strings.Contains(value, k.StandIn) || credentialParameter(name) && value == k.StandIn {
-			pairs[i], replaced = spelled+"="+strings.ReplaceAll(value, k.StandIn, k.escaped()), true
+			pairs[i] = spelled + "=" + strings.ReplaceAll(value, k.StandIn, k.escaped())
+			replaced = true
 		}
 	}
 	u.RawQuery = strings.Join(pairs, "&")

@@ -19,12 +19,26 @@ import (
 type access struct {
 	// open needs no token, and runs admits a run's.
 	open, runs bool
-	// A person needs one of scopes, and also if that is set.
+	// A person needs one of scopes and, if it is set, also as well.
 	scopes []api.Scope
 	also   api.Scope
 }
 
-var anyCaller = access{runs: true, scopes: []api.Scope{api.ScopeRead}}
+// These are the kinds of access that routes have.
+var (
+	anyone              = access{open: true}
+	anyCaller           = mayRead.orRun()
+	onlyRuns            = access{runs: true}
+	mayRead             = access{scopes: []api.Scope{api.ScopeRead}}
+	mayCall             = access{scopes: []api.Scope{api.ScopeCall}}
+	mayConfigure        = access{scopes: []api.Scope{api.ScopeConfigure}}
+	maySetSecrets       = access{scopes: []api.Scope{api.ScopeSecrets}}
+	mayCallOrApprove    = access{scopes: []api.Scope{api.ScopeCall, api.ScopeApprove}}
+	mayCallOrSetSecrets = access{scopes: []api.Scope{api.ScopeCall, api.ScopeSecrets}}
+	mayAdminister       = access{scopes: []api.Scope{api.ScopeConfigure}, also: api.ScopeAdmin}
+	// A hook holds a secret, and is told of every call.
+	maySetHooks = access{scopes: []api.Scope{api.ScopeConfigure}, also: api.ScopeSecrets}
+)
 
 func (a access) orRun() access {
 	a.runs = true
@@ -42,7 +56,8 @@ func (a access) admits(c api.Caller) bool {
 func (a access) needs() string {
 	if a.open {
 		return "no token"
-	} else if len(a.scopes) == 0 {
+	}
+	if len(a.scopes) == 0 {
 		return "a run's token"
 	}
 	text := "a person's token with the scope " + api.JoinScopes(a.scopes, " or ")
@@ -53,6 +68,14 @@ func (a access) needs() string {
 		text += ", or a run's token"
 	}
 	return text
+}
+
+// describeCaller says what a caller has, to follow a sentence about what it needs.
+func describeCaller(c api.Caller) string {
+	if c.Run != "" {
+		return "the caller is a run"
+	}
+	return "the caller's has " + api.JoinScopes(c.Scopes, ", ")
 }
 
 // admit is the one check that every request passes before its body is read. It
@@ -66,7 +89,7 @@ func (s *server) admit(r *http.Request, a access) (api.Caller, error) {
 		return api.Caller{}, err
 	}
 	if !a.admits(caller) {
-		return caller, api.Errorf(api.Forbidden, "this needs %s, and %s", a.needs(), holds(caller))
+		return caller, api.Errorf(api.Forbidden, "this needs %s, and %s", a.needs(), describeCaller(caller))
 	}
 	team, err := s.actingTeam(r, caller)
 	if err == nil {
@@ -75,36 +98,34 @@ func (s *server) admit(r *http.Request, a access) (api.Caller, error) {
 	return caller, err
 }
 
-func holds(c api.Caller) string {
-	if c.Run != "" {
-		return "the caller is a run"
-	}
-	return "the caller's has " + api.JoinScopes(c.Scopes, ", ")
-}
-
 // ByToken identifies a caller by the bearer token that a request shows.
 func ByToken(db *store.Store, now func() time.Time) func(*http.Request) (api.Caller, error) {
-	var lists memo.Cache[[]string] // a station may have thousands of tools
+	var toolLists memo.Cache[[]string] // A station may have thousands of tools.
 	return func(r *http.Request) (api.Caller, error) {
 		value, ok := api.BearerToken(r)
 		if !ok {
-			return api.Caller{}, api.Errorf(api.Unauthorized, "this needs a token, in the header Authorization: Bearer TOKEN")
+			return api.Caller{}, api.Errorf(api.Unauthorized,
+				"this needs a token, in the header Authorization: Bearer TOKEN")
 		}
-		b, err := bearer(r.Context(), db, value, now())
-		switch {
-		case err != nil && !errors.Is(err, store.ErrNotFound):
+		token, err := findBearer(r.Context(), db, value, now())
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return api.Caller{}, err
-		case err != nil || b.Kind == api.LinkToken:
+		}
+		if err != nil || token.Kind == api.LinkToken {
 			return api.Caller{}, api.Errorf(api.Unauthorized, "the token is wrong, or was revoked, or has ended")
 		}
-		caller := api.Caller{Team: b.Team, Person: b.Person, Scopes: b.Scopes, Token: b.ID, ExpiresAt: b.ExpiresAt}
-		if b.Kind == api.RunToken {
-			caller.Run, caller.Station = b.ID, b.Station
-			caller.Tools, err = lists.Get(string(b.Tools), "", func() (tools []string, weight int, err error) {
-				if len(b.Tools) > 0 {
-					err = api.Unmarshal(b.Tools, &tools)
-				}
-				slices.Sort(tools)
+		caller := api.Caller{
+			Team:      token.Team,
+			Person:    token.Person,
+			Scopes:    token.Scopes,
+			Token:     token.ID,
+			ExpiresAt: token.ExpiresAt,
+		}
+		if token.Kind == api.RunToken {
+			caller.Run = token.ID
+			caller.Station = token.Station
+			caller.Tools, err = toolLists.Get(string(token.Tools), "", func() ([]string, int, error) {
+				tools, err := decodeToolList(token.Tools)
 				return tools, len(tools), err
 			})
 		}
@@ -112,18 +133,32 @@ func ByToken(db *store.Store, now func() time.Time) func(*http.Request) (api.Cal
 	}
 }
 
-// bearer finds a token, and holds it to what its person may do now.
-func bearer(ctx context.Context, db *store.Store, value string, now time.Time) (*store.Bearer, error) {
-	b, err := db.Bearer(ctx, hashToken(strings.TrimSpace(value)), now)
+// decodeToolList reads a run's tools, and sorts them. A run whose station has been removed has no list.
+func decodeToolList(data []byte) ([]string, error) {
+	if len(data) == 0 {
+		return nil, nil
+	}
+	var tools []string
+	err := api.Unmarshal(data, &tools)
+	slices.Sort(tools)
+	return tools, err
+}
+
+// findBearer finds a token, and holds it to what its person may do now.
+func findBearer(ctx context.Context, db *store.Store, value string, now time.Time) (*store.Bearer, error) {
+	token, err := db.Bearer(ctx, hashToken(strings.TrimSpace(value)), now)
 	if err != nil {
 		return nil, err
 	}
-	holder := api.Caller{Scopes: b.Holder.Scopes}
-	if b.Team != b.Holder.Team && !holder.Can(api.ScopeAdmin) || b.Kind == api.RunToken && !holder.Can(api.ScopeCall) {
+	holder := api.Caller{Scopes: token.Holder.Scopes}
+	if token.Team != token.Holder.Team && !holder.Can(api.ScopeAdmin) {
 		return nil, store.ErrNotFound
 	}
-	b.Scopes = shared(b.Scopes, holder)
-	return b, nil
+	if token.Kind == api.RunToken && !holder.Can(api.ScopeCall) {
+		return nil, store.ErrNotFound
+	}
+	token.Scopes = scopesHeldBy(holder, token.Scopes)
+	return token, nil
 }
 
 // hashToken needs no salt or stretching, since a token has 130 random bits.
@@ -132,37 +167,29 @@ func hashToken(value string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// shared returns those of the scopes that c has.
-func shared(scopes []api.Scope, c api.Caller) []api.Scope {
+// checkHasScopes refuses a caller who would give, or take away, a scope that it does not have.
+func checkHasScopes(c api.Caller, scopes []api.Scope) error {
+	lacking := slices.DeleteFunc(slices.Clone(scopes), c.Can)
+	if len(lacking) == 0 {
+		return nil
+	}
+	return api.Errorf(api.Forbidden, "a token cannot give or take away more than it has: this needs %s, and %s",
+		api.JoinScopes(lacking, ", "), describeCaller(c))
+}
+
+// scopesHeldBy returns those of the scopes that c has.
+func scopesHeldBy(c api.Caller, scopes []api.Scope) []api.Scope {
 	return slices.DeleteFunc(slices.Clone(scopes), func(s api.Scope) bool { return !c.Can(s) })
 }
 
-// covers refuses a caller who would give, or take away, a scope that it does not have.
-func covers(c api.Caller, scopes []api.Scope) error {
-	if beyond := slices.DeleteFunc(slices.Clone(scopes), c.Can); len(beyond) > 0 {
-		return api.Errorf(api.Forbidden, "a token cannot give or take away more than it has: this needs %s, and %s", api.JoinScopes(beyond, ", "), holds(c))
-	}
-	return nil
-}
-
-// grantable returns the scopes that are asked for, in order and with read.
+// grantable returns the scopes that are asked for, in order and with read, if the caller may give them.
 func grantable(c api.Caller, asked []api.Scope) ([]api.Scope, error) {
+	known := api.Scopes()
 	for _, scope := range asked {
-		if !slices.Contains(api.Scopes(), scope) {
-			return nil, api.Errorf(api.BadRequest, "%q is not a scope; they are %s", scope, api.JoinScopes(api.Scopes(), ", "))
+		if !slices.Contains(known, scope) {
+			return nil, api.Errorf(api.BadRequest, "%q is not a scope; they are %s", scope, api.JoinScopes(known, ", "))
 		}
 	}
-	scopes := shared(api.Scopes(), api.Caller{Scopes: append(asked, api.ScopeRead)})
-	return scopes, covers(c, scopes)
-}
-
-func me(_ context.Context, r request) (api.Caller, error) { return r.Caller, nil }
-
-func (s *server) health(ctx context.Context, _ request) (none struct{}, err error) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	if s.Store.Ping(ctx) != nil {
-		return none, api.Errorf(api.Unavailable, "the database does not answer")
-	}
-	return none, nil
+	scopes := scopesHeldBy(api.Caller{Scopes: append(asked, api.ScopeRead)}, known)
+	return scopes, checkHasScopes(c, scopes)
 }

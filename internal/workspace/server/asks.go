@@ -11,12 +11,14 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
-// ask judges the very bytes that it shows, by the profile that the run started with.
+// ask judges a harness's request for permission, by the profile that the run started with. What it judges is the
+// very bytes that a person is shown.
 func (s *server) ask(ctx context.Context, r request, given api.NewAsk) (*api.Judged, error) {
 	profile, err := s.Store.RunProfile(ctx, r.Team, r.Run)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, api.Errorf(api.Unusable, "this run has no profile")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	asked, err := harness.ReadRequest(given.Harness, given.Request)
@@ -24,21 +26,23 @@ func (s *server) ask(ctx context.Context, r request, given api.NewAsk) (*api.Jud
 		return nil, api.Errorf(api.Unusable, "%s", err)
 	}
 	asked.Subjects = append(asked.Subjects, given.Targets...)
-	at := harness.Place{Dir: given.Dir, Home: given.Home}
-	reply := profile.Answer(asked, at)
+	reply := profile.Answer(asked, harness.Place{Dir: given.Dir, Home: given.Home})
 	judged := &api.Judged{Reply: string(reply.Output)}
 	if !reply.Waits && !reply.Denied {
 		return judged, nil
 	}
-	inputs, err := api.Marshal(api.Asked{Input: asked.Input, Tool: asked.Tool, Harness: asked.Harness, Dir: cmp.Or(asked.Dir, at.Dir), Targets: given.Targets})
+
+	inputs, err := api.Marshal(api.Asked{
+		Input:   asked.Input,
+		Tool:    asked.Tool,
+		Harness: asked.Harness,
+		Dir:     cmp.Or(asked.Dir, given.Dir),
+		Targets: given.Targets,
+	})
 	if err != nil {
 		return nil, err
 	}
-	var said struct {
-		Description string `json:"description"`
-	}
-	_ = api.Unmarshal(asked.Input, &said) // most tools have none
-	ask := gate.Ask{Kind: string(asked.Kind), Because: reply.Reason, Intent: said.Description, Inputs: inputs}
+	ask := gate.Ask{Kind: string(asked.Kind), Because: reply.Reason, Intent: statedIntent(asked.Input), Inputs: inputs}
 	if reply.Denied {
 		return judged, s.gate.Deny(ctx, r.Caller, ask)
 	}
@@ -46,10 +50,19 @@ func (s *server) ask(ctx context.Context, r request, given api.NewAsk) (*api.Jud
 	return judged, err
 }
 
+// statedIntent returns the description that an agent gave with its input to a harness's tool.
+func statedIntent(input []byte) string {
+	var stated struct {
+		Description string `json:"description"`
+	}
+	_ = api.Unmarshal(input, &stated) // Most tools have none.
+	return stated.Description
+}
+
 func (s *server) awaitAsk(ctx context.Context, r request) (*api.Call, error) {
 	return s.gate.AwaitAsk(ctx, r.Caller, r.PathValue("id"), api.AskLease/3)
 }
 
-func (s *server) withdrawAsk(ctx context.Context, r request) (none struct{}, err error) {
-	return none, s.gate.Withdraw(ctx, r.Caller, r.PathValue("id"))
+func (s *server) withdrawAsk(ctx context.Context, r request) (empty, error) {
+	return empty{}, s.gate.Withdraw(ctx, r.Caller, r.PathValue("id"))
 }

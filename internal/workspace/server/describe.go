@@ -15,65 +15,100 @@ import (
 // An object is part of the API's description.
 type object = map[string]any
 
-// description writes the OpenAPI description from the routes, so that the two cannot differ.
-func (s *server) description(context.Context, request) (object, error) {
-	schemas, paths := schemas{}, map[string]object{}
+// getDescription writes the OpenAPI description from the routes, so that the two cannot differ.
+func (s *server) getDescription(context.Context, request) (object, error) {
+	named := schemas{}
+	paths := map[string]object{}
 	for _, route := range s.routes() {
-		method, address := route.split()
+		method, address := route.methodAndPath()
 		if paths[address] == nil {
 			paths[address] = object{}
 		}
-		paths[address][strings.ToLower(method)] = schemas.operation(route)
+		paths[address][strings.ToLower(method)] = named.operation(route)
 	}
 	return object{
-		"openapi":  "3.1.0",
-		"info":     object{"title": "Spotlight", "version": "1", "description": "A workspace: integrations, secrets, stations, calls and the people who decide them."},
+		"openapi": "3.1.0",
+		"info": object{
+			"title":       "Spotlight",
+			"version":     "1",
+			"description": "A workspace: integrations, secrets, stations, calls and the people who decide them.",
+		},
 		"servers":  []object{{"url": "/"}},
 		"security": []object{{"token": []string{}}},
 		"paths":    paths,
 		"components": object{
-			"schemas": schemas, "securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}},
+			"schemas":         named,
+			"securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}},
 		},
 	}, nil
 }
 
-// schemas holds those of named types.
+// schemas collects the schemas of named types, by name.
 type schemas map[string]object
 
 func (s schemas) operation(r route) object {
-	content := func(mediaType string, schema object) object { return object{mediaType: object{"schema": schema}} }
-	op := object{"operationId": r.id, "summary": r.summary, "description": "It needs " + r.needs() + ".", "responses": object{
-		"200":     object{"description": http.StatusText(http.StatusOK), "content": content("application/json", s.of(r.out))},
-		"default": object{"description": "A problem, with a stable code.", "content": content("application/problem+json", s.of(reflect.TypeFor[api.Problem]()))},
-	}}
-	if r.stream != nil {
-		op["responses"].(object)["200"] = object{"description": "A whole HTTP answer.", "content": content(api.RelayedType, object{"type": "string"})}
+	success := object{
+		"description": http.StatusText(http.StatusOK),
+		"content":     content("application/json", s.of(r.handler.out)),
 	}
-	parameters := []object{}
+	if r.handler.stream != nil {
+		success = object{
+			"description": "A whole HTTP answer.",
+			"content":     content(api.RelayedType, object{"type": "string"}),
+		}
+	}
+	failure := object{
+		"description": "A problem, with a stable code.",
+		"content":     content("application/problem+json", s.of(reflect.TypeFor[api.Problem]())),
+	}
+	operation := object{
+		"operationId": r.id,
+		"summary":     r.summary,
+		"description": "It needs " + r.access.needs() + ".",
+		"parameters":  parameters(r),
+		"responses":   object{"200": success, "default": failure},
+	}
+	if r.access.open {
+		operation["security"] = []object{}
+	}
+	if r.handler.in != nil {
+		operation["requestBody"] = object{"required": true, "content": content("application/json", s.of(r.handler.in))}
+	}
+	return operation
+}
+
+func content(mediaType string, schema object) object {
+	return object{mediaType: object{"schema": schema}}
+}
+
+func parameters(r route) []object {
+	list := []object{}
 	add := func(in, name string) {
-		parameters = append(parameters, object{"in": in, "name": name, "required": in == "path", "schema": object{"type": "string"}})
+		list = append(list, object{
+			"in":       in,
+			"name":     name,
+			"required": in == "path",
+			"schema":   object{"type": "string"},
+		})
 	}
 	for segment := range strings.SplitSeq(r.pattern, "/") {
 		if strings.HasPrefix(segment, "{") {
 			add("path", strings.Trim(segment, "{}"))
 		}
 	}
-	for name := range strings.FieldsSeq(r.query) {
+	for _, name := range r.query {
 		add("query", name)
 	}
-	if r.open {
-		op["security"] = []object{}
-	} else {
+	if !r.access.open {
 		add("header", api.TeamHeader)
 	}
-	if op["parameters"] = parameters; r.in != nil {
-		op["requestBody"] = object{"required": true, "content": content("application/json", s.of(r.in))}
-	}
-	return op
+	return list
 }
 
+// of returns the schema of a type's JSON. For a named struct it returns a reference, and adds the schema to s.
 func (s schemas) of(t reflect.Type) object {
-	switch kind := t.Kind(); {
+	kind := t.Kind()
+	switch {
 	case t == reflect.TypeFor[time.Time]():
 		return object{"type": "string", "format": "date-time"}
 	case kind == reflect.Pointer:
@@ -98,7 +133,8 @@ func (s schemas) of(t reflect.Type) object {
 	name := strings.TrimPrefix(path.Base(t.PkgPath())+"."+t.Name(), "api.")
 	if s[name] == nil {
 		properties := object{}
-		s[name] = object{"type": "object", "properties": properties, "additionalProperties": true} // others are ignored
+		// Other properties are allowed, since the server ignores them.
+		s[name] = object{"type": "object", "properties": properties, "additionalProperties": true}
 		s.addFields(properties, t)
 	}
 	return object{"$ref": "#/components/schemas/" + name}
@@ -106,7 +142,8 @@ func (s schemas) of(t reflect.Type) object {
 
 func (s schemas) addFields(properties object, t reflect.Type) {
 	for field := range t.Fields() {
-		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		switch {
 		case field.Anonymous && name == "":
 			s.addFields(properties, field.Type)
 		case name != "" && name != "-":

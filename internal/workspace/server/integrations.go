@@ -1,110 +1,61 @@
 package server
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"encoding/json"
+	"strconv"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
-	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
-	"github.com/spotlight-tools/spotlight/internal/workspace/shape"
-	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-func describe(i *store.Integration) api.Integration {
-	return api.Integration{
-		Integration: i.ID, Name: i.Name, Source: i.Source, Tools: i.Tools, Waiting: i.Waiting, Described: i.Described,
-		Hosts: i.Hosts, Secrets: i.Secrets, Warnings: i.Warnings, AppliedBy: i.AppliedBy, AppliedAt: i.AppliedAt,
-	}
+func (s *server) applyIntegration(ctx context.Context, r request, asked api.Apply) (*api.Applied, error) {
+	return s.catalog.Apply(ctx, r.Caller, asked)
 }
 
-func (s *server) integrations(ctx context.Context, r request) ([]api.Integration, error) {
-	rows, err := s.Store.Integrations(ctx, r.Team)
-	listed := make([]api.Integration, len(rows))
-	for i := range rows {
-		listed[i] = describe(&rows[i])
-	}
-	return listed, err
+func (s *server) listIntegrations(ctx context.Context, r request) ([]api.Integration, error) {
+	return s.catalog.Integrations(ctx, r.Team)
 }
 
-func findIntegration(ctx context.Context, db *store.Store, team, id string) (*store.Integration, error) {
-	row, err := db.Integration(ctx, team, id)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, api.Errorf(api.NotFound, "no integration is named %q", id)
-	}
-	return row, err
+func (s *server) getIntegration(ctx context.Context, r request) (api.Integration, error) {
+	return s.catalog.Integration(ctx, r.Team, r.PathValue("id"))
 }
 
-func (s *server) integration(ctx context.Context, r request) (api.Integration, error) {
-	row, err := findIntegration(ctx, s.Store, r.Team, r.PathValue("id"))
-	if err != nil {
-		return api.Integration{}, err
-	}
-	return describe(row), nil
+func (s *server) removeIntegration(ctx context.Context, r request) (*api.Applied, error) {
+	return s.catalog.Remove(ctx, r.Caller, r.PathValue("id"))
 }
 
-func (s *server) removeIntegration(ctx context.Context, r request) (removed api.Applied, err error) {
-	err = s.Store.Atomically(ctx, func(tx *store.Store) error {
-		row, err := findIntegration(ctx, tx, r.Team, r.PathValue("id"))
-		if err != nil {
-			return err
-		}
-		plan, err := tx.PlanTools(ctx, r.Team, row.ID, nil)
-		if err != nil {
-			return err
-		}
-		details, err := s.putTools(ctx, tx, r.Team, row.ID, plan)
-		if err != nil {
-			return err
-		}
-		removed = api.Applied{Integration: describe(row), Stored: true, Changes: api.Changes{Removed: row.Tools, Voided: details.Voided}}
-		if err := tx.DropConnectionsTo(ctx, r.Team, row.ID, s.Now()); err != nil {
-			return err
-		}
-		if err := tx.RemoveIntegration(ctx, r.Team, row.ID); err != nil {
-			return err
-		}
-		return s.recordTools(ctx, tx, r.Caller, api.Removed, row, details)
-	})
-	if err != nil {
-		return removed, err
-	}
-	s.revokeDropped(ctx, r.Team, &removed)
-	return removed, nil
+func (s *server) getSummary(ctx context.Context, r request) (*api.Summary, error) {
+	return s.catalog.Summary(ctx, r.Team, r.PathValue("id"))
 }
 
-// integrationsNamed returns one integration, or all for "".
-func (s *server) integrationsNamed(ctx context.Context, team, id string) ([]store.Integration, error) {
-	if id == "" {
-		return s.Store.Integrations(ctx, team)
-	}
-	row, err := findIntegration(ctx, s.Store, team, id)
-	if err != nil {
-		return nil, err
-	}
-	return []store.Integration{*row}, nil
+func (s *server) getDefinition(ctx context.Context, r request) (json.RawMessage, error) {
+	return s.catalog.Definition(ctx, r.Team, r.PathValue("id"))
 }
 
-func (s *server) tool(ctx context.Context, r request) (*api.Tool, error) {
-	t, err := s.gate.Tool(ctx, r.Caller, r.PathValue("id"))
-	if err != nil {
-		return nil, err
+func (s *server) plan(ctx context.Context, r request, proposal api.Proposal) (*api.Plan, error) {
+	return s.catalog.Plan(ctx, r.Caller, proposal)
+}
+
+func (s *server) applyPlan(ctx context.Context, r request, proposal api.Proposal) (*api.Plan, error) {
+	return s.catalog.ApplyPlan(ctx, r.Caller, proposal)
+}
+
+func (s *server) listTools(ctx context.Context, r request) ([]*toolspec.Set, error) {
+	query := r.URL.Query()
+	return s.catalog.Outlines(ctx, r.Caller, query.Get("integration"), query.Get("name"))
+}
+
+func (s *server) searchTools(ctx context.Context, r request) (*api.Found, error) {
+	query := r.URL.Query()
+	limit, err := strconv.Atoi(cmp.Or(query.Get("limit"), "0"))
+	if err != nil || limit < 0 {
+		return nil, api.Errorf(api.BadRequest, "the limit must be a whole number, or 0 for all")
 	}
-	verdict, err := gate.Verdict(ctx, s.Store, r.Team, t, r.Person)
-	if err != nil {
-		return nil, err
-	}
-	switch public := store.PublicEndpoint(t.Tool); {
-	case t.HTTP != nil:
-		t.HTTP.BaseURL = public
-	case t.GraphQL != nil:
-		t.GraphQL.URL = public
-	case t.MCP != nil:
-		t.MCP.URL = public
-	case t.Action != nil:
-		t.Action.Request.URL = public
-	}
-	if r.Run != "" {
-		hideSettings(t.Tool)
-	}
-	return &api.Tool{Tool: *t.Tool, Learned: shape.Sketch(t.Learned), Rule: verdict.Rule()}, nil
+	return s.catalog.Search(ctx, r.Caller, query.Get("integration"), query.Get("query"), limit)
+}
+
+func (s *server) getTool(ctx context.Context, r request) (*api.Tool, error) {
+	return s.catalog.Tool(ctx, r.Caller, r.PathValue("id"))
 }

@@ -15,11 +15,11 @@ import (
 )
 
 func withWarnings(p *harness.Profile) *api.Profile {
-	warnings, _ := p.Check() // it has been parsed
+	warnings, _ := p.Check() // It has been parsed, so it has no error.
 	return &api.Profile{Profile: *p, Warnings: warnings}
 }
 
-func (s *server) profiles(ctx context.Context, r request) ([]*api.Profile, error) {
+func (s *server) listProfiles(ctx context.Context, r request) ([]*api.Profile, error) {
 	found, err := s.Store.Profiles(ctx, r.Team)
 	profiles := make([]*api.Profile, len(found))
 	for i := range found {
@@ -28,7 +28,7 @@ func (s *server) profiles(ctx context.Context, r request) ([]*api.Profile, error
 	return profiles, err
 }
 
-func (s *server) profile(ctx context.Context, r request) (*api.Profile, error) {
+func (s *server) getProfile(ctx context.Context, r request) (*api.Profile, error) {
 	p, err := findProfile(ctx, s.Store, r)
 	if err != nil {
 		return nil, err
@@ -44,71 +44,85 @@ func findProfile(ctx context.Context, db *store.Store, r request) (*harness.Prof
 	return p, err
 }
 
-// takesProfile leaves the reading to the library, which refuses the keys that a plain decoder would drop.
-func (s *server) takesProfile() handler {
-	h := takes(atMost(harness.MaxBytes), func(ctx context.Context, r request, body json.RawMessage) (*api.Profile, error) {
-		if read, err := api.ParseObject(body); err == nil && read.Get("warnings") != nil { // so that what a read gave can be written back
-			body = read.Without("warnings").JSON()
-		}
-		p, err := harness.Parse(body)
-		if err != nil {
-			return nil, api.Errorf(api.Unusable, "%s", err)
-		}
-		return s.putProfile(ctx, r, p)
-	})
+// setProfileHandler leaves the reading to the library, which refuses the keys that a plain decoder would drop.
+func (s *server) setProfileHandler() handler {
+	h := withBody(atMost(harness.MaxBytes), s.setProfile)
 	h.in = reflect.TypeFor[harness.Profile]()
 	return h
 }
 
-func (s *server) putProfile(ctx context.Context, r request, p *harness.Profile) (*api.Profile, error) {
-	p.Key, p.TeamID = r.PathValue("key"), ""
+// parseProfile ignores the warnings that reading a profile adds, so that what was read can be written back.
+func parseProfile(body json.RawMessage) (*harness.Profile, error) {
+	members, err := api.ParseObject(body)
+	if err == nil && members.Get("warnings") != nil {
+		body = members.Without("warnings").JSON()
+	}
+	return harness.Parse(body)
+}
+
+func (s *server) setProfile(ctx context.Context, r request, body json.RawMessage) (*api.Profile, error) {
+	p, err := parseProfile(body)
+	if err != nil {
+		return nil, api.Errorf(api.Unusable, "%s", err)
+	}
+	p.Key = r.PathValue("key")
+	p.TeamID = ""
 	if err := api.CheckKey(p.Key); err != nil {
 		return nil, api.Errorf(api.BadRequest, "a profile's key %s", err)
 	}
-	return withWarnings(p), s.Store.Atomically(ctx, func(tx *store.Store) error {
-		switch was, err := tx.Profile(ctx, r.Team, p.Key); {
+	err = s.Store.Atomically(ctx, func(tx *store.Store) error {
+		old, err := tx.Profile(ctx, r.Team, p.Key)
+		switch {
 		case errors.Is(err, store.ErrNotFound):
 		case err != nil:
 			return err
-		case r.URL.Query().Has("new"):
+		case r.mustBeNew():
 			return api.Errorf(api.Exists, "the profile %s exists already", p.Key)
-		case api.SameJSON(was, p):
+		case api.SameJSON(old, p):
 			return nil
 		}
-		if err := checkSecrets(ctx, tx, r.Team, p); err != nil {
+		if err := checkProfileSecrets(ctx, tx, r.Team, p); err != nil {
 			return err
 		}
 		if err := tx.PutProfile(ctx, r.Team, p); err != nil {
 			return err
 		}
-		note := fmt.Sprintf("rules: %d allow, %d ask, %d deny; servers: %d", len(p.Permissions.Allow), len(p.Permissions.Ask), len(p.Permissions.Deny), len(p.MCPServers))
+		note := fmt.Sprintf("rules: %d allow, %d ask, %d deny; servers: %d",
+			len(p.Permissions.Allow), len(p.Permissions.Ask), len(p.Permissions.Deny), len(p.MCPServers))
 		return s.record(ctx, tx, r.Caller, api.Set, "profile", p.Key, note)
 	})
+	return withWarnings(p), err
 }
 
-// checkSecrets refuses a profile that references a secret which its team cannot use.
-func checkSecrets(ctx context.Context, tx *store.Store, team string, p *harness.Profile) error {
+// checkProfileSecrets refuses a profile that references a secret which its team cannot use.
+func checkProfileSecrets(ctx context.Context, tx *store.Store, team string, p *harness.Profile) error {
 	held, err := tx.Secrets(ctx, team)
+	if err != nil {
+		return err
+	}
 	missing := slices.DeleteFunc(p.Secrets(), func(name string) bool {
 		return slices.ContainsFunc(held, func(secret store.Secret) bool { return secret.Name == name })
 	})
-	if err != nil || len(missing) == 0 {
-		return err
+	if len(missing) == 0 {
+		return nil
 	}
-	return api.Errorf(api.Unusable, "the profile %s references secret.%s, which the workspace lacks; first run: spotlight secrets set %s --host HOST",
-		p.Key, strings.Join(missing, " and secret."), missing[0])
+	return api.Errorf(api.Unusable, "the profile %s references secret.%s, which the workspace lacks; "+
+		"first run: spotlight secrets set %s --host HOST", p.Key, strings.Join(missing, " and secret."), missing[0])
 }
 
-func (s *server) removeProfile(ctx context.Context, r request) (none struct{}, err error) {
-	return none, s.Store.Atomically(ctx, func(tx *store.Store) error {
+func (s *server) removeProfile(ctx context.Context, r request) (empty, error) {
+	return empty{}, s.Store.Atomically(ctx, func(tx *store.Store) error {
 		p, err := findProfile(ctx, tx, r)
 		if err != nil {
 			return err
 		}
-		if stations, err := tx.ProfileStations(ctx, r.Team, p.Key); err != nil {
+		stations, err := tx.ProfileStations(ctx, r.Team, p.Key)
+		if err != nil {
 			return err
-		} else if len(stations) > 0 {
-			return api.Errorf(api.InUse, "the profile %s is in use by the station %s", p.Key, strings.Join(stations, " and "))
+		}
+		if len(stations) > 0 {
+			return api.Errorf(api.InUse,
+				"the profile %s is in use by the station %s", p.Key, strings.Join(stations, " and "))
 		}
 		if err := tx.RemoveProfile(ctx, r.Team, p.Key); err != nil {
 			return err
@@ -128,18 +142,22 @@ func checkUnreferenced(ctx context.Context, tx *store.Store, team, secret string
 
 // giveProfile gives a run that is starting the profile that its station names, if it names one.
 func giveProfile(ctx context.Context, tx *store.Store, team string, run *api.Run) error {
-	key, err := tx.StationProfile(ctx, team, run.Line, run.Station)
-	switch {
-	case run.Station == "" || err == nil && *key == "":
+	if run.Station == "" {
 		return nil
-	case errors.Is(err, store.ErrNotFound):
+	}
+	key, err := tx.StationProfile(ctx, team, run.Line, run.Station)
+	if errors.Is(err, store.ErrNotFound) {
 		return api.Errorf(api.NotFound, "the station %s was just removed", run.Station)
-	case err != nil:
+	}
+	if err != nil || *key == "" {
 		return err
 	}
-	if run.Profile, err = tx.Profile(ctx, team, *key); errors.Is(err, store.ErrNotFound) {
-		return api.Errorf(api.Unusable, "the station %s names the profile %s, which the team %s does not hold; add it with: spotlight profile apply FILE", run.Station, *key, team)
-	} else if err != nil {
+	run.Profile, err = tx.Profile(ctx, team, *key)
+	if errors.Is(err, store.ErrNotFound) {
+		return api.Errorf(api.Unusable, "the station %s names the profile %s, which the team %s does not hold; "+
+			"add it with: spotlight profile apply FILE", run.Station, *key, team)
+	}
+	if err != nil {
 		return err
 	}
 	return tx.PutRunProfile(ctx, team, run.ID, run.Profile)

@@ -3,11 +3,8 @@ package server
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/base64"
 	"errors"
 	"io"
-	"maps"
 	"net/http"
 	"reflect"
 	"slices"
@@ -21,166 +18,151 @@ import (
 )
 
 // relaySilence is the longest that a host may keep a relayed request without sending anything.
-const relaySilence = 5 * time.Minute
+const (
+	// relaySilence is the longest that a host may keep a relayed request without sending anything.
+	relaySilence = 5 * time.Minute
+	// maxRelayBody is the most bytes of a relayed request as it arrives: in base64, and with its headers.
+	maxRelayBody = api.MaxRelayed*4/3 + 1<<20
+)
 
-// A ticket holds a server's stand-ins by the names of their secrets. It is sealed for
-// one server of one run, so nothing is stored, and any server on the database can open it.
-type ticket map[string]string
-
-func ticketLabel(team, run, server string) []string { return []string{"ticket", team, run, server} }
-
-func (s *server) grants(ctx context.Context, r request) ([]api.Grant, error) {
-	run, err := s.findRun(ctx, r, r.Person)
+func (s *server) grantStandIns(ctx context.Context, r request) ([]api.Grant, error) {
+	run, err := findRun(ctx, s.Store, r, r.Person)
 	if err != nil {
 		return nil, err
 	}
 	profile, err := s.Store.RunProfile(ctx, r.Team, run)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	ring, err := s.Vault.Secrets(ctx, s.Store, r.Team)
 	if err != nil {
 		return nil, err
 	}
+	secrets, err := s.Vault.Secrets(ctx, s.Store, r.Team)
+	if err != nil {
+		return nil, err
+	}
+	tickets := relay.Tickets{Vault: s.Vault, Secrets: secrets, Team: r.Team, Run: run}
 	var grants []api.Grant
 	for _, server := range profile.MCPServers {
-		grant, standIns := api.Grant{Server: server.Name}, ticket{}
-		for _, name := range server.Secrets() {
-			secret, err := ring.Secret(ctx, name)
-			if err != nil {
-				return nil, api.Errorf(api.Unusable, "the secret %s of the server %s: %s", name, server.Name, err)
-			}
-			standIns[name] = "standin" + rand.Text()
-			grant.StandIns = append(grant.StandIns, api.StandIn{Secret: name, Text: standIns[name], Bindings: secret.Bindings})
-		}
-		if len(standIns) == 0 {
+		if len(server.Secrets()) == 0 {
 			continue
 		}
-		plain, _ := api.Marshal(standIns) // it holds only text
-		sealed, err := s.Vault.Seal(plain, ticketLabel(r.Team, run, server.Name)...)
+		grant, err := tickets.Grant(ctx, server.Name, server.Secrets())
 		if err != nil {
 			return nil, err
 		}
-		grant.Ticket = base64.RawURLEncoding.EncodeToString(sealed)
 		grants = append(grants, grant)
 	}
 	return grants, nil
 }
 
-// relayFor reads the secrets anew, so that one that is replaced or bound elsewhere counts at once.
-func (s *server) relayFor(ctx context.Context, r request, asked api.Relayed, pool *integration.Pool) (*relay.Relay, error) {
-	var standIns ticket
-	sealed, _ := base64.RawURLEncoding.DecodeString(asked.Ticket) // then it does not open
-	if plain, err := s.Vault.Open(sealed, ticketLabel(r.Team, r.Run, asked.Server)...); err != nil || api.Unmarshal(plain, &standIns) != nil {
-		return nil, api.Errorf(api.NotAllowed, "the ticket is not one for this run and the server %q", asked.Server)
-	}
-	ring, err := s.Vault.Secrets(ctx, s.Store, r.Team)
-	if err != nil {
-		return nil, err
-	}
-	out := &relay.Relay{Silence: relaySilence, Reach: func(named []string) integration.Options {
+// relayHandler returns the handler that writes a host's answer as it arrives. Its requests share their connections.
+func (s *server) relayHandler() handler {
+	pool := &integration.Pool{}
+	reach := func(named []string) integration.Options {
 		opts := s.Reach(named)
 		opts.Pool = cmp.Or(opts.Pool, pool)
 		return opts
-	}}
-	names := slices.Sorted(maps.Keys(standIns))
-	for _, name := range names {
-		secret, err := ring.Secret(ctx, name)
-		if err != nil {
-			return nil, api.Errorf(api.Unusable, "the secret %s: %s", name, err)
-		}
-		out.Keys = append(out.Keys, relay.Key{Name: name, StandIn: standIns[name], Secret: secret})
 	}
-	out.Hidden = ring.Values(names...)
-	return out, nil
+	return handler{
+		in:     reflect.TypeFor[api.Relayed](),
+		out:    reflect.TypeFor[string](),
+		stream: func(w http.ResponseWriter, r request) error { return s.relay(w, r, reach) },
+	}
 }
 
-// relays is the handler that writes a host's answer as it arrives.
-func (s *server) relays() handler {
-	const most = api.MaxRelayed*4/3 + 1<<20 // in base64, with its headers
-	pool := &integration.Pool{}
-	return handler{in: reflect.TypeFor[api.Relayed](), out: reflect.TypeFor[string](), stream: func(w http.ResponseWriter, r request) error {
-		ctx, cancel := context.WithCancel(r.Context())
-		defer cancel()
-		_, err := takes(atMost(min(most, s.MaxBody)), func(ctx context.Context, r request, asked api.Relayed) (none struct{}, err error) {
-			sender, err := s.relayFor(ctx, r, asked, pool)
-			if err != nil {
-				return none, err
-			}
-			go s.endWithRun(ctx, r.Clone(ctx), cancel)
-			answer, err := sender.Send(ctx, asked)
-			s.noteRelayed(context.WithoutCancel(ctx), r.Caller, asked, answer, err)
-			if err != nil {
-				return none, err
-			}
-			defer func() { _ = answer.Body.Close() }() // it was only read
-			writeAnswer(w, answer)
-			return none, nil
-		}).serve(ctx, r)
-		return err
-	}}
-}
-
-// noteRelayed journals where a key went. The query, the headers and the bodies are the server's own affair.
-func (s *server) noteRelayed(ctx context.Context, by api.Caller, asked api.Relayed, answer *http.Response, failure error) {
-	call := api.Call{Tool: api.RelayTool, State: api.Failed, Decision: api.Allowed}
-	switch {
-	case failure == nil:
-		call.State, call.Status = api.Done, answer.StatusCode
-	case slices.Contains([]api.Code{api.NotAllowed, api.BadRequest, api.TooLarge}, api.CodeOf(failure)):
-		call.Decision = api.Refused
-	case asked.Method != http.MethodGet && asked.Method != http.MethodHead: // the host may have acted on it
-		call.State = api.Unknown
-	}
-	if failure != nil {
-		call.Problem = failure.Error()
-	}
-	target, _, _ := strings.Cut(asked.URL, "?")
-	call.Inputs = api.Object{{Name: "server", Value: api.Quote(asked.Server)}, {Name: "method", Value: api.Quote(asked.Method)}, {Name: "url", Value: api.Quote(target)}}.JSON()
-	s.warn(ctx, "cannot journal a relayed request", s.gate.Note(ctx, by, call))
-}
-
-// endWithRun cuts an exchange that outlasts its run or this server.
-func (s *server) endWithRun(ctx context.Context, r *http.Request, cancel func()) {
+func (s *server) relay(w http.ResponseWriter, r request, reach func([]string) integration.Options) error {
+	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(api.RunLease / 5):
-		}
+	asked, err := readBody[api.Relayed](r, min(maxRelayBody, s.MaxBody))
+	if err != nil {
+		return err
+	}
+	// The secrets are read anew, so that one that is replaced or bound elsewhere counts at once.
+	secrets, err := s.Vault.Secrets(ctx, s.Store, r.Team)
+	if err != nil {
+		return err
+	}
+	tickets := relay.Tickets{Vault: s.Vault, Secrets: secrets, Team: r.Team, Run: r.Run}
+	keys, hidden, err := tickets.Redeem(ctx, asked.Server, asked.Ticket)
+	if err != nil {
+		return err
+	}
+	sender := relay.Relay{Keys: keys, Hidden: hidden, Reach: reach, Silence: relaySilence}
+
+	go s.cancelWhenRunEnds(ctx, r.Clone(ctx), cancel)
+	answer, err := sender.Send(ctx, asked)
+	lasting := context.WithoutCancel(ctx)
+	noteErr := s.gate.Note(lasting, r.Caller, relayedCall(asked, answer, err))
+	s.warn(lasting, "cannot journal a relayed request", noteErr)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = answer.Body.Close() }() // It was only read.
+	writeAnswer(w, answer)
+	return nil
+}
+
+// relayedCall is the journal's entry for a relayed request. It says where a key went, and leaves out the query,
+// the headers and the bodies, which are the MCP server's own affair.
+func relayedCall(asked api.Relayed, answer *http.Response, failure error) api.Call {
+	target, _, _ := strings.Cut(asked.URL, "?")
+	inputs := api.Object{
+		{Name: "server", Value: api.Quote(asked.Server)},
+		{Name: "method", Value: api.Quote(asked.Method)},
+		{Name: "url", Value: api.Quote(target)},
+	}
+	call := api.Call{Tool: api.RelayTool, State: api.Failed, Decision: api.Allowed, Inputs: inputs.JSON()}
+	if failure == nil {
+		call.State = api.Done
+		call.Status = answer.StatusCode
+		return call
+	}
+	call.Problem = failure.Error()
+	if slices.Contains([]api.Code{api.NotAllowed, api.BadRequest, api.TooLarge}, api.CodeOf(failure)) {
+		call.Decision = api.Refused
+	} else if asked.Method != http.MethodGet && asked.Method != http.MethodHead {
+		call.State = api.Unknown // The host may have acted on it.
+	}
+	return call
+}
+
+// cancelWhenRunEnds cuts an exchange that outlasts its run, or this server.
+func (s *server) cancelWhenRunEnds(ctx context.Context, r *http.Request, cancel func()) {
+	defer cancel()
+	for sleep(ctx, api.RunLease/5) {
 		select {
 		case <-s.Stopping:
 			return
 		default:
 		}
-		if _, err := s.Identify(r); api.CodeOf(err) == api.Unauthorized {
+		_, err := s.Identify(r)
+		if api.CodeOf(err) == api.Unauthorized {
 			return
 		}
 	}
 }
 
+// writeAnswer writes a host's whole HTTP answer as the body of the server's own.
 func writeAnswer(w http.ResponseWriter, answer *http.Response) {
 	w.Header().Set("Content-Type", api.RelayedType)
 	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold a stream back
+	w.Header().Set("X-Accel-Buffering", "no") // Otherwise nginx would hold a stream back.
 	sent := *answer
 	if sent.ContentLength < 0 {
-		sent.Body = flushing{answer.Body, http.NewResponseController(w)}
+		sent.Body = flushingBody{ReadCloser: answer.Body, to: http.NewResponseController(w)}
 	}
-	_ = sent.Write(w) // the message then lacks its end, which its reader notices
+	_ = sent.Write(w) // After a failure the message lacks its end, which its reader notices.
 }
 
-// flushing sends what has been written before it waits for more.
-type flushing struct {
+// A flushingBody sends what has been written before it waits for more.
+type flushingBody struct {
 	io.ReadCloser
 	to *http.ResponseController
 }
 
-func (f flushing) Read(p []byte) (int, error) {
-	// A failure shows at the next write. HTTP/2 would count the wait against the last write's deadline.
-	_, _ = f.to.Flush(), f.to.SetWriteDeadline(time.Time{})
+func (f flushingBody) Read(p []byte) (int, error) {
+	_ = f.to.Flush()                       // A failure shows at the next write.
+	_ = f.to.SetWriteDeadline(time.Time{}) // HTTP/2 would count the wait against the last write's deadline.
 	return f.ReadCloser.Read(p)
 }

@@ -1,119 +1,571 @@
 package server
 
 import (
+	"slices"
 	"strings"
-
-	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // A route is one endpoint. The API's description is written from these.
 type route struct {
-	// pattern is as http.ServeMux takes it, and query names its parameters.
-	pattern, query string
-	id, summary    string
-	access
-	handler
+	// pattern is as http.ServeMux takes it.
+	pattern string
+	// query names the parameters that the route reads.
+	query []string
+	// id is the operation's ID in the description. The method that handles the route is named after it.
+	id      string
+	summary string
+	access  access
+	handler handler
 }
 
-func (r route) split() (method, path string) {
+func (r route) methodAndPath() (method, path string) {
 	method, path, _ = strings.Cut(r.pattern, " ")
 	return method, path
 }
 
-// routes is every endpoint, with who may use it.
+// routes returns every endpoint, with who may use it.
 func (s *server) routes() []route {
-	var (
-		anyone     = access{open: true}
-		read       = access{scopes: []api.Scope{api.ScopeRead}}
-		call       = access{scopes: []api.Scope{api.ScopeCall}}
-		configure  = access{scopes: []api.Scope{api.ScopeConfigure}}
-		secrets    = access{scopes: []api.Scope{api.ScopeSecrets}}
-		journal    = access{scopes: []api.Scope{api.ScopeCall, api.ScopeApprove}}
-		connect    = access{scopes: []api.Scope{api.ScopeCall, api.ScopeSecrets}}
-		administer = access{scopes: configure.scopes, also: api.ScopeAdmin}
-		watch      = access{scopes: configure.scopes, also: api.ScopeSecrets} // a hook holds a secret, and is told of every call
-
-		small  = atMost(4 << 10)
-		body   = atMost(s.MaxBody)
-		source = s.largestSource
+	return slices.Concat(
+		sessionRoutes(s),
+		integrationRoutes(s),
+		secretRoutes(s),
+		connectionRoutes(s),
+		callRoutes(s),
+		lineRoutes(s),
+		hookRoutes(s),
+		profileRoutes(s),
+		runRoutes(s),
+		teamRoutes(s),
 	)
+}
+
+func sessionRoutes(s *server) []route {
 	return []route{
-		{"GET /healthz", "", "getHealth", "Says whether the server can reach its database.", anyone, gives(s.health)},
-		{"GET /v1/openapi.json", "", "getDescription", "Gives this description.", anyone, gives(s.description)},
-		{"POST /v1/session", "", "signIn", "Trades a sign-in link's code for a token, once.", anyone, takes(small, s.signIn)},
-		{"DELETE /v1/session", "", "signOut", "Revokes the token that is shown.", read, gives(s.signOut)},
-		{"GET /v1/me", "", "getCaller", "Says who the caller is.", anyCaller, gives(me)},
-		{"GET /v1/workspace", "", "getWorkspace", "Gives the workspace's identity.", read, gives(s.identity)},
+		{
+			pattern: "GET /healthz",
+			id:      "getHealth",
+			summary: "Says whether the server can reach its database.",
+			access:  anyone,
+			handler: withoutBody(s.getHealth),
+		},
+		{
+			pattern: "GET /v1/openapi.json",
+			id:      "getDescription",
+			summary: "Gives this description.",
+			access:  anyone,
+			handler: withoutBody(s.getDescription),
+		},
+		{
+			pattern: "POST /v1/session",
+			id:      "signIn",
+			summary: "Trades a sign-in link's code for a token, once.",
+			access:  anyone,
+			handler: withBody(smallLimit, s.signIn),
+		},
+		{
+			pattern: "DELETE /v1/session",
+			id:      "signOut",
+			summary: "Revokes the token that is shown.",
+			access:  mayRead,
+			handler: withoutBody(s.signOut),
+		},
+		{
+			pattern: "GET /v1/me",
+			id:      "getCaller",
+			summary: "Says who the caller is.",
+			access:  anyCaller,
+			handler: withoutBody(getCaller),
+		},
+		{
+			pattern: "GET /v1/workspace",
+			id:      "getWorkspace",
+			summary: "Gives the workspace's identity.",
+			access:  mayRead,
+			handler: withoutBody(s.getWorkspace),
+		},
+	}
+}
 
-		{"POST /v1/integrations", "", "applyIntegration", "Applies a definition or a saved tool set.", configure, takes(source, s.apply)},
-		{"GET /v1/integrations", "", "listIntegrations", "Lists integrations.", read, gives(s.integrations)},
-		{"GET /v1/integrations/{id}", "", "getIntegration", "Gives an integration.", read, gives(s.integration)},
-		{"DELETE /v1/integrations/{id}", "", "removeIntegration", "Removes an integration, and voids its waiting calls.", configure, gives(s.removeIntegration)},
-		{"GET /v1/integrations/{id}/summary", "", "getSummary", "Summarises an integration's tools.", read, gives(s.summary)},
-		{"GET /v1/integrations/{id}/definition", "", "getDefinition", "Gives an integration's definition.", read, gives(s.definition)},
-		{"POST /v1/plans", "", "plan", "Says what applying a definition would do.", read, takes(source, s.plan)},
-		{"POST /v1/plans/apply", "", "applyPlan", "Applies a definition as it was planned.", configure, takes(source, s.applyPlan)},
+func integrationRoutes(s *server) []route {
+	return []route{
+		{
+			pattern: "POST /v1/integrations",
+			id:      "applyIntegration",
+			summary: "Applies a definition or a saved tool set.",
+			access:  mayConfigure,
+			handler: withBody(s.largestSource, s.applyIntegration),
+		},
+		{
+			pattern: "GET /v1/integrations",
+			id:      "listIntegrations",
+			summary: "Lists integrations.",
+			access:  mayRead,
+			handler: withoutBody(s.listIntegrations),
+		},
+		{
+			pattern: "GET /v1/integrations/{id}",
+			id:      "getIntegration",
+			summary: "Gives an integration.",
+			access:  mayRead,
+			handler: withoutBody(s.getIntegration),
+		},
+		{
+			pattern: "DELETE /v1/integrations/{id}",
+			id:      "removeIntegration",
+			summary: "Removes an integration, and voids its waiting calls.",
+			access:  mayConfigure,
+			handler: withoutBody(s.removeIntegration),
+		},
+		{
+			pattern: "GET /v1/integrations/{id}/summary",
+			id:      "getSummary",
+			summary: "Summarises an integration's tools.",
+			access:  mayRead,
+			handler: withoutBody(s.getSummary),
+		},
+		{
+			pattern: "GET /v1/integrations/{id}/definition",
+			id:      "getDefinition",
+			summary: "Gives an integration's definition.",
+			access:  mayRead,
+			handler: withoutBody(s.getDefinition),
+		},
+		{
+			pattern: "POST /v1/plans",
+			id:      "plan",
+			summary: "Says what applying a definition would do.",
+			access:  mayRead,
+			handler: withBody(s.largestSource, s.plan),
+		},
+		{
+			pattern: "POST /v1/plans/apply",
+			id:      "applyPlan",
+			summary: "Applies a definition as it was planned.",
+			access:  mayConfigure,
+			handler: withBody(s.largestSource, s.applyPlan),
+		},
+		{
+			pattern: "GET /v1/changes",
+			query:   []string{"before", "limit"},
+			id:      "listChanges",
+			summary: "Lists changes to the configuration, the newest first.",
+			access:  mayRead,
+			handler: withoutBody(s.listChanges),
+		},
+	}
+}
 
-		{"GET /v1/changes", "before limit", "listChanges", "Lists changes to the configuration, the newest first.", read, gives(s.changes)},
+func secretRoutes(s *server) []route {
+	return []route{
+		{
+			pattern: "GET /v1/secrets",
+			id:      "listSecrets",
+			summary: "Lists secrets, without their values.",
+			access:  mayRead,
+			handler: withoutBody(s.listSecrets),
+		},
+		{
+			pattern: "PUT /v1/secrets/{name}",
+			id:      "setSecret",
+			summary: "Sets a secret.",
+			access:  maySetSecrets,
+			handler: withBody(atMost(s.MaxBody), s.setSecret),
+		},
+		{
+			pattern: "DELETE /v1/secrets/{name}",
+			query:   []string{"force"},
+			id:      "removeSecret",
+			summary: "Removes a secret.",
+			access:  maySetSecrets,
+			handler: withoutBody(s.removeSecret),
+		},
+	}
+}
 
-		{"GET /v1/secrets", "", "listSecrets", "Lists secrets, without their values.", read, gives(s.secrets)},
-		{"PUT /v1/secrets/{name}", "", "setSecret", "Sets a secret.", secrets, takes(body, s.setSecret)},
-		{"DELETE /v1/secrets/{name}", "force", "removeSecret", "Removes a secret.", secrets, gives(s.removeSecret)},
+func connectionRoutes(s *server) []route {
+	return []route{
+		{
+			pattern: "GET /v1/connections",
+			id:      "listConnections",
+			summary: "Lists the accounts that the caller's calls use.",
+			access:  mayRead,
+			handler: withoutBody(s.listConnections),
+		},
+		{
+			pattern: "POST /v1/integrations/{id}/connection",
+			id:      "beginConnection",
+			summary: "Says where to sign in. The team's account needs secrets, and one's own call.",
+			access:  mayCallOrSetSecrets,
+			handler: withBody(smallLimit, s.beginConnection),
+		},
+		{
+			pattern: "POST /v1/connections",
+			id:      "finishConnection",
+			summary: "Connects an account, given its callback and the token that began it.",
+			access:  mayCallOrSetSecrets,
+			handler: withBody(atMost(maxCallback), s.finishConnection),
+		},
+		{
+			pattern: "DELETE /v1/integrations/{id}/connection",
+			id:      "disconnect",
+			summary: "Removes the account that the caller's calls use.",
+			access:  mayCallOrSetSecrets,
+			handler: withoutBody(s.disconnect),
+		},
+		{
+			pattern: "GET " + clientDocumentPath,
+			id:      "getClientDocument",
+			summary: "Gives the server's OAuth client ID document.",
+			access:  anyone,
+			handler: withoutBody(s.getClientDocument),
+		},
+	}
+}
 
-		{"GET /v1/connections", "", "listConnections", "Lists the accounts that the caller's calls use.", read, gives(s.connections)},
-		{"POST /v1/integrations/{id}/connection", "", "beginConnection", "Says where to sign in. The team's account needs secrets, and one's own call.", connect, takes(small, s.beginConnection)},
-		{"POST /v1/connections", "", "finishConnection", "Connects an account, given its callback and the token that began it.", connect, takes(atMost(64<<10), s.finishConnection)},
-		{"DELETE /v1/integrations/{id}/connection", "", "disconnect", "Removes the account that the caller's calls use.", connect, gives(s.disconnect)},
-		{"GET " + clientDocumentPath, "", "getClientDocument", "Gives the server's OAuth client ID document.", anyone, gives(s.clientDocument)},
+func callRoutes(s *server) []route {
+	return []route{
+		{
+			pattern: "GET /v1/tools",
+			query:   []string{"integration", "name"},
+			id:      "listTools",
+			summary: "Lists tools, without their schemas.",
+			access:  anyCaller,
+			handler: withoutBody(s.listTools),
+		},
+		{
+			pattern: "GET /v1/search",
+			query:   []string{"query", "integration", "limit"},
+			id:      "searchTools",
+			summary: "Finds tools by what they do, the best match first.",
+			access:  anyCaller,
+			handler: withoutBody(s.searchTools),
+		},
+		{
+			pattern: "GET /v1/tools/{id}",
+			id:      "getTool",
+			summary: "Gives a whole tool.",
+			access:  anyCaller,
+			handler: withoutBody(s.getTool),
+		},
+		{
+			pattern: "POST /v1/previews",
+			id:      "previewCall",
+			summary: "Says what a call would do.",
+			access:  mayCallOrApprove.orRun(),
+			handler: withBody(atMost(s.MaxBody), s.previewCall),
+		},
+		{
+			pattern: "POST /v1/calls",
+			id:      "callTool",
+			summary: "Calls a tool, or holds the call for a person.",
+			access:  mayCall.orRun(),
+			handler: withBody(atMost(s.MaxBody), s.callTool),
+		},
+		{
+			pattern: "GET /v1/calls",
+			query:   []string{"tool", "state", "decision", "caller", "run", "for", "since", "before", "limit"},
+			id:      "listCalls",
+			summary: "Reads the journal, the newest first.",
+			access:  mayCallOrApprove.orRun(),
+			handler: withoutBody(s.listCalls),
+		},
+		{
+			pattern: "GET /v1/calls/{id}",
+			query:   []string{"wait"},
+			id:      "getCall",
+			summary: "Gives a call, and can wait for its end.",
+			access:  mayCallOrApprove.orRun(),
+			handler: withoutBody(s.getCall),
+		},
+		{
+			pattern: "POST /v1/calls/{id}/approval",
+			id:      "approveCall",
+			summary: "Sends a waiting call. Without approve, only one that is put to the caller.",
+			access:  mayCallOrApprove,
+			handler: withBody(atMost(s.MaxBody), s.approveCall),
+		},
+		{
+			pattern: "POST /v1/calls/{id}/dismissal",
+			id:      "dismissCall",
+			summary: "Ends a waiting call unsent. Without approve, only one that is put to the caller.",
+			access:  mayCallOrApprove,
+			handler: withBody(atMost(s.MaxBody), s.dismissCall),
+		},
+		{
+			pattern: "GET /v1/rules",
+			query:   []string{"integration"},
+			id:      "listRules",
+			summary: "Lists the caller's rule for each tool that acts with their account.",
+			access:  mayRead,
+			handler: withoutBody(s.listRules),
+		},
+		{
+			pattern: "PUT /v1/rules/{id}",
+			id:      "setRule",
+			summary: "Stores the caller's rule for a tool.",
+			access:  mayCallOrApprove,
+			handler: withBody(smallLimit, s.setRule),
+		},
+	}
+}
 
-		{"GET /v1/tools", "integration name", "listTools", "Lists tools, without their schemas.", anyCaller, gives(s.outlines)},
-		{"GET /v1/search", "query integration limit", "searchTools", "Finds tools by what they do, the best match first.", anyCaller, gives(s.search)},
-		{"GET /v1/tools/{id}", "", "getTool", "Gives a whole tool.", anyCaller, gives(s.tool)},
-		{"POST /v1/previews", "", "previewCall", "Says what a call would do.", journal.orRun(), takes(body, s.preview)},
-		{"POST /v1/calls", "", "callTool", "Calls a tool, or holds the call for a person.", call.orRun(), takes(body, s.call)},
-		{"GET /v1/calls", "tool state decision caller run for since before limit", "listCalls", "Reads the journal, the newest first.", journal.orRun(), gives(s.calls)},
-		{"GET /v1/calls/{id}", "wait", "getCall", "Gives a call, and can wait for its end.", journal.orRun(), gives(s.await)},
-		{"POST /v1/calls/{id}/approval", "", "approveCall", "Sends a waiting call. Without approve, only one that is put to the caller.", journal, takes(body, s.approve)},
-		{"POST /v1/calls/{id}/dismissal", "", "dismissCall", "Ends a waiting call unsent. Without approve, only one that is put to the caller.", journal, takes(body, s.dismiss)},
-		{"GET /v1/rules", "integration", "listRules", "Lists the caller's rule for each tool that acts with their account.", read, gives(s.rules)},
-		{"PUT /v1/rules/{id}", "", "setRule", "Stores the caller's rule for a tool.", journal, takes(small, s.setRule)},
+func lineRoutes(s *server) []route {
+	return []route{
+		{
+			pattern: "GET /v1/lines",
+			id:      "listLines",
+			summary: "Lists lines with their stations.",
+			access:  mayRead,
+			handler: withoutBody(s.listLines),
+		},
+		{
+			pattern: "GET /v1/lines/{key}",
+			id:      "getLine",
+			summary: "Gives a line.",
+			access:  mayRead,
+			handler: withoutBody(s.getLine),
+		},
+		{
+			pattern: "PUT /v1/lines/{key}",
+			query:   []string{"new"},
+			id:      "setLine",
+			summary: "Stores a line with all its stations.",
+			access:  mayConfigure,
+			handler: withBody(atMost(s.MaxBody), s.setLine),
+		},
+		{
+			pattern: "DELETE /v1/lines/{key}",
+			id:      "removeLine",
+			summary: "Removes a line.",
+			access:  mayConfigure,
+			handler: withoutBody(s.removeLine),
+		},
+		{
+			pattern: "PUT /v1/lines/{key}/stations/{station}",
+			id:      "setStation",
+			summary: "Stores one station, whose tools may be patterns.",
+			access:  mayConfigure,
+			handler: withBody(atMost(s.MaxBody), s.setStation),
+		},
+		{
+			pattern: "DELETE /v1/lines/{key}/stations/{station}",
+			id:      "removeStation",
+			summary: "Removes one station.",
+			access:  mayConfigure,
+			handler: withoutBody(s.removeStation),
+		},
+	}
+}
 
-		{"GET /v1/lines", "", "listLines", "Lists lines with their stations.", read, gives(s.lines)},
-		{"GET /v1/lines/{key}", "", "getLine", "Gives a line.", read, gives(s.line)},
-		{"PUT /v1/lines/{key}", "new", "setLine", "Stores a line with all its stations.", configure, takes(body, s.putLine)},
-		{"DELETE /v1/lines/{key}", "", "removeLine", "Removes a line.", configure, gives(s.removeLine)},
-		{"PUT /v1/lines/{key}/stations/{station}", "", "setStation", "Stores one station, whose tools may be patterns.", configure, takes(body, s.putStation)},
-		{"DELETE /v1/lines/{key}/stations/{station}", "", "removeStation", "Removes one station.", configure, gives(s.removeStation)},
+func hookRoutes(s *server) []route {
+	return []route{
+		{
+			pattern: "GET /v1/hooks",
+			id:      "listHooks",
+			summary: "Lists hooks, and how each is keeping up.",
+			access:  mayRead,
+			handler: withoutBody(s.listHooks),
+		},
+		{
+			pattern: "GET /v1/hooks/{key}",
+			id:      "getHook",
+			summary: "Gives a hook, without its secret or the whole of its URL.",
+			access:  mayRead,
+			handler: withoutBody(s.getHook),
+		},
+		{
+			pattern: "PUT /v1/hooks/{key}",
+			query:   []string{"new"},
+			id:      "setHook",
+			summary: "Stores a hook.",
+			access:  maySetHooks,
+			handler: withBody(atMost(s.MaxBody), s.setHook),
+		},
+		{
+			pattern: "DELETE /v1/hooks/{key}",
+			id:      "removeHook",
+			summary: "Removes a hook, with its pending events.",
+			access:  mayConfigure,
+			handler: withoutBody(s.removeHook),
+		},
+	}
+}
 
-		{"GET /v1/hooks", "", "listHooks", "Lists hooks, and how each is keeping up.", read, gives(s.hooks)},
-		{"GET /v1/hooks/{key}", "", "getHook", "Gives a hook, without its secret or the whole of its URL.", read, gives(s.hook)},
-		{"PUT /v1/hooks/{key}", "new", "setHook", "Stores a hook.", watch, takes(body, s.putHook)},
-		{"DELETE /v1/hooks/{key}", "", "removeHook", "Removes a hook, with its pending events.", configure, gives(s.removeHook)},
+func profileRoutes(s *server) []route {
+	return []route{
+		{
+			pattern: "GET /v1/profiles",
+			id:      "listProfiles",
+			summary: "Lists harness profiles.",
+			access:  mayRead,
+			handler: withoutBody(s.listProfiles),
+		},
+		{
+			pattern: "GET /v1/profiles/{key}",
+			id:      "getProfile",
+			summary: "Gives a harness profile.",
+			access:  mayRead,
+			handler: withoutBody(s.getProfile),
+		},
+		{
+			pattern: "PUT /v1/profiles/{key}",
+			query:   []string{"new"},
+			id:      "setProfile",
+			summary: "Stores a harness profile, and gives its warnings.",
+			access:  mayConfigure,
+			handler: s.setProfileHandler(),
+		},
+		{
+			pattern: "DELETE /v1/profiles/{key}",
+			id:      "removeProfile",
+			summary: "Removes a harness profile that no station names.",
+			access:  mayConfigure,
+			handler: withoutBody(s.removeProfile),
+		},
+	}
+}
 
-		{"GET /v1/profiles", "", "listProfiles", "Lists harness profiles.", read, gives(s.profiles)},
-		{"GET /v1/profiles/{key}", "", "getProfile", "Gives a harness profile.", read, gives(s.profile)},
-		{"PUT /v1/profiles/{key}", "new", "setProfile", "Stores a harness profile, and gives its warnings.", configure, s.takesProfile()},
-		{"DELETE /v1/profiles/{key}", "", "removeProfile", "Removes a harness profile that no station names.", configure, gives(s.removeProfile)},
+func runRoutes(s *server) []route {
+	return []route{
+		{
+			pattern: "POST /v1/runs",
+			id:      "startRun",
+			summary: "Starts a run, and gives its token.",
+			access:  mayCall,
+			handler: withBody(atMost(s.MaxBody), s.startRun),
+		},
+		{
+			pattern: "GET /v1/runs",
+			id:      "listRuns",
+			summary: "Lists the latest runs.",
+			access:  mayCallOrApprove,
+			handler: withoutBody(s.listRuns),
+		},
+		{
+			pattern: "POST /v1/runs/{id}/lease",
+			id:      "renewRun",
+			summary: "Renews a run's lease.",
+			access:  mayCall,
+			handler: withoutBody(s.renewRun),
+		},
+		{
+			pattern: "DELETE /v1/runs/{id}",
+			id:      "endRun",
+			summary: "Ends a run's token.",
+			access:  mayCallOrApprove,
+			handler: withoutBody(s.endRun),
+		},
+		{
+			pattern: "POST /v1/runs/{id}/grants",
+			id:      "grantStandIns",
+			summary: "Makes stand-ins for the secrets of a run's MCP servers, with a ticket for each server.",
+			access:  mayCall,
+			handler: withoutBody(s.grantStandIns),
+		},
+		{
+			pattern: "POST /v1/relay",
+			id:      "relay",
+			summary: "Sends an MCP server's request with its secrets, and redacts the answer. It takes a ticket too.",
+			access:  onlyRuns,
+			handler: s.relayHandler(),
+		},
+		{
+			pattern: "POST /v1/asks",
+			id:      "ask",
+			summary: "Judges a harness's request for permission, or holds it for a person.",
+			access:  onlyRuns,
+			handler: withBody(atMost(s.MaxBody), s.ask),
+		},
+		{
+			pattern: "PUT /v1/asks/{id}/lease",
+			id:      "awaitAsk",
+			summary: "Keeps a request for permission waiting, and gives it when it ends or after a while.",
+			access:  onlyRuns,
+			handler: withoutBody(s.awaitAsk),
+		},
+		{
+			pattern: "DELETE /v1/asks/{id}",
+			id:      "withdrawAsk",
+			summary: "Voids a request for permission that still waits.",
+			access:  onlyRuns,
+			handler: withoutBody(s.withdrawAsk),
+		},
+	}
+}
 
-		{"POST /v1/runs", "", "startRun", "Starts a run, and gives its token.", call, takes(body, s.startRun)},
-		{"GET /v1/runs", "", "listRuns", "Lists the latest runs.", journal, gives(s.runs)},
-		{"POST /v1/runs/{id}/lease", "", "renewRun", "Renews a run's lease.", call, gives(s.renewRun)},
-		{"DELETE /v1/runs/{id}", "", "endRun", "Ends a run's token.", journal, gives(s.endRun)},
-		{"POST /v1/runs/{id}/grants", "", "grantStandIns", "Makes stand-ins for the secrets of a run's MCP servers, with a ticket for each server.", call, gives(s.grants)},
-		{"POST /v1/relay", "", "relay", "Sends an MCP server's request with its secrets, and redacts the answer. It takes a ticket too.", access{runs: true}, s.relays()},
-		{"POST /v1/asks", "", "ask", "Judges a harness's request for permission, or holds it for a person.", access{runs: true}, takes(body, s.ask)},
-		{"PUT /v1/asks/{id}/lease", "", "awaitAsk", "Keeps a request for permission waiting, and gives it when it ends or after a while.", access{runs: true}, gives(s.awaitAsk)},
-		{"DELETE /v1/asks/{id}", "", "withdrawAsk", "Voids a request for permission that still waits.", access{runs: true}, gives(s.withdrawAsk)},
-
-		{"GET /v1/teams", "", "listTeams", "Lists the teams that the caller can act in.", read, gives(s.teams)},
-		{"PUT /v1/teams/{key}", "new", "setTeam", "Stores a team.", administer, takes(small, s.putTeam)},
-		{"DELETE /v1/teams/{key}", "", "removeTeam", "Removes a team that holds only its journal.", administer, gives(s.removeTeam)},
-		{"GET /v1/people", "", "listPeople", "Lists the team's people.", read, gives(s.people)},
-		{"PUT /v1/people/{name}", "new", "setPerson", "Stores a person.", administer, takes(small, s.putPerson)},
-		{"DELETE /v1/people/{name}", "", "removePerson", "Removes a person, with their tokens.", administer, gives(s.removePerson)},
-		{"POST /v1/people/{name}/links", "", "createLink", "Makes the code of a sign-in link. One for another person needs admin and configure.", read, gives(s.link)},
-		{"GET /v1/tokens", "", "listTokens", "Lists the caller's tokens or, with admin, the team's.", read, gives(s.tokens)},
-		{"POST /v1/tokens", "", "createToken", "Makes a token with no more than the caller has.", read, takes(small, s.createToken)},
-		{"DELETE /v1/tokens/{id}", "", "revokeToken", "Revokes a token that has no more than the caller has, with all that came from it.", read, gives(s.revokeToken)},
+func teamRoutes(s *server) []route {
+	return []route{
+		{
+			pattern: "GET /v1/teams",
+			id:      "listTeams",
+			summary: "Lists the teams that the caller can act in.",
+			access:  mayRead,
+			handler: withoutBody(s.listTeams),
+		},
+		{
+			pattern: "PUT /v1/teams/{key}",
+			query:   []string{"new"},
+			id:      "setTeam",
+			summary: "Stores a team.",
+			access:  mayAdminister,
+			handler: withBody(smallLimit, s.setTeam),
+		},
+		{
+			pattern: "DELETE /v1/teams/{key}",
+			id:      "removeTeam",
+			summary: "Removes a team that holds only its journal.",
+			access:  mayAdminister,
+			handler: withoutBody(s.removeTeam),
+		},
+		{
+			pattern: "GET /v1/people",
+			id:      "listPeople",
+			summary: "Lists the team's people.",
+			access:  mayRead,
+			handler: withoutBody(s.listPeople),
+		},
+		{
+			pattern: "PUT /v1/people/{name}",
+			query:   []string{"new"},
+			id:      "setPerson",
+			summary: "Stores a person.",
+			access:  mayAdminister,
+			handler: withBody(smallLimit, s.setPerson),
+		},
+		{
+			pattern: "DELETE /v1/people/{name}",
+			id:      "removePerson",
+			summary: "Removes a person, with their tokens.",
+			access:  mayAdminister,
+			handler: withoutBody(s.removePerson),
+		},
+		{
+			pattern: "POST /v1/people/{name}/links",
+			id:      "createLink",
+			summary: "Makes the code of a sign-in link. One for another person needs admin and configure.",
+			access:  mayRead,
+			handler: withoutBody(s.createLink),
+		},
+		{
+			pattern: "GET /v1/tokens",
+			id:      "listTokens",
+			summary: "Lists the caller's tokens or, with admin, the team's.",
+			access:  mayRead,
+			handler: withoutBody(s.listTokens),
+		},
+		{
+			pattern: "POST /v1/tokens",
+			id:      "createToken",
+			summary: "Makes a token with no more than the caller has.",
+			access:  mayRead,
+			handler: withBody(smallLimit, s.createToken),
+		},
+		{
+			pattern: "DELETE /v1/tokens/{id}",
+			id:      "revokeToken",
+			summary: "Revokes a token that has no more than the caller has, with all that came from it.",
+			access:  mayRead,
+			handler: withoutBody(s.revokeToken),
+		},
 	}
 }

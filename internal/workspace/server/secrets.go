@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,86 +11,118 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
-func (s *server) secrets(ctx context.Context, r request) ([]api.Secret, error) {
+func (s *server) listSecrets(ctx context.Context, r request) ([]api.Secret, error) {
 	rows, err := s.Store.Secrets(ctx, r.Team)
-	secrets := make([]api.Secret, len(rows))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		secrets[i] = rows[i].Secret
-		if secrets[i].UsedBy, err = s.Store.SecretUsers(ctx, r.Team, rows[i].Name); err == nil {
-			secrets[i].Profiles, err = s.Store.SecretProfiles(ctx, r.Team, rows[i].Name)
-		}
+	if err != nil {
+		return nil, err
 	}
-	return secrets, err
+	secrets := make([]api.Secret, len(rows))
+	for i, row := range rows {
+		row.UsedBy, err = s.Store.SecretUsers(ctx, r.Team, row.Name)
+		if err != nil {
+			return nil, err
+		}
+		row.Profiles, err = s.Store.SecretProfiles(ctx, r.Team, row.Name)
+		if err != nil {
+			return nil, err
+		}
+		secrets[i] = row.Secret
+	}
+	return secrets, nil
 }
 
 func (s *server) setSecret(ctx context.Context, r request, given api.NewSecret) (*api.Secret, error) {
 	name := r.PathValue("name")
-	if err := api.CheckSecretName(name); err != nil {
-		return nil, api.Errorf(api.BadRequest, "%s", err)
+	if err := checkSecret(name, given); err != nil {
+		return nil, err
 	}
-	if len(given.Value) > api.MaxSecret {
-		return nil, api.Errorf(api.TooLarge, "the secret %s: its value is past the limit of %d KiB", name, api.MaxSecret>>10)
+	row := &store.Secret{Secret: api.Secret{
+		Name:     name,
+		Bindings: given.Bindings,
+		SetBy:    r.Person,
+		SetAt:    s.Now().UTC().Truncate(time.Second),
+	}}
+	if err := s.Vault.SealSecret(r.Team, row, given.Value); err != nil {
+		return nil, err
 	}
-	if err := (integration.Secret{Value: given.Value, Bindings: given.Bindings}).Check(); err != nil {
-		return nil, api.Errorf(api.BadRequest, "the secret %s: %s", name, err)
+	var hosts []string
+	for _, binding := range row.Bindings {
+		hosts = append(hosts, binding.Host)
 	}
-	row := &store.Secret{Secret: api.Secret{Name: name, Bindings: given.Bindings, SetBy: r.Person, SetAt: s.Now().UTC().Truncate(time.Second)}}
-	err := s.Vault.SealSecret(r.Team, row, given.Value)
-	if err == nil {
-		err = s.Store.Atomically(ctx, func(tx *store.Store) error {
-			if err := tx.PutSecret(ctx, r.Team, row); err != nil {
-				return err
-			}
-			var hosts []string
-			for _, b := range row.Bindings {
-				hosts = append(hosts, b.Host)
-			}
-			return s.recordSecret(ctx, tx, r, api.Set, "goes to "+strings.Join(hosts, ", "))
-		})
+	err := s.Store.Atomically(ctx, func(tx *store.Store) error {
+		if err := tx.PutSecret(ctx, r.Team, row); err != nil {
+			return err
+		}
+		return s.record(ctx, tx, r.Caller, api.Set, secretKind(r.Team), name, "goes to "+strings.Join(hosts, ", "))
+	})
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		row.UsedBy, err = s.Store.SecretUsers(ctx, r.Team, name)
-	}
+	row.UsedBy, err = s.Store.SecretUsers(ctx, r.Team, name)
 	return &row.Secret, err
 }
 
-func (s *server) recordSecret(ctx context.Context, tx *store.Store, r request, action api.Action, note string) error {
-	kind := "secret"
-	if r.Team == api.AllTeams {
-		kind = "shared secret"
+func checkSecret(name string, given api.NewSecret) error {
+	if err := api.CheckSecretName(name); err != nil {
+		return api.Errorf(api.BadRequest, "%s", err)
 	}
-	return s.record(ctx, tx, r.Caller, action, kind, r.PathValue("name"), note)
+	if len(given.Value) > api.MaxSecret {
+		return api.Errorf(api.TooLarge, "the secret %s: its value is past the limit of %d KiB", name, api.MaxSecret>>10)
+	}
+	secret := integration.Secret{Value: given.Value, Bindings: given.Bindings}
+	if err := secret.Check(); err != nil {
+		return api.Errorf(api.BadRequest, "the secret %s: %s", name, err)
+	}
+	return nil
 }
 
-func (s *server) removeSecret(ctx context.Context, r request) (none struct{}, err error) {
+// secretKind is what the record of changes calls one of a team's secrets.
+func secretKind(team string) string {
+	if team == api.AllTeams {
+		return "shared secret"
+	}
+	return "secret"
+}
+
+func (s *server) removeSecret(ctx context.Context, r request) (empty, error) {
 	name := r.PathValue("name")
-	removed, force := false, r.URL.Query().Has("force")
-	err = s.Store.Atomically(ctx, func(tx *store.Store) (err error) {
+	force := r.URL.Query().Has("force")
+	return empty{}, s.Store.Atomically(ctx, func(tx *store.Store) error {
 		remove := tx.RemoveSecret
 		if force {
 			remove = tx.DropSecret
 		}
-		if removed, err = remove(ctx, r.Team, name); !removed {
+		removed, err := remove(ctx, r.Team, name)
+		if err != nil || !removed && force {
 			return err
 		}
-		if err := checkUnreferenced(ctx, tx, r.Team, name); err != nil { // even by force
+		if !removed {
+			return whyNotRemoved(ctx, tx, r.Team, name)
+		}
+		// Not even force removes a secret that a profile references.
+		if err := checkUnreferenced(ctx, tx, r.Team, name); err != nil {
 			return err
 		}
-		return s.recordSecret(ctx, tx, r, api.Removed, "")
+		return s.record(ctx, tx, r.Caller, api.Removed, secretKind(r.Team), name, "")
 	})
-	if removed || force || err != nil {
-		return none, err
-	}
-	secrets, err := s.secrets(ctx, r)
+}
+
+// whyNotRemoved returns the problem of a secret that is missing, shared or in use.
+func whyNotRemoved(ctx context.Context, tx *store.Store, team, name string) error {
+	secrets, err := tx.Secrets(ctx, team)
 	if err != nil {
-		return none, err
+		return err
 	}
-	for _, secret := range secrets {
-		if secret.Name == name && secret.Shared {
-			return none, api.Errorf(api.Conflict, "the secret %s is shared by every team, so no one team can remove it", name)
-		} else if secret.Name == name {
-			return none, api.Errorf(api.Conflict, "the secret %s is in use by %s", name, strings.Join(secret.UsedBy, " and "))
-		}
+	i := slices.IndexFunc(secrets, func(secret store.Secret) bool { return secret.Name == name })
+	if i < 0 {
+		return api.Errorf(api.NotFound, "no secret is named %q", name)
 	}
-	return none, api.Errorf(api.NotFound, "no secret is named %q", name)
+	if secrets[i].Shared {
+		return api.Errorf(api.Conflict, "the secret %s is shared by every team, so no one team can remove it", name)
+	}
+	users, err := tx.SecretUsers(ctx, team, name)
+	if err != nil {
+		return err
+	}
+	return api.Errorf(api.Conflict, "the secret %s is in use by %s", name, strings.Join(users, " and "))
 }

@@ -14,12 +14,12 @@ import (
 // such a link first takes the person's identity from all who hold it. That way an administrator cannot
 // act as a person without signing them out, and loses the identity when the person next signs in.
 func (s *server) signIn(ctx context.Context, _ request, asked api.SignIn) (*api.SignedIn, error) {
-	spent := api.Errorf(api.Unauthorized,
+	invalid := api.Errorf(api.Unauthorized,
 		"the sign-in link is wrong, or was used already, or has expired; ask for a new one")
 	// A wrong code, which anyone can send, never takes the writers' turn.
-	link, err := bearer(ctx, s.Store, asked.Code, s.Now())
+	link, err := findBearer(ctx, s.Store, asked.Code, s.Now())
 	if errors.Is(err, store.ErrNotFound) || err == nil && link.Kind != api.LinkToken {
-		return nil, spent
+		return nil, invalid
 	}
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (s *server) signIn(ctx context.Context, _ request, asked api.SignIn) (*api.
 			return err
 		}
 		if len(removed) == 0 {
-			return spent
+			return invalid
 		}
 		others, err := tx.TokensOf(ctx, link.Person, s.Now())
 		if err != nil {
@@ -68,7 +68,7 @@ func (s *server) signIn(ctx context.Context, _ request, asked api.SignIn) (*api.
 		return nil, err
 	}
 	if madeByAnother {
-		signedIn.Unrevoked = s.gate.Accounts.RevokeDropped(ctx, store.Account{Holder: link.Person})
+		signedIn.Unrevoked = s.accounts.RevokeDropped(ctx, store.Account{Holder: link.Person})
 	}
 	return signedIn, nil
 }
@@ -120,9 +120,9 @@ func (s *server) recordSignIn(ctx context.Context, tx *store.Store, link *store.
 }
 
 // signOut revokes the token that is shown. The token that made its link, and the person's others, stay.
-func (s *server) signOut(ctx context.Context, r request) (none struct{}, err error) {
+func (s *server) signOut(ctx context.Context, r request) (empty, error) {
 	if r.Token == "" {
-		return none, nil
+		return empty{}, nil
 	}
-	return none, s.revoke(ctx, r, r.Token, r.Person)
+	return empty{}, s.revoke(ctx, r, r.Token, r.Person)
 }

@@ -8,31 +8,30 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
-	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-func (s *server) lines(ctx context.Context, r request) ([]*api.Line, error) {
-	return s.Store.Lines(ctx, r.Team)
-}
-
-// findStation takes KEY or LINE/KEY.
-func (s *server) findStation(ctx context.Context, team, asked string) (line, key string, err error) {
-	lines, err := s.Store.Lines(ctx, team)
+// findStation returns the line and the key of the station that is asked for as KEY or LINE/KEY.
+func findStation(ctx context.Context, db *store.Store, team, asked string) (line, key string, err error) {
+	lines, err := db.Lines(ctx, team)
 	if err != nil {
 		return "", "", err
 	}
 	var all, found []string
 	for _, l := range lines {
 		for _, station := range l.Stations {
+			all = append(all, station.Key)
 			whole := l.Key + "/" + station.Key
-			if all = append(all, station.Key); asked == station.Key || asked == whole {
-				line, key, found = l.Key, station.Key, append(found, whole)
+			if asked == station.Key || asked == whole {
+				line = l.Key
+				key = station.Key
+				found = append(found, whole)
 			}
 		}
 	}
 	switch {
 	case len(all) == 0:
-		err = api.Errorf(api.NotFound, "the team %s has no stations; make one with: spotlight stations set KEY --tool PATTERN", team)
+		err = api.Errorf(api.NotFound,
+			"the team %s has no stations; make one with: spotlight stations set KEY --tool PATTERN", team)
 	case len(found) == 0:
 		err = api.Errorf(api.NotFound, "no station has the key %q; there are: %s", asked, strings.Join(all, ", "))
 	case len(found) > 1:
@@ -41,55 +40,24 @@ func (s *server) findStation(ctx context.Context, team, asked string) (line, key
 	return line, key, err
 }
 
-// matchTools returns the sorted IDs of the tools that patterns match. Each must match some.
-func (s *server) matchTools(ctx context.Context, team string, patterns []string) ([]string, error) {
-	sets, err := s.outlinesFor(ctx, team, patterns)
-	if err != nil {
-		return nil, err
-	}
-	return matchIn(sets, patterns)
-}
-
-func matchIn(sets []*toolspec.Set, patterns []string) ([]string, error) {
-	var ids []string
-	for _, pattern := range patterns {
-		before, why := len(ids), ""
-		for _, set := range sets {
-			within, named := api.PatternWithin(set.Integration, pattern)
-			if within == "" {
-				continue
-			}
-			set.Warnings, set.Described = nil, nil
-			chosen := set.Select([]string{within}, nil)
-			for _, t := range chosen.Tools {
-				ids = append(ids, t.ID)
-			}
-			if named && len(chosen.Warnings) > 0 {
-				why = ": " + chosen.Warnings[0].Message
-			}
-		}
-		if len(ids) == before {
-			return nil, api.Errorf(api.NoTool, "no tool matches %q%s", pattern, why)
-		}
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids), nil
-}
-
-// changeLine stores what change makes of the line in the path, given the place on it of the station in the path, or -1.
-func (s *server) changeLine(ctx context.Context, r request, change func(line *api.Line, place int) error) error {
-	if err := api.CheckKey(r.PathValue("key")); err != nil {
+// editLine stores what edit makes of the line in the path, which is made if it is new. edit is given the place on
+// that line of the station in the path, or -1.
+func (s *server) editLine(ctx context.Context, r request, edit func(line *api.Line, place int) error) error {
+	key := r.PathValue("key")
+	if err := api.CheckKey(key); err != nil {
 		return api.Errorf(api.BadRequest, "a line's key %s", err)
 	}
 	return s.Store.Atomically(ctx, func(tx *store.Store) error {
-		line, err := tx.Line(ctx, r.Team, r.PathValue("key"))
+		line, err := tx.Line(ctx, r.Team, key)
 		if errors.Is(err, store.ErrNotFound) {
-			line, err = &api.Line{Key: r.PathValue("key")}, nil
+			line = &api.Line{Key: key}
+		} else if err != nil {
+			return err
 		}
-		if err == nil {
-			err = change(line, slices.IndexFunc(line.Stations, func(s api.Station) bool { return s.Key == r.PathValue("station") }))
-		}
-		if err != nil {
+		place := slices.IndexFunc(line.Stations, func(station api.Station) bool {
+			return station.Key == r.PathValue("station")
+		})
+		if err := edit(line, place); err != nil {
 			return err
 		}
 		if faults := line.Faults(); len(faults) > 0 {
@@ -99,12 +67,14 @@ func (s *server) changeLine(ctx context.Context, r request, change func(line *ap
 	})
 }
 
-func (s *server) putStation(ctx context.Context, r request, station api.Station) (_ *api.Station, err error) {
-	station.Key = r.PathValue("station")
-	if station.Tools, err = s.matchTools(ctx, r.Team, station.Tools); err != nil {
+func (s *server) setStation(ctx context.Context, r request, station api.Station) (*api.Station, error) {
+	tools, err := s.catalog.Match(ctx, r.Team, station.Tools)
+	if err != nil {
 		return nil, err
 	}
-	return &station, s.changeLine(ctx, r, func(line *api.Line, place int) error {
+	station.Key = r.PathValue("station")
+	station.Tools = tools
+	err = s.editLine(ctx, r, func(line *api.Line, place int) error {
 		if place < 0 {
 			line.Stations = append(line.Stations, station)
 		} else {
@@ -112,10 +82,11 @@ func (s *server) putStation(ctx context.Context, r request, station api.Station)
 		}
 		return nil
 	})
+	return &station, err
 }
 
-func (s *server) removeStation(ctx context.Context, r request) (none struct{}, err error) {
-	return none, s.changeLine(ctx, r, func(line *api.Line, place int) error {
+func (s *server) removeStation(ctx context.Context, r request) (empty, error) {
+	return empty{}, s.editLine(ctx, r, func(line *api.Line, place int) error {
 		if place < 0 {
 			return api.Errorf(api.NotFound, "the line %s has no station %q", line.Key, r.PathValue("station"))
 		}

@@ -15,14 +15,18 @@ import (
 func (s *server) actingTeam(r *http.Request, caller api.Caller) (string, error) {
 	asked := cmp.Or(r.Header.Get(api.TeamHeader), caller.Team)
 	_, route, _ := strings.Cut(r.Pattern, " /v1/")
-	switch mayActInAny := caller.Can(api.ScopeAdmin); {
+	isAdmin := caller.Can(api.ScopeAdmin)
+	switch {
 	case asked == caller.Team:
 		return asked, nil
-	case !mayActInAny && asked == api.AllTeams:
-		return "", api.Errorf(api.Forbidden, "only an administrator can manage a secret that every team shares; name its team")
-	case !mayActInAny:
+	case !isAdmin && asked == api.AllTeams:
+		return "", api.Errorf(api.Forbidden,
+			"only an administrator can manage a secret that every team shares; name its team")
+	case !isAdmin:
 		return "", api.Errorf(api.Forbidden, "the caller is in the team %s, and cannot act in %q", caller.Team, asked)
-	case route == "plans", asked == api.AllTeams && strings.HasPrefix(route, "secrets"): // a plan may be about to make its team
+	case route == "plans":
+		return asked, nil // A plan may be about to make its team.
+	case asked == api.AllTeams && strings.HasPrefix(route, "secrets"):
 		return asked, nil
 	}
 	exists, err := s.Store.HasTeam(r.Context(), asked)
@@ -40,11 +44,7 @@ func readsRecords(method, route string) bool {
 	return method == http.MethodGet && slices.Contains([]string{"calls", "calls/{id}", "changes", "runs"}, route)
 }
 
-func (s *server) identity(ctx context.Context, _ request) (*api.Workspace, error) {
-	return s.Store.Workspace(ctx)
-}
-
-func (s *server) teams(ctx context.Context, r request) ([]api.Team, error) {
+func (s *server) listTeams(ctx context.Context, r request) ([]api.Team, error) {
 	teams, err := s.Store.Teams(ctx)
 	return slices.DeleteFunc(teams, func(t api.Team) bool { return !r.Can(api.ScopeAdmin) && t.Key != r.Team }), err
 }
@@ -57,21 +57,26 @@ func teamKey(r request) (string, error) {
 	return r.PathValue("key"), nil
 }
 
-func (s *server) putTeam(ctx context.Context, r request, team api.Team) (_ *api.Team, err error) {
-	if team.Key, err = teamKey(r); err != nil {
+func (s *server) setTeam(ctx context.Context, r request, team api.Team) (*api.Team, error) {
+	key, err := teamKey(r)
+	if err != nil {
 		return nil, err
 	}
-	team.Name = cmp.Or(team.Name, team.Key)
-	return &team, s.Store.Atomically(ctx, func(tx *store.Store) error {
-		switch teams, err := tx.Teams(ctx); {
-		case err != nil:
+	team.Key = key
+	team.Name = cmp.Or(team.Name, key)
+	err = s.Store.Atomically(ctx, func(tx *store.Store) error {
+		teams, err := tx.Teams(ctx)
+		if err != nil {
 			return err
-		case r.URL.Query().Has("new") && slices.ContainsFunc(teams, func(t api.Team) bool { return t.Key == team.Key }):
-			return api.Errorf(api.Exists, "the team %s exists already", team.Key)
-		case slices.Contains(teams, team):
+		}
+		exists := slices.ContainsFunc(teams, func(t api.Team) bool { return t.Key == key })
+		if exists && r.mustBeNew() {
+			return api.Errorf(api.Exists, "the team %s exists already", key)
+		}
+		if slices.Contains(teams, team) {
 			return nil
 		}
-		archive, err := tx.ArchiveTeam(ctx, team.Key)
+		archive, err := tx.ArchiveTeam(ctx, key)
 		if err != nil {
 			return err
 		}
@@ -82,25 +87,29 @@ func (s *server) putTeam(ctx context.Context, r request, team api.Team) (_ *api.
 		if archive != "" {
 			note += "; an administrator can read the records of the last team with this key as the team " + archive
 		}
-		return s.record(ctx, tx, api.Caller{Team: team.Key, Person: r.Person}, api.Set, "team", team.Key, note)
+		return s.record(ctx, tx, api.Caller{Team: key, Person: r.Person}, api.Set, "team", key, note)
 	})
+	return &team, err
 }
 
-func (s *server) removeTeam(ctx context.Context, r request) (none struct{}, err error) {
+func (s *server) removeTeam(ctx context.Context, r request) (empty, error) {
 	key, err := teamKey(r)
 	if err != nil {
-		return none, err
+		return empty{}, err
 	}
 	if key == api.DefaultTeam {
-		return none, api.Errorf(api.Conflict, "the team %s cannot be removed", key)
+		return empty{}, api.Errorf(api.Conflict, "the team %s cannot be removed", key)
 	}
-	return none, s.Store.Atomically(ctx, func(tx *store.Store) error {
-		if exists, err := tx.HasTeam(ctx, key); !exists {
+	return empty{}, s.Store.Atomically(ctx, func(tx *store.Store) error {
+		exists, err := tx.HasTeam(ctx, key)
+		if !exists {
 			return err
 		}
-		if held, err := tx.Holdings(ctx, key); err != nil {
+		held, err := tx.Holdings(ctx, key)
+		if err != nil {
 			return err
-		} else if len(held) > 0 {
+		}
+		if len(held) > 0 {
 			return api.Errorf(api.Conflict, "the team %s still has %s", key, strings.Join(held, ", "))
 		}
 		if err := tx.RemoveTeam(ctx, key, s.Now()); err != nil {

@@ -17,22 +17,31 @@ const (
 
 // mint gives a token its ID and its value, and stores the value's hash.
 func mint(ctx context.Context, db *store.Store, now time.Time, t api.Token) (*api.Token, error) {
-	t.ID, t.CreatedAt = store.NewID(), now.UTC().Truncate(time.Microsecond)
-	t.Value, t.ExpiresAt = api.TokenPrefix+string(t.Kind)+"_"+rand.Text(), t.ExpiresAt.UTC().Truncate(time.Microsecond)
+	t.ID = store.NewID()
+	t.Value = api.TokenPrefix + string(t.Kind) + "_" + rand.Text()
+	t.CreatedAt = now.UTC().Truncate(time.Microsecond)
+	t.ExpiresAt = t.ExpiresAt.UTC().Truncate(time.Microsecond)
 	return &t, db.AddToken(ctx, &t, hashToken(t.Value))
 }
 
 // Welcome returns the code of the owner's sign-in link once in the life of a database, and otherwise "".
 func Welcome(ctx context.Context, db *store.Store, now time.Time) (code string, err error) {
 	err = db.Atomically(ctx, func(tx *store.Store) error {
-		if first, err := tx.Welcome(ctx); !first {
+		first, err := tx.Welcome(ctx)
+		if !first {
 			return err
 		}
 		team, err := tx.OwnersTeam(ctx)
 		if err != nil {
 			return err
 		}
-		link, err := mint(ctx, tx, now, api.Token{Kind: api.LinkToken, Team: team, Person: api.Owner, Scopes: api.Scopes(), ExpiresAt: now.Add(linkLife)})
+		link, err := mint(ctx, tx, now, api.Token{
+			Kind:      api.LinkToken,
+			Team:      team,
+			Person:    api.Owner,
+			Scopes:    api.Scopes(),
+			ExpiresAt: now.Add(linkLife),
+		})
 		code = link.Value
 		return err
 	})
@@ -97,27 +106,33 @@ func (r request) manages(person string) bool {
 	return person == r.Person || r.Can(api.ScopeAdmin) && r.Can(api.ScopeConfigure)
 }
 
-func (s *server) tokens(ctx context.Context, r request) ([]api.Token, error) {
+func (s *server) listTokens(ctx context.Context, r request) ([]api.Token, error) {
 	tokens, err := s.Store.Tokens(ctx, r.Team, s.Now())
-	return slices.DeleteFunc(tokens, func(t api.Token) bool { return t.Person != r.Person && !r.Can(api.ScopeAdmin) }), err
+	if err != nil || r.Can(api.ScopeAdmin) {
+		return tokens, err
+	}
+	return slices.DeleteFunc(tokens, func(t api.Token) bool { return t.Person != r.Person }), nil
 }
 
-func (s *server) revokeToken(ctx context.Context, r request) (none struct{}, err error) {
-	tokens, err := s.tokens(ctx, r)
+func (s *server) revokeToken(ctx context.Context, r request) (empty, error) {
+	tokens, err := s.listTokens(ctx, r)
 	if err != nil {
-		return none, err
+		return empty{}, err
 	}
 	i := slices.IndexFunc(tokens, func(t api.Token) bool { return t.ID == r.PathValue("id") })
-	switch {
-	case i < 0: // what was given is not quoted, since it may be a token's value
-		return none, api.Errorf(api.NotFound, "no token has that id")
-	case !r.manages(tokens[i].Person):
-		return none, api.Errorf(api.Forbidden, "revoking another person's token needs the scopes admin and configure")
+	if i < 0 {
+		// What was given is not quoted, since it may be a token's value.
+		return empty{}, api.Errorf(api.NotFound, "no token has that id")
 	}
-	if err := covers(r.Caller, tokens[i].Scopes); err != nil {
-		return none, err
+	token := tokens[i]
+	if !r.manages(token.Person) {
+		return empty{}, api.Errorf(api.Forbidden,
+			"revoking another person's token needs the scopes admin and configure")
 	}
-	return none, s.revoke(ctx, r, tokens[i].ID, tokens[i].Person)
+	if err := checkHasScopes(r.Caller, token.Scopes); err != nil {
+		return empty{}, err
+	}
+	return empty{}, s.revoke(ctx, r, token.ID, token.Person)
 }
 
 // revoke ends a person's token, and all that came from it.

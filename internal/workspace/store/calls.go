@@ -39,7 +39,7 @@ type sealedCall struct {
 	Private bool            `json:"private,omitzero"`
 }
 
-// The label has no team, since the id is unique and a removed team's calls are set aside under another.
+// callLabel has no team, since the id is unique and a removed team's calls are set aside under another.
 func callLabel(c *Call) []string { return []string{"call", c.ID} }
 
 func (s *Store) sealCall(c *Call) error {
@@ -77,31 +77,37 @@ const (
 	// ofTeam is the team of a call that is sought by its id. Given the bare column, PostgreSQL
 	// walks the whole of an index that starts with it, until the table has been analysed.
 	ofTeam = `team || ''`
-	// moving are the columns that a step can change.
-	moving      = `state, decision, decided_by, status, decided_at, ended_at, lease_until, digest, put_to, agreed_by, size, sealed`
-	callColumns = `id, team, ` + moving + `, caller, run, connection, tool, tool_digest, asked_digest, only_reads, created_at, because, charged_to`
+	// stepColumns are those that can change when a call moves to its next state.
+	stepColumns = `state, decision, decided_by, status, decided_at, ended_at,
+		lease_until, digest, put_to, agreed_by, size, sealed`
+	callColumns = `id, team, ` + stepColumns + `,
+		caller, run, connection, tool, tool_digest, asked_digest, only_reads, created_at, because, charged_to`
 )
 
-func (c *Call) movingFields() []any {
+// stepFields are a call's id and team, and then its stepColumns.
+func (c *Call) stepFields() []any {
 	return []any{
-		&c.ID, &c.Team, (*string)(&c.State), (*string)(&c.Decision), &c.DecidedBy, &c.Status,
-		micros{&c.DecidedAt}, micros{&c.EndedAt}, micros{&c.LeaseUntil}, &c.Digest, &c.PutTo, &c.AgreedBy, &c.Size, &c.sealed,
+		&c.ID, &c.Team,
+		(*string)(&c.State), (*string)(&c.Decision), &c.DecidedBy, &c.Status, micros{&c.DecidedAt}, micros{&c.EndedAt},
+		micros{&c.LeaseUntil}, &c.Digest, &c.PutTo, &c.AgreedBy, &c.Size, &c.sealed,
 	}
 }
 
 func (c *Call) fields() []any {
-	return append(c.movingFields(), &c.Caller, &c.Run, &c.Connection, &c.Tool, &c.ToolDigest, &c.AskedDigest, &c.OnlyReads,
-		micros{&c.CreatedAt}, prose{&c.Because}, &c.ChargedTo)
+	return append(c.stepFields(),
+		&c.Caller, &c.Run, &c.Connection, &c.Tool, &c.ToolDigest, &c.AskedDigest, &c.OnlyReads,
+		micros{&c.CreatedAt}, validText{&c.Because}, &c.ChargedTo)
 }
 
-// AddCall stores a new call. If it waits, the same call must not; see [Store.SameWaitingCall].
+// AddCall stores a new call. A call that waits must not repeat another that does; see [Store.SameWaitingCall].
 func (s *Store) AddCall(ctx context.Context, c *Call) error {
 	if err := s.sealCall(c); err != nil {
 		return err
 	}
 	return s.exec(ctx, `
-		INSERT INTO calls (`+callColumns+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24)`,
+		INSERT INTO calls (`+callColumns+`) VALUES (
+			$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
+			$13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24)`,
 		c.fields()...)
 }
 
@@ -111,17 +117,33 @@ func (s *Store) MoveCall(ctx context.Context, c *Call, from api.State) (bool, er
 		return false, err
 	}
 	return s.changed(ctx, `
-		UPDATE calls SET (`+moving+`) = ($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
-		WHERE id = $1 AND `+ofTeam+` = $2 AND state || '' = $15`, append(c.movingFields(), string(from))...)
+		UPDATE calls SET (`+stepColumns+`) = ($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+		WHERE id = $1 AND `+ofTeam+` = $2 AND state || '' = $15`, append(c.stepFields(), string(from))...)
 }
 
 // RenewLease extends the lease of a call that is being sent.
 func (s *Store) RenewLease(ctx context.Context, team, id string, until time.Time) error {
-	return s.exec(ctx, `UPDATE calls SET lease_until = $1 WHERE `+ofTeam+` = $2 AND id = $3 AND state || '' = 'sending'`, micros{&until}, team, id)
+	return s.renewCallLease(ctx, team, id, api.Sending, until)
+}
+
+// RenewAsk extends the lease of a harness's request that still waits.
+func (s *Store) RenewAsk(ctx context.Context, c *Call, until time.Time) error {
+	return s.renewCallLease(ctx, c.Team, c.ID, api.Waiting, until)
+}
+
+func (s *Store) renewCallLease(ctx context.Context, team, id string, state api.State, until time.Time) error {
+	return s.exec(ctx, `UPDATE calls SET lease_until = $1 WHERE `+ofTeam+` = $2 AND id = $3 AND state || '' = $4`,
+		micros{&until}, team, id, string(state))
+}
+
+// Abandoned lists the harnesses' requests that wait though their lease or their run has ended.
+func (s *Store) Abandoned(ctx context.Context, team string, now time.Time) ([]Call, error) {
+	return s.calls(ctx, `team = $1 AND state = 'waiting' AND lease_until > 0
+		AND (lease_until < $2 OR NOT EXISTS (SELECT 1 FROM tokens WHERE tokens.id = calls.run))`, team, micros{&now})
 }
 
 func (s *Store) calls(ctx context.Context, where string, args ...any) ([]Call, error) {
-	found, err := all(ctx, s, (*Call).fields, `SELECT `+callColumns+` FROM calls WHERE `+where, args...)
+	found, err := queryAll(ctx, s, (*Call).fields, `SELECT `+callColumns+` FROM calls WHERE `+where, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -144,15 +166,15 @@ func (s *Store) oneCall(ctx context.Context, where string, args ...any) (*Call, 
 	return &found[0], nil
 }
 
-// Call returns one.
+// Call returns a team's call by its id.
 func (s *Store) Call(ctx context.Context, team, id string) (*Call, error) {
 	return s.oneCall(ctx, ofTeam+` = $1 AND id = $2`, team, id)
 }
 
 // SameWaitingCall returns the waiting call that c repeats, from the same caller and with the same account.
 func (s *Store) SameWaitingCall(ctx context.Context, c *Call) (*Call, error) {
-	return s.oneCall(ctx, `team = $1 AND run = $2 AND connection = $3 AND digest = $4 AND caller = $5 AND state = 'waiting'`,
-		c.Team, c.Run, c.Connection, c.Digest, c.Caller)
+	const where = `team = $1 AND run = $2 AND connection = $3 AND digest = $4 AND caller = $5 AND state = 'waiting'`
+	return s.oneCall(ctx, where, c.Team, c.Run, c.Connection, c.Digest, c.Caller)
 }
 
 // Lapsed lists the calls that are being sent and whose lease has run out.

@@ -14,8 +14,9 @@ func (h *Head) Target() string {
 	if h.Audience == "" || h.Connection == nil || h.Connection.OAuth2 == nil {
 		return ""
 	}
-	o := h.Connection.OAuth2
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", h.Audience, o.Token, o.Resource, h.Connection.Personal())))
+	settings := h.Connection.OAuth2
+	text := fmt.Appendf(nil, "%q %q %q %t", h.Audience, settings.Token, settings.Resource, h.Connection.Personal())
+	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 
 // Account names a connection. Holder is a person, or empty for the team.
@@ -40,37 +41,41 @@ type Connection struct {
 }
 
 const (
-	connectionColumns = `team, integration, holder, target, connected_by, connected_at, id, renewals, renewing_until, ended, wants, sealed`
-	isAccount         = ` WHERE team = $1 AND integration = $2 AND holder = $3`
+	connectionColumns = `team, integration, holder, target, connected_by, connected_at,
+		id, renewals, renewing_until, ended, wants, sealed`
+	isAccount = ` WHERE team = $1 AND integration = $2 AND holder = $3`
 )
 
 func (c *Connection) fields() []any {
 	return []any{
 		&c.Team, &c.Integration, &c.Holder, &c.Target, &c.ConnectedBy, micros{&c.ConnectedAt},
-		&c.ID, &c.Renewals, micros{&c.RenewingUntil}, prose{&c.Ended}, prose{&c.Wants}, &c.Sealed,
+		&c.ID, &c.Renewals, micros{&c.RenewingUntil}, validText{&c.Ended}, validText{&c.Wants}, &c.Sealed,
 	}
 }
 
-// Connection returns one.
+// Connection returns an account's connection.
 func (s *Store) Connection(ctx context.Context, a Account) (*Connection, error) {
-	return one(ctx, s, (*Connection).fields, `SELECT `+connectionColumns+` FROM connections`+isAccount, a.Team, a.Integration, a.Holder)
+	const query = `SELECT ` + connectionColumns + ` FROM connections` + isAccount
+	return queryOne(ctx, s, (*Connection).fields, query, a.Team, a.Integration, a.Holder)
 }
 
 // Connections lists the team's own connections, those of one person in it, and everyone's to one integration.
 func (s *Store) Connections(ctx context.Context, team, person, integration string) ([]Connection, error) {
-	return all(ctx, s, (*Connection).fields, `
-		SELECT `+connectionColumns+` FROM connections WHERE team = $1 AND (holder IN ('', $2) OR integration = $3)`, team, person, integration)
+	return queryAll(ctx, s, (*Connection).fields, `
+		SELECT `+connectionColumns+` FROM connections WHERE team = $1 AND (holder IN ('', $2) OR integration = $3)`,
+		team, person, integration)
 }
 
 // AllConnections lists everyone's connections in a team.
 func (s *Store) AllConnections(ctx context.Context, team string) ([]Connection, error) {
-	return all(ctx, s, (*Connection).fields, `SELECT `+connectionColumns+` FROM connections WHERE team = $1`, team)
+	return queryAll(ctx, s, (*Connection).fields, `SELECT `+connectionColumns+` FROM connections WHERE team = $1`, team)
 }
 
 // Holders lists who has a connection to an integration that has not ended, the longest connected first.
 func (s *Store) Holders(ctx context.Context, team, integration string) ([]string, error) {
-	return all(ctx, s, itself[string], `
-		SELECT holder FROM connections WHERE team = $1 AND integration = $2 AND ended = '' ORDER BY connected_at, holder`, team, integration)
+	return s.queryStrings(ctx, `
+		SELECT holder FROM connections WHERE team = $1 AND integration = $2 AND ended = ''
+		ORDER BY connected_at, holder`, team, integration)
 }
 
 // PutConnection stores a connection, and drops any that the account had.
@@ -102,22 +107,31 @@ func (s *Store) DropConnectionsTo(ctx context.Context, team, integration string,
 	return err
 }
 
-// dropStrayConnections drops those that were made for somewhere that an integration no longer points.
+// dropStrayConnections drops the connections that were made for somewhere that an integration no longer points.
 func (s *Store) dropStrayConnections(ctx context.Context, team string, i *Integration) error {
 	_, err := s.dropConnections(ctx, i.AppliedAt, `team = $1 AND integration = $2 AND target <> $3`,
 		team, i.ID, i.Target())
 	return err
 }
 
-// changeConnection runs an update of the grant that c was read with. Its own arguments start at $5.
-func (s *Store) changeConnection(ctx context.Context, c *Connection, set, and string, args ...any) (bool, error) {
-	return s.changed(ctx, `UPDATE connections SET `+set+isAccount+` AND id = $4 `+and, append([]any{c.Team, c.Integration, c.Holder, c.ID}, args...)...)
+// changeConnection updates the grant that c was read with, if it meets a further condition, which may be empty.
+// The arguments of set and condition start at $5.
+func (s *Store) changeConnection(ctx context.Context, c *Connection, set, condition string, args ...any) (bool, error) {
+	args = append([]any{c.Team, c.Integration, c.Holder, c.ID}, args...)
+	return s.changed(ctx, `UPDATE connections SET `+set+isAccount+` AND id = $4 `+condition, args...)
 }
 
 // ClaimRenewal takes the lease on renewing c, and reports whether it did. It does not if
 // another process has the lease, or has renewed or ended the grant since c was read.
 func (s *Store) ClaimRenewal(ctx context.Context, c *Connection, now, until time.Time) (bool, error) {
-	return s.changeConnection(ctx, c, `renewing_until = $5`, `AND renewals = $6 AND renewing_until <= $7 AND ended = ''`, micros{&until}, c.Renewals, micros{&now})
+	const isFree = `AND renewals = $6 AND renewing_until <= $7 AND ended = ''`
+	return s.changeConnection(ctx, c, `renewing_until = $5`, isFree, micros{&until}, c.Renewals, micros{&now})
+}
+
+// ExtendRenewal moves the end of the lease on renewing c. It reports false if that renewal is over.
+func (s *Store) ExtendRenewal(ctx context.Context, c *Connection, until time.Time) (bool, error) {
+	const isUnderWay = `AND renewals = $6 AND renewing_until > 0`
+	return s.changeConnection(ctx, c, `renewing_until = $5`, isUnderWay, micros{&until}, c.Renewals)
 }
 
 // Renewed stores c's new grant, and gives up the lease. It reports false if c has been dropped or revoked.
@@ -146,7 +160,7 @@ func (s *Store) NotRenewed(ctx context.Context, c *Connection) error {
 	return err
 }
 
-// PutWants stores c.Wants.
+// PutWants stores the scopes that the API has asked of a connection.
 func (s *Store) PutWants(ctx context.Context, c *Connection) error {
 	_, err := s.changeConnection(ctx, c, `wants = $5`, ``, c.Wants)
 	return err
@@ -163,19 +177,26 @@ type Attempt struct {
 // AddAttempt stores an attempt, and clears away those that have expired.
 func (s *Store) AddAttempt(ctx context.Context, a *Attempt, now time.Time) error {
 	return s.Atomically(ctx, func(tx *Store) error {
-		if err := tx.exec(ctx, `DELETE FROM connection_attempts WHERE team = $1 AND expires_at <= $2`, a.Team, micros{&now}); err != nil {
+		err := tx.exec(ctx, `DELETE FROM connection_attempts WHERE team = $1 AND expires_at <= $2`,
+			a.Team, micros{&now})
+		if err != nil {
 			return err
 		}
-		return tx.exec(ctx, `INSERT INTO connection_attempts (state, team, person, token, integration, expires_at, sealed) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		return tx.exec(ctx, `
+			INSERT INTO connection_attempts (state, team, person, token, integration, expires_at, sealed)
+			VALUES ($1, $2, $3, $4, $5, $6, $7)`,
 			a.State, a.Team, a.Person, a.Token, a.Integration, micros{&a.ExpiresAt}, a.Sealed)
 	})
 }
 
-// TakeAttempt removes the attempt that has a's first four fields, and fills in its integration and what is sealed.
+// TakeAttempt removes the unexpired attempt with a's State, Team, Person and Token, and fills in a's Integration
+// and Sealed from it.
 func (s *Store) TakeAttempt(ctx context.Context, a *Attempt, now time.Time) error {
+	fields := func(*struct{}) []any { return []any{&a.Integration, &a.Sealed} }
 	return s.Atomically(ctx, func(tx *Store) error {
-		_, err := one(ctx, tx, func(*struct{}) []any { return []any{&a.Integration, &a.Sealed} }, `
-			DELETE FROM connection_attempts WHERE state = $1 AND team = $2 AND person = $3 AND token = $4 AND expires_at > $5
+		_, err := queryOne(ctx, tx, fields, `
+			DELETE FROM connection_attempts
+			WHERE state = $1 AND team = $2 AND person = $3 AND token = $4 AND expires_at > $5
 			RETURNING integration, sealed`, a.State, a.Team, a.Person, a.Token, micros{&now})
 		return err
 	})
@@ -183,15 +204,17 @@ func (s *Store) TakeAttempt(ctx context.Context, a *Attempt, now time.Time) erro
 
 // OAuthClient returns a registered client, sealed.
 func (s *Store) OAuthClient(ctx context.Context, team, id string) (*[]byte, error) {
-	return one(ctx, s, itself[[]byte], `SELECT sealed FROM oauth_clients WHERE team = $1 AND id = $2`, team, id)
+	return queryOne(ctx, s, oneColumn[[]byte], `SELECT sealed FROM oauth_clients WHERE team = $1 AND id = $2`, team, id)
 }
 
 // PutOAuthClient stores a registered client, in place of any with that id.
 func (s *Store) PutOAuthClient(ctx context.Context, team, id string, sealed []byte) error {
-	return s.exec(ctx, `INSERT INTO oauth_clients (team, id, sealed) VALUES ($1, $2, $3) ON CONFLICT (team, id) DO UPDATE SET sealed = excluded.sealed`, team, id, sealed)
+	return s.exec(ctx, `
+		INSERT INTO oauth_clients (team, id, sealed) VALUES ($1, $2, $3)
+		ON CONFLICT (team, id) DO UPDATE SET sealed = excluded.sealed`, team, id, sealed)
 }
 
-// RemoveOAuthClient forgets one.
+// RemoveOAuthClient forgets a registered client.
 func (s *Store) RemoveOAuthClient(ctx context.Context, team, id string) error {
 	return s.exec(ctx, `DELETE FROM oauth_clients WHERE team = $1 AND id = $2`, team, id)
 }

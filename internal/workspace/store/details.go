@@ -45,7 +45,12 @@ func (s *Store) PutDetail(ctx context.Context, c *Call, d Detail) error {
 		if err := tx.exec(ctx, `DELETE FROM call_parts WHERE call_id = $1`, c.ID); err != nil {
 			return err
 		}
-		return tx.putParts(ctx, c, map[part][]byte{inputsPart: d.Inputs, givenPart: d.Given, requestPart: request, requestBodyPart: body})
+		return tx.putParts(ctx, c, map[part][]byte{
+			inputsPart:      d.Inputs,
+			givenPart:       d.Given,
+			requestPart:     request,
+			requestBodyPart: body,
+		})
 	})
 }
 
@@ -62,7 +67,8 @@ func (s *Store) PutAnswer(ctx context.Context, c *Call, answer integration.Answe
 	})
 }
 
-// putParts stores nothing for a part that is empty. One that is there stays, so a commit whose outcome was lost can be tried again.
+// putParts stores nothing for a part that is empty. A part that is stored already stays as it is, so a commit
+// whose outcome was lost can be tried again.
 func (s *Store) putParts(ctx context.Context, c *Call, parts map[part][]byte) error {
 	for name, value := range parts {
 		for piece := 0; len(value) > 0; piece++ {
@@ -71,7 +77,9 @@ func (s *Store) putParts(ctx context.Context, c *Call, parts map[part][]byte) er
 			if err != nil {
 				return err
 			}
-			err = s.exec(ctx, `INSERT INTO call_parts (call_id, part, piece, size, sealed) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+			err = s.exec(ctx, `
+				INSERT INTO call_parts (call_id, part, piece, size, sealed) VALUES ($1, $2, $3, $4, $5)
+				ON CONFLICT DO NOTHING`,
 				c.ID, string(name), piece, size, sealed)
 			if err != nil {
 				return err
@@ -98,7 +106,7 @@ func (s *Store) DetailSize(ctx context.Context, c *Call) (DetailSize, error) {
 		name part
 		size int64
 	}
-	pieces, err := all(ctx, s, func(m *measured) []any { return []any{(*string)(&m.name), &m.size} },
+	pieces, err := queryAll(ctx, s, func(m *measured) []any { return []any{(*string)(&m.name), &m.size} },
 		`SELECT part, size FROM call_parts WHERE call_id = $1`, c.ID)
 	var total DetailSize
 	for _, piece := range pieces {
@@ -156,7 +164,7 @@ func (s *Store) parts(ctx context.Context, c *Call, wanted ...part) (map[part][]
 	for _, name := range wanted {
 		names = append(names, string(name))
 	}
-	rows, err := among(ctx, s, func(r *row) []any { return []any{(*string)(&r.name), &r.piece, &r.sealed} },
+	rows, err := queryIn(ctx, s, func(r *row) []any { return []any{(*string)(&r.name), &r.piece, &r.sealed} },
 		`SELECT part, piece, sealed FROM call_parts WHERE call_id = $1 AND part IN (%[1]s) ORDER BY part, piece`, names, c.ID)
 	if err != nil {
 		return nil, err

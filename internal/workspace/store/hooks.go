@@ -12,7 +12,7 @@ import (
 // HookID names a hook.
 type HookID struct{ Team, Key string }
 
-// Hook is one with its sealed URL and key.
+// Hook is a hook with its sealed URL and signing key.
 type Hook struct {
 	api.Hook
 	Team   string
@@ -20,36 +20,43 @@ type Hook struct {
 }
 
 // ID names the hook.
-func (h *Hook) ID() HookID { return HookID{h.Team, h.Key} }
+func (h *Hook) ID() HookID { return HookID{Team: h.Team, Key: h.Key} }
 
 const hookColumns = `team, id, event, tools, origin, set_by, set_at, sealed, progress`
 
 func (h *Hook) fields() []any {
-	return []any{&h.Team, &h.Key, (*string)(&h.On), inJSON(&h.Match.Tools), &h.Origin, &h.SetBy, micros{&h.SetAt}, &h.Sealed, inJSON(&h.Delivery)}
+	return []any{
+		&h.Team, &h.Key, (*string)(&h.On), inJSON(&h.Match.Tools), &h.Origin,
+		&h.SetBy, micros{&h.SetAt}, &h.Sealed, inJSON(&h.Delivery),
+	}
 }
 
-// Hooks lists a team's by key, without the number of their pending events.
+// Hooks lists a team's hooks by key, without the number of their pending events.
 func (s *Store) Hooks(ctx context.Context, team string) ([]Hook, error) {
-	found, err := all(ctx, s, (*Hook).fields, `SELECT `+hookColumns+` FROM hooks WHERE team = $1`, team)
+	found, err := queryAll(ctx, s, (*Hook).fields, `SELECT `+hookColumns+` FROM hooks WHERE team = $1`, team)
 	slices.SortFunc(found, func(a, b Hook) int { return strings.Compare(a.Key, b.Key) })
 	return found, err
 }
 
-// Hook returns one, likewise.
+// Hook returns a hook, without the number of its pending events.
 func (s *Store) Hook(ctx context.Context, id HookID) (*Hook, error) {
-	return one(ctx, s, (*Hook).fields, `SELECT `+hookColumns+` FROM hooks WHERE team = $1 AND id = $2`, id.Team, id.Key)
+	const query = `SELECT ` + hookColumns + ` FROM hooks WHERE team = $1 AND id = $2`
+	return queryOne(ctx, s, (*Hook).fields, query, id.Team, id.Key)
 }
 
 // PutHook stores a hook. One that exists keeps its events, and any lease.
 func (s *Store) PutHook(ctx context.Context, h *Hook) error {
 	return s.exec(ctx, `
-		INSERT INTO hooks (`+hookColumns+`, stopped, retry_at, lease, lease_until) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, '', 0)
-		ON CONFLICT (team, id) DO UPDATE SET event = excluded.event, tools = excluded.tools, origin = excluded.origin, set_by = excluded.set_by,
-			set_at = excluded.set_at, sealed = excluded.sealed, progress = excluded.progress, stopped = excluded.stopped, retry_at = excluded.retry_at`,
+		INSERT INTO hooks (`+hookColumns+`, stopped, retry_at, lease, lease_until)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, '', 0)
+		ON CONFLICT (team, id) DO UPDATE SET
+			event = excluded.event, tools = excluded.tools, origin = excluded.origin, set_by = excluded.set_by,
+			set_at = excluded.set_at, sealed = excluded.sealed, progress = excluded.progress,
+			stopped = excluded.stopped, retry_at = excluded.retry_at`,
 		append(h.fields(), h.Delivery.Stopped, micros{&h.Delivery.RetryAt})...)
 }
 
-// RemoveHook removes one with its events, and reports whether it was there.
+// RemoveHook removes a hook with its events, and reports whether it was there.
 func (s *Store) RemoveHook(ctx context.Context, id HookID) (bool, error) {
 	return s.changed(ctx, `DELETE FROM hooks WHERE team = $1 AND id = $2`, id.Team, id.Key)
 }
@@ -60,18 +67,26 @@ const hookIsDue = `NOT stopped AND retry_at <= $1 AND lease_until < $1
 
 // DueHooks lists the hooks of every team that should be posted to now.
 func (s *Store) DueHooks(ctx context.Context, now time.Time) ([]HookID, error) {
-	return all(ctx, s, func(id *HookID) []any { return []any{&id.Team, &id.Key} }, `SELECT team, id FROM hooks WHERE `+hookIsDue, micros{&now})
+	fields := func(id *HookID) []any { return []any{&id.Team, &id.Key} }
+	return queryAll(ctx, s, fields, `SELECT team, id FROM hooks WHERE `+hookIsDue, micros{&now})
 }
 
-// LeaseHook takes a hook that is due. Of all who ask, one gets it.
-func (s *Store) LeaseHook(ctx context.Context, id HookID, lease string, now, until time.Time) (bool, error) {
+// LeaseHook takes the lease on a hook that is due, and reports whether it did. Of all who ask, one gets it.
+func (s *Store) LeaseHook(ctx context.Context, id HookID, holder string, now, until time.Time) (bool, error) {
 	return s.changed(ctx, `UPDATE hooks SET lease = $4, lease_until = $5 WHERE team = $2 AND id = $3 AND `+hookIsDue,
-		micros{&now}, id.Team, id.Key, lease, micros{&until})
+		micros{&now}, id.Team, id.Key, holder, micros{&until})
 }
 
-// MoveHookLease extends a lease, or ends it for the zero time. It reports whether the lease was still held.
-func (s *Store) MoveHookLease(ctx context.Context, id HookID, lease string, until time.Time) (bool, error) {
-	return s.changed(ctx, `UPDATE hooks SET lease_until = $4 WHERE team = $1 AND id = $2 AND lease = $3 AND lease_until > 0`, id.Team, id.Key, lease, micros{&until})
+// RenewHookLease moves the end of a hook's lease, and reports whether holder still had it.
+func (s *Store) RenewHookLease(ctx context.Context, id HookID, holder string, until time.Time) (bool, error) {
+	return s.changed(ctx, `
+		UPDATE hooks SET lease_until = $4 WHERE team = $1 AND id = $2 AND lease = $3 AND lease_until > 0`,
+		id.Team, id.Key, holder, micros{&until})
+}
+
+// ReleaseHook gives up a hook's lease, and reports whether holder still had it.
+func (s *Store) ReleaseHook(ctx context.Context, id HookID, holder string) (bool, error) {
+	return s.RenewHookLease(ctx, id, holder, time.Time{})
 }
 
 // HookEvent is a step in the journal that a hook has yet to be told of.
@@ -88,20 +103,28 @@ type HookEvent struct {
 func (s *Store) AddHookEvent(ctx context.Context, id HookID, e HookEvent) error {
 	return s.exec(ctx, `
 		INSERT INTO hook_events (team, hook, event, place, call_id, made_at)
-		SELECT team, id, event, (SELECT COALESCE(MAX(place), 0) + 1 FROM hook_events WHERE team = $1 AND hook = $2), $4, $5
-		FROM hooks WHERE team = $1 AND id = $2 AND event = $3 AND NOT stopped`, id.Team, id.Key, string(e.Event), e.Call, micros{&e.At})
+		SELECT team, id, event,
+			(SELECT COALESCE(MAX(place), 0) + 1 FROM hook_events WHERE team = $1 AND hook = $2), $4, $5
+		FROM hooks WHERE team = $1 AND id = $2 AND event = $3 AND NOT stopped`,
+		id.Team, id.Key, string(e.Event), e.Call, micros{&e.At})
 }
 
 // HookEvents returns a hook's first events, in order.
 func (s *Store) HookEvents(ctx context.Context, id HookID, limit int) ([]HookEvent, error) {
-	return all(ctx, s, func(e *HookEvent) []any { return []any{&e.Place, &e.Call, (*string)(&e.Event), micros{&e.At}} },
-		`SELECT place, call_id, event, made_at FROM hook_events WHERE team = $1 AND hook = $2 ORDER BY place LIMIT $3`, id.Team, id.Key, limit)
+	fields := func(e *HookEvent) []any { return []any{&e.Place, &e.Call, (*string)(&e.Event), micros{&e.At}} }
+	return queryAll(ctx, s, fields, `
+		SELECT place, call_id, event, made_at FROM hook_events WHERE team = $1 AND hook = $2 ORDER BY place LIMIT $3`,
+		id.Team, id.Key, limit)
 }
 
-// PendingEvents counts a hook's.
-func (s *Store) PendingEvents(ctx context.Context, id HookID) (n int, err error) {
-	_, err = one(ctx, s, func(*struct{}) []any { return []any{&n} }, `SELECT COUNT(*) FROM hook_events WHERE team = $1 AND hook = $2`, id.Team, id.Key)
-	return n, err
+// PendingEvents counts the events that a hook has yet to be told of.
+func (s *Store) PendingEvents(ctx context.Context, id HookID) (int, error) {
+	const query = `SELECT COUNT(*) FROM hook_events WHERE team = $1 AND hook = $2`
+	count, err := queryOne(ctx, s, oneColumn[int], query, id.Team, id.Key)
+	if err != nil {
+		return 0, err
+	}
+	return *count, nil
 }
 
 // RemoveHookEvents removes a hook's events up to a place.
@@ -109,16 +132,21 @@ func (s *Store) RemoveHookEvents(ctx context.Context, id HookID, place int64) er
 	return s.exec(ctx, `DELETE FROM hook_events WHERE team = $1 AND hook = $2 AND place <= $3`, id.Team, id.Key, place)
 }
 
-// EventsBefore counts a hook's events from its first up to the last one made before a time, and gives that one's place.
-func (s *Store) EventsBefore(ctx context.Context, id HookID, before time.Time) (n int, place int64, err error) {
-	_, err = one(ctx, s, func(*struct{}) []any { return []any{&n, &place} }, `
+// EventsBefore counts a hook's events from its first up to the last one that was made before a time. It also
+// returns that last one's place.
+func (s *Store) EventsBefore(ctx context.Context, id HookID, before time.Time) (count int, place int64, err error) {
+	fields := func(*struct{}) []any { return []any{&count, &place} }
+	_, err = queryOne(ctx, s, fields, `
 		SELECT COUNT(*), COALESCE(MAX(place), 0) FROM hook_events WHERE team = $1 AND hook = $2
-		AND place <= (SELECT MAX(place) FROM hook_events WHERE team = $1 AND hook = $2 AND made_at < $3)`, id.Team, id.Key, micros{&before})
-	return n, place, err
+		AND place <= (SELECT MAX(place) FROM hook_events WHERE team = $1 AND hook = $2 AND made_at < $3)`,
+		id.Team, id.Key, micros{&before})
+	return count, place, err
 }
 
 // HookedTeamsWithLapsed lists the teams that have a hook, and a call whose lease has run out.
 func (s *Store) HookedTeamsWithLapsed(ctx context.Context, now time.Time) ([]string, error) {
-	return all(ctx, s, itself[string], `
-		SELECT DISTINCT team FROM hooks WHERE EXISTS (SELECT 1 FROM calls c WHERE c.team = hooks.team AND c.state = 'sending' AND c.lease_until < $1)`, micros{&now})
+	return s.queryStrings(ctx, `
+		SELECT DISTINCT team FROM hooks WHERE EXISTS (
+			SELECT 1 FROM calls c WHERE c.team = hooks.team AND c.state = 'sending' AND c.lease_until < $1)`,
+		micros{&now})
 }

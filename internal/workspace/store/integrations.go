@@ -31,7 +31,10 @@ type Head struct {
 // Set returns the integration's tool set, with no tools yet.
 func (h *Head) Set(id string) *toolspec.Set {
 	set := toolspec.NewSet(id, h.Name)
-	set.Connection, set.TokenOrigin, set.Audience, set.Described = h.Connection, h.TokenOrigin, h.Audience, h.Described
+	set.Connection = h.Connection
+	set.TokenOrigin = h.TokenOrigin
+	set.Audience = h.Audience
+	set.Described = h.Described
 	return set
 }
 
@@ -52,31 +55,35 @@ func (i *Integration) fields() []any {
 
 // Integrations lists a team's integrations, by ID.
 func (s *Store) Integrations(ctx context.Context, team string) ([]Integration, error) {
-	found, err := all(ctx, s, (*Integration).fields, `SELECT `+integrationColumns+` FROM integrations WHERE team = $1`, team)
+	const query = `SELECT ` + integrationColumns + ` FROM integrations WHERE team = $1`
+	found, err := queryAll(ctx, s, (*Integration).fields, query, team)
 	slices.SortFunc(found, func(a, b Integration) int { return strings.Compare(a.ID, b.ID) })
 	return found, err
 }
 
-// Integration returns one.
+// Integration returns a team's integration by its ID.
 func (s *Store) Integration(ctx context.Context, team, id string) (*Integration, error) {
-	return one(ctx, s, (*Integration).fields, `SELECT `+integrationColumns+` FROM integrations WHERE team = $1 AND id = $2`, team, id)
+	const query = `SELECT ` + integrationColumns + ` FROM integrations WHERE team = $1 AND id = $2`
+	return queryOne(ctx, s, (*Integration).fields, query, team, id)
 }
 
-// IntegrationIDs lists those of a team's integrations, in order.
+// IntegrationIDs lists the IDs of a team's integrations, in order.
 func (s *Store) IntegrationIDs(ctx context.Context, team string) ([]string, error) {
-	ids, err := all(ctx, s, itself[string], `SELECT id FROM integrations WHERE team = $1`, team)
+	ids, err := s.queryStrings(ctx, `SELECT id FROM integrations WHERE team = $1`, team)
 	slices.Sort(ids)
 	return ids, err
 }
 
-// Head returns an integration's.
+// Head returns an integration's head alone, without reading its warnings.
 func (s *Store) Head(ctx context.Context, team, id string) (*Head, error) {
-	return one(ctx, s, func(h *Head) []any { return []any{inJSON(h)} }, `SELECT head FROM integrations WHERE team = $1 AND id = $2`, team, id)
+	return queryOne(ctx, s, jsonColumn[Head], `SELECT head FROM integrations WHERE team = $1 AND id = $2`, team, id)
 }
 
-// PutIntegration stores an integration, with its GraphQL types and its sealed
+// PutIntegration stores an integration, with the types that its tools share and its sealed
 // definition. It leaves the tools as they are.
-func (s *Store) PutIntegration(ctx context.Context, team string, i *Integration, types string, definition []byte) error {
+func (s *Store) PutIntegration(
+	ctx context.Context, team string, i *Integration, types string, definition []byte,
+) error {
 	return s.Atomically(ctx, func(tx *Store) error {
 		before, err := tx.Head(ctx, team, i.ID)
 		if errors.Is(err, ErrNotFound) || err == nil && before.Name != i.Name {
@@ -86,23 +93,34 @@ func (s *Store) PutIntegration(ctx context.Context, team string, i *Integration,
 			return err
 		}
 		err = tx.exec(ctx, `
-			INSERT INTO integrations (`+integrationColumns+`, team, types, definition) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-			ON CONFLICT (team, id) DO UPDATE SET applied_by = excluded.applied_by, applied_at = excluded.applied_at,
-				head = excluded.head, warnings = excluded.warnings, types = excluded.types, definition = excluded.definition`,
+			INSERT INTO integrations (`+integrationColumns+`, team, types, definition)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+			ON CONFLICT (team, id) DO UPDATE SET
+				applied_by = excluded.applied_by, applied_at = excluded.applied_at, head = excluded.head,
+				warnings = excluded.warnings, types = excluded.types, definition = excluded.definition`,
 			append(i.fields(), team, []byte(types), definition)...)
-		if err == nil {
-			err = tx.dropStrayConnections(ctx, team, i)
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			err = tx.exec(ctx, `DELETE FROM secret_uses WHERE team = $1 AND integration = $2`, team, i.ID)
+		if err := tx.dropStrayConnections(ctx, team, i); err != nil {
+			return err
 		}
-		for _, name := range i.Secrets {
-			if err == nil {
-				err = tx.exec(ctx, `INSERT INTO secret_uses (team, integration, secret) VALUES ($1, $2, $3)`, team, i.ID, name)
-			}
-		}
-		return err
+		return tx.putSecretUses(ctx, team, i)
 	})
+}
+
+// putSecretUses replaces the record of which secrets an integration needs.
+func (s *Store) putSecretUses(ctx context.Context, team string, i *Integration) error {
+	if err := s.exec(ctx, `DELETE FROM secret_uses WHERE team = $1 AND integration = $2`, team, i.ID); err != nil {
+		return err
+	}
+	for _, name := range i.Secrets {
+		err := s.exec(ctx, `INSERT INTO secret_uses (team, integration, secret) VALUES ($1, $2, $3)`, team, i.ID, name)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // PutHead stores a change to an integration's head, other than to its name.
@@ -110,7 +128,7 @@ func (s *Store) PutHead(ctx context.Context, team string, i *Integration) error 
 	return s.exec(ctx, `UPDATE integrations SET head = $1 WHERE team = $2 AND id = $3`, inJSON(&i.Head), team, i.ID)
 }
 
-// RemoveIntegration removes one with its tools.
+// RemoveIntegration removes an integration with its tools.
 func (s *Store) RemoveIntegration(ctx context.Context, team, id string) error {
 	return s.Atomically(ctx, func(tx *Store) error {
 		if err := tx.renewToolsVersion(ctx, team); err != nil {

@@ -2,7 +2,7 @@ package store
 
 import "context"
 
-// Sealing is how the workspace stands with its key.
+// Sealing is the state of the workspace's encryption.
 type Sealing struct {
 	// KeyCheck opens under the right key alone. It is nil until a process has recorded one.
 	KeyCheck []byte
@@ -10,9 +10,9 @@ type Sealing struct {
 	JournalSealed bool
 }
 
-// Sealing returns how the workspace stands.
+// Sealing returns the state of the workspace's encryption.
 func (s *Store) Sealing(ctx context.Context) (*Sealing, error) {
-	return one(ctx, s, func(state *Sealing) []any { return []any{&state.KeyCheck, &state.JournalSealed} },
+	return queryOne(ctx, s, func(state *Sealing) []any { return []any{&state.KeyCheck, &state.JournalSealed} },
 		`SELECT key_check, journal_sealed FROM workspace`)
 }
 
@@ -27,7 +27,7 @@ func (s *Store) NeedsNoKey(ctx context.Context) (bool, error) {
 	if s.postgres {
 		return false, nil
 	}
-	used, err := one(ctx, s, itself[bool], `SELECT EXISTS (SELECT 1 FROM workspace WHERE welcomed) OR
+	used, err := queryOne(ctx, s, oneColumn[bool], `SELECT EXISTS (SELECT 1 FROM workspace WHERE welcomed) OR
 		EXISTS (SELECT 1 FROM secrets) OR EXISTS (SELECT 1 FROM integrations) OR EXISTS (SELECT 1 FROM calls) OR
 		EXISTS (SELECT 1 FROM hooks) OR EXISTS (SELECT 1 FROM oauth_clients) OR EXISTS (SELECT 1 FROM revocations)`)
 	if err != nil {
@@ -44,7 +44,7 @@ type TeamSecret struct {
 
 // EverySecret lists the secrets of all teams, by which a key can be tried.
 func (s *Store) EverySecret(ctx context.Context) ([]TeamSecret, error) {
-	return all(ctx, s, func(t *TeamSecret) []any { return append(t.fields(), &t.Team) },
+	return queryAll(ctx, s, func(t *TeamSecret) []any { return append(t.fields(), &t.Team) },
 		`SELECT name, set_by, set_at, bindings, sealed, team FROM secrets ORDER BY team, name`)
 }
 
@@ -57,7 +57,7 @@ type SealedSetting struct {
 
 // SomeSealedSettings returns a few, by which a key can be tried in a workspace that has no secret.
 func (s *Store) SomeSealedSettings(ctx context.Context) ([]SealedSetting, error) {
-	return all(ctx, s, func(v *SealedSetting) []any { return []any{&v.Kind, &v.Team, &v.ID, &v.Sealed} }, `
+	return queryAll(ctx, s, func(v *SealedSetting) []any { return []any{&v.Kind, &v.Team, &v.ID, &v.Sealed} }, `
 		SELECT 'hook', team, id, sealed FROM hooks
 		UNION ALL SELECT 'definition', team, id, definition FROM integrations WHERE definition IS NOT NULL
 		LIMIT 10`)

@@ -5,13 +5,13 @@ import (
 	"time"
 )
 
-// Listing names an integration whose tools are listed again.
+// Listing names an integration whose tools are listed again from time to time.
 type Listing struct{ Team, Integration string }
 
 func (l *Listing) fields() []any { return []any{&l.Team, &l.Integration} }
 
-// Memory is what one apply or listing leaves for the next.
-type Memory struct {
+// ListingHistory is what one apply or listing leaves for the next.
+type ListingHistory struct {
 	// Include is how the apply narrowed the tools.
 	Include []string `json:"include,omitempty"`
 	// Waited holds, sorted, each name of each tool that has waited and that no apply has freed since.
@@ -20,17 +20,19 @@ type Memory struct {
 	Held []string `json:"held,omitempty"`
 }
 
-// Memory returns a listing's.
-func (s *Store) Memory(ctx context.Context, l Listing) (*Memory, error) {
-	return one(ctx, s, func(m *Memory) []any { return []any{inJSON(m)} }, `SELECT memory FROM listings WHERE team = $1 AND integration = $2`, l.Team, l.Integration)
+// ListingHistory returns what the last apply or listing left. It is not found for an integration that is not followed.
+func (s *Store) ListingHistory(ctx context.Context, l Listing) (*ListingHistory, error) {
+	const query = `SELECT memory FROM listings WHERE team = $1 AND integration = $2`
+	return queryOne(ctx, s, jsonColumn[ListingHistory], query, l.Team, l.Integration)
 }
 
 // Follow has an integration listed again, counting from a time. Any listing that is under way loses its lease.
-func (s *Store) Follow(ctx context.Context, l Listing, m *Memory, from time.Time) error {
+func (s *Store) Follow(ctx context.Context, l Listing, history *ListingHistory, from time.Time) error {
 	return s.exec(ctx, `
 		INSERT INTO listings (team, integration, tried_at, memory, lease, lease_until) VALUES ($1, $2, $3, $4, '', 0)
-		ON CONFLICT (team, integration) DO UPDATE SET tried_at = excluded.tried_at, memory = excluded.memory, lease = '', lease_until = 0`,
-		l.Team, l.Integration, micros{&from}, inJSON(m))
+		ON CONFLICT (team, integration) DO UPDATE SET
+			tried_at = excluded.tried_at, memory = excluded.memory, lease = '', lease_until = 0`,
+		l.Team, l.Integration, micros{&from}, inJSON(history))
 }
 
 // Unfollow undoes [Store.Follow].
@@ -38,24 +40,34 @@ func (s *Store) Unfollow(ctx context.Context, l Listing) error {
 	return s.exec(ctx, `DELETE FROM listings WHERE team = $1 AND integration = $2`, l.Team, l.Integration)
 }
 
-// DueListings lists some that were last tried by the time since and are not under way, the
-// longest due first. An empty field of among stands for any.
+// DueListings returns some of the listings that have not been tried after the time since and are not under way,
+// the longest due first. An empty field of among stands for any.
 func (s *Store) DueListings(ctx context.Context, among Listing, since, now time.Time) ([]Listing, error) {
-	return all(ctx, s, (*Listing).fields, `
-		SELECT team, integration FROM listings WHERE $1 IN ('', team) AND $2 IN ('', integration) AND tried_at <= $3 AND lease_until < $4
+	return queryAll(ctx, s, (*Listing).fields, `
+		SELECT team, integration FROM listings
+		WHERE $1 IN ('', team) AND $2 IN ('', integration) AND tried_at <= $3 AND lease_until < $4
 		ORDER BY tried_at LIMIT 32`, among.Team, among.Integration, micros{&since}, micros{&now})
 }
 
-// LeaseListing takes a listing that is due, and counts it as tried. Of all who ask, one gets it.
-func (s *Store) LeaseListing(ctx context.Context, l Listing, lease string, since, now, until time.Time) (bool, error) {
+// LeaseListing takes the lease on a listing that is due, and counts it as tried. Of all who ask, one gets it.
+func (s *Store) LeaseListing(ctx context.Context, l Listing, holder string, since, now, until time.Time) (bool, error) {
 	return s.changed(ctx, `
-		UPDATE listings SET lease = $3, tried_at = $5, lease_until = $6 WHERE team = $1 AND integration = $2 AND tried_at <= $4 AND lease_until < $5`,
-		l.Team, l.Integration, lease, micros{&since}, micros{&now}, micros{&until})
+		UPDATE listings SET lease = $3, tried_at = $5, lease_until = $6
+		WHERE team = $1 AND integration = $2 AND tried_at <= $4 AND lease_until < $5`,
+		l.Team, l.Integration, holder, micros{&since}, micros{&now}, micros{&until})
 }
 
-// ReleaseListing gives up a lease, and reports whether it was still held.
-func (s *Store) ReleaseListing(ctx context.Context, l Listing, lease string) (bool, error) {
-	return s.changed(ctx, `UPDATE listings SET lease = '', lease_until = 0 WHERE team = $1 AND integration = $2 AND lease = $3`, l.Team, l.Integration, lease)
+// RenewListingLease moves the end of a listing's lease, and reports whether holder still had it.
+func (s *Store) RenewListingLease(ctx context.Context, l Listing, holder string, until time.Time) (bool, error) {
+	return s.changed(ctx, `UPDATE listings SET lease_until = $4 WHERE team = $1 AND integration = $2 AND lease = $3`,
+		l.Team, l.Integration, holder, micros{&until})
+}
+
+// ReleaseListing gives up a listing's lease, and reports whether holder still had it.
+func (s *Store) ReleaseListing(ctx context.Context, l Listing, holder string) (bool, error) {
+	return s.changed(ctx, `
+		UPDATE listings SET lease = '', lease_until = 0 WHERE team = $1 AND integration = $2 AND lease = $3`,
+		l.Team, l.Integration, holder)
 }
 
 // PutOffListing marks a released listing as left for a process that can wait longer. Any new lease clears the mark.
@@ -63,7 +75,7 @@ func (s *Store) PutOffListing(ctx context.Context, l Listing) error {
 	return s.exec(ctx, `UPDATE listings SET lease = 'put off' WHERE team = $1 AND integration = $2`, l.Team, l.Integration)
 }
 
-// PutOffListings lists those of every team.
+// PutOffListings returns the listings of every team that [Store.PutOffListing] has marked.
 func (s *Store) PutOffListings(ctx context.Context) ([]Listing, error) {
-	return all(ctx, s, (*Listing).fields, `SELECT team, integration FROM listings WHERE lease = 'put off'`)
+	return queryAll(ctx, s, (*Listing).fields, `SELECT team, integration FROM listings WHERE lease = 'put off'`)
 }

@@ -2,8 +2,10 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"embed"
 	"fmt"
+	"strings"
 )
 
 // A migration that has been released is never edited. Each is named for its version.
@@ -12,20 +14,21 @@ import (
 var migrations embed.FS
 
 func (s *Store) version(ctx context.Context) (int, error) {
-	version, err := one(ctx, s, itself[int], `SELECT COALESCE(MAX(version), 0) FROM migrations`)
+	version, err := queryOne(ctx, s, oneColumn[int], `SELECT COALESCE(MAX(version), 0) FROM migrations`)
 	if err != nil {
 		return 0, err
 	}
 	return *version, nil
 }
 
-// migrate costs one query when there is nothing to do, which is on nearly every command.
+// migrate brings the database up to date. When there is nothing to do, as on nearly every command, it costs one query.
 func (s *Store) migrate(ctx context.Context) error {
 	files, err := migrations.ReadDir("migrations")
 	if err != nil {
 		return err
 	}
-	if version, err := s.version(ctx); err == nil && version == len(files) {
+	latest := len(files)
+	if version, err := s.version(ctx); err == nil && version == latest {
 		return nil
 	}
 	return s.Atomically(ctx, func(tx *Store) error {
@@ -36,21 +39,32 @@ func (s *Store) migrate(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if version > len(files) {
-			return fmt.Errorf("a newer release wrote this database: it has version %d, and this release reads up to %d; upgrade Spotlight", version, len(files))
+		if version > latest {
+			return fmt.Errorf("a newer release wrote this database: "+
+				"it has version %d, and this release reads up to %d; upgrade Spotlight", version, latest)
 		}
-		for next := version + 1; next <= len(files); next++ {
-			script, err := migrations.ReadFile(fmt.Sprintf("migrations/%04d.sql", next))
-			if err == nil {
-				err = tx.exec(ctx, string(script))
-			}
-			if err == nil {
-				err = tx.exec(ctx, `INSERT INTO migrations (version) VALUES ($1)`, next)
-			}
-			if err != nil {
+		for next := version + 1; next <= latest; next++ {
+			if err := tx.runMigration(ctx, next); err != nil {
 				return fmt.Errorf("migration %d: %w", next, err)
 			}
 		}
-		return tx.name(ctx)
+		return tx.ensureIdentity(ctx)
 	})
+}
+
+func (s *Store) runMigration(ctx context.Context, version int) error {
+	script, err := migrations.ReadFile(fmt.Sprintf("migrations/%04d.sql", version))
+	if err != nil {
+		return err
+	}
+	if err := s.exec(ctx, string(script)); err != nil {
+		return err
+	}
+	return s.exec(ctx, `INSERT INTO migrations (version) VALUES ($1)`, version)
+}
+
+// ensureIdentity gives the workspace its ID, unless it has one.
+func (s *Store) ensureIdentity(ctx context.Context) error {
+	id := "ws" + strings.ToLower(rand.Text()[:14])
+	return s.exec(ctx, `INSERT INTO workspace (id) SELECT $1 WHERE NOT EXISTS (SELECT 1 FROM workspace)`, id)
 }

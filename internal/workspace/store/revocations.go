@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// RevocationLease is how long one process has to revoke a grant before another may try. The request
+// revocationLease is how long one process has to revoke a grant before another may try. The request
 // that drops a grant has it from the start, so that it is the one to learn and report the outcome.
-const RevocationLease = time.Minute
+const revocationLease = time.Minute
 
 // Revocation is the grant of a dropped connection, which its authorization server has yet to revoke.
 type Revocation struct {
@@ -30,7 +30,7 @@ func (r *Revocation) fields() []any {
 
 // AddRevocation queues a grant that is in no connection.
 func (s *Store) AddRevocation(ctx context.Context, r *Revocation, now time.Time) error {
-	due := now.Add(RevocationLease)
+	due := now.Add(revocationLease)
 	return s.exec(ctx, `INSERT INTO revocations (`+revocationColumns+`, due_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, append(r.fields(), micros{&due})...)
 }
@@ -40,7 +40,7 @@ func (s *Store) AddRevocation(ctx context.Context, r *Revocation, now time.Time)
 func (s *Store) dropConnections(ctx context.Context, now time.Time, which string, args ...any) ([]Account, error) {
 	var accounts []Account
 	err := s.Atomically(ctx, func(tx *Store) error {
-		dropped, err := all(ctx, tx, (*Revocation).fields, `DELETE FROM connections WHERE `+which+`
+		dropped, err := queryAll(ctx, tx, (*Revocation).fields, `DELETE FROM connections WHERE `+which+`
 			RETURNING id, team, integration, holder, target, 0, FALSE, sealed`, args...)
 		if err != nil {
 			return err
@@ -61,28 +61,28 @@ func (s *Store) dropConnections(ctx context.Context, now time.Time, which string
 
 // resumeRevocations queues afresh the older grants that were put off for the sake of an account's connection.
 func (s *Store) resumeRevocations(ctx context.Context, a Account, now time.Time) error {
-	due := now.Add(RevocationLease)
+	due := now.Add(revocationLease)
 	return s.exec(ctx, `UPDATE revocations SET tries = 0, due_at = $4`+isAccount+` AND due_at = 0`,
 		a.Team, a.Integration, a.Holder, micros{&due})
 }
 
-// UntriedRevocations lists those of an account that no process has claimed. A field of the account
+// UntriedRevocations lists the revocations of an account that no process has claimed. A field of the account
 // that is empty matches any.
 func (s *Store) UntriedRevocations(ctx context.Context, of Account) ([]Revocation, error) {
-	return all(ctx, s, (*Revocation).fields, `SELECT `+revocationColumns+` FROM revocations
+	return queryAll(ctx, s, (*Revocation).fields, `SELECT `+revocationColumns+` FROM revocations
 		WHERE tries = 0 AND $1 IN ('', team) AND $2 IN ('', integration) AND $3 IN ('', holder)
 		ORDER BY team, integration, holder, id`, of.Team, of.Integration, of.Holder)
 }
 
-// DueRevocations lists some of those, in any team, whose time has come.
+// DueRevocations lists some of the revocations, in any team, whose time has come.
 func (s *Store) DueRevocations(ctx context.Context, now time.Time) ([]Revocation, error) {
-	return all(ctx, s, (*Revocation).fields, `SELECT `+revocationColumns+` FROM revocations
+	return queryAll(ctx, s, (*Revocation).fields, `SELECT `+revocationColumns+` FROM revocations
 		WHERE due_at BETWEEN 1 AND $1 ORDER BY due_at LIMIT 64`, micros{&now})
 }
 
 // ClaimRevocation takes the lease on r and counts a try. It reports false if another process has done so first.
 func (s *Store) ClaimRevocation(ctx context.Context, r *Revocation, now time.Time) (bool, error) {
-	until := now.Add(RevocationLease)
+	until := now.Add(revocationLease)
 	claimed, err := s.changed(ctx, `UPDATE revocations SET tries = tries + 1, due_at = $3 WHERE id = $1 AND tries = $2`,
 		r.ID, r.Tries, micros{&until})
 	if claimed {

@@ -38,19 +38,26 @@ func ruleRoute(t *toolspec.Tool) string {
 
 // Rules lists a person's rules for an integration.
 func (s *Store) Rules(ctx context.Context, team, person, integration string) ([]Rule, error) {
-	return all(ctx, s, func(r *Rule) []any { return []any{&r.Tool, &r.Route, (*string)(&r.Rule)} },
-		`SELECT tool, route, rule FROM rules WHERE team = $1 AND person = $2 AND integration = $3`, team, person, integration)
+	fields := func(r *Rule) []any { return []any{&r.Tool, &r.Route, (*string)(&r.Rule)} }
+	const query = `SELECT tool, route, rule FROM rules WHERE team = $1 AND person = $2 AND integration = $3`
+	return queryAll(ctx, s, fields, query, team, person, integration)
 }
 
 // PutRule stores a person's rule for a tool, in place of any under this name or an earlier one.
-func (s *Store) PutRule(ctx context.Context, team, person, integration string, t *toolspec.Tool, rule approvaldefaults.Rule) error {
+func (s *Store) PutRule(
+	ctx context.Context, team, person, integration string, t *toolspec.Tool, rule approvaldefaults.Rule,
+) error {
 	key := []any{team, person, integration, t.Name, ruleRoute(t)}
 	return s.Atomically(ctx, func(tx *Store) error {
-		err := tx.exec(ctx, `DELETE FROM rules WHERE team = $1 AND person = $2 AND integration = $3 AND (tool = $4 OR route = $5 AND route <> '')`, key...)
+		err := tx.exec(ctx, `
+			DELETE FROM rules
+			WHERE team = $1 AND person = $2 AND integration = $3 AND (tool = $4 OR route = $5 AND route <> '')`, key...)
 		if err != nil {
 			return err
 		}
-		return tx.exec(ctx, `INSERT INTO rules (team, person, integration, tool, route, rule) VALUES ($1, $2, $3, $4, $5, $6)`, append(key, string(rule))...)
+		return tx.exec(ctx, `
+			INSERT INTO rules (team, person, integration, tool, route, rule) VALUES ($1, $2, $3, $4, $5, $6)`,
+			append(key, string(rule))...)
 	})
 }
 

@@ -20,7 +20,7 @@ func (s *Secret) fields() []any {
 
 // Secrets lists a team's secrets by name, without UsedBy. They include the shared ones whose names it has not taken.
 func (s *Store) Secrets(ctx context.Context, team string) ([]Secret, error) {
-	found, err := all(ctx, s, func(s *Secret) []any { return append(s.fields(), &s.Shared) }, `
+	found, err := queryAll(ctx, s, func(s *Secret) []any { return append(s.fields(), &s.Shared) }, `
 		SELECT name, set_by, set_at, bindings, sealed, team = $2 FROM secrets
 		WHERE team = $1 OR team = $2 AND name NOT IN (SELECT name FROM secrets WHERE team = $1)`, team, api.AllTeams)
 	slices.SortFunc(found, func(a, b Secret) int { return strings.Compare(a.Name, b.Name) })
@@ -29,16 +29,23 @@ func (s *Store) Secrets(ctx context.Context, team string) ([]Secret, error) {
 
 // SecretUsers lists the integrations whose calls need a secret.
 func (s *Store) SecretUsers(ctx context.Context, team, name string) ([]string, error) {
-	return all(ctx, s, itself[string], `SELECT integration FROM secret_uses WHERE team = $1 AND secret = $2 ORDER BY integration`, team, name)
+	const query = `SELECT integration FROM secret_uses WHERE team = $1 AND secret = $2 ORDER BY integration`
+	return s.queryStrings(ctx, query, team, name)
 }
 
 // PutSecret stores a secret, in place of any of that name.
 func (s *Store) PutSecret(ctx context.Context, team string, secret *Secret) error {
 	_, err := s.changeSecrets(ctx, team, `
 		INSERT INTO secrets (name, set_by, set_at, bindings, sealed, team) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (team, name) DO UPDATE SET set_by = excluded.set_by, set_at = excluded.set_at, bindings = excluded.bindings, sealed = excluded.sealed`,
+		ON CONFLICT (team, name) DO UPDATE SET
+			set_by = excluded.set_by, set_at = excluded.set_at, bindings = excluded.bindings, sealed = excluded.sealed`,
 		append(secret.fields(), team)...)
 	return err
+}
+
+// DropSecret removes a secret, even one that is in use, and reports whether it was there.
+func (s *Store) DropSecret(ctx context.Context, team, name string) (bool, error) {
+	return s.changeSecrets(ctx, team, `DELETE FROM secrets WHERE team = $1 AND name = $2`, team, name)
 }
 
 // RemoveSecret removes a secret unless it is in use, and reports whether it did.

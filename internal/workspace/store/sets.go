@@ -12,19 +12,21 @@ import (
 
 // WholeSet returns an integration's tool set, as it was generated.
 func (s *Store) WholeSet(ctx context.Context, team string, i *Integration) (*toolspec.Set, error) {
-	types, err := one(ctx, s, itself[[]byte], `SELECT types FROM integrations WHERE team = $1 AND id = $2`, team, i.ID)
+	const query = `SELECT types FROM integrations WHERE team = $1 AND id = $2`
+	types, err := queryOne(ctx, s, oneColumn[[]byte], query, team, i.ID)
 	if err != nil {
 		return nil, err
 	}
 	set := i.Set(i.ID)
-	set.Types, set.Warnings = string(*types), i.Warnings
+	set.Types = string(*types)
+	set.Warnings = i.Warnings
 	set.Tools, err = s.tools(ctx, `SELECT body FROM tools WHERE team = $1 AND integration = $2`, team, i.ID)
 	return set, err
 }
 
 // tools decodes the tools that a query gives, and sorts them by name.
 func (s *Store) tools(ctx context.Context, query string, args ...any) ([]toolspec.Tool, error) {
-	rows, err := all(ctx, s, itself[[]byte], query, args...)
+	rows, err := queryAll(ctx, s, oneColumn[[]byte], query, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +34,8 @@ func (s *Store) tools(ctx context.Context, query string, args ...any) ([]toolspe
 }
 
 func (s *Store) decodeTools(rows [][]byte) ([]toolspec.Tool, error) {
-	tools, errs := make([]toolspec.Tool, len(rows)), make([]error, len(rows))
+	tools := make([]toolspec.Tool, len(rows))
+	errs := make([]error, len(rows))
 	parallel.Each(len(rows), func(i int) { errs[i] = s.decodeTool(rows[i], &tools[i]) })
 	slices.SortFunc(tools, func(a, b toolspec.Tool) int { return strings.Compare(a.Name, b.Name) })
 	return tools, errors.Join(errs...)
@@ -40,12 +43,13 @@ func (s *Store) decodeTools(rows [][]byte) ([]toolspec.Tool, error) {
 
 // ToolNames returns the names of an integration's tools.
 func (s *Store) ToolNames(ctx context.Context, team, integration string) ([]string, error) {
-	return all(ctx, s, itself[string], `SELECT name FROM tools WHERE team = $1 AND integration = $2`, team, integration)
+	return s.queryStrings(ctx, `SELECT name FROM tools WHERE team = $1 AND integration = $2`, team, integration)
 }
 
 // Definition returns an integration's sealed definition. One that came from a saved set has none.
 func (s *Store) Definition(ctx context.Context, team, id string) ([]byte, error) {
-	sealed, err := one(ctx, s, itself[[]byte], `SELECT definition FROM integrations WHERE team = $1 AND id = $2`, team, id)
+	const query = `SELECT definition FROM integrations WHERE team = $1 AND id = $2`
+	sealed, err := queryOne(ctx, s, oneColumn[[]byte], query, team, id)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
 	"slices"
 	"strings"
 	"time"
@@ -10,33 +9,28 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-// name gives the workspace its identity, unless it has one.
-func (s *Store) name(ctx context.Context) error {
-	return s.exec(ctx, `INSERT INTO workspace (id) SELECT $1 WHERE NOT EXISTS (SELECT 1 FROM workspace)`, "ws"+strings.ToLower(rand.Text()[:14]))
-}
-
 // Workspace returns the workspace's identity.
 func (s *Store) Workspace(ctx context.Context) (*api.Workspace, error) {
-	return one(ctx, s, func(w *api.Workspace) []any { return []any{&w.ID} }, `SELECT id FROM workspace`)
+	return queryOne(ctx, s, func(w *api.Workspace) []any { return []any{&w.ID} }, `SELECT id FROM workspace`)
 }
 
 // Teams lists the teams, by key.
 func (s *Store) Teams(ctx context.Context) ([]api.Team, error) {
-	found, err := all(ctx, s, func(t *api.Team) []any { return []any{&t.Key, &t.Name} }, `SELECT id, name FROM teams WHERE listed`)
+	fields := func(t *api.Team) []any { return []any{&t.Key, &t.Name} }
+	found, err := queryAll(ctx, s, fields, `SELECT id, name FROM teams WHERE listed`)
 	slices.SortFunc(found, func(a, b api.Team) int { return strings.Compare(a.Key, b.Key) })
 	return found, err
 }
 
 // HasTeam reports whether there is a team with that key.
 func (s *Store) HasTeam(ctx context.Context, key string) (bool, error) {
-	found, err := all(ctx, s, itself[string], `SELECT id FROM teams WHERE id = $1 AND listed`, key)
-	return len(found) > 0, err
+	return s.exists(ctx, `SELECT id FROM teams WHERE id = $1 AND listed`, key)
 }
 
 // OwnersTeam returns where the owner of an embedded workspace acts: in the one team
 // that has integrations, or else in the default one.
 func (s *Store) OwnersTeam(ctx context.Context) (string, error) {
-	found, err := all(ctx, s, itself[string], `SELECT DISTINCT team FROM integrations LIMIT 2`)
+	found, err := s.queryStrings(ctx, `SELECT DISTINCT team FROM integrations LIMIT 2`)
 	if len(found) == 1 {
 		return found[0], err
 	}
@@ -45,13 +39,14 @@ func (s *Store) OwnersTeam(ctx context.Context) (string, error) {
 
 // PutTeam stores a team.
 func (s *Store) PutTeam(ctx context.Context, team api.Team) error {
-	return s.exec(ctx, `INSERT INTO teams (id, name) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET name = excluded.name, listed = TRUE`,
-		team.Key, prose{&team.Name})
+	return s.exec(ctx, `
+		INSERT INTO teams (id, name) VALUES ($1, $2)
+		ON CONFLICT (id) DO UPDATE SET name = excluded.name, listed = TRUE`, team.Key, team.Name)
 }
 
 // Holdings names a team's integrations, hooks, lines, people, profiles and secrets.
 func (s *Store) Holdings(ctx context.Context, team string) ([]string, error) {
-	return all(ctx, s, itself[string], `
+	return s.queryStrings(ctx, `
 		SELECT 'the integration ' || id FROM integrations WHERE team = $1
 		UNION SELECT 'the hook ' || id FROM hooks WHERE team = $1
 		UNION SELECT 'the line ' || id FROM lines WHERE team = $1
@@ -75,9 +70,7 @@ func (s *Store) RemoveTeam(ctx context.Context, key string, now time.Time) error
 
 // HasRemovedTeam reports whether a key, or the ID of an archive, names the records of a team that was removed.
 func (s *Store) HasRemovedTeam(ctx context.Context, id string) (bool, error) {
-	found, err := all(ctx, s, itself[string],
-		`SELECT id FROM teams WHERE id = $1 AND id <> $2 AND NOT listed`, id, api.AllTeams)
-	return len(found) > 0, err
+	return s.exists(ctx, `SELECT id FROM teams WHERE id = $1 AND id <> $2 AND NOT listed`, id, api.AllTeams)
 }
 
 // ArchiveTeam moves all that is left of a removed team to an ID that no team can have, so that its key
@@ -89,13 +82,9 @@ func (s *Store) ArchiveTeam(ctx context.Context, key string) (string, error) {
 		if !removed {
 			return err
 		}
-		for number, added := 1, false; !added; number++ {
-			archive = api.ArchiveID(key, number)
-			added, err = tx.changed(ctx, `INSERT INTO teams (id, name, listed)
-				SELECT $2, name, FALSE FROM teams WHERE id = $1 ON CONFLICT (id) DO NOTHING`, key, archive)
-			if err != nil {
-				return err
-			}
+		archive, err = tx.addArchive(ctx, key)
+		if err != nil {
+			return err
 		}
 		// These are the tables whose rows outlast a team. The rest must be empty before it can be removed.
 		for _, table := range []string{"calls", "changes", "runs", "rules", "tokens", "revocations"} {
@@ -108,7 +97,14 @@ func (s *Store) ArchiveTeam(ctx context.Context, key string) (string, error) {
 	return archive, err
 }
 
-// DropSecret removes a secret, even one that is in use, and reports whether it was there.
-func (s *Store) DropSecret(ctx context.Context, team, name string) (bool, error) {
-	return s.changeSecrets(ctx, team, `DELETE FROM secrets WHERE team = $1 AND name = $2`, team, name)
+// addArchive copies a team's own row to the first archive ID that is free, and returns that ID.
+func (s *Store) addArchive(ctx context.Context, key string) (string, error) {
+	for number := 1; ; number++ {
+		archive := api.ArchiveID(key, number)
+		added, err := s.changed(ctx, `INSERT INTO teams (id, name, listed)
+			SELECT $2, name, FALSE FROM teams WHERE id = $1 ON CONFLICT (id) DO NOTHING`, key, archive)
+		if added || err != nil {
+			return archive, err
+		}
+	}
 }

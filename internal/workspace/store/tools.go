@@ -22,7 +22,7 @@ type Tool struct {
 	Head Head
 	// Learned is the shape of its answers so far.
 	Learned string
-	// Hooked and Connected say that its team has hooks, and connections, so that a call in any other need not ask.
+	// Hooked and Connected say whether its team has any hooks and any connections. They save most calls two queries.
 	Hooked, Connected bool
 	// SecretsVersion saves a call from asking [Store.SecretsVersion].
 	SecretsVersion string
@@ -32,11 +32,14 @@ type Tool struct {
 func (s *Store) Tool(ctx context.Context, team, id string) (*Tool, error) {
 	integration, name, _ := strings.Cut(id, ".")
 	var body, types []byte
-	t, err := one(ctx, s, func(t *Tool) []any {
+	fields := func(t *Tool) []any {
 		return []any{&body, &t.Learned, inJSON(&t.Head), &types, &t.Hooked, &t.Connected, &t.SecretsVersion}
-	}, `
+	}
+	t, err := queryOne(ctx, s, fields, `
 		SELECT t.body, t.learned, i.head, CASE WHEN t.needs_types THEN i.types END,
-			EXISTS (SELECT 1 FROM hooks WHERE team = $1), EXISTS (SELECT 1 FROM connections WHERE team = $1), `+secretsVersion+`
+			EXISTS (SELECT 1 FROM hooks WHERE team = $1),
+			EXISTS (SELECT 1 FROM connections WHERE team = $1),
+			`+secretsVersion+`
 		FROM tools t JOIN integrations i ON i.team = t.team AND i.id = t.integration
 		WHERE t.team = $1 AND t.integration = $2 AND t.name = $3`, team, integration, name)
 	if err != nil {
@@ -47,29 +50,49 @@ func (s *Store) Tool(ctx context.Context, team, id string) (*Tool, error) {
 		return nil, err
 	}
 	t.Set = t.Head.Set(integration)
-	t.Set.Types, t.Set.Tools = string(types), []toolspec.Tool{*t.Tool}
+	t.Set.Types = string(types)
+	t.Set.Tools = []toolspec.Tool{*t.Tool}
 	return t, nil
 }
 
 // ToolRow is a tool in the form that is stored.
 type ToolRow struct {
-	name, hash, route                  string
-	waits, needsTypes, sealed, renamed bool
-	outline, body                      []byte
+	name, hash, route string
+	waits             bool
+	// needsTypes says that calling the tool takes the types that its set shares.
+	needsTypes bool
+	// sealed says that the body must be sealed, since the tool's URL may hold a token.
+	sealed bool
+	// renamed says that a pattern may know the tool by another name.
+	renamed       bool
+	outline, body []byte
 }
 
 // ToolRows encodes tools, which is best done before a transaction holds others up.
 func ToolRows(tools []toolspec.Tool) ([]ToolRow, error) {
-	rows, errs := make([]ToolRow, len(tools)), make([]error, len(tools))
+	rows := make([]ToolRow, len(tools))
+	errs := make([]error, len(tools))
 	parallel.Each(len(tools), func(i int) {
-		t := &tools[i]
-		body, err := api.Marshal(t)
-		brief, briefErr := api.Marshal(outline(*t))
-		sum := sha256.Sum256(body)
-		rows[i] = ToolRow{t.Name, hex.EncodeToString(sum[:16]), t.Address().Operation, t.Approval != nil, t.GraphQL != nil, PublicEndpoint(t) != t.Endpoint(), len(t.PlainNames) > 0, brief, body}
-		errs[i] = errors.Join(err, briefErr)
+		rows[i], errs[i] = newToolRow(&tools[i])
 	})
 	return rows, errors.Join(errs...)
+}
+
+func newToolRow(t *toolspec.Tool) (ToolRow, error) {
+	body, bodyErr := api.Marshal(t)
+	brief, briefErr := api.Marshal(t.Outline())
+	sum := sha256.Sum256(body)
+	return ToolRow{
+		name:       t.Name,
+		hash:       hex.EncodeToString(sum[:16]),
+		route:      t.Address().Operation,
+		waits:      t.Approval != nil,
+		needsTypes: t.NeedsTypes(),
+		sealed:     t.PublicEndpoint() != t.Endpoint(),
+		renamed:    len(t.PlainNames) > 0,
+		outline:    brief,
+		body:       body,
+	}, errors.Join(bodyErr, briefErr)
 }
 
 // ToolPlan is what must be written for an integration to have certain tools.
@@ -85,8 +108,12 @@ type ToolPlan struct {
 
 // PlanTools compares rows with the tools that are stored.
 func (s *Store) PlanTools(ctx context.Context, team, integration string, rows []ToolRow) (*ToolPlan, error) {
-	stored, err := all(ctx, s, func(r *ToolRow) []any { return []any{&r.name, &r.hash, &r.waits} },
+	fields := func(r *ToolRow) []any { return []any{&r.name, &r.hash, &r.waits} }
+	stored, err := queryAll(ctx, s, fields,
 		`SELECT name, hash, waits FROM tools WHERE team = $1 AND integration = $2`, team, integration)
+	if err != nil {
+		return nil, err
+	}
 	p := &ToolPlan{team: team, integration: integration, remove: make(map[string]ToolRow, len(stored))}
 	for _, row := range stored {
 		p.remove[row.name] = row
@@ -99,16 +126,22 @@ func (s *Store) PlanTools(ctx context.Context, team, integration string, rows []
 			p.AddedNames = append(p.AddedNames, row.name)
 		case old.hash != row.hash:
 			p.ChangedNames = append(p.ChangedNames, row.name)
-		case !row.sealed: // one that is may be under a key that has been lost
-			continue
+		case !row.sealed:
+			continue // A sealed row is written even when it is the same, since its key may have been lost.
 		}
-		if p.put = append(p.put, row); old.waits && !row.waits {
+		p.put = append(p.put, row)
+		if old.waits && !row.waits {
 			p.Freed = append(p.Freed, row.name)
 		}
 	}
-	p.Added, p.Changed, p.Removed = len(p.AddedNames), len(p.ChangedNames), len(p.remove)
-	return p, err
+	p.Added = len(p.AddedNames)
+	p.Changed = len(p.ChangedNames)
+	p.Removed = len(p.remove)
+	return p, nil
 }
+
+// ChangesTools reports whether the plan adds, changes or removes any tool.
+func (p *ToolPlan) ChangesTools() bool { return p.Added+p.Changed+p.Removed > 0 }
 
 // RemovedNames names the tools that the plan removes, in order.
 func (p *ToolPlan) RemovedNames() []string { return slices.Sorted(maps.Keys(p.remove)) }
@@ -116,34 +149,38 @@ func (p *ToolPlan) RemovedNames() []string { return slices.Sorted(maps.Keys(p.re
 // PutTools carries out a plan, in the transaction that made it. A tool keeps what
 // was learned of it for as long as it keeps its route.
 func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
-	if p.Added+p.Changed+p.Removed > 0 {
+	if p.ChangesTools() {
 		if err := s.renewToolsVersion(ctx, p.team); err != nil {
 			return err
 		}
 	}
-	_, err := among(ctx, s, itself[string], `DELETE FROM tools WHERE team = $1 AND integration = $2 AND name IN (%[1]s) RETURNING name`, p.RemovedNames(), p.team, p.integration)
-	if err != nil {
+	const remove = `DELETE FROM tools WHERE team = $1 AND integration = $2 AND name IN (%[1]s) RETURNING name`
+	if _, err := queryIn(ctx, s, oneColumn[string], remove, p.RemovedNames(), p.team, p.integration); err != nil {
 		return err
 	}
 	put, err := s.q.PrepareContext(ctx, `
 		INSERT INTO tools (team, integration, name, hash, route, waits, needs_types, outline, body, renamed, learned)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, '')
-		ON CONFLICT (team, integration, name) DO UPDATE SET hash = excluded.hash, route = excluded.route, waits = excluded.waits,
-			needs_types = excluded.needs_types, outline = excluded.outline, body = excluded.body, renamed = excluded.renamed,
+		ON CONFLICT (team, integration, name) DO UPDATE SET
+			hash = excluded.hash, route = excluded.route, waits = excluded.waits, needs_types = excluded.needs_types,
+			outline = excluded.outline, body = excluded.body, renamed = excluded.renamed,
 			learned = CASE WHEN tools.route = excluded.route THEN tools.learned ELSE '' END`)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = put.Close() }() // each run has reported its own error
+	defer func() { _ = put.Close() }() // Each use of it has reported its own error.
 	// The transaction ends with ctx, so no row needs a goroutine to watch it.
 	unwatched := context.WithoutCancel(ctx)
 	for _, r := range p.put {
 		if r.sealed {
-			if r.body, err = s.sealer.Seal(r.body, toolLabel); err != nil {
+			r.body, err = s.sealer.Seal(r.body, toolLabel)
+			if err != nil {
 				return err
 			}
 		}
-		if _, err := put.ExecContext(unwatched, p.team, p.integration, r.name, r.hash, prose{&r.route}, r.waits, r.needsTypes, r.outline, r.body, r.renamed); err != nil {
+		_, err := put.ExecContext(unwatched, p.team, p.integration,
+			r.name, r.hash, validText{&r.route}, r.waits, r.needsTypes, r.outline, r.body, r.renamed)
+		if err != nil {
 			return err
 		}
 	}
@@ -153,6 +190,7 @@ func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
 // Learn replaces the shape that t was read with. If another call has changed it
 // since, that one stands, and a later answer adds what is missing.
 func (s *Store) Learn(ctx context.Context, team string, t *Tool, shape string) error {
-	return s.exec(ctx, `UPDATE tools SET learned = $1 WHERE team = $2 AND integration = $3 AND name = $4 AND learned = $5`,
+	return s.exec(ctx, `
+		UPDATE tools SET learned = $1 WHERE team = $2 AND integration = $3 AND name = $4 AND learned = $5`,
 		shape, team, t.Set.Integration, t.Name, t.Learned)
 }

@@ -46,9 +46,14 @@ func (s *Store) sealBatch(ctx context.Context, revise func(*Store, *UnsealedCall
 	if err != nil || last == "" {
 		return false, err
 	}
-	batch, err := all(ctx, s, func(c *UnsealedCall) []any {
-		return append(c.fields(), prose{&c.Intent}, prose{&c.Reason}, prose{&c.Problem}, (*[]byte)(&c.Inputs), (*[]byte)(&c.Asked))
-	}, `SELECT `+callColumns+`, intent, reason, problem, inputs, asked FROM unsealed_calls JOIN calls ON id = call_id WHERE call_id <= $1`, last)
+	fields := func(c *UnsealedCall) []any {
+		return append(c.fields(),
+			validText{&c.Intent}, validText{&c.Reason}, validText{&c.Problem},
+			(*[]byte)(&c.Inputs), (*[]byte)(&c.Asked))
+	}
+	batch, err := queryAll(ctx, s, fields, `
+		SELECT `+callColumns+`, intent, reason, problem, inputs, asked
+		FROM unsealed_calls JOIN calls ON id = call_id WHERE call_id <= $1`, last)
 	if err != nil {
 		return false, err
 	}
@@ -75,9 +80,12 @@ func (s *Store) endOfBatch(ctx context.Context) (last string, err error) {
 		id   string
 		size int64
 	}
-	next, err := all(ctx, s, func(m *measured) []any { return []any{&m.id, &m.size} }, `
-		SELECT u.call_id, COALESCE(length(u.inputs), 0) + COALESCE(length(d.inputs), 0) + COALESCE(length(d.answer_body), 0)
-		FROM unsealed_calls u LEFT JOIN unsealed_details d ON d.call_id = u.call_id ORDER BY u.call_id LIMIT $1`, sealingBatchCalls)
+	fields := func(m *measured) []any { return []any{&m.id, &m.size} }
+	next, err := queryAll(ctx, s, fields, `
+		SELECT u.call_id,
+			COALESCE(length(u.inputs), 0) + COALESCE(length(d.inputs), 0) + COALESCE(length(d.answer_body), 0)
+		FROM unsealed_calls u LEFT JOIN unsealed_details d ON d.call_id = u.call_id
+		ORDER BY u.call_id LIMIT $1`, sealingBatchCalls)
 	var size int64
 	for _, call := range next {
 		last = call.id
@@ -94,7 +102,7 @@ func (s *Store) readUnsealedDetail(ctx context.Context, c *UnsealedCall) error {
 		return nil
 	}
 	var given, body []byte
-	detail, err := one(ctx, s, func(d *Detail) []any {
+	detail, err := queryOne(ctx, s, func(d *Detail) []any {
 		return []any{inJSON(&d.Request), (*[]byte)(&d.Inputs), &given, inJSON(&c.Answer), &body}
 	}, `SELECT request, inputs, sealed, answer, answer_body FROM unsealed_details WHERE call_id = $1`, c.ID)
 	if errors.Is(err, ErrNotFound) {
@@ -130,7 +138,7 @@ func (s *Store) putSealed(ctx context.Context, c *UnsealedCall) error {
 
 // clearFreeSpace writes the journal's files anew, since both databases leave the bytes of an old row where they were.
 func (s *Store) clearFreeSpace(ctx context.Context) error {
-	hasCalls, err := one(ctx, s, itself[bool], `SELECT EXISTS (SELECT 1 FROM calls)`)
+	hasCalls, err := queryOne(ctx, s, oneColumn[bool], `SELECT EXISTS (SELECT 1 FROM calls)`)
 	if err != nil || !*hasCalls {
 		return err
 	}

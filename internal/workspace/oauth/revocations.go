@@ -73,9 +73,9 @@ func notTried(a store.Account) api.Unrevoked {
 	}
 }
 
-// revokeAll gives the authorization servers stepLimit in all, however many grants there are.
+// revokeAll gives the authorization servers requestTimeout in all, however many grants there are.
 func (k *Keeper) revokeAll(ctx context.Context, queued []store.Revocation) ([]api.Unrevoked, error) {
-	deadline := time.Now().Add(stepLimit)
+	deadline := time.Now().Add(requestTimeout)
 	live := map[string]*liveGrants{}
 	outcomes := make([]*api.Unrevoked, len(queued))
 	failures := make([]error, len(queued))
@@ -148,13 +148,13 @@ func (k *Keeper) tryRevocation(
 	if !claimed {
 		return nil, err
 	}
-	ring, err := k.Vault.Secrets(ctx, k.Store, r.Team)
+	secrets, err := k.Vault.Secrets(ctx, k.Store, r.Team)
 	if err != nil {
 		return nil, err
 	}
 	g, failure := k.grantOf(&store.Connection{Account: r.Account, Target: r.Target, Sealed: r.Sealed})
 	switch {
-	case failure != nil, g.spent(k.Now()):
+	case failure != nil, g.isExhausted(k.Now()):
 	case live.share(g):
 		failure = errSharedToken
 	case g.Revocation != "" && g.sameClient(live.byAccount[r.Account]):
@@ -162,27 +162,28 @@ func (k *Keeper) tryRevocation(
 	default:
 		limited, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
-		failure = k.revoke(limited, g, ring)
+		failure = k.revoke(limited, g, secrets)
 	}
-	return k.settle(ctx, r, failure)
+	return k.saveOutcome(ctx, r, failure)
 }
 
-// settle stores what came of a try, and records in the team's changes whatever is news.
-func (k *Keeper) settle(ctx context.Context, r *store.Revocation, failure error) (*api.Unrevoked, error) {
+// saveOutcome stores what came of a try, and records in the team's changes whatever is news.
+func (k *Keeper) saveOutcome(ctx context.Context, r *store.Revocation, failure error) (*api.Unrevoked, error) {
 	if failure == nil {
 		return nil, k.Store.Atomically(ctx, func(tx *store.Store) error {
 			if err := tx.RemoveRevocation(ctx, r.ID); err != nil || !r.Reported {
 				return err
 			}
-			return k.record(ctx, tx, r.Account, api.Revoked, "the old grant of "+whose(r.Account)+", on a later try")
+			note := "the old grant of " + holderName(r.Account) + ", on a later try"
+			return k.record(ctx, tx, r.Account, api.Revoked, note)
 		})
 	}
 
 	unrevoked := &api.Unrevoked{Integration: r.Integration, Holder: r.Holder, Problem: failure.Error()}
-	temporary, isTemporary := errors.AsType[*temporaryError](failure)
+	temporary, mayPass := errors.AsType[*temporaryError](failure)
 	err := k.Store.Atomically(ctx, func(tx *store.Store) (err error) {
 		switch {
-		case isTemporary && r.Tries < mostRevocationTries:
+		case mayPass && r.Tries < mostRevocationTries:
 			unrevoked.Next = api.RevokeRetry
 			wait := min(max(time.Minute<<(r.Tries-1), temporary.retryAfter), longestRevocationWait)
 			err = tx.RetryRevocation(ctx, r.ID, k.Now().Add(wait))
@@ -211,8 +212,7 @@ func (k *Keeper) settle(ctx context.Context, r *store.Revocation, failure error)
 }
 
 func (k *Keeper) record(ctx context.Context, tx *store.Store, a store.Account, action api.Action, note string) error {
-	return tx.AddChange(ctx, a.Team, &api.Change{
-		At:      k.Now().UTC().Truncate(time.Second),
+	return tx.RecordChange(ctx, api.Caller{Team: a.Team}, k.Now(), api.Change{
 		Kind:    "grant",
 		Key:     a.Integration,
 		Action:  action,

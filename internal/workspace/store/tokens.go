@@ -13,14 +13,81 @@ import (
 
 // TokenIsLive reports whether a token has neither expired nor been ended.
 func (s *Store) TokenIsLive(ctx context.Context, id string, now time.Time) (bool, error) {
-	found, err := all(ctx, s, itself[string],
-		`SELECT id FROM tokens WHERE id = $1 AND expires_at NOT BETWEEN 1 AND $2`, id, micros{&now})
-	return len(found) > 0, err
+	return s.exists(ctx, `SELECT id FROM tokens WHERE id = $1 AND expires_at NOT BETWEEN 1 AND $2`, id, micros{&now})
+}
+
+const tokenColumns = `id, kind, team, person, scopes, made_with, created_at, expires_at, name`
+
+func tokenFields(t *api.Token) []any {
+	return []any{
+		&t.ID, (*string)(&t.Kind), &t.Team, &t.Person, scopeWords{&t.Scopes},
+		&t.MadeWith, micros{&t.CreatedAt}, micros{&t.ExpiresAt}, validText{&t.Name},
+	}
+}
+
+// keepExpiredTokens is how long an expired token's row stays, since a runner that was asleep may yet renew it.
+const keepExpiredTokens = 7 * 24 * time.Hour
+
+// AddToken stores a token under its hash, and clears away those that expired long ago.
+// One that has descendants is kept, since they are found through it.
+func (s *Store) AddToken(ctx context.Context, t *api.Token, hash string) error {
+	return s.Atomically(ctx, func(tx *Store) error {
+		stale := t.CreatedAt.Add(-keepExpiredTokens)
+		err := tx.exec(ctx, `DELETE FROM tokens WHERE expires_at BETWEEN 1 AND $1
+			AND NOT EXISTS (SELECT 1 FROM tokens child WHERE child.made_with = tokens.id)`, micros{&stale})
+		if err != nil {
+			return err
+		}
+		return tx.exec(ctx, `
+			INSERT INTO tokens (`+tokenColumns+`, hash) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+			append(tokenFields(t), hash)...)
+	})
+}
+
+// Tokens lists a team's tokens that have not expired, the oldest first, without those of runs.
+func (s *Store) Tokens(ctx context.Context, team string, now time.Time) ([]api.Token, error) {
+	return queryAll(ctx, s, tokenFields, `SELECT `+tokenColumns+` FROM tokens
+		WHERE team = $1 AND kind <> 'run' AND expires_at NOT BETWEEN 1 AND $2
+		ORDER BY created_at, id`, team, micros{&now})
+}
+
+// Bearer is a token with all that is needed to judge a request that shows it.
+type Bearer struct {
+	api.Token
+	Holder api.Person
+	// Station and Tools are set for a run's token. Tools is a JSON list of the tools that the run has now.
+	Station string
+	Tools   []byte
+}
+
+func (b *Bearer) fields() []any {
+	return append(tokenFields(&b.Token), &b.Holder.Team, scopeWords{&b.Holder.Scopes}, &b.Station, &b.Tools)
+}
+
+// Bearer returns the token with that hash, unless it has expired.
+func (s *Store) Bearer(ctx context.Context, hash string, now time.Time) (*Bearer, error) {
+	if s.postgres {
+		// Each request starts here, so this keeps all of them from hanging on a database that has gone silent.
+		var cancel func()
+		ctx, cancel = context.WithTimeoutCause(ctx, answerTimeout, errUnreachable)
+		defer cancel()
+	}
+	b, err := queryOne(ctx, s, (*Bearer).fields, `
+		SELECT t.id, t.kind, t.team, t.person, t.scopes, t.made_with, t.created_at, t.expires_at, t.name,
+			p.team, p.scopes, COALESCE(r.station, ''), COALESCE(s.tools, r.tools)
+		FROM tokens t JOIN people p ON p.name = t.person
+		LEFT JOIN runs r ON r.id = t.id
+		LEFT JOIN stations s ON s.team = r.team AND s.line = r.line AND s.id = r.station
+		WHERE t.hash = $1 AND t.expires_at NOT BETWEEN 1 AND $2`, hash, micros{&now})
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return b, err
 }
 
 // TokensOf lists a person's live tokens of every kind, in every team.
 func (s *Store) TokensOf(ctx context.Context, person string, now time.Time) ([]api.Token, error) {
-	return all(ctx, s, tokenFields, `SELECT `+tokenColumns+` FROM tokens
+	return queryAll(ctx, s, tokenFields, `SELECT `+tokenColumns+` FROM tokens
 		WHERE person = $1 AND expires_at NOT BETWEEN 1 AND $2`, person, micros{&now})
 }
 
@@ -49,7 +116,7 @@ func (s *Store) revokeTrees(ctx context.Context, roots, arg string, now time.Tim
 		) SELECT id FROM tree)`
 	var live []api.Token
 	err := s.Atomically(ctx, func(tx *Store) (err error) {
-		live, err = all(ctx, tx, tokenFields, `SELECT `+tokenColumns+` FROM tokens
+		live, err = queryAll(ctx, tx, tokenFields, `SELECT `+tokenColumns+` FROM tokens
 			WHERE `+inTree+` AND expires_at NOT BETWEEN 1 AND $2 ORDER BY created_at, id`, arg, micros{&now})
 		if err != nil {
 			return err
@@ -72,7 +139,7 @@ func (s *Store) retire(ctx context.Context, which, arg string, now time.Time) er
 	})
 }
 
-// deleteTokens deletes those that meet a condition on $1, and ends their runs. s is a transaction.
+// deleteTokens deletes the tokens that meet a condition on $1, and ends their runs. s is a transaction.
 func (s *Store) deleteTokens(ctx context.Context, which, arg string, now time.Time) error {
 	err := s.exec(ctx, `UPDATE runs SET ends_at = $2, tools = NULL, profile = NULL
 		WHERE ends_at > $2 AND id IN (SELECT id FROM tokens WHERE `+which+`)`, arg, micros{&now})

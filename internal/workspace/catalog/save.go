@@ -1,0 +1,220 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// save stores an application's tools and says what changed. For a dry run, or a strict one with warnings, it only
+// says what would. db is the store, or a transaction that the caller has begun.
+func (c *Catalog) save(ctx context.Context, db *store.Store, a *application, set *toolspec.Set) (*api.Applied, error) {
+	row := &store.Integration{
+		ID:        set.Integration,
+		AppliedBy: a.by.Person,
+		AppliedAt: c.Now().UTC().Truncate(time.Second),
+		Head:      newHead(set, a),
+		Warnings:  set.Warnings,
+	}
+	unconnected, err := lacksAccount(ctx, db, a.by, row)
+	if err != nil {
+		return nil, err
+	}
+	applied := &api.Applied{
+		Integration:    describe(row),
+		Stored:         !a.DryRun && (!a.Strict || len(set.Warnings) == 0),
+		MissingSecrets: missingSecrets(ctx, a.secrets, row.Secrets),
+		Hostless:       countHostless(set),
+		Unconnected:    unconnected,
+	}
+	tools, err := store.ToolRows(set.Tools)
+	if err != nil {
+		return nil, err
+	}
+	// The definition is kept so that its source can be read again without whoever applied it.
+	var definition []byte
+	if applied.Stored && a.Definition != nil {
+		definition, err = c.Vault.Seal(a.Definition, definitionLabel(a.by.Team, row.ID)...)
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	err = db.Atomically(ctx, func(tx *store.Store) error {
+		plan, err := tx.PlanTools(ctx, a.by.Team, row.ID, tools)
+		if err != nil {
+			return err
+		}
+		applied.Changes = plan.Changes
+		if !applied.Stored {
+			return nil
+		}
+		before, err := integrationIfAny(ctx, tx, a.by.Team, row.ID)
+		if err != nil {
+			return err
+		}
+		if err := tx.PutIntegration(ctx, a.by.Team, row, set.Types, definition); err != nil {
+			return err
+		}
+		if err := c.follow(ctx, tx, a, set); err != nil {
+			return err
+		}
+		details, err := c.putTools(ctx, tx, a.by.Team, row.ID, plan)
+		if err != nil {
+			return err
+		}
+		applied.Changes.Voided = details.Voided
+		if before == nil {
+			details.Added = nil // Every tool of a new integration is added, so naming them says nothing.
+		} else if !plan.ChangesTools() && sameSettings(before.Head, row.Head) {
+			return nil
+		}
+		return c.record(ctx, tx, a.by, api.Set, row, details)
+	})
+	return applied, err
+}
+
+func newHead(set *toolspec.Set, a *application) store.Head {
+	head := store.Head{
+		Name:        set.Name,
+		Connection:  set.Connection,
+		TokenOrigin: set.TokenOrigin,
+		Audience:    set.TokenAudience(),
+		Described:   set.Described,
+		Source:      urls.ShownText(a.Source),
+		Tools:       len(set.Tools),
+		Hosts:       sortedSet(a.Hosts),
+		Secrets:     secretsOf(set),
+		Limits:      a.Limits,
+		Rules:       a.rules,
+	}
+	for i := range set.Tools {
+		if set.Tools[i].Approval != nil {
+			head.Waiting++
+		}
+	}
+	return head
+}
+
+// secretsOf names the secrets that a set's tools and its OAuth client need.
+func secretsOf(set *toolspec.Set) []string {
+	var names []string
+	for i := range set.Tools {
+		names = append(names, set.Tools[i].Auth.SecretNames()...)
+	}
+	connection := set.Connection
+	if connection != nil && connection.OAuth2 != nil && connection.OAuth2.ClientSecret != "" {
+		names = append(names, api.SecretName(connection.OAuth2.ClientSecret))
+	}
+	return sortedSet(names)
+}
+
+// sortedSet returns a sorted copy of a list, without repeats.
+func sortedSet(list []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(list)))
+}
+
+func missingSecrets(ctx context.Context, secrets vault.Secrets, names []string) []string {
+	var missing []string
+	for _, name := range names {
+		_, err := secrets.Secret(ctx, name)
+		if errors.Is(err, integration.ErrNoSecret) {
+			missing = append(missing, name)
+		}
+	}
+	return missing
+}
+
+// countHostless counts the tools that cannot be called because nothing names their host.
+func countHostless(set *toolspec.Set) int {
+	count := 0
+	for i := range set.Tools {
+		tool := &set.Tools[i]
+		if tool.Does == "" && tool.Address().Origin == "" {
+			count++
+		}
+	}
+	return count
+}
+
+// sameSettings reports whether two applies asked for the same, whatever each then read.
+func sameSettings(a, b store.Head) bool {
+	a.Described = nil
+	b.Described = nil
+	return api.SameJSON(a, b)
+}
+
+// putTools writes the tools of an apply, a listing or a removal, voids the calls that waited on the old ones,
+// and says what that did.
+func (c *Catalog) putTools(
+	ctx context.Context, tx *store.Store, team, id string, plan *store.ToolPlan,
+) (api.ChangeDetails, error) {
+	details := api.ChangeDetails{
+		Added:   toolIDs(id, plan.AddedNames),
+		Changed: toolIDs(id, plan.ChangedNames),
+		Freed:   toolIDs(id, plan.Freed),
+	}
+	err := tx.PutTools(ctx, plan)
+	if err != nil {
+		return details, err
+	}
+	details.Stranded, err = findStranded(ctx, tx, team, toolIDs(id, plan.RemovedNames()))
+	if err != nil {
+		return details, err
+	}
+	details.Voided, err = c.Gate.VoidStale(ctx, tx, team, id)
+	return details, err
+}
+
+func toolIDs(integration string, names []string) []string {
+	var ids []string
+	for _, name := range names {
+		ids = append(ids, integration+"."+name)
+	}
+	return ids
+}
+
+// findStranded finds the stations that hold each removed tool. They go on holding it, in case it comes back.
+func findStranded(ctx context.Context, tx *store.Store, team string, removed []string) ([]api.Stranded, error) {
+	if len(removed) == 0 {
+		return nil, nil
+	}
+	lines, err := tx.Lines(ctx, team)
+	if err != nil {
+		return nil, err
+	}
+	holders := map[string][]string{}
+	for _, line := range lines {
+		for _, station := range line.Stations {
+			for _, id := range station.Tools {
+				holders[id] = append(holders[id], line.Key+"/"+station.Key)
+			}
+		}
+	}
+	stranded := make([]api.Stranded, len(removed))
+	for i, id := range removed {
+		stranded[i] = api.Stranded{Tool: id, Stations: holders[id]}
+	}
+	return stranded, nil
+}
+
+// record adds a change of an integration to the team's changes.
+func (c *Catalog) record(
+	ctx context.Context, tx *store.Store, by api.Caller,
+	action api.Action, row *store.Integration, details api.ChangeDetails,
+) error {
+	if action != api.Removed {
+		details.Note = fmt.Sprintf("tools: %d, waiting for approval: %d", row.Tools, row.Waiting)
+	}
+	change := api.Change{Action: action, Kind: "integration", Key: row.ID, Details: details}
+	return tx.RecordChange(ctx, by, c.Now(), change)
+}

@@ -1,0 +1,70 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	_ "modernc.org/sqlite" // This registers the driver.
+)
+
+// Open opens a SQLite database, making it or bringing it up to date if need be.
+func Open(ctx context.Context, file string) (*Store, error) {
+	file, err := filepath.Abs(file)
+	if err != nil {
+		return nil, err
+	}
+	// SQLite would make the file readable by others. Its log files take this one's permissions.
+	if f, err := os.OpenFile(file, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = f.Close() // Nothing was written.
+	}
+	db, err := sql.Open("sqlite", sqliteURL(file))
+	if err != nil {
+		return nil, err
+	}
+	waitWhileLocked(ctx, db)
+	s := &Store{db: db, q: db, writers: newWriters(false)}
+	if err := s.migrate(ctx); err != nil {
+		err = fmt.Errorf("%s: %w", file, cmp.Or(Outage(err), err))
+		return nil, errors.Join(err, db.Close())
+	}
+	return s, nil
+}
+
+func sqliteURL(file string) string {
+	settings := url.Values{
+		"_txlock": {"immediate"},
+		"_pragma": {
+			fmt.Sprintf("busy_timeout(%d)", lockTimeout.Milliseconds()),
+			"journal_mode(WAL)",
+			"synchronous(FULL)",
+			"foreign_keys(1)",
+			"secure_delete(FAST)",
+		},
+	}
+	address := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"),
+		RawQuery: settings.Encode(),
+	}
+	return address.String()
+}
+
+// waitWhileLocked waits for another process that is turning a new database to WAL, which SQLite does not wait for.
+func waitWhileLocked(ctx context.Context, db *sql.DB) {
+	deadline := time.Now().Add(lockTimeout)
+	for time.Now().Before(deadline) {
+		err := db.PingContext(ctx)
+		if !errors.Is(Outage(err), errLocked) {
+			return
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+}
