@@ -53,7 +53,8 @@ func (l *loader) listFields(catalog *source.Catalog) error {
 		if root == nil {
 			continue
 		}
-		if err := (&lister{loader: l, catalog: catalog, kind: kinds[i]}).list(root, nil); err != nil {
+		fields := &lister{loader: l, catalog: catalog, kind: kinds[i]}
+		if err := fields.list(root, nil); err != nil {
 			return err
 		}
 	}
@@ -62,12 +63,15 @@ func (l *loader) listFields(catalog *source.Catalog) error {
 
 func (l *lister) list(parent *ast.Definition, above path) error {
 	if len(above) > 0 {
-		if l.grouped += len(parent.Fields) + len(l.unusable[parent]); l.grouped > maxGrouped || len(above) > maxGroupNesting {
-			return fmt.Errorf("%w: groups of mutations may nest %d deep and hold %d fields in all", document.ErrLimit, maxGroupNesting, maxGrouped)
+		l.grouped += len(parent.Fields) + len(l.unusable[parent])
+		if l.grouped > maxGrouped || len(above) > maxGroupNesting {
+			return fmt.Errorf("%w: groups of mutations may nest %d deep and hold %d fields in all",
+				document.ErrLimit, maxGroupNesting, maxGrouped)
 		}
 	}
 	for _, f := range parent.Fields {
-		p, result := append(slices.Clip(above), f), l.of(f.Type)
+		p := append(slices.Clip(above), f)
+		result := l.of(f.Type)
 		// A mutation that returns a group that it is in is there to be chained.
 		chained := slices.ContainsFunc(above, func(outer *ast.FieldDefinition) bool { return l.of(outer.Type) == result })
 		switch {
@@ -82,7 +86,8 @@ func (l *lister) list(parent *ast.Definition, above path) error {
 		}
 	}
 	for _, f := range l.unusable[parent] {
-		l.add(parent, append(slices.Clip(above), &ast.FieldDefinition{Name: f.name, Position: f.position}), func() (*source.Draft, error) { return nil, f.why })
+		p := append(slices.Clip(above), &ast.FieldDefinition{Name: f.name, Position: f.position})
+		l.add(parent, p, func() (*source.Draft, error) { return nil, f.why })
 	}
 	return nil
 }
@@ -95,10 +100,18 @@ func (l *lister) add(parent *ast.Definition, p path, build func() (*source.Draft
 }
 
 // operation lists a field or a written operation. Only its kind says whether it reads.
-func operation(kind ast.Operation, name string, locate func() source.Location, build func() (*source.Draft, error)) source.Operation {
-	op := source.Operation{Subject: naming.Subject{ID: name, Method: string(kind)}, Reads: kind == ast.Query, Locate: locate, Build: build}
+func operation(
+	kind ast.Operation, name string, locate func() source.Location, build func() (*source.Draft, error),
+) source.Operation {
+	op := source.Operation{
+		Subject: naming.Subject{ID: name, Method: string(kind)},
+		Reads:   kind == ast.Query,
+		Locate:  locate,
+		Build:   build,
+	}
 	if kind == ast.Subscription {
-		op.Unsupported = &toolspec.Warning{Code: toolspec.Subscription, Message: "subscription " + name + " is passed over: a call has one answer, and a subscription is a stream"}
+		message := "subscription " + name + " is passed over: a call has one answer, and a subscription is a stream"
+		op.Unsupported = &toolspec.Warning{Code: toolspec.Subscription, Message: message}
 	}
 	return op
 }
@@ -135,7 +148,8 @@ func (l *loader) draft(kind ast.Operation, p path) *source.Draft {
 			}
 		}
 	}
-	binding.Document, binding.Field = chosen.between(head, tail), strings.Clone(binding.Field)
+	binding.Document = chosen.between(head, tail)
+	binding.Field = strings.Clone(binding.Field)
 	if l.sketch {
 		for _, step := range slices.Backward(p) {
 			chosen = &selection{picks: []pick{{name: step.Name, typ: step.Type, inner: chosen}}}
@@ -148,7 +162,8 @@ func (l *loader) draft(kind ast.Operation, p path) *source.Draft {
 
 func bind(binding toolspec.GraphQL) func(*toolspec.Tool, map[string]toolspec.Place) {
 	return func(tool *toolspec.Tool, places map[string]toolspec.Place) {
-		binding.Inputs, tool.GraphQL = places, &binding
+		binding.Inputs = places
+		tool.GraphQL = &binding
 	}
 }
 
@@ -160,23 +175,26 @@ func (l *loader) declare(kind ast.Operation, p path, draft *source.Draft) []byte
 	taken := map[string]bool{}
 	for _, f := range p {
 		name = append(name, capitalised(f.Name)...)
-		fields = append(append(fields, " { "...), f.Name...)
+		fields = appendAll(fields, " { ", f.Name)
 		passed := map[string]bool{}
 		for _, a := range f.Arguments {
 			if passed[a.Name] {
 				continue
 			}
 			variable := a.Name
-			if taken[variable] { // by the group's argument
+			if taken[variable] { // A group's argument has the name.
 				variable = f.Name + "_" + a.Name
 			}
 			variable = strings.Clone(naming.Unique(variable, taken))
 			t := *a.Type
-			t.NonNull = required(a.Type, a.DefaultValue) // the server applies its own default
-			variables = appendType(append(append(append(appendListed(variables, len(taken)-1), '$'), variable...), ": "...), &t)
-			fields = append(append(append(appendListed(fields, len(passed)), a.Name...), ": $"...), variable...)
+			t.NonNull = required(a.Type, a.DefaultValue) // The server applies its own default.
+			variables = appendListed(variables, len(taken)-1)
+			variables = appendType(appendAll(variables, "$", variable, ": "), &t)
+			fields = appendListed(fields, len(passed))
+			fields = appendAll(fields, a.Name, ": $", variable)
 			passed[a.Name] = true
-			draft.Inputs = append(draft.Inputs, variableInput(variable, t.NonNull, l.inputs.value(a.Type, a.Description, a.DefaultValue, a.Directives)))
+			value := l.inputs.value(a.Type, a.Description, a.DefaultValue, a.Directives)
+			draft.Inputs = append(draft.Inputs, variableInput(variable, t.NonNull, value))
 		}
 		if len(passed) > 0 {
 			fields = append(fields, ')')
@@ -188,6 +206,13 @@ func (l *loader) declare(kind ast.Operation, p path, draft *source.Draft) []byte
 	return slices.Concat([]byte(kind+" "), name, variables, fields)
 }
 
+func appendAll(dst []byte, texts ...string) []byte {
+	for _, text := range texts {
+		dst = append(dst, text...)
+	}
+	return dst
+}
+
 // appendListed starts item i of a list in parentheses.
 func appendListed(dst []byte, i int) []byte {
 	if i == 0 {
@@ -197,7 +222,8 @@ func appendListed(dst []byte, i int) []byte {
 }
 
 func variableInput(variable string, required bool, s *schema.Schema) source.Input {
-	return source.Input{Name: variable, Schema: s, Required: required, Place: toolspec.Place{In: toolspec.InVariable, Name: variable}}
+	place := toolspec.Place{In: toolspec.InVariable, Name: variable}
+	return source.Input{Name: variable, Schema: s, Required: required, Place: place}
 }
 
 func selectInput(others []source.Input, result *ast.Definition, example string) source.Input {
@@ -211,8 +237,8 @@ func selectInput(others []source.Input, result *ast.Definition, example string) 
 	}
 	return source.Input{Name: name, Place: toolspec.Place{In: toolspec.InSelection}, Schema: &schema.Schema{
 		Types: schema.String,
-		Description: "The fields of " + result.Name + " to return in place of the default ones, as a GraphQL selection set such as `" + example +
-			"`. An unknown field is answered with the valid ones.",
+		Description: "The fields of " + result.Name + " to return in place of the default ones, " +
+			"as a GraphQL selection set such as `" + example + "`. An unknown field is answered with the valid ones.",
 	}}
 }
 
@@ -235,7 +261,8 @@ func (l *loader) describe(kind ast.Operation, p path) string {
 func showPageSize(page *toolspec.GraphQLPage, inputs []source.Input) {
 	for _, in := range inputs {
 		if page != nil && in.Name == page.Variable {
-			in.Schema.Description = schema.Sentences(in.Schema.Description, "When no page size is given, "+strconv.Itoa(page.Size)+" is sent.")
+			note := "When no page size is given, " + strconv.Itoa(page.Size) + " is sent."
+			in.Schema.Description = schema.Sentences(in.Schema.Description, note)
 		}
 	}
 }

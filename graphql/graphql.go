@@ -45,7 +45,7 @@ type loader struct {
 	*model
 	url      string
 	depth    int
-	nesting  int  // the limit
+	nesting  int  // the limit on how deep a document may nest
 	sketch   bool // whether answers are wanted
 	inputs   *inputs
 	selector *selector
@@ -65,9 +65,19 @@ func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	}
 	m.findGroups()
 	m.findConnections()
-	l := &loader{model: m, url: s.URL, depth: cmp.Or(s.Depth, defaultDepth), nesting: r.Limits.Depth, sketch: r.Answers, inputs: newInputs(m), selector: newSelector(m), places: places}
+	l := &loader{
+		model:    m,
+		url:      s.URL,
+		depth:    cmp.Or(s.Depth, defaultDepth),
+		nesting:  r.Limits.Depth,
+		sketch:   r.Answers,
+		inputs:   newInputs(m),
+		selector: newSelector(m),
+		places:   places,
+	}
 	catalog := &source.Catalog{}
-	if catalog.Warnings, err = l.inputs.readScalars(ctx, s.Scalars, r); err != nil {
+	catalog.Warnings, err = l.inputs.readScalars(ctx, s.Scalars, r)
+	if err != nil {
 		return nil, err
 	}
 	if s.Operations != "" {

@@ -24,9 +24,10 @@ func (m *model) findGroups() {
 	if m.Mutation == nil {
 		return
 	}
-	g := grouper{model: m, answered: map[*ast.Definition]bool{}, queried: sync.OnceValue(func() map[*ast.Definition]bool {
+	g := grouper{model: m, answered: map[*ast.Definition]bool{}}
+	g.queried = sync.OnceValue(func() map[*ast.Definition]bool {
 		return m.reach(func(def *ast.Definition) bool { return def != m.Mutation }, m.Query)
-	})}
+	})
 	type use struct {
 		def       *ast.Definition
 		arguments bool
@@ -37,9 +38,10 @@ func (m *model) findGroups() {
 			g.answered[m.of(f.Type)] = g.answered[m.of(f.Type)] || hasArguments(f)
 		}
 		for _, f := range queue[0].Fields {
-			u := use{m.of(f.Type), hasArguments(f)}
+			u := use{def: m.of(f.Type), arguments: hasArguments(f)}
 			if !judged[u] && !m.barred(u.def) && g.isGroup(u.def, u.arguments) {
-				m.groups[u.def], queue = true, append(queue, u.def)
+				m.groups[u.def] = true
+				queue = append(queue, u.def)
 			}
 			judged[u] = true
 		}
@@ -60,7 +62,10 @@ func (g grouper) isGroup(def *ast.Definition, arguments bool) bool {
 	case arguments && !hasAnySuffix(def.Name, "Actions", "Commands", "Operations"): // user(id) { rename(name) }
 		return slices.ContainsFunc(commands, hasArguments) && !g.isResult(def)
 	}
-	return slices.ContainsFunc(commands, hasArguments) || !g.isResult(def) && (arguments || !g.answered[def] || len(commands) > 0)
+	if slices.ContainsFunc(commands, hasArguments) {
+		return true
+	}
+	return !g.isResult(def) && (arguments || !g.answered[def] || len(commands) > 0)
 }
 
 // isResult reports whether a type is a payload by its name, or a record that
@@ -74,7 +79,8 @@ func (g grouper) isResult(def *ast.Definition) bool {
 // tells of a change, as resetAt and deleteCount do, takes nothing and gives a value.
 func (g grouper) isCommand(f *ast.FieldDefinition) bool {
 	result := g.of(f.Type)
-	if !hasArguments(f) && !strings.HasSuffix(result.Name, "Payload") && (result.Name != "Boolean" || hasAnySuffix(f.Name, "ed", "able")) {
+	reportsSuccess := result.Name == "Boolean" && !hasAnySuffix(f.Name, "ed", "able")
+	if !hasArguments(f) && !strings.HasSuffix(result.Name, "Payload") && !reportsSuccess {
 		return false
 	}
 	verb, _, _ := strings.Cut(naming.Kebab(f.Name), "-")

@@ -33,7 +33,9 @@ func newInputs(m *model) *inputs {
 func required(t *ast.Type, byDefault *ast.Value) bool { return t.NonNull && byDefault == nil }
 
 // value returns a new schema for an argument, an input field or a variable.
-func (in *inputs) value(t *ast.Type, description string, byDefault *ast.Value, directives ast.DirectiveList) *schema.Schema {
+func (in *inputs) value(
+	t *ast.Type, description string, byDefault *ast.Value, directives ast.DirectiveList,
+) *schema.Schema {
 	s := in.typed(t)
 	description = prose(description)
 	if reason, deprecated := deprecation(directives); deprecated {
@@ -41,8 +43,9 @@ func (in *inputs) value(t *ast.Type, description string, byDefault *ast.Value, d
 	}
 	s.Description = schema.Sentences(description, s.Description)
 	if byDefault != nil && byDefault.Kind != ast.NullValue {
-		s.Keywords = slices.DeleteFunc(slices.Clone(s.Keywords), func(k schema.Keyword) bool { return k.Name == "default" })
-		s.Keywords = append(s.Keywords, schema.Keyword{Name: "default", JSON: string(in.appendValue(nil, byDefault, t))})
+		isDefault := func(k schema.Keyword) bool { return k.Name == "default" }
+		others := slices.DeleteFunc(slices.Clone(s.Keywords), isDefault)
+		s.Keywords = append(others, schema.Keyword{Name: "default", JSON: string(in.appendValue(nil, byDefault, t))})
 	}
 	return s
 }
@@ -50,7 +53,8 @@ func (in *inputs) value(t *ast.Type, description string, byDefault *ast.Value, d
 // typed returns a new schema for a type.
 func (in *inputs) typed(t *ast.Type) *schema.Schema {
 	var s schema.Schema
-	switch def := in.of(t); {
+	def := in.of(t)
+	switch {
 	case t.Elem != nil:
 		s = schema.Schema{Types: schema.Array, Items: in.typed(t.Elem)}
 	case def.Kind == ast.Scalar:
@@ -63,7 +67,8 @@ func (in *inputs) typed(t *ast.Type) *schema.Schema {
 }
 
 func enum(def *ast.Definition) *schema.Schema {
-	s := &schema.Schema{Types: schema.String, Description: prose(def.Description), Enum: make([]string, len(def.EnumValues))}
+	s := &schema.Schema{Types: schema.String, Description: prose(def.Description)}
+	s.Enum = make([]string, len(def.EnumValues))
 	for i, value := range def.EnumValues {
 		s.Enum[i] = `"` + value.Name + `"`
 	}
@@ -71,7 +76,8 @@ func enum(def *ast.Definition) *schema.Schema {
 }
 
 func (in *inputs) object(def *ast.Definition) *schema.Schema {
-	s := &schema.Schema{Types: schema.Object, Closed: true, Description: prose(def.Description), Properties: make([]schema.Property, len(def.Fields))}
+	s := &schema.Schema{Types: schema.Object, Description: prose(def.Description)}
+	s.Properties = make([]schema.Property, len(def.Fields))
 	// A field that could not be read may still be one that the API takes.
 	s.Closed = len(in.unusable[def]) == 0
 	oneOf := def.Directives.ForName("oneOf") != nil
@@ -79,9 +85,10 @@ func (in *inputs) object(def *ast.Definition) *schema.Schema {
 		s.Keywords = []schema.Keyword{{Name: "minProperties", JSON: "1"}, {Name: "maxProperties", JSON: "1"}}
 	}
 	for i, f := range def.Fields {
-		s.Properties[i] = schema.Property{Name: f.Name, Schema: in.value(f.Type, f.Description, f.DefaultValue, f.Directives)}
+		value := in.value(f.Type, f.Description, f.DefaultValue, f.Directives)
+		s.Properties[i] = schema.Property{Name: f.Name, Schema: value}
 		if oneOf {
-			s.Properties[i].Schema.Nullable = false
+			value.Nullable = false
 		} else if required(f.Type, f.DefaultValue) {
 			s.Required = append(s.Required, f.Name)
 		}
@@ -102,7 +109,7 @@ func (in *inputs) appendValue(dst []byte, v *ast.Value, t *ast.Type) []byte {
 			dst = in.appendValue(document.AppendComma(dst), item.Value, elem)
 		}
 		return append(dst, ']')
-	case elem != nil && v.Kind != ast.NullValue: // GraphQL takes one item for a list of it
+	case elem != nil && v.Kind != ast.NullValue: // GraphQL takes one item for a list of it.
 		return append(in.appendValue(append(dst, '['), v, elem), ']')
 	case v.Kind == ast.ObjectValue:
 		dst = append(dst, '{')
@@ -115,12 +122,13 @@ func (in *inputs) appendValue(dst []byte, v *ast.Value, t *ast.Type) []byte {
 				}
 			}
 			if !written[member.Name] {
-				dst, written[member.Name] = in.appendValue(document.AppendKey(dst, member.Name), member.Value, inner), true
+				written[member.Name] = true
+				dst = in.appendValue(document.AppendKey(dst, member.Name), member.Value, inner)
 			}
 		}
 		return append(dst, '}')
 	case v.Kind == ast.IntValue || v.Kind == ast.FloatValue:
-		if _, finite := document.Finite(v.Raw); finite { // a checker takes no other
+		if _, finite := document.Finite(v.Raw); finite { // The check of inputs takes no other number.
 			return append(dst, v.Raw...)
 		}
 	case v.Kind == ast.BooleanValue || v.Kind == ast.NullValue:

@@ -36,7 +36,8 @@ func readIntrospection(root document.Node, nesting int) (*ast.SchemaDocument, er
 	roots := &ast.SchemaDefinition{}
 	for _, operation := range [...]ast.Operation{ast.Query, ast.Mutation, ast.Subscription} {
 		if name := schema.Get(string(operation) + "Type").Get("name").Text(); name != "" {
-			roots.OperationTypes = append(roots.OperationTypes, &ast.OperationTypeDefinition{Operation: operation, Type: name})
+			named := &ast.OperationTypeDefinition{Operation: operation, Type: name}
+			roots.OperationTypes = append(roots.OperationTypes, named)
 		}
 	}
 	types := slices.AppendSeq(make([]document.Node, 0, schema.Get("types").Len()), schema.Get("types").Items())
@@ -45,7 +46,8 @@ func readIntrospection(root document.Node, nesting int) (*ast.SchemaDocument, er
 		name := n.Get("name").Text()
 		r.named[name] = &[2]ast.Type{{NamedType: name}, {NamedType: name, NonNull: true}}
 	}
-	doc := &ast.SchemaDocument{Schema: ast.SchemaDefinitionList{roots}, Definitions: make(ast.DefinitionList, len(types))}
+	doc := &ast.SchemaDocument{Schema: ast.SchemaDefinitionList{roots}}
+	doc.Definitions = make(ast.DefinitionList, len(types))
 	parallel.Each(len(types), func(i int) { doc.Definitions[i] = r.definition(types[i]) })
 	doc.Definitions = slices.DeleteFunc(doc.Definitions, func(d *ast.Definition) bool { return !isName(d.Name) })
 	for n := range schema.Get("directives").Items() {
@@ -53,7 +55,8 @@ func readIntrospection(root document.Node, nesting int) (*ast.SchemaDocument, er
 		for location := range n.Get("locations").Items() {
 			directive.Locations = append(directive.Locations, ast.DirectiveLocation(location.Text()))
 		}
-		if f := r.field(n); !slices.ContainsFunc(f.Arguments, func(a *ast.ArgumentDefinition) bool { return a.Type == nil }) {
+		f := r.field(n)
+		if !slices.ContainsFunc(f.Arguments, func(a *ast.ArgumentDefinition) bool { return a.Type == nil }) {
 			directive.Arguments = f.Arguments
 			doc.Directives = append(doc.Directives, directive)
 		}
@@ -74,8 +77,10 @@ type introspection struct {
 
 func (r *introspection) definition(n document.Node) *ast.Definition {
 	def := &ast.Definition{
-		Kind: ast.DefinitionKind(strings.ToUpper(n.Get("kind").Text())), Name: n.Get("name").Text(), Description: n.Get("description").Text(),
-		Interfaces: namesIn(n.Get("interfaces")),
+		Kind:        ast.DefinitionKind(strings.ToUpper(n.Get("kind").Text())),
+		Name:        n.Get("name").Text(),
+		Description: n.Get("description").Text(),
+		Interfaces:  namesIn(n.Get("interfaces")),
 	}
 	fields := n.Get("fields")
 	switch def.Kind {
@@ -87,7 +92,8 @@ func (r *introspection) definition(n document.Node) *ast.Definition {
 			def.EnumValues = append(def.EnumValues, &ast.EnumValueDefinition{Name: name})
 		}
 	case ast.InputObject:
-		if fields = n.Get("inputFields"); n.Get("isOneOf").True() {
+		fields = n.Get("inputFields")
+		if n.Get("isOneOf").True() {
 			def.Directives = ast.DirectiveList{{Name: "oneOf"}}
 		}
 	default:
@@ -123,12 +129,19 @@ func (r *introspection) field(n document.Node) ast.FieldDefinition {
 			f.Arguments = make(ast.ArgumentDefinitionList, 0, value.Len())
 			for item := range value.Items() {
 				a := r.field(item)
-				f.Arguments = append(f.Arguments, &ast.ArgumentDefinition{Name: a.Name, Description: a.Description, Type: a.Type, DefaultValue: a.DefaultValue, Directives: a.Directives})
+				f.Arguments = append(f.Arguments, &ast.ArgumentDefinition{
+					Name:         a.Name,
+					Description:  a.Description,
+					Type:         a.Type,
+					DefaultValue: a.DefaultValue,
+					Directives:   a.Directives,
+				})
 			}
 		}
 	}
 	if deprecated {
-		f.Directives = ast.DirectiveList{{Name: "deprecated", Arguments: ast.ArgumentList{{Name: "reason", Value: &ast.Value{Kind: ast.StringValue, Raw: reason}}}}}
+		argument := &ast.Argument{Name: "reason", Value: &ast.Value{Kind: ast.StringValue, Raw: reason}}
+		f.Directives = ast.DirectiveList{{Name: "deprecated", Arguments: ast.ArgumentList{argument}}}
 	}
 	if !isName(f.Name) {
 		f.Type = nil
@@ -138,7 +151,9 @@ func (r *introspection) field(n document.Node) ast.FieldDefinition {
 
 // typeRef returns nil for a type that the introspection query did not follow to its end.
 func (r *introspection) typeRef(n document.Node, nonNull bool) *ast.Type {
-	switch kind, name := n.Get("kind").Text(), n.Get("name").Text(); {
+	kind := n.Get("kind").Text()
+	name := n.Get("name").Text()
+	switch {
 	case strings.EqualFold(kind, "NON_NULL"):
 		return r.typeRef(n.Get("ofType"), true)
 	case strings.EqualFold(kind, "LIST"):
@@ -191,7 +206,10 @@ func namesIn(list document.Node) []string {
 // isName reports whether s is a Name of the GraphQL grammar.
 func isName(s string) bool {
 	for i := range len(s) {
-		if c := s[i]; c != '_' && (c|0x20 < 'a' || c|0x20 > 'z') && (i == 0 || c < '0' || c > '9') {
+		c := s[i]
+		letter := c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		digit := '0' <= c && c <= '9'
+		if !letter && (!digit || i == 0) {
 			return false
 		}
 	}

@@ -17,18 +17,25 @@ import (
 // introspectionQuery asks for all that tools need. The basic one asks only for
 // what every server has known since 2016.
 func introspectionQuery(basic bool) string {
-	all, oneOf, deprecation, directives := "(includeDeprecated: true)", " isOneOf", " isDeprecated deprecationReason", " isRepeatable"
-	wrappers := 9
-	if basic {
-		all, oneOf, deprecation, directives, wrappers = "", "", "", "", 7
+	var all, oneOf, deprecation, repeatable string
+	wrappers := 7
+	if !basic {
+		all = "(includeDeprecated: true)"
+		oneOf = " isOneOf"
+		deprecation = " isDeprecated deprecationReason"
+		repeatable = " isRepeatable"
+		wrappers = 9
 	}
+	ofType := strings.Repeat(" ofType { kind name", wrappers) + strings.Repeat(" }", wrappers)
 	return "query IntrospectionQuery { __schema { queryType { name } mutationType { name } subscriptionType { name }" +
-		" directives { name locations" + directives + " args { ...InputValue } }" +
+		" directives { name locations" + repeatable + " args { ...InputValue } }" +
 		" types { kind name description" + oneOf +
-		" fields(includeDeprecated: true) { name description args" + all + " { ...InputValue } type { ...TypeRef } isDeprecated deprecationReason }" +
-		" inputFields" + all + " { ...InputValue } interfaces { name } possibleTypes { name } enumValues(includeDeprecated: true) { name } } } }" +
+		" fields(includeDeprecated: true) { name description args" + all + " { ...InputValue }" +
+		" type { ...TypeRef } isDeprecated deprecationReason }" +
+		" inputFields" + all + " { ...InputValue } interfaces { name } possibleTypes { name }" +
+		" enumValues(includeDeprecated: true) { name } } } }" +
 		" fragment InputValue on __InputValue { name description type { ...TypeRef } defaultValue" + deprecation + " }" +
-		" fragment TypeRef on __Type { kind name" + strings.Repeat(" ofType { kind name", wrappers) + strings.Repeat(" }", wrappers) + " }"
+		" fragment TypeRef on __Type { kind name" + ofType + " }"
 }
 
 // introspect asks a live endpoint for its schema.
@@ -44,7 +51,8 @@ func introspect(ctx context.Context, s *Settings, r *source.Reader) (string, *as
 	}
 	header.Set("Content-Type", "application/json")
 	for basic := false; ; basic = true {
-		body := append(document.AppendString([]byte(`{"operationName":"IntrospectionQuery","query":`), introspectionQuery(basic)), '}')
+		body := []byte(`{"operationName":"IntrospectionQuery","query":`)
+		body = append(document.AppendString(body, introspectionQuery(basic)), '}')
 		answer, err := r.Fetch(ctx, http.MethodPost, u, header, body)
 		if err != nil {
 			return "", nil, placed(name, 0, err)
@@ -60,7 +68,7 @@ func introspect(ctx context.Context, s *Settings, r *source.Reader) (string, *as
 			return name, doc, placed(name, 0, err)
 		}
 		if basic || !mayBeOld(answer.Status, said) {
-			return "", nil, placed(name, 0, refusal(answer, said, err))
+			return "", nil, placed(name, 0, whyNoSchema(answer, said, err))
 		}
 	}
 }
@@ -79,27 +87,34 @@ func parseAnswer(ctx context.Context, r *source.Reader, name string, body []byte
 
 // mayBeOld reports whether a refusal could be of the query, and not of the caller or the address.
 func mayBeOld(status int, said string) bool {
-	return status/100 == 2 && said != "" || status == http.StatusBadRequest || status == http.StatusUnprocessableEntity || status == http.StatusInternalServerError
+	switch status {
+	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError:
+		return true
+	}
+	return status/100 == 2 && said != ""
 }
 
-// refusal says why an answer holds no schema, and what to do.
-func refusal(answer *source.Answer, said string, unparsed error) error {
+// whyNoSchema says why an answer holds no schema, and what to do.
+func whyNoSchema(answer *source.Answer, said string, unparsed error) error {
 	const advice = "Export the schema, as SDL or as an introspection result, and name it in graphql.files"
 	lower := strings.ToLower(said)
 	off := strings.Contains(lower, "introspection") || strings.Contains(lower, "__schema")
 	failure := answer.Failure()
 	var cause error
-	switch fault := (*document.Error)(nil); {
+	var fault *document.Error
+	switch {
 	case off:
 		cause = fmt.Errorf("introspection is off (%s). %s", said, advice)
 	case said != "" && mayBeOld(answer.Status, said):
-		cause = fmt.Errorf("introspection was refused (%s). If it needs a sign-in, send a header. If it is off: %s", said, advice)
+		cause = fmt.Errorf("introspection was refused (%s). If it needs a sign-in, send a header. If it is off: %s",
+			said, advice)
 	case failure != nil:
 		return failure
 	case errors.As(unparsed, &fault):
 		return fmt.Errorf("the answer is not a GraphQL response: %w", fault.Err)
 	default:
-		return fmt.Errorf("the answer holds no schema, so this is no GraphQL endpoint or introspection is off. %s", advice)
+		return fmt.Errorf("the answer holds no schema, so this is no GraphQL endpoint or introspection is off. %s",
+			advice)
 	}
 	if failure != nil {
 		return fmt.Errorf("%w: %w", failure, cause)

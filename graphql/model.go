@@ -35,8 +35,10 @@ type unusableField struct {
 // and a type that is never defined is a scalar.
 func newModel(doc *ast.SchemaDocument) (*model, error) {
 	m := &model{unusable: map[*ast.Definition][]unusableField{}, Schema: &ast.Schema{
-		Types: make(map[string]*ast.Definition, len(doc.Definitions)+16), Directives: map[string]*ast.DirectiveDefinition{},
-		PossibleTypes: map[string][]*ast.Definition{}, Implements: map[string][]*ast.Definition{},
+		Types:         make(map[string]*ast.Definition, len(doc.Definitions)+16),
+		Directives:    map[string]*ast.DirectiveDefinition{},
+		PossibleTypes: map[string][]*ast.Definition{},
+		Implements:    map[string][]*ast.Definition{},
 	}}
 	if len(doc.Definitions)+len(doc.Extensions) == 0 {
 		return nil, errors.New("not a GraphQL schema: it defines no type")
@@ -66,9 +68,11 @@ func newModel(doc *ast.SchemaDocument) (*model, error) {
 }
 
 func (m *model) define(def *ast.Definition) {
-	switch first := m.Types[def.Name]; {
+	first := m.Types[def.Name]
+	switch {
 	case first == nil:
-		m.Types[def.Name], m.order = def, append(m.order, def)
+		m.Types[def.Name] = def
+		m.order = append(m.order, def)
 	case !first.BuiltIn && first.Kind == def.Kind:
 		first.Directives = append(first.Directives, def.Directives...)
 		first.Interfaces = append(first.Interfaces, def.Interfaces...)
@@ -79,10 +83,15 @@ func (m *model) define(def *ast.Definition) {
 }
 
 func (m *model) findRoots(doc *ast.SchemaDocument) error {
-	roots := map[ast.Operation]**ast.Definition{ast.Query: &m.Query, ast.Mutation: &m.Mutation, ast.Subscription: &m.Subscription}
+	roots := map[ast.Operation]**ast.Definition{
+		ast.Query:        &m.Query,
+		ast.Mutation:     &m.Mutation,
+		ast.Subscription: &m.Subscription,
+	}
 	if !slices.ContainsFunc(doc.Schema, func(s *ast.SchemaDefinition) bool { return len(s.OperationTypes) > 0 }) {
 		for operation, root := range roots {
-			if def := m.Types[capitalised(string(operation))]; def != nil && def.Kind == ast.Object {
+			def := m.Types[capitalised(string(operation))]
+			if def != nil && def.Kind == ast.Object {
 				*root = def
 			}
 		}
@@ -91,12 +100,13 @@ func (m *model) findRoots(doc *ast.SchemaDocument) error {
 		for _, named := range s.OperationTypes {
 			def := m.Types[named.Type]
 			if def == nil || def.Kind != ast.Object {
-				return fmt.Errorf("the %s root is %q, but no object type has that name; is part of the schema missing?", named.Operation, named.Type)
+				return fmt.Errorf("the %s root is %q, but no object type has that name; is part of the schema missing?",
+					named.Operation, named.Type)
 			}
 			*roots[named.Operation] = def
 		}
 	}
-	if m.Query == m.Mutation { // nothing tells which of its fields only read
+	if m.Query == m.Mutation { // Nothing tells which of its fields only read.
 		m.Query = nil
 	}
 	return nil
@@ -136,7 +146,8 @@ func (m *model) checkField(parent *ast.Definition, f *ast.FieldDefinition) error
 	if f.Type == nil {
 		return errors.New("its name or its type cannot be read")
 	}
-	if result := m.resolve(f.Type); !result.IsLeafType() && (result.Kind == ast.InputObject) != (parent.Kind == ast.InputObject) {
+	result := m.resolve(f.Type)
+	if !result.IsLeafType() && (result.Kind == ast.InputObject) != (parent.Kind == ast.InputObject) {
 		return fmt.Errorf("its result, %s, is an input type", result.Name)
 	}
 	for _, a := range f.Arguments {
@@ -154,7 +165,8 @@ func (m *model) checkField(parent *ast.Definition, f *ast.FieldDefinition) error
 func (m *model) relate(def *ast.Definition) {
 	def.Interfaces = m.distinct(def.Interfaces, ast.Interface)
 	for _, name := range def.Interfaces {
-		if m.AddImplements(def.Name, m.Types[name]); def.Kind == ast.Object {
+		m.AddImplements(def.Name, m.Types[name])
+		if def.Kind == ast.Object {
 			m.AddPossibleType(name, def)
 		}
 	}
@@ -194,7 +206,8 @@ func (m *model) reach(enter func(*ast.Definition) bool, from ...*ast.Definition)
 	var queue []*ast.Definition
 	add := func(def *ast.Definition) {
 		if def != nil && !reached[def] && enter(def) {
-			reached[def], queue = true, append(queue, def)
+			reached[def] = true
+			queue = append(queue, def)
 		}
 	}
 	for _, def := range from {
@@ -220,7 +233,8 @@ func deprecation(directives ast.DirectiveList) (reason string, deprecated bool) 
 	if directive == nil {
 		return "", false
 	}
-	if a := directive.Arguments.ForName("reason"); a != nil && a.Value.Kind != ast.NullValue && a.Value.Raw != "No longer supported" {
+	a := directive.Arguments.ForName("reason")
+	if a != nil && a.Value.Kind != ast.NullValue && a.Value.Raw != "No longer supported" {
 		reason = prose(a.Value.Raw)
 	}
 	return reason, true

@@ -30,15 +30,17 @@ func (m *model) itemsOf(def *ast.Definition) *ast.FieldDefinition {
 	paged := hasAnySuffix(def.Name, "Connection", "Page")
 	for _, f := range def.Fields {
 		if f.Name == "id" && !strings.HasSuffix(def.Name, "Connection") {
-			return nil // a record that happens to have such a list
+			return nil // It is a record that happens to have such a list.
 		}
 		paged = paged || isPageInfo(f)
 		rank := slices.Index(names[:], f.Name)
 		if rank < 0 || f.Type.Elem == nil || !m.selectable(f) {
 			continue
 		}
-		if paged = paged || f.Name == "edges" && m.of(f.Type).Fields.ForName("node") != nil; rank < bestRank {
-			best, bestRank = f, rank
+		paged = paged || f.Name == "edges" && m.of(f.Type).Fields.ForName("node") != nil
+		if rank < bestRank {
+			best = f
+			bestRank = rank
 		}
 	}
 	if !paged {
@@ -54,7 +56,10 @@ func isPageInfo(f *ast.FieldDefinition) bool {
 // nodeIn returns the field that an edge wraps, or nil if def is no edge.
 func (m *model) nodeIn(def *ast.Definition) *ast.FieldDefinition {
 	node := def.Fields.ForName("node")
-	if node == nil || !m.selectable(node) || def.Fields.ForName("cursor") == nil && !strings.HasSuffix(strings.ToLower(def.Name), "edge") {
+	if node == nil || !m.selectable(node) {
+		return nil
+	}
+	if def.Fields.ForName("cursor") == nil && !strings.HasSuffix(strings.ToLower(def.Name), "edge") {
 		return nil
 	}
 	return node
@@ -76,7 +81,8 @@ func (m *model) nodeOf(def *ast.Definition) *ast.Definition {
 func sizeArguments(f *ast.FieldDefinition) []*ast.ArgumentDefinition {
 	var sizes []*ast.ArgumentDefinition
 	for _, name := range [...]string{"first", "limit", "take", "pageSize", "page_size", "perPage", "per_page", "last"} {
-		if a := f.Arguments.ForName(name); a != nil && a.Type.Elem == nil && (strings.Contains(a.Type.NamedType, "Int") || a.Type.NamedType == "Float") {
+		a := f.Arguments.ForName(name)
+		if a != nil && (strings.Contains(a.Type.NamedType, "Int") || a.Type.NamedType == "Float") {
 			sizes = append(sizes, a)
 		}
 	}

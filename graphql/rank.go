@@ -38,8 +38,8 @@ type outline struct {
 // selectable reports whether a field can be in a default selection at all.
 func (m *model) selectable(f *ast.FieldDefinition) bool {
 	_, deprecated := deprecation(f.Directives)
-	return !deprecated && !m.barred(m.of(f.Type)) &&
-		!slices.ContainsFunc(f.Arguments, func(a *ast.ArgumentDefinition) bool { return required(a.Type, a.DefaultValue) })
+	needed := func(a *ast.ArgumentDefinition) bool { return required(a.Type, a.DefaultValue) }
+	return !deprecated && !m.barred(m.of(f.Type)) && !slices.ContainsFunc(f.Arguments, needed)
 }
 
 // traits are what a type's own fields say of the fields that lead to it.
@@ -91,7 +91,8 @@ func (s *selector) outlineOf(def *ast.Definition) *outline {
 			c.rank = rankRelation(c, words, s.traitsOf(c.def))
 			o.relations = append(o.relations, c)
 		}
-		if last := words[len(words)-1]; last == "errors" || last == "error" || last == "problems" || hasAnySuffix(c.def.Name, "Error") {
+		last := words[len(words)-1]
+		if last == "errors" || last == "error" || last == "problems" || hasAnySuffix(c.def.Name, "Error") {
 			c.rank = rankUsual
 			o.errors = append(o.errors, c)
 		}
@@ -103,7 +104,8 @@ func (s *selector) outlineOf(def *ast.Definition) *outline {
 	sums := 0
 	for i, c := range o.relations {
 		if s.traitsOf(c.def).money {
-			if sums++; sums > 2 {
+			sums++
+			if sums > 2 {
 				o.relations[i].rank = min(c.rank, rankUsual/2)
 			}
 		}
@@ -114,7 +116,8 @@ func (s *selector) outlineOf(def *ast.Definition) *outline {
 
 // unbounded reports whether a field gives pages, or the rows behind an aggregate.
 func (s *selector) unbounded(parent *ast.Definition, c candidate) bool {
-	return len(sizeArguments(c.FieldDefinition)) > 0 || s.traitsOf(c.def).paged || c.Name == "nodes" && parent.Fields.ForName("aggregate") != nil
+	aggregated := c.Name == "nodes" && parent.Fields.ForName("aggregate") != nil
+	return aggregated || len(sizeArguments(c.FieldDefinition)) > 0 || s.traitsOf(c.def).paged
 }
 
 // wordsOf returns a name's words in lowercase. There is at least one.
@@ -136,20 +139,25 @@ func rankLeaf(c candidate, words []string) int {
 		return rankLabel + 9
 	case "name", "title", "login", "username", "identifier", "amount", "currencycode":
 		return rankLabel + 6
-	case "number", "iid", "namewithowner", "fullpath", "displayname", "fullname", "firstname", "lastname", "code", "field", "label", "subject", "success", "count":
+	case "number", "iid", "namewithowner", "fullpath", "displayname", "fullname", "firstname", "lastname",
+		"code", "field", "label", "subject", "success", "count":
 		return rankLabel + 3
 	case "slug", "handle", "key", "sku", "oid", "path", "value":
 		return rankLabel
 	case "state", "status", "url", "weburl", "email":
 		return rankMain + 6
-	case "description", "body", "summary", "text", "content", "createdat", "updatedat", "price", "total", "totalcount", "quantity":
+	case "description", "body", "summary", "text", "content", "createdat", "updatedat", "price", "total",
+		"totalcount", "quantity":
 		return rankMain + 3
-	case "type", "kind", "priority", "visibility", "duedate", "closedat", "completedat", "mergedat", "isprivate", "isarchived", "isdraft", "active", "isactive", "enabled":
+	case "type", "kind", "priority", "visibility", "duedate", "closedat", "completedat", "mergedat",
+		"isprivate", "isarchived", "isdraft", "active", "isactive", "enabled":
 		return rankMain
 	}
 	rank := rankUsual
-	switch last := words[len(words)-1]; {
-	case slices.Contains([]string{"name", "title", "status", "state", "count", "label", "number", "total", "price", "amount"}, last):
+	last := words[len(words)-1]
+	telling := []string{"name", "title", "status", "state", "count", "label", "number", "total", "price", "amount"}
+	switch {
+	case slices.Contains(telling, last):
 		rank += 22
 	case last == "at" || last == "date":
 		rank += 8
@@ -162,14 +170,16 @@ func rankLeaf(c candidate, words []string) int {
 	case c.def.Kind == ast.Enum:
 		rank += 6
 	}
-	return max(rank-8*(len(words)-1), rankClutter+1) // the longer the name, the narrower its use
+	return max(rank-8*(len(words)-1), rankClutter+1) // The longer the name, the narrower its use.
 }
 
 // isClutter finds fields that repeat others, describe the caller, or are not meant for it.
 func isClutter(c candidate, words []string) bool {
 	note, _, _ := strings.Cut(c.Description[:min(len(c.Description), len("[internal]"))], "]")
-	return c.Name[0] == '_' && c.Name != "_id" || strings.EqualFold(note, "[internal") || strings.EqualFold(note, "[alpha") ||
-		len(words) > 1 && (words[0] == "viewer" || words[0] == "can") || slices.Contains(words[1:], "html") ||
+	private := c.Name[0] == '_' && c.Name != "_id"
+	unreleased := strings.EqualFold(note, "[internal") || strings.EqualFold(note, "[alpha")
+	aboutCaller := len(words) > 1 && (words[0] == "viewer" || words[0] == "can")
+	return private || unreleased || aboutCaller || slices.Contains(words[1:], "html") ||
 		hasAnySuffix(c.Name, "resourcePath", "ResourcePath", "Permissions", "clientMutationId", "bodyText")
 }
 
@@ -184,13 +194,14 @@ func rankRelation(c candidate, words []string, t traits) int {
 	switch words[len(words)-1] {
 	case "author", "owner", "assignee", "state", "status", "price", "total":
 		rank += 40
-	case "creator", "user", "customer", "team", "project", "repository", "organization", "parent", "milestone", "category", "language", "labels", "tags":
+	case "creator", "user", "customer", "team", "project", "repository", "organization", "parent",
+		"milestone", "category", "language", "labels", "tags":
 		rank += 25
 	}
 	if t.labelled {
 		rank += 12
 	}
-	if len(c.Arguments) > 0 { // more often a look-up than a property
+	if len(c.Arguments) > 0 { // It is more often a look-up than a property.
 		rank -= 40
 	}
 	if c.Type.Elem != nil {

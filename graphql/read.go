@@ -18,7 +18,9 @@ import (
 )
 
 // readSchema returns the schema's definitions, and the name that stands for them in errors.
-func readSchema(ctx context.Context, s *Settings, r *source.Reader, places *sourceMap) (string, *ast.SchemaDocument, error) {
+func readSchema(
+	ctx context.Context, s *Settings, r *source.Reader, places *sourceMap,
+) (string, *ast.SchemaDocument, error) {
 	switch {
 	case s.Document != "":
 		file := r.Inline("graphql.document", s.Document)
@@ -46,7 +48,9 @@ func readSchema(ctx context.Context, s *Settings, r *source.Reader, places *sour
 }
 
 // readFile reads SDL or an introspection result.
-func readFile(ctx context.Context, r *source.Reader, file *source.File, places *sourceMap) (*ast.SchemaDocument, error) {
+func readFile(
+	ctx context.Context, r *source.Reader, file *source.File, places *sourceMap,
+) (*ast.SchemaDocument, error) {
 	if int64(len(file.Text)) > r.Limits.Bytes {
 		return nil, placed(file.Name, 0, r.Limits.TooLarge())
 	}
@@ -134,7 +138,7 @@ func parsePiece(text *ast.Source, nesting int) (*ast.SchemaDocument, error) {
 		for _, f := range def.Fields {
 			deep := func(a *ast.ArgumentDefinition) bool { return nestsPast(nesting, a.Type, a.DefaultValue) }
 			if nestsPast(nesting, f.Type, f.DefaultValue) || slices.ContainsFunc(f.Arguments, deep) {
-				return nil, gqlerror.ErrorPosf(f.Position, "%s%d", nestingMessage, nesting)
+				return nil, placed("", f.Position.Line, tooDeep(nesting))
 			}
 		}
 	}
@@ -149,7 +153,8 @@ func nestsPast(limit int, t *ast.Type, v *ast.Value) bool {
 	case t != nil && t.Elem != nil && nestsPast(limit-1, t.Elem, nil):
 		return true
 	}
-	return v != nil && slices.ContainsFunc(v.Children, func(c *ast.ChildValue) bool { return nestsPast(limit-1, nil, c.Value) })
+	deep := func(c *ast.ChildValue) bool { return nestsPast(limit-1, nil, c.Value) }
+	return v != nil && slices.ContainsFunc(v.Children, deep)
 }
 
 // nestingMessage is how gqlparser words its own limit, which keeps it within the stack.
@@ -157,12 +162,15 @@ const nestingMessage = "exceeded maximum nesting depth of "
 
 // syntaxError places a parser's error in a text that starts after so many lines.
 func syntaxError(name string, skipped, nesting int, err error) error {
+	if own, ok := errors.AsType[*document.Error](err); ok {
+		return placed(name, skipped+own.Line, own.Err)
+	}
 	var e *gqlerror.Error
 	if !errors.As(err, &e) {
 		return placed(name, 0, err)
 	}
 	if passed, ok := strings.CutPrefix(e.Message, nestingMessage); ok {
-		limit, _ := strconv.Atoi(passed) // the parser's own may be met first
+		limit, _ := strconv.Atoi(passed) // The parser's own limit may be met first.
 		return placed(name, skipped+lineOf(e), tooDeep(min(limit, nesting)))
 	}
 	return placed(name, skipped+lineOf(e), errors.New("not valid GraphQL: "+syntaxMessage(e)))

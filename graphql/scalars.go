@@ -21,18 +21,22 @@ import (
 const scalarProse = 200
 
 // readScalars takes the schemas that the settings give, and warns of those that name no scalar.
-func (in *inputs) readScalars(ctx context.Context, scalars map[string]json.RawMessage, r *source.Reader) ([]toolspec.Warning, error) {
+func (in *inputs) readScalars(
+	ctx context.Context, scalars map[string]json.RawMessage, r *source.Reader,
+) ([]toolspec.Warning, error) {
 	in.given = make(map[string]*schema.Schema, len(scalars))
 	var warnings []toolspec.Warning
 	for _, name := range slices.Sorted(maps.Keys(scalars)) {
-		if def := in.Types[name]; def == nil || def.Kind != ast.Scalar {
+		def := in.Types[name]
+		if def == nil || def.Kind != ast.Scalar {
 			var known []string
 			for _, def := range in.order {
 				if def.Kind == ast.Scalar {
 					known = append(known, def.Name)
 				}
 			}
-			warnings = append(warnings, toolspec.Warning{Code: toolspec.Unmatched, Message: fmt.Sprintf("scalars: the schema has no scalar %q%s", name, naming.Suggest(name, known))})
+			message := fmt.Sprintf("scalars: the schema has no scalar %q%s", name, naming.Suggest(name, known))
+			warnings = append(warnings, toolspec.Warning{Code: toolspec.Unmatched, Message: message})
 			continue
 		}
 		doc, err := r.Parse(ctx, &source.File{Name: "graphql.scalars." + name, Text: string(scalars[name])})
@@ -59,7 +63,7 @@ func (in *inputs) scalar(def *ast.Definition) schema.Schema {
 	case def.BuiltIn:
 	case def.Description == "":
 		s.Description = "Type " + def.Name + "."
-	default: // only its name and its description say how it is spelled
+	default: // Only its name and its description say how it is spelled.
 		s.Description = "Type " + def.Name + ": " + schema.Clip(prose(def.Description), scalarProse)
 	}
 	return s
@@ -71,7 +75,8 @@ func knownScalar(name string) (types schema.Types, format string) {
 	switch strings.TrimPrefix(strings.ToLower(name), "aws") {
 	case "boolean":
 		return schema.Boolean, ""
-	case "int", "smallint", "short", "positiveint", "negativeint", "nonnegativeint", "nonpositiveint", "unsignedint", "safeint", "port":
+	case "int", "smallint", "short", "positiveint", "negativeint", "nonnegativeint", "nonpositiveint",
+		"unsignedint", "safeint", "port":
 		return schema.Integer, ""
 	case "float", "double", "positivefloat", "negativefloat", "nonnegativefloat", "nonpositivefloat":
 		return schema.Number, ""
@@ -79,7 +84,8 @@ func knownScalar(name string) (types schema.Types, format string) {
 		return schema.String | schema.Integer, ""
 	case "decimal", "bigdecimal", "bigfloat", "positivedecimal", "numeric", "float8", "timestamp":
 		return schema.String | schema.Number, ""
-	case "datetime", "datetimeiso", "datetimeoffset", "iso8601datetime", "precisedatetime", "offsetdatetime", "timestamptz":
+	case "datetime", "datetimeiso", "datetimeoffset", "iso8601datetime", "precisedatetime", "offsetdatetime",
+		"timestamptz":
 		return schema.String, "date-time"
 	case "localdate", "iso8601date":
 		return schema.String, "date"
@@ -89,8 +95,9 @@ func knownScalar(name string) (types schema.Types, format string) {
 		return schema.String, "uri"
 	case "email", "emailaddress":
 		return schema.String, "email"
-	case "string", "date", "time", "timetz", "localtime", "localdatetime", "cursor", "html", "markdown", "citext", "base64", "base64string",
-		"jsonstring", "phone", "phonenumber", "ipaddress", "inet", "color", "hexcolorcode", "nonemptystring", "gitobjectid", "gitrefname", "gittimestamp":
+	case "string", "date", "time", "timetz", "localtime", "localdatetime", "cursor", "html", "markdown", "citext",
+		"base64", "base64string", "jsonstring", "phone", "phonenumber", "ipaddress", "inet", "color", "hexcolorcode",
+		"nonemptystring", "gitobjectid", "gitrefname", "gittimestamp":
 		return schema.String, ""
 	}
 	if strings.HasSuffix(name, "ID") {

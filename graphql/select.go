@@ -45,11 +45,12 @@ func reselect(binding *toolspec.GraphQL, types, input, text string) (string, err
 		return "", fmt.Errorf("the tool set's types cannot be read; generate it again: %w", err)
 	}
 	if problems := m.checkSelection(chosen); len(problems) > 0 {
-		refusal := &toolspec.InputError{}
-		for _, problem := range problems {
-			refusal.Problems = append(refusal.Problems, diagnostic.Diagnostic{Code: diagnostic.Invalid, Path: []string{input}, Message: problem})
+		invalid := &toolspec.InputError{}
+		for _, message := range problems {
+			problem := diagnostic.Diagnostic{Code: diagnostic.Invalid, Path: []string{input}, Message: message}
+			invalid.Problems = append(invalid.Problems, problem)
 		}
-		return "", refusal
+		return "", invalid
 	}
 	doc, err := parser.ParseQuery(&ast.Source{Input: binding.Document})
 	if err != nil || len(doc.Operations) != 1 {
@@ -77,7 +78,8 @@ func parseSelection(text string) (*ast.QueryDocument, error) {
 	if len(text) > maxDocument {
 		return nil, fmt.Errorf("must be at most %d bytes", maxDocument)
 	}
-	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") {
+	text = strings.TrimSpace(text)
+	if !strings.HasPrefix(text, "{") {
 		text = "{" + text + "\n}"
 	}
 	doc, err := parser.ParseQuery(&ast.Source{Input: text})
@@ -104,7 +106,8 @@ func checkEffort(set ast.SelectionSet, nesting int) error {
 	var walk func(set ast.SelectionSet, at *place, level int) error
 	walk = func(set ast.SelectionSet, at *place, level int) error {
 		for _, s := range set {
-			inner, next := ast.SelectionSet(nil), at
+			var inner ast.SelectionSet
+			next := at
 			switch s := s.(type) {
 			case *ast.InlineFragment:
 				inner = s.SelectionSet
@@ -112,7 +115,8 @@ func checkEffort(set ast.SelectionSet, nesting int) error {
 				if at.below[s.Alias] == nil {
 					at.below[s.Alias] = &place{below: map[string]*place{}}
 				}
-				inner, next = s.SelectionSet, at.below[s.Alias]
+				inner = s.SelectionSet
+				next = at.below[s.Alias]
 				comparisons += next.fields * level
 				next.fields++
 			}
@@ -141,7 +145,8 @@ func parseTypes(types, result string) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.Query = m.Types[result]; m.Query == nil {
+	m.Query = m.Types[result]
+	if m.Query == nil {
 		return nil, fmt.Errorf("%s is not among them", result)
 	}
 	return m, nil
@@ -153,8 +158,10 @@ func (m *model) checkSelection(doc *ast.QueryDocument) []string {
 	checks := rules.NewDefaultRules()
 	checks.AddRule("ListFields", func(events *validator.Events, _ validator.AddErrFunc) {
 		events.OnField(func(_ *validator.Walker, f *ast.Field) {
-			if parent := f.ObjectDefinition; f.Definition == nil && parent != nil && parent.IsCompositeType() && !listed[parent] {
-				listed[parent], lists = true, append(lists, m.listChoices(parent))
+			parent := f.ObjectDefinition
+			if f.Definition == nil && parent != nil && parent.IsCompositeType() && !listed[parent] {
+				listed[parent] = true
+				lists = append(lists, m.listChoices(parent))
 			}
 		})
 	})

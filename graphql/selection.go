@@ -21,6 +21,8 @@ type pick struct {
 	order       int // among those that are taken with it
 }
 
+func (p pick) isFragment() bool { return p.typ == nil }
+
 func typename() pick { return pick{name: "__typename", typ: ast.NonNullNamedType("String", nil)} }
 
 // newSelection returns nil for no picks, since an empty selection is not valid.
@@ -30,7 +32,8 @@ func newSelection(picks ...pick) *selection {
 	}
 	s := &selection{picks: picks, size: len("{ }")}
 	for _, p := range picks {
-		if s.size += len(p.name) + len(" "); p.typ == nil {
+		s.size += len(p.name) + len(" ")
+		if p.isFragment() {
 			s.size += len("... on ")
 		}
 		if p.alias != "" {
@@ -56,17 +59,19 @@ func (s *selection) between(head []byte, tail string) string {
 	return b.String()
 }
 
-// write starts with a space.
+// write writes the selection, after a space.
 func (s *selection) write(b *strings.Builder) {
 	b.WriteString(" {")
 	for _, p := range s.picks {
-		if b.WriteByte(' '); p.typ == nil {
+		b.WriteByte(' ')
+		if p.isFragment() {
 			b.WriteString("... on ")
 		} else if p.alias != "" {
 			b.WriteString(p.alias)
 			b.WriteString(": ")
 		}
-		if b.WriteString(p.name); p.inner != nil {
+		b.WriteString(p.name)
+		if p.inner != nil {
 			p.inner.write(b)
 		}
 	}
@@ -92,11 +97,13 @@ func (m merger) fragment(member string, s *selection) *selection {
 		if taken && first == nil {
 			continue
 		}
-		for ; taken && (first == nil || !alike(*first, p)); first, taken = m.keys[key] {
+		for taken && (first == nil || !alike(*first, p)) {
 			key += "_" + member
 			p.alias = key
+			first, taken = m.keys[key]
 		}
-		m.keys[key], picks = &s.picks[i], append(picks, p)
+		m.keys[key] = &s.picks[i]
+		picks = append(picks, p)
 	}
 	if slices.Equal(picks, s.picks) {
 		return s

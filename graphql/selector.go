@@ -35,15 +35,42 @@ func widths(depth uint8) [9]width {
 	const every = math.MaxUint16
 	usual := usualSelection * uint16(max(depth, defaultDepth))
 	return [...]width{
-		{30, 8, 4, 3, 8, every, 12, usual},
-		{20, 5, 3, 2, 8, every, 8, usual},
-		{14, 2, 3, 1, 6, every, 6, usual},
-		{8, 1, 2, 1, 4, every, 4, 2 * usual},
-		{3, 0, 2, 0, 3, every, 2, maxDocument},
-		{2, 0, 1, 0, 2, every, 1, maxDocument},
-		{2, 0, 1, 0, 1, 192, 1, maxDocument},
-		{2, 0, 1, 0, 1, 32, 0, maxDocument},
-		{1, 0, 1, 0, 1, 0, 0, maxDocument},
+		{
+			leaves: 30, relations: 8, briefLeaves: 4, briefRelations: 3, errors: 8,
+			members: every, briefMembers: 12, bytes: usual,
+		},
+		{
+			leaves: 20, relations: 5, briefLeaves: 3, briefRelations: 2, errors: 8,
+			members: every, briefMembers: 8, bytes: usual,
+		},
+		{
+			leaves: 14, relations: 2, briefLeaves: 3, briefRelations: 1, errors: 6,
+			members: every, briefMembers: 6, bytes: usual,
+		},
+		{
+			leaves: 8, relations: 1, briefLeaves: 2, briefRelations: 1, errors: 4,
+			members: every, briefMembers: 4, bytes: 2 * usual,
+		},
+		{
+			leaves: 3, relations: 0, briefLeaves: 2, briefRelations: 0, errors: 3,
+			members: every, briefMembers: 2, bytes: maxDocument,
+		},
+		{
+			leaves: 2, relations: 0, briefLeaves: 1, briefRelations: 0, errors: 2,
+			members: every, briefMembers: 1, bytes: maxDocument,
+		},
+		{
+			leaves: 2, relations: 0, briefLeaves: 1, briefRelations: 0, errors: 1,
+			members: 192, briefMembers: 1, bytes: maxDocument,
+		},
+		{
+			leaves: 2, relations: 0, briefLeaves: 1, briefRelations: 0, errors: 1,
+			members: 32, briefMembers: 0, bytes: maxDocument,
+		},
+		{
+			leaves: 1, relations: 0, briefLeaves: 1, briefRelations: 0, errors: 1,
+			members: 0, briefMembers: 0, bytes: maxDocument,
+		},
 	}
 }
 
@@ -77,7 +104,8 @@ type want struct {
 
 // as returns the want for the fields of w's type that play this role.
 func (w want) as(role role, depth uint8) want {
-	w.role, w.depth = role, depth
+	w.role = role
+	w.depth = depth
 	w.made = product{}
 	if role >= related {
 		w.reveals = ""
@@ -123,7 +151,8 @@ func (s *selector) fitting(w want, room int) *selection {
 func (s *selector) example(w want) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	w.depth, w.width = 1, width{leaves: 2, briefLeaves: 1, members: 1, errors: 1, bytes: maxExample}
+	w.depth = 1
+	w.width = width{leaves: 2, briefLeaves: 1, members: 1, errors: 1, bytes: maxExample}
 	chosen := s.choose(w)
 	if chosen == nil || chosen.size > maxExample {
 		return typename().name
@@ -152,19 +181,22 @@ func (s *selector) abstract(w want) *selection {
 	most := w.width.members
 	if w.role >= related {
 		most = w.width.briefMembers
-		if w.role == related && len(s.outlineOf(w.def).leaves) >= 4 { // the interface says enough
+		if w.role == related && len(s.outlineOf(w.def).leaves) >= 4 { // The interface says enough.
 			most = 0
 		}
 	}
 	w.made = s.amongMembers(w.made, s.PossibleTypes[w.def.Name])
-	merger, size := newMerger(picks), 0
+	merger := newMerger(picks)
+	size := 0
 	for _, member := range s.PossibleTypes[w.def.Name] {
-		if most == 0 || size > int(w.width.bytes) { // too large already, so a narrower one will be taken
+		if most == 0 || size > int(w.width.bytes) { // It is too large already, so a narrower one will be taken.
 			break
 		}
 		w.def = member
 		if inner := merger.fragment(member.Name, s.choose(w)); inner != nil {
-			picks, most, size = append(picks, pick{name: member.Name, inner: inner}), most-1, size+len(member.Name)+inner.size
+			picks = append(picks, pick{name: member.Name, inner: inner})
+			size += len(member.Name) + inner.size
+			most--
 		}
 	}
 	return newSelection(picks...)
@@ -176,36 +208,50 @@ func (s *selector) fields(w want) []pick {
 	if w.role == result {
 		w.reveals = s.revealedBy(w.made, w.def)
 	}
-	if items := s.items[w.def]; items != nil && w.role == result {
+	items := s.items[w.def]
+	if items != nil && w.role == result {
 		return s.connection(w, o, items)
 	}
-	if node := s.traitsOf(w.def).node; node != nil && w.role <= edge {
+	node := s.traitsOf(w.def).node
+	if node != nil && w.role <= edge {
 		return s.unwrap(s.take(nil, w, o.leaves, w.width.briefLeaves), w.as(subject, w.depth), node)
 	}
-	if w.role == result && w.mutation && (w.def.Fields.ForName("id") == nil && !s.traitsOf(w.def).labelled || strings.HasSuffix(w.def.Name, "Payload")) {
+	if w.role == result && w.mutation && s.isPayload(w.def) {
 		return s.payload(w, o)
 	}
 	if s.traitsOf(w.def).money {
 		return s.take(nil, w.as(related, 1), o.relations, 2)
 	}
-	leaves, relations := w.width.leaves, w.width.relations
-	switch {
-	case w.role == problem:
-		leaves, relations = w.width.errors, 0
-	case w.role == related && len(o.leaves) <= few && w.width.briefLeaves > 2:
-		leaves, relations = few, w.width.briefRelations
-	case w.role == related:
-		leaves, relations = max(min(w.width.briefLeaves, 2), countLabels(o.leaves, w.width.briefLeaves)), w.width.briefRelations
-	}
+	leaves, relations := w.quota(o)
 	if w.depth <= 1 {
 		return s.withErrors(s.take(nil, w, o.leaves, leaves), w, o)
 	}
-	picks := s.take(make([]pick, 0, min(int(leaves), len(o.leaves))+min(int(relations), len(o.relations))), w, o.leaves, leaves)
+	picks := make([]pick, 0, min(int(leaves), len(o.leaves))+min(int(relations), len(o.relations)))
+	picks = s.take(picks, w, o.leaves, leaves)
 	if len(picks) == 0 {
 		relations = max(relations, 1)
 	}
 	picks = s.take(picks, w.as(related, w.depth-1), o.relations, relations)
 	return s.withErrors(picks, w, o)
+}
+
+// isPayload reports whether a mutation's result only wraps records, and is not one itself.
+func (s *selector) isPayload(def *ast.Definition) bool {
+	return def.Fields.ForName("id") == nil && !s.traitsOf(def).labelled || strings.HasSuffix(def.Name, "Payload")
+}
+
+// quota returns how many leaves and relations are taken from a type in w's role.
+func (w want) quota(o *outline) (leaves, relations uint8) {
+	brief := w.width.briefLeaves
+	switch {
+	case w.role == problem:
+		return w.width.errors, 0
+	case w.role == related && len(o.leaves) <= few && brief > 2:
+		return few, w.width.briefRelations
+	case w.role == related:
+		return max(min(brief, 2), countLabels(o.leaves, brief)), w.width.briefRelations
+	}
+	return w.width.leaves, w.width.relations
 }
 
 func countLabels(leaves []candidate, most uint8) (count uint8) {
@@ -236,7 +282,8 @@ func (s *selector) payload(w want, o *outline) []pick {
 	}
 	var namesakes, records, context []candidate
 	for _, c := range o.relations {
-		switch node := s.traitsOf(c.def).node; {
+		node := s.traitsOf(c.def).node
+		switch {
 		case node != nil && returned[s.of(node.Type)]:
 			// An edge beside the record that it wraps would say everything twice.
 		case namesake(c):
@@ -249,7 +296,7 @@ func (s *selector) payload(w want, o *outline) []pick {
 	}
 	slices.Reverse(namesakes)
 	if w.made.effect != noEffect {
-		w.reveals = everything // a payload's own fields are of what was made
+		w.reveals = everything // A payload's own fields belong to what was made.
 	}
 	picks := s.take(nil, w, o.leaves, max(w.width.leaves, 2))
 	inner := w.as(edge, w.depth)
@@ -275,14 +322,17 @@ func (s *selector) take(dst []pick, w want, candidates []candidate, most uint8) 
 	dst = slices.Grow(dst, min(int(most), len(candidates)))
 	picks := dst[len(dst):]
 	for _, c := range candidates {
-		if len(picks) == int(most) || c.rank == rankClutter && len(picks) > 0 && (len(candidates) > 2*few || w.role == related && c.def.IsLeafType()) {
+		// Clutter is taken only from a small type, or when there is nothing else.
+		selective := len(candidates) > 2*few || w.role == related && c.def.IsLeafType()
+		if len(picks) == int(most) || c.rank == rankClutter && len(picks) > 0 && selective {
 			break
 		}
 		if c.credential && !s.reveals(w, c) {
 			continue
 		}
 		if p, ok := s.pick(w, c.FieldDefinition); ok {
-			if p.order = c.position; c.rank >= rankLabel {
+			p.order = c.position
+			if c.rank >= rankLabel {
 				p.order = math.MinInt + len(picks)
 			}
 			picks = append(picks, p)
@@ -295,7 +345,8 @@ func (s *selector) take(dst []pick, w want, candidates []candidate, most uint8) 
 // pick reports false for an object with nothing to select.
 func (s *selector) pick(w want, f *ast.FieldDefinition) (pick, bool) {
 	p := pick{name: f.Name, typ: f.Type}
-	if w.def = s.of(f.Type); w.def.IsLeafType() {
+	w.def = s.of(f.Type)
+	if w.def.IsLeafType() {
 		return p, true
 	}
 	if w.record != nil && w.record != f {

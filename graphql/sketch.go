@@ -43,8 +43,6 @@ func (l *loader) sketchSelection(w *sketch.Writer, s *selection) {
 	}
 }
 
-func (p pick) isFragment() bool { return p.typ == nil }
-
 func (l *loader) sketchObject(w *sketch.Writer, picks []pick) {
 	w.BeginObject()
 	for _, p := range picks {

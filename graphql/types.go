@@ -16,7 +16,8 @@ import (
 func (m *model) printTypes(tools []toolspec.Tool) string {
 	var results []*ast.Definition
 	for i := range tools {
-		if b := tools[i].GraphQL; b != nil && b.Result != "" {
+		b := tools[i].GraphQL
+		if b != nil && b.Result != "" {
 			results = append(results, m.Types[b.Result])
 		}
 	}
@@ -47,7 +48,7 @@ func (m *model) appendDefinition(dst []byte, def *ast.Definition, reached map[*a
 	case ast.InputObject:
 		keyword = "input"
 	}
-	dst = append(append(append(dst, keyword...), ' '), def.Name...)
+	dst = appendAll(dst, keyword, " ", def.Name)
 	missing := func(name string) bool { return !reached[m.Types[name]] }
 	appendName := func(dst []byte, name string) []byte { return append(dst, name...) }
 	dst = appendList(dst, " implements ", "&", "", slices.DeleteFunc(slices.Clone(def.Interfaces), missing), appendName)
@@ -55,26 +56,34 @@ func (m *model) appendDefinition(dst []byte, def *ast.Definition, reached map[*a
 	if def.Directives.ForName("oneOf") != nil {
 		dst = append(dst, "@oneOf"...)
 	}
-	dst = appendList(dst, "{", " ", "}", def.EnumValues, func(dst []byte, v *ast.EnumValueDefinition) []byte { return append(dst, v.Name...) })
-	fields := slices.DeleteFunc(slices.Clone(def.Fields), func(f *ast.FieldDefinition) bool { return missing(f.Type.Name()) })
-	return appendList(dst, "{", " ", "}", fields, func(dst []byte, f *ast.FieldDefinition) []byte {
-		dst = appendList(append(dst, f.Name...), "(", " ", ")", f.Arguments, func(dst []byte, a *ast.ArgumentDefinition) []byte {
-			return appendTyped(append(dst, a.Name...), a.Type, a.DefaultValue)
-		})
-		return appendTyped(dst, f.Type, f.DefaultValue)
-	})
+	dst = appendList(dst, "{", " ", "}", def.EnumValues, appendEnumValue)
+	unreached := func(f *ast.FieldDefinition) bool { return missing(f.Type.Name()) }
+	return appendList(dst, "{", " ", "}", slices.DeleteFunc(slices.Clone(def.Fields), unreached), appendField)
+}
+
+func appendEnumValue(dst []byte, v *ast.EnumValueDefinition) []byte { return append(dst, v.Name...) }
+
+func appendField(dst []byte, f *ast.FieldDefinition) []byte {
+	dst = append(dst, f.Name...)
+	dst = appendList(dst, "(", " ", ")", f.Arguments, appendArgument)
+	return appendTyped(dst, f.Type, f.DefaultValue)
+}
+
+func appendArgument(dst []byte, a *ast.ArgumentDefinition) []byte {
+	return appendTyped(append(dst, a.Name...), a.Type, a.DefaultValue)
 }
 
 func appendTyped(dst []byte, t *ast.Type, byDefault *ast.Value) []byte {
 	dst = appendType(append(dst, ':'), t)
-	if byDefault != nil && t.NonNull { // elsewhere it changes nothing that is checked
+	if byDefault != nil && t.NonNull { // Elsewhere a default changes nothing that is checked.
 		dst = append(append(dst, '='), byDefault.String()...)
 	}
 	return dst
 }
 
 func appendType(dst []byte, t *ast.Type) []byte {
-	if dst = append(dst, t.NamedType...); t.Elem != nil {
+	dst = append(dst, t.NamedType...)
+	if t.Elem != nil {
 		dst = append(appendType(append(dst, '['), t.Elem), ']')
 	}
 	if t.NonNull {
@@ -83,13 +92,16 @@ func appendType(dst []byte, t *ast.Type) []byte {
 	return dst
 }
 
-// appendList appends nothing for no items.
-func appendList[List ~[]Item, Item any](dst []byte, before, between, after string, items List, appendItem func([]byte, Item) []byte) []byte {
+// appendList appends items with text before, between and after them, or nothing if there are none.
+func appendList[List ~[]Item, Item any](
+	dst []byte, before, between, after string, items List, appendItem func([]byte, Item) []byte,
+) []byte {
 	if len(items) == 0 {
 		return dst
 	}
 	for _, item := range items {
-		dst, before = appendItem(append(dst, before...), item), between
+		dst = appendItem(append(dst, before...), item)
+		before = between
 	}
 	return append(dst, after...)
 }

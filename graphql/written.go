@@ -74,7 +74,7 @@ func (w *written) draft(op *ast.OperationDefinition) (*source.Draft, error) {
 		return nil, tooDeep(w.nesting)
 	}
 	all := slices.Clone(op.SelectionSet)
-	for _, f := range doc.Fragments { // each is compared within itself
+	for _, f := range doc.Fragments { // The validator also compares each fragment's fields.
 		all = append(all, &ast.Field{Alias: "..." + f.Name, SelectionSet: f.SelectionSet})
 	}
 	if err := checkEffort(all, w.nesting); err != nil {
@@ -90,17 +90,25 @@ func (w *written) draft(op *ast.OperationDefinition) (*source.Draft, error) {
 			fields = append(fields, p.name)
 		}
 	}
-	binding := toolspec.GraphQL{Type: string(op.Operation), Field: strings.Join(fields, ","), Document: printed(doc), URL: w.url}
-	draft := &source.Draft{Description: cmp.Or(prose(op.Description), leadingComment(op.Comment, op.Position)), Bind: bind(binding)}
+	binding := toolspec.GraphQL{
+		Type:     string(op.Operation),
+		Field:    strings.Join(fields, ","),
+		Document: printed(doc),
+		URL:      w.url,
+	}
+	draft := &source.Draft{Bind: bind(binding)}
+	draft.Description = cmp.Or(prose(op.Description), leadingComment(op.Comment, op.Position))
 	if draft.Description == "" {
 		draft.Description = fmt.Sprintf("Runs the %s %s.", op.Operation, op.Name)
 	}
 	passedTo := w.argumentsByVariable(doc)
 	for _, v := range op.VariableDefinitions {
 		description := cmp.Or(v.Description, leadingComment(v.Comment, v.Position), passedTo[v.Variable])
-		draft.Inputs = append(draft.Inputs, variableInput(v.Variable, required(v.Type, v.DefaultValue), w.inputs.value(v.Type, description, v.DefaultValue, nil)))
+		value := w.inputs.value(v.Type, description, v.DefaultValue, nil)
+		draft.Inputs = append(draft.Inputs, variableInput(v.Variable, required(v.Type, v.DefaultValue), value))
 	}
-	if source.NameInputs(draft.Inputs); w.sketch {
+	source.NameInputs(draft.Inputs)
+	if w.sketch {
 		draft.Answer = w.sketchAnswer(root)
 	}
 	return draft, nil
@@ -116,8 +124,11 @@ func (w *written) gather(doc *ast.QueryDocument, set ast.SelectionSet, seen map[
 		case *ast.InlineFragment:
 			inner = s.SelectionSet
 		case *ast.FragmentSpread:
-			if named := w.fragments[s.Name]; len(named) > 0 && !seen[s.Name] {
-				seen[s.Name], doc.Fragments, inner = true, append(doc.Fragments, named...), named[0].SelectionSet
+			named := w.fragments[s.Name]
+			if len(named) > 0 && !seen[s.Name] {
+				seen[s.Name] = true
+				doc.Fragments = append(doc.Fragments, named...)
+				inner = named[0].SelectionSet
 			}
 		}
 		if limit <= 0 || !w.gather(doc, inner, seen, limit-1) {
@@ -135,7 +146,8 @@ func (w *written) selection(set ast.SelectionSet, made map[*ast.FragmentDefiniti
 	add := func(p pick) {
 		key := cmp.Or(p.alias, p.name)
 		if !have[key] {
-			have[key], picks = true, append(picks, p)
+			have[key] = true
+			picks = append(picks, p)
 		}
 	}
 	spread := func(on string, parent *ast.Definition, inner *selection) {

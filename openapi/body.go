@@ -56,12 +56,14 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 		if c.kind == toolspec.FormBody || c.kind == toolspec.MultipartBody {
 			body.Fields = fieldEncodings(c)
 		}
-		if properties, plain := object.Spread(); plain && !d.isBase(c.media.schema) &&
-			!slices.ContainsFunc(properties, func(p schema.Property) bool { return taken.Has(p.Name) }) {
+		properties, plain := object.Spread()
+		clashes := func(p schema.Property) bool { return taken.Has(p.Name) }
+		if plain && !d.isBase(c.media.schema) && !slices.ContainsFunc(properties, clashes) {
 			return body, spread(op, body, object, properties, inputs)
 		}
 		if slices.ContainsFunc(object.Properties, func(p schema.Property) bool { return overridesMethod(op, p.Name) }) {
-			whole = object.Refusing(func(name string) bool { return overridesMethod(op, name) }).Described(op.body.Description)
+			refusing := object.Refusing(func(name string) bool { return overridesMethod(op, name) })
+			whole = refusing.Described(op.body.Description)
 		}
 	}
 	name := "body"
@@ -73,7 +75,9 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 }
 
 // spread makes each property of a plain object an input.
-func spread(op *operation, body *toolspec.Body, object *schema.Schema, properties []schema.Property, inputs []source.Input) []source.Input {
+func spread(
+	op *operation, body *toolspec.Body, object *schema.Schema, properties []schema.Property, inputs []source.Input,
+) []source.Input {
 	inputs = slices.Grow(inputs, len(properties))
 	var needed []string
 	listed := document.SetOf(object.Required)
@@ -82,12 +86,15 @@ func spread(op *operation, body *toolspec.Body, object *schema.Schema, propertie
 			continue
 		}
 		in := source.Input{Schema: p.Schema, Place: toolspec.Place{In: toolspec.InBody, Name: strings.Clone(p.Name)}}
-		in.Name, in.Place.File = in.Place.Name, body.Fields[p.Name].File
-		if required := listed.Has(p.Name); required && body.Required {
+		in.Name = in.Place.Name
+		in.Place.File = body.Fields[p.Name].File
+		required := listed.Has(p.Name)
+		if required && body.Required {
 			in.Required = true
 		} else if required {
 			needed = append(needed, p.Name)
-			in.Schema = p.Schema.Described(schema.Sentences(p.Schema.Resolved().Description, "Required if any input of the body is given."))
+			const note = "Required if any input of the body is given."
+			in.Schema = p.Schema.Described(schema.Sentences(p.Schema.Resolved().Description, note))
 		}
 		inputs = append(inputs, in)
 	}
@@ -99,7 +106,8 @@ func spread(op *operation, body *toolspec.Body, object *schema.Schema, propertie
 func (d *description) formSchema(fields []*parameter) *schema.Schema {
 	object := &schema.Schema{Types: schema.Object}
 	for _, p := range fields {
-		object.Properties = append(object.Properties, schema.Property{Name: p.Name, Schema: d.fileSchemas.Read(p.schema).Described(p.Description)})
+		field := d.fileSchemas.Read(p.schema).Described(p.Description)
+		object.Properties = append(object.Properties, schema.Property{Name: p.Name, Schema: field})
 		if p.Required {
 			object.Required = append(object.Required, p.Name)
 		}
@@ -117,7 +125,8 @@ func (d *description) partSchemas(c choice) *schema.Schema {
 	withoutFiles := plain.Properties
 	switch {
 	case object.Additional != nil && object.Additional.TakesFile():
-	case object.Types != 0 && object.Types&schema.Object == 0, len(object.Fields()) == 0 && !object.Closed && object.Additional == nil:
+	case object.Types != 0 && object.Types&schema.Object == 0,
+		len(object.Fields()) == 0 && !object.Closed && object.Additional == nil:
 		// Only an object can be sent, and the description does not say which fields it has.
 		return &schema.Schema{Types: schema.Object, Open: true, Additional: new(schema.Schema).OrFile(),
 			Description: schema.Sentences(object.Description, "A member for each field of the form.")}
@@ -129,11 +138,13 @@ func (d *description) partSchemas(c choice) *schema.Schema {
 			object.Properties[i] = withoutFiles[i]
 		}
 		raw := d.schemas.Siblings
-		if e := c.encoding[p.Name]; e != nil && e.ContentType != "" {
+		e := c.encoding[p.Name]
+		if e != nil && e.ContentType != "" {
 			first, _, _ := strings.Cut(e.ContentType, ",")
 			raw = kindOf(first) == toolspec.FileBody
 		}
-		if widened := p.Schema.OrFile(); raw && widened != nil {
+		widened := p.Schema.OrFile()
+		if raw && widened != nil {
 			object.Properties[i].Schema = widened
 		}
 	}
@@ -144,8 +155,9 @@ func fieldEncodings(c choice) map[string]toolspec.Encoding {
 	fields := map[string]toolspec.Encoding{}
 	for name, e := range c.encoding {
 		field := toolspec.Encoding{ContentType: strings.Clone(e.ContentType), AllowReserved: e.AllowReserved}
-		if e.Style != "" || e.Explode != nil { // the specification has these override contentType
-			field.Style, field.ContentType = cmp.Or(e.Style, openapi3.SerializationForm), ""
+		if e.Style != "" || e.Explode != nil { // The specification has these override contentType.
+			field.Style = cmp.Or(e.Style, openapi3.SerializationForm)
+			field.ContentType = ""
 			if e.Explode != nil && *e.Explode != (&openapi3.Encoding{Style: e.Style}).SerializationMethod().Explode {
 				field.Explode = e.Explode
 			}
@@ -160,7 +172,9 @@ func fieldEncodings(c choice) map[string]toolspec.Encoding {
 			fields[otherFields] = toolspec.Encoding{File: true}
 		}
 		for _, p := range c.schema.Fields() {
-			if field, file := fields[p.Name], p.Schema.TakesFile(); file || fields[otherFields].File {
+			file := p.Schema.TakesFile()
+			if file || fields[otherFields].File {
+				field := fields[p.Name]
 				field.File = field.File || file
 				fields[strings.Clone(p.Name)] = field
 			}
@@ -181,7 +195,7 @@ func (d *description) baseFinder() func(document.Node) bool {
 		for _, all := range [...]document.Node{d.root.Get("components").Get("schemas"), d.root.Get("definitions")} {
 			for _, n := range all.Members() {
 				for part := range n.Get("allOf").Items() {
-					base, _ := d.answers.Refs.Follow(part) // one that cannot be followed is no body's schema
+					base, _ := d.answers.Refs.Follow(part) // One that cannot be followed is no body's schema.
 					bases[base] = true
 				}
 			}

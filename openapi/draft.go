@@ -40,7 +40,8 @@ func (d *description) draft(op *operation) *source.Draft {
 		Summary: op.Summary, Description: op.Description, Deprecated: op.Deprecated,
 		Answer: d.answer(op), Inputs: inputs, Warnings: op.warnings, Locate: d.locator,
 		Bind: func(tool *toolspec.Tool, places map[string]toolspec.Place) {
-			binding.Inputs, tool.HTTP = places, binding
+			binding.Inputs = places
+			tool.HTTP = binding
 		},
 	}
 }
@@ -60,36 +61,50 @@ var variable = regexp.MustCompile(`\{[^{}]+\}`)
 // parameter that the path does not hold has nowhere to go.
 func (d *description) pathInputs(op *operation) []source.Input {
 	inputs := make([]source.Input, 0, len(op.parameters)+1)
-	declared := func(in, name string) *parameter {
-		if i := slices.IndexFunc(op.parameters, func(p *parameter) bool { return p.In == in && p.Name == name }); i >= 0 {
-			return op.parameters[i]
-		}
-		return nil
-	}
-	for piece := range pathPieces(braced(op.path, func(name string) bool { return declared(openapi3.ParameterInPath, name) != nil })) {
-		name, inQuery := piece.text, piece.inQuery
-		if !piece.variable {
+	declared := func(name string) bool { return op.parameter(openapi3.ParameterInPath, name) != nil }
+	for piece := range pathPieces(braced(op.path, declared)) {
+		name := piece.text
+		if !piece.variable || slices.ContainsFunc(inputs, func(in source.Input) bool { return in.Place.Name == name }) {
 			continue
 		}
 		// Other tools' templates leak into descriptions: {+name}, {proxy+}, {name=projects/*}, {id:[0-9]+}.
 		bare := strings.Trim(name[:strings.IndexAny(name+"=", "=:")], "+* ")
-		p := cmp.Or(declared(openapi3.ParameterInPath, name), declared(openapi3.ParameterInPath, bare))
-		if p == nil && inQuery && declared(openapi3.ParameterInQuery, name) != nil ||
-			slices.ContainsFunc(inputs, func(in source.Input) bool { return in.Place.Name == name }) {
-			continue
-		}
+		p := cmp.Or(op.parameter(openapi3.ParameterInPath, name), op.parameter(openapi3.ParameterInPath, bare))
 		var in source.Input
-		if p != nil {
+		switch {
+		case p != nil:
 			in = d.parameterInput(p)
-		} else {
-			in = source.Input{Name: strings.Clone(cmp.Or(bare, name)), Schema: &schema.Schema{Types: schema.String}, Place: toolspec.Place{In: toolspec.InPath}}
+		case piece.inQuery && op.parameter(openapi3.ParameterInQuery, name) != nil:
+			continue
+		default:
+			in.Name = strings.Clone(cmp.Or(bare, name))
+			in.Schema = &schema.Schema{Types: schema.String}
+			in.Place.In = toolspec.InPath
 		}
-		in.Required, in.Place.Name = true, strings.Clone(name)
-		in.Place.AllowReserved = in.Place.AllowReserved || strings.ContainsAny(name, "=") && strings.ContainsAny(name, "/*") ||
-			strings.HasPrefix(name, "+") || strings.HasSuffix(name, "+") && !strings.Contains(name, ":")
+		in.Required = true
+		in.Place.Name = strings.Clone(name)
+		in.Place.AllowReserved = in.Place.AllowReserved || spansSegments(name)
 		inputs = append(inputs, in)
 	}
 	return inputs
+}
+
+// parameter returns the parameter with this location and name, or nil.
+func (op *operation) parameter(in, name string) *parameter {
+	for _, p := range op.parameters {
+		if p.In == in && p.Name == name {
+			return p
+		}
+	}
+	return nil
+}
+
+// spansSegments reports whether a path's variable is spelled as one whose value may hold slashes.
+func spansSegments(variable string) bool {
+	if strings.Contains(variable, "=") && strings.ContainsAny(variable, "/*") {
+		return true
+	}
+	return strings.HasPrefix(variable, "+") || strings.HasSuffix(variable, "+") && !strings.Contains(variable, ":")
 }
 
 // withheld reports whether a parameter is one that a model must never set.
@@ -98,8 +113,8 @@ func (d *description) withheld(op *operation, p *parameter) bool {
 		strings.EqualFold(p.Name, "Accept") || strings.EqualFold(p.Name, "Content-Type")) {
 		return true
 	}
-	return overridesMethod(op, p.Name) ||
-		slices.ContainsFunc(d.credentials, func(c credential) bool { return c.In == p.In && strings.EqualFold(c.Name, p.Name) })
+	same := func(c credential) bool { return c.In == p.In && strings.EqualFold(c.Name, p.Name) }
+	return overridesMethod(op, p.Name) || slices.ContainsFunc(d.credentials, same)
 }
 
 // overridesMethod reports whether an input could turn a read into a write.
@@ -118,15 +133,21 @@ func (d *description) newInput(p *parameter) source.Input {
 		description = schema.Sentences("Deprecated.", description)
 	}
 	place := toolspec.Place{In: toolspec.Location(strings.Clone(p.In)), Name: p.Name}
-	place.ContentType, place.AllowReserved = strings.Clone(p.mediaType), p.AllowReserved
+	place.ContentType = strings.Clone(p.mediaType)
+	place.AllowReserved = p.AllowReserved
 	if p.mediaType == "" && p.In != inQueryString {
-		place.Style, place.Explode = unusual(&p.Parameter)
+		place.Style, place.Explode = nonDefaultStyle(&p.Parameter)
 	}
-	return source.Input{Name: cmp.Or(place.Name, "query"), Schema: d.schemas.Read(p.schema).Described(description), Required: p.Required, Place: place}
+	return source.Input{
+		Name:     cmp.Or(place.Name, "query"),
+		Schema:   d.schemas.Read(p.schema).Described(description),
+		Required: p.Required,
+		Place:    place,
+	}
 }
 
-// unusual returns a parameter's style and explode, less what only spells out the default.
-func unusual(p *openapi3.Parameter) (style string, explode *bool) {
+// nonDefaultStyle returns a parameter's style and explode, less what only spells out the default.
+func nonDefaultStyle(p *openapi3.Parameter) (style string, explode *bool) {
 	if p.Style == "" && p.Explode == nil {
 		return "", nil
 	}
@@ -147,7 +168,7 @@ func (d *description) answer(op *operation) string {
 	if !d.sketch {
 		return ""
 	}
-	responses, _ := d.answers.Refs.Follow(op.responses) // what cannot be followed is not sketched
+	responses, _ := d.answers.Refs.Follow(op.responses) // What cannot be followed is not sketched.
 	for status, response := range responses.Members() {
 		if !strings.HasPrefix(status, "2") {
 			continue

@@ -59,7 +59,10 @@ const (
 )
 
 // locations holds each place for a parameter, in the order in which they keep their names.
-var locations = []string{openapi3.ParameterInPath, openapi3.ParameterInQuery, inQueryString, openapi3.ParameterInHeader, openapi3.ParameterInCookie, inBody, inFormData}
+var locations = []string{
+	openapi3.ParameterInPath, openapi3.ParameterInQuery, inQueryString, openapi3.ParameterInHeader,
+	openapi3.ParameterInCookie, inBody, inFormData,
+}
 
 // ownServers returns the servers that an operation or its path names, or nil if neither does.
 func (d *description) ownServers(item *pathItem, n document.Node) *openapi3.Servers {
@@ -68,7 +71,8 @@ func (d *description) ownServers(item *pathItem, n document.Node) *openapi3.Serv
 			return new(servers)
 		}
 	}
-	if schemes := n.Get("schemes"); d.swagger && hasScheme(schemes, "https") {
+	schemes := n.Get("schemes")
+	if d.swagger && hasScheme(schemes, "https") {
 		return new(d.swaggerServer(schemes))
 	}
 	return nil
@@ -76,9 +80,11 @@ func (d *description) ownServers(item *pathItem, n document.Node) *openapi3.Serv
 
 func (d *description) readOperation(item *pathItem, method string, n document.Node) (*operation, error) {
 	op := &operation{method: method, path: item.path, responses: n.Get("responses")}
-	op.Summary, op.Description = schema.Prose(n.Get("summary")), schema.Prose(n.Get("description"))
+	op.Summary = schema.Prose(n.Get("summary"))
+	op.Description = schema.Prose(n.Get("description"))
 	if op.Summary == "" && op.Description == "" {
-		op.Summary, op.Description = schema.Prose(item.get("summary")), schema.Prose(item.get("description"))
+		op.Summary = schema.Prose(item.get("summary"))
+		op.Description = schema.Prose(item.get("description"))
 	}
 	op.Deprecated = n.Get("deprecated").True()
 	op.Servers = d.ownServers(item, n)
@@ -113,14 +119,16 @@ func (d *description) readParameters(op *operation, list document.Node) error {
 		if p.In == "" && strings.Contains(op.path, "{"+p.Name+"}") {
 			p = d.readParameter(p.node, "", openapi3.ParameterInPath)
 		}
-		switch known := slices.Contains(locations, p.In); {
+		known := slices.Contains(locations, p.In)
+		switch {
 		case p.Name == "" && p.In != inBody && p.In != inQueryString:
 		case !known && p.Required:
 			return fmt.Errorf("the required parameter %q is in %q, which is no part of a request", p.Name, p.In)
 		case !known:
 			d.drop(op, p, fmt.Sprintf("is in %q, which is no part of a request", p.In))
 		default:
-			if id := p.identity(); op.identities.Add(id) {
+			id := p.identity()
+			if op.identities.Add(id) {
 				op.parameters = append(op.parameters, p)
 			} else {
 				op.parameters[op.identities.Index(id)] = p
@@ -138,15 +146,16 @@ func (p *parameter) identity() identity {
 	case inBody:
 		return identity{in: p.In}
 	case openapi3.ParameterInHeader:
-		return identity{strings.ToLower(p.Name), p.In}
+		return identity{name: strings.ToLower(p.Name), in: p.In}
 	}
-	return identity{p.Name, p.In}
+	return identity{name: p.Name, in: p.In}
 }
 
 // sharedParameter reads a parameter, and one that is referred to only once.
 func (d *description) sharedParameter(written document.Node) (*parameter, error) {
 	n, err := d.refs.Follow(written)
-	if description := schema.Prose(written.Get("description")); err != nil || n == written || description != "" {
+	description := schema.Prose(written.Get("description"))
+	if err != nil || n == written || description != "" {
 		return d.readParameter(n, description, ""), err
 	}
 	p, ok := d.parameters.Load(n)
@@ -160,7 +169,8 @@ func (d *description) sharedParameter(written document.Node) (*parameter, error)
 // stands for a location that n lacks.
 func (d *description) readParameter(n document.Node, description, in string) *parameter {
 	p := &parameter{node: n}
-	p.Description, p.In = description, in
+	p.Description = description
+	p.In = in
 	for key, value := range n.Members() {
 		switch key {
 		case "name":
@@ -185,23 +195,30 @@ func (d *description) readParameter(n document.Node, description, in string) *pa
 			p.schema = value
 		}
 	}
-	if content, _ := d.readContent(n.Get("content")); len(content) > 0 { // without it, the parameter takes any value
-		p.mediaType, p.schema = content[0].mediaType, content[0].schema
+	content, _ := d.readContent(n.Get("content")) // If it cannot be read, the parameter takes any value.
+	if len(content) > 0 {
+		p.mediaType = content[0].mediaType
+		p.schema = content[0].schema
 	}
 	if !p.schema.Given() && p.In != inBody && (d.swagger || n.Get("type").Given()) {
-		p.schema = n // Swagger 2 writes the schema's keywords on the parameter
+		p.schema = n // Swagger 2 writes the schema's keywords on the parameter.
 	}
-	if d.swagger && p.Style == "" && (n.Get("items").Given() || n.Get("type").Text() == "array" || p.schema.Get("type").Text() == "array") {
+	if d.swagger && p.Style == "" && p.isList() {
 		p.Style, p.Explode = collectionStyle(n.Get("collectionFormat").Text(), p.In)
 	}
 	return p
 }
 
+func (p *parameter) isList() bool {
+	return p.node.Get("items").Given() || p.node.Get("type").Text() == "array" || p.schema.Get("type").Text() == "array"
+}
+
 // knownStyle returns a style in the specification's spelling, or "" for the default.
 func knownStyle(style string) string {
 	for _, known := range [...]string{
-		openapi3.SerializationSimple, openapi3.SerializationLabel, openapi3.SerializationMatrix, openapi3.SerializationForm,
-		openapi3.SerializationSpaceDelimited, openapi3.SerializationPipeDelimited, openapi3.SerializationDeepObject, styleCookie,
+		openapi3.SerializationSimple, openapi3.SerializationLabel, openapi3.SerializationMatrix,
+		openapi3.SerializationForm, openapi3.SerializationSpaceDelimited, openapi3.SerializationPipeDelimited,
+		openapi3.SerializationDeepObject, styleCookie,
 	} {
 		if strings.EqualFold(style, known) {
 			return known
@@ -230,7 +247,8 @@ func (d *description) readBody(op *operation, written document.Node) error {
 	body := &requestBody{}
 	body.Description = cmp.Or(schema.Prose(written.Get("description")), schema.Prose(n.Get("description")))
 	body.Required = n.Get("required").True()
-	if body.content, err = d.readContent(n.Get("content")); err != nil {
+	body.content, err = d.readContent(n.Get("content"))
+	if err != nil {
 		return fmt.Errorf("its request body: %w", err)
 	}
 	if len(body.content) == 0 && (body.Required || n.Get("schema").Given()) {
@@ -272,9 +290,13 @@ func (d *description) readContent(content document.Node) ([]media, error) {
 func readServerList(list document.Node) openapi3.Servers {
 	var servers openapi3.Servers
 	for n := range list.Items() {
-		server := &openapi3.Server{URL: strings.TrimSpace(cmp.Or(n.Get("url").Text(), n.Text())), Variables: openapi3.ServerVariables{}}
+		address := strings.TrimSpace(cmp.Or(n.Get("url").Text(), n.Text()))
+		server := &openapi3.Server{URL: address, Variables: openapi3.ServerVariables{}}
 		for name, v := range n.Get("variables").Members() {
-			server.Variables[name] = &openapi3.ServerVariable{Default: v.Get("default").Text(), Enum: texts(v.Get("enum"))}
+			server.Variables[name] = &openapi3.ServerVariable{
+				Default: v.Get("default").Text(),
+				Enum:    texts(v.Get("enum")),
+			}
 		}
 		if server.URL != "" {
 			servers = append(servers, server)
@@ -288,10 +310,12 @@ type credential = openapi3.SecurityScheme
 
 func (d *description) readCredentials() []credential {
 	var all []credential
-	for _, schemes := range [...]document.Node{d.root.Get("components").Get("securitySchemes"), d.root.Get("securityDefinitions")} {
-		schemes, _ = d.refs.Follow(schemes) // a scheme that cannot be read names no parameter
+	components := d.root.Get("components")
+	for _, schemes := range [...]document.Node{components.Get("securitySchemes"), d.root.Get("securityDefinitions")} {
+		schemes, _ = d.refs.Follow(schemes) // A scheme that cannot be read names no parameter.
 		for _, n := range schemes.Members() {
-			if n, _ = d.refs.Follow(n); n.Get("name").Given() {
+			n, _ = d.refs.Follow(n)
+			if n.Get("name").Given() {
 				all = append(all, credential{Name: n.Get("name").Text(), In: strings.ToLower(n.Get("in").Text())})
 			}
 		}

@@ -5,7 +5,7 @@ package openapi
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"strings"
 	"sync"
 
@@ -68,15 +68,18 @@ func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	if err != nil {
 		return nil, err
 	}
-	d := &description{root: doc.Root(), swagger: version == "2.0", sketch: r.Answers, refs: r.Resolver(ctx, doc, true)}
+	d := &description{root: doc.Root(), swagger: version == "2.0", sketch: r.Answers}
+	d.refs = r.Resolver(ctx, doc, true)
 	d.fileName = file.NameFrom(file)
 	d.locator = d.locate
 	modern := version >= "3.1"
 	d.schemas = &schema.Reader{Refs: d.refs, Siblings: modern, Meter: r.Schemas}
 	d.fileSchemas = &schema.Reader{Refs: d.refs, Siblings: modern, Files: true, Meter: r.Schemas}
 	d.answers = &schema.Reader{Refs: r.Resolver(ctx, doc, false), Siblings: modern, Meter: r.Schemas}
-	d.refs.IDs, d.answers.Refs.IDs = modern, modern
-	d.credentials, d.isBase = d.readCredentials(), d.baseFinder()
+	d.refs.IDs = modern
+	d.answers.Refs.IDs = modern
+	d.credentials = d.readCredentials()
+	d.isBase = d.baseFinder()
 	d.servers = d.readServers(s.BaseURL)
 	return d.list()
 }
@@ -89,7 +92,8 @@ func versionOf(root document.Node) (string, error) {
 		field = root.Get("swagger")
 	}
 	if !field.Given() {
-		return "", &document.Error{File: root.Document().Name, Err: fmt.Errorf(`not an OpenAPI description: it has no "openapi" or "swagger" version at its top`)}
+		err := errors.New(`not an OpenAPI description: it has no "openapi" or "swagger" version at its top`)
+		return "", &document.Error{File: root.Document().Name, Err: err}
 	}
 	major, rest, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(field.Text()), "v"), ".")
 	switch major {
@@ -98,5 +102,6 @@ func versionOf(root document.Node) (string, error) {
 	case "3":
 		return "3." + (rest + "0")[:1], nil
 	}
-	return "", field.Errorf("version %q is not one that Spotlight reads: OpenAPI 3.0, 3.1 and 3.2, and Swagger 2.0", field.Text())
+	return "", field.Errorf(
+		"version %q is not one that Spotlight reads: OpenAPI 3.0, 3.1 and 3.2, and Swagger 2.0", field.Text())
 }

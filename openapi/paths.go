@@ -57,7 +57,8 @@ func (d *description) list() (*source.Catalog, error) {
 	catalog := &source.Catalog{Remote: source.IsRemote(d.root.Document().URL)}
 	items := make([]pathItem, 0, paths.Len())
 	for path, n := range paths.Written() {
-		switch last := paths.Get(path); {
+		last := paths.Get(path)
+		switch {
 		case strings.HasPrefix(strings.ToLower(path), "x-") || !n.Given():
 		case last != n:
 			item := pathItem{path: path}
@@ -128,13 +129,15 @@ func (d *description) listItem(item *pathItem) {
 	}
 	for _, layer := range slices.Backward(item.layers) {
 		for key, n := range layer.Written() {
-			if method := fixedMethod(key); method != "" && n.Given() {
-				add(entry{method, []string{key}, n})
+			method := fixedMethod(key)
+			if method != "" && n.Given() {
+				add(entry{method: method, keys: []string{key}, node: n})
 			}
 		}
 		for key, n := range layer.Get("additionalOperations").Members() {
 			// A method's case matters, but no one means another method by "get".
-			add(entry{strings.Clone(cmp.Or(fixedMethod(key), key)), []string{"additionalOperations", key}, n})
+			method := strings.Clone(cmp.Or(fixedMethod(key), key))
+			add(entry{method: method, keys: []string{"additionalOperations", key}, node: n})
 		}
 	}
 	for _, e := range entries {
@@ -162,7 +165,7 @@ func (d *description) listOperation(item *pathItem, e entry) source.Operation {
 		err = fmt.Errorf("it is %s, where an object should be", n.Kind())
 	case len(item.path) > maxPath:
 		err = fmt.Errorf("its path is longer than %d bytes, which servers refuse", maxPath)
-	case !httpguts.ValidHeaderFieldName(e.method): // both are HTTP tokens
+	case !httpguts.ValidHeaderFieldName(e.method): // A method is an HTTP token, as a header's name is.
 		err = errors.New("its method is not one that HTTP can carry")
 	}
 	id := strings.TrimSpace(cmp.Or(e.node.Get("operationId").Text(), n.Get("operationId").Text()))

@@ -33,7 +33,8 @@ func (d *description) readServers(baseURL string) servers {
 		s.base = s.choose(list)
 		return s
 	}
-	s.base, s.given = strings.TrimRight(baseURL, "/"), true
+	s.base = strings.TrimRight(baseURL, "/")
+	s.given = true
 	s.fixed = len(list) == 0 || s.choose(list) != s.base
 	return s
 }
@@ -44,34 +45,41 @@ func (s servers) of(named *openapi3.Servers) string {
 		return s.base
 	}
 	own := s.choose(*named)
-	if own == "" && !strings.HasPrefix((*named)[0].URL, "/") { // a variable has no value, so the host is not known
+	if own == "" && !strings.HasPrefix((*named)[0].URL, "/") {
+		// A variable has no value, so the host is not known.
 		if s.given {
 			return s.base
 		}
 		return ""
 	}
-	if base, err := url.Parse(s.base); err == nil && base.Host != "" && !strings.Contains(own, "://") {
-		return base.Scheme + "://" + base.Host + own // a file has no origin, so the API's stands in
+	base, err := url.Parse(s.base)
+	if err == nil && base.Host != "" && !strings.Contains(own, "://") {
+		return base.Scheme + "://" + base.Host + own // A file has no origin, so the API's stands in.
 	}
 	return own
 }
 
-// choose returns the first server's URL, or its HTTPS twin if that is listed too.
+// choose returns the first server's URL, or the same with HTTPS if that is listed too.
 func (s servers) choose(list openapi3.Servers) string {
 	if len(list) == 0 {
 		return s.resolve(&openapi3.Server{URL: "/"})
 	}
 	first := s.resolve(list[0])
-	if rest, plain := strings.CutPrefix(first, "http://"); plain &&
-		slices.ContainsFunc(list, func(other *openapi3.Server) bool { return s.resolve(other) == "https://"+rest }) {
-		return "https://" + rest
+	rest, plain := strings.CutPrefix(first, "http://")
+	if !plain {
+		return first
+	}
+	secure := "https://" + rest
+	if slices.ContainsFunc(list, func(other *openapi3.Server) bool { return s.resolve(other) == secure }) {
+		return secure
 	}
 	return first
 }
 
 func (s servers) resolve(server *openapi3.Server) string {
 	address := variable.ReplaceAllStringFunc(server.URL, func(braced string) string {
-		switch v := server.Variables[braced[1:len(braced)-1]]; {
+		v := server.Variables[braced[1:len(braced)-1]]
+		switch {
 		case v == nil:
 			return braced
 		case v.Default == "" && len(v.Enum) > 0 && !slices.Contains(v.Enum, ""):
@@ -80,13 +88,14 @@ func (s servers) resolve(server *openapi3.Server) string {
 			return v.Default
 		}
 	})
-	if first, _, _ := strings.Cut(address, "/"); strings.ContainsAny(strings.Trim(first, "."), ".:") && !strings.Contains(address, "://") {
-		address = "https://" + address // "api.acme.example/v1" and "gateway:8443" are meant as hosts
+	first, _, _ := strings.Cut(address, "/")
+	if strings.ContainsAny(strings.Trim(first, "."), ".:") && !strings.Contains(address, "://") {
+		address = "https://" + address // "api.acme.example/v1" and "gateway:8443" are meant as hosts.
 	}
 	u, err := url.Parse(address)
 	switch {
 	case err != nil || strings.Contains(address, "{"):
-		return "" // only a definition's baseUrl can say where calls go
+		return "" // Only a definition's baseUrl can say where calls go.
 	case s.origin != nil:
 		u = s.origin.ResolveReference(u)
 	case u.Host == "":
@@ -94,6 +103,7 @@ func (s servers) resolve(server *openapi3.Server) string {
 	case u.Scheme == "":
 		u.Scheme = "https"
 	}
-	u.User, u.Fragment = nil, ""
+	u.User = nil
+	u.Fragment = ""
 	return strings.TrimRight(u.String(), "/")
 }

@@ -37,13 +37,15 @@ func (d *description) takeSwaggerBody(op *operation, n document.Node) {
 		return
 	}
 	taken := op.parameters[first:]
-	op.parameters, op.body = op.parameters[:first], &requestBody{}
+	op.parameters = op.parameters[:first]
+	op.body = &requestBody{}
 	consumes := texts(d.root.Get("consumes"))
 	if own := n.Get("consumes"); own.Given() {
 		consumes = texts(own)
 	}
 	if p := taken[0]; p.In == inBody {
-		op.body.Description, op.body.Required = p.Description, p.Required
+		op.body.Description = p.Description
+		op.body.Required = p.Required
 		for _, mediaType := range consumes {
 			op.body.content = append(op.body.content, media{mediaType: mediaType, schema: p.schema})
 		}
@@ -69,7 +71,8 @@ func (d *description) takeSwaggerBody(op *operation, n document.Node) {
 	if multipart {
 		form.mediaType = multipartType
 	}
-	op.body.content, op.body.fields = []media{form}, taken
+	op.body.content = []media{form}
+	op.body.fields = taken
 }
 
 // swaggerServer joins schemes, host and basePath. Those that are left out are

@@ -21,18 +21,21 @@ func pathPieces(key string) iter.Seq[piece] {
 			name, rest, closed := strings.Cut(key, "}")
 			switch {
 			case key[0] == '?' && !inQuery:
-				inQuery, key = true, key[1:]
+				inQuery = true
+				key = key[1:]
 			case key[0] == '{' && closed:
 				if strings.HasPrefix(name, "{{") {
 					rest = strings.TrimPrefix(rest, "}")
 				}
-				key, name = rest, strings.TrimLeft(name, "{")
-				if name != "" && name[0] != '?' && name[0] != '&' && !yield(piece{name, true, inQuery}) {
+				key = rest
+				name = strings.TrimLeft(name, "{")
+				isVariable := name != "" && name[0] != '?' && name[0] != '&'
+				if isVariable && !yield(piece{text: name, variable: true, inQuery: inQuery}) {
 					return
 				}
 			default:
 				end := 1 + strings.IndexAny(key[1:]+"#", "{?#")
-				if !yield(piece{key[:end], false, inQuery}) {
+				if !yield(piece{text: key[:end], inQuery: inQuery}) {
 					return
 				}
 				key = key[end:]
@@ -49,16 +52,23 @@ func braced(key string, declared func(name string) bool) string {
 	}
 	segments := strings.Split(key, "/")
 	for i, segment := range segments {
-		var name, rest string
-		if inner, ok := strings.CutPrefix(segment, ":"); ok {
-			end := strings.IndexAny(inner+".", ".:?#")
-			name, rest = inner[:end], inner[end:]
-		} else if inner, after, closed := strings.Cut(segment, ">"); closed && segment[0] == '<' {
-			name, rest = inner[strings.LastIndexAny(inner, "<:")+1:], after
-		}
+		name, rest := frameworkVariable(segment)
 		if name != "" && declared(name) && !strings.Contains(key, "{"+name+"}") {
 			segments[i] = "{" + name + "}" + rest
 		}
 	}
 	return strings.Join(segments, "/")
+}
+
+// frameworkVariable returns the name in a segment that starts with :id or <int:id>, and what follows it.
+func frameworkVariable(segment string) (name, rest string) {
+	if inner, ok := strings.CutPrefix(segment, ":"); ok {
+		end := strings.IndexAny(inner+".", ".:?#")
+		return inner[:end], inner[end:]
+	}
+	inner, rest, closed := strings.Cut(segment, ">")
+	if !closed || segment[0] != '<' {
+		return "", ""
+	}
+	return inner[strings.LastIndexAny(inner, "<:")+1:], rest
 }
