@@ -6,13 +6,15 @@ import (
 )
 
 const (
-	// mostSteps bounds the work of a table's searches together, since each route of a
+	// maxSteps bounds the work of a table's searches together, since each route of a
 	// description can overlap every other.
-	mostSteps = 5_000_000
+	maxSteps = 5_000_000
 	// matchSteps is what keeping a match counts as, so that their size is bounded too.
 	matchSteps = 20
 	// fewRoutes is how many routes below a variable are matched one by one.
 	fewRoutes = 8
+	// fewChildren is how many children of a node are searched without a map.
+	fewChildren = 8
 )
 
 // Route is where an operation's requests go.
@@ -48,8 +50,9 @@ type root struct{ method, host string }
 // A node stands for the routes that start with the same shapes.
 type node struct {
 	segment  segment
-	byShape  map[string]*node
 	children []*node
+	// byShape finds a child by its shape. It is nil while there are few.
+	byShape map[string]*node
 	// variable lists the children that have a variable.
 	variable []*node
 	// ending lists the routes that end here, and spanning those whose next variable takes slashes.
@@ -91,18 +94,37 @@ func (t *Table) insert(n *node, route int) {
 	}
 }
 
+// find returns the child with this shape, or nil.
+func (n *node) find(shape string) *node {
+	if n.byShape != nil {
+		return n.byShape[shape]
+	}
+	for _, child := range n.children {
+		if child.segment.shape == shape {
+			return child
+		}
+	}
+	return nil
+}
+
+// child returns the child for a segment, which it adds if there is none.
 func (n *node) child(s segment) *node {
-	if child := n.byShape[s.shape]; child != nil {
+	if child := n.find(s.shape); child != nil {
 		return child
 	}
 	child := &node{segment: s, guarded: -1}
-	if n.byShape == nil {
-		n.byShape = map[string]*node{}
-	}
-	n.byShape[s.shape] = child
 	n.children = append(n.children, child)
 	if !s.fixed() {
 		n.variable = append(n.variable, child)
+	}
+	switch {
+	case n.byShape != nil:
+		n.byShape[s.shape] = child
+	case len(n.children) > fewChildren:
+		n.byShape = map[string]*node{}
+		for _, each := range n.children {
+			n.byShape[each.segment.shape] = each
+		}
 	}
 	return child
 }
@@ -113,9 +135,8 @@ func (n *node) child(s segment) *node {
 func (t *Table) Spelled(i int) ([]Match, bool) {
 	r := t.routes[i]
 	s := search{Table: t, route: i, own: t.templates[i], base: countSegments(r.Base)}
-	s.shapes = s.own.shapes()
 	s.walk(t.roots[root{method: r.Method, host: r.Host}], 0)
-	if r.Method == http.MethodHead { // most servers answer it by running the GET
+	if r.Method == http.MethodHead { // Most servers answer it by running the GET.
 		s.walk(t.roots[root{method: http.MethodGet, host: r.Host}], 0)
 	}
 	return s.matches, !s.cut
@@ -126,8 +147,8 @@ type search struct {
 	*Table
 	route   int
 	own     template
-	shapes  []string
-	base    int // how many of its segments are its base
+	shapes  []string // of own, once they are needed
+	base    int      // how many of its segments are its base
 	matches []Match
 	spent   int
 	cut     bool
@@ -139,7 +160,7 @@ func (s *search) spend(steps int) bool {
 	const cheap = 200
 	s.steps += steps
 	s.spent += steps
-	s.cut = s.cut || s.steps > mostSteps && s.spent > cheap
+	s.cut = s.cut || s.steps > maxSteps && s.spent > cheap
 	return !s.cut
 }
 
@@ -159,7 +180,7 @@ func (s *search) walk(n *node, depth int) {
 	s.consider(n.spanning, -1)
 	candidates := n.children
 	if own.fixed() {
-		s.walk(n.byShape[own.shape], depth+1)
+		s.walk(n.find(own.shape), depth+1)
 		candidates = n.variable
 	}
 	for _, child := range candidates {
@@ -168,13 +189,13 @@ func (s *search) walk(n *node, depth int) {
 		}
 		s.walk(child, depth+1)
 		if !own.fixed() {
-			s.spill(child, depth+1)
+			s.walkBelowVariable(child, depth+1)
 		}
 	}
 }
 
-// spill finds the routes below a variable, which a value with an encoded slash can reach.
-func (s *search) spill(n *node, depth int) {
+// walkBelowVariable finds the routes below a variable, which a value with an encoded slash can reach.
+func (s *search) walkBelowVariable(n *node, depth int) {
 	last := depth >= len(s.own.segments)
 	if n.size <= fewRoutes && (last || n.guarded >= 0) {
 		s.consider(n.spanning, -1)
@@ -191,13 +212,13 @@ func (s *search) spill(n *node, depth int) {
 		if !s.spend(1) || child.guarded < 0 {
 			continue
 		}
-		onOwnWay := !last && s.own.segments[depth].meets(child.segment)
+		onOwnPath := !last && s.own.segments[depth].meets(child.segment)
 		switch {
-		case onOwnWay:
+		case onOwnPath:
 		case child.segment.fixed():
 			below = append(below, child.segment.shape)
 		case last:
-			s.spill(child, depth+1)
+			s.walkBelowVariable(child, depth+1)
 		}
 	}
 	if len(below) > 0 && s.spend(len(below)) {
@@ -253,12 +274,15 @@ func (s *search) narrower(other template) bool {
 		}
 		addsQuery = addsQuery || !fixed || own == "" && value != ""
 	}
-	if slices.Equal(other.shapes(), s.shapes) {
+	if other.sameShapes(s.own) {
 		return addsQuery
 	}
 	if len(other.segments) > 0 && len(s.own.segments) > 0 &&
 		!other.segments[len(other.segments)-1].mayEndLike(s.own.segments[len(s.own.segments)-1]) {
 		return false
+	}
+	if s.shapes == nil {
+		s.shapes = s.own.shapes()
 	}
 	return !other.takes(s.shapes)
 }

@@ -164,7 +164,8 @@ func (s segment) takes(text string) bool {
 	text, ok := strings.CutPrefix(text, prefix)
 	for ok {
 		var piece string
-		if piece, shape, variable = strings.Cut(shape, hole); !variable {
+		piece, shape, variable = strings.Cut(shape, hole)
+		if !variable {
 			return strings.HasSuffix(text, piece)
 		}
 		_, text, ok = strings.Cut(text, piece)
@@ -197,8 +198,10 @@ func (t template) takes(path []string) bool { return t.reach(path)[len(path)] }
 
 // reach reports, for each i, whether the template takes path[:i].
 func (t template) reach(path []string) []bool {
-	reached := make([]bool, len(path)+1)
-	next := make([]bool, len(path)+1)
+	size := len(path) + 1
+	both := make([]bool, 2*size)
+	reached := both[:size]
+	next := both[size:]
 	reached[0] = true
 	for _, s := range t.segments {
 		prefix, suffix := s.ends()
@@ -220,6 +223,11 @@ func (t template) shapes() []string {
 		shapes[i] = s.shape
 	}
 	return shapes
+}
+
+// sameShapes reports whether two templates differ only in their variables' names, and in their queries.
+func (t template) sameShapes(other template) bool {
+	return slices.EqualFunc(t.segments, other.segments, func(a, b segment) bool { return a.shape == b.shape })
 }
 
 // spanning returns the template with slashes allowed in the variable of segment i, if it has one.
