@@ -22,6 +22,8 @@ func TestAProblemHasACodeAndAPlace(t *testing.T) {
 	const server = "mcp_servers:\n- {name: a, command: x}\n"
 	for _, c := range []struct{ text, want string }{
 		{text: "key: a\npermissions: @", want: "p.yaml:2:0 syntax "},
+		{text: "permissions:\n  alow: []", want: "p.yaml:2:3 unknown-key permissions.alow"},
+		{text: "permissions:\n  deny: read", want: "p.yaml:2:3 wrong-type permissions.deny"},
 		{text: "key: No!", want: "p.yaml:1:1 invalid key"},
 		{text: "permissions:\n  deny: [edit, fetch]", want: "p.yaml:2:16 invalid permissions.deny.1"},
 		{text: "permissions:\n  ask: [read]\n  deny: [read]", want: "p.yaml:3:10 conflict permissions.deny.0"},
@@ -78,7 +80,7 @@ func TestAWarningHasItsPlace(t *testing.T) {
 
 	// The first line of the list now belongs to another rule.
 	p.Permissions.Allow = p.Permissions.Allow[1:]
-	testkit.Equal(t, warningSummaries(t, p), ":0:0 no-effect permissions.allow.0; p.yaml:7:5 "+native)
+	testkit.Equal(t, warningSummaries(t, p), ":0:0 no-effect permissions.allow.0; :0:0 "+native)
 }
 
 func TestAWarningAsJSONAndAsText(t *testing.T) {

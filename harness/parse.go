@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/diagnostic"
@@ -51,21 +50,21 @@ func ParseFile(name string, data []byte) (*Profile, error) {
 	if err != nil {
 		return nil, &Error{Problems: []diagnostic.Diagnostic{syntaxProblem(name, err)}}
 	}
-	p := &Profile{source: &source{file: name, root: root}}
+	p := new(Profile)
 	decoder := decode.Decoder{Special: decodeServerScalar}
 	decoder.Decode(root, reflect.ValueOf(p).Elem(), nil)
 
 	problems := slices.Clone(decoder.Problems)
 	for _, problem := range p.problems() {
 		if !decoder.Covers(problem.Path) {
-			p.source.locate(&problem, p.source.nearest(problem.Path))
-			problems = append(problems, problem)
+			problems = append(problems, decode.Placed(problem, root))
 		}
 	}
 	if len(problems) > 0 {
 		slices.SortStableFunc(problems, func(a, b diagnostic.Diagnostic) int { return a.Line - b.Line })
 		return nil, &Error{Problems: problems}
 	}
+	p.source = &source{root: root, asRead: p.fingerprint()}
 	return p, nil
 }
 
@@ -108,54 +107,23 @@ func decodeServerScalar(n document.Node, v reflect.Value, path []string) (decode
 	return true
 }
 
-// A source is the text of a profile, which is kept so that diagnostics can give their places in it.
+// A source is the file that a profile was read from, which is kept so that warnings can give their places in it.
 type source struct {
-	file string
 	root document.Node
+	// asRead is the profile's fingerprint when it was read.
+	asRead string
 }
 
-// nearest returns the value at path, or else the nearest one around it.
-func (s *source) nearest(path []string) document.Node {
-	node := s.root
-	for _, key := range path {
-		next := childOf(node, key)
-		if !next.Given() {
-			break
-		}
-		node = next
-	}
-	return node
-}
+// fingerprint returns text that changes whenever something that a warning can be about does.
+func (p *Profile) fingerprint() string { return compactJSON([]any{p.Permissions, p.Native}) }
 
-// childOf returns an object's member by its key, or a list's item by its position.
-func childOf(node document.Node, key string) document.Node {
-	if node.Kind() != document.Array {
-		return node.Get(key)
-	}
-	items := slices.Collect(node.Items())
-	i, err := strconv.Atoi(key)
-	if err != nil || i < 0 || i >= len(items) {
-		return document.Node{}
-	}
-	return items[i]
-}
-
-func (s *source) locate(d *diagnostic.Diagnostic, node document.Node) {
-	d.File = s.file
-	d.Line = node.Line()
-	d.Column = node.Column()
-}
-
-// locateWarning gives a warning its place in the text that the profile was read from, if there is one.
-func (p *Profile) locateWarning(w *Warning) {
-	if p.source == nil {
+// placeWarnings gives each warning its place in the file that the profile was read from.
+// If a program has changed the rules or the native settings since, the file's lines would mislead, so it gives none.
+func (p *Profile) placeWarnings(warnings []Warning) {
+	if p.source == nil || p.fingerprint() != p.source.asRead {
 		return
 	}
-	node := p.source.nearest(w.Path)
-	// A program may have changed the profile since, and then the text says nothing about this warning.
-	ruleChanged := w.Rule != "" && strings.TrimSpace(node.Text()) != w.Rule
-	if ruleChanged || node == p.source.root {
-		return
+	for i, w := range warnings {
+		warnings[i].Diagnostic = decode.Placed(w.Diagnostic, p.source.root)
 	}
-	p.source.locate(&w.Diagnostic, node)
 }

@@ -34,7 +34,7 @@ type Profile struct {
 	MCPServers  []Server    `json:"mcp_servers,omitempty"`
 	Native      Native      `json:"native,omitzero"`
 
-	// source is the text that the profile was read from, or nil.
+	// source is the file that the profile was read from, or nil.
 	source *source
 }
 

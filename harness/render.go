@@ -70,9 +70,7 @@ func (p *Profile) Render(opts Options) (*Rendering, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i := range r.warnings {
-		p.locateWarning(&r.warnings[i])
-	}
+	p.placeWarnings(r.warnings)
 	return &Rendering{Files: r.files, Warnings: r.warnings}, nil
 }
 
