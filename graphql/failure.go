@@ -26,15 +26,9 @@ var ErrMayHaveRun = errors.New("the mutation may have run")
 // The error keeps the API's messages, and says when part of a mutation may have
 // run. Any partial data is in the answer, which the caller should pass on too.
 func Failure(binding *toolspec.GraphQL, answer []byte) error {
-	var root document.Node
-	const name = "answer.json" // and so never read as YAML
-	text := strings.TrimSpace(strings.TrimPrefix(strings.ToValidUTF8(string(answer), "\ufffd"), "\ufeff"))
-	if strings.HasPrefix(text, "{") {
-		if doc, err := document.Parse(context.Background(), name, nil, text, document.Limits{Bytes: document.MaxBytes, Depth: answerNesting}); err == nil {
-			root = doc.Root()
-		}
-	}
-	data, said := root.Get("data"), messages(root.Get("errors"))
+	root := parseResponse(answer)
+	data := root.Get("data")
+	said := messages(root.Get("errors"))
 	mutation := binding == nil || binding.Type != "query"
 	switch {
 	case said == "" && data.Kind() == document.Object:
@@ -43,12 +37,28 @@ func Failure(binding *toolspec.GraphQL, answer []byte) error {
 		return fmt.Errorf("the answer is not a GraphQL response, so %w", ErrMayHaveRun)
 	case said == "":
 		return errors.New("the answer is not a GraphQL response")
-	case mutation && data.Kind() != document.Missing: // even null data means that execution began
+	case mutation && data.Kind() != document.Missing: // Even null data means that execution began.
 		return fmt.Errorf("the API answered with errors, and part of %w: %s", ErrMayHaveRun, said)
 	case data.Given():
 		return fmt.Errorf("the API answered with errors, and its data may be partial: %s", said)
 	}
 	return fmt.Errorf("the API answered with errors: %s", said)
+}
+
+// parseResponse returns a missing node for an answer that is not a JSON object.
+func parseResponse(answer []byte) document.Node {
+	text := strings.ToValidUTF8(string(answer), "\ufffd")
+	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	if !strings.HasPrefix(text, "{") {
+		return document.Node{}
+	}
+	const name = "answer.json" // With this name it is never read as YAML.
+	limits := document.Limits{Bytes: document.MaxBytes, Depth: answerNesting}
+	doc, err := document.Parse(context.Background(), name, nil, text, limits)
+	if err != nil {
+		return document.Node{}
+	}
+	return doc.Root()
 }
 
 // messages joins what a response's errors say. It is empty only if there are none.

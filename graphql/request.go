@@ -36,11 +36,14 @@ func RequestBody(binding *toolspec.GraphQL, types string, inputs json.RawMessage
 			return nil, inputError("", "the inputs must be a JSON object: %v", err)
 		}
 	}
-	query, variables := binding.Document, make(map[string]jsontext.Value, len(given)+1)
+	query := binding.Document
+	variables := make(map[string]jsontext.Value, len(given)+1)
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		switch place, value := binding.Inputs[name], given[name]; place.In {
+		place := binding.Inputs[name]
+		value := given[name]
+		switch place.In {
 		case toolspec.InVariable:
-			_ = value.Compact() // it has just been parsed
+			_ = value.Compact() // It has just been parsed.
 			variables[place.Name] = value
 		case toolspec.InSelection:
 			var text string
@@ -51,7 +54,8 @@ func RequestBody(binding *toolspec.GraphQL, types string, inputs json.RawMessage
 				continue
 			}
 			var err error
-			if query, err = reselect(binding, types, name, text); err != nil {
+			query, err = reselect(binding, types, name, text)
+			if err != nil {
 				return nil, err
 			}
 		default:
@@ -84,7 +88,7 @@ func addPageSize(page *toolspec.GraphQLPage, variables map[string]jsontext.Value
 	if has("before") && !has("after") {
 		name = cmp.Or(page.Backward, name)
 	}
-	if variables[name] == nil { // a null is the caller's own word
+	if variables[name] == nil { // A null that the caller gave is sent as it is.
 		variables[name] = jsontext.Value(strconv.Itoa(page.Size))
 	}
 }

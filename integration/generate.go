@@ -227,11 +227,11 @@ func (g *generator) choose() []outcome {
 	rules := g.block.rules
 	kept, unmatched := g.index.Select(rules.Include, rules.Exclude)
 	for _, p := range unmatched {
-		where := "exclude"
+		section := "exclude"
 		if slices.Contains(rules.Include, p.Text) {
-			where = "include"
+			section = "include"
 		}
-		g.warnUnmatched(where, p)
+		g.warnUnmatched(section, p)
 	}
 	var outcomes []outcome
 	for i, keep := range kept {
@@ -245,8 +245,15 @@ func (g *generator) choose() []outcome {
 	return outcomes
 }
 
-func (g *generator) warnUnmatched(where string, p naming.Pattern) {
-	warning := toolspec.Warning{Code: toolspec.Unmatched, Message: where + ": " + g.index.Unmatched(p)}
+// warnUnmatched warns of a pattern of tools.include or tools.exclude, at its line if the definition has it.
+func (g *generator) warnUnmatched(section string, p naming.Pattern) {
+	warning := g.unmatchedWarning(section, p)
+	for item := range g.writtenBlock().Get("tools").Get(section).Items() {
+		if item.Text() == p.Text {
+			warning = atDefinitionNode(warning, item)
+			break
+		}
+	}
 	g.set.Warnings = append(g.set.Warnings, warning)
 }
 

@@ -3,7 +3,6 @@ package integration
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -262,28 +261,4 @@ func looksLikeCredential(in source.Input) bool {
 		"clientsecret", "subscriptionkey", "privatetoken",
 	}
 	return name == "token" || slices.ContainsFunc(endings, func(end string) bool { return strings.HasSuffix(name, end) })
-}
-
-// absentOperations returns the routes of the operations that were left out, replaced or passed over.
-func (g *generator) absentOperations() []toolspec.Tool {
-	offered := make(map[string]bool, len(g.set.Tools))
-	free := map[string]bool{}
-	for i := range g.set.Tools {
-		tool := &g.set.Tools[i]
-		method, _ := tool.Route()
-		offered[tool.Name] = tool.HTTP != nil
-		free[method] = free[method] || tool.Approval == nil
-	}
-	free[http.MethodGet] = free[http.MethodGet] || free[http.MethodHead]
-	var absent []toolspec.Tool
-	for i := range g.operations {
-		op := &g.operations[i]
-		name := g.candidates[i].Final
-		if op.Path == "" || !free[op.Method] || offered[name] {
-			continue
-		}
-		binding := &toolspec.HTTP{Method: op.Method, Path: op.Path, BaseURL: op.BaseURL}
-		absent = append(absent, toolspec.Tool{Name: name, HTTP: binding})
-	}
-	return absent
 }

@@ -21,7 +21,8 @@ import (
 type list struct {
 	tools    []document.Node
 	warnings []toolspec.Warning
-	saved    bool
+	// fileName is what warnings call a saved list. It is empty for one that a server gave.
+	fileName string
 }
 
 func (l *list) warnPartial(why string) {
@@ -58,7 +59,7 @@ func readSaved(ctx context.Context, s *Settings, r *source.Reader) (*list, error
 		err = errors.New(`not a saved MCP list: it has no list named "tools"`)
 		return nil, &document.Error{File: file.Name, Err: err}
 	}
-	l := &list{tools: slices.Collect(tools.Items()), saved: true}
+	l := &list{tools: slices.Collect(tools.Items()), fileName: file.NameFrom(file)}
 	if result.Get("nextCursor").Text() != "" {
 		l.warnPartial("the saved list has a nextCursor, which marks it as one page of several")
 	}

@@ -72,8 +72,10 @@ func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	firstEntries := map[string]*firstEntry{}
 	for _, n := range list.tools {
 		op := b.operation(ctx, n)
-		if list.saved {
-			op.At = func() string { return "#" + n.Pointer() }
+		if list.fileName != "" {
+			op.Locate = func() source.Location {
+				return source.Location{At: "#" + n.Pointer(), File: list.fileName, Line: n.Line(), Column: n.Column()}
+			}
 		}
 		if first := firstEntries[n.Get("name").Text()]; first != nil {
 			first.mergeRepeat(catalog, n, op)

@@ -25,8 +25,9 @@ import (
 // The reserved characters that a value may keep under allowReserved: those that
 // cannot end its place in the URL.
 const (
-	pathReserved  = "/:@!$&'()*+,;="
-	queryReserved = "/:@!$'()*,=?"
+	pathReserved   = "/:@!$&'()*+,;="
+	queryReserved  = "/:@!$'()*,=?"
+	cookieReserved = "/:@!$'()*=?+&"
 )
 
 // A builder fills in one request.
@@ -107,7 +108,8 @@ func (b *builder) add(v value) error {
 
 // style fills in the defaults for the value's location. reserved lists what allowReserved keeps.
 func (v value) style(escape wire.Escaper, reserved string, budget *wire.Budget) wire.Style {
-	method, _ := (&openapi3.Parameter{In: string(v.In), Style: v.Style, Explode: v.Explode}).SerializationMethod() // it fails only for querystring
+	parameter := &openapi3.Parameter{In: string(v.In), Style: v.Style, Explode: v.Explode}
+	method, _ := parameter.SerializationMethod() // It fails only for querystring, which has no style.
 	if v.AllowReserved && reserved != "" {
 		escape = wire.Keeping(reserved)
 	}
@@ -167,16 +169,18 @@ func (b *builder) takenNames(in toolspec.Location) (names []string) {
 		for _, template := range [...]string{b.tool.HTTP.BaseURL, b.tool.HTTP.Path} {
 			template, _, _ = strings.Cut(template, "#")
 			_, query, _ := strings.Cut(template, "?")
-			fixed, _ := url.ParseQuery(query) // it keeps the pairs that it can read
+			fixed, _ := url.ParseQuery(query) // It keeps the pairs that it can read.
 			names = slices.AppendSeq(names, maps.Keys(fixed))
 		}
 	}
 	for input := range b.tool.Pinned {
-		if pin := (value{b.tool.HTTP.Inputs[input], input, b.inputs.Get(input)}); pin.In == in {
-			names = append(names, pin.Name)
-			for _, p := range pin.pairs(wire.Verbatim, "", nil) {
-				names = append(names, p.Name)
-			}
+		pin := value{Place: b.tool.HTTP.Inputs[input], input: input, node: b.inputs.Get(input)}
+		if pin.In != in {
+			continue
+		}
+		names = append(names, pin.Name)
+		for _, p := range pin.pairs(wire.Verbatim, "", nil) {
+			names = append(names, p.Name)
 		}
 	}
 	return names
@@ -185,7 +189,8 @@ func (b *builder) takenNames(in toolspec.Location) (names []string) {
 // collide reports whether a server may take two names for one. Many ignore
 // letter case, and read a[] and a[b] as a.
 func collide(a, b string) bool {
-	a, b = strings.ToLower(a)+"[", strings.ToLower(b)+"["
+	a = strings.ToLower(a) + "["
+	b = strings.ToLower(b) + "["
 	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }
 
@@ -203,7 +208,7 @@ func (b *builder) addQueryString(v value) error {
 		return b.addQuery(v, wire.Style{Explode: true, Escape: wire.Escape, Budget: b.budget}.Pairs("", v.node))
 	case kindOf(v.ContentType) == toolspec.FormBody:
 		text = wire.Keeping(queryReserved + "&+")(v.node.Spelled())
-		given, _ := url.ParseQuery(text) // it is escaped, so it parses
+		given, _ := url.ParseQuery(text) // The text is escaped, so it parses.
 		for name := range given {
 			if err := b.checkNames(v, []wire.Pair{{Name: name}}); err != nil {
 				return err
@@ -230,7 +235,8 @@ func (b *builder) addHeader(v value) error {
 	case !httpguts.ValidHeaderFieldValue(text):
 		return wire.InvalidInput(v.input, "a header cannot hold a line break or another control character")
 	}
-	if b.Header.Set(v.Name, text); !strings.EqualFold(v.Name, "Cookie") {
+	b.Header.Set(v.Name, text)
+	if !strings.EqualFold(v.Name, "Cookie") {
 		return nil
 	}
 	var cookies []wire.Pair
@@ -250,7 +256,7 @@ func (b *builder) addCookies(v value) error {
 	if v.Style == styleCookie {
 		escape = wire.Verbatim
 	}
-	pairs := v.pairs(escape, "/:@!$'()*=?+&", b.budget)
+	pairs := v.pairs(escape, cookieReserved, b.budget)
 	for _, p := range pairs {
 		if !httpguts.ValidHeaderFieldValue(p.Value) || strings.Contains(p.Value, ";") {
 			return wire.InvalidInput(v.input, "a cookie cannot hold a semicolon or a control character")
@@ -262,17 +268,8 @@ func (b *builder) addCookies(v value) error {
 
 // fillURL appends the path to the base. The host is never parsed again, so no input can change it.
 func (b *builder) fillURL() error {
-	var path, query, segment strings.Builder
-	filledBy := "" // the input in the segment that is being written
-	endSegment := func() (err error) {
-		if filledBy != "" {
-			err = wire.CheckSegments(filledBy, segment.String())
-		}
-		path.WriteString(segment.String())
-		segment.Reset()
-		filledBy = ""
-		return err
-	}
+	var path pathWriter
+	var query strings.Builder
 	key := braced(b.tool.HTTP.Path, func(name string) bool { return b.path[name].In != "" })
 	for p := range pathPieces("/" + strings.TrimPrefix(key, "/")) {
 		v, given := b.path[p.text]
@@ -288,41 +285,77 @@ func (b *builder) fillURL() error {
 		case p.variable && !v.node.Given():
 			return wire.InvalidInput(cmp.Or(v.input, p.text), "is part of the path, so it needs a value")
 		case p.variable:
-			filledBy = v.input
-			segment.WriteString(v.joined(wire.Escape, pathReserved, b.budget))
+			path.writeInput(v.input, v.joined(wire.Escape, pathReserved, b.budget))
 		default:
-			for i, literal := range strings.Split(p.text, "/") {
-				if i > 0 {
-					if err := endSegment(); err != nil {
-						return err
-					}
-					path.WriteByte('/')
-				}
-				segment.WriteString(wire.Keeping(pathReserved)(literal))
+			if err := path.writeLiteral(p.text); err != nil {
+				return err
 			}
 		}
 		if err := b.budget.Err(v.input); err != nil {
 			return err
 		}
 	}
-	if err := endSegment(); err != nil {
+	if err := path.endSegment(); err != nil {
 		return err
 	}
-	u := b.URL
-	u.RawPath = strings.TrimSuffix(u.EscapedPath(), "/") + path.String()
-	u.Path, _ = url.PathUnescape(u.RawPath) // each % in it starts an escape
-	for pair := range strings.SplitSeq(query.String(), "&") {
-		// A variable that no path input fills is a query parameter, which is written with the others.
-		if name, text, _ := strings.Cut(pair, "="); !strings.Contains(pair, unfilled) && (text != "" || !b.hasQuery(name)) {
-			u.RawQuery = joinQuery(u.RawQuery, pair)
-		}
-	}
-	u.RawQuery = wire.Query(u.RawQuery, b.query)
+	b.URL.RawPath = strings.TrimSuffix(b.URL.EscapedPath(), "/") + path.text.String()
+	b.URL.Path, _ = url.PathUnescape(b.URL.RawPath) // Each % in it starts an escape.
+	b.fillQuery(query.String())
 	return nil
 }
 
+// unfilled marks a variable, in a path's own query, that no path input fills.
 const unfilled = "\x00"
+
+// fillQuery writes the query that the operation's path has, and then the parameters.
+func (b *builder) fillQuery(ofPath string) {
+	for pair := range strings.SplitSeq(ofPath, "&") {
+		// A pair that is unfilled, or that has no value, may be a query parameter, which is written with the others.
+		name, text, _ := strings.Cut(pair, "=")
+		isParameter := strings.Contains(pair, unfilled) || text == "" && b.hasQuery(name)
+		if !isParameter {
+			b.URL.RawQuery = joinQuery(b.URL.RawQuery, pair)
+		}
+	}
+	b.URL.RawQuery = wire.Query(b.URL.RawQuery, b.query)
+}
 
 func (b *builder) hasQuery(name string) bool {
 	return slices.ContainsFunc(b.query, func(p wire.Pair) bool { return p.Name == name })
+}
+
+// A pathWriter writes an escaped path, and checks each segment that an input has a part in.
+type pathWriter struct {
+	text strings.Builder
+	// segmentStart is where the last segment starts, and input names the input in it, if there is one.
+	segmentStart int
+	input        string
+}
+
+func (w *pathWriter) writeInput(input, escaped string) {
+	w.input = input
+	w.text.WriteString(escaped)
+}
+
+func (w *pathWriter) writeLiteral(literal string) error {
+	for i, part := range strings.Split(literal, "/") {
+		if i > 0 {
+			if err := w.endSegment(); err != nil {
+				return err
+			}
+			w.text.WriteByte('/')
+			w.segmentStart = w.text.Len()
+		}
+		w.text.WriteString(wire.Keeping(pathReserved)(part))
+	}
+	return nil
+}
+
+func (w *pathWriter) endSegment() error {
+	input := w.input
+	w.input = ""
+	if input == "" {
+		return nil
+	}
+	return wire.CheckSegments(input, w.text.String()[w.segmentStart:])
 }

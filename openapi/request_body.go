@@ -17,20 +17,14 @@ import (
 
 // fillBody sends a body when an input gives one or the description requires one.
 func (b *builder) fillBody() error {
-	body, whole := b.tool.HTTP.Body, b.whole.node
-	if body == nil || whole.Kind() == document.Missing && b.fields == nil && !body.Required {
+	body := b.tool.HTTP.Body
+	whole := b.whole.node
+	fromFields := whole.Kind() == document.Missing
+	if body == nil || fromFields && b.fields == nil && !body.Required {
 		return nil
 	}
-	if whole.Kind() == document.Missing && (body.Rule != nil || body.Kind == toolspec.JSONBody) {
-		size := len("{}")
-		for _, f := range b.fields {
-			size += len(`"":,`) + len(f.Name) + f.node.Size()
-		}
-		object := append(make([]byte, 0, size), '{')
-		for _, f := range b.fields {
-			object = f.node.AppendJSON(document.AppendKey(object, f.Name))
-		}
-		object = append(object, '}')
+	if fromFields && (body.Rule != nil || body.Kind == toolspec.JSONBody) {
+		object := b.fieldsAsJSON()
 		if body.Rule != nil {
 			if err := b.check(body.Rule, object); err != nil {
 				return err
@@ -42,10 +36,28 @@ func (b *builder) fillBody() error {
 		}
 	}
 	for name, n := range whole.Members() {
-		b.fields = append(b.fields, value{toolspec.Place{In: toolspec.InBody, Name: name}, b.whole.input, n})
+		place := toolspec.Place{In: toolspec.InBody, Name: name}
+		b.fields = append(b.fields, value{Place: place, input: b.whole.input, node: n})
 	}
+	return b.encodeBody(body, whole)
+}
 
-	switch isObject := whole.Kind() == document.Missing || whole.Kind() == document.Object; {
+func (b *builder) fieldsAsJSON() []byte {
+	size := len("{}")
+	for _, f := range b.fields {
+		size += len(`"":,`) + len(f.Name) + f.node.Size()
+	}
+	object := append(make([]byte, 0, size), '{')
+	for _, f := range b.fields {
+		object = f.node.AppendJSON(document.AppendKey(object, f.Name))
+	}
+	return append(object, '}')
+}
+
+// encodeBody writes the body in its media type. whole is missing if the inputs give its fields one by one.
+func (b *builder) encodeBody(body *toolspec.Body, whole document.Node) error {
+	isObject := whole.Kind() == document.Missing || whole.Kind() == document.Object
+	switch {
 	case body.Kind == toolspec.JSONBody:
 		b.SetBody(body.MediaType, whole.JSON())
 	case body.Kind == toolspec.JSONLinesBody:
@@ -93,8 +105,8 @@ func (b *builder) styled(e toolspec.Encoding, escape wire.Escaper) (wire.Style, 
 	return style, e.Style != "" || e.Explode != nil
 }
 
-// each returns a list's items, which are a field each, or else the value alone.
-func each(n document.Node) iter.Seq[document.Node] {
+// itemsOrSelf returns a list's items, which are a field each, or else the value alone.
+func itemsOrSelf(n document.Node) iter.Seq[document.Node] {
 	if n.Kind() == document.Array {
 		return n.Items()
 	}
@@ -104,18 +116,20 @@ func each(n document.Node) iter.Seq[document.Node] {
 func (b *builder) fillForm(body *toolspec.Body) error {
 	var all []wire.Pair
 	for _, f := range b.fields {
-		e, escape := body.Fields[f.Name], wire.Escaper(url.QueryEscape)
+		e := body.Fields[f.Name]
+		escape := wire.Escaper(url.QueryEscape)
 		if e.AllowReserved {
 			escape = wire.Keeping(queryReserved)
 		}
 		var pairs []wire.Pair
-		switch style, has := b.styled(e, escape); {
+		style, hasStyle := b.styled(e, escape)
+		switch {
 		case !f.node.Given():
-			pairs = style.AppendPair(nil, f.Name, "") // a form's only way to say null
-		case has:
+			pairs = style.AppendPair(nil, f.Name, "") // This is a form's only way to say null.
+		case hasStyle:
 			pairs = style.Pairs(f.Name, f.node)
 		default:
-			for item := range each(f.node) {
+			for item := range itemsOrSelf(f.node) {
 				pairs = style.AppendPair(pairs, f.Name, asContent(e.ContentType, item))
 			}
 		}
@@ -135,41 +149,56 @@ func (b *builder) fillParts(body *toolspec.Body) error {
 		if !named {
 			e = body.Fields[otherFields]
 		}
-		if style, has := b.styled(e, wire.Verbatim); has && !e.File {
-			pairs := style.Pairs(f.Name, f.node)
-			if err := b.checkNames(f, pairs); err != nil {
-				return err
-			}
-			for _, p := range pairs {
-				if b.budget.Spend(wire.Part{}.Size()) { // Its name and its value are paid for.
-					parts = append(parts, wire.Part{Name: p.Name, Data: document.BytesOf(p.Value)})
-				}
-			}
-			if err := b.budget.Err(f.input); err != nil {
-				return err
-			}
-			continue
+		var err error
+		style, hasStyle := b.styled(e, wire.Verbatim)
+		if hasStyle && !e.File {
+			parts, err = b.appendStyledParts(parts, f, style)
+		} else {
+			parts, err = b.appendParts(parts, f, e)
 		}
-		for item := range each(f.node) {
-			if e.File && !item.Given() {
-				continue
-			}
-			part, err := newPart(f.Name, item, e)
-			if err != nil {
-				return err
-			}
-			if !b.budget.Spend(part.Size()) {
-				return b.budget.Err(f.input)
-			}
-			parts = append(parts, part)
+		if err != nil {
+			return err
 		}
 	}
 	return b.SetParts(body.MediaType, parts)
 }
 
+// appendStyledParts appends a part for each pair that the field's style gives.
+func (b *builder) appendStyledParts(parts []wire.Part, field value, style wire.Style) ([]wire.Part, error) {
+	pairs := style.Pairs(field.Name, field.node)
+	if err := b.checkNames(field, pairs); err != nil {
+		return nil, err
+	}
+	for _, p := range pairs {
+		if b.budget.Spend(wire.Part{}.Size()) { // Its name and its value are paid for.
+			parts = append(parts, wire.Part{Name: p.Name, Data: document.BytesOf(p.Value)})
+		}
+	}
+	return parts, b.budget.Err(field.input)
+}
+
+// appendParts appends a part for the field's value, or for each of its items.
+func (b *builder) appendParts(parts []wire.Part, field value, e toolspec.Encoding) ([]wire.Part, error) {
+	for item := range itemsOrSelf(field.node) {
+		if e.File && !item.Given() {
+			continue
+		}
+		part, err := newPart(field.Name, item, e)
+		if err != nil {
+			return nil, err
+		}
+		if !b.budget.Spend(part.Size()) {
+			return nil, b.budget.Err(field.input)
+		}
+		parts = append(parts, part)
+	}
+	return parts, nil
+}
+
 func newPart(name string, n document.Node, e toolspec.Encoding) (wire.Part, error) {
 	declared, _, _ := strings.Cut(e.ContentType, ",")
-	if declared = strings.TrimSpace(declared); strings.Contains(declared, "*") {
+	declared = strings.TrimSpace(declared)
+	if strings.Contains(declared, "*") {
 		declared = ""
 	}
 	if e.File && wire.IsFile(n) {

@@ -17,7 +17,11 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/parallel"
 )
 
-var canonical = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+var canonical = json.JoinOptions(
+	json.Deterministic(true),
+	jsontext.AllowInvalidUTF8(true),
+	jsontext.AllowDuplicateNames(true),
+)
 
 // batch is how many tools one core encodes at a time.
 const batch = 32
@@ -29,8 +33,9 @@ func Hash(tools []Tool) string {
 	buffers := sync.Pool{New: func() any { return new([]byte) }}
 	parallel.Each(len(tools), func(i int) {
 		line := buffers.Get().(*[]byte)
-		*line, _ = tools[i].appendJSON((*line)[:0]) // a tool that cannot be encoded fails when the set is written
-		*(*[sha256.Size]byte)(sums[i*sha256.Size:]) = sha256.Sum256(*line)
+		*line, _ = tools[i].appendJSON((*line)[:0]) // A tool that cannot be encoded fails when the set is written.
+		sum := sha256.Sum256(*line)
+		copy(sums[i*sha256.Size:], sum[:])
 		buffers.Put(line)
 	})
 	sum := sha256.Sum256(sums)
@@ -41,32 +46,44 @@ func Hash(tools []Tool) string {
 // sets compare well as text. The same set always gives the same bytes.
 func (s *Set) WriteJSON(w io.Writer) error {
 	head := *s
-	head.Tools, head.Warnings = nil, nil
+	head.Tools = nil
+	head.Warnings = nil
 	text, err := json.Marshal(&head, canonical)
 	if err != nil {
 		return err
 	}
-	if _, err := w.Write(append(bytes.TrimSuffix(text, []byte(`"tools":[],"warnings":[]}`)), "\n\"tools\":["...)); err != nil {
+	text = bytes.TrimSuffix(text, []byte(`"tools":[],"warnings":[]}`))
+	text = append(text, "\n\"tools\":["...)
+	if _, err := w.Write(text); err != nil {
 		return err
 	}
-	err = parallel.Write(w, (len(s.Tools)+batch-1)/batch, func(out []byte, n int) (_ []byte, err error) {
-		for i := n * batch; i < min((n+1)*batch, len(s.Tools)) && err == nil; i++ {
-			out, err = s.Tools[i].appendJSON(appendLineBreak(out, i))
-		}
-		return out, err
-	})
-	if err != nil {
+	batches := (len(s.Tools) + batch - 1) / batch
+	if err := parallel.Write(w, batches, s.appendBatch); err != nil {
 		return err
 	}
 	tail := []byte("\n],\n\"warnings\":[")
 	for i := range s.Warnings {
-		if text, err = json.Marshal(&s.Warnings[i], canonical); err != nil {
+		text, err = json.Marshal(&s.Warnings[i], canonical)
+		if err != nil {
 			return err
 		}
 		tail = append(appendLineBreak(tail, i), text...)
 	}
 	_, err = w.Write(append(tail, "\n]}\n"...))
 	return err
+}
+
+// appendBatch appends the lines of the nth batch of tools.
+func (s *Set) appendBatch(out []byte, n int) ([]byte, error) {
+	end := min((n+1)*batch, len(s.Tools))
+	for i := n * batch; i < end; i++ {
+		var err error
+		out, err = s.Tools[i].appendJSON(appendLineBreak(out, i))
+		if err != nil {
+			return out, err
+		}
+	}
+	return out, nil
 }
 
 // appendLineBreak starts the line of a list's item i.
@@ -83,7 +100,9 @@ func ParseSet(data []byte) (*Set, error) {
 	err := json.Unmarshal(data, &s)
 	switch {
 	case s.FormatVersion > formatVersion:
-		return nil, fmt.Errorf("this tool set has format version %d, and this release reads up to %d; upgrade Spotlight", s.FormatVersion, formatVersion)
+		return nil, fmt.Errorf(
+			"this tool set has format version %d, and this release reads up to %d; upgrade Spotlight",
+			s.FormatVersion, formatVersion)
 	case err != nil:
 		return nil, fmt.Errorf("not a valid tool set: %w", err)
 	case s.FormatVersion < 1 || s.Integration == "":
@@ -99,9 +118,11 @@ func ParseSet(data []byte) (*Set, error) {
 			return nil, fmt.Errorf("not a valid tool set: two tools are named %q", t.Name)
 		}
 	}
-	s.Tools, s.Warnings = append([]Tool{}, s.Tools...), append([]Warning{}, s.Warnings...)
+	// Neither list may be nil, which other encoders would write as null.
+	s.Tools = append([]Tool{}, s.Tools...)
+	s.Warnings = append([]Warning{}, s.Warnings...)
 	if !slices.ContainsFunc(s.Tools, func(t Tool) bool { return len(t.Overlaps) > 0 }) {
-		s.FindOverlaps() // the set may be older than they are
+		s.FindOverlaps() // The set may have been saved by a release that did not find them.
 	}
 	return &s, nil
 }
@@ -109,7 +130,8 @@ func ParseSet(data []byte) (*Set, error) {
 // normalize checks a tool that was read, and undoes what a formatter did to its schema.
 func (t *Tool) normalize() error {
 	schema := jsontext.Value(t.InputSchema)
-	switch method, _ := t.Route(); {
+	method, _ := t.Route()
+	switch {
 	case t.Name == "":
 		return errors.New("has no name")
 	case schema.Kind() != '{':

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/route"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
 // Overlap is a more specific operation whose request a tool's inputs can spell, as
@@ -39,71 +40,124 @@ const (
 // crowdedReason is why a tool waits when its overlaps could not be listed.
 const crowdedReason = "Its route overlaps too many others to tell which operation a call reaches."
 
+// Operation is an HTTP operation, whether or not a set offers it as a tool.
+type Operation struct {
+	// Name is the name that its tool has, or would have.
+	Name   string
+	Method string
+	// Path is a template with {variables}, which is appended to BaseURL.
+	BaseURL string
+	Path    string
+}
+
 // FindOverlaps adds to the Overlaps of each tool that runs without asking. absent holds the
-// operations that the set does not offer, each with a name and a method, path and base URL.
+// operations that the set does not offer.
 //
 // Generating, [ParseSet] and [Set.Select] call it. A program calls it after it has changed a
 // set's tools or their approvals, or has put a set together from tools that it stored. Entries
 // that are there already stay, and no digest changes. It does not update Described.Hash.
 //
 // Past some 200,000 overlaps in a set, the tools that have many are made to wait instead.
-func (s *Set) FindOverlaps(absent ...Tool) {
-	needed := map[string]bool{}
+func (s *Set) FindOverlaps(absent ...Operation) {
+	finder := overlapFinder{freeMethods: s.freeMethods()}
 	for i := range s.Tools {
-		if t := &s.Tools[i]; t.Approval == nil {
-			method, _ := t.Route()
-			needed[method] = true
-		}
+		finder.addTool(&s.Tools[i])
 	}
-	needed["GET"] = needed["GET"] || needed["HEAD"]
-
-	var tools []*Tool
-	var routes []route.Route
-	var guards []Guard
-	add := func(t *Tool, guard Guard) {
-		if method, _ := t.Route(); needed[method] && (t.HTTP != nil || t.Action != nil) {
-			tools = append(tools, t)
-			routes = append(routes, t.route(guard))
-			guards = append(guards, guard)
-		}
+	for _, op := range absent {
+		finder.add(op, overlapEntry{name: op.Name, guard: GuardAbsent})
 	}
-	for i := range s.Tools {
-		add(&s.Tools[i], s.Tools[i].guard())
-	}
-	for i := range absent {
-		add(&absent[i], GuardAbsent)
-	}
-
-	table := route.NewTable(routes)
-	for i, t := range tools {
-		if guards[i] != "" {
+	table := route.NewTable(finder.routes)
+	for i, entry := range finder.entries {
+		if entry.guard != "" {
 			continue
 		}
 		matches, complete := table.Spelled(i)
 		if !complete {
-			t.Approval = &Approval{Because: crowdedReason}
-			continue
+			entry.tool.Approval = &Approval{Because: crowdedReason}
+		} else if len(matches) > 0 {
+			finder.record(i, matches)
 		}
-		if len(matches) == 0 {
-			continue
-		}
-		overlaps := slices.Clone(t.Overlaps) // another set may share them
-		for _, m := range matches {
-			o := Overlap{Tool: tools[m.Route].Name, Path: m.Path, Below: m.Below, Guard: guards[m.Route]}
-			if method := routes[m.Route].Method; method != routes[i].Method {
-				o.Method = method
-			}
-			overlaps = append(overlaps, o)
-		}
-		t.Overlaps = withoutRepeats(overlaps)
 	}
 }
 
-func (t *Tool) guard() Guard {
-	if t.Approval != nil {
-		return GuardWaits
+// freeMethods returns the methods that a call which runs without asking can reach.
+func (s *Set) freeMethods() map[string]bool {
+	methods := map[string]bool{}
+	for i := range s.Tools {
+		if s.Tools[i].Approval == nil {
+			method, _ := s.Tools[i].Route()
+			methods[method] = true
+		}
 	}
-	return ""
+	methods["GET"] = methods["GET"] || methods["HEAD"] // A server answers a HEAD with its GET.
+	return methods
+}
+
+// An overlapFinder lists the operations that can overlap. routes and entries have the same order.
+type overlapFinder struct {
+	freeMethods map[string]bool
+	routes      []route.Route
+	entries     []overlapEntry
+}
+
+type overlapEntry struct {
+	name  string
+	guard Guard
+	// tool is nil for an operation that is absent.
+	tool *Tool
+}
+
+func (f *overlapFinder) addTool(t *Tool) {
+	method, _ := t.Route()
+	if !f.freeMethods[method] {
+		return
+	}
+	op, hasRoute := t.operation()
+	if !hasRoute {
+		return
+	}
+	entry := overlapEntry{name: t.Name, tool: t}
+	if t.Approval != nil {
+		entry.guard = GuardWaits
+	}
+	f.add(op, entry)
+}
+
+func (f *overlapFinder) add(op Operation, entry overlapEntry) {
+	if !f.freeMethods[op.Method] {
+		return
+	}
+	base := urls.Split(op.BaseURL)
+	f.entries = append(f.entries, entry)
+	f.routes = append(f.routes, route.Route{
+		Method:  op.Method,
+		Host:    serverOf(base),
+		Base:    base.Path,
+		Path:    op.Path,
+		Guarded: entry.guard != "",
+	})
+}
+
+// serverOf returns an endpoint's host. The scheme and its port do not count, since one server often answers both.
+func serverOf(endpoint urls.Endpoint) string {
+	host := strings.TrimSuffix(endpoint.Host, ":443")
+	host = strings.TrimSuffix(host, ":80")
+	return strings.ToLower(host)
+}
+
+// record adds the matches to the Overlaps of the tool at i.
+func (f *overlapFinder) record(i int, matches []route.Match) {
+	tool := f.entries[i].tool
+	overlaps := slices.Clone(tool.Overlaps) // Another set may share them.
+	for _, m := range matches {
+		other := f.entries[m.Route]
+		overlap := Overlap{Tool: other.name, Path: m.Path, Below: m.Below, Guard: other.guard}
+		if method := f.routes[m.Route].Method; method != f.routes[i].Method {
+			overlap.Method = method
+		}
+		overlaps = append(overlaps, overlap)
+	}
+	tool.Overlaps = withoutRepeats(overlaps)
 }
 
 // withoutRepeats sorts overlaps. Of two for one operation, the one with a guard stays.
@@ -120,44 +174,44 @@ func withoutRepeats(overlaps []Overlap) []Overlap {
 // expressions respells an action's ${{ inputs.NAME }} as a variable.
 var expressions = strings.NewReplacer("${{", "{", "}}", "}")
 
-// route returns where the requests of a tool with an HTTP binding or an action go.
-func (t *Tool) route(guard Guard) route.Route {
-	r := route.Route{Guarded: guard != ""}
-	r.Method, r.Path = t.Route()
-	r.Host, r.Base = splitEndpoint(t.Endpoint())
-	if t.Action != nil {
-		r.Path = expressions.Replace(r.Base)
-		r.Base = ""
-		return r
+// operation returns where the tool's requests go. hasRoute is false if
+// its inputs cannot change that, as when a source has one endpoint for all tools.
+func (t *Tool) operation() (op Operation, hasRoute bool) {
+	traits := t.traits()
+	op = Operation{Name: t.Name, Method: traits.method, BaseURL: traits.endpoint, Path: traits.path}
+	if traits.path == "" && t.Action != nil {
+		endpoint := urls.Split(traits.endpoint)
+		op.BaseURL = endpoint.Origin()
+		op.Path = endpoint.Path
+		if endpoint.Query != "" {
+			op.Path += "?" + endpoint.Query
+		}
+		op.Path = expressions.Replace(op.Path)
+		return op, true
 	}
-	r.Base, _, _ = strings.Cut(r.Base, "?")
-	for _, place := range t.HTTP.Inputs {
+	if traits.path == "" {
+		return Operation{}, false
+	}
+	for _, place := range traits.inputs {
 		if place.In == InPath && place.AllowReserved {
-			r.Path = strings.ReplaceAll(r.Path, "{"+place.Name+"}", "{+"+strings.TrimPrefix(place.Name, "+")+"}")
+			// In a URI template, {+name} is a variable that can hold a slash.
+			op.Path = strings.ReplaceAll(op.Path, "{"+place.Name+"}", "{+"+strings.TrimPrefix(place.Name, "+")+"}")
 		}
 	}
-	return r
-}
-
-// splitEndpoint returns a URL's host, and all that follows it. The scheme does not
-// count, since one server often answers both.
-func splitEndpoint(endpoint string) (host, rest string) {
-	_, rest, absolute := strings.Cut(endpoint, "://")
-	if !absolute {
-		return "", endpoint
-	}
-	end := strings.IndexAny(rest+"/", "/?#")
-	host = strings.TrimSuffix(strings.TrimSuffix(rest[:end], ":443"), ":80")
-	return strings.ToLower(host), rest[end:]
+	return op, true
 }
 
 // Spelled returns those of the tool's Overlaps whose request a server may take a call's URL for.
 // Their Below holds only the segment that the URL has.
 func (t *Tool) Spelled(u *url.URL) []Overlap {
-	if len(t.Overlaps) == 0 || u == nil || t.HTTP == nil && t.Action == nil {
+	if len(t.Overlaps) == 0 || u == nil {
 		return nil
 	}
-	request := route.NewRequest(u, t.route("").Base)
+	op, hasRoute := t.operation()
+	if !hasRoute {
+		return nil
+	}
+	request := route.NewRequest(u, urls.Split(op.BaseURL).Path)
 	var spelled []Overlap
 	for _, o := range t.Overlaps {
 		if len(o.Below) == 0 {

@@ -1,8 +1,6 @@
 package toolspec
 
 import (
-	"slices"
-
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 )
 
@@ -10,44 +8,64 @@ import (
 // by the rules of [Rules]. A pattern that matches nothing adds a warning.
 // The tools that stay cannot spell the requests of those that go.
 func (s *Set) Select(include, exclude []string) *Set {
-	candidates := make([]naming.Candidate, len(s.Tools))
-	for i := range s.Tools {
-		t := &s.Tools[i]
-		method, target := t.Route()
-		candidates[i] = naming.Candidate{Subject: naming.Subject{Method: method}, Name: naming.Name{Final: t.Name, Earlier: t.PlainNames}, Tags: t.Tags}
-		if t.HTTP != nil {
-			candidates[i].Path = target
-		}
-	}
-	index := naming.Index{Candidates: candidates}
+	index := naming.Index{Candidates: s.candidates()}
 	kept, unmatched := index.Select(include, exclude)
 
 	chosen := *s
 	chosen.Tools = []Tool{}
-	var absent []Tool
-	dropped, generated := map[string]bool{}, 0
-	for i, t := range s.Tools {
+	var absent []Operation
+	dropped := map[string]bool{}
+	droppedGenerated := 0
+	for i := range s.Tools {
+		t := &s.Tools[i]
 		if kept[i] {
-			chosen.Tools = append(chosen.Tools, t)
+			chosen.Tools = append(chosen.Tools, *t)
 			continue
 		}
-		absent = append(absent, t)
-		if dropped[t.Name] = true; t.Does == "" {
-			generated++
+		dropped[t.Name] = true
+		if t.Does == "" {
+			droppedGenerated++
+		}
+		if op, hasRoute := t.operation(); hasRoute {
+			absent = append(absent, op)
 		}
 	}
-	if len(absent) > 0 {
+	if len(dropped) > 0 {
 		chosen.FindOverlaps(absent...)
 	}
-	chosen.Warnings = slices.DeleteFunc(append([]Warning{}, s.Warnings...), func(w Warning) bool { return dropped[w.Tool] && !w.PassedOver })
+
+	chosen.Warnings = []Warning{}
+	for _, w := range s.Warnings {
+		if w.PassedOver || !dropped[w.Tool] {
+			chosen.Warnings = append(chosen.Warnings, w)
+		}
+	}
 	for _, p := range unmatched {
 		chosen.Warnings = append(chosen.Warnings, Warning{Code: Unmatched, Message: index.Unmatched(p)})
 	}
 	SortWarnings(chosen.Warnings)
+
 	if s.Described != nil {
 		described := *s.Described
-		described.Tools, described.LeftOut, described.Hash = described.Tools-generated, described.LeftOut+generated, Hash(chosen.Tools)
+		described.Tools -= droppedGenerated
+		described.LeftOut += droppedGenerated
+		described.Hash = Hash(chosen.Tools)
 		chosen.Described = &described
 	}
 	return &chosen
+}
+
+// candidates returns the tools as patterns see them.
+func (s *Set) candidates() []naming.Candidate {
+	candidates := make([]naming.Candidate, len(s.Tools))
+	for i := range s.Tools {
+		t := &s.Tools[i]
+		method, _ := t.Route()
+		candidates[i] = naming.Candidate{
+			Subject: naming.Subject{Method: method, Path: t.HTTPPath()},
+			Name:    naming.Name{Final: t.Name, Earlier: t.PlainNames},
+			Tags:    t.Tags,
+		}
+	}
+	return candidates
 }

@@ -65,7 +65,9 @@ func (t *Tenant) tools() *toolspec.Set {
 }
 
 // Call runs a tool, or holds the call and returns its ID.
-func (t *Tenant) Call(ctx context.Context, tool string, inputs json.RawMessage) (answer *integration.Answer, id string, err error) {
+func (t *Tenant) Call(
+	ctx context.Context, tool string, inputs json.RawMessage,
+) (answer *integration.Answer, id string, err error) {
 	set := t.tools()
 	call, err := integration.Prepare(set, tool, inputs)
 	if err != nil {

@@ -44,5 +44,6 @@ func refund(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	fmt.Println("refund", r.PostForm.Encode())
-	_ = json.NewEncoder(w).Encode(map[string]any{"id": "re_1", "charge": r.PostFormValue("charge"), "amount": amount, "status": "succeeded"})
+	created := map[string]any{"id": "re_1", "charge": r.PostFormValue("charge"), "amount": amount, "status": "succeeded"}
+	_ = json.NewEncoder(w).Encode(created)
 }

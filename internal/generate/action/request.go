@@ -2,6 +2,7 @@ package action
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"html"
 	"maps"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/wire"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -26,7 +28,7 @@ func Origin(template string) (*url.URL, string, error) {
 		return nil, "", errors.New("an input cannot choose the scheme, host or port")
 	}
 	u, err := url.Parse(scheme + "://" + rest[:end])
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || !urls.IsWeb(u) {
 		return nil, "", errors.New("must be a whole http or https URL, such as https://api.example.com/v1")
 	}
 	return u, rest[end:], nil
@@ -42,7 +44,9 @@ type filler struct {
 
 // NewRequest fills in an action's request. A value that is exactly one
 // expression keeps its type, and is left out when that input is not given.
-func NewRequest(r *toolspec.Request, inputs document.Node, header http.Header, budget *wire.Budget) (*wire.Request, error) {
+func NewRequest(
+	r *toolspec.Request, inputs document.Node, header http.Header, budget *wire.Budget,
+) (*wire.Request, error) {
 	f := &filler{inputs: inputs, budget: budget}
 	u, rest, err := Origin(r.URL)
 	if err != nil {
@@ -52,19 +56,8 @@ func NewRequest(r *toolspec.Request, inputs document.Node, header http.Header, b
 	rest, _, _ = strings.Cut(rest, "#")
 	path, query, _ := strings.Cut(rest, "?")
 	u.RawPath = f.path(path)
-	u.Path, _ = url.PathUnescape(u.RawPath) // each % in it starts an escape
-	var pairs []wire.Pair
-	for _, name := range slices.Sorted(maps.Keys(r.Query)) {
-		style := wire.Style{Explode: true, Escape: wire.Escape, Budget: budget}
-		value := f.tree(r.Query[name])
-		if value.Kind() == document.Object {
-			style.Name = "deepObject" // so that its keys cannot stand for other parameters
-		}
-		pairs = append(pairs, style.Pairs(name, value)...)
-	}
-	query = f.text(f.parse(query), wire.Keeping("/:@!$'()*,=?&+"), wire.Escape)
-	budget.Spend(len(query))
-	u.RawQuery = wire.Query(query, pairs)
+	u.Path, _ = url.PathUnescape(u.RawPath) // Each % in it starts an escape.
+	u.RawQuery = f.query(query, r.Query)
 	for name, text := range r.Headers {
 		f.header(req.Header, name, f.parse(text))
 	}
@@ -115,6 +108,22 @@ func (f *filler) path(template string) string {
 	return strings.Join(segments, "/")
 }
 
+// query fills in the URL's own query, and adds the parameters.
+func (f *filler) query(template string, parameters map[string]json.RawMessage) string {
+	var pairs []wire.Pair
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		style := wire.Style{Explode: true, Escape: wire.Escape, Budget: f.budget}
+		value := f.tree(parameters[name])
+		if value.Kind() == document.Object {
+			style.Name = "deepObject" // In this style its keys cannot stand for other parameters.
+		}
+		pairs = append(pairs, style.Pairs(name, value)...)
+	}
+	own := f.text(f.parse(template), wire.Keeping("/:@!$'()*,=?&+"), wire.Escape)
+	f.budget.Spend(len(own))
+	return wire.Query(own, pairs)
+}
+
 func (f *filler) header(header http.Header, name string, t Template) {
 	if input, only := t.Only(); only && !f.inputs.Get(input).Given() {
 		return
@@ -137,7 +146,8 @@ func (f *filler) tree(template []byte) document.Node {
 		return document.Node{}
 	}
 	n, err := wire.Parse("the action", template)
-	if f.fail(err); err != nil || f.absent(n) {
+	f.fail(err)
+	if err != nil || f.absent(n) {
 		return document.Node{}
 	}
 	if input, only := f.parse(n.Text()).Only(); only {
@@ -196,11 +206,12 @@ func (f *filler) body(req *wire.Request, template []byte) {
 	}
 	mediaType := wire.Essence(req.Header.Get("Content-Type"))
 	form := strings.HasPrefix(mediaType, "application/x-www-form-urlencoded")
-	written, _ := wire.Parse("the action", template) // tree has parsed it
+	written, _ := wire.Parse("the action", template) // The call of tree above has parsed it.
 	t := f.parse(written.Text())
 	_, whole := t.Only()
 	var text string
-	switch inText := len(t) > 0 && !whole; {
+	inText := len(t) > 0 && !whole
+	switch {
 	case form && body.Kind() == document.Object:
 		style := wire.Style{Name: "deepObject", Escape: url.QueryEscape, InBody: true, Budget: f.budget}
 		var pairs []wire.Pair
@@ -208,7 +219,7 @@ func (f *filler) body(req *wire.Request, template []byte) {
 			pairs = append(pairs, style.Pairs(name, value)...)
 		}
 		text = wire.Form(pairs)
-	case form && inText: // so that an input cannot add a field
+	case form && inText: // Inputs are escaped, so that none can add a field.
 		text = f.text(t, wire.Verbatim, url.QueryEscape)
 	case inText && (strings.Contains(mediaType, "xml") || strings.Contains(mediaType, "html")):
 		text = f.text(t, wire.Verbatim, html.EscapeString)

@@ -29,9 +29,11 @@ func Parse(text string) (Template, error) {
 		inner, after, closed := strings.Cut(rest, "}}")
 		m := expression.FindStringSubmatch(inner)
 		if !closed || m == nil {
-			return nil, fmt.Errorf("${{ inputs.NAME }} is the only expression, and %q is not one", strings.TrimSuffix("${{"+rest, after))
+			written := strings.TrimSuffix("${{"+rest, after)
+			return nil, fmt.Errorf("${{ inputs.NAME }} is the only expression, and %q is not one", written)
 		}
-		t, text = append(t, Piece{Input: m[1]}), after
+		t = append(t, Piece{Input: m[1]})
+		text = after
 	}
 	return t, nil
 }

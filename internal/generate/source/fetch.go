@@ -14,6 +14,9 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 )
 
+// maxRefusalBytes is how much of a refusal's body is read.
+const maxRefusalBytes = 64 << 10
+
 // Answer is what a server said to a fetch.
 type Answer struct {
 	Status int
@@ -31,7 +34,9 @@ func (a *Answer) Failure() error {
 }
 
 // Fetch makes one request within the limits of time and size.
-func (r *Reader) Fetch(ctx context.Context, method string, u *url.URL, header http.Header, body []byte) (*Answer, error) {
+func (r *Reader) Fetch(
+	ctx context.Context, method string, u *url.URL, header http.Header, body []byte,
+) (*Answer, error) {
 	timed, cancel := r.WithTimeout(ctx)
 	defer cancel()
 	answer, err := r.fetch(timed, method, u, header, body)
@@ -40,13 +45,15 @@ func (r *Reader) Fetch(ctx context.Context, method string, u *url.URL, header ht
 
 // WithTimeout bounds one exchange with a server by the fetch limit.
 func (r *Reader) WithTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, r.Timeout, fmt.Errorf("%w: no whole answer within the fetch limit of %s", document.ErrLimit, r.Timeout))
+	tooSlow := fmt.Errorf("%w: no whole answer within the fetch limit of %s", document.ErrLimit, r.Timeout)
+	return context.WithTimeoutCause(ctx, r.Timeout, tooSlow)
 }
 
 // Explain rewrites the error of a request made under WithTimeout so that it
 // names the limit that was passed, and does not show the URL's query.
 func (r *Reader) Explain(timed context.Context, err error) error {
-	switch err = egress.Cause(err); {
+	err = egress.Cause(err)
+	switch {
 	case err == nil:
 		return nil
 	case timed.Err() != nil:
@@ -59,7 +66,9 @@ func (r *Reader) Explain(timed context.Context, err error) error {
 	return err
 }
 
-func (r *Reader) fetch(ctx context.Context, method string, u *url.URL, header http.Header, body []byte) (*Answer, error) {
+func (r *Reader) fetch(
+	ctx context.Context, method string, u *url.URL, header http.Header, body []byte,
+) (*Answer, error) {
 	req, err := http.NewRequestWithContext(ctx, method, u.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -67,42 +76,44 @@ func (r *Reader) fetch(ctx context.Context, method string, u *url.URL, header ht
 	req.Header.Set("Accept", "application/json, application/yaml;q=0.9, */*;q=0.8")
 	req.Header.Set("User-Agent", "spotlight")
 	maps.Copy(req.Header, header)
-	meter := &meter{url: Shown(u), total: -1, tell: r.Progress}
-	meter.add(0)
+	progress := &progressReader{url: Shown(u), total: -1, report: r.Progress}
+	progress.add(0)
 	resp, err := r.Client.Do(req)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = resp.Body.Close() }() // it was only read
+	defer func() { _ = resp.Body.Close() }() // It was only read.
 	answer := &Answer{Status: resp.StatusCode, URL: u}
-	if resp.Request != nil { // a host's transport may leave it out
+	if resp.Request != nil { // A host's transport may leave it out.
 		answer.URL = resp.Request.URL
 	}
 	if answer.Failure() != nil {
-		answer.Body, _ = io.ReadAll(io.LimitReader(resp.Body, 64<<10)) // the status says enough if this fails
+		answer.Body, _ = io.ReadAll(io.LimitReader(resp.Body, maxRefusalBytes)) // The status says enough if this fails.
 		return answer, nil
 	}
-	meter.from, meter.total = resp.Body, resp.ContentLength
-	answer.Body, err = r.ReadAll(meter, resp.ContentLength)
+	progress.from = resp.Body
+	progress.total = resp.ContentLength
+	answer.Body, err = r.ReadAll(progress, resp.ContentLength)
 	return answer, err
 }
 
-// meter reports how much has been read.
-type meter struct {
+// A progressReader reports how much has been read.
+type progressReader struct {
 	from        io.Reader
 	url         string
 	read, total int64
-	tell        func(url string, read, total int64)
+	report      func(url string, read, total int64)
 }
 
-func (m *meter) Read(p []byte) (int, error) {
+func (m *progressReader) Read(p []byte) (int, error) {
 	n, err := m.from.Read(p)
 	m.add(n)
 	return n, err
 }
 
-func (m *meter) add(n int) {
-	if m.read += int64(n); m.tell != nil {
-		m.tell(m.url, m.read, m.total)
+func (m *progressReader) add(n int) {
+	m.read += int64(n)
+	if m.report != nil {
+		m.report(m.url, m.read, m.total)
 	}
 }

@@ -135,10 +135,7 @@ func (r *Reader) read(ctx context.Context, u *url.URL) (*File, error) {
 	case r.files.Add(1) > int64(r.MaxFiles):
 		err = fmt.Errorf("%w: more files than the file limit of %d", document.ErrLimit, r.MaxFiles)
 	case IsRemote(u):
-		var answer *Answer
-		if answer, err = r.Fetch(ctx, http.MethodGet, u, nil, nil); err == nil {
-			data, f.URL, err = answer.Body, answer.URL, answer.Failure()
-		}
+		data, f.URL, err = r.get(ctx, u)
 	default:
 		data, err = r.open(u.Path)
 	}
@@ -149,18 +146,28 @@ func (r *Reader) read(ctx context.Context, u *url.URL) (*File, error) {
 	return f, err
 }
 
+// get fetches a URL, and returns where its redirects ended.
+func (r *Reader) get(ctx context.Context, u *url.URL) ([]byte, *url.URL, error) {
+	answer, err := r.Fetch(ctx, http.MethodGet, u, nil, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	return answer.Body, answer.URL, answer.Failure()
+}
+
 func (r *Reader) open(name string) ([]byte, error) {
 	if r.Files == nil {
 		return nil, fmt.Errorf("%w: no local file may be read here", egress.ErrNotAllowed)
 	}
 	file, err := r.Files.Open(name)
 	if errors.Is(err, fs.ErrInvalid) && !fs.ValidPath(name) {
-		return nil, fmt.Errorf("%w: a path must be relative to the files that may be read, and stay among them", egress.ErrNotAllowed)
+		return nil, fmt.Errorf("%w: a path must be relative to the files that may be read, and stay among them",
+			egress.ErrNotAllowed)
 	}
 	if err != nil {
 		return nil, withoutPath(err)
 	}
-	defer func() { _ = file.Close() }() // it was only read
+	defer func() { _ = file.Close() }() // It was only read.
 	info, err := file.Stat()
 	if err != nil {
 		return nil, withoutPath(err)
@@ -197,7 +204,7 @@ func (r *Reader) ReadAll(from io.Reader, expected int64) ([]byte, error) {
 
 func readAll(from io.Reader, expected int64) ([]byte, error) {
 	if expected <= 0 {
-		return io.ReadAll(from) // a Buffer doubles, and takes twice the memory on the way
+		return io.ReadAll(from) // A Buffer doubles, and takes twice the memory on the way.
 	}
 	buffer := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
 	_, err := buffer.ReadFrom(from)

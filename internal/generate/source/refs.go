@@ -16,8 +16,7 @@ import (
 // it follows none to a server. Check Err when done with it.
 func (r *Reader) Resolver(ctx context.Context, root *document.Document, network bool) *document.Resolver {
 	load := func(from *document.Document, target *url.URL) (*document.Document, error) {
-		// The root may have been fetched with a token in its query, which its own name for itself lacks.
-		if root.URL != nil && (target.String() == root.URL.String() || target.RawQuery == "" && Shown(target) == Shown(root.URL)) {
+		if isRoot(root, target) {
 			return root, nil
 		}
 		if IsRemote(target) && !network {
@@ -34,6 +33,15 @@ func (r *Reader) Resolver(ctx context.Context, root *document.Document, network 
 	return &document.Resolver{Root: root, Load: load}
 }
 
+// isRoot reports whether a reference leads to the description's first file. That may have
+// been fetched with a token in its query, which its references to itself lack.
+func isRoot(root *document.Document, target *url.URL) bool {
+	if root.URL == nil {
+		return false
+	}
+	return target.String() == root.URL.String() || target.RawQuery == "" && Shown(target) == Shown(root.URL)
+}
+
 // mayRefer keeps references to the description's own origin and the allowed
 // hosts. Which local files they may reach is up to Files.
 func (r *Reader) mayRefer(root, from *document.Document, target *url.URL) error {
@@ -43,7 +51,9 @@ func (r *Reader) mayRefer(root, from *document.Document, target *url.URL) error 
 	case !IsRemote(target), r.Policy.Names(target), IsRemote(root.URL) && urls.SameOrigin(root.URL, target):
 		return nil
 	}
-	return fmt.Errorf("%w: %s is neither the description's own origin nor an allowed host", egress.ErrUnlistedHost, urls.Shown(&url.URL{Scheme: target.Scheme, Host: target.Host}))
+	origin := url.URL{Scheme: target.Scheme, Host: target.Host}
+	return fmt.Errorf("%w: %s is neither the description's own origin nor an allowed host",
+		egress.ErrUnlistedHost, origin.String())
 }
 
 func (r *Reader) readReferenced(ctx context.Context, target *url.URL) (*document.Document, error) {
@@ -62,7 +72,8 @@ func (r *Reader) readReferenced(ctx context.Context, target *url.URL) (*document
 	// The reference names the file already, and this name depends on the working directory.
 	var placed *document.Error
 	if errors.As(err, &placed) {
-		if err = placed.Err; placed.Line > 0 {
+		err = placed.Err
+		if placed.Line > 0 {
 			err = fmt.Errorf("line %d: %w", placed.Line, placed.Err)
 		}
 	}

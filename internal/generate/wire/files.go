@@ -28,16 +28,25 @@ func IsFile(n document.Node) bool { return n.Get("base64").Kind() == document.St
 
 // File reads {filename, contentType, base64}.
 func File(name string, n document.Node) (Part, error) {
-	part := Part{Name: name, Filename: cmp.Or(n.Get("filename").Text(), name, "file"), ContentType: n.Get("contentType").Text()}
+	part := Part{
+		Name:        name,
+		Filename:    cmp.Or(n.Get("filename").Text(), name, "file"),
+		ContentType: n.Get("contentType").Text(),
+	}
 	var err error
 	part.Data, err = decodeBase64(n.Get("base64").Text())
 	if err != nil {
 		return part, InvalidInput(name, "its base64 is not valid: %v", err)
 	}
-	if _, _, err := mime.ParseMediaType(part.ContentType); part.ContentType != "" && (err != nil || strings.ContainsAny(part.ContentType, "\r\n")) {
+	if part.ContentType != "" && !isMediaType(part.ContentType) {
 		return part, InvalidInput(name, "its contentType is not a media type")
 	}
 	return part, nil
+}
+
+func isMediaType(text string) bool {
+	_, _, err := mime.ParseMediaType(text)
+	return err == nil && !strings.ContainsAny(text, "\r\n")
 }
 
 // otherBase64 undoes the ways in which models and libraries differ from the standard alphabet.
@@ -68,7 +77,8 @@ func (p Part) shown() []byte {
 
 // SetFile makes a file the whole body.
 func (r *Request) SetFile(mediaType string, file Part) {
-	r.Body, r.Shown = file.Data, string(file.shown())
+	r.Body = file.Data
+	r.Shown = string(file.shown())
 	r.label(mediaType)
 }
 

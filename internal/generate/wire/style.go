@@ -37,7 +37,7 @@ func (s Style) appendPairs(pairs []Pair, name string, n document.Node) []Pair {
 		}
 	case n.Kind() == document.Object && s.Explode:
 		for key, value := range n.Members() {
-			if value.Kind() == document.Object { // no style says how, so it goes as JSON
+			if value.Kind() == document.Object { // No style says how, so it goes as JSON.
 				pairs = s.AppendPair(pairs, key, value.Spelled())
 			} else {
 				pairs = s.appendPairs(pairs, key, value)
@@ -71,7 +71,8 @@ func pairSize(name, value string) int { return escapedSize(name, "") + len("=&")
 //
 // The name grows in place, so that a value which writes nothing does not copy it.
 func (s Style) deep(pairs []Pair, name []byte, n document.Node) []Pair {
-	switch clears := !n.Given() || n.Kind() == document.Array && n.Len() == 0; {
+	clears := !n.Given() || n.Kind() == document.Array && n.Len() == 0
+	switch {
 	case clears && !s.InBody, !s.Budget.Fits(len(name)):
 		return pairs
 	case clears || n.Kind() < document.Array:

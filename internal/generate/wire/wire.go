@@ -108,7 +108,8 @@ func stays(text string, i int, kept string) bool {
 // CheckSegments refuses a filled-in part of a path that a server would read as another route.
 func CheckSegments(input, escaped string) error {
 	for segment := range strings.SplitSeq(escaped, "/") {
-		if plain, _ := url.PathUnescape(segment); segment == "" || plain == "." || plain == ".." {
+		plain, _ := url.PathUnescape(segment) // One that cannot be read is no dot segment.
+		if segment == "" || plain == "." || plain == ".." {
 			return InvalidInput(input, `a path segment cannot be empty, "." or ".."`)
 		}
 	}

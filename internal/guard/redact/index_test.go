@@ -23,7 +23,7 @@ func TestTheIndexFindsWhatTryingEachNeedleDoes(t *testing.T) {
 			values[i] = draw(1+round%8+random.IntN(3), "a", "b", "é", "/", "+", "%", "&", `\`, " ")
 		}
 		indexed, plain := New(values...), New(values...)
-		plain.byLead = nil
+		plain.byPrefix = nil
 		text := draw(300, "a", "b", "/", "+", "%", "&", `\`, " ", "%61", "%2562", `\/`, `\\/`, "&amp;", `\u0061`, "%2B", "é", "%C3%A9", `\u00e9`, "&eacute;",
 			values[0], url.QueryEscape(values[1]), base64.StdEncoding.EncodeToString([]byte(values[2])))
 		for _, more := range []bool{false, true} {

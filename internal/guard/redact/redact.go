@@ -4,12 +4,9 @@ package redact
 import (
 	"bytes"
 	"encoding/base64"
-	"html"
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -23,9 +20,9 @@ const Mask = "[secret]"
 type Redactor struct {
 	needles []needle
 	starts  [256]bool // the first byte of each needle
-	// byLead holds the needles by each of their first few bytes, when there are too many to try in turn.
-	byLead map[string][]needle
-	lead   int
+	// byPrefix holds the needles by each of their first few bytes, when there are too many to try in turn.
+	byPrefix   map[string][]needle
+	prefixSize int
 }
 
 type needle struct {
@@ -43,28 +40,37 @@ func New(values ...string) *Redactor {
 	}
 	r := &Redactor{}
 	for _, value := range values {
-		if value = strings.TrimSpace(value); value == "" { // a header loses that space on the way
-			continue
-		}
-		r.needles = append(r.needles, needle{text: value})
-		// Inside a longer text, the value starts at any of three offsets. The
-		// characters that it shares with its neighbours are left out.
-		for offset := range 3 {
-			for _, alphabet := range [...]*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
-				encoded := alphabet.EncodeToString([]byte("\x00\x00"[:offset] + value))
-				if from, to := (offset*8+5)/6, (offset+len(value))*8/6; to-from >= shortestBase64 {
-					r.needles = append(r.needles, needle{encoded[from:to], true})
-				}
-			}
-		}
+		r.add(strings.TrimSpace(value)) // A header loses that space on the way.
 	}
-	slices.SortStableFunc(r.needles, func(a, b needle) int { return len(b.text) - len(a.text) }) // one may start another
+	// The longest are tried first, since one value may start another.
+	slices.SortStableFunc(r.needles, func(a, b needle) int { return len(b.text) - len(a.text) })
 	r.needles = slices.Compact(r.needles)
 	for _, n := range r.needles {
 		r.starts[n.text[0]] = true
 	}
 	r.index()
 	return r
+}
+
+// add makes the needles for one value.
+func (r *Redactor) add(value string) {
+	if value == "" {
+		return
+	}
+	r.needles = append(r.needles, needle{text: value})
+	// Inside a longer text, the value starts at any of three offsets. The
+	// characters that it shares with its neighbours are left out.
+	for offset := range 3 {
+		from := (offset*8 + 5) / 6
+		to := (offset + len(value)) * 8 / 6
+		if to-from < shortestBase64 {
+			continue
+		}
+		shifted := []byte("\x00\x00"[:offset] + value)
+		for _, alphabet := range [...]*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+			r.needles = append(r.needles, needle{text: alphabet.EncodeToString(shifted)[from:to], base64: true})
+		}
+	}
 }
 
 // Bytes returns text with each secret replaced by Mask, or text itself if it holds
@@ -74,12 +80,14 @@ func (r *Redactor) Bytes(text []byte) []byte {
 		return text
 	}
 	out := r.replace(text)
-	if kind := jsontext.Value(text).Kind(); kind != '{' && kind != '[' || bytes.Equal(out, text) || jsontext.Value(out).IsValid() {
+	kind := jsontext.Value(text).Kind()
+	looksLikeJSON := kind == '{' || kind == '['
+	if !looksLikeJSON || bytes.Equal(out, text) || jsontext.Value(out).IsValid() {
 		return out
 	}
-	// A secret that spans tokens is still there after this, so it is sought again.
-	if whole := RewriteJSON(text, func(token string) string { return string(r.replace([]byte(token))) }); whole != nil {
-		return r.replace(whole)
+	byToken := RewriteJSON(text, func(token string) string { return string(r.replace([]byte(token))) })
+	if byToken != nil {
+		return r.replace(byToken) // A secret that spans tokens is still there, so it is sought again.
 	}
 	return out
 }
@@ -117,10 +125,15 @@ func (r *Redactor) scan(text []byte, more bool) (out, rest []byte) {
 		if c := text[i]; !r.starts[c] && (!escapes(c) || !r.startsEscaped(text[i:], more)) {
 			continue
 		}
-		if end := r.match(text, i, more); end == undecided {
-			text, rest = text[:i], text[i:]
+		end := r.match(text, i, more)
+		if end == undecided {
+			rest = text[i:]
+			text = text[:i]
 		} else if end > 0 {
-			out, kept, i = append(append(out, text[kept:i]...), Mask...), end, end-1
+			out = append(out, text[kept:i]...)
+			out = append(out, Mask...)
+			kept = end
+			i = end - 1
 		}
 	}
 	if out == nil {
@@ -210,76 +223,8 @@ func spelled(text []byte, i int, want string, more bool) int {
 		if c != want[0] {
 			return 0
 		}
-		i, want = i+1, want[1:]
+		i++
+		want = want[1:]
 	}
 	return i
-}
-
-// unescape decodes the escape at the start of text, and returns its size or 0.
-// With twice, it takes one that was escaped again, as JSON inside JSON is.
-func unescape(text []byte, twice bool) (plain string, size int) {
-	switch {
-	case text[0] == '+' && !twice:
-		return " ", 1
-	case text[0] == '%':
-		if size = 1; twice {
-			if !bytes.HasPrefix(text, []byte("%25")) {
-				return "", 0
-			}
-			size = 3
-		}
-		if b, ok := hexAt(text, size, 2); ok {
-			return string([]byte{byte(b)}), size + 2
-		}
-	case text[0] == '&' && !twice:
-		if end := bytes.IndexByte(text[:min(len(text), 10)], ';'); end > 2 && bytes.IndexByte(text[1:end], '&') < 0 {
-			if plain = html.UnescapeString(string(text[:end+1])); len(plain) <= utf8.UTFMax && len(plain) <= end {
-				return plain, end + 1
-			}
-		}
-	case text[0] == '\\':
-		return unescapeJSON(text, twice)
-	}
-	return "", 0
-}
-
-func unescapeJSON(text []byte, twice bool) (string, int) {
-	at := 1
-	if twice {
-		if !bytes.HasPrefix(text, []byte(`\\`)) {
-			return "", 0
-		}
-		if at = 2; len(text) > 3 && text[2] == '\\' {
-			at = 3
-		}
-	}
-	if at >= len(text) {
-		return "", 0
-	}
-	if i := strings.IndexByte(`"\/bfnrt`, text[at]); i >= 0 {
-		return "\"\\/\b\f\n\r\t"[i : i+1], at + 1
-	}
-	unit, ok := hexAt(text, at+1, 4)
-	if text[at] != 'u' || !ok {
-		return "", 0
-	}
-	size := at + 5
-	if low, ok := hexAt(text, size+at+1, 4); ok && utf16.IsSurrogate(unit) {
-		return string(utf16.DecodeRune(unit, low)), 2 * size
-	}
-	return string(unit), size
-}
-
-func hexAt(text []byte, at, digits int) (value rune, ok bool) {
-	if at+digits > len(text) {
-		return 0, false
-	}
-	for _, c := range text[at : at+digits] {
-		digit := strings.IndexByte("0123456789abcdef", c|0x20)
-		if digit < 0 || c < '0' {
-			return 0, false
-		}
-		value = value<<4 | rune(digit)
-	}
-	return value, true
 }
