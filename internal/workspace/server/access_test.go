@@ -120,6 +120,7 @@ var admitted = map[string]string{
 }
 
 func TestEveryEndpointAgainstEveryCaller(t *testing.T) {
+	t.Parallel()
 	var log bytes.Buffer
 	g, ctx := newGuarded(t, nil, func(c *server.Config) { c.Log = slog.New(slog.NewJSONHandler(&log, nil)) }), t.Context()
 	must(g.ann.SetSecret(ctx, "BANK_KEY", api.NewSecret{Value: "s3cr3t", Bindings: []integration.Binding{{Host: "127.0.0.1"}}}))(t)
@@ -192,6 +193,7 @@ func TestEveryEndpointAgainstEveryCaller(t *testing.T) {
 }
 
 func TestTheDescriptionHasEveryEndpointAndMakesTools(t *testing.T) {
+	t.Parallel()
 	_, body := newGuarded(t, nil).raw("", "", "GET /v1/openapi.json", "")
 	set := testkit.Generate(t, string(body))
 	testkit.Equal(t, testkit.Codes(set), "")

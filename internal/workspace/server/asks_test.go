@@ -31,6 +31,7 @@ func (g *guarded) ask(command string) *api.Judged {
 }
 
 func TestARunIsJudgedByTheProfileThatItStartedWith(t *testing.T) {
+	t.Parallel()
 	g := newAsking(t)
 	must(g.ann.PutProfile(t.Context(), &harness.Profile{Key: "careful"}, false))(t)
 	for command, want := range map[string]string{
@@ -50,6 +51,7 @@ func TestARunIsJudgedByTheProfileThatItStartedWith(t *testing.T) {
 }
 
 func TestAnApprovalIsOfOneRequestAsItStands(t *testing.T) {
+	t.Parallel()
 	g, ctx := newAsking(t, func(c *server.Config) { c.MaxWaitingInRun = 2 }), t.Context()
 	g.setSecret("", "KEY")
 	first, second := g.ask("git push s3cr3t-value").Waits, g.ask("git push s3cr3t-value").Waits
@@ -70,6 +72,7 @@ func TestAnApprovalIsOfOneRequestAsItStands(t *testing.T) {
 }
 
 func TestARequestWaitsOnlyWhileItsHookDoes(t *testing.T) {
+	t.Parallel()
 	stopping := make(chan struct{})
 	close(stopping) // so that no wait takes time
 	g, ctx := newAsking(t, func(c *server.Config) { c.Stopping = stopping }), t.Context()
@@ -87,6 +90,7 @@ func TestARequestWaitsOnlyWhileItsHookDoes(t *testing.T) {
 }
 
 func TestARunCannotWithdrawAToolsCall(t *testing.T) {
+	t.Parallel()
 	g := newGuarded(t, nil)
 	held := g.hold(`{"id": "1"}`)
 	refused(0, g.agent.WithdrawAsk(t.Context(), held.ID))(t, api.NotFound)

@@ -24,6 +24,7 @@ func history(t *testing.T, client *apiclient.Client, after int64) (text string) 
 }
 
 func TestEachChangeIsRecordedOnce(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	start := g.latest().ID
 	secret := api.NewSecret{Value: "s3cr3t", Bindings: []integration.Binding{{Host: "bank.example"}}}
@@ -68,6 +69,7 @@ owner set team ops {"note":"named ops; an administrator can read the records of 
 }
 
 func TestChangesArePaged(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	line := api.Line{Key: "long"}
 	for i := range api.DefaultChanges {

@@ -16,6 +16,7 @@ import (
 )
 
 func TestConnectingListsTheToolsAndHidesTheGrant(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, teamHeld), t.Context()
 	finished := l.connect(l.ann, "robot")
 	testkit.Equal(t, fmt.Sprint(finished.State, finished.Tools, finished.Waiting), "connected2 1")
@@ -47,6 +48,7 @@ func TestConnectingListsTheToolsAndHidesTheGrant(t *testing.T) {
 }
 
 func TestACallbackIsOneCallersAndWorksOnce(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, teamHeld), t.Context()
 	refused(l.begin(l.as(l.token(api.ScopeCall, api.ScopeConfigure).Value)))(t, api.Forbidden)
 	refused(l.begin(l.agent))(t, api.Forbidden)
@@ -84,6 +86,7 @@ func TestACallbackIsOneCallersAndWorksOnce(t *testing.T) {
 }
 
 func TestARefusedTokenNeverRepeatsAWrite(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, teamHeld), t.Context()
 	l.connect(l.ann, "robot")
 	approve := func(text string) string {
@@ -108,6 +111,7 @@ func TestARefusedTokenNeverRepeatsAWrite(t *testing.T) {
 }
 
 func TestEachPersonCallsWithTheirOwnAccount(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, teamHeld), t.Context()
 	l.connect(l.ann, "robot")
 	forTeam := must(l.post(l.ann, "as the team"))(t)
@@ -143,6 +147,7 @@ func TestEachPersonCallsWithTheirOwnAccount(t *testing.T) {
 }
 
 func TestAGrantStaysWhereItWasMade(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, teamHeld), t.Context()
 	l.connect(l.ann, "robot")
 	other := workspacetest.NewService(t)
@@ -173,6 +178,7 @@ func TestAGrantStaysWhereItWasMade(t *testing.T) {
 }
 
 func TestAnOpenAPISourceBehindOAuth(t *testing.T) {
+	t.Parallel()
 	l, ctx := &linked{newGuarded(t, nil), workspacetest.NewService(t)}, t.Context()
 	l.acme.Resource = ""
 	l.acme.Override("/openapi.json", func(w http.ResponseWriter, r *http.Request) {
@@ -195,6 +201,7 @@ func TestAnOpenAPISourceBehindOAuth(t *testing.T) {
 }
 
 func TestAnAnswerSpellsNoOtherPersonsToken(t *testing.T) {
+	t.Parallel()
 	l := &linked{newGuarded(t, nil), workspacetest.NewService(t)}
 	l.acme.Resource = ""
 	must(l.ann.Apply(t.Context(), l.bank("requester")))(t)
@@ -211,6 +218,7 @@ func TestAnAnswerSpellsNoOtherPersonsToken(t *testing.T) {
 }
 
 func TestWhatWasKeptBeforeConnectionsCanBeConnected(t *testing.T) {
+	t.Parallel()
 	for _, kind := range []string{"openapi", "mcp"} {
 		l, ctx := &linked{newGuarded(t, nil), workspacetest.NewService(t)}, t.Context()
 		db, look := l.serve().Store, api.NewCall{Tool: "acme.whoami"}

@@ -46,6 +46,7 @@ func holdAndApprove(t *testing.T, home string, fatal int) {
 }
 
 func TestAProcessKilledAtEachStep(t *testing.T) {
+	t.Parallel()
 	if home := os.Getenv("CRASH_HOME"); home != "" {
 		holdAndApprove(t, home, must(strconv.Atoi(os.Getenv("CRASH_STEP")))(t))
 		return

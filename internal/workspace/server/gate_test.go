@@ -19,6 +19,7 @@ import (
 )
 
 func TestARefusalIsJournalledAsAFailure(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, func(rw http.ResponseWriter, _ *http.Request) {
 		http.Error(rw, `{"error": "expired"}`+strings.Repeat(" and so on", 10_000), http.StatusUnauthorized)
 	})
@@ -35,6 +36,7 @@ func TestARefusalIsJournalledAsAFailure(t *testing.T) {
 }
 
 func TestAnApprovalCannotBeInventedOrReplayed(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, nil)
 	id := w.hold(`{"id": "1"}`).ID
 	refused(w.ann.Approve(t.Context(), "neverissued", api.Approval{}))(t, api.NotFound)
@@ -61,6 +63,7 @@ func TestAnApprovalCannotBeInventedOrReplayed(t *testing.T) {
 }
 
 func TestWhatWasShownIsWhatIsSent(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, nil)
 	shown := w.hold(`{"id": "1", "amount": 10}`)
 	if other := w.hold(`{"id": "1", "amount": 99}`); other.ID == shown.ID {
@@ -74,6 +77,7 @@ func TestWhatWasShownIsWhatIsSent(t *testing.T) {
 }
 
 func TestAChangeToTheToolVoidsItsCalls(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		base, more   string
 		replacements []string
@@ -110,6 +114,7 @@ func TestAChangeToTheToolVoidsItsCalls(t *testing.T) {
 }
 
 func TestACallHeldDuringAnApplyIsVoid(t *testing.T) {
+	t.Parallel()
 	var during atomic.Pointer[func()]
 	w := newWorld(t, nil, func(c *server.Config) {
 		reach := c.Reach
@@ -134,6 +139,7 @@ func TestACallHeldDuringAnApplyIsVoid(t *testing.T) {
 }
 
 func TestAnEditIsCheckedAndReported(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, nil)
 	const asked = `{"id":"1","amount":9007199254740993}`
 	id := w.hold(asked).ID
@@ -154,6 +160,7 @@ func TestAnEditIsCheckedAndReported(t *testing.T) {
 }
 
 func TestALostWriteIsUnknownAndNeverSentAgain(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	id := w.hold(`{"id": "1"}`).ID
 	if call := must(w.ann.Approve(t.Context(), id, api.Approval{}))(t); call.State != api.Unknown {
@@ -167,6 +174,7 @@ func TestALostWriteIsUnknownAndNeverSentAgain(t *testing.T) {
 }
 
 func TestAWriteOutlastsItsApproverAndItsLease(t *testing.T) {
+	t.Parallel()
 	arrived, release := make(chan struct{}), make(chan struct{})
 	var ahead atomic.Int64
 	w := newWorld(t, func(http.ResponseWriter, *http.Request) { close(arrived); <-release },
@@ -195,6 +203,7 @@ func TestAWriteOutlastsItsApproverAndItsLease(t *testing.T) {
 }
 
 func TestNoSpellingOfASecretIsStoredOrShown(t *testing.T) {
+	t.Parallel()
 	const key, other = "k3y/s3cr3t+v", "86753095518675309551"
 	w := newWorld(t, func(rw http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodGet {
@@ -229,6 +238,7 @@ func TestNoSpellingOfASecretIsStoredOrShown(t *testing.T) {
 }
 
 func TestASecretThatIsSetLaterIsHiddenToo(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, nil)
 	id := w.hold(`{"id": "1", "note": "s3cr3t"}`).ID
 	must(w.ann.SetSecret(t.Context(), "KEY", api.NewSecret{Value: "s3cr3t", Bindings: []integration.Binding{{Host: "a.example"}}}))(t)
@@ -238,6 +248,7 @@ func TestASecretThatIsSetLaterIsHiddenToo(t *testing.T) {
 }
 
 func TestTheJournalShortensLongInputs(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, nil)
 	note := strings.Repeat("é", 1<<19)
 	id := w.hold(`{"id":"1","note":"` + note + `"}`).ID

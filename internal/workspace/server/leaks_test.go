@@ -16,6 +16,7 @@ func spells[T any](t *testing.T, value T, text string) bool {
 }
 
 func TestNoTokenIsJournalled(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.URL.Path) }), t.Context()
 	token, link := g.token(api.ScopeSecrets).Value, must(g.ann.Link(ctx, api.Owner))(t).Value
 	asked := pay(fmt.Sprintf(`{"id": %q}`, token))
@@ -34,6 +35,7 @@ func TestNoTokenIsJournalled(t *testing.T) {
 }
 
 func TestARunSeesNoHeaderThatADefinitionWrote(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	const pasted = "a-pasted-key"
 	must(g.ann.Apply(ctx, applyBank(g.bankURL, `, "headers": {"X-Tenant": "`+pasted+`"}`)))(t)
@@ -47,6 +49,7 @@ func TestARunSeesNoHeaderThatADefinitionWrote(t *testing.T) {
 }
 
 func TestNoOneElseSignsInAsTheOwner(t *testing.T) {
+	t.Parallel()
 	g := newGuarded(t, nil)
 	refused(g.as(g.person("default", "cat", api.Scopes()...)).Link(t.Context(), api.Owner))(t, api.Forbidden)
 }

@@ -63,6 +63,7 @@ func (g *guarded) invite(by *apiclient.Client, person string) *apiclient.Client 
 }
 
 func TestALinkFromSomeoneElseEndsThePersonsOtherTokens(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	bobs := g.familyOf(g.as(g.person("default", "bob", api.ScopeCall)))
 	cats := g.familyOf(g.as(g.person("default", "cat", api.ScopeCall)))
@@ -92,6 +93,7 @@ func TestALinkFromSomeoneElseEndsThePersonsOtherTokens(t *testing.T) {
 }
 
 func TestRevokingATokenRevokesAllThatCameFromIt(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	must(g.ann.PutPerson(ctx, api.Person{Name: "bob", Scopes: []api.Scope{api.ScopeCall}}, true))(t)
 	stolen := g.token(api.Scopes()...)
@@ -107,6 +109,7 @@ func TestRevokingATokenRevokesAllThatCameFromIt(t *testing.T) {
 }
 
 func TestSigningOutEndsOnlyTheSessionAndWhatItMade(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	bobs := g.familyOf(g.as(g.person("default", "bob", api.ScopeCall)))
 	session := g.as(must(g.ann.SignIn(ctx, must(bobs.clients["root"].Link(ctx, "bob"))(t).Value))(t))
@@ -118,6 +121,7 @@ func TestSigningOutEndsOnlyTheSessionAndWhatItMade(t *testing.T) {
 }
 
 func TestThoseWhomAPersonInvitedOutlastTheirSignInButNotTheirRemoval(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	cat := g.as(g.person("default", "cat", api.Scopes()...))
 	must(cat.PutPerson(ctx, api.Person{Name: "bob", Scopes: []api.Scope{api.ScopeCall}}, true))(t)
@@ -136,6 +140,7 @@ func TestThoseWhomAPersonInvitedOutlastTheirSignInButNotTheirRemoval(t *testing.
 }
 
 func TestNoTokenEscapesARevocationThatRacesWithIt(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	for range 5 {
 		parent := g.token()
@@ -150,6 +155,7 @@ func TestNoTokenEscapesARevocationThatRacesWithIt(t *testing.T) {
 }
 
 func TestATeamMadeAgainStartsEmpty(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, teamHeld), t.Context()
 	ops := l.ann.InTeam("ops")
 	var paid []string
@@ -196,6 +202,7 @@ func TestATeamMadeAgainStartsEmpty(t *testing.T) {
 }
 
 func TestACallDoesNotWaitForTheNextHolderOfAName(t *testing.T) {
+	t.Parallel()
 	l, administrator := withBob(t)
 	l.connect(l.ann, "ann")
 	anns := must(l.post(l.ann, "her own"))(t)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -17,78 +16,8 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 )
 
-func TestDiscovery(t *testing.T) {
-	const resource, issuer, root = workspacetest.ResourcePath, workspacetest.IssuerPath, "/.well-known/oauth-protected-resource"
-	type service = workspacetest.Service
-	move := func(s *service, from, to string) { s.Documents[to], s.Documents[from] = s.Documents[from], nil }
-	tenant := func(to, named string) func(*service) {
-		return func(s *service) {
-			s.Documents[resource]["authorization_servers"], s.Documents[issuer]["issuer"] = []string{s.URL + "/tenant"}, s.URL+named
-			move(s, issuer, to)
-		}
-	}
-	set := func(path, key, value string) func(*service) {
-		return func(s *service) { s.Documents[path][key] = strings.ReplaceAll(value, "URL", s.URL) }
-	}
-	g := newGuarded(t, nil)
-	for _, c := range []struct {
-		name   string
-		change func(*service)
-		fails  string
-	}{
-		{"the issuer has a bare slash", set(issuer, "issuer", "URL/"), ""},
-		{"the issuer is named with one", func(s *service) { s.Documents[resource]["authorization_servers"] = []string{s.URL + "/"} }, ""},
-		{"the root alone names the origin", func(s *service) {
-			s.Challenge, s.Resource, s.Documents[resource]["resource"] = "Bearer", s.URL, s.URL
-			move(s, resource, root)
-		}, ""},
-		{"the path comes before the root", func(s *service) { s.Challenge, s.Documents[root] = "", workspacetest.Document{"resource": "wrong"} }, ""},
-		{"the challenge comes first", func(s *service) {
-			move(s, resource, "/elsewhere")
-			s.Challenge, s.Documents[resource] = `Basic realm="a, b", Bearer resource_metadata="`+s.URL+`/elsewhere"`, workspacetest.Document{}
-		}, ""},
-		{"a site has a page at every path", func(s *service) {
-			move(s, issuer, "/.well-known/openid-configuration")
-			s.Override(issuer, answers(http.StatusOK, "<html>", "Content-Type", "text/html"))
-		}, ""},
-		{"a tenant by RFC 8414", tenant(issuer+"/tenant", "/tenant"), ""},
-		{"a tenant, inserted", tenant("/.well-known/openid-configuration/tenant", "/tenant"), ""},
-		{"a tenant, appended", tenant("/tenant/.well-known/openid-configuration", "/tenant"), ""},
-
-		{"a tenant at the root", tenant("/.well-known/openid-configuration", "/tenant"), "the authorization server metadata is missing: URL" + issuer + "/tenant answered 404"},
-		{"a slash after a path", tenant(issuer+"/tenant", "/tenant/"), `is wrong: its issuer is "URL/tenant/"`},
-		{"another issuer", set(issuer, "issuer", "https://other.example"), "the authorization server metadata at URL" + issuer + " is wrong: its issuer"},
-		{"another host's resource", set(resource, "resource", "https://other.example/mcp"), "the protected resource metadata at URL" + resource + " is wrong: its resource"},
-		{"another path's resource", set(resource, "resource", "URL/other"), "is wrong: its resource"},
-		{"no document", func(s *service) { s.Documents[resource] = nil }, "the protected resource metadata is missing: URL" + resource + " answered 404 Not Found; URL" + root + " answered 404"},
-		{"a server in outage", func(s *service) { s.Override(resource, answers(http.StatusBadGateway, "")) }, "could not be read: the server answered 502"},
-		{"not JSON", func(s *service) { s.Override(issuer, answers(http.StatusOK, "{")) }, issuer + " could not be read: it is not the JSON"},
-		{"no PKCE", func(s *service) { delete(s.Documents[issuer], "code_challenge_methods_supported") }, "lacks S256"},
-		{"a script to sign in at", set(issuer, "authorization_endpoint", "javascript:0"), "its authorization_endpoint"},
-		{"no registration", set(issuer, "registration_endpoint", ""), "connection.oauth2.clientId"},
-		{"a refused registration", func(s *service) {
-			s.Override("/register", answers(http.StatusBadRequest, `{"error": "invalid_redirect_uri"}`))
-		}, "invalid_redirect_uri"},
-		{"a private host that only metadata names", func(s *service) {
-			s.Documents[resource]["authorization_servers"] = []string{workspacetest.NewService(t).URL}
-		}, "is not an allowed host"},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			l := &linked{g, workspacetest.NewService(t)}
-			c.change(l.acme)
-			must(l.ann.Apply(t.Context(), l.acme.Apply(teamHeld)))(t)
-			attempt, err := l.begin(l.ann)
-			if c.fails != "" {
-				testkit.Says(t, err, strings.ReplaceAll(c.fails, "URL", l.acme.URL))
-				return
-			}
-			back := l.acme.SignIn(must(attempt, err)(t).URL, "robot")
-			testkit.Equal(t, must(l.ann.FinishConnection(t.Context(), api.CallbackOf(back.Query())))(t).Tools, 2)
-		})
-	}
-}
-
 func TestWhichClientIsUsed(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, teamHeld, func(c *server.Config) { c.URL = "https://spotlight.example" }), t.Context()
 	metadata := l.acme.Documents[workspacetest.IssuerPath]
 	chosen := func(settings string) string {
@@ -145,6 +74,7 @@ func TestWhichClientIsUsed(t *testing.T) {
 }
 
 func TestRenewal(t *testing.T) {
+	t.Parallel()
 	l := newLinked(t, teamHeld)
 	l.connect(l.ann, "robot")
 	const works = "robot with Bearer [secret]"

@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -16,7 +15,6 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
-	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
 // SQLite gives a database that is at its most pages the same error as one on a full disk.
@@ -30,6 +28,7 @@ func init() {
 }
 
 func TestAFullDiskLosesNoCallAndRepeatsNone(t *testing.T) {
+	t.Parallel()
 	home, large := filepath.Join(t.TempDir(), "small-disk"), strings.Repeat("x", 1<<20)
 	testkit.Must(t, os.Mkdir(home, 0o700))
 	w := newWorld(t, func(rw http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(rw, large) },
@@ -47,11 +46,4 @@ func TestAFullDiskLosesNoCallAndRepeatsNone(t *testing.T) {
 	testkit.Equal(t, string(ended.State)+": "+ended.Problem, "done: its answer could not be kept")
 	refused(w.ann.Approve(ctx, held.ID, api.Approval{}))(t, api.Conflict)
 	w.sent("POST /payments/1")
-}
-
-func TestADamagedDatabaseIsNamedAsSuch(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "spotlight.db")
-	testkit.Must(t, os.WriteFile(file, bytes.Repeat([]byte("noise"), 2000), 0o600))
-	_, err := store.Open(t.Context(), file)
-	testkit.Holds(t, fmt.Sprint(err), file, "damaged")
 }

@@ -16,6 +16,7 @@ func getPayment(id string) api.NewCall {
 const paths, pathsWithAll = `"paths": {`, `"paths": {"/payments/all": {"get": {"operationId": "listAll"}}, `
 
 func TestARunCannotSpellTheRequestOfAToolThatItLacks(t *testing.T) {
+	t.Parallel()
 	w, ctx := newWorld(t, nil), t.Context()
 	must(w.ann.Apply(ctx, applyBank(w.bankURL, "", paths, pathsWithAll)))(t)
 	_, err := w.agent.Call(ctx, getPayment("all"))
@@ -27,6 +28,7 @@ func TestARunCannotSpellTheRequestOfAToolThatItLacks(t *testing.T) {
 }
 
 func TestToolsThatWereStoredWithoutOverlapsAreGuardedAfterTheUpgrade(t *testing.T) {
+	t.Parallel()
 	w, ctx := newWorld(t, nil), t.Context()
 	must(w.ann.Apply(ctx, applyBank(w.bankURL, `, "tools": {"approval": {"list-all": true}}`, paths, pathsWithAll)))(t)
 	c := config(t, w.home)

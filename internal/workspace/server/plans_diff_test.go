@@ -18,6 +18,7 @@ func diffLines(diff *api.Diff) string {
 }
 
 func TestAPlanIsComparedWithWhatIsStored(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, nil, withAdmin)
 	ctx := t.Context()
 	baseline := &api.Baseline{Team: "default", Integration: "bank"}

@@ -26,6 +26,7 @@ func withAdmin(c *server.Config) {
 }
 
 func TestWhatIsAppliedIsWhatWasPlanned(t *testing.T) {
+	t.Parallel()
 	w, ctx := newWorld(t, nil), t.Context()
 	before := must(w.ann.Summary(ctx, "bank"))(t)
 	proposal := api.Proposal{Apply: applyBank(w.bankURL, "", "Pays.", "Pays twice.")}
@@ -49,6 +50,7 @@ func TestWhatIsAppliedIsWhatWasPlanned(t *testing.T) {
 }
 
 func TestADefinitionComesBackWithoutItsURLsToken(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, func(rw http.ResponseWriter, _ *http.Request) { _, _ = rw.Write([]byte(bank)) })
 	def := `{"integration":"far","openapi":{"url":"` + w.bankURL + `/api?key=s3cr3t","baseUrl":"https://bank.example?key=s3cr3t"},` +
 		`"actions":{"a":{"request":{"method":"GET","url":"https://bank.example/${{ inputs.id }}?key=s3cr3t"}}},` +
@@ -63,6 +65,7 @@ func TestADefinitionComesBackWithoutItsURLsToken(t *testing.T) {
 }
 
 func TestOnlyAnAdministratorCrossesTeams(t *testing.T) {
+	t.Parallel()
 	w, ctx := newWorld(t, nil, withAdmin), t.Context()
 	root, core := w.as("default/root/"), api.Team{Key: "core"}
 	refused(w.ann.PutTeam(ctx, core, true))(t, api.Forbidden)
@@ -87,6 +90,7 @@ func TestOnlyAnAdministratorCrossesTeams(t *testing.T) {
 }
 
 func TestATeamsSecretHidesASharedOne(t *testing.T) {
+	t.Parallel()
 	got := make(chan string, 2)
 	w, ctx := newWorld(t, func(_ http.ResponseWriter, r *http.Request) { got <- r.Header.Get("Authorization") }, withAdmin), t.Context()
 	secret := func(value string) api.NewSecret {
@@ -109,6 +113,7 @@ func TestATeamsSecretHidesASharedOne(t *testing.T) {
 }
 
 func TestALineNamesOnlyWhatIsThere(t *testing.T) {
+	t.Parallel()
 	w, ctx := newWorld(t, nil), t.Context()
 	line := api.Line{Key: "main", Stations: []api.Station{
 		{Key: "triage", Tools: []string{"bank.pay"}, PassesTo: []string{"care"}, Profile: "careful"}, {Key: "care", Tools: []string{}},

@@ -21,6 +21,7 @@ func (g *guarded) setSecret(team, name string) {
 }
 
 func TestBadProfilesAreRefused(t *testing.T) {
+	t.Parallel()
 	g := newGuarded(t, nil)
 	token := g.token(api.ScopeConfigure).Value
 	for body, want := range map[string]string{
@@ -48,6 +49,7 @@ func TestBadProfilesAreRefused(t *testing.T) {
 }
 
 func TestAReferencedSecretStays(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	shared := g.ann.InTeam(api.AllTeams)
 	g.setSecret(api.AllTeams, "KEY")
@@ -72,6 +74,7 @@ func TestAReferencedSecretStays(t *testing.T) {
 }
 
 func TestOfAReferenceAndARemovalOneWins(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	g.serve()
 	elsewhere := g.as(g.token(api.ScopeSecrets).Value)
@@ -89,6 +92,7 @@ func TestOfAReferenceAndARemovalOneWins(t *testing.T) {
 }
 
 func TestStationsAndTheirProfiles(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	must(g.ann.PutStation(ctx, "main", api.Station{Key: "dev", Profile: "careful"}))(t)
 	refused(g.ann.StartRun(ctx, api.NewRun{Station: "dev"}))(t, api.Unusable)

@@ -13,6 +13,7 @@ import (
 )
 
 func TestAListingKeepsTheTextThatItRewrites(t *testing.T) {
+	t.Parallel()
 	upstream := sdk.NewServer(&sdk.Implementation{Name: "acme", Version: "1"}, nil)
 	offer := func(name, description, properties string) {
 		schema := json.RawMessage(`{"type":"object","properties":{` + properties + `}}`)

@@ -149,6 +149,7 @@ func eventually(t testing.TB, what string, holds func() bool) {
 func relisting(c *server.Config) { c.Relist = server.DefaultRelist }
 
 func TestAServerDropsAToolAndItsStationIsStranded(t *testing.T) {
+	t.Parallel()
 	g, a, ctx := newGuarded(t, nil), newAcme(t, "create_issue", "get_issue?"), t.Context()
 	must(g.ann.Apply(ctx, a.apply("acme", "")))(t)
 	must(g.ann.PutStation(ctx, "main", api.Station{Key: "desk", Tools: []string{"acme"}}))(t)
@@ -179,6 +180,7 @@ func TestAServerDropsAToolAndItsStationIsStranded(t *testing.T) {
 }
 
 func TestAListingNeverFreesATool(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		rules   string
 		applied []string
@@ -212,6 +214,7 @@ func TestAListingNeverFreesATool(t *testing.T) {
 }
 
 func TestANewToolThatSharesAPlainNameWaits(t *testing.T) {
+	t.Parallel()
 	f := newFollowing(t, "", "tally_all")
 	offered := f.offer("tally_all?", "tallyAll?")
 	if strings.Count(offered, "tally-all-") != 2 || strings.Contains(offered, "?") {
@@ -224,6 +227,7 @@ func TestANewToolThatSharesAPlainNameWaits(t *testing.T) {
 }
 
 func TestAHeldToolIsNamedOnceAndKeepsItsCalls(t *testing.T) {
+	t.Parallel()
 	f, ctx := newFollowing(t, "", "tally", "gone"), t.Context()
 	call := must(f.ann.Call(ctx, api.NewCall{Tool: "acme.tally"}))(t)
 	f.offer("tally?", "gone")
@@ -243,6 +247,7 @@ func TestAHeldToolIsNamedOnceAndKeepsItsCalls(t *testing.T) {
 }
 
 func TestAFailedOrPartialListingStrandsNothing(t *testing.T) {
+	t.Parallel()
 	f, ctx := newFollowing(t, `, "auth": {"secrets": ["secret.KEY"]}`, "look?", "tally"), t.Context()
 	must(f.ann.SetSecret(ctx, "KEY", api.NewSecret{Value: "s3cr3t", Bindings: []integration.Binding{{Host: "127.0.0.1"}}}))(t)
 	call := must(f.ann.Call(ctx, api.NewCall{Tool: "acme.tally"}))(t)
@@ -275,6 +280,7 @@ func TestAFailedOrPartialListingStrandsNothing(t *testing.T) {
 }
 
 func TestAListingKeepsToWhatWasApplied(t *testing.T) {
+	t.Parallel()
 	f, ctx := newFollowing(t, "", "look?", "tally"), t.Context()
 	narrowed := f.acme.apply("acme", "")
 	narrowed.Include = []string{"look*"}
@@ -311,6 +317,7 @@ func (a *acme) stall(t *testing.T) (begun <-chan struct{}, release func()) {
 }
 
 func TestAListingYieldsToAnApplyOrARemoval(t *testing.T) {
+	t.Parallel()
 	f, ctx := newFollowing(t, "", "look?", "tally"), t.Context()
 	during := func(change func()) {
 		begun, release := f.acme.stall(t)

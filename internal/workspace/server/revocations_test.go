@@ -76,6 +76,7 @@ func nextSteps(unrevoked []api.Unrevoked) string {
 }
 
 func TestEveryDroppedGrantIsRevoked(t *testing.T) {
+	t.Parallel()
 	for name, drop := range drops() {
 		t.Run(name, func(t *testing.T) {
 			l, bob := withBob(t)
@@ -89,6 +90,7 @@ func TestEveryDroppedGrantIsRevoked(t *testing.T) {
 }
 
 func TestEveryFailedRevocationIsReported(t *testing.T) {
+	t.Parallel()
 	for name, drop := range drops() {
 		t.Run(name, func(t *testing.T) {
 			l, bob := withBob(t)
@@ -108,6 +110,7 @@ func TestEveryFailedRevocationIsReported(t *testing.T) {
 }
 
 func TestWhatARevocationEndpointAnswers(t *testing.T) {
+	t.Parallel()
 	noAccessTokens := func(w http.ResponseWriter, r *http.Request) {
 		if r.PostFormValue("token_type_hint") == "access_token" {
 			answers(http.StatusBadRequest, `{"error": "unsupported_token_type"}`)(w, r)
@@ -137,6 +140,7 @@ func TestWhatARevocationEndpointAnswers(t *testing.T) {
 }
 
 func TestAConfidentialClientProvesItselfToRevoke(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, `{"oauth2": {"discover": true, "clientId": "ours", "clientSecret": "secret.CLIENT"}}`), t.Context()
 	secret := api.NewSecret{Value: "s3cr3t", Bindings: []integration.Binding{{Host: "127.0.0.1"}}}
 	must(l.ann.SetSecret(ctx, "CLIENT", secret))(t)
@@ -146,6 +150,7 @@ func TestAConfidentialClientProvesItselfToRevoke(t *testing.T) {
 }
 
 func TestARevocationIsTriedAgainWhenTheServerSays(t *testing.T) {
+	t.Parallel()
 	l, _ := withBob(t)
 	l.acme.Override("/revoke", answers(http.StatusServiceUnavailable, "", "Retry-After", "600"))
 	testkit.Equal(t, nextSteps(must(l.ann.RemoveIntegration(t.Context(), "acme"))(t).Unrevoked), "retry")
@@ -158,6 +163,7 @@ func TestARevocationIsTriedAgainWhenTheServerSays(t *testing.T) {
 }
 
 func TestRetriesComeToAnEnd(t *testing.T) {
+	t.Parallel()
 	l, bob := withBob(t)
 	l.acme.Override("/revoke", answers(http.StatusServiceUnavailable, ""))
 	must(bob.Disconnect(t.Context(), "acme"))(t)
@@ -171,6 +177,7 @@ func TestRetriesComeToAnEnd(t *testing.T) {
 }
 
 func TestRevokingTheOldGrantNeverEndsTheNewOne(t *testing.T) {
+	t.Parallel()
 	l, bob := withBob(t)
 	endsAll := func(http.ResponseWriter, *http.Request) { l.acme.Revoke("") }
 	l.acme.Override("/revoke", endsAll)
@@ -193,6 +200,7 @@ func TestRevokingTheOldGrantNeverEndsTheNewOne(t *testing.T) {
 }
 
 func TestATokenThatAnotherConnectionUsesIsNotRevoked(t *testing.T) {
+	t.Parallel()
 	l, bob := withBob(t)
 	l.acme.Override("/token", answers(http.StatusOK,
 		`{"access_token": "access-0002", "refresh_token": "refresh-0002", "token_type": "Bearer"}`))
@@ -205,6 +213,7 @@ func TestATokenThatAnotherConnectionUsesIsNotRevoked(t *testing.T) {
 }
 
 func TestAFailedTradeSaysThatTheOldGrantIsGone(t *testing.T) {
+	t.Parallel()
 	l, bob := withBob(t)
 	back := l.callback(bob, "bob")
 	back.Code = "voided"
@@ -216,6 +225,7 @@ func TestAFailedTradeSaysThatTheOldGrantIsGone(t *testing.T) {
 }
 
 func TestAGrantThatCannotBeStoredIsRevoked(t *testing.T) {
+	t.Parallel()
 	l := newLinked(t, teamHeld)
 	back := l.callback(l.ann, "robot")
 	must(l.ann.Apply(t.Context(), l.acme.Apply(requesterHeld)))(t)
@@ -225,6 +235,7 @@ func TestAGrantThatCannotBeStoredIsRevoked(t *testing.T) {
 }
 
 func TestTokensThatArriveAfterADisconnectionAreRevoked(t *testing.T) {
+	t.Parallel()
 	l, bob := withBob(t)
 	var once sync.Once
 	l.acme.Override("/token", func(w http.ResponseWriter, r *http.Request) {

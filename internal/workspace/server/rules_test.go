@@ -23,6 +23,7 @@ func inboxOf(t *testing.T, person *apiclient.Client) int {
 }
 
 func TestEveryPairingOfRulesThroughTheGate(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, requesterHeld), t.Context()
 	bob, run := l.member("bob", api.ScopeCall, api.ScopeApprove)
 	carol, carolsRun := l.member("carol", api.ScopeCall, api.ScopeApprove)
@@ -63,6 +64,7 @@ func TestEveryPairingOfRulesThroughTheGate(t *testing.T) {
 }
 
 func TestWhoSetsARuleAndForWhat(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, requesterHeld), t.Context()
 	bob, run := l.member("bob", api.ScopeCall, api.ScopeApprove)
 	must(bob.SetRule(ctx, "acme.whoami", ad.Block))(t)
@@ -82,6 +84,7 @@ func TestWhoSetsARuleAndForWhat(t *testing.T) {
 }
 
 func TestARuleReachesCallsThatAlreadyWait(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, requesterHeld), t.Context()
 	bob, run := l.member("bob", api.ScopeCall, api.ScopeApprove)
 	held := must(l.post(run, "one"))(t)
@@ -101,6 +104,7 @@ func TestARuleReachesCallsThatAlreadyWait(t *testing.T) {
 }
 
 func TestAskingToBeAskedDoesNotGiveTheTeamsWord(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, requesterHeld), t.Context()
 	dana, run := l.member("dana", api.ScopeCall)
 	held := must(l.post(run, "one"))(t)
@@ -126,6 +130,7 @@ func TestAskingToBeAskedDoesNotGiveTheTeamsWord(t *testing.T) {
 }
 
 func TestALinkThatAnotherMadeDoesNotLeadToAPersonsAccounts(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, requesterHeld), t.Context()
 	bob, run := l.member("bob", api.ScopeCall, api.ScopeApprove)
 	must(bob.SetRule(ctx, "acme.whoami", ad.AskMeFirst))(t)
@@ -149,6 +154,7 @@ func (l *linked) applyNotes(paths string) {
 }
 
 func TestAToolsOwnIntentStaysTheAPIs(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, requesterHeld), t.Context()
 	l.applyNotes(`{"/notes": {"get": {"operationId": "find", "parameters": [{"name": "intent", "in": "query", "schema": {"type": "string"}}]}}}`)
 	bob, run := l.member("bob", api.ScopeCall)
@@ -160,6 +166,7 @@ func TestAToolsOwnIntentStaysTheAPIs(t *testing.T) {
 }
 
 func TestARuleFollowsItsOperationThroughARename(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLinked(t, requesterHeld), t.Context()
 	l.applyNotes(`{"/notes": {"get": {"operationId": "find"}}}`)
 	bob, _ := l.member("bob", api.ScopeCall)

@@ -22,6 +22,7 @@ import (
 
 // The journal is longer than the stretch that a pattern is first sought in, and calls share instants.
 func TestEachWayThroughTheJournalGivesTheSameCalls(t *testing.T) {
+	t.Parallel()
 	c := config(t, t.TempDir())
 	ctx, db, random := t.Context(), c.Store.SealedBy(c.Vault), rand.New(rand.NewPCG(1, 2))
 	skewed := func(values ...string) string { return values[min(int(random.ExpFloat64()), len(values)-1)] }
@@ -73,6 +74,7 @@ func TestEachWayThroughTheJournalGivesTheSameCalls(t *testing.T) {
 }
 
 func TestAServerSeesAtOnceWhatAnotherChanges(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, func(rw http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(rw, "first-value second-value") })
 	ctx, other := t.Context(), apiclient.InProcess(server.New(config(t, w.home)))
 	read := func() string {
@@ -96,6 +98,7 @@ func TestAServerSeesAtOnceWhatAnotherChanges(t *testing.T) {
 }
 
 func TestAnIntegrationsIDAlsoMatchesToolsOfThatName(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, nil)
 	must(w.ann.Apply(t.Context(), api.Apply{Definition: []byte(`{"integration": "town", "openapi": {"baseUrl": "https://town.example", "document": {"openapi": "3.1.0",
 	  "paths": {"/a": {"get": {"operationId": "bank"}, "put": {"operationId": "bank"}}, "/b": {"get": {"operationId": "shop"}}}}}}`)}))(t)
@@ -103,6 +106,7 @@ func TestAnIntegrationsIDAlsoMatchesToolsOfThatName(t *testing.T) {
 }
 
 func TestSearchFollowsAnIntegrationWhoseToolsStayTheSame(t *testing.T) {
+	t.Parallel()
 	w, ctx := newWorld(t, nil), t.Context()
 	db := config(t, w.home).Store
 	names := func() string { return strings.Join(must(w.ann.Search(ctx, "", "", 0))(t).Integrations, " ") }
@@ -119,6 +123,7 @@ func TestSearchFollowsAnIntegrationWhoseToolsStayTheSame(t *testing.T) {
 }
 
 func TestWhatIsKeptInMemoryIsOneTeamsAndFollowsSharedSecrets(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, func(rw http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(rw, "s3cr3t-value") }), t.Context()
 	read := func() string {
 		return outcome(g.ann.Call(ctx, api.NewCall{Tool: "bank.get-payment", Inputs: []byte(`{"id": "1"}`)}))

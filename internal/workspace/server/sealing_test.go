@@ -93,6 +93,7 @@ func lacks(t *testing.T, text string, parts ...string) {
 func asJSON[T any](t *testing.T, value T) string { return string(must(api.Marshal(value))(t)) }
 
 func TestAVersion8JournalOpensWholeWithNothingLeftInTheClear(t *testing.T) {
+	t.Parallel()
 	ctx, home := t.Context(), t.TempDir()
 	layOutVersion8(t, home)
 	c := config(t, home)
@@ -135,6 +136,7 @@ func TestAVersion8JournalOpensWholeWithNothingLeftInTheClear(t *testing.T) {
 }
 
 func TestCredentialsAmongInputsAreOnlyForWhoeverDecides(t *testing.T) {
+	t.Parallel()
 	w, ctx := newWorld(t, func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "minted-token, but private-edited is weak", http.StatusUnprocessableEntity)
 	}), t.Context()
@@ -162,6 +164,7 @@ func TestCredentialsAmongInputsAreOnlyForWhoeverDecides(t *testing.T) {
 }
 
 func TestMaskingDoesNotTellARunWhichGuessIsASecret(t *testing.T) {
+	t.Parallel()
 	w, ctx := newWorld(t, func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.URL.Path) }), t.Context()
 	const strong = "kX9-vQ2mLp7RtB4w"
 	for name, value := range map[string]string{"PIN": "482913", "KEY": strong} {
@@ -187,6 +190,7 @@ func TestMaskingDoesNotTellARunWhichGuessIsASecret(t *testing.T) {
 }
 
 func TestAWriteThatAGatewayGaveUpOnIsUnknownAndKeepsItsAnswer(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "ledger is down", http.StatusGatewayTimeout)
 	})
@@ -200,6 +204,7 @@ func TestAWriteThatAGatewayGaveUpOnIsUnknownAndKeepsItsAnswer(t *testing.T) {
 }
 
 func TestAJournalRowIsSmallWhateverItsInputs(t *testing.T) {
+	t.Parallel()
 	w, ctx := newWorld(t, nil), t.Context()
 	var members []string
 	for i := range 20_000 {
@@ -224,6 +229,7 @@ func TestAJournalRowIsSmallWhateverItsInputs(t *testing.T) {
 }
 
 func TestOfTwoIdenticalCallsApprovedAtOnceOnlyOneIsSentUnwarned(t *testing.T) {
+	t.Parallel()
 	w, ctx := newWorld(t, nil), t.Context()
 	ids := []string{w.hold(`{"id": "1"}`).ID, must(w.ann.Call(ctx, pay(`{"id": "1"}`)))(t).ID}
 	testkit.Equal(t, atOnce(2, func(i int) error {

@@ -13,6 +13,7 @@ import (
 )
 
 func TestTeamsSeeNothingOfEachOther(t *testing.T) {
+	t.Parallel()
 	w, ctx := newWorld(t, nil), t.Context()
 	must(0, config(t, w.home).Store.PutTeam(ctx, api.Team{Key: "other"}))(t)
 	must(w.ann.SetSecret(ctx, "KEY", api.NewSecret{Value: "s3cr3t", Bindings: []integration.Binding{{Host: "127.0.0.1"}}}))(t)
@@ -36,6 +37,7 @@ func TestTeamsSeeNothingOfEachOther(t *testing.T) {
 }
 
 func TestARunHasOnlyItsOwnCalls(t *testing.T) {
+	t.Parallel()
 	w, ctx := newWorld(t, nil), t.Context()
 	ids := make([]string, 10)
 	var all sync.WaitGroup
@@ -60,6 +62,7 @@ func TestARunHasOnlyItsOwnCalls(t *testing.T) {
 }
 
 func TestErrorsAreProblems(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, nil)
 	for _, c := range []struct {
 		token, method, path, body string
@@ -93,6 +96,7 @@ func TestErrorsAreProblems(t *testing.T) {
 }
 
 func TestATokenNeedsHTTPSOrLoopback(t *testing.T) {
+	t.Parallel()
 	for base, ok := range map[string]bool{
 		"https://spotlight.example/team/": true, "http://localhost:1": true, "http://[::1]:1": true,
 		"http://spotlight.example": false, "spotlight.example": false, "https://me:pw@spotlight.example": false,

@@ -37,6 +37,7 @@ func atOnce(n int, try func(i int) error) int {
 }
 
 func TestNoTokenGivesMoreThanItHas(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	strong, approve := g.token(api.ScopeApprove), []api.Scope{api.ScopeApprove}
 	g.person("default", "cat", api.ScopeApprove)
@@ -62,6 +63,7 @@ func TestNoTokenGivesMoreThanItHas(t *testing.T) {
 }
 
 func TestALinkWorksOnce(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	code, late := must(g.ann.Link(ctx, api.Owner))(t).Value, must(g.ann.Link(ctx, api.Owner))(t).Value
 	testkit.Equal(t, atOnce(8, func(int) error { _, err := g.ann.SignIn(ctx, code); return err }), 1)
@@ -71,6 +73,7 @@ func TestALinkWorksOnce(t *testing.T) {
 }
 
 func TestTokensFollowTheirPerson(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	cat := g.as(g.person("other", "cat", api.ScopeCall, api.ScopeApprove, api.ScopeAdmin))
 	abroad := g.as(must(cat.InTeam("default").CreateToken(ctx, api.NewToken{}))(t).Value)
@@ -83,6 +86,7 @@ func TestTokensFollowTheirPerson(t *testing.T) {
 }
 
 func TestOnlyItsCallerAndApproversReadACall(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	cat, dan := g.as(g.person("default", "cat", api.ScopeCall)), g.as(g.person("default", "dan", api.ScopeCall))
 	hers, his := must(cat.Call(ctx, pay(`{"id": "1"}`)))(t), must(dan.Call(ctx, pay(`{"id": "1"}`)))(t)
@@ -96,6 +100,7 @@ func TestOnlyItsCallerAndApproversReadACall(t *testing.T) {
 }
 
 func TestARunHasItsStationsToolsUntilItEnds(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	for _, id := range []string{"bank.get-payment", "bank.absent", "BANK.pay", ""} {
 		refused(g.agent.Call(ctx, api.NewCall{Tool: id, Inputs: []byte(`{"id": "1"}`)}))(t, api.NotOffered)
@@ -128,6 +133,7 @@ func TestARunHasItsStationsToolsUntilItEnds(t *testing.T) {
 }
 
 func TestATokenThatReadsUsesSecretsOnlyOnAnAppliedSource(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") == "" {
 			w.WriteHeader(http.StatusUnauthorized)
@@ -148,6 +154,7 @@ func TestATokenThatReadsUsesSecretsOnlyOnAnAppliedSource(t *testing.T) {
 }
 
 func TestConfiguringDoesNotSendAWaitingCall(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	held, configurer := g.hold(`{"id": "1"}`), g.as(g.token(api.ScopeConfigure).Value)
 	testkit.Equal(t, fmt.Sprint(must(configurer.Apply(ctx, applyBank(g.bankURL, `, "tools": {"approval": {"pay": false}}`)))(t).Changes.Freed), "[pay]")
@@ -158,6 +165,7 @@ func TestConfiguringDoesNotSendAWaitingCall(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil, func(c *server.Config) { c.MaxWaiting, c.MaxWaitingInRun, c.MaxBody = 5, 2, 1000 }), t.Context()
 	first := g.hold(`{"id": "a"}`)
 	g.hold(`{"id": "b"}`)
@@ -168,6 +176,7 @@ func TestLimits(t *testing.T) {
 }
 
 func TestTwoServersSendAnApprovedCallOnce(t *testing.T) {
+	t.Parallel()
 	g, ctx := newGuarded(t, nil), t.Context()
 	g.serve()
 	servers := []*apiclient.Client{g.ann, g.as(g.token(api.Scopes()...).Value)}

@@ -85,6 +85,7 @@ func writeDatabase(t *testing.T, file string) {
 
 // Each database in testdata was written by a release, and is never written again.
 func TestEveryReleasedDatabaseOpens(t *testing.T) {
+	t.Parallel()
 	if *keepDatabase != "" {
 		writeDatabase(t, filepath.Join("testdata", *keepDatabase+".db"))
 	}
@@ -137,6 +138,7 @@ func useWhatVersion8Added(t *testing.T, client *apiclient.Client, c server.Confi
 }
 
 func TestADatabaseOfANewerReleaseIsRefused(t *testing.T) {
+	t.Parallel()
 	home := t.TempDir()
 	must(0, sqliteConfig(t, home).Store.Close())(t)
 	file := filepath.Join(home, "spotlight.db")
