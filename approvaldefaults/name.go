@@ -91,11 +91,11 @@ func startsWithCommand(word string) bool {
 
 // mayHideVerb reports whether a name that starts with a word for reading could still act.
 func mayHideVerb(first, name string) bool {
-	if readsOrNames(first) || first == "check" {
+	second := firstWord(strings.TrimLeft(name[min(len(first), len(name)):], "-_ "))
+	if first == "check" && (second == "in" || second == "out") {
 		return true
 	}
-	second := firstWord(strings.TrimLeft(name[min(len(first), len(name)):], "-_ "))
-	return isConjunction(second)
+	return isConjunction(second) || readsOrNames(first) && isPlainVerb(second)
 }
 
 // judgeAfterReading judges a name that starts with a word for reading. It acts if a second verb
