@@ -1,8 +1,8 @@
-# "make build" and "make test" need only Go. See docs/architecture.md for the rest.
+# "make build" and "make test" need only Go. See docs/contributing/architecture.md for the rest.
 SHARED ?= ../shared
 CHECK = SPOTLIGHT_BIN=$(CURDIR)/bin/spotlight $(SHARED)/check
-# The race detector needs a C compiler, which Go reports through CGO_ENABLED.
-RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+# "make test RACE=1" adds the race detector, which needs a C compiler. CI runs it so.
+RACE ?=
 FUZZTIME ?= 5m
 VERSION ?= 0.1.0
 # Terraform and OpenTofu both look here before they ask a registry.
@@ -14,8 +14,8 @@ export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/.lint-cache
 
 .PHONY: build test lint interop bench fuzz release install-provider provider-docs
 
-# Only the race detector needs cgo. With it off elsewhere, the dependencies are compiled twice and not three times.
-build install-provider lint interop bench release: export CGO_ENABLED = 0
+# Only the race detector needs cgo. With it off for all else, the dependencies are compiled once.
+export CGO_ENABLED = 0
 
 build:
 	go build -o bin/ ./cmd/...
@@ -38,8 +38,8 @@ release:
 	go test -tags interop,release -count 1 -run '^TestRelease' ./interop
 
 test:
-	go test $(RACE) ./...
-	cd examples/controlplane && CGO_ENABLED=0 go test ./...
+	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) ./...
+	cd examples/controlplane && go test ./...
 
 lint:
 	go vet -tags interop,release ./...
@@ -57,12 +57,11 @@ bench: build interop/_node/node_modules
 	go test -tags interop -run '^$$' -bench . ./... | grep -E '^(Benchmark|FAIL|panic)'
 	$(CHECK) speed
 
+# Go fuzzes one target at a time, so this finds each and runs it.
 fuzz:
-	go test ./integration -run '^$$' -fuzz FuzzGenerate -fuzzminimizetime 0 -fuzztime $(FUZZTIME)
-	go test ./internal/generate/document -run '^$$' -fuzz FuzzJSON -fuzztime $(FUZZTIME)
-	go test ./harness -run '^$$' -fuzz FuzzRule -fuzztime $(FUZZTIME)
-	go test ./harness -run '^$$' -fuzz FuzzCommand -fuzztime $(FUZZTIME)
-	go test ./internal/guard/redact -run '^$$' -fuzz FuzzAStream -fuzztime $(FUZZTIME)
+	grep -rHo --include '*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | sed 's|/[^/]*:func | |' | while read -r package target; do \
+		go test "$$package" -run '^$$' -fuzz "^$$target$$" -fuzzminimizetime 0 -fuzztime $(FUZZTIME) || exit; \
+	done
 
 interop/_node/node_modules: interop/_node/package.json
 	cd interop/_node && npm install --silent --no-audit --no-fund --ignore-scripts --no-package-lock
