@@ -92,7 +92,7 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 		return nil, err
 	}
 	row.AskedDigest = row.Digest
-	row.ToolDigest = j.tool.Set.Digest(j.tool.Tool)
+	row.ToolDigest = j.tool.Set.Digest(j.tool.Untitled())
 	row.Private = row.Private || j.secretsInSettings() != nil
 
 	if verdict.Because != "" {

@@ -20,7 +20,7 @@ const holderChanged = "the account that its tool uses changed while it waited"
 // they started does. It is their name if the call is made with their own
 // connection, and empty if it is made with the team's or with none.
 func connectionOf(tool *store.Tool, person string) string {
-	if tool.Head.Connection.Personal() && tool.Auth != nil && tool.Auth.OAuth2 != nil {
+	if tool.Head.Connection.Personal() && tool.Auth.UsesConnection() {
 		return person
 	}
 	return ""

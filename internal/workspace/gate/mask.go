@@ -14,6 +14,7 @@ import (
 	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
@@ -160,7 +161,7 @@ func (j *job) secretsInSettings() []string {
 
 // withheld returns a request for a reader who may not see what it carries.
 func withheld(r integration.Request) integration.Request {
-	return integration.Request{Method: r.Method, URL: api.OriginOf(r.URL), Body: redact.Mask, Auth: r.Auth}
+	return integration.Request{Method: r.Method, URL: urls.Origin(r.URL), Body: redact.Mask, Auth: r.Auth}
 }
 
 // shown returns the request as it will be sent, with [secret] where each secret goes.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -13,7 +14,7 @@ import (
 // sealed, with their credentials masked in the journal, and within its limits.
 func (g *Gate) SealJournal(ctx context.Context) error {
 	type toolKey struct{ team, id string }
-	tools := map[toolKey]*toolspec.Tool{}
+	tools := map[toolKey]*store.Tool{}
 	return g.Store.SealJournal(ctx, func(tx *store.Store, old *store.UnsealedCall) (err error) {
 		key := toolKey{team: old.Team, id: old.Tool}
 		if tools[key] == nil {
@@ -26,17 +27,34 @@ func (g *Gate) SealJournal(ctx context.Context) error {
 }
 
 // toolOrNone returns an empty tool for one that has gone, whose credentials are then known only by their names.
-func toolOrNone(ctx context.Context, tx *store.Store, team, id string) (*toolspec.Tool, error) {
+func toolOrNone(ctx context.Context, tx *store.Store, team, id string) (*store.Tool, error) {
 	tool, err := tx.Tool(ctx, team, id)
 	if errors.Is(err, store.ErrNotFound) || api.CodeOf(err) == api.Unusable {
-		return &toolspec.Tool{}, nil
-	} else if err != nil {
-		return nil, err
+		return &store.Tool{Tool: &toolspec.Tool{}}, nil
 	}
-	return tool.Tool, nil
+	return tool, err
 }
 
-func (g *Gate) revise(old *store.UnsealedCall, tool *toolspec.Tool) (err error) {
+// untitle ties a waiting call to its tool without the tool's title, as a new call is.
+// One that cannot be prepared is left as it is, and is void when someone decides it.
+func untitle(old *store.UnsealedCall, tool *store.Tool) {
+	if old.State != api.Waiting || tool.Untitled() == tool.Tool || old.ToolDigest != tool.Digest() {
+		return
+	}
+	inputs := old.Detail.Inputs
+	if old.Detail.Given != nil {
+		inputs = old.Detail.Given
+	}
+	if call, err := integration.Prepare(tool.Set, tool.Name, inputs); err == nil {
+		old.Digest = call.Digest
+		old.AskedDigest = call.Digest
+		old.ToolDigest = tool.Untitled().Digest()
+	}
+}
+
+func (g *Gate) revise(old *store.UnsealedCall, stored *store.Tool) (err error) {
+	untitle(old, stored)
+	tool := stored.Tool
 	inputs := old.Inputs
 	if old.Detail != nil {
 		inputs = old.Detail.Inputs

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
@@ -98,7 +99,7 @@ func (r Secrets) SecretFor(ctx context.Context, name, address string) (string, e
 	u, err := url.Parse(address)
 	covers := func(b integration.Binding) bool { return b.Covers(u) }
 	if err != nil || !slices.ContainsFunc(secret.Bindings, covers) {
-		return "", fmt.Errorf("%w: it is not bound to the host of %s", integration.ErrNotAllowed, api.ShownURL(address))
+		return "", fmt.Errorf("%w: it is not bound to the host of %s", integration.ErrNotAllowed, urls.ShownText(address))
 	}
 	return secret.Value, nil
 }
