@@ -78,7 +78,7 @@ func run(t *testing.T, page, example string) {
 		}
 	}
 	var out, errs bytes.Buffer
-	cli.Run(t.Context(), "", args, cli.Streams{In: strings.NewReader(""), Out: &out, Err: &errs})
+	cli.Run(t.Context(), "", args, cli.Env{In: strings.NewReader(""), Out: &out, Err: &errs})
 	pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(want)+"\n"), `\.\.\.`+"\n", `(?s:.*)`)
 	if !regexp.MustCompile(`\A` + pattern + `\z`).MatchString(strings.TrimSpace(out.String()) + "\n") {
 		t.Errorf("%s: %s gave\n%s%s", page, command, &out, &errs)

@@ -23,6 +23,9 @@ type Change struct {
 	// user and query, and the value of a sensitive input may be credentials and never are.
 	Old string `json:"old,omitempty"`
 	New string `json:"new,omitempty"`
+	// WasOrIsNone says that the one of them which is empty stands for no value, as when a default is added.
+	// Without it, a lone Old or New is only what the message speaks of.
+	WasOrIsNone bool `json:"wasOrIsNone,omitzero"`
 }
 
 // Impact is how much a Change matters.
@@ -75,14 +78,15 @@ func Diff(before, after *Set) ([]Change, error) {
 	changes := make([]Change, len(found))
 	for i, c := range found {
 		changes[i] = Change{
-			Tool:    c.Tool,
-			Kind:    ChangeKind(c.Kind),
-			Impact:  Impact(c.Impact),
-			Input:   c.Input,
-			Field:   c.Field,
-			Message: c.Message,
-			Old:     c.Old,
-			New:     c.New,
+			WasOrIsNone: c.Replaces && (c.Old == "") != (c.New == ""),
+			Tool:        c.Tool,
+			Kind:        ChangeKind(c.Kind),
+			Impact:      Impact(c.Impact),
+			Input:       c.Input,
+			Field:       c.Field,
+			Message:     c.Message,
+			Old:         c.Old,
+			New:         c.New,
 		}
 	}
 	return changes, nil

@@ -35,9 +35,6 @@ type Env struct {
 	StartCatchUp func()
 }
 
-// Streams is the former name of [Env].
-type Streams = Env
-
 // An exitError ends the command with a status. If it has no cause, no message is printed.
 type exitError struct {
 	status int

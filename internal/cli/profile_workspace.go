@@ -94,7 +94,7 @@ func permissionHookCommand(env Env) *cobra.Command {
 		Long: `Read a request of claude-code or codex on standard input, and answer it by the run's
 profile. One that an ask rule matches waits in the inbox. A failure denies it.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if hook.Patience <= 0 || hook.Patience > harness.HookTimeout {
+			if hook.Timeout <= 0 || hook.Timeout > harness.HookTimeout {
 				return usageError("--timeout must be above 0s, and at most %s", harness.HookTimeout)
 			}
 			settings := env.workspaceSettings()
@@ -112,7 +112,7 @@ profile. One that an ask rule matches waits in the inbox. A failure denies it.`,
 		},
 	}
 	cmd.Flags().StringVar(&hook.Dir, "dir", "", "the run's working `DIRECTORY` (default: this one)")
-	cmd.Flags().DurationVar(&hook.Patience, "timeout", harness.HookTimeout,
+	cmd.Flags().DurationVar(&hook.Timeout, "timeout", harness.HookTimeout,
 		"deny a request that no one has decided after this `TIME`")
 	return cmd
 }

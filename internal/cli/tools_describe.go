@@ -36,7 +36,7 @@ type describedTool struct {
 	callParts []string
 }
 
-func describeCommand(streams Streams) *cobra.Command {
+func describeCommand(env Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "describe TOOL",
 		Short: "Show a tool's inputs, whether it waits, and how to call it",
@@ -47,7 +47,7 @@ answer, and a call to start from. TOOL is an id, such as acme.create-issue, or a
 	}
 	source := &toolSource{whole: true}
 	source.answers = true
-	return browsing(cmd, source, streams, func(c catalogue, args []string, asJSON bool) error {
+	return browsing(cmd, source, env, func(c catalogue, args []string, asJSON bool) error {
 		t, err := c.find(args[0])
 		if err != nil {
 			return err
@@ -60,9 +60,9 @@ answer, and a call to start from. TOOL is an id, such as acme.create-issue, or a
 			d.Rule = source.rule
 		}
 		if asJSON {
-			return writeIndented(streams.Out, d)
+			return writeIndented(env.Out, d)
 		}
-		return d.write(streams.Out)
+		return d.write(env.Out)
 	})
 }
 

@@ -27,8 +27,8 @@ type Hook struct {
 	// URL and Token are the run's, and Dir is its working directory.
 	URL, Token, Dir string
 	Harness         harness.Name
-	// Patience is the longest wait for a person.
-	Patience time.Duration
+	// Timeout is the longest wait for a person.
+	Timeout time.Duration
 }
 
 // Answer returns what to print for the request in in. Once that is read, whatever goes wrong is a refusal.
@@ -73,7 +73,7 @@ func (h Hook) Answer(ctx context.Context, in io.Reader) ([]byte, error) {
 // awaitDecision returns why a request is refused, or "" once a person has approved it.
 // It outlasts a restart of the server.
 func (h Hook) awaitDecision(ctx context.Context, client *apiclient.Client, id string) (refusal string) {
-	waiting, cancel := context.WithTimeout(ctx, h.Patience)
+	waiting, cancel := context.WithTimeout(ctx, h.Timeout)
 	defer cancel()
 	lastAnswer := time.Now()
 	inOutage := false

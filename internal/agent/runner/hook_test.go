@@ -22,7 +22,7 @@ func (f *fixture) hook(timeout time.Duration) runner.Hook {
 	f.t.Helper()
 	run, err := f.owner.StartRun(f.t.Context(), api.NewRun{Station: "dev"})
 	testkit.Must(f.t, err)
-	return runner.Hook{URL: f.url, Token: run.Token, Dir: f.dir, Harness: harness.ClaudeCode, Patience: timeout}
+	return runner.Hook{URL: f.url, Token: run.Token, Dir: f.dir, Harness: harness.ClaudeCode, Timeout: timeout}
 }
 
 // answer returns what a hook prints for a request, or its error.

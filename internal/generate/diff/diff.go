@@ -125,6 +125,7 @@ func (r *report) addIfDifferent(old, now string, c Change) {
 	}
 	c.Old = old
 	c.New = now
+	c.Replaces = true
 	r.add(c)
 }
 

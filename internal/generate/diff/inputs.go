@@ -117,7 +117,7 @@ func (c *comparison) record(change Change) {
 
 // addIfDifferent reports a change to the input, unless was and is are the same.
 func (c *comparison) addIfDifferent(breaks bool, message, was, is string) {
-	change := Change{Kind: InputChanged, Impact: Minor, Message: message, Old: was, New: is}
+	change := Change{Kind: InputChanged, Impact: Minor, Message: message, Old: was, New: is, Replaces: true}
 	if breaks {
 		change.Impact = Breaking
 	}

@@ -77,6 +77,8 @@ type Change struct {
 	Message string
 	Old     string
 	New     string
+	// Replaces says that New takes the place of Old, even if one of them is empty.
+	Replaces bool
 }
 
 // The impacts of a change, the gravest first.

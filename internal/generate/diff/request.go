@@ -30,6 +30,7 @@ func (r *report) compareAddresses(old, now Address) {
 	r.addIfDifferent(old.Operation, now.Operation, operation)
 
 	host := Change{Kind: HostChanged, Impact: Sensitive, Old: old.Origin + old.Base, New: now.Origin + now.Base}
+	host.Replaces = true
 	switch {
 	case old.Origin != now.Origin:
 		host.Message = "leads to another host"

@@ -81,12 +81,13 @@ func (s *schemaPair) rewording(input string, was, is document.Node) (Change, boo
 // rewording returns the change between two descriptions. Where their lines break does not count.
 func rewording(input, old, now string) (change Change, differs bool) {
 	change = Change{
-		Kind:    DescriptionChanged,
-		Impact:  Minor,
-		Input:   input,
-		Message: "has another description",
-		Old:     old,
-		New:     now,
+		Kind:     DescriptionChanged,
+		Impact:   Minor,
+		Input:    input,
+		Message:  "has another description",
+		Old:      old,
+		New:      now,
+		Replaces: true,
 	}
 	return change, old != now && !slices.Equal(strings.Fields(old), strings.Fields(now))
 }

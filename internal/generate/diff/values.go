@@ -79,7 +79,9 @@ func (c *comparison) addRuleChange(keyword, of string, was, is document.Node) {
 	case keyword == "format" && was.Text() == "password" && !c.masked:
 		c.add(InputChanged, Sensitive, noLongerMasked)
 	case c.unasked && !c.cut && admitsFields(keyword, was, is):
-		c.record(Change{Kind: InputChanged, Impact: Sensitive, Message: message, Old: was.Spelled(), New: is.Spelled()})
+		c.record(Change{
+			Kind: InputChanged, Impact: Sensitive, Message: message, Old: was.Spelled(), New: is.Spelled(), Replaces: true,
+		})
 	default:
 		breaks := tightens(keyword, was, is) && !c.sameInRules().keyword(keyword, was, is)
 		c.addIfDifferent(breaks, message, was.Spelled(), is.Spelled())

@@ -62,7 +62,7 @@ func ChangeText(c toolspec.Change, quote func(string) string) string {
 		}
 		return quote(value)
 	}
-	replaced := c.Field != "" || strings.Contains(c.Message, "another")
+	replaced := c.Field != "" || c.WasOrIsNone
 	switch {
 	case c.Old == "" && c.New == "":
 		return heading

@@ -31,7 +31,12 @@ func Prepare(set *toolspec.Set, format string) (func(io.Writer) error, error) {
 	if err != nil {
 		return nil, err
 	}
-	set.Warnings = append(set.Warnings, list.Warnings...)
+	for _, warning := range list.Warnings {
+		if warning.Code == dialect.TooManyTools {
+			warning.Message += `. --include and --exclude do the same, and "spotlight tools search" finds those for a task`
+		}
+		set.Warnings = append(set.Warnings, warning)
+	}
 	toolspec.SortWarnings(set.Warnings)
 	return list.WriteJSON, nil
 }

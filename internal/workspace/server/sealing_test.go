@@ -100,7 +100,9 @@ func TestAVersion8JournalOpensWholeWithNothingLeftInTheClear(t *testing.T) {
 	var sent string
 	c.Reach = func([]string) integration.Options {
 		return integration.Options{TrustHosts: []string{"127.0.0.1"}, Transport: transportFunc(func(r *http.Request) (*http.Response, error) {
-			sent = string(must(io.ReadAll(r.Body))(t))
+			if r.URL.Path == "/users" {
+				sent = string(must(io.ReadAll(r.Body))(t))
+			}
 			return &http.Response{StatusCode: http.StatusNoContent, Body: http.NoBody}, nil
 		})}
 	}
@@ -114,8 +116,8 @@ func TestAVersion8JournalOpensWholeWithNothingLeftInTheClear(t *testing.T) {
 
 	client := apiclient.InProcess(server.New(c))
 	calls := must(client.Calls(ctx, api.Filter{}))(t)
-	testkit.Equal(t, len(calls), 5)
-	waiting, dismissed, failed, edited, read := calls[0], calls[1], calls[2], calls[3], calls[4]
+	testkit.Equal(t, len(calls), 6)
+	titled, waiting, dismissed, failed, edited, read := calls[0], calls[1], calls[2], calls[3], calls[4], calls[5]
 	lacks(t, asJSON(t, calls), "private-first", "private-edited", "private-word", "private-weak", "private-waiting", "private-read-key")
 	testkit.Equal(t, string(read.Inputs), `{"apiKey":"[secret]"}`)
 	testkit.Equal(t, edited.Intent, "Set [secret].")
@@ -133,6 +135,13 @@ func TestAVersion8JournalOpensWholeWithNothingLeftInTheClear(t *testing.T) {
 	testkit.Equal(t, must(owner.Call(ctx, api.NewCall{Tool: "users.add", Inputs: []byte(inputs)}))(t).ID, waiting.ID)
 	testkit.Equal(t, must(client.Approve(ctx, waiting.ID, api.Approval{}))(t).State, api.Done)
 	testkit.Equal(t, sent, inputs)
+
+	// The call to an MCP tool was tied to its title. It outlives the upgrade, and then a new title.
+	retitled := must(client.Apply(ctx, api.Apply{Definition: []byte(`{"integration": "notes", "mcp": {
+		"url": "https://notes.example/mcp", "document": {"tools": [
+			{"name": "edit", "title": "Amend", "annotations": {"title": "Amend"}, "inputSchema": {"type": "object"}}]}}}`)}))(t)
+	testkit.Equal(t, fmt.Sprint(retitled.Changes.Changed, retitled.Changes.Voided), "1 []")
+	testkit.Equal(t, must(client.Approve(ctx, titled.ID, api.Approval{}))(t).Decision, api.Approved)
 }
 
 func TestCredentialsAmongInputsAreOnlyForWhoeverDecides(t *testing.T) {

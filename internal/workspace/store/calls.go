@@ -31,12 +31,13 @@ type Call struct {
 
 // sealedCall is what a row keeps sealed: all that a caller, a person or an API wrote.
 type sealedCall struct {
-	Intent  string          `json:"intent,omitempty"`
-	Reason  string          `json:"reason,omitempty"`
-	Problem string          `json:"problem,omitempty"`
-	Inputs  json.RawMessage `json:"inputs,omitzero"`
-	Asked   json.RawMessage `json:"asked,omitzero"`
-	Private bool            `json:"private,omitzero"`
+	Intent      string          `json:"intent,omitempty"`
+	Reason      string          `json:"reason,omitempty"`
+	Problem     string          `json:"problem,omitempty"`
+	ProblemCode api.Code        `json:"problemCode,omitempty"`
+	Inputs      json.RawMessage `json:"inputs,omitzero"`
+	Asked       json.RawMessage `json:"asked,omitzero"`
+	Private     bool            `json:"private,omitzero"`
 }
 
 // callLabel has no team, since the id is unique and a removed team's calls are set aside under another.
@@ -44,7 +45,13 @@ func callLabel(c *Call) []string { return []string{"call", c.ID} }
 
 func (s *Store) sealCall(c *Call) error {
 	plain, err := api.Marshal(sealedCall{
-		Intent: c.Intent, Reason: c.Reason, Problem: c.Problem, Inputs: c.Inputs, Asked: c.Asked, Private: c.Private,
+		Intent:      c.Intent,
+		Reason:      c.Reason,
+		Problem:     c.Problem,
+		ProblemCode: c.ProblemCode,
+		Inputs:      c.Inputs,
+		Asked:       c.Asked,
+		Private:     c.Private,
 	})
 	if err != nil {
 		return err
@@ -67,6 +74,7 @@ func (s *Store) openCall(c *Call) error {
 	c.Intent = opened.Intent
 	c.Reason = opened.Reason
 	c.Problem = opened.Problem
+	c.ProblemCode = opened.ProblemCode
 	c.Inputs = opened.Inputs
 	c.Asked = opened.Asked
 	c.Private = opened.Private

@@ -125,8 +125,9 @@ func (s *Store) putSealed(ctx context.Context, c *UnsealedCall) error {
 	if err := s.sealCall(&c.Call); err != nil {
 		return err
 	}
-	err := s.exec(ctx, `UPDATE calls SET sealed = $2, size = $3, digest = $4, asked_digest = $5 WHERE id = $1`,
-		c.ID, c.sealed, c.Size, c.Digest, c.AskedDigest)
+	err := s.exec(ctx,
+		`UPDATE calls SET sealed = $2, size = $3, digest = $4, asked_digest = $5, tool_digest = $6 WHERE id = $1`,
+		c.ID, c.sealed, c.Size, c.Digest, c.AskedDigest, c.ToolDigest)
 	if err != nil || c.Detail == nil {
 		return err
 	}
