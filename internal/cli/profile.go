@@ -107,10 +107,11 @@ func onProfile(cmd *cobra.Command, env Env, run profileAction) *cobra.Command {
 func writeProfileWarnings(w io.Writer, warnings []harness.Warning) {
 	for _, warning := range warnings {
 		label := strings.TrimSpace(string(warning.Harness) + " " + string(warning.Code))
+		line := fmt.Sprintf("warning: %s: %s", label, warning.Message)
 		if place := warning.Place(); place != "" {
-			label += " at " + place
+			line += " (" + place + ")"
 		}
-		note(w, "", fmt.Sprintf("warning: %s: %s", label, warning.Message))
+		note(w, "", line)
 	}
 }
 
