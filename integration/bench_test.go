@@ -35,6 +35,7 @@ func synthetic(n int) []byte {
 
 // BenchmarkGenerate shows how cost grows with size.
 func BenchmarkGenerate(b *testing.B) {
+	opts := integration.Options{Limits: integration.Limits{Set: 1 << 30}} // The largest size is past the default.
 	for _, n := range []int{100, 1000, 10_000} {
 		data := synthetic(n)
 		b.Run(fmt.Sprint(2*n, "-operations"), func(b *testing.B) {
@@ -42,7 +43,7 @@ func BenchmarkGenerate(b *testing.B) {
 			for b.Loop() {
 				src, err := integration.Read(b.Context(), "api", bytes.NewReader(data), "", integration.Options{})
 				Must(b, err)
-				set, err := integration.Generate(b.Context(), src.Definition, integration.Options{})
+				set, err := integration.Generate(b.Context(), src.Definition, opts)
 				Must(b, err)
 				Must(b, set.WriteJSON(io.Discard))
 			}

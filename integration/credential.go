@@ -19,7 +19,7 @@ type credential interface {
 	// obtain looks up or fetches what Authorize needs. It runs just before sending, so a token is
 	// fresh even for a call that has waited. The error wraps [ErrNoSecret] if something is not
 	// stored, and errBoundElsewhere if the credential may not go to the destination.
-	obtain(ctx context.Context, opts *Options, to destination) error
+	obtain(ctx context.Context, opts Options, to destination) error
 	// Authorize adds the credential to a request, or signs it. It is given a copy of each request
 	// for the destination's origin, and of no other, just before that leaves.
 	Authorize(req *http.Request) error
@@ -147,7 +147,7 @@ func (o *Options) obtain(ctx context.Context, reference string, to destination) 
 	if err != nil {
 		return nil, err
 	}
-	return c, c.obtain(ctx, o, to)
+	return c, c.obtain(ctx, *o, to)
 }
 
 // Masked returns the request as it will be sent with these secrets, and with

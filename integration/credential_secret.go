@@ -38,7 +38,7 @@ type storedSecret struct {
 	secret Secret
 }
 
-func (s *storedSecret) obtain(ctx context.Context, opts *Options, to destination) error {
+func (s *storedSecret) obtain(ctx context.Context, opts Options, to destination) error {
 	var err error
 	s.secret, err = opts.secretFor(ctx, s.name, to.url)
 	return err

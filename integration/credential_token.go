@@ -29,7 +29,7 @@ func (c *checker) checkTokenUse(path []string, use *toolspec.AuthOAuth2) {
 // A connectionToken is a credential that sends the connected account's OAuth token.
 type connectionToken struct{ token string }
 
-func (t *connectionToken) obtain(ctx context.Context, opts *Options, to destination) error {
+func (t *connectionToken) obtain(ctx context.Context, opts Options, to destination) error {
 	// Both checks come first, since asking the host for a token may renew it.
 	if err := to.checkConfidential(); err != nil {
 		return err

@@ -36,6 +36,7 @@ func routes(t *testing.T, operations [][2]string, settings ...string) map[string
 }
 
 func TestNamesAreStable(t *testing.T) {
+	t.Parallel()
 	paths := []string{"/a", "/b", "/_a", "/a/", "/A", "/a/{b}", "/a/by/b", "/post/a", "/" + strings.Repeat("long/", 15), "/" + strings.Repeat("long/", 16)}
 	for seed := range uint64(150) {
 		r := rand.New(rand.NewPCG(seed, 1))
@@ -109,6 +110,7 @@ func randomValue(r *rand.Rand, depth int) any {
 }
 
 func TestACutOnlyLoosens(t *testing.T) {
+	t.Parallel()
 	compared := 0
 	for seed := range uint64(250) {
 		r := rand.New(rand.NewPCG(seed, 2))

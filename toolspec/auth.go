@@ -23,12 +23,14 @@ type namedCredential struct {
 	secret string
 }
 
-// credentials is the one place in the package that lists the kinds of credential.
-func (a *Auth) credentials() []namedCredential {
+// fewCredentials is room for what most calls carry, so that listing them does not allocate.
+const fewCredentials = 4
+
+// appendCredentials is the one place in the package that lists the kinds of credential.
+func (a *Auth) appendCredentials(all []namedCredential) []namedCredential {
 	if a == nil {
 		return nil
 	}
-	var all []namedCredential
 	for _, reference := range a.Secrets {
 		all = append(all, namedCredential{reference: reference, secret: strings.TrimPrefix(reference, "secret.")})
 	}
@@ -41,7 +43,7 @@ func (a *Auth) credentials() []namedCredential {
 // References names each credential that a call carries: secret.NAME, or oauth2. a may be nil.
 func (a *Auth) References() []string {
 	var references []string
-	for _, c := range a.credentials() {
+	for _, c := range a.appendCredentials(make([]namedCredential, 0, fewCredentials)) {
 		references = append(references, c.reference)
 	}
 	return references
@@ -50,7 +52,7 @@ func (a *Auth) References() []string {
 // SecretNames lists the stored secrets that a call needs, without "secret.". a may be nil.
 func (a *Auth) SecretNames() []string {
 	var names []string
-	for _, c := range a.credentials() {
+	for _, c := range a.appendCredentials(make([]namedCredential, 0, fewCredentials)) {
 		if c.secret != "" {
 			names = append(names, c.secret)
 		}

@@ -22,7 +22,7 @@ func (c *checker) checkSignature(path []string, key string) {
 	}
 }
 
-func (s *signature) obtain(ctx context.Context, opts *Options, to destination) error {
+func (s *signature) obtain(ctx context.Context, opts Options, to destination) error {
 	secret, err := opts.secretFor(ctx, to.auth.Signature, to.url)
 	s.key = secret.Value
 	return err

@@ -112,9 +112,11 @@ func (h Hosts) Match(u *url.URL) bool {
 }
 
 func matchesHost(entry string, u *url.URL) bool {
-	listed, err := url.Parse(entry)
-	if err == nil && listed.Host != "" {
-		entry = listed.Host
+	if strings.Contains(entry, "//") {
+		listed, err := url.Parse(entry)
+		if err == nil && listed.Host != "" {
+			entry = listed.Host
+		}
 	}
 	wantName, wantPort, err := net.SplitHostPort(entry)
 	if err != nil { // The entry has no port.
