@@ -36,7 +36,8 @@ func (in *inputs) readScalars(
 				}
 			}
 			message := fmt.Sprintf("scalars: the schema has no scalar %q%s", name, naming.Suggest(name, known))
-			warnings = append(warnings, toolspec.Warning{Code: toolspec.Unmatched, Message: message})
+			path := []string{"scalars", name}
+			warnings = append(warnings, toolspec.Warning{Code: toolspec.Unmatched, Message: message, Path: path})
 			continue
 		}
 		doc, err := r.Parse(ctx, &source.File{Name: "graphql.scalars." + name, Text: string(scalars[name])})

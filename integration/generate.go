@@ -130,7 +130,7 @@ func (g *generator) addGenerated(ctx context.Context, opts *Options) error {
 		return err
 	}
 	g.operations = catalog.Operations
-	g.set.Warnings = append(g.set.Warnings, catalog.Warnings...)
+	g.addLoaderWarnings(catalog.Warnings)
 	g.name()
 	outcomes := g.choose()
 	g.readOverrides()
@@ -226,13 +226,7 @@ func (g *generator) name() {
 func (g *generator) choose() []outcome {
 	rules := g.block.rules
 	kept, unmatched := g.index.Select(rules.Include, rules.Exclude)
-	for _, p := range unmatched {
-		section := "exclude"
-		if slices.Contains(rules.Include, p.Text) {
-			section = "include"
-		}
-		g.warnUnmatched(section, p)
-	}
+	g.warnOfFilters(unmatched)
 	var outcomes []outcome
 	for i, keep := range kept {
 		if keep && !g.replaced(&g.candidates[i]) {
@@ -243,18 +237,6 @@ func (g *generator) choose() []outcome {
 		return strings.Compare(g.candidates[a.index].Final, g.candidates[b.index].Final)
 	})
 	return outcomes
-}
-
-// warnUnmatched warns of a pattern of tools.include or tools.exclude, at its line if the definition has it.
-func (g *generator) warnUnmatched(section string, p naming.Pattern) {
-	warning := g.unmatchedWarning(section, p)
-	for item := range g.writtenBlock().Get("tools").Get(section).Items() {
-		if item.Text() == p.Text {
-			warning = atDefinitionNode(warning, item)
-			break
-		}
-	}
-	g.set.Warnings = append(g.set.Warnings, warning)
 }
 
 // collect adds the outcomes to the set. unlisted counts the operations that the loader left out.

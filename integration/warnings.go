@@ -24,6 +24,44 @@ func (g *generator) warnOfKey(section, key string, w toolspec.Warning) {
 	g.set.Warnings = append(g.set.Warnings, atDefinitionNode(w, written))
 }
 
+// warnOfFilters adds a warning for each pattern of tools.include and tools.exclude that picks nothing.
+func (g *generator) warnOfFilters(unmatched []naming.Pattern) {
+	if len(unmatched) == 0 {
+		return
+	}
+	type filter struct{ section, text string }
+	written := map[filter]document.Node{}
+	for _, section := range [...]string{"include", "exclude"} {
+		for item := range g.writtenBlock().Get("tools").Get(section).Items() {
+			written[filter{section: section, text: item.Text()}] = item
+		}
+	}
+	included := document.SetOf(g.block.rules.Include)
+	for _, p := range unmatched {
+		section := "exclude"
+		if included.Has(p.Text) {
+			section = "include"
+		}
+		item := written[filter{section: section, text: p.Text}]
+		g.set.Warnings = append(g.set.Warnings, atDefinitionNode(g.unmatchedWarning(section, p), item))
+	}
+}
+
+// addLoaderWarnings adds a loader's warnings. One with a path is about the loader's own settings.
+func (g *generator) addLoaderWarnings(warnings []toolspec.Warning) {
+	for _, w := range warnings {
+		if w.Path != nil {
+			setting := g.writtenBlock()
+			for _, key := range w.Path {
+				setting = setting.Get(key)
+			}
+			w.Path = nil // The message names the setting already.
+			w = atDefinitionNode(w, setting)
+		}
+		g.set.Warnings = append(g.set.Warnings, g.outOfInlineDocument(w))
+	}
+}
+
 func (g *generator) unmatchedWarning(section string, p naming.Pattern) toolspec.Warning {
 	return toolspec.Warning{Code: toolspec.Unmatched, Message: section + ": " + g.index.Unmatched(p)}
 }

@@ -67,6 +67,13 @@ func TestWarningsHaveAFileAndALine(t *testing.T) {
 			},
 			want: "looks-like-a-write pets.yaml:7:9",
 		},
+		"filters and scalars that match nothing": {
+			files: map[string]string{
+				"pets.yaml": "integration: pets\ngraphql:\n  document: 'type Query { a: Int }'\n" +
+					"  scalars: {Gone: {}}\n  tools:\n    include: [a, b]\n    exclude:\n    - c",
+			},
+			want: "unmatched pets.yaml:8:7\nunmatched pets.yaml:6:18\nunmatched pets.yaml:4:13",
+		},
 		"an ambiguous key": {
 			files: map[string]string{
 				"pets.yaml": "integration: pets\nopenapi:\n  url: api.yaml\n  tools:\n    approval:\n      save: false",
