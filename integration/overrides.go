@@ -109,7 +109,7 @@ func (g *generator) decide(operation int, draft *source.Draft) (because string, 
 		ID:      op.ID,
 		Path:    op.Path,
 		Summary: cmp.Or(draft.Summary, draft.Description),
-		Vouched: g.block.kind == MCP,
+		Vouched: g.block.traits.Vouches,
 	}
 	if !op.Reads || !approvaldefaults.LooksLikeAWrite(read) {
 		return approvaldefaults.Decide(g.set.Name, op.Reads, overrides...), undoubted

@@ -120,13 +120,10 @@ func (b *builder) newTool(draft *source.Draft, because string) *toolspec.Tool {
 }
 
 func locationOf(op *source.Operation) source.Location {
-	switch {
-	case op.Locate != nil:
-		return op.Locate()
-	case op.At != nil:
-		return source.Location{At: op.At()}
+	if op.Locate == nil {
+		return source.Location{}
 	}
-	return source.Location{}
+	return op.Locate()
 }
 
 func unresolvedRef(draft *source.Draft, broken schema.Broken) toolspec.Warning {

@@ -76,7 +76,7 @@ func TestConnectingInChromium(t *testing.T) {
 	}
 }
 
-// TestAuthConformance runs the suites that docs/connections.md says are offered.
+// TestAuthConformance runs the suites that docs/guides/connections.md says are offered.
 func TestAuthConformance(t *testing.T) {
 	for suite, scenarios := range map[string]int{"auth": 14, "draft": 3} {
 		out, err := node(t, "--require", "./loopback-ports.cjs", "node_modules/@modelcontextprotocol/conformance/dist/index.js", "client",

@@ -44,7 +44,7 @@ func TestReleaseHasBothProgramsForEachSystem(t *testing.T) {
 	}
 }
 
-// The steps are those of docs/install.md, with nothing from the checkout.
+// The steps are those of docs/guides/install.md, with nothing from the checkout.
 func TestReleaseWorksOutsideTheCheckout(t *testing.T) {
 	platform, home := runtime.GOOS+"_"+runtime.GOARCH, t.TempDir()
 	p := &tfProject{TB: t, program: "terraform", dir: t.TempDir()}

@@ -64,7 +64,8 @@ type Tool struct {
 	InputSchema json.RawMessage `json:"inputSchema"`
 	// Cut says that InputSchema lost detail to fit. It still accepts all that the API does.
 	Cut bool `json:"cut,omitzero"`
-	// ReadOnly is what the source says. Only Approval decides whether a call waits.
+	// ReadOnly is what the source says, but is false for a read that looks like a write and was
+	// freed, so that it is sent only once. Only Approval decides whether a call waits.
 	ReadOnly bool `json:"readOnly"`
 	// Approval is nil for a tool that runs without asking.
 	Approval   *Approval `json:"approval,omitzero"`

@@ -42,8 +42,6 @@ type Operation struct {
 	BaseURL string
 	// Locate returns the operation's place in the source. It is called only for a warning.
 	Locate func() Location
-	// At stands in for Locate in a source that has no lines.
-	At func() string
 	// Unsupported, when set, says why the operation cannot be a tool. It then
 	// takes no part in naming.
 	Unsupported *toolspec.Warning

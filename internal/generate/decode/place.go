@@ -13,9 +13,6 @@ func Placed(problem diagnostic.Diagnostic, root document.Node) diagnostic.Diagno
 	return placedAt(problem, nearest(root, problem.Path))
 }
 
-// Line returns the line of the value at path, or of the nearest one around it.
-func Line(root document.Node, path []string) int { return nearest(root, path).Line() }
-
 func placedAt(problem diagnostic.Diagnostic, n document.Node) diagnostic.Diagnostic {
 	problem.File = n.Document().Name
 	problem.Line = n.Line()
