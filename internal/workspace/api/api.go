@@ -4,8 +4,6 @@ package api
 
 import (
 	"encoding/json"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
@@ -161,21 +159,3 @@ type NewSecret struct {
 
 // MaxSecret is the size of a secret's longest value, in bytes.
 const MaxSecret = 64 << 10
-
-// ShownURL returns a URL without the parts that may hold a credential, and any other text as it is.
-func ShownURL(location string) string {
-	if !strings.Contains(location, "://") {
-		return location
-	}
-	u, err := url.Parse(location)
-	if err != nil {
-		return "a URL that cannot be read"
-	}
-	u.User, u.RawQuery, u.Fragment = nil, "", ""
-	return u.String()
-}
-
-// OriginOf returns a URL's scheme, host and port, spelled as a tool's address has them.
-func OriginOf(address string) string {
-	return (&toolspec.Tool{MCP: &toolspec.MCP{URL: address}}).Address().Origin
-}
