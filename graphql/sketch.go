@@ -7,7 +7,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
-	"github.com/spotlight-tools/spotlight/internal/sketch"
+	"github.com/spotlight-tools/spotlight/internal/generate/sketch"
 )
 
 // sketchBytes is about the most that the sketch of an answer takes.

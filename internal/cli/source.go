@@ -12,8 +12,8 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
-	"github.com/spotlight-tools/spotlight/internal/reserved"
 	"github.com/spotlight-tools/spotlight/internal/workspace/local"
+	"github.com/spotlight-tools/spotlight/internal/workspace/reserved"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/reserved"
+	"github.com/spotlight-tools/spotlight/internal/workspace/reserved"
 )
 
 // sourceFlags are the flags of every command that reads a SOURCE.

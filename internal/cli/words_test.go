@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/spotlight-tools/spotlight/internal/cli"
-	"github.com/spotlight-tools/spotlight/internal/reserved"
+	"github.com/spotlight-tools/spotlight/internal/workspace/reserved"
 )
 
 // A new top-level word would hide an integration that someone has stored under that name.

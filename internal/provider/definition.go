@@ -11,7 +11,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/reserved"
+	"github.com/spotlight-tools/spotlight/internal/workspace/reserved"
 )
 
 const invalidDefinition = "Invalid definition"

@@ -12,9 +12,9 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/render/output"
-	"github.com/spotlight-tools/spotlight/internal/reserved"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/local"
+	"github.com/spotlight-tools/spotlight/internal/workspace/reserved"
 )
 
 // headers holds the provider's headers, by host in lowercase.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
-	"github.com/spotlight-tools/spotlight/internal/sketch"
+	"github.com/spotlight-tools/spotlight/internal/generate/sketch"
 )
 
 const (

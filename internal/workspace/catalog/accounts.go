@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/reserved"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
+	"github.com/spotlight-tools/spotlight/internal/workspace/reserved"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )

@@ -7,8 +7,8 @@ import (
 	"fmt"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/reserved"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/reserved"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 	"github.com/spotlight-tools/spotlight/toolspec"

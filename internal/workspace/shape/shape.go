@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/spotlight-tools/spotlight/internal/sketch"
+	"github.com/spotlight-tools/spotlight/internal/generate/sketch"
 )
 
 // A shape grows no further than this, however many answers it has seen.

@@ -3,7 +3,7 @@ package sketch_test
 import (
 	"testing"
 
-	"github.com/spotlight-tools/spotlight/internal/sketch"
+	"github.com/spotlight-tools/spotlight/internal/generate/sketch"
 )
 
 // writeIssue writes an object, and then null as an alternative to it.
