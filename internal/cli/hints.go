@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
@@ -27,7 +26,7 @@ func sourceHint(err error) string {
 	switch {
 	case errors.Is(err, integration.ErrLimit):
 		return "--help lists the flags that raise the limits"
-	case errors.Is(err, integration.ErrUnlistedHost), err != nil && isUnlistedHost(api.CodeOf(err), err.Error()):
+	case errors.Is(err, integration.ErrUnlistedHost):
 		return "--allow-host allows one"
 	}
 	failed, ok := errors.AsType[*integration.SourceError](err)
@@ -63,17 +62,11 @@ func withCallHint(err error) error {
 // callFailure returns the problem of a call that has failed, with the flag that gets past it.
 func callFailure(call *api.Call) error {
 	problem := call.Problem
-	switch {
-	case isUnlistedHost(call.ProblemCode, problem):
+	switch call.ProblemCode {
+	case api.UnlistedHost:
 		problem += "; apply again with --allow-host or --base-url to allow it"
-	case call.ProblemCode == api.OverLimit:
+	case api.OverLimit:
 		problem += "; spotlight apply --help lists the flags that raise the limits"
 	}
 	return errors.New(problem)
-}
-
-// isUnlistedHost reports whether the workspace refused a host that --allow-host would allow.
-// Only the text tells this from its other refusals, since they all have one code.
-func isUnlistedHost(code api.Code, problem string) bool {
-	return code == api.NotAllowed && strings.Contains(problem, "allowed host")
 }

@@ -20,7 +20,7 @@ const toolNotOffered = "Tool not offered"
 type lineResource struct{ *session }
 
 func newLineResource(s *session) lifecycle {
-	return lifecycle{session: s, typeName: "spotlight_line", importForm: "TEAM/KEY", handler: lineResource{session: s}}
+	return lifecycle{session: s, typeName: lineType, importForm: "TEAM/KEY", handler: lineResource{session: s}}
 }
 
 type lineModel struct {
@@ -87,7 +87,7 @@ func lineOf(given attributes) (line api.Line, allKeysKnown bool) {
 			Name:     text(s["name"]),
 			Harness:  text(s["harness"]),
 			Profile:  text(s["profile"]),
-			Tools:    knownTexts(s["tools"]),
+			Tools:    unpackTools(knownTexts(s["tools"])),
 			PassesTo: knownTexts(s["passes_to"]),
 		}
 		if s == nil || !s["key"].IsKnown() {
@@ -228,7 +228,7 @@ func (lineResource) read(ctx context.Context, at location, resp *resource.ReadRe
 			Name:     refreshedText(stored.Name, was.Name),
 			Harness:  refreshedText(stored.Harness, was.Harness),
 			Profile:  refreshedText(stored.Profile, was.Profile),
-			Tools:    stored.Tools,
+			Tools:    packTools(stored.Tools),
 			PassesTo: stored.PassesTo,
 		}
 	}

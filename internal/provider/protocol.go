@@ -25,11 +25,12 @@ type protocolServer struct {
 }
 
 func newProtocolServer(ctx context.Context, p *spotlightProvider) tfprotov6.ProviderServer {
-	return protocolServer{
+	server := protocolServer{
 		ProviderServer: providerserver.NewProtocol6(p)(),
 		provider:       p,
 		stateType:      integrationResource{}.schema().Type().TerraformType(ctx),
 	}
+	return packingServer{ProviderServer: server, stateType: lineResource{}.schema().Type().TerraformType(ctx)}
 }
 
 // largeAttributes holds the attributes of one integration that grow with the number of its tools.
@@ -69,20 +70,20 @@ func (s protocolServer) serverWith(large largeAttributes) tfprotov6.ProviderServ
 	return providerserver.NewProtocol6(integrationProvider{spotlightProvider: s.provider, large: large})()
 }
 
-// edit returns an integration's value with its attributes changed.
+// editValue returns a resource's value with its attributes changed.
 // A value that is null, or that the framework will refuse, is returned as it is.
-func (s protocolServer) edit(
-	value *tfprotov6.DynamicValue, change func(attributes) attributes,
+func editValue(
+	stateType tftypes.Type, value *tfprotov6.DynamicValue, change func(attributes) attributes,
 ) *tfprotov6.DynamicValue {
 	if value == nil {
 		return nil
 	}
-	decoded, err := value.Unmarshal(s.stateType)
+	decoded, err := value.Unmarshal(stateType)
 	if err != nil || members(decoded) == nil {
 		return value
 	}
-	changed := tftypes.NewValue(s.stateType, change(members(decoded)))
-	encoded, err := tfprotov6.NewDynamicValue(s.stateType, changed)
+	changed := tftypes.NewValue(stateType, change(members(decoded)))
+	encoded, err := tfprotov6.NewDynamicValue(stateType, changed)
 	if err != nil {
 		return value
 	}
@@ -97,12 +98,12 @@ func (s protocolServer) ReadResource(
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	large := largeAttributes{}
-	req.CurrentState = s.edit(req.CurrentState, large.take)
+	req.CurrentState = editValue(s.stateType, req.CurrentState, large.take)
 	resp, err := s.serverWith(large).ReadResource(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	resp.NewState = s.edit(resp.NewState, large.restore)
+	resp.NewState = editValue(s.stateType, resp.NewState, large.restore)
 	return resp, nil
 }
 
@@ -114,9 +115,9 @@ func (s protocolServer) PlanResourceChange(
 		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
 	large := largeAttributes{}
-	req.PriorState = s.edit(req.PriorState, large.take)
+	req.PriorState = editValue(s.stateType, req.PriorState, large.take)
 	// The proposed state's large attributes only repeat the prior state's, and are dropped.
-	req.ProposedNewState = s.edit(req.ProposedNewState, largeAttributes{}.take)
+	req.ProposedNewState = editValue(s.stateType, req.ProposedNewState, largeAttributes{}.take)
 	return s.serverWith(large).PlanResourceChange(ctx, req)
 }
 
@@ -128,12 +129,12 @@ func (s protocolServer) ApplyResourceChange(
 		return s.ProviderServer.ApplyResourceChange(ctx, req)
 	}
 	large := largeAttributes{}
-	req.PlannedState = s.edit(req.PlannedState, large.take)
+	req.PlannedState = editValue(s.stateType, req.PlannedState, large.take)
 	resp, err := s.serverWith(large).ApplyResourceChange(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	resp.NewState = s.edit(resp.NewState, func(state attributes) attributes {
+	resp.NewState = editValue(s.stateType, resp.NewState, func(state attributes) attributes {
 		// A failed apply gives back the prior state, which was left whole.
 		if !state["tools"].IsNull() {
 			return state

@@ -1,4 +1,5 @@
-// Standin plays the payments API of docs/guides/getting-started.md. It moves no money, and prints each refund that it is asked for.
+// Standin plays the payments API of docs/guides/getting-started.md.
+// It moves no money, and prints each refund that it is asked for.
 package main
 
 import (

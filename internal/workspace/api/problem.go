@@ -24,8 +24,9 @@ const (
 	Exists       Code = "exists"   // the request was for a new thing, and one with its key exists
 	InUse        Code = "in-use"   // a station names the profile, or a profile references the secret
 	TooLarge     Code = "too-large"
-	InvalidInput Code = "misfit"  // inputs do not fit their tool
-	NoHost       Code = "no-host" // the tool has no host to send its request to
+	InvalidInput Code = "misfit"        // inputs do not fit their tool
+	UnlistedHost Code = "unlisted-host" // only as the ProblemCode of a call that failed
+	NoHost       Code = "no-host"       // the tool has no host to send its request to
 	Unusable     Code = "unusable"
 	OverLimit    Code = "over-limit"
 	NotAllowed   Code = "not-allowed"
@@ -68,6 +69,8 @@ type Problem struct {
 	Code   Code   `json:"code"`
 	// SourceStatus is the HTTP status with which a source's server refused.
 	SourceStatus int `json:"sourceStatus,omitzero"`
+	// UnlistedHost says that a host is not allowed only because no one has listed it.
+	UnlistedHost bool `json:"unlistedHost,omitzero"`
 	// Inputs says what is wrong with each input, when Code is [InvalidInput].
 	Inputs []diagnostic.Diagnostic `json:"inputs,omitempty"`
 }
@@ -90,6 +93,7 @@ func Wrap(err error) *Problem {
 		code = NoHost
 	}
 	p := Errorf(code, "%s", err)
+	p.UnlistedHost = errors.Is(err, integration.ErrUnlistedHost)
 	if failed, ok := errors.AsType[*integration.SourceError](err); ok {
 		p.SourceStatus = failed.Status
 	}
@@ -103,6 +107,8 @@ func (p *Problem) Unwrap() error {
 	switch {
 	case p.Code == OverLimit:
 		return integration.ErrLimit
+	case p.UnlistedHost:
+		return integration.ErrUnlistedHost
 	case p.Code == NotAllowed:
 		return integration.ErrNotAllowed
 	case p.Code == NoHost:

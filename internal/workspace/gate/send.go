@@ -40,6 +40,9 @@ func (g *Gate) send(
 		row.Problem = shortenText(private.text(fromAPI.text(j.hideEndpoint(err.Error()))))
 		row.ProblemCode = api.Wrap(err).Code
 	}
+	if errors.Is(err, integration.ErrUnlistedHost) {
+		row.ProblemCode = api.UnlistedHost
+	}
 	if errors.Is(err, integration.ErrUnknown) {
 		row.State = api.Unknown
 	}
