@@ -312,6 +312,9 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/workspace/server$
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: a program reaches the workspace through its API and neither links the other}
+        commands:
+          files: ["**/cmd/spotlight/*.go"]
+          deny: [{pkg: github.com/spotlight-tools/spotlight/internal/provider, desc: the command never links Terraform}]
         sql:
           files: ["$all", "!**/internal/workspace/store/*.go", "!$test"]
           deny: [{pkg: database/sql, desc: only store holds SQL}]

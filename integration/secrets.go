@@ -64,14 +64,17 @@ func (s Secret) Check() error {
 		return errors.New("it is bound to no host")
 	}
 	for _, b := range s.Bindings {
-		if err := b.check(s.Value); err != nil {
+		if err := b.checkWith(s.Value); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b Binding) check(value string) error {
+// Check reports why no secret could be sent this way.
+func (b Binding) Check() error { return b.checkWith("") }
+
+func (b Binding) checkWith(value string) error {
 	switch {
 	case !isHostPattern(b.Host):
 		return errors.New("a host is a name, name:port or *.domain, without a scheme or path")

@@ -120,7 +120,7 @@ func TestWarningsHaveAFileAndALine(t *testing.T) {
 func TestAWarningsFileHoldsNoHostOrQuery(t *testing.T) {
 	t.Parallel()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, "openapi: 3.0.3\npaths:\n  /logout:\n    get: {}")
+		_, _ = fmt.Fprint(w, "openapi: 3.0.3\npaths:\n  /logout:\n    get: {}")
 	}))
 	defer server.Close()
 	opts := integration.Options{AllowHosts: []string{server.Listener.Addr().String()}}

@@ -3,13 +3,14 @@ package mcp
 import (
 	"encoding/json"
 	"io"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
 )
 
 func isCallMessage(message string) bool {
-	req := httptest.NewRequest("POST", "/", nil)
+	req := httptest.NewRequest(http.MethodPost, "/", nil)
 	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(message)), nil }
 	return mayBeCall(req)
 }

@@ -59,13 +59,22 @@ func (s *Set) Select(include, exclude []string) *Set {
 func (s *Set) candidates() []naming.Candidate {
 	candidates := make([]naming.Candidate, len(s.Tools))
 	for i := range s.Tools {
-		t := &s.Tools[i]
-		method, _ := t.Route()
-		candidates[i] = naming.Candidate{
-			Subject: naming.Subject{Method: method, Path: t.HTTPPath()},
-			Name:    naming.Name{Final: t.Name, Earlier: t.PlainNames},
-			Tags:    t.Tags,
-		}
+		candidates[i] = s.Tools[i].candidate()
 	}
 	return candidates
+}
+
+func (t *Tool) candidate() naming.Candidate {
+	method, _ := t.Route()
+	return naming.Candidate{
+		Subject: naming.Subject{Method: method, Path: t.HTTPPath()},
+		Name:    naming.Name{Final: t.Name, Earlier: t.PlainNames},
+		Tags:    t.Tags,
+	}
+}
+
+// Matches reports whether a pattern, of the kind that [Rules] takes, picks the tool.
+func (t *Tool) Matches(pattern string) bool {
+	index := naming.Index{Candidates: []naming.Candidate{t.candidate()}}
+	return len(index.Find(naming.ParsePattern(pattern))) > 0
 }

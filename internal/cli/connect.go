@@ -87,7 +87,7 @@ func (f *connectFlags) connect(inv *invocation) error {
 func awaitsConnection(inv *invocation, id string) error {
 	applied, err := inv.Integration(inv.ctx, id)
 	if err != nil || applied.Tools > 0 {
-		return nil
+		return nil //nolint:nilerr // The caller has a message of its own.
 	}
 	connections, _ := inv.Connections(inv.ctx)
 	for _, c := range connections {

@@ -65,11 +65,11 @@ other, and only over HTTPS or to loopback.`,
 		}
 		for _, host := range hosts {
 			binding.Host = host
+			// The bindings are checked first, so that no one types a value in vain.
+			if err := binding.Check(); err != nil {
+				return usageError("%w", err)
+			}
 			secret.Bindings = append(secret.Bindings, binding)
-		}
-		// The bindings are checked first, so that no one types a value in vain.
-		if err := (integration.Secret{Value: "-", Bindings: secret.Bindings}).Check(); err != nil {
-			return usageError("%w", err)
 		}
 		secret.Value, err = readSecret(inv)
 		if err != nil {

@@ -92,7 +92,7 @@ func bindingOf(v tftypes.Value) (integration.Binding, error) {
 	default:
 		return b, fmt.Errorf("location must be header or query, not %q", place)
 	}
-	return b, integration.Secret{Value: "any", Bindings: []integration.Binding{b}}.Check()
+	return b, b.Check()
 }
 
 func bindingsOf(list tftypes.Value) (bindings []integration.Binding) {

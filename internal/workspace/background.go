@@ -64,7 +64,7 @@ func (s Settings) watchBackgroundWork(ctx context.Context, db *store.Store) (clo
 // hasBackgroundWork ignores errors. The work stays in the database until it is done, so a later command finds it.
 func hasBackgroundWork(ctx context.Context, db *store.Store) bool {
 	due, _ := db.DueHooks(ctx, time.Now())
-	slow, _ := db.PutOffListings(ctx)
+	slow, _ := db.DeferredListings(ctx)
 	grants, _ := db.DueRevocations(ctx, time.Now())
 	return len(due)+len(slow)+len(grants) > 0
 }

@@ -232,7 +232,7 @@ func (b abortingBody) Read(p []byte) (int, error) {
 	if err != nil && err != io.EOF { //nolint:errorlint // An error that wraps io.EOF is a failure.
 		// goproxy reads the body within its handler. net/http recovers this
 		// panic there and closes the connection, as it does for httputil.ReverseProxy.
-		panic(http.ErrAbortHandler)
+		panic(http.ErrAbortHandler) //nolint:forbidigo // It is how a handler aborts.
 	}
 	return n, err
 }

@@ -116,7 +116,7 @@ func withoutCredentials(value []byte) string {
 }
 
 var (
-	urlInJSON      = regexp.MustCompile(`(?i)(https?://)(?:[^/?"\\\s]*@)?([^?"\\\s]*)(?:\?[^"\\\s]*)?`)
+	urlInJSON      = regexp.MustCompile(`(?i)([a-z][a-z0-9+.-]*://)(?:[^/?"\\\s]*@)?([^?"\\\s]*)(?:\?[^"\\\s]*)?`)
 	textMember     = regexp.MustCompile(`"([^"\\]*)":"((?:[^"\\]|\\.)*)"`)
 	referenceOrURL = regexp.MustCompile(`^(secret\.|\$\{\{|https?://)`)
 )

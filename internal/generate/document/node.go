@@ -33,6 +33,11 @@ func (k Kind) String() string {
 	return [...]string{"nothing", "null", "true or false", "a number", "text", "a list", "an object"}[k]
 }
 
+// TypeName names the kind as JSON Schema does. It is empty for Missing.
+func (k Kind) TypeName() string {
+	return [...]string{"", "null", "boolean", "number", "string", "array", "object"}[k]
+}
+
 // A cell is one key or value. A container's cell is followed by its contents;
 // an object's alternate between key and value.
 type cell struct {

@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -107,7 +108,7 @@ func (b *indexer) addTool(position int32, t *Tool) {
 		readOnly:   t.ReadOnly,
 		deprecated: t.Deprecated,
 		lists:      lists,
-		deletes:    t.Method == "DELETE" || !t.ReadOnly && strings.Contains(t.FullName, "delete"),
+		deletes:    t.Method == http.MethodDelete || !t.ReadOnly && strings.Contains(t.FullName, "delete"),
 	}
 	b.addText(position, impliedVerb(t, lists, endsInVariable), inMethod)
 
@@ -164,11 +165,11 @@ func impliedVerb(t *Tool, lists, endsInVariable bool) string {
 		return "list"
 	case t.ReadOnly:
 		return "get"
-	case t.Method == "DELETE":
+	case t.Method == http.MethodDelete:
 		return "delete"
-	case t.Method == "PUT", t.Method == "PATCH", t.Method == "POST" && endsInVariable:
+	case t.Method == http.MethodPut, t.Method == "PATCH", t.Method == http.MethodPost && endsInVariable:
 		return "update"
-	case t.Method == "POST":
+	case t.Method == http.MethodPost:
 		return "create"
 	}
 	return ""

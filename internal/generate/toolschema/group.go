@@ -78,15 +78,6 @@ func (g Group) values() []document.Node {
 	return nil
 }
 
-var typeNames = [...]string{
-	document.Null:   "null",
-	document.Bool:   "boolean",
-	document.Number: "number",
-	document.String: "string",
-	document.Array:  "array",
-	document.Object: "object",
-}
-
 // types returns the types that every schema which declares some allows, or else those of the listed values.
 // It returns none for a value that may have any type.
 func (g Group) types() (types []string) {
@@ -102,7 +93,7 @@ func (g Group) types() (types []string) {
 		return types
 	}
 	for _, value := range g.values() {
-		types = append(types, typeNames[value.Kind()])
+		types = append(types, value.Kind().TypeName())
 	}
 	return types
 }

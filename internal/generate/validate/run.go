@@ -124,18 +124,9 @@ func (r *run) text(value document.Node) string {
 	return text
 }
 
-var typeNames = [...]string{
-	document.Null:   "null",
-	document.Bool:   "boolean",
-	document.Number: "number",
-	document.String: "string",
-	document.Array:  "array",
-	document.Object: "object",
-}
-
 func (v *visit) checkType() bool {
 	types := v.rule.source.Types
-	actual := typeNames[v.value.Kind()]
+	actual := v.value.Kind().TypeName()
 	if len(types) == 0 || slices.Contains(types, actual) {
 		return true
 	}

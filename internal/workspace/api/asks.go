@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// AskPrefix, followed by a rule's kind, is the Tool of a harness's request for permission.
+	// AskPrefix and a rule's kind make the Tool of a harness's request for permission.
 	// No integration can have that ID.
 	AskPrefix = "profile."
 	// AskLease is how long a request waits after its hook was last heard from.

@@ -40,10 +40,9 @@ func (m Match) Has(t *toolspec.Tool) bool {
 		return true
 	}
 	integration, _, _ := strings.Cut(t.ID, ".")
-	alone := toolspec.Set{Tools: []toolspec.Tool{*t}}
 	return slices.ContainsFunc(m.Tools, func(pattern string) bool {
 		within, _ := PatternWithin(integration, pattern)
-		return within != "" && len(alone.Select([]string{within}, nil).Tools) > 0
+		return within != "" && t.Matches(within)
 	})
 }
 

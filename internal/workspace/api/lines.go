@@ -138,7 +138,7 @@ func (o Offer) whyNot(integration, name string) string {
 	}
 	matches, unmatched := index.Select([]string{name}, nil)
 	if i := slices.Index(matches, true); i >= 0 { // the name is another spelling of this one
-		return fmt.Sprintf("write %q", integration+"."+index.Candidates[i].Name.Final)
+		return fmt.Sprintf("write %q", integration+"."+index.Candidates[i].Final)
 	}
 	return index.Unmatched(unmatched[0])
 }

@@ -9,7 +9,7 @@ import (
 
 // Holder is who takes from a budget.
 type Holder struct {
-	// Caller is a run or a token. Family is the token that answers for it, and for others that it made.
+	// Caller is a run or a token. Family is the parent token that is charged as well.
 	Caller, Family string
 }
 

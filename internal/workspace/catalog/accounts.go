@@ -16,8 +16,8 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// readOptions returns all that reading an application's source takes: its files, limits, secrets and account.
-func (c *Catalog) readOptions(a *application) integration.Options {
+// readOptions returns all that reading a request's source takes: its files, limits, secrets and account.
+func (c *Catalog) readOptions(a *applyRequest) integration.Options {
 	opts := c.Reach(a.Hosts)
 	opts.Files = a.Readable()
 	opts.Header = a.Header

@@ -14,8 +14,8 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// An application is one request to apply, with what has been worked out for it so far.
-type application struct {
+// An applyRequest is one request to apply, with what has been worked out for it so far.
+type applyRequest struct {
 	*api.Apply
 	// by has only a team when the workspace itself is asking.
 	by      api.Caller
@@ -28,7 +28,7 @@ type application struct {
 // newApplication opens the definition that a request carries.
 func (c *Catalog) newApplication(
 	ctx context.Context, by api.Caller, asked *api.Apply, include []string,
-) (*application, error) {
+) (*applyRequest, error) {
 	def, err := asked.Open()
 	if err != nil {
 		return nil, api.Wrap(err)
@@ -41,7 +41,7 @@ func (c *Catalog) newApplication(
 	if err != nil {
 		return nil, err
 	}
-	return &application{Apply: asked, by: by, secrets: secrets, def: def, rules: rules}, nil
+	return &applyRequest{Apply: asked, by: by, secrets: secrets, def: def, rules: rules}, nil
 }
 
 // rulesDigest stands for all of a definition but where its source is read, and for how its tools were narrowed.
@@ -92,7 +92,7 @@ func (c *Catalog) applyDefinition(ctx context.Context, by api.Caller, asked *api
 
 // applyUnread deals with a source that could not be read. Its integration waits for a connection, or else
 // keeps its last good tools.
-func (c *Catalog) applyUnread(ctx context.Context, a *application, problem *api.Problem) (*api.Applied, error) {
+func (c *Catalog) applyUnread(ctx context.Context, a *applyRequest, problem *api.Problem) (*api.Applied, error) {
 	stored, err := integrationIfAny(ctx, c.Store, a.by.Team, a.def.Integration)
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func (c *Catalog) applyUnread(ctx context.Context, a *application, problem *api.
 }
 
 // keepLastGood notes a failed read on the tools that were read before. If there are none, the failure is the error.
-func keepLastGood(ctx context.Context, db *store.Store, a *application, problem *api.Problem) (*api.Applied, error) {
+func keepLastGood(ctx context.Context, db *store.Store, a *applyRequest, problem *api.Problem) (*api.Applied, error) {
 	var applied *api.Applied
 	err := db.Atomically(ctx, func(tx *store.Store) error {
 		row, err := integrationIfAny(ctx, tx, a.by.Team, a.def.Integration)
@@ -139,7 +139,7 @@ func (c *Catalog) applySavedSet(ctx context.Context, by api.Caller, asked *api.A
 	if err != nil {
 		return nil, api.Wrap(err)
 	}
-	return c.save(ctx, c.Store, &application{Apply: asked, by: by, secrets: secrets}, set)
+	return c.save(ctx, c.Store, &applyRequest{Apply: asked, by: by, secrets: secrets}, set)
 }
 
 // parseSavedSet reads a set, and refuses any ID that a generated one could not have.

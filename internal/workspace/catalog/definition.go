@@ -127,7 +127,7 @@ func mapMembers(value json.RawMessage, replace func(string, json.RawMessage) jso
 // storedApplication rebuilds the request that applied an integration. It returns nil for a saved set.
 func (c *Catalog) storedApplication(
 	ctx context.Context, by api.Caller, row *store.Integration, include []string,
-) (*application, error) {
+) (*applyRequest, error) {
 	def, text, err := c.storedDefinition(ctx, by.Team, row.ID)
 	if def == nil {
 		return nil, err
@@ -141,5 +141,5 @@ func (c *Catalog) storedApplication(
 		return nil, err
 	}
 	asked := &api.Apply{Definition: text, Source: row.Source, Hosts: row.Hosts, Limits: row.Limits, Include: include}
-	return &application{Apply: asked, by: by, secrets: secrets, def: def, rules: rules}, nil
+	return &applyRequest{Apply: asked, by: by, secrets: secrets, def: def, rules: rules}, nil
 }

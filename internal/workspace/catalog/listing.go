@@ -13,7 +13,7 @@ import (
 
 // A listing is what a live server offers now.
 type listing struct {
-	*application
+	*applyRequest
 	set     *toolspec.Set
 	history *store.ListingHistory
 	// doubt says why the server may offer more than this. It is empty for a list that is known to be whole.
@@ -39,8 +39,8 @@ func (c *Catalog) list(ctx context.Context, l store.Listing) (*listing, error) {
 		return nil, nil
 	}
 
-	found := &listing{application: a, history: history}
-	found.set, err = integration.Generate(ctx, a.def, found.notingDoubts(c.readOptions(a)))
+	found := &listing{applyRequest: a, history: history}
+	found.set, err = integration.Generate(ctx, a.def, found.recordingMissingCredentials(c.readOptions(a)))
 	if err != nil {
 		return nil, api.Wrap(err)
 	}
@@ -56,9 +56,9 @@ func (c *Catalog) list(ctx context.Context, l store.Listing) (*listing, error) {
 	return found, nil
 }
 
-// notingDoubts returns options that note any credential that the listing has to go without, since a stranger
-// may be offered fewer tools.
-func (l *listing) notingDoubts(opts integration.Options) integration.Options {
+// recordingMissingCredentials returns options that record each credential that the listing lacks.
+// A listing that is made without one may be incomplete.
+func (l *listing) recordingMissingCredentials(opts integration.Options) integration.Options {
 	address := l.def.SourceInfo().URL
 	opts.Secret = func(ctx context.Context, name string) (integration.Secret, error) {
 		if _, err := l.secrets.SecretFor(ctx, name, address); err != nil {
@@ -111,7 +111,7 @@ func (c *Catalog) saveListing(ctx context.Context, tx *store.Store, l store.List
 	found.keepUnlisted(stored)
 	held := hold(found.set, stored, history.Waited)
 
-	row.Head = newHead(found.set, found.application)
+	row.Head = newHead(found.set, found.applyRequest)
 	row.Warnings = found.set.Warnings
 	plan, err := putListed(ctx, tx, l.Team, row, found.set)
 	if err != nil {

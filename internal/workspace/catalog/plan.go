@@ -12,7 +12,7 @@ import (
 
 // A draft is a plan, with all that storing it takes.
 type draft struct {
-	*application
+	*applyRequest
 	plan api.Plan
 	// set is nil if the definition was refused, or if its source could not be read and nothing can stand in.
 	set *toolspec.Set
@@ -50,9 +50,9 @@ func (c *Catalog) ApplyPlan(ctx context.Context, by api.Caller, p api.Proposal) 
 			return api.Errorf(api.Exists, "the integration %s exists already", id)
 		}
 		if d.unread != nil {
-			d.plan.Applied, err = keepLastGood(ctx, tx, d.application, d.unread)
+			d.plan.Applied, err = keepLastGood(ctx, tx, d.applyRequest, d.unread)
 		} else {
-			d.plan.Applied, err = c.save(ctx, tx, d.application, d.set)
+			d.plan.Applied, err = c.save(ctx, tx, d.applyRequest, d.set)
 		}
 		return err
 	})
@@ -69,7 +69,7 @@ func (c *Catalog) newDraft(ctx context.Context, by api.Caller, p *api.Proposal) 
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{application: a}
+	d := &draft{applyRequest: a}
 	d.set, err = integration.Generate(ctx, d.def, c.planOptions(ctx, d))
 	if refused, ok := errors.AsType[*integration.DefinitionError](err); ok {
 		d.set = nil

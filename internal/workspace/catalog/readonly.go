@@ -21,9 +21,9 @@ func (c *Catalog) planOptions(ctx context.Context, d *draft) integration.Options
 	withhold := false
 	if !d.by.Can(api.ScopeConfigure) {
 		d.Limits = api.Limits{} // Such a token cannot raise the work that a read may cause.
-		withhold = !c.readsAsStored(ctx, d.application)
+		withhold = !c.readsAsStored(ctx, d.applyRequest)
 	}
-	opts := c.readOptions(d.application)
+	opts := c.readOptions(d.applyRequest)
 
 	opts.Secret = func(ctx context.Context, name string) (integration.Secret, error) {
 		d.plan.ReadWith = append(d.plan.ReadWith, name)
@@ -49,9 +49,9 @@ func (c *Catalog) planOptions(ctx context.Context, d *draft) integration.Options
 	return opts
 }
 
-// readsAsStored reports whether an application asks of its source just what the applied definition did. Any other
+// readsAsStored reports whether a request asks of its source just what the applied definition did. Any other
 // could aim a request at any path of a secret's host, so only one who may configure gets the secrets for it.
-func (c *Catalog) readsAsStored(ctx context.Context, a *application) bool {
+func (c *Catalog) readsAsStored(ctx context.Context, a *applyRequest) bool {
 	if len(a.Header) > 0 || strings.Contains(a.Location, "://") {
 		return false
 	}

@@ -20,7 +20,7 @@ const (
 )
 
 // follow has the tools that are being applied listed again from now on, if they can be.
-func (c *Catalog) follow(ctx context.Context, tx *store.Store, a *application, set *toolspec.Set) error {
+func (c *Catalog) follow(ctx context.Context, tx *store.Store, a *applyRequest, set *toolspec.Set) error {
 	l := store.Listing{Team: a.by.Team, Integration: set.Integration}
 	// A header is never stored, and without it a server may offer less.
 	if !a.def.SourceInfo().Relists || len(a.Header) > 0 {
@@ -53,9 +53,9 @@ func (c *Catalog) RelistDue(ctx context.Context, jobs *sync.WaitGroup) {
 	c.startDue(ctx, store.Listing{}, backgroundTimeout, jobs)
 }
 
-// RelistPutOff starts each listing that was too slow for [Catalog.Refresh], and adds it to jobs.
-func (c *Catalog) RelistPutOff(ctx context.Context, jobs *sync.WaitGroup) error {
-	slow, err := c.Store.PutOffListings(ctx)
+// StartDeferredListings starts each listing that was too slow for [Catalog.Refresh], and adds it to jobs.
+func (c *Catalog) StartDeferredListings(ctx context.Context, jobs *sync.WaitGroup) error {
+	slow, err := c.Store.DeferredListings(ctx)
 	c.startEach(ctx, slow, c.Now(), backgroundTimeout, jobs)
 	return err
 }
@@ -127,7 +127,7 @@ func (c *Catalog) relist(ctx context.Context, l store.Listing, since time.Time, 
 // putOff leaves the listing for a process that can wait longer.
 func noteFailure(ctx context.Context, tx *store.Store, l store.Listing, failure error, putOff bool) error {
 	if putOff {
-		if err := tx.PutOffListing(ctx, l); err != nil {
+		if err := tx.DeferListing(ctx, l); err != nil {
 			return err
 		}
 	}

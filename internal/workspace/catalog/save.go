@@ -15,9 +15,9 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// save stores an application's tools and says what changed. For a dry run, or a strict one with warnings, it only
+// save stores a request's tools and says what changed. For a dry run, or a strict one with warnings, it only
 // says what would. db is the store, or a transaction that the caller has begun.
-func (c *Catalog) save(ctx context.Context, db *store.Store, a *application, set *toolspec.Set) (*api.Applied, error) {
+func (c *Catalog) save(ctx context.Context, db *store.Store, a *applyRequest, set *toolspec.Set) (*api.Applied, error) {
 	row := &store.Integration{
 		ID:        set.Integration,
 		AppliedBy: a.by.Person,
@@ -83,7 +83,7 @@ func (c *Catalog) save(ctx context.Context, db *store.Store, a *application, set
 	return applied, err
 }
 
-func newHead(set *toolspec.Set, a *application) store.Head {
+func newHead(set *toolspec.Set, a *applyRequest) store.Head {
 	head := store.Head{
 		Name:        set.Name,
 		Connection:  set.Connection,

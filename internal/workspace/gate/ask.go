@@ -7,7 +7,6 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
-	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // A harness's request for permission is a call that sends nothing:
@@ -36,7 +35,7 @@ func (g *Gate) Ask(ctx context.Context, caller api.Caller, ask Ask) (string, err
 	row := &store.Call{Team: caller.Team, Digest: id, AskedDigest: id, Call: api.Call{
 		ID: id, Tool: api.AskPrefix + ask.Kind, Caller: caller.Person, Run: caller.Run, CreatedAt: g.now(),
 	}}
-	private := m.journal(row, &toolspec.Tool{}, ask.Inputs)
+	private := m.journal(row, nil, ask.Inputs)
 	row.Intent = shortenText(private.text(m.text(ask.Intent)))
 	detail := store.Detail{Inputs: m.json(ask.Inputs)}
 	waiting := *row
@@ -75,7 +74,7 @@ func (g *Gate) Note(ctx context.Context, caller api.Caller, call api.Call) error
 	row.Run = caller.Run
 	row.CreatedAt = g.now()
 	row.EndedAt = row.CreatedAt
-	private := m.journal(row, &toolspec.Tool{}, call.Inputs)
+	private := m.journal(row, nil, call.Inputs)
 	row.Intent = shortenText(private.text(m.text(call.Intent)))
 	row.Problem = shortenText(private.text(m.text(call.Problem)))
 	return g.addEnded(ctx, row)

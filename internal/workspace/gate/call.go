@@ -166,8 +166,8 @@ func withMissingIntent(err error) error {
 	return problem
 }
 
-// checkOverlaps refuses a call that would run unasked, and spells the request of a tool that its caller could not
-// run so. The library has done that for the integration's rules. What is left are the station's and the person's.
+// checkOverlaps refuses a call that needs no approval if its request matches a tool that the caller may not run freely.
+// The library has checked the integration's rules. This checks the station's tools and the person's own rules.
 func (g *Gate) checkOverlaps(
 	ctx context.Context, j *job, call *integration.Call, verdict approvaldefaults.Verdict,
 ) error {
@@ -218,7 +218,7 @@ func (g *Gate) refuse(ctx context.Context, row *store.Call, private mask, refusa
 
 // addEnded journals what has ended already, in a commit that others can share.
 func (g *Gate) addEnded(ctx context.Context, row *store.Call) error {
-	return g.Store.Together(ctx, func(ctx context.Context, db *store.Store) error {
+	return g.Store.Batch(ctx, func(ctx context.Context, db *store.Store) error {
 		return db.AddCall(ctx, row)
 	})
 }
@@ -270,7 +270,7 @@ func (g *Gate) begin(ctx context.Context, j *job, row *store.Call, call *integra
 		return j.hooks.announce(ctx, db, row, api.ToolUsing, row.CreatedAt)
 	}
 	if row.OnlyReads {
-		return j.hooks.share(ctx, g.Store, api.ToolUsing, add)
+		return j.hooks.commitBatched(ctx, g.Store, api.ToolUsing, add)
 	}
 	detail := j.detail(ctx, call)
 	return g.Store.Atomically(ctx, func(tx *store.Store) error {

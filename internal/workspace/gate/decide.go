@@ -106,7 +106,7 @@ func (g *Gate) checkRepeat(
 	if told == nil || !caller.Can(api.ScopeApprove) { // no one else is told of other people's calls
 		return nil
 	}
-	repeats, err := tx.Repeats(ctx, row.Team, []string{row.AskedDigest}, g.now().Add(-recently))
+	repeats, err := tx.Repeats(ctx, row.Team, []string{row.AskedDigest}, g.now().Add(-repeatWindow))
 	if err != nil {
 		return err
 	}

@@ -35,14 +35,14 @@ func (w matchingHooks) announce(
 	return nil
 }
 
-// share lets a step of a read share its commit with others. Only one that is announced needs a transaction.
-func (w matchingHooks) share(
+// commitBatched stores a step of a read in a commit with others. It needs a transaction only if a hook wants the event.
+func (w matchingHooks) commitBatched(
 	ctx context.Context, db *store.Store, event api.Event, do func(context.Context, *store.Store) error,
 ) error {
 	if slices.ContainsFunc(w, func(h store.Hook) bool { return h.On == event }) {
-		return db.InTurn(ctx, do)
+		return db.BatchAtomically(ctx, do)
 	}
-	return db.Together(ctx, do)
+	return db.Batch(ctx, do)
 }
 
 // endLost ends a call whose sender has died, unless someone else just has. Its tool may have gone since.

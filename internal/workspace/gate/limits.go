@@ -32,8 +32,8 @@ type Limits struct {
 	memory       *budget.Budget
 }
 
-// NewLimits returns the limits for a number of waiting calls in a team and of one
-// caller, and for the size of the largest request, from which those on bytes follow.
+// NewLimits takes how many calls may wait in a team and for one caller.
+// The limits on bytes are multiples of the largest request.
 func NewLimits(waiting, waitingOfCaller int, largestRequest int64) *Limits {
 	return &Limits{
 		team:    store.Load{Calls: waiting, Bytes: 64 * largestRequest},

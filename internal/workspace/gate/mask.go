@@ -167,8 +167,8 @@ func withheld(r integration.Request) integration.Request {
 // shown returns the request as it will be sent, with [secret] where each secret goes.
 func (j *job) shown(ctx context.Context, call *integration.Call) integration.Request {
 	var secrets []integration.Secret
-	for _, reference := range call.Request.Auth {
-		if s, err := j.secrets.Secret(ctx, api.SecretName(reference)); err == nil {
+	for _, name := range j.tool.Auth.SecretNames() {
+		if s, err := j.secrets.Secret(ctx, name); err == nil {
 			secrets = append(secrets, s)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
-// recently is how long the inbox remembers that a call was sent, to flag its repeat.
-const recently = 24 * time.Hour
+// repeatWindow is how long the inbox remembers that a call was sent, to flag its repeat.
+const repeatWindow = 24 * time.Hour
 
 // Readable narrows a filter to the calls that the caller may read: a run's own, a
 // person's own with those of their runs, and all for one who may approve.
@@ -169,7 +169,7 @@ func (g *Gate) show(ctx context.Context, caller api.Caller, rows []store.Call) (
 			waiting = append(waiting, rows[i].Digest)
 		}
 	}
-	repeats, err := g.Store.Repeats(ctx, caller.Team, waiting, g.now().Add(-recently))
+	repeats, err := g.Store.Repeats(ctx, caller.Team, waiting, g.now().Add(-repeatWindow))
 	calls := make([]api.Call, len(rows))
 	for i, row := range rows {
 		calls[i] = m.call(row.Call)

@@ -127,7 +127,7 @@ func (g *Gate) record(ctx context.Context, j *job, row *store.Call, answer *inte
 		return finish(ctx, tx, j, row, answer)
 	}
 	if row.OnlyReads {
-		return j.hooks.share(ctx, g.Store, api.ToolUsed, do)
+		return j.hooks.commitBatched(ctx, g.Store, api.ToolUsed, do)
 	}
 	for start := time.Now(); ; time.Sleep(250 * time.Millisecond) {
 		err := g.Store.Atomically(ctx, func(tx *store.Store) error { return do(ctx, tx) })
@@ -142,7 +142,7 @@ func finish(ctx context.Context, tx *store.Store, j *job, row *store.Call, answe
 	if moved {
 		err = j.hooks.announce(ctx, tx, row, api.ToolUsed, row.EndedAt)
 	} else if err == nil {
-		// This process stalled past its lease, and knows better than whoever gave up on it.
+		// The lease ran out and the call was marked as lost. This process has the real outcome, so it stores that.
 		_, err = tx.MoveCall(ctx, row, lostState(row))
 	}
 	if err != nil || answer == nil || row.OnlyReads {

@@ -7,7 +7,6 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
-	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // SealJournal gives the calls that an earlier version kept in the clear the form of new ones:
@@ -26,11 +25,11 @@ func (g *Gate) SealJournal(ctx context.Context) error {
 	})
 }
 
-// toolOrNone returns an empty tool for one that has gone, whose credentials are then known only by their names.
+// toolOrNone leaves Tool nil for a tool that has gone. Its credentials are then known only by their names.
 func toolOrNone(ctx context.Context, tx *store.Store, team, id string) (*store.Tool, error) {
 	tool, err := tx.Tool(ctx, team, id)
 	if errors.Is(err, store.ErrNotFound) || api.CodeOf(err) == api.Unusable {
-		return &store.Tool{Tool: &toolspec.Tool{}}, nil
+		return &store.Tool{}, nil
 	}
 	return tool, err
 }
@@ -38,7 +37,10 @@ func toolOrNone(ctx context.Context, tx *store.Store, team, id string) (*store.T
 // untitle ties a waiting call to its tool without the tool's title, as a new call is.
 // One that cannot be prepared is left as it is, and is void when someone decides it.
 func untitle(old *store.UnsealedCall, tool *store.Tool) {
-	if old.State != api.Waiting || tool.Untitled() == tool.Tool || old.ToolDigest != tool.Digest() {
+	if old.State != api.Waiting || tool.Tool == nil {
+		return
+	}
+	if tool.Untitled() == tool.Tool || old.ToolDigest != tool.Digest() {
 		return
 	}
 	inputs := old.Detail.Inputs

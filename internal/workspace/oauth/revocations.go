@@ -192,7 +192,7 @@ func (k *Keeper) saveOutcome(ctx context.Context, r *store.Revocation, failure e
 			}
 		case errors.Is(failure, errNewerGrant):
 			unrevoked.Next = api.RevokeWithConnection
-			err = tx.PutOffRevocation(ctx, r)
+			err = tx.DeferRevocation(ctx, r)
 		case errors.Is(failure, errSharedToken):
 			unrevoked.Next = api.RevokeWithConnection
 			err = tx.RemoveRevocation(ctx, r.ID)

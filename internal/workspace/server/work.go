@@ -44,7 +44,7 @@ func CatchUp(ctx context.Context, config Config) error {
 	s := newServer(config)
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
-	listErr := s.catalog.RelistPutOff(ctx, &jobs)
+	listErr := s.catalog.StartDeferredListings(ctx, &jobs)
 	deliverErr := s.hooks.DeliverDue(ctx, &jobs)
 	revokeErr := s.accounts.RevokeDue(ctx)
 	return errors.Join(listErr, deliverErr, revokeErr)

@@ -70,12 +70,12 @@ func (s *Store) ReleaseListing(ctx context.Context, l Listing, holder string) (b
 		l.Team, l.Integration, holder)
 }
 
-// PutOffListing marks a released listing as left for a process that can wait longer. Any new lease clears the mark.
-func (s *Store) PutOffListing(ctx context.Context, l Listing) error {
+// DeferListing marks a released listing as left for a process that can wait longer. Any new lease clears the mark.
+func (s *Store) DeferListing(ctx context.Context, l Listing) error {
 	return s.exec(ctx, `UPDATE listings SET lease = 'put off' WHERE team = $1 AND integration = $2`, l.Team, l.Integration)
 }
 
-// PutOffListings returns the listings of every team that [Store.PutOffListing] has marked.
-func (s *Store) PutOffListings(ctx context.Context) ([]Listing, error) {
+// DeferredListings returns the listings of every team that [Store.DeferListing] has marked.
+func (s *Store) DeferredListings(ctx context.Context) ([]Listing, error) {
 	return queryAll(ctx, s, (*Listing).fields, `SELECT team, integration FROM listings WHERE lease = 'put off'`)
 }

@@ -96,8 +96,8 @@ func (s *Store) RetryRevocation(ctx context.Context, id string, at time.Time) er
 	return s.exec(ctx, `UPDATE revocations SET due_at = $2, reported = TRUE WHERE id = $1`, id, micros{&at})
 }
 
-// PutOffRevocation has r wait until its account's connection is dropped. If that has happened already, r stays due.
-func (s *Store) PutOffRevocation(ctx context.Context, r *Revocation) error {
+// DeferRevocation has r wait until its account's connection is dropped. If that has happened already, r stays due.
+func (s *Store) DeferRevocation(ctx context.Context, r *Revocation) error {
 	return s.exec(ctx, `UPDATE revocations SET due_at = 0, reported = TRUE WHERE id = $4
 		AND EXISTS (SELECT 1 FROM connections`+isAccount+`)`, r.Team, r.Integration, r.Holder, r.ID)
 }

@@ -73,7 +73,7 @@ func TestOneWritesFaultSparesThoseThatShareItsCommit(t *testing.T) {
 			if i%2 == 1 {
 				want = errStop
 			}
-			err := db.InTurn(t.Context(), func(ctx context.Context, tx *store.Store) error {
+			err := db.BatchAtomically(t.Context(), func(ctx context.Context, tx *store.Store) error {
 				return cmp.Or(tx.PutLine(ctx, team, &api.Line{Key: fmt.Sprint("line", i)}), want)
 			})
 			if !errors.Is(err, want) {

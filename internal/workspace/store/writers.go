@@ -29,17 +29,17 @@ type write struct {
 	done chan struct{}
 }
 
-// Together runs statements that need no transaction, and lets them share a commit with
+// Batch runs statements that need no transaction, and lets them share a commit with
 // others that are waiting for one. When it returns nil, they will survive a power cut.
-func (s *Store) Together(ctx context.Context, do func(context.Context, *Store) error) error {
+func (s *Store) Batch(ctx context.Context, do func(context.Context, *Store) error) error {
 	if s.postgres { // PostgreSQL groups commits by itself.
 		return do(context.WithoutCancel(ctx), &Store{q: s.q, sealer: s.sealer})
 	}
-	return s.InTurn(ctx, do)
+	return s.BatchAtomically(ctx, do)
 }
 
-// InTurn is [Store.Together] for statements that must commit as one, and in their turn.
-func (s *Store) InTurn(ctx context.Context, do func(context.Context, *Store) error) error {
+// BatchAtomically is [Store.Batch] for statements that must commit as one transaction.
+func (s *Store) BatchAtomically(ctx context.Context, do func(context.Context, *Store) error) error {
 	ctx = context.WithoutCancel(ctx) // Interrupting one write would undo the others in its commit.
 	own := &write{do: do, done: make(chan struct{})}
 	s.mu.Lock()
