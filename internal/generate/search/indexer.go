@@ -167,7 +167,7 @@ func impliedVerb(t *Tool, lists, endsInVariable bool) string {
 		return "get"
 	case t.Method == http.MethodDelete:
 		return "delete"
-	case t.Method == http.MethodPut, t.Method == "PATCH", t.Method == http.MethodPost && endsInVariable:
+	case t.Method == http.MethodPut, t.Method == http.MethodPatch, t.Method == http.MethodPost && endsInVariable:
 		return "update"
 	case t.Method == http.MethodPost:
 		return "create"
