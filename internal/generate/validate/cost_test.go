@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +33,17 @@ func measured(t *testing.T, schema *validate.Schema, value string) (validate.Rep
 	runtime.ReadMemStats(&before)
 	report := check(t, schema, value)
 	runtime.ReadMemStats(&after)
+	if detectsRaces() {
+		return report, 0
+	}
 	return report, int(after.TotalAlloc - before.TotalAlloc)
+}
+
+// detectsRaces reports whether the race detector is on. It empties the standard
+// library's pools at random, so that bytes are then no measure of a check's own cost.
+func detectsRaces() bool {
+	build, _ := debug.ReadBuildInfo()
+	return slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func gaveUp(report validate.Report) bool {

@@ -114,9 +114,8 @@ func writeParts(boundary string, parts []Part) []byte {
 	for _, p := range parts {
 		size += p.Size()
 	}
-	var body bytes.Buffer
-	body.Grow(size)
-	w := multipart.NewWriter(&body)
+	body := bytes.NewBuffer(make([]byte, 0, size))
+	w := multipart.NewWriter(body)
 	_ = w.SetBoundary(boundary)
 	for _, p := range parts {
 		disposition := multipart.FileContentDisposition(p.Name, p.Filename)

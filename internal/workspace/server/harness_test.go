@@ -1,9 +1,13 @@
 package server_test
 
 import (
+	"context"
+	"errors"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,8 +51,30 @@ func config(t testing.TB, home string) server.Config {
 
 func sqliteConfig(t testing.TB, home string) server.Config {
 	t.Helper()
-	return configOn(t, must(store.Open(t.Context(), filepath.Join(home, "spotlight.db")))(t))
+	file := filepath.Join(home, "spotlight.db")
+	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
+		testkit.Must(t, os.WriteFile(file, must(emptyDatabase())(t), 0o600))
+	}
+	return configOn(t, must(store.Open(t.Context(), file))(t))
 }
+
+// emptyDatabase returns the bytes of a new database. To migrate one for each test would take most of their time.
+var emptyDatabase = sync.OnceValues(func() ([]byte, error) {
+	folder, err := os.MkdirTemp("", "spotlight-test-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	file := filepath.Join(folder, "spotlight.db")
+	db, err := store.Open(context.Background(), file)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.Close(); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(file)
+})
 
 func configOn(t testing.TB, db *store.Store) server.Config {
 	t.Cleanup(func() { _ = db.Close() })
