@@ -44,6 +44,10 @@ await look('connect-own');
 await press('Connect your account');
 await shows('multi-greet');
 await press('Disconnect');
+// The SDK's example server has no endpoint for revoking, and the page must not pass that off as success.
+await shows('Disconnected, but the old grant was not revoked');
+assert.match(await page.getByRole('alert').innerText(), /no revocation endpoint is known/);
+await page.getByRole('link', { name: 'Continue' }).click();
 await shows('not connected');
 assert.deepEqual(problems, []);
 
