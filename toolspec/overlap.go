@@ -59,7 +59,12 @@ type Operation struct {
 //
 // Past some 200,000 overlaps in a set, the tools that have many are made to wait instead.
 func (s *Set) FindOverlaps(absent ...Operation) {
-	finder := overlapFinder{freeMethods: s.freeMethods()}
+	most := len(s.Tools) + len(absent)
+	finder := overlapFinder{
+		freeMethods: s.freeMethods(),
+		routes:      make([]route.Route, 0, most),
+		entries:     make([]overlapEntry, 0, most),
+	}
 	for i := range s.Tools {
 		finder.addTool(&s.Tools[i])
 	}

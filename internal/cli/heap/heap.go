@@ -9,6 +9,7 @@ package heap
 import (
 	"os"
 	"runtime"
+	"strings"
 )
 
 func init() {
@@ -19,9 +20,26 @@ func init() {
 	// while a small one grows. A block that is live for one collection, and is never
 	// touched, puts the next off past the end of most runs.
 	ballast := make([]byte, 40<<20)
-	useHugePages(128 << 20)
+	mapAhead := useHugePages(128 << 20)
 	runtime.GC()
 	runtime.KeepAlive(ballast)
+
+	// The second core is idle while other packages are initialised, so it maps the memory that the run will need.
+	go mapAhead(expectedHeap(os.Args[1:]))
+}
+
+// expectedHeap guesses low at the memory that generating from the files among the arguments takes.
+func expectedHeap(args []string) (bytes int) {
+	const timesFileSize, most = 3, 64 << 20
+	for _, arg := range args {
+		if strings.HasPrefix(arg, "-") {
+			break // A later file may be the output.
+		}
+		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() {
+			bytes += timesFileSize * int(min(info.Size(), most))
+		}
+	}
+	return min(bytes, most)
 }
 
 // runsLong reports whether the command is one that stays. Such a process gains
