@@ -25,6 +25,7 @@ func (c *checker) checkConnection() {
 	}
 	path := []string{"connection", "oauth2"}
 	c.checkClient(path, connection.OAuth2)
+	c.checkGrant(path, connection)
 	if connection.OAuth2.Discover {
 		c.checkDiscovery(path, connection.OAuth2)
 	} else {
@@ -53,6 +54,9 @@ func (c *checker) checkDiscovery(path []string, o *toolspec.OAuth2) {
 // checkEndpoints does not check the resource, which may be any URI.
 func (c *checker) checkEndpoints(path []string, o *toolspec.OAuth2) {
 	required := map[string]string{"authorize": o.Authorize, "token": o.Token}
+	if o.Unattended() {
+		delete(required, "authorize")
+	}
 	for key, address := range required {
 		if address == "" {
 			c.Add(diagnostic.Missing, under(path, key), "is required, unless discover is true")

@@ -34,6 +34,7 @@ var refinements = map[string]object{
 	"integration.Definition.Integration": {"type": "string", "pattern": "^[a-z0-9]{1,64}$"},
 	"integration.Input.Type":             {"enum": []any{"string", "integer", "number", "boolean", "object", "array", nil}},
 	"toolspec.Connection.Holder":         {"enum": []any{"team", "requester", nil}},
+	"toolspec.OAuth2.Grant":              {"enum": []any{"authorization_code", "client_credentials", "jwt_bearer", nil}},
 	"toolspec.Auth.Secrets":              {"items": object{"type": "string", "pattern": `^secret\.[A-Za-z_][A-Za-z0-9_]*$`}},
 	"toolspec.Rules.SchemaBytes":         {"minimum": 1},
 	"graphql.Settings.Depth":             {"minimum": 1, "maximum": 5},

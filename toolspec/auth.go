@@ -82,6 +82,9 @@ func (c *Connection) Personal() bool { return c != nil && c.Holder == "requester
 
 // OAuth2 locates an authorization server.
 type OAuth2 struct {
+	// Grant is authorization_code (the default), in which a person signs in, or one that needs no
+	// person: client_credentials or jwt_bearer.
+	Grant string `json:"grant,omitempty"`
 	// Discover finds it from what an MCP server publishes.
 	Discover bool `json:"discover,omitzero"`
 	// Authorize is the URL of the authorization endpoint.
@@ -98,6 +101,10 @@ type OAuth2 struct {
 	ClientID string `json:"clientId,omitempty"`
 	// ClientSecret names that client's secret, as secret.NAME. It must be bound to the token endpoint's host.
 	ClientSecret string `json:"clientSecret,omitempty"`
+	// Audience names the API to a token endpoint that asks for it so, as Auth0's does.
+	Audience string `json:"audience,omitempty"`
+	// Assertion says how to sign the JWT that stands in for a client secret, or that jwt_bearer exchanges.
+	Assertion *Assertion `json:"assertion,omitzero"`
 	// ClientDocument is the https URL of a client ID document, for an authorization server that takes one.
 	ClientDocument string `json:"clientDocument,omitempty"`
 }
