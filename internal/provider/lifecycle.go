@@ -38,11 +38,18 @@ type importer interface {
 
 // A write is a request to create or update a resource, with the places for its results.
 type write struct {
-	config tfsdk.Config
-	plan   tfsdk.Plan
-	isNew  bool
-	state  *tfsdk.State
-	diags  *diag.Diagnostics
+	config  tfsdk.Config
+	plan    tfsdk.Plan
+	isNew   bool
+	state   *tfsdk.State
+	private privateState
+	diags   *diag.Diagnostics
+}
+
+// privateState is what Terraform keeps beside a resource's state, and never shows. Its values are JSON.
+type privateState interface {
+	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
+	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
 // keepPlan makes the plan the new state, with the id of an address.
@@ -89,12 +96,24 @@ func (l lifecycle) ModifyPlan(ctx context.Context, req resource.ModifyPlanReques
 }
 
 func (l lifecycle) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	w := write{config: req.Config, plan: req.Plan, isNew: true, state: &resp.State, diags: &resp.Diagnostics}
-	l.handler.put(ctx, w)
+	l.handler.put(ctx, write{
+		config:  req.Config,
+		plan:    req.Plan,
+		isNew:   true,
+		state:   &resp.State,
+		private: resp.Private,
+		diags:   &resp.Diagnostics,
+	})
 }
 
 func (l lifecycle) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	l.handler.put(ctx, write{config: req.Config, plan: req.Plan, state: &resp.State, diags: &resp.Diagnostics})
+	l.handler.put(ctx, write{
+		config:  req.Config,
+		plan:    req.Plan,
+		state:   &resp.State,
+		private: resp.Private,
+		diags:   &resp.Diagnostics,
+	})
 }
 
 // Read removes from the state what is gone from the workspace, so that Terraform plans to create it again.

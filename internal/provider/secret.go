@@ -73,6 +73,11 @@ func (secretResource) schema() schema.Schema {
 				MarkdownDescription: "Change it to store a new value. " +
 					"Terraform cannot see that `value_wo` has changed.",
 			},
+			valueDrifted: schema.BoolAttribute{
+				Computed: true,
+				MarkdownDescription: "Whether the secret has been set from elsewhere since Terraform stored it. " +
+					"If so, the next apply stores `value_wo` again.",
+			},
 		},
 	}
 }
@@ -147,7 +152,11 @@ func (r secretResource) locate(ctx context.Context, given attributes) (location,
 func (r secretResource) modifyPlan(
 	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
 ) {
-	if req.Plan.Raw.IsNull() || req.Plan.Raw.Equal(req.State.Raw) || r.configUnknown {
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	planValueDrift(ctx, req.State.Raw, resp)
+	if resp.Plan.Raw.Equal(req.State.Raw) || r.configUnknown {
 		return
 	}
 	config := members(req.Config.Raw)
@@ -188,31 +197,34 @@ func (r secretResource) put(ctx context.Context, w write) {
 	// Only the configuration has the value, since it is write-only.
 	config := members(w.config.Raw)
 	at, err := r.locate(ctx, config)
+	var stored *api.Secret
 	if err == nil {
-		err = r.store(ctx, at, newSecret(config), w.isNew)
+		stored, err = r.store(ctx, at, newSecret(config), w.isNew)
 	}
 	if r.failed(w.diags, "Cannot store the secret", err) {
 		return
 	}
 	r.planned.setSecretChanging(at.address, false)
 	w.keepPlan(ctx, at.address)
+	w.diags.Append(keepRevision(ctx, w.private, stored)...)
 }
 
 // store sets a secret. With onlyNew, it refuses to replace one.
-func (r secretResource) store(ctx context.Context, at location, secret api.NewSecret, onlyNew bool) error {
+func (r secretResource) store(
+	ctx context.Context, at location, secret api.NewSecret, onlyNew bool,
+) (*api.Secret, error) {
 	if onlyNew {
 		r.creatingSecret.Lock()
 		defer r.creatingSecret.Unlock()
 		_, err := findSecret(ctx, at)
 		if err == nil {
-			return api.Errorf(api.Exists, "the secret %s exists already", at.name)
+			return nil, api.Errorf(api.Exists, "the secret %s exists already", at.name)
 		}
 		if api.CodeOf(err) != api.NotFound {
-			return err
+			return nil, err
 		}
 	}
-	_, err := at.client.SetSecret(ctx, at.name, secret)
-	return err
+	return at.client.SetSecret(ctx, at.name, secret)
 }
 
 func (secretResource) read(ctx context.Context, at location, resp *resource.ReadResponse) error {
@@ -220,6 +232,7 @@ func (secretResource) read(ctx context.Context, at location, resp *resource.Read
 	if err != nil {
 		return err
 	}
+	readValueDrift(ctx, secret, resp)
 	if slices.Equal(secret.Bindings, bindingsOf(members(resp.State.Raw)["bindings"])) {
 		return nil
 	}

@@ -27,6 +27,7 @@ type fakeTerraform struct {
 type instance struct {
 	typeName string
 	state    tftypes.Value
+	private  []byte
 }
 
 // A change is a planned change to an instance.
@@ -148,9 +149,11 @@ func (tf *fakeTerraform) refresh(r *instance) {
 	resp, err := tf.server.ReadResource(tf.t.Context(), &tfprotov6.ReadResourceRequest{
 		TypeName:     r.typeName,
 		CurrentState: tf.encode(schema, r.state),
+		Private:      r.private,
 	})
 	testkit.Must(tf.t, err)
 	tf.show(resp.Diagnostics)
+	r.private = resp.Private
 	r.state = tf.decode(schema, resp.NewState)
 }
 
@@ -201,12 +204,14 @@ func (tf *fakeTerraform) apply(r *instance, c change) {
 	tf.mustHaveNoErrors()
 	schema := tf.schemas.ResourceSchemas[r.typeName]
 	resp, err := tf.server.ApplyResourceChange(tf.t.Context(), &tfprotov6.ApplyResourceChangeRequest{
-		TypeName:     r.typeName,
-		Config:       tf.encode(schema, c.config),
-		PriorState:   tf.encode(schema, r.state),
-		PlannedState: tf.encode(schema, c.planned),
+		TypeName:       r.typeName,
+		Config:         tf.encode(schema, c.config),
+		PriorState:     tf.encode(schema, r.state),
+		PlannedState:   tf.encode(schema, c.planned),
+		PlannedPrivate: r.private,
 	})
 	testkit.Must(tf.t, err)
+	r.private = resp.Private
 	tf.show(resp.Diagnostics)
 	r.state = tf.decode(schema, resp.NewState)
 	for name, planned := range members(c.planned) {

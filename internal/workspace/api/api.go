@@ -147,6 +147,8 @@ type Secret struct {
 	Profiles []string  `json:"profiles,omitempty"`
 	SetBy    string    `json:"setBy"`
 	SetAt    time.Time `json:"setAt"`
+	// Revision is different each time that the secret is set, even to the same value, and tells nothing of the value.
+	Revision string `json:"revision,omitempty"`
 	// Shared is set on a secret that belongs to [AllTeams].
 	Shared bool `json:"shared,omitzero"`
 }

@@ -26,7 +26,7 @@ func (s *server) listSecrets(ctx context.Context, r request) ([]api.Secret, erro
 		if err != nil {
 			return nil, err
 		}
-		secrets[i] = row.Secret
+		secrets[i] = row.Described()
 	}
 	return secrets, nil
 }
@@ -59,7 +59,7 @@ func (s *server) setSecret(ctx context.Context, r request, given api.NewSecret) 
 		return nil, err
 	}
 	row.UsedBy, err = s.Store.SecretUsers(ctx, r.Team, name)
-	return &row.Secret, err
+	return new(row.Described()), err
 }
 
 func checkSecret(name string, given api.NewSecret) error {

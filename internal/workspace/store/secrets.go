@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -12,6 +14,15 @@ import (
 type Secret struct {
 	api.Secret
 	Sealed []byte
+}
+
+// Described returns what the API says of the secret. Sealing takes a random nonce and the
+// workspace's key, so no guess at the value can be tried against the revision.
+func (s *Secret) Described() api.Secret {
+	described := s.Secret
+	sum := sha256.Sum256(s.Sealed)
+	described.Revision = hex.EncodeToString(sum[:16])
+	return described
 }
 
 func (s *Secret) fields() []any {
