@@ -41,27 +41,53 @@ type storedSecret struct {
 func (s *storedSecret) obtain(ctx context.Context, opts Options, to destination) error {
 	var err error
 	s.secret, err = opts.secretFor(ctx, s.name, to.url)
+	if err == nil && s.secret.isPrivateKey() {
+		return fmt.Errorf("%w: the secret %s is under auth.secrets, but %w", ErrNotAllowed, s.name, errKeyInRequest)
+	}
 	return err
 }
 
 func (s *storedSecret) Authorize(req *http.Request) error {
-	s.write(req, s.secret.Value)
+	s.write(req, func(b Binding) string { return b.sent(s.secret.Value) })
 	return nil
 }
 
-func (s *storedSecret) mask(req *http.Request) { s.write(req, redact.Mask) }
+func (s *storedSecret) mask(req *http.Request) { s.write(req, Binding.masked) }
 
-func (s *storedSecret) redactions() []string { return []string{s.secret.Value} }
+func (s *storedSecret) redactions() []string {
+	hidden := []string{s.secret.Value}
+	for _, b := range s.secret.Bindings {
+		if b.isBasic() {
+			hidden = append(hidden, b.basicRedactions(s.secret.Value)...)
+		}
+	}
+	return hidden
+}
 
-// write puts the value in each place that the secret has for the request's host, in place of anything of that name.
-func (s *storedSecret) write(req *http.Request, value string) {
+// sent returns the text of the header or parameter that carries a value.
+func (b Binding) sent(value string) string {
+	if b.isBasic() {
+		return "Basic " + b.basicToken(value)
+	}
+	return b.Prefix + value
+}
+
+func (b Binding) masked() string {
+	if b.isBasic() {
+		return "Basic " + redact.Mask
+	}
+	return b.Prefix + redact.Mask
+}
+
+// write puts a text in each place that the secret has for the request's host, in place of anything of that name.
+func (s *storedSecret) write(req *http.Request, text func(Binding) string) {
 	for _, b := range s.secret.Bindings {
 		switch {
 		case !b.matchesHost(req.URL):
 		case b.Query != "":
-			setQueryParameter(req.URL, b.Query, b.Prefix+value)
+			setQueryParameter(req.URL, b.Query, text(b))
 		default:
-			setCredentialHeader(req.Header, cmp.Or(b.Header, "Authorization"), b.Prefix+value)
+			setCredentialHeader(req.Header, cmp.Or(b.Header, "Authorization"), text(b))
 		}
 	}
 }
@@ -114,6 +140,9 @@ func (o *Options) lookUp(ctx context.Context, name string) (Secret, error) {
 	secret, err := o.Secret(ctx, name)
 	if err != nil {
 		return Secret{}, err
+	}
+	if secret.isPrivateKey() { // An editor may have put a byte order mark before it, which no PEM reader expects.
+		secret.Value = strings.TrimPrefix(secret.Value, "\ufeff")
 	}
 	return secret, secret.Check()
 }

@@ -17,6 +17,8 @@ import (
 // Secret is a credential, with the hosts that it may go to.
 // Printed, logged or written as JSON, its value reads [secret].
 type Secret struct {
+	// Value is a key, a token or a password. It may also be a private key, in PEM or in a service account's
+	// JSON file. That only signs, so its bindings name hosts and nothing else.
 	Value    string
 	Bindings []Binding
 }
@@ -30,6 +32,11 @@ type Binding struct {
 	Query  string `json:"query,omitempty"`
 	// Prefix stands before the value, as "Bearer " does.
 	Prefix string `json:"prefix,omitempty"`
+	// User sends the secret by HTTP Basic, as this user's password.
+	User string `json:"user,omitempty"`
+	// Basic sends it by HTTP Basic even without a User. The value is then NAME:PASSWORD,
+	// or a key that stands as the name with no password.
+	Basic bool `json:"basic,omitzero"`
 }
 
 // Covers reports whether the secret may go to u: to its host, and over HTTPS or to loopback.
@@ -63,8 +70,15 @@ func (s Secret) Check() error {
 	if len(s.Bindings) == 0 {
 		return errors.New("it is bound to no host")
 	}
+	sent := s.Value
+	if s.isPrivateKey() {
+		if err := s.checkPrivateKey(); err != nil {
+			return err
+		}
+		sent = ""
+	}
 	for _, b := range s.Bindings {
-		if err := b.checkWith(s.Value); err != nil {
+		if err := b.checkWith(sent); err != nil {
 			return err
 		}
 	}
@@ -82,6 +96,8 @@ func (b Binding) checkWith(value string) error {
 		return errors.New("a secret goes in a header or in a query parameter, not in both")
 	case b.Header != "" && (!httpguts.ValidHeaderFieldName(b.Header) || egress.OwnedHeader(b.Header)):
 		return fmt.Errorf("%q is not a header that a secret can go in", b.Header)
+	case b.isBasic():
+		return b.checkBasic(value)
 	case b.Query == "" && !httpguts.ValidHeaderFieldValue(b.Prefix+value):
 		return errors.New("a header cannot hold a line break or another control character")
 	}

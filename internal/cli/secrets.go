@@ -3,16 +3,15 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"io"
-	"os"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
+	"github.com/spf13/pflag"
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
@@ -31,7 +30,7 @@ func secretsCommand(env Env) *cobra.Command {
 
 func setSecretCommand(env Env) *cobra.Command {
 	var hosts []string
-	var binding integration.Binding
+	var where placeFlags
 	cmd := &cobra.Command{
 		Use:   "set NAME --host HOST",
 		Short: "Store a secret, read from standard input",
@@ -39,9 +38,14 @@ func setSecretCommand(env Env) *cobra.Command {
 input, and can never be read back. A definition uses it as secret.NAME.
 
 HOST is name, name:port or *.domain, and can be repeated. The secret goes to no
-other, and only over HTTPS or to loopback.`,
+other, and only over HTTPS or to loopback.
+
+The value may be a private key, in PEM or in a service account's JSON file. That
+signs for its hosts, and is never sent.`,
 		Example: `  spotlight secrets set ACME_KEY --host api.acme.example --prefix 'Bearer '
-  spotlight secrets set MAPS_KEY --host maps.example --query key < key.txt`,
+  spotlight secrets set MAPS_KEY --host maps.example --query key < key.txt
+  spotlight secrets set JIRA --host acme.atlassian.net --user ann@acme.example
+  spotlight secrets set CLIENT_KEY --host kube.internal < client.key`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 || len(args) == 1 && strings.Contains(args[0], "=") {
 				return errors.New("give the value on standard input, " +
@@ -55,84 +59,120 @@ other, and only over HTTPS or to loopback.`,
 	}
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringArrayVar(&hosts, "host", nil, "send it only to this `HOST`")
-	cmd.Flags().StringVar(&binding.Header, "header", "", "the header's `NAME` (default Authorization)")
-	cmd.Flags().StringVar(&binding.Query, "query", "", "send it in the query parameter of this `NAME`")
-	cmd.Flags().StringVar(&binding.Prefix, "prefix", "", "put this `TEXT` before the value")
-	return onWorkspace(cmd, env, func(inv *invocation) (err error) {
-		var secret api.NewSecret
-		if binding.Query == "" {
-			binding.Header = cmp.Or(binding.Header, "Authorization")
-		}
-		for _, host := range hosts {
-			binding.Host = host
-			// The bindings are checked first, so that no one types a value in vain.
-			if err := binding.Check(); err != nil {
-				return usageError("%w", err)
-			}
-			secret.Bindings = append(secret.Bindings, binding)
-		}
-		secret.Value, err = readSecret(inv)
+	where.register(cmd.Flags())
+	return onWorkspace(cmd, env, func(inv *invocation) error {
+		place, err := where.place(cmd.Flags())
 		if err != nil {
 			return err
 		}
-		if binding.Query == "" { // a header cannot end in a space or a line break
-			secret.Value = strings.TrimRight(secret.Value, " \t\r\n")
-		}
-		set, err := inv.SetSecret(inv.ctx, secretName(inv), secret)
+		bindings, err := bindTo(hosts, place)
 		if err != nil {
 			return err
 		}
-		return showSentence(inv, set, "Set "+set.Name+". It goes to "+joinAnd(hosts)+" as "+sentAs(binding))
+		value, err := readSecret(inv.Env, "Value")
+		if err != nil {
+			return err
+		}
+		set, err := inv.SetSecret(inv.ctx, secretName(inv), newSecret(value, bindings))
+		if err != nil {
+			return err
+		}
+		return showSentence(inv, set, setSentence(set))
 	})
 }
 
 // secretName returns the name in the argument, which may also be spelled secret.NAME, as in a definition.
 func secretName(inv *invocation) string { return api.SecretName(inv.args[0]) }
 
-func readSecret(inv *invocation) (string, error) {
-	var data []byte
-	var err error
-	if f, ok := inv.In.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		data, err = prompt(inv, f)
-	} else {
-		data, err = io.ReadAll(io.LimitReader(inv.In, 4*api.MaxSecret)) // enough for the workspace to refuse
-	}
-	if err != nil {
-		return "", fmt.Errorf("the secret's value: %w", err)
-	}
-	value, err := decodeText(data)
-	if err != nil || !utf8.ValidString(value) {
-		return "", usageError("the secret's value is not text")
-	}
-	if line, ended := strings.CutSuffix(value, "\n"); ended {
-		value = strings.TrimSuffix(line, "\r")
-	}
-	return value, nil
+// placeFlags say where in a request a secret goes.
+type placeFlags struct {
+	binding integration.Binding
+	cookie  string
 }
 
-// prompt reads a line without showing it. In raw mode Ctrl-C is only a key, so the terminal is always put back.
-func prompt(inv *invocation, tty *os.File) ([]byte, error) {
-	before, err := term.MakeRaw(int(tty.Fd()))
-	if err != nil {
-		return nil, err
+func (f *placeFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.binding.Header, "header", "", "the header's `NAME` (default Authorization)")
+	flags.StringVar(&f.binding.Query, "query", "", "send it in the query parameter of this `NAME`")
+	flags.StringVar(&f.cookie, "cookie", "", "send it in the cookie of this `NAME`")
+	flags.StringVar(&f.binding.Prefix, "prefix", "", "put this `TEXT` before the value")
+	flags.StringVar(&f.binding.User, "user", "", "send it by HTTP Basic, as the password of this `USER`")
+	flags.BoolVar(&f.binding.Basic, "basic", false, "send it by HTTP Basic, as the user's name")
+}
+
+// place returns a binding that lacks only its host.
+func (f *placeFlags) place(flags *pflag.FlagSet) (integration.Binding, error) {
+	b := f.binding
+	switch {
+	case flags.Changed("user") && b.User == "":
+		return b, usageError("--user needs a name; for an empty one, use --basic and start the value with a colon")
+	case f.cookie == "":
+		return b, nil
+	case b.Header != "" || b.Query != "":
+		return b, usageError("--cookie cannot go with --header or --query")
+	case !httpguts.ValidHeaderFieldName(f.cookie): // The two have the same grammar.
+		return b, usageError("%q cannot be a cookie's name", f.cookie)
 	}
-	defer func() { _ = term.Restore(int(tty.Fd()), before) }() // nothing more can be done
-	console := struct {
-		io.Reader
-		io.Writer
-	}{Reader: tty, Writer: inv.Err}
-	line, err := term.NewTerminal(console, "").ReadPassword("Value (not shown): ")
-	if errors.Is(err, io.EOF) {
-		err = errors.New("none was given")
+	b.Header = "Cookie"
+	b.Prefix = f.cookie + "=" + b.Prefix
+	return b, nil
+}
+
+// bindTo returns a binding for each host. It is called first, so that no one types a value in vain.
+func bindTo(hosts []string, place integration.Binding) ([]integration.Binding, error) {
+	var bindings []integration.Binding
+	for _, host := range hosts {
+		place.Host = host
+		if err := place.Check(); err != nil {
+			return nil, usageError("%w", err)
+		}
+		bindings = append(bindings, place)
 	}
-	return []byte(line), err
+	return bindings, nil
+}
+
+// newSecret fits a value that was typed or piped to its bindings.
+func newSecret(value string, bindings []integration.Binding) api.NewSecret {
+	secret := api.NewSecret{Value: value}
+	for _, b := range bindings {
+		if b.Query == "" && redact.PrivateKey(value) == "" {
+			b.Header = cmp.Or(b.Header, "Authorization")
+		}
+		if b.Header != "" && b.User == "" { // A header cannot end in a space or a line break, but a password can.
+			secret.Value = strings.TrimRight(value, " \t\r\n")
+		}
+		secret.Bindings = append(secret.Bindings, b)
+	}
+	return secret
 }
 
 func sentAs(b integration.Binding) string {
-	if b.Query != "" {
-		return "?" + b.Query + "=" + b.Prefix + "[secret]"
+	header := cmp.Or(b.Header, "Authorization")
+	switch {
+	case b.Query != "":
+		return "?" + b.Query + "=" + b.Prefix + redact.Mask
+	case b.User != "":
+		return header + ": Basic " + b.User + ":" + redact.Mask
+	case b.Basic:
+		return header + ": Basic " + redact.Mask
 	}
-	return cmp.Or(b.Header, "Authorization") + ": " + b.Prefix + "[secret]"
+	return header + ": " + b.Prefix + redact.Mask
+}
+
+// setSentence says what became of a secret that has the same places at each of its hosts.
+func setSentence(secret *api.Secret) string {
+	var hosts, places []string
+	for _, b := range secret.Bindings {
+		if !slices.Contains(hosts, b.Host) {
+			hosts = append(hosts, b.Host)
+		}
+		if !slices.Contains(places, sentAs(b)) {
+			places = append(places, sentAs(b))
+		}
+	}
+	if secret.PrivateKey {
+		return "Set " + secret.Name + ". It is a private key, which signs for " + joinAnd(hosts) + " and is never sent."
+	}
+	return "Set " + secret.Name + ". It goes to " + joinAnd(hosts) + " as " + joinAnd(places)
 }
 
 func listSecrets(inv *invocation) error {
@@ -148,7 +188,11 @@ func listSecrets(inv *invocation) error {
 		var rows [][]string
 		for _, secret := range secrets {
 			for _, b := range secret.Bindings {
-				rows = append(rows, []string{secret.Name, b.Host, sentAs(b), strings.Join(usersOf(secret), ", ")})
+				sent := sentAs(b)
+				if secret.PrivateKey {
+					sent = "never: a private key"
+				}
+				rows = append(rows, []string{secret.Name, b.Host, sent, strings.Join(usersOf(secret), ", ")})
 			}
 		}
 		s.grid([]string{"NAME", "HOST", "SENT AS", "USED BY"}, rows)

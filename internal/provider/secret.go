@@ -36,6 +36,7 @@ type bindingModel struct {
 	Location types.String `tfsdk:"location"`
 	Name     types.String `tfsdk:"name"`
 	Prefix   types.String `tfsdk:"prefix"`
+	User     types.String `tfsdk:"user"`
 }
 
 func (secretResource) schema() schema.Schema {
@@ -44,10 +45,12 @@ func (secretResource) schema() schema.Schema {
 	team.Required = false
 	team.Optional = true
 	binding := map[string]schema.Attribute{
-		"host":     requiredText("`name`, `name:port` or `*.domain`. Without a port it matches any."),
-		"location": optionalText("`header`, the default, or `query`."),
-		"name":     optionalText("The header or the query parameter. The default header is `Authorization`."),
-		"prefix":   optionalText("What stands before the value, such as `\"Bearer \"`."),
+		"host": requiredText("`name`, `name:port` or `*.domain`. Without a port it matches any."),
+		"location": optionalText("`header`, the default; `query`; or `basic`, for HTTP Basic with no `user`, " +
+			"where the value is `NAME:PASSWORD` or a key that stands as the name."),
+		"name":   optionalText("The header or the query parameter. The default header is `Authorization`."),
+		"prefix": optionalText("What stands before the value, such as `\"Bearer \"`."),
+		"user":   optionalText("Sends the value by HTTP Basic, as this user's password."),
 	}
 	return schema.Schema{
 		MarkdownDescription: "A credential, and the hosts that it may go to. " +
@@ -65,7 +68,8 @@ func (secretResource) schema() schema.Schema {
 				Required:  true,
 				Sensitive: true,
 				WriteOnly: true,
-				MarkdownDescription: "The value, less one final newline. Give it from an `ephemeral` variable, " +
+				MarkdownDescription: "The value, less one final newline. It may be a private key, in PEM or in a service " +
+					"account's JSON file, whose bindings have only `host`. Give it from an `ephemeral` variable, " +
 					"since a saved plan holds the configuration and every other variable.",
 			},
 			"value_wo_version": schema.Int64Attribute{
@@ -84,18 +88,21 @@ func (secretResource) schema() schema.Schema {
 
 func bindingOf(v tftypes.Value) (integration.Binding, error) {
 	given := members(v)
-	b := integration.Binding{Host: text(given["host"]), Prefix: text(given["prefix"])}
+	b := integration.Binding{Host: text(given["host"]), Prefix: text(given["prefix"]), User: text(given["user"])}
 	name := text(given["name"])
 	switch place := text(given["location"]); place {
 	case "", "header":
 		b.Header = name
+	case "basic":
+		b.Header = name
+		b.Basic = true
 	case "query":
 		if name == "" {
 			return b, errors.New("name is required when location is query")
 		}
 		b.Query = name
 	default:
-		return b, fmt.Errorf("location must be header or query, not %q", place)
+		return b, fmt.Errorf("location must be header, query or basic, not %q", place)
 	}
 	return b, b.Check()
 }
@@ -242,6 +249,10 @@ func (secretResource) read(ctx context.Context, at location, resp *resource.Read
 			Host:   types.StringValue(b.Host),
 			Name:   refreshedText(cmp.Or(b.Header, b.Query), types.StringNull()),
 			Prefix: refreshedText(b.Prefix, types.StringNull()),
+			User:   refreshedText(b.User, types.StringNull()),
+		}
+		if b.Basic {
+			binding.Location = types.StringValue("basic")
 		}
 		if b.Query != "" {
 			binding.Location = types.StringValue("query")

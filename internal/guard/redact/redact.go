@@ -58,6 +58,7 @@ func (r *Redactor) add(value string) {
 		return
 	}
 	r.needles = append(r.needles, needle{text: value})
+	r.addKeyLines(value)
 	// Inside a longer text, the value starts at any of three offsets. The
 	// characters that it shares with its neighbours are left out.
 	for offset := range 3 {

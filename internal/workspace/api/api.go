@@ -151,6 +151,8 @@ type Secret struct {
 	Revision string `json:"revision,omitempty"`
 	// Shared is set on a secret that belongs to [AllTeams].
 	Shared bool `json:"shared,omitzero"`
+	// PrivateKey is set on a key that signs for its hosts, and is never sent.
+	PrivateKey bool `json:"privateKey,omitzero"`
 }
 
 // NewSecret sets a secret, in place of any of that name.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/base64"
+	"errors"
 	"maps"
 	"slices"
 
+	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 )
@@ -24,12 +26,20 @@ type Tickets struct {
 
 func (t Tickets) label(server string) []string { return []string{"ticket", t.Team, t.Run, server} }
 
+// sendable returns a secret that may take a stand-in's place in a request.
+func (t Tickets) sendable(ctx context.Context, name string) (integration.Secret, error) {
+	if t.Secrets.IsPrivateKey(name) {
+		return integration.Secret{}, errors.New("it is a private key, which is never put in a request")
+	}
+	return t.Secrets.Secret(ctx, name)
+}
+
 // Grant makes a stand-in for each of a server's secrets, and the ticket that holds them.
 func (t Tickets) Grant(ctx context.Context, server string, secrets []string) (api.Grant, error) {
 	grant := api.Grant{Server: server}
 	standIns := map[string]string{}
 	for _, name := range secrets {
-		secret, err := t.Secrets.Secret(ctx, name)
+		secret, err := t.sendable(ctx, name)
 		if err != nil {
 			return api.Grant{}, api.Errorf(api.Unusable, "the secret %s of the server %s: %s", name, server, err)
 		}
@@ -53,7 +63,7 @@ func (t Tickets) Redeem(ctx context.Context, server, ticket string) (keys []Key,
 	}
 	names := slices.Sorted(maps.Keys(standIns))
 	for _, name := range names {
-		secret, err := t.Secrets.Secret(ctx, name)
+		secret, err := t.sendable(ctx, name)
 		if err != nil {
 			return nil, nil, api.Errorf(api.Unusable, "the secret %s: %s", name, err)
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
@@ -16,8 +17,13 @@ func (s *server) listSecrets(ctx context.Context, r request) ([]api.Secret, erro
 	if err != nil {
 		return nil, err
 	}
+	opened, err := s.Vault.Secrets(ctx, s.Store, r.Team)
+	if err != nil {
+		return nil, err
+	}
 	secrets := make([]api.Secret, len(rows))
 	for i, row := range rows {
+		row.PrivateKey = opened.IsPrivateKey(row.Name)
 		row.UsedBy, err = s.Store.SecretUsers(ctx, r.Team, row.Name)
 		if err != nil {
 			return nil, err
@@ -37,10 +43,11 @@ func (s *server) setSecret(ctx context.Context, r request, given api.NewSecret) 
 		return nil, err
 	}
 	row := &store.Secret{Secret: api.Secret{
-		Name:     name,
-		Bindings: given.Bindings,
-		SetBy:    r.Person,
-		SetAt:    s.Now().UTC().Truncate(time.Second),
+		Name:       name,
+		Bindings:   given.Bindings,
+		SetBy:      r.Person,
+		PrivateKey: redact.PrivateKey(given.Value) != "",
+		SetAt:      s.Now().UTC().Truncate(time.Second),
 	}}
 	if err := s.Vault.SealSecret(r.Team, row, given.Value); err != nil {
 		return nil, err

@@ -7,9 +7,11 @@ import (
 	"math"
 	"net/url"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
@@ -23,6 +25,12 @@ func secretLabel(team string, s *store.Secret) []string {
 	label := []string{"secret", team, s.Name}
 	for _, b := range s.Bindings {
 		label = append(label, b.Host, b.Header, b.Query, b.Prefix)
+	}
+	// These come last, so that a secret without them has the label that it was sealed with. No host has a slash.
+	for i, b := range s.Bindings {
+		if b.User != "" || b.Basic {
+			label = append(label, "/basic", strconv.Itoa(i), b.User)
+		}
 	}
 	return label
 }
@@ -103,6 +111,9 @@ func (r Secrets) SecretFor(ctx context.Context, name, address string) (string, e
 	}
 	return secret.Value, nil
 }
+
+// IsPrivateKey reports whether a secret holds a private key, which signs and is never sent.
+func (r Secrets) IsPrivateKey(name string) bool { return redact.PrivateKey(r[name].secret.Value) != "" }
 
 // ShortestSought keeps a value such as "1" or "true" from blanking text that has nothing to do with it.
 const ShortestSought = 6
