@@ -20,16 +20,23 @@ const otherFields = "*"
 
 // bodyInputs adds the body's inputs to the parameters'.
 func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspec.Body, []source.Input) {
-	c := d.chooseMedia(op.body)
-	if op.body.fields != nil {
-		c.schema = d.formSchema(op.body.fields)
-	} else if c.kind == toolspec.MultipartBody {
-		c.schema = d.partSchemas(c)
+	c := d.chooseMedia(op)
+	if op.body.queryFiles != nil {
+		c.kind = toolspec.MultipartBody
+		c.schema = d.withQueryFiles(op.body, c)
 	}
-	body := &toolspec.Body{Kind: c.kind, MediaType: strings.Clone(c.mediaType), Required: op.body.Required}
+	body := &toolspec.Body{
+		Kind:      c.kind,
+		MediaType: strings.Clone(c.mediaType),
+		WithFiles: strings.Clone(c.withFiles),
+		Required:  op.body.Required,
+	}
 	object := c.schema.Resolved()
-	whole := c.schema.Described(op.body.Description)
 	description := cmp.Or(op.body.Description, object.Description)
+	whole := c.schema.Described(op.body.Description)
+	if note := patchNote(c.mediaType); note != "" {
+		whole = c.schema.Described(schema.Sentences(note, description))
+	}
 	var taken document.Set[string]
 	taken.Grow(len(inputs))
 	for i := range inputs {
@@ -39,11 +46,13 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 	switch c.kind {
 	case toolspec.FileBody:
 		whole = schema.File(description)
-		for _, m := range op.body.content {
-			if kindOf(m.mediaType) == toolspec.FileBody && (len(op.body.content) > 1 || m.mediaType != c.mediaType) {
-				body.Accepts = append(body.Accepts, strings.Clone(m.mediaType))
-			}
+		if kindOf(c.mediaType) == toolspec.JSONBody {
+			whole = whole.Or(&schema.Schema{
+				Types:       schema.String,
+				Description: schema.Sentences(description, "A file of JSON, or its text."),
+			})
 		}
+		body.Accepts = d.fileTypes(op.body, c)
 	case toolspec.TextBody:
 		if object.Types&^schema.Null != schema.String {
 			note := "The body, as " + wire.Essence(c.mediaType) + " text."
@@ -53,7 +62,7 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 			whole = &schema.Schema{Types: schema.String, Description: schema.Sentences(description, note)}
 		}
 	default:
-		if c.kind == toolspec.FormBody || c.kind == toolspec.MultipartBody {
+		if c.kind == toolspec.FormBody || c.hasParts() {
 			body.Fields = fieldEncodings(c)
 		}
 		properties, plain := object.Spread()
@@ -72,6 +81,22 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 	}
 	place := toolspec.Place{In: toolspec.InWholeBody, Encoding: toolspec.Encoding{File: c.kind == toolspec.FileBody}}
 	return body, append(inputs, source.Input{Name: name, Schema: whole, Required: body.Required, Place: place})
+}
+
+// fileTypes lists the media types under which a body that is a file keeps its own.
+func (d *description) fileTypes(body *requestBody, c choice) []string {
+	if len(body.content) == 1 && body.content[0].mediaType == c.mediaType {
+		return nil
+	}
+	var types []string
+	for _, m := range body.content {
+		kind := kindOf(m.mediaType)
+		isForm := kind == toolspec.FormBody || kind == toolspec.MultipartBody
+		if kind == toolspec.FileBody || !isForm && d.fileSchemas.Read(m.schema).Resolved().IsFile() {
+			types = append(types, strings.Clone(m.mediaType))
+		}
+	}
+	return types
 }
 
 // spread makes each property of a plain object an input.
@@ -115,42 +140,6 @@ func (d *description) formSchema(fields []*parameter) *schema.Schema {
 	return object
 }
 
-// partSchemas settles which parts can be files. One that has no type can: that is
-// how OpenAPI 3.1 spells a file, and what an earlier version means by giving it a
-// file's media type. A string inside an object cannot, since the object goes as JSON.
-func (d *description) partSchemas(c choice) *schema.Schema {
-	object := *c.schema.Resolved()
-	object.Properties = slices.Clone(object.Properties)
-	plain := d.schemas.Read(c.media.schema).Resolved()
-	withoutFiles := plain.Properties
-	switch {
-	case object.Additional != nil && object.Additional.TakesFile():
-	case object.Types != 0 && object.Types&schema.Object == 0,
-		len(object.Fields()) == 0 && !object.Closed && object.Additional == nil:
-		// Only an object can be sent, and the description does not say which fields it has.
-		return &schema.Schema{Types: schema.Object, Open: true, Additional: new(schema.Schema).OrFile(),
-			Description: schema.Sentences(object.Description, "A member for each field of the form.")}
-	default:
-		object.Additional = plain.Additional
-	}
-	for i, p := range object.Properties {
-		if i < len(withoutFiles) && withoutFiles[i].Name == p.Name && !p.Schema.TakesFile() {
-			object.Properties[i] = withoutFiles[i]
-		}
-		raw := d.schemas.Siblings
-		e := c.encoding[p.Name]
-		if e != nil && e.ContentType != "" {
-			first, _, _ := strings.Cut(e.ContentType, ",")
-			raw = kindOf(first) == toolspec.FileBody
-		}
-		widened := p.Schema.OrFile()
-		if raw && widened != nil {
-			object.Properties[i].Schema = widened
-		}
-	}
-	return &object
-}
-
 func fieldEncodings(c choice) map[string]toolspec.Encoding {
 	fields := map[string]toolspec.Encoding{}
 	for name, e := range c.encoding {
@@ -166,7 +155,7 @@ func fieldEncodings(c choice) map[string]toolspec.Encoding {
 			fields[strings.Clone(name)] = field
 		}
 	}
-	if c.kind == toolspec.MultipartBody {
+	if c.hasParts() {
 		others := c.schema.Resolved().Additional
 		if others != nil && others.TakesFile() {
 			fields[otherFields] = toolspec.Encoding{File: true}

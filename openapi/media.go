@@ -44,63 +44,131 @@ type choice struct {
 	media
 	kind   toolspec.BodyKind
 	schema *schema.Schema
+	// withFiles is the multipart type in which a JSON body goes when a call gives a file.
+	withFiles string
 }
+
+// hasParts reports whether the body is, or can become, a multipart one.
+func (c choice) hasParts() bool { return c.kind == toolspec.MultipartBody || c.withFiles != "" }
 
 // chooseMedia picks the media type that a model fills in best: JSON, a form,
 // text, then a file.
-func (d *description) chooseMedia(body *requestBody) choice {
-	m := slices.MinFunc(body.content, func(a, b media) int {
-		return cmp.Compare(d.rankMedia(body, a), d.rankMedia(body, b))
+func (d *description) chooseMedia(op *operation) choice {
+	best := slices.MinFunc(op.body.content, func(a, b media) int {
+		return cmp.Compare(d.rankMedia(op, a), d.rankMedia(op, b))
 	})
+	c := d.choiceOf(op, best)
+	if c.kind == toolspec.JSONBody && len(op.body.content) > 1 {
+		return d.allowFiles(op, c)
+	}
+	return c
+}
+
+// choiceOf settles how a body is sent in one of its media types, and reads its schema for that.
+func (d *description) choiceOf(op *operation, m media) choice {
 	c := choice{media: m, kind: kindOf(m.mediaType)}
-	if c.kind == toolspec.JSONBody || c.kind == toolspec.FormBody {
+	switch {
+	case op.body.fields != nil:
+		c.schema = d.formSchema(op.body.fields)
+	case c.kind == toolspec.JSONBody || c.kind == toolspec.FormBody:
 		c.schema = d.schemas.Read(m.schema)
-	} else {
+	default:
 		c.schema = d.fileSchemas.Read(m.schema)
 	}
 	name := wire.Essence(m.mediaType)
 	resolved := c.schema.Resolved()
 	switch {
-	case c.kind == toolspec.JSONBody && d.swagger && resolved.IsBinary():
-		// "consumes" is often the whole API's default, and no JSON is made of raw bytes.
+	case c.kind == toolspec.JSONBody && resolved.IsBinary():
+		// The bytes are the body. Swagger's default for the whole API says nothing of what they are.
 		c.kind = toolspec.FileBody
-		c.mediaType = bytesType
+		c.mediaType = jsonType
+		if op.body.inheritsTypes {
+			c.mediaType = bytesType
+		} else if !isRange(name) {
+			c.mediaType = m.mediaType
+		}
 	case c.kind == toolspec.JSONLinesBody:
 		c.kind, c.schema = d.lines(m)
-	case strings.Contains(name, "*") || !strings.Contains(name, "/"):
+	case isRange(name):
 		d.settleWildcard(&c, name)
 	case c.kind == toolspec.FileBody && len(resolved.Properties) > 0 && mayBeJSON(name):
 		// It is a type of the vendor's own, whose schema describes JSON.
 		c.kind = toolspec.JSONBody
 		c.schema = d.schemas.Read(m.schema)
 	}
-	if resolved.IsFile() && c.kind != toolspec.JSONBody {
+	switch {
+	case c.kind == toolspec.JSONBody && d.isMislabelledUpload(op, c):
+		return d.choiceOf(op, media{mediaType: multipartType, schema: m.schema})
+	case c.kind == toolspec.JSONBody:
+		c.schema = d.patchSchema(op, c)
+	case resolved.IsFile():
 		c.kind = toolspec.FileBody
+	case c.kind == toolspec.MultipartBody && op.body.fields == nil:
+		c.schema = d.partSchemas(c)
 	}
 	return c
 }
 
-// rankMedia orders the media types of a body. The lowest is the best.
-func (d *description) rankMedia(body *requestBody, m media) int {
-	kind := kindOf(m.mediaType)
-	if kind == toolspec.JSONBody && !strings.Contains(m.mediaType, "*") {
-		rank := 0
-		if wire.Essence(m.mediaType) != jsonType {
-			rank++
+// isRange reports whether a media type's name stands for several, or for none in particular.
+func isRange(name string) bool { return strings.Contains(name, "*") || !strings.Contains(name, "/") }
+
+// The ranks of a body's media types. The lowest is the best.
+const (
+	rankFittingPatch = iota
+	rankJSON
+	rankOtherJSON
+	rankPatchWithoutSchema
+	rankJSONWithoutSchema
+	rankOtherJSONWithoutSchema
+	rankUpload
+	rankJSONRange
+	rankUnfittingPatch
+	rankForm
+	rankMultipart
+	rankLines
+	rankText
+	rankFile
+	rankJSONFile
+)
+
+func (d *description) rankMedia(op *operation, m media) int {
+	switch kindOf(m.mediaType) {
+	case toolspec.JSONBody:
+		return d.rankJSON(op, m)
+	case toolspec.FormBody:
+		return rankForm
+	case toolspec.MultipartBody:
+		if takesFiles(d.choiceOf(op, m).schema) {
+			return rankUpload // A URL-encoded form cannot carry files.
 		}
-		if m.schema.Given() { // Only a schema gives inputs.
-			rank -= 2
-		}
+		return rankMultipart
+	case toolspec.JSONLinesBody:
+		return rankLines
+	case toolspec.TextBody:
+		return rankText
+	default:
+		return rankFile
+	}
+}
+
+func (d *description) rankJSON(op *operation, m media) int {
+	name := wire.Essence(m.mediaType)
+	if rank, ranked := d.rankPatch(op, m); ranked {
 		return rank
 	}
-	if kind == toolspec.MultipartBody && len(body.content) > 1 && takesFiles(d.fileSchemas.Read(m.schema)) {
-		return 2 // A URL-encoded form cannot carry files.
+	rank := rankJSON
+	switch {
+	case d.schemas.Read(m.schema).Resolved().IsBinary():
+		return rankJSONFile
+	case strings.Contains(name, "*"):
+		return rankJSONRange
+	case !m.schema.Given(): // Only a schema gives inputs.
+		rank = rankJSONWithoutSchema
 	}
-	order := []toolspec.BodyKind{
-		toolspec.JSONBody, toolspec.FormBody, toolspec.MultipartBody, toolspec.JSONLinesBody, toolspec.TextBody,
-		toolspec.FileBody,
+	if name != jsonType {
+		rank++
 	}
-	return 3 + slices.Index(order, kind)
+	return rank
 }
 
 // settleWildcard replaces a range of media types, such as text/*, with one that can be sent.
@@ -143,8 +211,4 @@ func (d *description) lines(m media) (toolspec.BodyKind, *schema.Schema) {
 func isBinaryEncoding(mediaType string) bool {
 	words := []string{"octet-stream", "proto", "msgpack", "cbor", "avro", "thrift", "bson", "zip", "tar", "pdf"}
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(mediaType, word) })
-}
-
-func takesFiles(s *schema.Schema) bool {
-	return slices.ContainsFunc(s.Fields(), func(p schema.Property) bool { return p.Schema.TakesFile() })
 }

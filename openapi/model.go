@@ -42,6 +42,10 @@ type requestBody struct {
 	openapi3.RequestBody
 	content []media      // in the source's order
 	fields  []*parameter // Swagger 2's formData, in place of a schema
+	// queryFiles are fields of the form that the description puts in the query.
+	queryFiles []*parameter
+	// inheritsTypes says that the media types are Swagger 2's default for the whole API.
+	inheritsTypes bool
 }
 
 type media struct {
@@ -97,7 +101,11 @@ func (d *description) readOperation(item *pathItem, method string, n document.No
 		return cmp.Compare(slices.Index(locations, a.In), slices.Index(locations, b.In))
 	})
 	d.takeSwaggerBody(op, n)
-	return op, d.readBody(op, n.Get("requestBody"))
+	if err := d.readBody(op, n.Get("requestBody")); err != nil {
+		return nil, err
+	}
+	d.takeQueryFiles(op)
+	return op, nil
 }
 
 // readParameters adds a list to op. Each replaces one of the same name and location.

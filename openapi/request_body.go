@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
@@ -23,23 +22,40 @@ func (b *builder) fillBody() error {
 	if body == nil || fromFields && b.fields == nil && !body.Required {
 		return nil
 	}
-	if fromFields && (body.Rule != nil || body.Kind == toolspec.JSONBody) {
-		object := b.fieldsAsJSON()
-		if body.Rule != nil {
-			if err := b.check(body.Rule, object); err != nil {
-				return err
-			}
-		}
-		if body.Kind == toolspec.JSONBody {
-			b.SetBody(body.MediaType, document.View(object))
-			return nil
+	if fromFields && body.Rule != nil {
+		if err := b.check(body.Rule, b.fieldsAsJSON()); err != nil {
+			return err
 		}
 	}
-	for name, n := range whole.Members() {
-		place := toolspec.Place{In: toolspec.InBody, Name: name}
-		b.fields = append(b.fields, value{Place: place, input: b.whole.input, node: n})
+	if body.Kind != toolspec.JSONBody || body.WithFiles != "" {
+		for name, n := range whole.Members() {
+			place := toolspec.Place{In: toolspec.InBody, Name: name}
+			b.fields = append(b.fields, value{Place: place, input: b.whole.input, node: n})
+		}
 	}
 	return b.encodeBody(body, whole)
+}
+
+// givesFile reports whether the call has a file for one of the body's fields.
+func (b *builder) givesFile(body *toolspec.Body) bool {
+	for _, f := range b.fields {
+		if !fieldEncoding(body, f.Name).File {
+			continue
+		}
+		for item := range itemsOrSelf(f.node) {
+			if wire.IsFile(item) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func fieldEncoding(body *toolspec.Body, name string) toolspec.Encoding {
+	if e, named := body.Fields[name]; named {
+		return e
+	}
+	return body.Fields[otherFields]
 }
 
 func (b *builder) fieldsAsJSON() []byte {
@@ -58,6 +74,10 @@ func (b *builder) fieldsAsJSON() []byte {
 func (b *builder) encodeBody(body *toolspec.Body, whole document.Node) error {
 	isObject := whole.Kind() == document.Missing || whole.Kind() == document.Object
 	switch {
+	case body.WithFiles != "" && b.givesFile(body):
+		return b.fillParts(body, body.WithFiles)
+	case body.Kind == toolspec.JSONBody && whole.Kind() == document.Missing:
+		b.SetBody(body.MediaType, document.View(b.fieldsAsJSON()))
 	case body.Kind == toolspec.JSONBody:
 		b.SetBody(body.MediaType, whole.JSON())
 	case body.Kind == toolspec.JSONLinesBody:
@@ -70,31 +90,20 @@ func (b *builder) encodeBody(body *toolspec.Body, whole document.Node) error {
 		// Bare bytes have no boundary. The description names no field, so the usual name is taken.
 		part, err := newPart("file", whole, toolspec.Encoding{File: true})
 		return cmp.Or(err, b.SetParts(body.MediaType, []wire.Part{part}))
-	case body.Kind == toolspec.FileBody:
+	case body.Kind == toolspec.FileBody && whole.Kind() != document.String:
 		file, err := wire.File(b.whole.input, whole)
-		b.SetFile(chooseType(file.ContentType, body.Accepts, body.MediaType), file)
+		b.SetFile(cmp.Or(file.TypeAmong(body.Accepts), body.MediaType), file)
 		return err
 	case body.Kind == toolspec.FormBody && isObject:
 		return b.fillForm(body)
 	case body.Kind == toolspec.MultipartBody && isObject:
-		return b.fillParts(body)
+		return b.fillParts(body, body.MediaType)
 	case body.Kind == toolspec.MultipartBody:
 		return wire.InvalidInput(b.whole.input, "a multipart body needs an object, with a member for each field")
 	default:
 		b.SetBody(body.MediaType, whole.Spelled())
 	}
 	return nil
-}
-
-// chooseType keeps a file's own media type if the API takes it.
-func chooseType(given string, accepted []string, otherwise string) string {
-	if slices.ContainsFunc(accepted, func(pattern string) bool {
-		matches, _ := path.Match(wire.Essence(pattern), wire.Essence(given))
-		return matches
-	}) {
-		return given
-	}
-	return otherwise
 }
 
 // styled returns a field's style, and whether it has one. A field without one
@@ -142,13 +151,10 @@ func (b *builder) fillForm(body *toolspec.Body) error {
 	return nil
 }
 
-func (b *builder) fillParts(body *toolspec.Body) error {
+func (b *builder) fillParts(body *toolspec.Body, mediaType string) error {
 	var parts []wire.Part
 	for _, f := range b.fields {
-		e, named := body.Fields[f.Name]
-		if !named {
-			e = body.Fields[otherFields]
-		}
+		e := fieldEncoding(body, f.Name)
 		var err error
 		style, hasStyle := b.styled(e, wire.Verbatim)
 		if hasStyle && !e.File {
@@ -160,7 +166,7 @@ func (b *builder) fillParts(body *toolspec.Body) error {
 			return err
 		}
 	}
-	return b.SetParts(body.MediaType, parts)
+	return b.SetParts(mediaType, parts)
 }
 
 // appendStyledParts appends a part for each pair that the field's style gives.
@@ -204,7 +210,7 @@ func newPart(name string, n document.Node, e toolspec.Encoding) (wire.Part, erro
 	if e.File && wire.IsFile(n) {
 		file, err := wire.File(name, n)
 		accepted := strings.Split(cmp.Or(e.ContentType, "*/*"), ",")
-		file.ContentType = chooseType(file.ContentType, accepted, cmp.Or(declared, file.ContentType, bytesType))
+		file.ContentType = cmp.Or(file.TypeAmong(accepted), declared, file.ContentType, bytesType)
 		return file, err
 	}
 	if n.Kind() >= document.Array {

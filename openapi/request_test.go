@@ -173,7 +173,7 @@ func TestBodies(t *testing.T) {
 			content: form + `: {}, multipart/form-data: {schema: {properties: {a: {}, f: {type: array, items: {type: string, format: binary}}}}}`,
 			inputs:  `{"a":{"b":1},"f":[{"filename":"x\".txt","base64":"aGk="}]}`,
 			body: "--H\r\nContent-Disposition: form-data; name=\"a\"\r\nContent-Type: application/json\r\n\r\n{\"b\":1}\r\n" +
-				"--H\r\nContent-Disposition: form-data; name=\"f\"; filename=\"x\\\".txt\"\r\nContent-Type: application/octet-stream\r\n\r\n[2 bytes, sha256 H]\r\n--H--\r\n"},
+				"--H\r\nContent-Disposition: form-data; name=\"f\"; filename=\"x\\\".txt\"\r\nContent-Type: text/plain\r\n\r\n[2 bytes, sha256 H]\r\n--H--\r\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			required := "true"

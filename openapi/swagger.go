@@ -46,6 +46,7 @@ func (d *description) takeSwaggerBody(op *operation, n document.Node) {
 	if p := taken[0]; p.In == inBody {
 		op.body.Description = p.Description
 		op.body.Required = p.Required
+		op.body.inheritsTypes = len(consumes) == 0 || !n.Get("consumes").Given()
 		for _, mediaType := range consumes {
 			op.body.content = append(op.body.content, media{mediaType: mediaType, schema: p.schema})
 		}

@@ -78,6 +78,8 @@ const (
 type Body struct {
 	Kind      BodyKind `json:"kind"`
 	MediaType string   `json:"mediaType"`
+	// WithFiles, if set, is the multipart type in which a JSON body goes when a call gives a file.
+	WithFiles string `json:"withFiles,omitempty"`
 	// Accepts lists the media types, or ranges, under which a file keeps its own.
 	Accepts []string `json:"accepts,omitempty"`
 	// Required says that a body is sent even when no input is given for it.
@@ -112,7 +114,7 @@ func (h *HTTP) detailSize() int {
 	if h.Body == nil {
 		return 0
 	}
-	size := len(h.Body.Rule) + len(h.Body.MediaType) + listSize(h.Body.Accepts)
+	size := len(h.Body.Rule) + len(h.Body.MediaType) + len(h.Body.WithFiles) + listSize(h.Body.Accepts)
 	for name, field := range h.Body.Fields {
 		size += entrySize + len(name) + len(field.Style) + len(field.ContentType)
 	}

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
@@ -55,8 +56,23 @@ func (s *Schema) takesAnything() bool {
 // IsFile reports whether s was made by File.
 func (s *Schema) IsFile() bool { return s.file }
 
+// Or returns a schema that takes a value of s or of other. It has other's description, if there is one.
+func (s *Schema) Or(other *Schema) *Schema {
+	first := *s.Resolved()
+	second := *other.Resolved()
+	either := &Schema{Description: cmp.Or(second.Description, first.Description), AnyOf: []*Schema{&first, &second}}
+	first.Description = ""
+	second.Description = ""
+	return either
+}
+
 // TakesFile reports whether s is a file, a list of files, or has one among its alternatives.
-func (s *Schema) TakesFile() bool { return s.takesFile(3, &document.Set[fileSearch]{}) }
+func (s *Schema) TakesFile() bool { return s.takes((*Schema).IsFile, 3, &document.Set[fileSearch]{}) }
+
+// TakesBinary is TakesFile for a schema that was read without files.
+func (s *Schema) TakesBinary() bool {
+	return s.takes((*Schema).IsBinary, 3, &document.Set[fileSearch]{})
+}
 
 // A fileSearch is a shared schema that has been searched to some depth.
 type fileSearch struct {
@@ -64,16 +80,21 @@ type fileSearch struct {
 	hops int
 }
 
-func (s *Schema) takesFile(hops int, searched *document.Set[fileSearch]) bool {
+func (s *Schema) takes(wanted func(*Schema) bool, hops int, searched *document.Set[fileSearch]) bool {
 	if s.Ref != nil && !searched.Add(fileSearch{def: s.Ref, hops: hops}) {
 		return false
 	}
 	s = s.Resolved()
-	if s.file || hops == 0 {
-		return s.file
+	if found := wanted(s); found || hops == 0 {
+		return found
 	}
-	return s.Items != nil && s.Items.takesFile(hops-1, searched) ||
-		slices.ContainsFunc(s.AnyOf, func(branch *Schema) bool { return branch.takesFile(hops-1, searched) })
+	return s.Items != nil && s.Items.takes(wanted, hops-1, searched) ||
+		slices.ContainsFunc(s.AnyOf, func(branch *Schema) bool { return branch.takes(wanted, hops-1, searched) })
+}
+
+// IsUnboundedURL reports whether s is a URL of any length.
+func (s *Schema) IsUnboundedURL() bool {
+	return s.Types&^Null == String && s.keyword("format") == `"uri"` && s.keyword("maxLength") == ""
 }
 
 // IsBinary reports whether s describes raw bytes, as OpenAPI 3.0 or 3.1 spells that.

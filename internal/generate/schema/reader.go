@@ -26,7 +26,7 @@ type Reader struct {
 	Meter *Meter
 
 	ownMeter Meter
-	defs     sync.Map // document.Node, or a string for several -> *Def
+	defs     sync.Map // document.Node, a string for several, or a patchKey -> *Def
 	shapes   sync.Map // shapeKey -> string
 	listed   sync.Map // a long anyOf or oneOf -> the *document.Set of what it refers to
 }

@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"mime"
 	"mime/multipart"
+	"net/http"
 	"net/textproto"
+	"path"
 	"slices"
 	"strings"
 
@@ -42,6 +44,36 @@ func File(name string, n document.Node) (Part, error) {
 		return part, InvalidInput(name, "its contentType is not a media type")
 	}
 	return part, nil
+}
+
+// TypeAmong returns the file's media type if one of the accepted types or ranges takes it, and "" if
+// none does. The type that the call gives comes first, then the one that the file's name implies, then
+// a listed one that its first bytes show.
+func (p Part) TypeAmong(accepted []string) string {
+	extension := strings.ToLower(path.Ext(p.Filename))
+	for _, mediaType := range [...]string{p.ContentType, Essence(mime.TypeByExtension(extension))} {
+		takes := func(pattern string) bool {
+			matches, _ := path.Match(Essence(pattern), Essence(mediaType)) // A malformed range takes nothing.
+			return matches
+		}
+		if slices.ContainsFunc(accepted, takes) {
+			return mediaType
+		}
+	}
+	// A description may spell a type its own way, as image/jpg.
+	for _, mediaType := range accepted {
+		_, subtype, _ := strings.Cut(Essence(mediaType), "/")
+		if extension == "."+strings.TrimPrefix(subtype, "x-") && subtype != "*" {
+			return strings.TrimSpace(mediaType)
+		}
+	}
+	sniffed := Essence(http.DetectContentType(p.Data))
+	major, _, _ := strings.Cut(sniffed, "/")
+	lists := func(mediaType string) bool { return Essence(mediaType) == sniffed || Essence(mediaType) == major+"/*" }
+	if major != "text" && slices.ContainsFunc(accepted, lists) {
+		return sniffed
+	}
+	return ""
 }
 
 func isMediaType(text string) bool {
