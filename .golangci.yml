@@ -190,7 +190,7 @@ linters:
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: storage knows nothing of calls or routes}
         services:
-          files: ["**/internal/workspace/{catalog,gate,hooks,relay}/*.go", "!$test"]
+          files: ["**/internal/workspace/{catalog,gate,hooks,people,relay}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/approvaldefaults
@@ -251,6 +251,7 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/workspace/gate$
             - github.com/spotlight-tools/spotlight/internal/workspace/hooks$
             - github.com/spotlight-tools/spotlight/internal/workspace/oauth$
+            - github.com/spotlight-tools/spotlight/internal/workspace/people$
             - github.com/spotlight-tools/spotlight/internal/workspace/relay$
             - github.com/spotlight-tools/spotlight/internal/workspace/store$
             - github.com/spotlight-tools/spotlight/internal/workspace/vault$
@@ -278,6 +279,7 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/agent/mcpserver
             - github.com/spotlight-tools/spotlight/internal/workspace/api$
             - github.com/spotlight-tools/spotlight/internal/workspace/apiclient$
+            - github.com/spotlight-tools/spotlight/internal/workspace/people$
             - github.com/spotlight-tools/spotlight/internal/workspace/server$
             - github.com/spotlight-tools/spotlight/internal/workspace/store$
             - github.com/spotlight-tools/spotlight/internal/workspace/vault$

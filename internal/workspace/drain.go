@@ -21,9 +21,10 @@ func serve(ctx context.Context, listener net.Listener, config server.Config) err
 		log = slog.New(slog.DiscardHandler)
 	}
 	config.Stopping = ctx.Done()
-	requests := &drainingHandler{next: server.New(config), serving: ctx}
+	routes, limit := server.NewLimited(config)
+	requests := &drainingHandler{next: routes, serving: ctx}
 	web := &http.Server{
-		Handler:           server.Limit(config, site(requests, config.Vault)),
+		Handler:           site(requests, limit, config.Vault),
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       5 * time.Minute,

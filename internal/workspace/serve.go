@@ -18,6 +18,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/agent/mcpserver"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
+	"github.com/spotlight-tools/spotlight/internal/workspace/people"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 	"github.com/spotlight-tools/spotlight/internal/workspace/web"
 )
@@ -75,7 +76,7 @@ func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 	config.MaxWaiting = service.MaxWaiting
 	config.MaxWaitingInRun = service.MaxWaitingInRun
 
-	link, err := server.Welcome(ctx, config.Store, time.Now())
+	link, err := people.Welcome(ctx, config.Store, time.Now())
 	if err != nil {
 		return err
 	}
@@ -176,12 +177,22 @@ func (s Settings) Expose(ctx context.Context) (client *apiclient.Client, url str
 }
 
 // site adds the pages and MCP to the API. They are only its clients, so they hold no rule about who may do what.
-func site(handler http.Handler, sealer web.Sealer) http.Handler {
+func site(handler http.Handler, limit func(http.Handler) http.Handler, sealer web.Sealer) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/v1/", handler)
 	mux.Handle("/healthz", handler)
 	client := apiclient.InProcess(handler).WithToken
-	mux.Handle("/mcp", mcpserver.Handler(client))
-	mux.Handle("/", web.New(web.Config{Client: client, Sealer: sealer}))
+	mux.Handle("/mcp", limit(mcpserver.Handler(client)))
+	// An MCP client that gets a 401 looks here for an authorization server, and takes only a 404 to mean none.
+	mux.HandleFunc("/.well-known/", noSuchDocument)
+	mux.HandleFunc("/mcp/.well-known/", noSuchDocument)
+	// Such a client then guesses where to register, and shows its user the answer.
+	mux.HandleFunc("/register", noSuchDocument)
+	mux.Handle("/", limit(web.New(web.Config{Client: client, Sealer: sealer})))
 	return mux
+}
+
+func noSuchDocument(w http.ResponseWriter, _ *http.Request) {
+	api.Respond(w, nil, api.Errorf(api.NotFound,
+		"this server has no OAuth sign-in; /mcp takes a token in the header Authorization: Bearer TOKEN"))
 }

@@ -1,17 +1,14 @@
 package server
 
 import (
-	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
-	"github.com/spotlight-tools/spotlight/internal/workspace/memo"
+	"github.com/spotlight-tools/spotlight/internal/workspace/people"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
@@ -70,14 +67,6 @@ func (a access) needs() string {
 	return text
 }
 
-// describeCaller says what a caller has, to follow a sentence about what it needs.
-func describeCaller(c api.Caller) string {
-	if c.Run != "" {
-		return "the caller is a run"
-	}
-	return "the caller's has " + api.JoinScopes(c.Scopes, ", ")
-}
-
 // admit is the one check that every request passes before its body is read. It
 // returns the caller, in the team that the request is for.
 func (s *server) admit(r *http.Request, a access) (api.Caller, error) {
@@ -89,7 +78,7 @@ func (s *server) admit(r *http.Request, a access) (api.Caller, error) {
 		return api.Caller{}, err
 	}
 	if !a.admits(caller) {
-		return caller, api.Errorf(api.Forbidden, "this needs %s, and %s", a.needs(), describeCaller(caller))
+		return caller, api.Errorf(api.Forbidden, "this needs %s, and %s", a.needs(), people.DescribeCaller(caller))
 	}
 	team, err := s.actingTeam(r, caller)
 	if err == nil {
@@ -100,96 +89,46 @@ func (s *server) admit(r *http.Request, a access) (api.Caller, error) {
 
 // ByToken identifies a caller by the bearer token that a request shows.
 func ByToken(db *store.Store, now func() time.Time) func(*http.Request) (api.Caller, error) {
-	var toolLists memo.Cache[[]string] // A station may have thousands of tools.
+	service := &people.Service{Store: db, Now: now}
 	return func(r *http.Request) (api.Caller, error) {
 		value, ok := api.BearerToken(r)
 		if !ok {
 			return api.Caller{}, api.Errorf(api.Unauthorized,
 				"this needs a token, in the header Authorization: Bearer TOKEN")
 		}
-		token, err := findBearer(r.Context(), db, value, now())
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
-			return api.Caller{}, err
-		}
-		if err != nil || token.Kind == api.LinkToken {
-			return api.Caller{}, api.Errorf(api.Unauthorized, "the token is wrong, or was revoked, or has ended")
-		}
-		caller := api.Caller{
-			Team:      token.Team,
-			Person:    token.Person,
-			Scopes:    token.Scopes,
-			Token:     token.ID,
-			ExpiresAt: token.ExpiresAt,
-		}
-		if token.Kind == api.RunToken {
-			caller.Run = token.ID
-			caller.Station = token.Station
-			caller.Tools, err = toolLists.Get(string(token.Tools), "", func() ([]string, int, error) {
-				tools, err := decodeToolList(token.Tools)
-				return tools, len(tools), err
-			})
-		}
-		return caller, err
+		return service.Identify(r.Context(), value)
 	}
 }
 
-// decodeToolList reads a run's tools, and sorts them. A run whose station has been removed has no list.
-func decodeToolList(data []byte) ([]string, error) {
-	if len(data) == 0 {
-		return nil, nil
+// actingTeam returns the team that a request is for.
+func (s *server) actingTeam(r *http.Request, caller api.Caller) (string, error) {
+	asked := cmp.Or(r.Header.Get(api.TeamHeader), caller.Team)
+	_, route, _ := strings.Cut(r.Pattern, " /v1/")
+	isAdmin := caller.Can(api.ScopeAdmin)
+	switch {
+	case asked == caller.Team:
+		return asked, nil
+	case !isAdmin && asked == api.AllTeams:
+		return "", api.Errorf(api.Forbidden,
+			"only an administrator can manage a secret that every team shares; name its team")
+	case !isAdmin:
+		return "", api.Errorf(api.Forbidden, "the caller is in the team %s, and cannot act in %q", caller.Team, asked)
+	case route == "plans":
+		return asked, nil // A plan may be about to make its team.
+	case asked == api.AllTeams && strings.HasPrefix(route, "secrets"):
+		return asked, nil
 	}
-	var tools []string
-	err := api.Unmarshal(data, &tools)
-	slices.Sort(tools)
-	return tools, err
+	exists, err := s.Store.HasTeam(r.Context(), asked)
+	if err == nil && !exists && readsRecords(r.Method, route) {
+		exists, err = s.Store.HasRemovedTeam(r.Context(), asked)
+	}
+	if err == nil && !exists {
+		err = api.Errorf(api.NotFound, "no team has the key %q", asked)
+	}
+	return asked, err
 }
 
-// findBearer finds a token, and holds it to what its person may do now.
-func findBearer(ctx context.Context, db *store.Store, value string, now time.Time) (*store.Bearer, error) {
-	token, err := db.Bearer(ctx, hashToken(strings.TrimSpace(value)), now)
-	if err != nil {
-		return nil, err
-	}
-	holder := api.Caller{Scopes: token.Holder.Scopes}
-	if token.Team != token.Holder.Team && !holder.Can(api.ScopeAdmin) {
-		return nil, store.ErrNotFound
-	}
-	if token.Kind == api.RunToken && !holder.Can(api.ScopeCall) {
-		return nil, store.ErrNotFound
-	}
-	token.Scopes = scopesHeldBy(holder, token.Scopes)
-	return token, nil
-}
-
-// hashToken needs no salt or stretching, since a token has 130 random bits.
-func hashToken(value string) string {
-	sum := sha256.Sum256([]byte(value))
-	return hex.EncodeToString(sum[:])
-}
-
-// checkHasScopes refuses a caller who would give, or take away, a scope that it does not have.
-func checkHasScopes(c api.Caller, scopes []api.Scope) error {
-	lacking := slices.DeleteFunc(slices.Clone(scopes), c.Can)
-	if len(lacking) == 0 {
-		return nil
-	}
-	return api.Errorf(api.Forbidden, "a token cannot give or take away more than it has: this needs %s, and %s",
-		api.JoinScopes(lacking, ", "), describeCaller(c))
-}
-
-// scopesHeldBy returns those of the scopes that c has.
-func scopesHeldBy(c api.Caller, scopes []api.Scope) []api.Scope {
-	return slices.DeleteFunc(slices.Clone(scopes), func(s api.Scope) bool { return !c.Can(s) })
-}
-
-// grantable returns the scopes that are asked for, in order and with read, if the caller may give them.
-func grantable(c api.Caller, asked []api.Scope) ([]api.Scope, error) {
-	known := api.Scopes()
-	for _, scope := range asked {
-		if !slices.Contains(known, scope) {
-			return nil, api.Errorf(api.BadRequest, "%q is not a scope; they are %s", scope, api.JoinScopes(known, ", "))
-		}
-	}
-	scopes := scopesHeldBy(api.Caller{Scopes: append(asked, api.ScopeRead)}, known)
-	return scopes, checkHasScopes(c, scopes)
+// readsRecords reports whether a route only reads what a team leaves behind when it is removed.
+func readsRecords(method, route string) bool {
+	return method == http.MethodGet && slices.Contains([]string{"calls", "calls/{id}", "changes", "runs"}, route)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/people"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 )
 
@@ -30,7 +31,7 @@ func newGuarded(t *testing.T, answer http.HandlerFunc, changes ...func(*server.C
 	t.Helper()
 	g, ctx := &guarded{world: newWorld(t, answer)}, t.Context()
 	c := g.serve(changes...)
-	g.ann = g.as(must(g.as("").Redeem(ctx, must(server.Welcome(ctx, c.Store, time.Now()))(t)))(t).Value)
+	g.ann = g.as(must(g.as("").Redeem(ctx, must(people.Welcome(ctx, c.Store, time.Now()))(t)))(t).Value)
 	must(g.ann.PutStation(ctx, "main", api.Station{Key: "desk", Tools: []string{"bank.pay"}}))(t)
 	g.run = must(g.ann.StartRun(ctx, api.NewRun{Station: "desk"}))(t)
 	g.agent = g.as(g.run.Token)

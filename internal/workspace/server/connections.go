@@ -7,6 +7,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
+	"github.com/spotlight-tools/spotlight/internal/workspace/people"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
@@ -43,7 +44,7 @@ func (r request) checkMayConnect(account store.Account) error {
 		return nil
 	}
 	return api.Errorf(api.Forbidden, "connecting or disconnecting this account of %s needs the scope %s, and %s",
-		account.Integration, needs, describeCaller(r.Caller))
+		account.Integration, needs, people.DescribeCaller(r.Caller))
 }
 
 // connectable returns the integration that the path names, if the caller may connect it.
@@ -69,7 +70,7 @@ func (s *server) beginConnection(ctx context.Context, r request, asked api.NewAt
 
 func (s *server) finishConnection(ctx context.Context, r request, callback api.Callback) (*api.Finished, error) {
 	commit := func(ctx context.Context, tx *store.Store, account store.Account) error {
-		if err := s.stillSignedIn(ctx, tx, r); err != nil {
+		if err := s.people.StillSignedIn(ctx, tx, r.Caller); err != nil {
 			return err
 		}
 		return s.record(ctx, tx, r.Caller, api.Set, "connection", account.Integration, accountNote(account))

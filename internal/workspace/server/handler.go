@@ -25,6 +25,8 @@ type handler struct {
 	stream func(w http.ResponseWriter, r request) error
 	// in and out are the types of the bodies. in is nil where there is none.
 	in, out reflect.Type
+	// limit is nil where there is no body.
+	limit bodyLimit
 }
 
 // empty is the answer of a route that has nothing to say.
@@ -60,6 +62,7 @@ func withBody[In, Out any](limit bodyLimit, handle func(context.Context, request
 		return handle(ctx, r, in)
 	})
 	h.in = reflect.TypeFor[In]()
+	h.limit = limit
 	return h
 }
 

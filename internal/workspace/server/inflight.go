@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -31,52 +32,75 @@ type inFlight struct {
 	bytes *budget.Budget
 	// plans are those of tokens without configure. A small one can ask for a large set.
 	plans *budget.Budget
-	next  http.Handler
 }
 
-// Limit returns a handler that bounds the bytes of requests in flight, and each token's share
-// of them. It goes in front of all that a server serves, since each part reads its own bodies.
-func Limit(config Config, next http.Handler) http.Handler {
+// NewLimited returns the handler of a server on a network, which bounds the bytes of requests in flight, and each
+// token's share of them. limit holds another part of the site, which reads its own bodies, to the same budget.
+func NewLimited(config Config) (routes http.Handler, limit func(http.Handler) http.Handler) {
 	s := newServer(config)
-	return &inFlight{
+	s.inFlight = &inFlight{
 		server: s,
 		bytes:  gate.NewMemoryBudget(s.MaxBody),
 		plans:  budget.New(budget.Limits{Caller: 2, Family: 2, Total: 4}),
-		next:   next,
 	}
+	return s.mux(), s.inFlight.limit
 }
 
-func (f *inFlight) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	r = r.WithContext(r.Context()) // a copy, since net/http goes on using its own body
-	size := f.measure(r)
-	isPlan := r.URL.Path == "/v1/plans"
-	if size <= smallBody && !isPlan {
-		f.next.ServeHTTP(w, r)
-		return
+func (f *inFlight) limit(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		start := time.Now()
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		r = r.WithContext(ctx) // a copy, since net/http goes on using its own body
+		size := f.measure(r)
+		if size <= smallBody {
+			next.ServeHTTP(w, r)
+			return
+		}
+		// One who is not known takes no share. The pages' own limit is small, and all else refuses them unread.
+		caller, err := f.Identify(r)
+		if err != nil {
+			next.ServeHTTP(w, r)
+			return
+		}
+		known := request{Request: r, Caller: caller}
+		if err := f.hold(w, known, route{}, size); err != nil {
+			f.log(known, api.Respond(w, nil, err), start)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// holdRoute holds a route's request to the budget. One that is made in this process is part of a request to the
+// pages or to MCP, which is held already. One from no known caller takes no share, and its route's limit is small.
+func (f *inFlight) holdRoute(w http.ResponseWriter, r request, to route) error {
+	_, inProcess := r.Body.(api.HeldBody)
+	if inProcess || to.access.open {
+		return nil
 	}
-	// One who is not known takes no share. The pages' own limit is small, and all else refuses them unread.
-	caller, err := f.Identify(r)
-	if err != nil {
-		f.next.ServeHTTP(w, r)
-		return
+	size := f.measure(r.Request)
+	if size <= smallBody && !to.plans {
+		return nil
 	}
-	ctx, cancel := context.WithCancel(r.Context())
-	defer cancel()
-	err = f.reserve(ctx, r, caller, size)
-	if err == nil && isPlan && !caller.Can(api.ScopeConfigure) {
-		err = f.take(ctx, f.plans, caller, 1, sourceQueue, "plans at once")
-	}
-	if err != nil {
-		f.refuse(w, request{Request: r, Caller: caller}, err)
-		return
+	return f.hold(w, r, to, size)
+}
+
+// hold takes the caller's share for a request until its context ends, and watches its body arrive.
+func (f *inFlight) hold(w http.ResponseWriter, r request, to route, size int64) error {
+	identified := time.Now()
+	if err := f.reserve(r, to, size); err != nil {
+		f.refuse(w, r, err)
+		return err
 	}
 	r.Body = &watchedBody{
 		ReadCloser: r.Body,
 		connection: http.NewResponseController(w),
-		identify:   func() error { _, err := f.Identify(r); return err },
+		identify:   func() error { _, err := f.Identify(r.Request); return err },
+		identified: identified,
 		deadline:   time.Now().Add(longestUpload),
 	}
-	f.next.ServeHTTP(w, r)
+	return nil
 }
 
 // measure returns the size of a body. One that states none, and does not end soon, counts as the largest.
@@ -97,29 +121,42 @@ type readCloser struct {
 	io.Closer
 }
 
-// reserve holds a body's bytes until ctx ends.
-func (f *inFlight) reserve(ctx context.Context, r *http.Request, caller api.Caller, size int64) error {
+// reserve takes what a request to a route needs: its body's bytes, and its turn to plan.
+func (f *inFlight) reserve(r request, to route, size int64) error {
 	largest := f.MaxBody
-	queue := callQueue
-	switch r.URL.Path {
-	case "/v1/integrations", "/v1/plans", "/v1/plans/apply":
-		largest = f.largestSource(caller)
-		queue = sourceQueue
+	if to.handler.limit != nil {
+		largest = to.handler.limit(r.Caller)
 	}
-	if size > largest {
+	// The size of a body that states none is only a guess. Its route finds out by reading it.
+	if r.ContentLength > largest {
 		return api.PastLimit(largest)
 	}
-	if size <= smallBody {
-		return nil
+	queue := cmp.Or(to.queue, callQueue)
+	if size > smallBody {
+		if err := f.take(r, f.bytes, size, queue, "large requests in flight"); err != nil {
+			return err
+		}
 	}
-	return f.take(ctx, f.bytes, caller, size, queue, "large requests in flight")
+	if to.plans && !r.Can(api.ScopeConfigure) {
+		return f.take(r, f.plans, 1, queue, "plans at once")
+	}
+	return nil
 }
 
-// take holds the caller's share of a budget until ctx ends.
-func (f *inFlight) take(
-	ctx context.Context, from *budget.Budget, caller api.Caller, amount int64, queue time.Duration, what string,
-) error {
-	release, err := f.gate.Take(ctx, from, caller, amount, queue, what)
+// take holds the caller's share of a budget until the request's context ends.
+func (f *inFlight) take(r request, from *budget.Budget, amount int64, queue time.Duration, what string) error {
+	ctx := r.Context()
+	// A server that is stopping waits for its requests, so none may stay in the queue.
+	queued, leave := context.WithCancel(ctx)
+	defer leave()
+	go func() {
+		select {
+		case <-f.Stopping:
+			leave()
+		case <-queued.Done():
+		}
+	}()
+	release, err := f.gate.Take(queued, from, r.Caller, amount, queue, what)
 	if api.CodeOf(err) == api.TooMany {
 		return api.Errorf(api.TooMany, "nothing was done: %s", err)
 	} else if err != nil {
@@ -134,17 +171,23 @@ type watchedBody struct {
 	io.ReadCloser
 	connection *http.ResponseController
 	identify   func() error
-	// deadline is for the whole body, and checked is when the token was last looked at.
-	deadline, checked time.Time
-	ended             bool
+	// identified is when the token was last looked at, and extended is when the time for a read was last set.
+	identified, extended time.Time
+	// deadline is for the whole body.
+	deadline time.Time
+	ended    bool
 }
 
 func (b *watchedBody) Read(data []byte) (int, error) {
-	if now := time.Now(); !b.ended && now.Sub(b.checked) > time.Second {
-		b.checked = now
+	now := time.Now()
+	if !b.ended && now.Sub(b.identified) > time.Second {
+		b.identified = now
 		if err := b.identify(); err != nil {
 			return 0, err
 		}
+	}
+	if !b.ended && now.Sub(b.extended) > time.Second {
+		b.extended = now
 		// If no deadline can be set, the server's own still holds.
 		_ = b.connection.SetReadDeadline(now.Add(min(longestStall, b.deadline.Sub(now))))
 	}
@@ -156,9 +199,8 @@ func (b *watchedBody) Read(data []byte) (int, error) {
 	return n, err
 }
 
-// refuse journals a refusal, so that an operator can tell whose requests they are.
+// refuse journals a refusal, so that an operator can tell whose requests they are, and readies its answer.
 func (f *inFlight) refuse(w http.ResponseWriter, r request, refusal error) {
-	start := time.Now()
 	noted := api.Call{Tool: api.RequestTool, State: api.Failed, Decision: api.Refused, Problem: refusal.Error()}
 	f.warn(r.Context(), "cannot journal a refused request", f.gate.Note(r.Context(), r.Caller, noted))
 	// A client that is still sending would see a broken connection in place of the reason.
@@ -166,7 +208,6 @@ func (f *inFlight) refuse(w http.ResponseWriter, r request, refusal error) {
 	if api.CodeOf(refusal) == api.TooMany {
 		w.Header().Set("Retry-After", "1")
 	}
-	f.log(r, api.Respond(w, nil, refusal), start)
 }
 
 // largestSource is the most bytes in a request that carries a description.

@@ -67,14 +67,17 @@ func (s *server) relayHandler() handler {
 	return handler{
 		in:     reflect.TypeFor[api.Relayed](),
 		out:    reflect.TypeFor[string](),
+		limit:  s.relayLimit,
 		stream: func(w http.ResponseWriter, r request) error { return s.relay(w, r, reach) },
 	}
 }
 
+func (s *server) relayLimit(api.Caller) int64 { return min(maxRelayBody, s.MaxBody) }
+
 func (s *server) relay(w http.ResponseWriter, r request, reach func([]string) integration.Options) error {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	asked, err := readBody[api.Relayed](r, min(maxRelayBody, s.MaxBody))
+	asked, err := readBody[api.Relayed](r, s.relayLimit(r.Caller))
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package server
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // A route is one endpoint. The API's description is written from these.
@@ -16,6 +17,10 @@ type route struct {
 	summary string
 	access  access
 	handler handler
+	// queue is how long a large request waits for memory, if that is longer than a call does.
+	queue time.Duration
+	// plans says that a caller without configure can have only a few such requests at once.
+	plans bool
 }
 
 func (r route) methodAndPath() (method, path string) {
@@ -94,6 +99,7 @@ func integrationRoutes(s *server) []route {
 			summary: "Applies a definition or a saved tool set.",
 			access:  mayConfigure,
 			handler: withBody(s.largestSource, s.applyIntegration),
+			queue:   sourceQueue,
 		},
 		{
 			pattern: "GET /v1/integrations",
@@ -136,6 +142,8 @@ func integrationRoutes(s *server) []route {
 			summary: "Says what applying a definition would do.",
 			access:  mayRead,
 			handler: withBody(s.largestSource, s.plan),
+			queue:   sourceQueue,
+			plans:   true,
 		},
 		{
 			pattern: "POST /v1/plans/apply",
@@ -143,6 +151,7 @@ func integrationRoutes(s *server) []route {
 			summary: "Applies a definition as it was planned.",
 			access:  mayConfigure,
 			handler: withBody(s.largestSource, s.applyPlan),
+			queue:   sourceQueue,
 		},
 		{
 			pattern: "GET /v1/changes",

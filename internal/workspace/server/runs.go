@@ -7,6 +7,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
+	"github.com/spotlight-tools/spotlight/internal/workspace/people"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
@@ -33,11 +34,11 @@ func (s *server) startRun(ctx context.Context, r request, asked api.NewRun) (*ap
 		life = api.RunLease
 	}
 	err = s.Store.Atomically(ctx, func(tx *store.Store) error {
-		token, err := s.mintFor(ctx, tx, r, api.Token{
+		token, err := s.people.MintFor(ctx, tx, r.Caller, api.Token{
 			Kind:      api.RunToken,
 			Team:      r.Team,
 			Person:    r.Person,
-			ExpiresAt: r.noLaterThanOwn(s.Now().Add(life)),
+			ExpiresAt: people.NoLaterThanOwn(r.Caller, s.Now().Add(life)),
 		})
 		if err != nil {
 			return err
@@ -76,7 +77,7 @@ func (s *server) renewRun(ctx context.Context, r request) (empty, error) {
 	if err != nil {
 		return empty{}, err
 	}
-	renewed, err := s.Store.RenewRun(ctx, id, r.noLaterThanOwn(s.Now().Add(api.RunLease)))
+	renewed, err := s.Store.RenewRun(ctx, id, people.NoLaterThanOwn(r.Caller, s.Now().Add(api.RunLease)))
 	if err == nil && !renewed {
 		err = api.Errorf(api.Conflict, "the run %s has ended", id)
 	}

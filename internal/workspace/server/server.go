@@ -1,5 +1,5 @@
 // Package server is the workspace's HTTP API: its routes (routes.go), who may use each (access.go), and their
-// handlers. The work on calls, tools, accounts and hooks is done by the packages gate, catalog, oauth and hooks.
+// handlers. The work is done by the packages gate (calls), catalog (tools), oauth (accounts), hooks and people.
 //
 // A server and the embedded workspace run the same handler, and differ only in their [Config].
 package server
@@ -17,6 +17,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
 	"github.com/spotlight-tools/spotlight/internal/workspace/hooks"
 	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
+	"github.com/spotlight-tools/spotlight/internal/workspace/people"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 )
@@ -64,11 +65,15 @@ type server struct {
 	accounts *oauth.Keeper
 	catalog  *catalog.Catalog
 	hooks    *hooks.Service
+	people   *people.Service
+	// inFlight is nil unless the server is on a network.
+	inFlight *inFlight
 }
 
 // New returns the handler.
-func New(config Config) http.Handler {
-	s := newServer(config)
+func New(config Config) http.Handler { return newServer(config).mux() }
+
+func (s *server) mux() http.Handler {
 	notFound := route{pattern: "/", access: anyCaller, handler: withoutBody(noRoute)}
 	mux := http.NewServeMux()
 	for _, route := range append(s.routes(), notFound) {
@@ -126,6 +131,7 @@ func newServer(config Config) *server {
 		Now:     s.Now,
 		Warn:    s.warn,
 	}
+	s.people = &people.Service{Store: s.Store, Gate: s.gate, Accounts: s.accounts, Now: s.Now}
 	return s
 }
 
@@ -139,6 +145,9 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, route route) {
 
 	caller, err := s.admit(r, route.access)
 	admitted := request{Request: r, Caller: caller}
+	if err == nil && s.inFlight != nil {
+		err = s.inFlight.holdRoute(w, admitted, route)
+	}
 	var body []byte
 	switch {
 	case err != nil:

@@ -1,4 +1,4 @@
-package server
+package people
 
 import (
 	"context"
@@ -48,25 +48,25 @@ func Welcome(ctx context.Context, db *store.Store, now time.Time) (code string, 
 	return code, err
 }
 
-// stillSignedIn refuses a caller whose token has ended since the request was admitted. A transaction that
+// StillSignedIn refuses a caller whose token has ended since the request was admitted. A transaction that
 // makes something in a token's name asks first, or what it makes would escape that token's revocation.
-func (s *server) stillSignedIn(ctx context.Context, tx *store.Store, r request) error {
-	if r.Token == "" {
+func (s *Service) StillSignedIn(ctx context.Context, tx *store.Store, by api.Caller) error {
+	if by.Token == "" {
 		return nil
 	}
-	live, err := tx.TokenIsLive(ctx, r.Token, s.Now())
+	live, err := tx.TokenIsLive(ctx, by.Token, s.Now())
 	if err == nil && !live {
 		return api.Errorf(api.Unauthorized, "the token was revoked, or has ended")
 	}
 	return err
 }
 
-// mintFor makes a token that descends from the caller's.
-func (s *server) mintFor(ctx context.Context, db *store.Store, r request, t api.Token) (*api.Token, error) {
-	t.MadeWith = r.Token
+// MintFor makes a token that descends from the caller's.
+func (s *Service) MintFor(ctx context.Context, db *store.Store, by api.Caller, t api.Token) (*api.Token, error) {
+	t.MadeWith = by.Token
 	var made *api.Token
 	err := db.Atomically(ctx, func(tx *store.Store) (err error) {
-		if err := s.stillSignedIn(ctx, tx, r); err != nil {
+		if err := s.StillSignedIn(ctx, tx, by); err != nil {
 			return err
 		}
 		made, err = mint(ctx, tx, s.Now(), t)
@@ -75,81 +75,79 @@ func (s *server) mintFor(ctx context.Context, db *store.Store, r request, t api.
 	return made, err
 }
 
-func (s *server) createToken(ctx context.Context, r request, asked api.NewToken) (*api.Token, error) {
-	scopes, err := grantable(r.Caller, asked.Scopes)
+// CreateToken makes an API token with no more than the caller has.
+func (s *Service) CreateToken(ctx context.Context, by api.Caller, asked api.NewToken) (*api.Token, error) {
+	scopes, err := grantable(by, asked.Scopes)
 	if err != nil {
 		return nil, err
 	}
 	if !asked.ExpiresAt.IsZero() && !asked.ExpiresAt.After(s.Now()) {
 		return nil, api.Errorf(api.BadRequest, "the token would have expired already")
 	}
-	return s.mintFor(ctx, s.Store, r, api.Token{
+	return s.MintFor(ctx, s.Store, by, api.Token{
 		Kind:      api.APIToken,
 		Name:      asked.Name,
-		Team:      r.Team,
-		Person:    r.Person,
+		Team:      by.Team,
+		Person:    by.Person,
 		Scopes:    scopes,
-		ExpiresAt: r.noLaterThanOwn(asked.ExpiresAt),
+		ExpiresAt: NoLaterThanOwn(by, asked.ExpiresAt),
 	})
 }
 
-// noLaterThanOwn keeps what a token makes from outliving it. The zero time is never.
-func (r request) noLaterThanOwn(end time.Time) time.Time {
-	if !r.ExpiresAt.IsZero() && (end.IsZero() || end.After(r.ExpiresAt)) {
-		return r.ExpiresAt
+// NoLaterThanOwn keeps what a token makes from outliving it. The zero time is never.
+func NoLaterThanOwn(by api.Caller, end time.Time) time.Time {
+	if !by.ExpiresAt.IsZero() && (end.IsZero() || end.After(by.ExpiresAt)) {
+		return by.ExpiresAt
 	}
 	return end
 }
 
-// manages reports whether the caller may act for a person.
-func (r request) manages(person string) bool {
-	return person == r.Person || r.Can(api.ScopeAdmin) && r.Can(api.ScopeConfigure)
-}
-
-func (s *server) listTokens(ctx context.Context, r request) ([]api.Token, error) {
-	tokens, err := s.Store.Tokens(ctx, r.Team, s.Now())
-	if err != nil || r.Can(api.ScopeAdmin) {
+// Tokens lists the caller's tokens or, for an administrator, the team's.
+func (s *Service) Tokens(ctx context.Context, by api.Caller) ([]api.Token, error) {
+	tokens, err := s.Store.Tokens(ctx, by.Team, s.Now())
+	if err != nil || by.Can(api.ScopeAdmin) {
 		return tokens, err
 	}
-	return slices.DeleteFunc(tokens, func(t api.Token) bool { return t.Person != r.Person }), nil
+	return slices.DeleteFunc(tokens, func(t api.Token) bool { return t.Person != by.Person }), nil
 }
 
-func (s *server) revokeToken(ctx context.Context, r request) (empty, error) {
-	tokens, err := s.listTokens(ctx, r)
+// RevokeToken ends a token that has no more than the caller has, with all that came from it.
+func (s *Service) RevokeToken(ctx context.Context, by api.Caller, id string) error {
+	tokens, err := s.Tokens(ctx, by)
 	if err != nil {
-		return empty{}, err
+		return err
 	}
-	i := slices.IndexFunc(tokens, func(t api.Token) bool { return t.ID == r.PathValue("id") })
+	i := slices.IndexFunc(tokens, func(t api.Token) bool { return t.ID == id })
 	if i < 0 {
 		// What was given is not quoted, since it may be a token's value.
-		return empty{}, api.Errorf(api.NotFound, "no token has that id")
+		return api.Errorf(api.NotFound, "no token has that id")
 	}
 	token := tokens[i]
-	if !r.manages(token.Person) {
-		return empty{}, api.Errorf(api.Forbidden,
+	if !manages(by, token.Person) {
+		return api.Errorf(api.Forbidden,
 			"revoking another person's token needs the scopes admin and configure")
 	}
-	if err := checkHasScopes(r.Caller, token.Scopes); err != nil {
-		return empty{}, err
+	if err := checkHasScopes(by, token.Scopes); err != nil {
+		return err
 	}
-	return empty{}, s.revoke(ctx, r, token.ID, token.Person)
+	return s.revoke(ctx, by, token.ID, token.Person)
 }
 
 // revoke ends a person's token, and all that came from it.
-func (s *server) revoke(ctx context.Context, r request, id, person string) error {
+func (s *Service) revoke(ctx context.Context, by api.Caller, id, person string) error {
 	return s.Store.Atomically(ctx, func(tx *store.Store) error {
 		revoked, err := tx.RevokeToken(ctx, id, s.Now())
 		if err != nil {
 			return err
 		}
-		_, err = s.recordSignedOut(ctx, tx, r, revoked, person)
+		_, err = s.recordSignedOut(ctx, tx, by, revoked, person)
 		return err
 	})
 }
 
 // recordSignedOut tells other people why they lost tokens along with one person's, and returns their names.
-func (s *server) recordSignedOut(
-	ctx context.Context, tx *store.Store, r request, revoked []api.Token, person string,
+func (s *Service) recordSignedOut(
+	ctx context.Context, tx *store.Store, by api.Caller, revoked []api.Token, person string,
 ) ([]string, error) {
 	var names []string
 	for _, t := range revoked {
@@ -157,9 +155,9 @@ func (s *server) recordSignedOut(
 			continue
 		}
 		names = append(names, t.Person)
-		by := api.Caller{Team: t.Team, Person: r.Person}
+		inTheirTeam := api.Caller{Team: t.Team, Person: by.Person}
 		note := "those that came from a revoked token of " + person + "'s"
-		if err := s.record(ctx, tx, by, api.Revoked, "token", t.Person, note); err != nil {
+		if err := s.record(ctx, tx, inTheirTeam, api.Revoked, "token", t.Person, note); err != nil {
 			return nil, err
 		}
 	}

@@ -1,4 +1,4 @@
-package server
+package people
 
 import (
 	"context"
@@ -10,10 +10,10 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
-// signIn trades a link for a token. Whoever makes a link for someone else may be the one who uses it, so
+// SignIn trades a link for a token. Whoever makes a link for someone else may be the one who uses it, so
 // such a link first takes the person's identity from all who hold it. That way an administrator cannot
 // act as a person without signing them out, and loses the identity when the person next signs in.
-func (s *server) signIn(ctx context.Context, _ request, asked api.SignIn) (*api.SignedIn, error) {
+func (s *Service) SignIn(ctx context.Context, asked api.SignIn) (*api.SignedIn, error) {
 	invalid := api.Errorf(api.Unauthorized,
 		"the sign-in link is wrong, or was used already, or has expired; ask for a new one")
 	// A wrong code, which anyone can send, never takes the writers' turn.
@@ -68,14 +68,14 @@ func (s *server) signIn(ctx context.Context, _ request, asked api.SignIn) (*api.
 		return nil, err
 	}
 	if madeByAnother {
-		signedIn.Unrevoked = s.accounts.RevokeDropped(ctx, store.Account{Holder: link.Person})
+		signedIn.Unrevoked = s.Accounts.RevokeDropped(ctx, store.Account{Holder: link.Person})
 	}
 	return signedIn, nil
 }
 
 // takeOver ends the tokens of a link's person, and drops their own accounts with the calls that wait to use
 // them. live counts those tokens.
-func (s *server) takeOver(ctx context.Context, tx *store.Store, link *store.Bearer, live int) error {
+func (s *Service) takeOver(ctx context.Context, tx *store.Store, link *store.Bearer, live int) error {
 	if err := tx.RetireTokensOf(ctx, link.Person, s.Now()); err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (s *server) takeOver(ctx context.Context, tx *store.Store, link *store.Bear
 		}
 	}
 	why := link.Person + " signed in with a link that someone else made while it waited"
-	if err := s.gate.VoidCallsWithAccountOf(ctx, tx, link.Person, why); err != nil {
+	if err := s.Gate.VoidCallsWithAccountOf(ctx, tx, link.Person, why); err != nil {
 		return err
 	}
 	dropped, err := tx.DropConnectionsOf(ctx, link.Person, s.Now())
@@ -106,7 +106,7 @@ func (s *server) takeOver(ctx context.Context, tx *store.Store, link *store.Bear
 // recordOwnSignIn leaves a trace of a link that a person's own token made. An administrator who holds
 // that token could pass such a link off as an invitation, and the workspace cannot tell who uses it.
 // No one else can come to hold the owner's token in that way.
-func (s *server) recordOwnSignIn(ctx context.Context, tx *store.Store, link *store.Bearer, live int) error {
+func (s *Service) recordOwnSignIn(ctx context.Context, tx *store.Store, link *store.Bearer, live int) error {
 	if link.Person == api.Owner {
 		return nil
 	}
@@ -114,15 +114,15 @@ func (s *server) recordOwnSignIn(ctx context.Context, tx *store.Store, link *sto
 	return s.recordSignIn(ctx, tx, link, note)
 }
 
-func (s *server) recordSignIn(ctx context.Context, tx *store.Store, link *store.Bearer, note string) error {
+func (s *Service) recordSignIn(ctx context.Context, tx *store.Store, link *store.Bearer, note string) error {
 	by := api.Caller{Team: link.Holder.Team, Person: link.Person}
 	return s.record(ctx, tx, by, api.SignInAction, "person", link.Person, note)
 }
 
-// signOut revokes the token that is shown. The token that made its link, and the person's others, stay.
-func (s *server) signOut(ctx context.Context, r request) (empty, error) {
-	if r.Token == "" {
-		return empty{}, nil
+// SignOut revokes the token that is shown. The token that made its link, and the person's others, stay.
+func (s *Service) SignOut(ctx context.Context, by api.Caller) error {
+	if by.Token == "" {
+		return nil
 	}
-	return empty{}, s.revoke(ctx, r, r.Token, r.Person)
+	return s.revoke(ctx, by, by.Token, by.Person)
 }
