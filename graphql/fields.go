@@ -119,7 +119,7 @@ func operation(
 // draft makes the tool of one field.
 func (l *loader) draft(kind ast.Operation, p path) *source.Draft {
 	f := p.last()
-	draft := &source.Draft{Description: l.describe(kind, p)}
+	draft := &source.Draft{Description: l.describe(kind, p), Corrector: corrector{}}
 	for _, step := range p {
 		_, deprecated := deprecation(step.Directives)
 		draft.Deprecated = draft.Deprecated || deprecated

@@ -96,7 +96,7 @@ func (w *written) draft(op *ast.OperationDefinition) (*source.Draft, error) {
 		Document: printed(doc),
 		URL:      w.url,
 	}
-	draft := &source.Draft{Bind: bind(binding)}
+	draft := &source.Draft{Bind: bind(binding), Corrector: corrector{}}
 	draft.Description = cmp.Or(prose(op.Description), leadingComment(op.Comment, op.Position))
 	if draft.Description == "" {
 		draft.Description = fmt.Sprintf("Runs the %s %s.", op.Operation, op.Name)

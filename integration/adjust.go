@@ -1,20 +1,13 @@
 package integration
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/spotlight-tools/spotlight/diagnostic"
-	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
@@ -49,7 +42,7 @@ func (g *generator) newAdjuster() *adjuster {
 		e := &adjustment{
 			Adjustment: g.block.rules.Adjust[key],
 			pattern:    naming.ParsePattern(key),
-			path:       []string{string(g.block.kind), "tools", "adjust", key},
+			path:       g.adjustPath(key),
 		}
 		found := g.index.Find(e.pattern)
 		if len(found) == 0 {
@@ -97,20 +90,15 @@ func (a *adjuster) conflict(path, other []string, tool string) {
 	a.fail(path, "conflicts with %s for the tool %s", diagnostic.JoinPath(other[2:]), tool)
 }
 
-type inputSettings struct {
-	as, value, description setting
-	sensitive              bool
-}
-
 // apply adjusts a draft and its tool. It returns the inputs that remain, and
 // where each goes, pinned ones included.
 func (a *adjuster) apply(
 	operation int, draft *source.Draft, tool *toolspec.Tool,
 ) ([]source.Input, map[string]toolspec.Place) {
-	var description setting
-	var changes []inputSettings
+	var name, description setting
 	headers := map[string]setting{}
 	for _, e := range a.matched[operation] {
+		a.settle(&name, tool.Name, e.Name, under(e.path, "name"))
 		a.settle(&description, tool.Name, strings.TrimSpace(e.Description), under(e.path, "description"))
 		for name, value := range e.Headers {
 			key := http.CanonicalHeaderKey(name)
@@ -119,10 +107,6 @@ func (a *adjuster) apply(
 			a.settle(&s, tool.Name, "="+value, under(e.path, "headers", name))
 			headers[key] = s
 		}
-		if changes == nil {
-			changes = make([]inputSettings, len(draft.Inputs))
-		}
-		a.settleInputs(e, tool.Name, draft.Inputs, changes)
 	}
 	if description.value != "" {
 		draft.Summary = description.value
@@ -137,147 +121,14 @@ func (a *adjuster) apply(
 			tool.Headers[name] = s.value[1:]
 		}
 	}
+	var changes []inputSettings
+	if entries := a.matched[operation]; len(entries) > 0 {
+		described := len(draft.Inputs)
+		draft.Inputs = withNewInputs(draft.Inputs, entries)
+		changes = a.settleInputs(entries, tool.Name, draft.Inputs)
+		a.correct(tool.Name, draft, described, changes)
+	}
 	return a.changeInputs(draft.Inputs, changes, tool)
-}
-
-func (a *adjuster) settleInputs(e *adjustment, tool string, inputs []source.Input, changes []inputSettings) {
-	e.note(inputs)
-	for _, name := range slices.Sorted(maps.Keys(e.Inputs)) {
-		i := findInput(inputs, name)
-		if i < 0 {
-			continue
-		}
-		change := e.Inputs[name]
-		path := under(e.path, "inputs", name)
-		value := jsontext.Value(bytes.Clone(change.Value))
-		_ = value.Compact() // The definition's check has shown that it is JSON.
-		a.settle(&changes[i].as, tool, change.As, under(path, "as"))
-		a.settle(&changes[i].value, tool, string(value), under(path, "value"))
-		a.settle(&changes[i].description, tool, strings.TrimSpace(change.Description), under(path, "description"))
-		changes[i].sensitive = changes[i].sensitive || change.Sensitive
-	}
-}
-
-// note remembers the inputs that the entry could name.
-func (e *adjustment) note(inputs []source.Input) {
-	for _, in := range inputs {
-		e.seen.LoadOrStore(in.Name, true)
-	}
-	for name := range e.Inputs {
-		if findInput(inputs, name) >= 0 {
-			e.seen.LoadOrStore(name, true)
-		}
-	}
-}
-
-// findInput finds an input by its name, or else by its name on the wire.
-func findInput(inputs []source.Input, name string) int {
-	if i := slices.IndexFunc(inputs, func(in source.Input) bool { return in.Name == name }); i >= 0 {
-		return i
-	}
-	return slices.IndexFunc(inputs, func(in source.Input) bool {
-		return in.Place.Name == name || in.Place.In == toolspec.InHeader && strings.EqualFold(in.Place.Name, name)
-	})
-}
-
-// changeInputs renames, pins and describes inputs. changes has an entry for each, or is nil.
-func (a *adjuster) changeInputs(
-	all []source.Input, changes []inputSettings, tool *toolspec.Tool,
-) ([]source.Input, map[string]toolspec.Place) {
-	inputs := all[:0]
-	places := make(map[string]toolspec.Place, len(all))
-	renamedBy := map[string][]string{}
-	for i, in := range all {
-		var change inputSettings
-		if changes != nil {
-			change = changes[i]
-		}
-		pinned := change.value.value != ""
-		if in.Place.In == toolspec.InHeader && !pinned {
-			if _, fixed := tool.Headers[http.CanonicalHeaderKey(in.Place.Name)]; fixed {
-				continue
-			}
-		}
-		switch {
-		case change.as.value != "" && pinned:
-			a.conflict(change.as.path, change.value.path, tool.Name)
-		case change.as.value != "":
-			in.Name = change.as.value
-			renamedBy[in.Name] = change.as.path
-		}
-		if _, taken := places[in.Name]; taken {
-			a.fail(renamedBy[in.Name], "the tool %s has another input named %q", tool.Name, in.Name)
-		}
-		places[in.Name] = in.Place
-		if change.sensitive || pinned && a.passwords.In(in.Schema) {
-			tool.Sensitive = append(tool.Sensitive, in.Name)
-		}
-		if pinned {
-			a.pin(tool, in, change.value)
-			continue
-		}
-		in.Schema = in.Schema.Described(change.description.value)
-		inputs = append(inputs, in)
-	}
-	return inputs, places
-}
-
-// renaming returns the path of the entry that renames an input of the operation to name, if one does.
-func (a *adjuster) renaming(operation int, name string) []string {
-	for _, e := range a.matched[operation] {
-		for _, key := range slices.Sorted(maps.Keys(e.Inputs)) {
-			if e.Inputs[key].As == name {
-				return under(e.path, "inputs", key, "as")
-			}
-		}
-	}
-	return nil
-}
-
-// pin fixes an input's value, after checking it as a call would have.
-func (a *adjuster) pin(tool *toolspec.Tool, in source.Input, s setting) {
-	plain := *in.Schema.Resolved()
-	plain.Description = "" // Without it, tools share one checker.
-	holder := inputObject([]source.Input{{Name: pinnedKey, Schema: &plain}})
-	text := schema.Write(holder, schema.DefaultBytes).JSON
-	check := func(value []byte) error {
-		return a.set.Check(text, fmt.Appendf(nil, "{%q:%s}", pinnedKey, value))
-	}
-
-	value := json.RawMessage(s.value)
-	err := check(value)
-	if err != nil && !strings.ContainsAny(s.value[:1], `"[{n`) {
-		// An unquoted 2024 or true is text where only text fits.
-		quoted := document.AppendString(nil, s.value)
-		if check(quoted) == nil {
-			value = quoted
-			err = nil
-		}
-	}
-	if err != nil {
-		a.fail(s.path, "does not fit the input of the tool %s: %v", tool.Name, withoutPinnedKey(err))
-	}
-	if tool.Pinned == nil {
-		tool.Pinned = map[string]json.RawMessage{}
-	}
-	tool.Pinned[in.Name] = value
-}
-
-// pinnedKey is the name that a pinned value is checked under.
-const pinnedKey = "value"
-
-// withoutPinnedKey drops the path from the problems of a pinned value as a whole, since the definition gives its place.
-func withoutPinnedKey(err error) error {
-	invalid, ok := errors.AsType[*toolspec.InputError](err)
-	if !ok {
-		return err
-	}
-	for i, problem := range invalid.Problems {
-		if len(problem.Path) == 1 {
-			invalid.Problems[i].Path = nil
-		}
-	}
-	return invalid
 }
 
 // finish returns the problems, with one for each input that no matched tool has.
@@ -293,7 +144,11 @@ func (a *adjuster) finish() []Problem {
 				known = append(known, input.(string))
 			}
 			path := under(e.path, "inputs", name)
-			a.fail(path, "no tool that %q matches has this input%s", e.pattern.Text, naming.Suggest(name, known))
+			hint := naming.Suggest(name, known)
+			if change := e.Inputs[name]; hint == "" && (change.In != "" || change.Schema != nil) {
+				hint = "; to add it, give both in and schema"
+			}
+			a.fail(path, "no tool that %q matches has this input%s", e.pattern.Text, hint)
 		}
 	}
 	return slices.Collect(maps.Values(a.problems))
@@ -308,8 +163,8 @@ func (a *adjuster) anyHas(e *adjustment, name string) bool {
 		if err != nil {
 			continue
 		}
-		e.note(draft.Inputs)
-		if findInput(draft.Inputs, name) >= 0 {
+		e.note(withNewInputs(draft.Inputs, a.matched[i]))
+		if _, seen := e.seen.Load(name); seen {
 			return true
 		}
 		readable = true

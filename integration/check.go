@@ -2,7 +2,6 @@ package integration
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -155,10 +154,7 @@ func (c *checker) checkRules(path []string, rules *toolspec.Rules) {
 		}
 	}
 	for key, adjustment := range rules.Adjust {
-		c.checkHeaders(under(path, "adjust", key, "headers"), adjustment.Headers)
-		for name, input := range adjustment.Inputs {
-			c.checkInputAdjustment(under(path, "adjust", key, "inputs", name), input)
-		}
+		c.checkAdjustment(under(path, "adjust", key), key, adjustment)
 	}
 }
 
@@ -167,20 +163,6 @@ func (c *checker) checkPatterns(path []string, patterns []string) {
 		if strings.TrimSpace(pattern) == "" {
 			c.Add(diagnostic.Invalid, under(path, strconv.Itoa(i)), "must not be empty")
 		}
-	}
-}
-
-const legalInputName = "must be 1 to 64 letters, digits, dots, dashes and underscores, not %q"
-
-func (c *checker) checkInputAdjustment(path []string, input toolspec.InputAdjustment) {
-	switch {
-	case input.As != "" && !naming.Legal(input.As):
-		c.Add(diagnostic.Invalid, under(path, "as"), legalInputName, input.As)
-	case input.Value != nil && !json.Valid(input.Value):
-		c.Add(diagnostic.Syntax, under(path, "value"), "must be JSON")
-	case input.Value != nil && input.As != "":
-		c.Add(diagnostic.Conflict, under(path, "as"),
-			"cannot stand beside value: a pinned input is not shown, so it needs no name")
 	}
 }
 

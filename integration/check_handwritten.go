@@ -49,12 +49,16 @@ func (c *checker) checkHandWritten() {
 	}
 }
 
-func (c *checker) checkTool(name string, tool Tool) {
-	path := []string{"tools", name}
+func (c *checker) checkToolName(path []string, name string) {
 	if !toolName.MatchString(name) || len(name) > naming.MaxLength {
 		c.Add(diagnostic.Invalid, path,
 			"a tool's name is lowercase words joined by dashes, starts with a letter, and has at most 64 characters")
 	}
+}
+
+func (c *checker) checkTool(name string, tool Tool) {
+	path := []string{"tools", name}
+	c.checkToolName(path, name)
 	if tool.Does == "" {
 		c.Add(diagnostic.Missing, under(path, "does"), "is required: the name of an action")
 	}
@@ -84,15 +88,15 @@ func (c *checker) checkInput(path []string, name string, in Input) {
 	case in.Type != "" && !slices.Contains(types, in.Type):
 		c.Add(diagnostic.Invalid, under(path, "type"), "must be one of %s, not %q", strings.Join(types, ", "), in.Type)
 	case in.Schema != nil:
-		c.checkSchema(under(path, "schema"), in)
+		c.checkSchema(under(path, "schema"), in.Schema)
 	}
 }
 
 // checkSchema is stricter than the reading of a description, which drops what it
 // cannot use. Here the author can mend it.
-func (c *checker) checkSchema(path []string, in Input) {
-	s, err := in.schema(nil)
-	if err != nil || !strings.HasPrefix(strings.TrimSpace(string(in.Schema)), "{") {
+func (c *checker) checkSchema(path []string, written json.RawMessage) {
+	s, err := readSchema(string(written), false, nil)
+	if err != nil || !strings.HasPrefix(strings.TrimSpace(string(written)), "{") {
 		c.Add(diagnostic.WrongType, path, "must be a JSON Schema object")
 		return
 	}
@@ -100,7 +104,7 @@ func (c *checker) checkSchema(path []string, in Input) {
 		c.Add(diagnostic.Invalid, path, "%s", broken.Message)
 	}
 	var typed struct{ Type json.RawMessage }
-	err = json.Unmarshal(in.Schema, &typed)
+	err = json.Unmarshal(written, &typed)
 	if err == nil && typed.Type != nil && s.Resolved().Types == 0 {
 		c.Add(diagnostic.Invalid, under(path, "type"), "%s is not a type of JSON Schema", typed.Type)
 	}

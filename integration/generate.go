@@ -132,6 +132,9 @@ func (g *generator) addGenerated(ctx context.Context, opts *Options) error {
 	g.operations = catalog.Operations
 	g.addLoaderWarnings(catalog.Warnings)
 	g.name()
+	if err := g.rename(); err != nil {
+		return err
+	}
 	outcomes := g.choose()
 	g.readOverrides()
 	g.adjuster = g.newAdjuster()

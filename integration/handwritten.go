@@ -50,12 +50,22 @@ func (in Input) schema(meter *schema.Meter) (*schema.Schema, error) {
 	if in.Type != "" {
 		text = `{"type":"` + in.Type + `"}`
 	}
+	s, err := readSchema(text, false, meter)
+	if err != nil {
+		return nil, err
+	}
+	return s.Described(strings.TrimSpace(in.Description)), nil
+}
+
+// readSchema converts a JSON Schema that a definition holds. With files, a binary string is a file.
+func readSchema(text string, files bool, meter *schema.Meter) (*schema.Schema, error) {
 	doc, err := document.ParseJSON("schema", text)
 	if err != nil {
 		return nil, err
 	}
-	reader := &schema.Reader{Refs: &document.Resolver{Root: doc, IDs: true}, Siblings: true, Meter: meter}
-	return reader.Read(doc.Root()).Described(strings.TrimSpace(in.Description)), nil
+	refs := &document.Resolver{Root: doc, IDs: true}
+	reader := &schema.Reader{Refs: refs, Siblings: true, Files: files, Meter: meter}
+	return reader.Read(doc.Root()), nil
 }
 
 // replaced reports whether a hand-written tool takes an operation's place. The

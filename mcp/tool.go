@@ -66,6 +66,7 @@ func (b builder) draft(ctx context.Context, n document.Node) (*source.Draft, err
 	draft := &source.Draft{
 		Description: cmp.Or(schema.Prose(n.Get("description")), binding.Annotations.Title),
 		Inputs:      inputs(lifted),
+		Corrector:   corrector{binding: &binding},
 		Bind: func(tool *toolspec.Tool, places map[string]toolspec.Place) {
 			binding.Inputs = places
 			tool.MCP = &binding

@@ -39,6 +39,7 @@ func (d *description) draft(op *operation) *source.Draft {
 	return &source.Draft{
 		Summary: op.Summary, Description: op.Description, Deprecated: op.Deprecated,
 		Answer: d.answer(op), Inputs: inputs, Warnings: op.warnings, Locate: d.locator,
+		Corrector: &corrector{description: d, op: op, binding: binding},
 		Bind: func(tool *toolspec.Tool, places map[string]toolspec.Place) {
 			binding.Inputs = places
 			tool.HTTP = binding

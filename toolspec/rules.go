@@ -24,11 +24,13 @@ type Rules struct {
 
 // Adjustment changes a generated tool.
 type Adjustment struct {
+	// Name renames the tool. Rules that are written for its old name still hold.
+	Name string `json:"name,omitempty"`
 	// Description replaces the tool's description.
 	Description string `json:"description,omitempty"`
 	// Headers go on each of the tool's calls, in place of the source's of the same name.
 	Headers map[string]string `json:"headers,omitempty"`
-	// Inputs changes inputs, by name.
+	// Inputs changes or adds inputs, by name. Names joined by dots lead to a field inside one.
 	Inputs map[string]InputAdjustment `json:"inputs,omitempty"`
 }
 
@@ -42,4 +44,11 @@ type InputAdjustment struct {
 	Description string `json:"description,omitempty"`
 	// Sensitive keeps the input's value out of the journal, hooks and logs.
 	Sensitive bool `json:"sensitive,omitzero"`
+	// Schema replaces the input's JSON Schema, where the source's is wrong.
+	Schema json.RawMessage `json:"schema,omitempty"`
+	// Required says whether every call must give the input, whatever the source says.
+	Required *bool `json:"required,omitzero"`
+	// In is where the input goes: query, header, cookie or body, or argument for MCP.
+	// With schema, it adds an input that the source does not describe.
+	In Location `json:"in,omitempty"`
 }

@@ -86,6 +86,10 @@ func (d *Decoder) decodeContainer(n document.Node, v reflect.Value, path []strin
 	case reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		d.Decode(n, v.Elem(), path)
+	case reflect.String: // It has a type of its own.
+		var text string
+		d.Decode(n, reflect.ValueOf(&text).Elem(), path)
+		v.SetString(text)
 	case reflect.Slice:
 		d.decodeSlice(n, v, path)
 	case reflect.Map:

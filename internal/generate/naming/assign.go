@@ -25,6 +25,16 @@ type Name struct {
 	Earlier []string
 }
 
+// Rename gives an operation a name that a user chose, and keeps the old one among the earlier ones.
+func (n *Name) Rename(name string) {
+	if name == n.Final {
+		return
+	}
+	earlier := slices.Concat(n.Earlier, []string{n.Final})
+	n.Earlier = slices.DeleteFunc(earlier, func(other string) bool { return other == name })
+	n.Final = name
+}
+
 // Assign names the subjects, distinctly and whatever their order.
 //
 // Each subject claims its plain name. A name with two claims goes to neither,

@@ -60,6 +60,8 @@ type Draft struct {
 	// Bind sets the tool's binding, given where each input goes by its final name.
 	Bind     func(tool *toolspec.Tool, places map[string]toolspec.Place)
 	Warnings []toolspec.Warning
+	// Corrector is nil for a kind that takes no new inputs, and whose binding no correction concerns.
+	Corrector Corrector
 	// Locate, if set, finds the file and line of a node that the inputs' schemas were read from.
 	Locate func(at string, n document.Node) Location
 }
