@@ -64,6 +64,12 @@ type Options struct {
 	Actions map[string]Action
 	// Approved is the digest of the call that a person approved.
 	Approved string
+	// Session, if set, is the one in which an MCP tool is called. See [OpenSession].
+	// Without it, each call has a session of its own, so the server forgets what the call sets.
+	Session *Session
+	// ToolProgress, if set, is told what an MCP server reports while it works on a call.
+	// It is called from another goroutine, and never after [Send] has returned.
+	ToolProgress func(Progress)
 
 	refused func(*http.Response) // withRenewal sets this.
 }

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -47,6 +46,20 @@ func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*An
 }
 
 func (p *prepared) send(ctx context.Context, set *toolspec.Set, once bool, opts Options) (*Answer, error) {
+	return p.withSender(ctx, set, opts, func(ctx context.Context, s *sender) (*Answer, error) {
+		s.once = once
+		if p.request.URL == nil {
+			return s.runAction(ctx, opts.Actions[p.tool.Does])
+		}
+		answer, err := s.sendOverNetwork(ctx, opts)
+		return answer, redactError(s.redactor, err)
+	})
+}
+
+// withSender obtains the call's credentials, and runs use within the limit on a call's time.
+func (p *prepared) withSender(
+	ctx context.Context, set *toolspec.Set, opts Options, use func(context.Context, *sender) (*Answer, error),
+) (*Answer, error) {
 	credentials, err := opts.credentialsForCall(ctx, set, p)
 	if err != nil {
 		return nil, err
@@ -57,18 +70,15 @@ func (p *prepared) send(ctx context.Context, set *toolspec.Set, once bool, opts 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	s := &sender{prepared: p, once: once, limits: limits, redactor: credentials.redactor()}
-	if p.request.URL == nil {
-		return s.runAction(ctx, opts.Actions[p.tool.Does])
-	}
+	s := &sender{prepared: p, limits: limits, redactor: credentials.redactor()}
 	config := opts.egress()
 	config.Origin = p.request.URL
 	config.Credentials = credentials.authorizers()
 	config.Leaks = s.redactor.Finds
 	config.MaxAnswer = limits.Answer
 	config.Progress = opts.Progress
-	answer, err := s.sendOverNetwork(ctx, config)
-	return answer, redactError(s.redactor, err)
+	s.config = config
+	return use(ctx, s)
 }
 
 var errTooSlow = fmt.Errorf("%w: no whole answer within the call limit", ErrLimit)
@@ -79,6 +89,7 @@ type sender struct {
 	// once says that the call may leave at most once.
 	once     bool
 	limits   Limits
+	config   egress.Config
 	client   *http.Client
 	redactor *redact.Redactor
 }
@@ -99,36 +110,14 @@ func (s *sender) runAction(ctx context.Context, run Action) (*Answer, error) {
 	return answer, err
 }
 
-func (s *sender) sendOverNetwork(ctx context.Context, config egress.Config) (*Answer, error) {
-	var session source.SessionSender
-	if s.kind != nil {
-		session, _ = s.kind.Protocol.(source.SessionSender)
+func (s *sender) sendOverNetwork(ctx context.Context, opts Options) (*Answer, error) {
+	if s.sessionSender() != nil {
+		return s.sendInSession(ctx, opts)
 	}
-	if session != nil {
-		// A handshake may be repeated, so the kind itself keeps the call from leaving twice.
-		config.Header = s.request.Header
-	} else {
-		config.Once = s.once
-	}
-	s.client = egress.NewClient(config)
+	s.config.Once = s.once
+	s.client = egress.NewClient(s.config)
 	defer s.client.CloseIdleConnections()
-	if session != nil {
-		return s.sendInSession(ctx, session)
-	}
 	return s.sendRequest(ctx)
-}
-
-func (s *sender) sendInSession(ctx context.Context, session source.SessionSender) (*Answer, error) {
-	result, sent, err := session.Send(ctx, s.client, s.tool, s.request.Body, s.once)
-	if err != nil {
-		return nil, s.noAnswer(ctx, err, sent)
-	}
-	answer := &Answer{ContentType: result.ContentType, Body: result.Body}
-	answer.redact(s.redactor)
-	if result.IsError {
-		return answer, s.unknownIfMayHaveActed(newAPIError(answer, "the tool failed"), result.Status)
-	}
-	return answer, nil
 }
 
 func (s *sender) sendRequest(ctx context.Context) (*Answer, error) {

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
@@ -21,60 +23,72 @@ const (
 	eventsType = "text/event-stream"
 	textType   = "text/plain; charset=utf-8"
 	methodCall = "tools/call"
+	methodPing = "ping"
 	// maxRounds is the most times that a call is sent to a server which says to come back.
 	maxRounds = 4
 )
 
-// callTool connects through client, calls the tool and closes. The client must be guarded: its
-// transport adds headers and secrets, and caps the size of answers. It should follow redirects
-// even when once is set, which is then allowed for the handshake alone.
+// serverOf returns a tool's server. The client must be guarded: its transport adds headers and secrets, and caps
+// the size of answers. It should follow redirects even for a call that is sent once, which only its handshake does.
+func serverOf(tool *toolspec.Tool, client *http.Client) (server, error) {
+	u, err := url.Parse(tool.MCP.URL)
+	if err != nil || u.Host == "" {
+		return server{}, errors.New("the tool came from a saved list, and its definition gives no url for the server")
+	}
+	return server{url: u, client: client}, nil
+}
+
+// callTool calls a tool, in the call's session or else in one of its own.
 //
-// With once set, tools/call is never sent a second time. Without it, it is sent
-// again after an expired session, or when the server asks for that.
+// With Once set, tools/call is never sent a second time. Without it, it is sent again
+// when the server asks for that, or after a session of its own has expired.
 //
 // A JSON-RPC error or an HTTP refusal is a result with IsError. With an error, sent
 // reports whether the call may have reached the server, and so may have taken effect.
 func callTool(
-	ctx context.Context, client *http.Client, binding *toolspec.MCP, arguments json.RawMessage, once bool,
+	ctx context.Context, client *http.Client, call source.SessionCall,
 ) (result *source.Result, sent bool, err error) {
-	u, err := url.Parse(binding.URL)
-	if err != nil || u.Host == "" {
-		return nil, false, errors.New("the tool came from a saved list, and its definition gives no url for the server")
+	to, err := serverOf(call.Tool, client)
+	if err != nil {
+		return nil, false, err
 	}
-	if len(arguments) == 0 {
-		arguments = json.RawMessage("{}")
+	to.once = call.Once
+	binding := call.Tool.MCP
+	p := params{Name: binding.Name, Arguments: call.Body}
+	if len(p.Arguments) == 0 {
+		p.Arguments = json.RawMessage("{}")
 	}
-	to := server{url: u, client: client, once: once}
-	err = to.withSession(ctx, func(ctx context.Context, s *session) error {
+	if call.Progress != nil {
+		to.listener = &listener{token: rand.Text(), report: call.Progress}
+		defer to.listener.stop()
+		p.Meta = sdk.Meta{"progressToken": to.listener.token}
+	}
+	talk := func(ctx context.Context, s *session) error {
 		var headers map[string]string
 		if s.version >= stateless {
-			headers = mirror(binding.Mirrored, arguments)
+			headers = mirror(binding.Mirrored, p.Arguments)
 		}
 		s.transport.expectCall(headers)
 		var err error
-		result, err = s.call(ctx, params{Name: binding.Name, Arguments: arguments})
+		result, err = s.call(ctx, p)
 		sent = sent || s.transport.callWasSent()
 		return err
-	})
-	if err == nil {
-		return result, true, nil
+	}
+	if call.Session != nil {
+		err = to.callIn(ctx, call.Session, talk)
+	} else {
+		err = to.withSession(ctx, talk)
 	}
 	refused, isRefusal := errors.AsType[*refusal](err)
-	if sent && isRefusal && !refused.ofOtherRequest {
+	switch {
+	case err == nil:
+		return result, true, nil
+	case errors.Is(err, source.ErrSessionLost):
+		return nil, false, err
+	case sent && isRefusal && !refused.ofOtherRequest:
 		return refused.result(), true, nil
 	}
-	return nil, sent, fmt.Errorf("%s: %w", urls.Shown(u), err)
-}
-
-// An answer is the result of tools/call.
-type answer struct {
-	Content           []json.RawMessage `json:"content,omitempty"`
-	StructuredContent json.RawMessage   `json:"structuredContent,omitempty"`
-
-	IsError       bool                       `json:"isError,omitempty"`
-	ResultType    string                     `json:"resultType,omitempty"`
-	InputRequests map[string]json.RawMessage `json:"inputRequests,omitempty"`
-	RequestState  json.RawMessage            `json:"requestState,omitempty"`
+	return nil, sent, fmt.Errorf("%s: %w", urls.Shown(to.url), err)
 }
 
 func (s *session) call(ctx context.Context, p params) (*source.Result, error) {
@@ -91,39 +105,13 @@ func (s *session) call(ctx context.Context, p params) (*source.Result, error) {
 			// The call was made, so an answer in a shape of the server's own is still delivered.
 			return &source.Result{ContentType: jsonType, Body: written, IsError: a.IsError}, nil
 		case finished:
-			return a.result(written), nil
+			return a.result(), nil
 		case s.transport.once || len(a.InputRequests) > 0 || round == maxRounds:
 			text := "The server did not finish the call. It wants more input, or to be asked again: " + string(written)
 			return &source.Result{ContentType: textType, Body: []byte(text), IsError: true}, nil
 		}
 		p.RequestState = a.RequestState
 	}
-}
-
-// result returns the structuredContent, with its numbers exact, or else the text. Where that would
-// drop something, such as an image, it returns an object with both content and structuredContent.
-func (a *answer) result(written json.RawMessage) *source.Result {
-	structured := len(a.StructuredContent) > 0 && string(a.StructuredContent) != "null"
-	var texts []string
-	for _, item := range a.Content {
-		var content struct {
-			Type string
-			Text *string
-		}
-		if json.Unmarshal(item, &content) == nil && content.Type == "text" && content.Text != nil {
-			texts = append(texts, *content.Text)
-		}
-	}
-	switch {
-	case len(texts) < len(a.Content), a.IsError && structured && texts != nil: // An error's text is seldom a copy.
-		if both, err := json.Marshal(answer{Content: a.Content, StructuredContent: a.StructuredContent}); err == nil {
-			written = both
-		}
-		return &source.Result{ContentType: jsonType, Body: written, IsError: a.IsError}
-	case structured:
-		return &source.Result{ContentType: jsonType, Body: a.StructuredContent, IsError: a.IsError}
-	}
-	return &source.Result{ContentType: textType, Body: []byte(strings.Join(texts, "\n")), IsError: a.IsError}
 }
 
 func (r *refusal) result() *source.Result {

@@ -44,7 +44,7 @@ func outcome(t *testing.T, url string, once bool) string {
 func TestResults(t *testing.T) {
 	const text, image = `{"type":"text","text":"hi"}`, `{"type":"image","data":"AA==","mimeType":"image/png"}`
 	for result, want := range map[string]string{
-		`{"content":[` + text + `],"structuredContent":{"id":9007199254740995}}`: `done: {"id":9007199254740995}`,
+		`{"content":[` + text + `],"structuredContent":{"id":9007199254740995}}`: `done: {"content":[` + text + `],"structuredContent":{"id":9007199254740995}}`,
 		`{"content":[` + text + `,` + text + `]}`:                                "done: hi\nhi",
 		`{"content":[]}`: "done: ",
 		`{"content":[` + text + `],"isError":true}`:                         "failed: hi",

@@ -112,7 +112,12 @@ func (sourceKind) Load(ctx context.Context, s *Settings, r *source.Reader) (*sou
 
 func (sourceKind) SetEndpoint(s *Settings, endpoint string) { s.URL = endpoint }
 
-func (sourceKind) ClearDescription(s *Settings) { s.Document = "" }
+// ClearDescription keeps the revision. Workspaces have stored a digest of what
+// remains, and stop listing a live server again once that no longer matches.
+func (sourceKind) ClearDescription(s *Settings) {
+	s.File = ""
+	s.Document = ""
+}
 
 func (sourceKind) ClearToolSettings(s *Settings) {
 	s.Revision = ""
@@ -138,7 +143,25 @@ func (sourceKind) NewRequest(ctx context.Context, call source.Call) (*wire.Reque
 }
 
 func (sourceKind) Send(
-	ctx context.Context, client *http.Client, tool *toolspec.Tool, arguments []byte, once bool,
+	ctx context.Context, client *http.Client, call source.SessionCall,
 ) (*source.Result, bool, error) {
-	return callTool(ctx, client, tool.MCP, arguments, once)
+	return callTool(ctx, client, call)
+}
+
+func (sourceKind) OpenSession(ctx context.Context, client *http.Client, tool *toolspec.Tool) (*source.Session, error) {
+	to, err := serverOf(tool, client)
+	if err != nil {
+		return nil, err
+	}
+	return to.open(ctx)
+}
+
+func (sourceKind) CloseSession(
+	ctx context.Context, client *http.Client, tool *toolspec.Tool, session *source.Session,
+) error {
+	to, err := serverOf(tool, client)
+	if err != nil {
+		return err
+	}
+	return to.end(ctx, session)
 }

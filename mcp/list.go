@@ -23,6 +23,8 @@ type list struct {
 	warnings []toolspec.Warning
 	// fileName is what warnings call a saved list. It is empty for one that a server gave.
 	fileName string
+	// instructions is what a live server says of how to use its tools.
+	instructions string
 }
 
 func (l *list) warnPartial(why string) {
@@ -97,7 +99,7 @@ func readServer(ctx context.Context, s *Settings, r *source.Reader) (*list, erro
 }
 
 func readPages(ctx context.Context, s *session, r *source.Reader, name string) (*list, error) {
-	l := &list{}
+	l := &list{instructions: s.instructions}
 	var cursor json.RawMessage
 	seen := map[string]bool{}
 	for len(seen) < r.MaxFiles {

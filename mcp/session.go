@@ -4,6 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
 
@@ -23,6 +27,8 @@ type server struct {
 	once bool
 	// received, if set, is told how many bytes have come. An error ends the session.
 	received func(total int64) error
+	// listener is nil unless the progress of a call is wanted.
+	listener *listener
 }
 
 // withSession runs talk in a new session. If the server forgets the session on the
@@ -39,8 +45,7 @@ func (to server) withSession(ctx context.Context, talk func(context.Context, *se
 func (to server) attempt(outer context.Context, talk func(context.Context, *session) error) error {
 	ctx, abort := context.WithCancelCause(outer)
 	defer abort(nil)
-	s := &session{transport: &transport{server: to, abort: abort}, answers: make(chan *jsonrpc.Response, 1)}
-	s.self = &sdk.Implementation{Name: "spotlight", Version: "1"}
+	s := newSession(&transport{server: to, abort: abort})
 	// No capability is declared, so a server has nothing to ask of us.
 	client := sdk.NewClient(s.self, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
 	handshake, err := client.Connect(ctx, s, nil)
@@ -52,7 +57,8 @@ func (to server) attempt(outer context.Context, talk func(context.Context, *sess
 		_ = handshake.Close() // The server forgets an idle session in any case.
 	}()
 	s.version = handshake.InitializeResult().ProtocolVersion
-	s.transport.setVersion(s.version)
+	s.instructions = handshake.InitializeResult().Instructions
+	s.transport.established(s.version, s.SessionID())
 	return talk(ctx, s)
 }
 
@@ -65,12 +71,28 @@ type session struct {
 	transport *transport
 	self      *sdk.Implementation
 	version   string
-	asked     int
-	answers   chan *jsonrpc.Response
+	// instructions is what the server said in the handshake of how to use its tools.
+	instructions string
+	answers      chan *jsonrpc.Response
+}
+
+func newSession(t *transport) *session {
+	return &session{
+		transport: t,
+		self:      &sdk.Implementation{Name: "spotlight", Version: "1"},
+		answers:   make(chan *jsonrpc.Response, 1),
+	}
 }
 
 // Our requests' IDs start here, well past those of the handshake.
 const firstID = 100
+
+// newID returns an ID for a request. It is random, since several processes may use one
+// session and no ID may come twice in it. It fits the 32 bits that some servers keep.
+func newID() jsonrpc.ID {
+	id, _ := jsonrpc.MakeID(float64(firstID + rand.N(math.MaxInt32-firstID))) // It takes any number.
+	return id
+}
 
 // Connect makes the session the SDK client's transport.
 func (s *session) Connect(ctx context.Context) (sdk.Connection, error) {
@@ -87,13 +109,17 @@ func (s *session) Connect(ctx context.Context) (sdk.Connection, error) {
 	return s, err
 }
 
-// Read hands the SDK's client every message but the answers to ask.
+// Read hands the SDK's client every message but the answers to ask, and their progress.
 func (s *session) Read(ctx context.Context) (jsonrpc.Message, error) {
 	for {
 		message, err := s.Connection.Read(ctx)
 		if err != nil {
 			s.transport.abort(s.transport.explain(ctx, err))
 			return nil, err
+		}
+		if request, ok := message.(*jsonrpc.Request); ok && request.Method == "notifications/progress" {
+			s.transport.listener.hear(request.Params)
+			continue
 		}
 		answer, ok := message.(*jsonrpc.Response)
 		if !ok {
@@ -121,19 +147,36 @@ type params struct {
 // ask sends one request, and returns its result as the server wrote it.
 func (s *session) ask(ctx context.Context, method string, p params) (json.RawMessage, error) {
 	if s.version >= stateless {
-		p.Meta = sdk.Meta{
+		meta := sdk.Meta{
 			sdk.MetaKeyProtocolVersion:    s.version,
 			sdk.MetaKeyClientInfo:         s.self,
 			sdk.MetaKeyClientCapabilities: struct{}{},
 		}
+		maps.Copy(meta, p.Meta)
+		p.Meta = meta
 	}
 	encoded, err := json.Marshal(p)
 	if err != nil {
 		return nil, err
 	}
-	s.asked++
-	id, _ := jsonrpc.MakeID(float64(firstID + s.asked)) // It takes any number.
-	if err := s.Write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: encoded}); err != nil {
+	request := &jsonrpc.Request{ID: newID(), Method: method, Params: encoded}
+	result, err := s.exchange(ctx, request)
+	// From 2026-07-28, closing the stream is what cancels a request.
+	if err != nil && ctx.Err() != nil && s.version < stateless && s.transport.callWasSent() {
+		s.cancel(context.WithoutCancel(ctx), request.ID)
+	}
+	return result, err
+}
+
+// cancel tells the server that no one waits for a request any more.
+func (s *session) cancel(ctx context.Context, id jsonrpc.ID) {
+	const notification = `{"jsonrpc":"2.0","method":"notifications/cancelled",` +
+		`"params":{"requestId":%d,"reason":"The client has stopped waiting."}}`
+	_ = s.transport.tell(ctx, http.MethodPost, fmt.Appendf(nil, notification, id.Raw())) // A server may ignore it too.
+}
+
+func (s *session) exchange(ctx context.Context, request *jsonrpc.Request) (json.RawMessage, error) {
+	if err := s.Write(ctx, request); err != nil {
 		return nil, s.transport.explain(ctx, err)
 	}
 	for {
@@ -143,7 +186,7 @@ func (s *session) ask(ctx context.Context, method string, p params) (json.RawMes
 		case answer := <-s.answers:
 			var refused *jsonrpc.Error
 			switch {
-			case answer.ID != id:
+			case answer.ID != request.ID:
 			case errors.As(answer.Error, &refused):
 				return nil, rpcRefusal(refused)
 			case answer.Error != nil: // This is how the SDK says that a stream ended early.

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -35,6 +36,10 @@ type transport struct {
 	failure error    // of the latest request
 	total   int64    // the bytes that have been received
 
+	sessionID string
+	// kept says that the session outlasts this transport.
+	kept bool
+
 	// calling says that the handshake is done, and that a request may now be the session's tools/call.
 	calling bool
 	// callHeaders repeat the call's arguments, in the revisions that ask for that.
@@ -44,7 +49,53 @@ type transport struct {
 
 // sdkClient returns the client for the SDK. It leaves redirects to exchange.
 func (t *transport) sdkClient() *http.Client {
-	return &http.Client{Transport: roundTripper(t.exchange), CheckRedirect: noRedirect}
+	return &http.Client{Transport: roundTripper(t.exchangeForSDK), CheckRedirect: noRedirect}
+}
+
+var errKept = errors.New("the session is kept")
+
+// exchangeForSDK keeps the SDK from ending a session that is kept, as it would when its connection is closed.
+func (t *transport) exchangeForSDK(req *http.Request) (*http.Response, error) {
+	t.mu.Lock()
+	kept := t.kept
+	t.mu.Unlock()
+	if kept && req.Method == http.MethodDelete {
+		return nil, errKept
+	}
+	return t.exchange(req)
+}
+
+// keepOpen leaves the session open when the connection closes. It returns where a redirect led, or "".
+func (t *transport) keepOpen() (redirect string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.kept = true
+	if t.moved == nil {
+		return ""
+	}
+	return t.moved.String()
+}
+
+// partingLimit is how long the server has to take a request whose answer does not matter.
+const partingLimit = time.Second
+
+// tell makes a request in the session, past the SDK, whose connection may have failed. It reads no answer.
+func (t *transport) tell(ctx context.Context, method string, message []byte) error {
+	ctx, cancel := context.WithTimeout(ctx, partingLimit)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, method, t.url.String(), bytes.NewReader(message))
+	if err != nil {
+		return err
+	}
+	req.Header.Set("Accept", jsonType+", "+eventsType)
+	if message != nil {
+		req.Header.Set("Content-Type", jsonType)
+	}
+	resp, err := t.exchange(req)
+	if err != nil {
+		return err
+	}
+	return resp.Body.Close()
 }
 
 func noRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -53,10 +104,12 @@ type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
-func (t *transport) setVersion(version string) {
+// established says what the handshake agreed.
+func (t *transport) established(version, sessionID string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.version = version
+	t.sessionID = sessionID
 }
 
 func (t *transport) setFailure(failure error) {
@@ -85,7 +138,7 @@ func (t *transport) exchange(req *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(req.Context())
 	endsSession := req.Method == http.MethodDelete
 	if endsSession { // Its answer is not worth waiting for.
-		time.AfterFunc(time.Second, cancel)
+		time.AfterFunc(partingLimit, cancel)
 	}
 	req = req.Clone(ctx)
 	inHandshake, isCall := t.address(req)
@@ -127,6 +180,9 @@ func (t *transport) address(req *http.Request) (inHandshake, isCall bool) {
 	inHandshake = t.version == ""
 	if !inHandshake {
 		req.Header.Set("Mcp-Protocol-Version", t.version)
+	}
+	if t.sessionID != "" {
+		req.Header.Set("Mcp-Session-Id", t.sessionID)
 	}
 	isCall = t.calling && req.Method == http.MethodPost && mayBeCall(req)
 	if isCall {

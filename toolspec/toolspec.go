@@ -50,6 +50,9 @@ type Described struct {
 	LeftOut int `json:"leftOut"`
 	// PassedOver counts those that could not be offered. Each has one warning.
 	PassedOver int `json:"passedOver"`
+	// Instructions is what an MCP server says of how to use its tools, cut to 4,000 characters.
+	// It is the server's own text, so give it to a model as such, and not as the user's word.
+	Instructions string `json:"instructions,omitempty"`
 	// Problem says why the source could not be read again, when these tools are the last good ones.
 	Problem string `json:"problem,omitempty"`
 }

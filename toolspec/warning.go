@@ -14,7 +14,7 @@ type Warning = diagnostic.Diagnostic
 type Code = diagnostic.Code
 
 // The codes. docs/reference/mapping.md says what to do about each, and
-// the pages on GraphQL and MCP about the last three.
+// the pages on GraphQL and MCP about the last four.
 const (
 	TakesIntent       Code = "takes-intent"
 	Unreadable        Code = "unreadable"
@@ -30,6 +30,7 @@ const (
 	Subscription      Code = "subscription"
 	PartialList       Code = "partial-list"
 	RepeatedTool      Code = "repeated-tool"
+	RequiresTask      Code = "requires-task"
 )
 
 // SortWarnings puts warnings in a Set's order: by code, tool, place and message.

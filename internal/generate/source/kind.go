@@ -63,24 +63,6 @@ type Protocol interface {
 	Judge(tool *toolspec.Tool, answer []byte) (mayHaveActed bool, failure error)
 }
 
-// SessionSender is a [Protocol] whose calls take more than one request, so that it sends them itself.
-type SessionSender interface {
-	// Send makes the call through a guarded client that follows redirects. With once, the call itself
-	// must leave at most once. With an error, sent reports whether it may have reached the server.
-	Send(ctx context.Context, client *http.Client, tool *toolspec.Tool, body []byte, once bool) (
-		result *Result, sent bool, err error)
-}
-
-// Result is the answer to a call that a [SessionSender] made.
-type Result struct {
-	ContentType string
-	Body        []byte
-	// IsError says that the tool failed, or that the server refused the call.
-	IsError bool
-	// Status is the HTTP status of a refusal, or the one that is nearest in meaning.
-	Status int
-}
-
 // Traits are the fixed facts about a kind. Each flag is safe when it is false.
 type Traits struct {
 	// Name is the key of the kind's block in a definition.
