@@ -29,6 +29,7 @@ linters:
           files: ["**/diagnostic/*.go", "**/internal/guard/**", "**/internal/parallel/*.go", "!$test"]
           list-mode: lax
           allow:
+            - github.com/spotlight-tools/spotlight/internal/guard/redact
             - github.com/spotlight-tools/spotlight/internal/guard/urls
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: this is the lowest layer}
@@ -174,6 +175,7 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/generate/naming
             - github.com/spotlight-tools/spotlight/internal/generate/sketch
             - github.com/spotlight-tools/spotlight/internal/generate/toolschema
+            - github.com/spotlight-tools/spotlight/internal/guard/authserver
             - github.com/spotlight-tools/spotlight/internal/guard/redact
             - github.com/spotlight-tools/spotlight/internal/guard/urls
             - github.com/spotlight-tools/spotlight/internal/parallel

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/authserver"
 	"github.com/spotlight-tools/spotlight/internal/workspace/lease"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
@@ -175,22 +175,34 @@ func (a *Access) renew(ctx context.Context, c *store.Connection, g *grant) error
 	defer stopExtending()
 
 	fresh := *g
-	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.Refresh}}
-	err := k.redeem(ctx, &fresh, a.Secrets, form)
+	err := k.refresh(ctx, &fresh, a.Secrets)
 	if err == nil {
 		return a.storeRenewed(ctx, c, g, &fresh)
 	}
-	k.forgetClient(ctx, c.Team, g, err)
-	_, rejected := errors.AsType[*rejectedError](err)
-	// A configured client's secret can be put right, and the grant is then as good as before.
-	mendable := unknownClient(err) && g.Client.SecretName != ""
-	if rejected && !mendable {
+	refusal := refusalIn(err)
+	// A configured client can be put right, and the grant is then as good as before. A registered one cannot.
+	clientIsGone := refusal.RefusesClient() && g.Client.StoreID != ""
+	if clientIsGone {
+		k.forgetClient(ctx, c.Team, g)
+	}
+	if clientIsGone || refusal.RefusesGrant() {
 		c.Ended = "its renewal was refused: " + err.Error()
 		err = &missingError{Account: a.Account, Lapsed: c.Ended}
 	} else {
-		err = fmt.Errorf("it could not be renewed just now, and the connection is kept: %w", err)
+		err = fmt.Errorf("it could not be renewed just now, and the connection is kept: %w%s", err, a.advice(refusal, g))
 	}
 	return errors.Join(err, k.Store.NotRenewed(ctx, c))
+}
+
+// advice follows a refusal of a renewal that does not say that the grant is gone.
+func (a *Access) advice(refusal *authserver.Error, g *grant) string {
+	switch {
+	case refusal.RefusesClient() && g.Client.SecretName != "":
+		return "; check the client's secret " + g.Client.SecretName
+	case refusal.Status == 0 || refusal.Temporary():
+		return ""
+	}
+	return "; if this goes on, " + reconnectAdvice(a.Account)
 }
 
 // storeRenewed puts fresh in g's place, first in the store.
@@ -224,7 +236,7 @@ func (a *Access) Refused(ctx context.Context, r integration.Refusal) (renewed bo
 		_, err := a.token(ctx, a.last)
 		return err == nil, err
 	}
-	challenge := bearerParams(r.Challenges)
+	challenge := authserver.BearerParams(r.Challenges)
 	if challenge["error"] != "insufficient_scope" || challenge["scope"] == "" {
 		return false, nil
 	}
@@ -237,7 +249,7 @@ func (a *Access) lacksScopes(ctx context.Context, scopes string) error {
 	if err != nil {
 		return err
 	}
-	asked := redact(scopes, g.redactable())
+	asked := string(integration.Redact([]byte(scopes), g.redactable()...))
 	lacks := fmt.Sprintf("the API wants the scopes %.300q", asked)
 	if len(a.Head.Connection.OAuth2.Scopes) > 0 {
 		return fmt.Errorf("%s; once connection.oauth2.scopes has them, %s", lacks, reconnectAdvice(a.Account))

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/authserver"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
@@ -83,7 +84,7 @@ type signInSetup struct {
 
 // Begin starts an attempt to connect the caller's account of an integration, and says where to sign in.
 func (k *Keeper) Begin(ctx context.Context, b Beginning) (*api.Attempt, error) {
-	if err := checkEndpoint("the redirect", b.Asked.Redirect); err != nil {
+	if err := authserver.CheckEndpoint("the redirect", b.Asked.Redirect); err != nil {
 		return nil, api.Errorf(api.BadRequest, "%s", err)
 	}
 	account := AccountOf(b.Caller.Team, b.Integration, b.Caller.Person)
@@ -119,12 +120,14 @@ func (k *Keeper) Begin(ctx context.Context, b Beginning) (*api.Attempt, error) {
 		Issuer:      p.Issuer,
 		SendsIssuer: p.AuthorizationResponseIssParameterSupported,
 		Grant: grant{
-			Client:     *c,
-			Endpoint:   p.TokenEndpoint,
-			Revocation: p.RevocationEndpoint,
-			Resource:   p.resource,
-			Hosts:      hosts,
-			Scopes:     p.scopes,
+			Client:          *c,
+			Endpoint:        p.TokenEndpoint,
+			Revocation:      p.RevocationEndpoint,
+			Resource:        p.Resource,
+			Hosts:           hosts,
+			Scopes:          p.Scopes,
+			Asked:           p.Scopes,
+			RenewsWithScope: authserver.IsEntra(p.TokenEndpoint),
 		},
 	}
 	state := rand.Text()
@@ -142,51 +145,59 @@ func (k *Keeper) Begin(ctx context.Context, b Beginning) (*api.Attempt, error) {
 }
 
 // address returns the URL at which the person signs in.
-func (s *pendingSignIn) address(p *provider, state string) string {
+func (s *pendingSignIn) address(p *authserver.Server, state string) string {
 	params := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(s.Verifier)}
-	if p.resource != "" {
-		params = append(params, oauth2.SetAuthURLParam("resource", p.resource))
+	if p.Resource != "" {
+		params = append(params, oauth2.SetAuthURLParam("resource", p.Resource))
 	}
 	// OpenID Connect ignores offline_access unless the person is asked to consent.
-	if slices.Contains(p.scopes, offlineScope) && !strings.Contains(p.AuthorizationEndpoint, "prompt=") {
+	if slices.Contains(p.Scopes, offlineScope) && !strings.Contains(p.AuthorizationEndpoint, "prompt=") {
 		params = append(params, oauth2.ApprovalForce)
 	}
 	config := oauth2.Config{
 		ClientID:    s.Grant.Client.ID,
 		RedirectURL: s.Redirect,
-		Scopes:      p.scopes,
+		Scopes:      p.Scopes,
 		Endpoint:    oauth2.Endpoint{AuthURL: p.AuthorizationEndpoint},
 	}
 	return config.AuthCodeURL(state, params...)
 }
 
 // find returns the authorization server, with the scopes to ask it for, and the client to sign in with.
-func (s *signInSetup) find(ctx context.Context, wants string) (*provider, *client, error) {
+func (s *signInSetup) find(ctx context.Context, wants string) (*authserver.Server, *client, error) {
 	p, err := s.findProvider(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	p.scopes = scopesFor(s.settings, p, wants)
+	p.Scopes = scopesFor(s.settings, p, wants)
 	c, err := s.chooseClient(ctx, p)
 	if err != nil {
 		return nil, nil, err
 	}
 	// A secret that is missing is reported now, before the person has signed in for nothing.
-	_, _, err = c.credentials(ctx, s.secrets, p.TokenEndpoint)
+	secret, err := c.secretFor(ctx, s.secrets, p.TokenEndpoint)
+	if secret != "" && c.Method == "" {
+		request := authserver.Request{Endpoint: p.TokenEndpoint, ClientID: c.ID, ClientSecret: secret}
+		c.Method = findMethod(ctx, s.httpClient, request, s.Asked.Redirect)
+	}
 	return p, c, err
 }
 
 // findProvider returns the authorization server that the definition gives, or that its source's server names.
-func (s *signInSetup) findProvider(ctx context.Context) (*provider, error) {
+func (s *signInSetup) findProvider(ctx context.Context) (*authserver.Server, error) {
 	audience := s.Integration.Audience
-	if err := checkEndpoint("a token cannot be sent there, since", audience); err != nil {
+	if err := authserver.CheckEndpoint("a token cannot be sent there, since", audience); err != nil {
 		return nil, err
 	}
 	if s.settings.Discover {
-		return discover(ctx, s.httpClient, audience, s.challenges(ctx))
+		p, err := authserver.Discover(ctx, s.httpClient, audience, s.challenges(ctx))
+		if err != nil {
+			return nil, err
+		}
+		return p, p.CheckSignIn()
 	}
-	p := &provider{
-		resource: s.settings.Resource,
+	p := &authserver.Server{
+		Resource: s.settings.Resource,
 		AuthServerMeta: oauthex.AuthServerMeta{
 			AuthorizationEndpoint: s.settings.Authorize,
 			TokenEndpoint:         s.settings.Token,
@@ -195,9 +206,9 @@ func (s *signInSetup) findProvider(ctx context.Context) (*provider, error) {
 	}
 	if s.Source.Discovers {
 		// A server that publishes where to sign in expects to be named as the resource.
-		p.resource = cmp.Or(p.resource, audience)
+		p.Resource = cmp.Or(p.Resource, audience)
 	}
-	return p, cmp.Or(checkEndpoint("authorize", s.settings.Authorize), checkEndpoint("token", s.settings.Token))
+	return p, cmp.Or(authserver.CheckEndpoint("authorize", s.settings.Authorize), authserver.CheckEndpoint("token", s.settings.Token))
 }
 
 // challenges asks the server for its tools without a token, which is how the MCP specification starts discovery.
@@ -237,22 +248,14 @@ func (k *Keeper) wants(ctx context.Context, a store.Account) (string, error) {
 }
 
 // scopesFor returns the scopes of the definition or, without any, those that the server has asked for.
-func scopesFor(settings *toolspec.OAuth2, p *provider, wants string) []string {
+func scopesFor(settings *toolspec.OAuth2, p *authserver.Server, wants string) []string {
 	scopes := settings.Scopes
 	if len(scopes) == 0 {
-		scopes = union(p.scopes, strings.Fields(wants))
+		scopes = union(p.Scopes, strings.Fields(wants))
 	}
 	// Asked for alone, offline_access would take the place of the server's default scopes.
 	if len(scopes) > 0 && slices.Contains(p.ScopesSupported, offlineScope) {
 		scopes = union(scopes, []string{offlineScope})
 	}
 	return scopes
-}
-
-// forgetClient drops a registered client if err says that its server has, so that the next attempt registers again.
-func (k *Keeper) forgetClient(ctx context.Context, team string, g *grant, err error) {
-	if unknownClient(err) && g.Client.StoreID != "" {
-		// err is the failure that matters. If this fails too, a person can ask for a new client.
-		_ = k.Store.RemoveOAuthClient(ctx, team, g.Client.StoreID)
-	}
 }

@@ -3,6 +3,7 @@ package oauth
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/authserver"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
@@ -68,8 +70,8 @@ func metadata(method string, redirects ...string) oauthex.ClientRegistrationMeta
 	}
 }
 
-// method returns the first of the preferred methods that the server supports, or "".
-func (p *provider) method(preferred ...string) string {
+// supportedMethod returns the first of the preferred methods that the server supports, or "".
+func supportedMethod(p *authserver.Server, preferred ...string) string {
 	for _, method := range preferred {
 		if slices.Contains(p.TokenEndpointAuthMethodsSupported, method) {
 			return method
@@ -80,12 +82,12 @@ func (p *provider) method(preferred ...string) string {
 
 // chooseClient finds a client in the specification's order. The workspace's own document comes
 // last, since an authorization server cannot read it if the workspace is on a private network.
-func (s *signInSetup) chooseClient(ctx context.Context, p *provider) (*client, error) {
+func (s *signInSetup) chooseClient(ctx context.Context, p *authserver.Server) (*client, error) {
 	if s.settings.ClientID != "" {
 		return &client{
 			ID:         s.settings.ClientID,
 			SecretName: api.SecretName(s.settings.ClientSecret),
-			Method:     p.method(inHeader, inBody),
+			Method:     supportedMethod(p, inHeader, inBody),
 		}, nil
 	}
 	if s.settings.ClientDocument != "" && (p.ClientIDMetadataDocumentSupported || !s.settings.Discover) {
@@ -110,7 +112,7 @@ func (s *signInSetup) chooseClient(ctx context.Context, p *provider) (*client, e
 }
 
 // registeredClient returns the client that is stored for this server and this use, or registers one.
-func (s *signInSetup) registeredClient(ctx context.Context, p *provider) (*client, error) {
+func (s *signInSetup) registeredClient(ctx context.Context, p *authserver.Server) (*client, error) {
 	k := s.keeper
 	team := s.Caller.Team
 	id := clientStoreID(p, s.Asked.Redirect)
@@ -141,21 +143,21 @@ func (s *signInSetup) registeredClient(ctx context.Context, p *provider) (*clien
 }
 
 // clientStoreID covers the scopes too, since a server may hold a client to those that it registered with.
-func clientStoreID(p *provider, redirect string) string {
+func clientStoreID(p *authserver.Server, redirect string) string {
 	parts := []string{p.Issuer, p.RegistrationEndpoint, p.TokenEndpoint, redirect}
-	parts = append(parts, slices.Sorted(slices.Values(p.scopes))...)
+	parts = append(parts, slices.Sorted(slices.Values(p.Scopes))...)
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }
 
 func (c *client) lastsUntil(t time.Time) bool { return c.ExpiresAt.IsZero() || c.ExpiresAt.After(t) }
 
 // register registers a new client, as RFC 7591 describes.
-func register(ctx context.Context, httpClient *http.Client, p *provider, redirect string) (*client, error) {
-	if err := checkEndpoint("the registration endpoint", p.RegistrationEndpoint); err != nil {
+func register(ctx context.Context, httpClient *http.Client, p *authserver.Server, redirect string) (*client, error) {
+	if err := authserver.CheckEndpoint("the registration endpoint", p.RegistrationEndpoint); err != nil {
 		return nil, err
 	}
-	asked := metadata(cmp.Or(p.method(public, inHeader, inBody), public), redirect)
-	asked.Scope = strings.Join(p.scopes, " ")
+	asked := metadata(cmp.Or(supportedMethod(p, public, inHeader, inBody), public), redirect)
+	asked.Scope = strings.Join(p.Scopes, " ")
 	asked.ApplicationType = "web"
 	if strings.HasPrefix(redirect, "http:") {
 		asked.ApplicationType = "native"
@@ -170,15 +172,15 @@ func register(ctx context.Context, httpClient *http.Client, p *provider, redirec
 	return &client{
 		ID:        got.ClientID,
 		Secret:    got.ClientSecret,
-		Method:    cmp.Or(got.TokenEndpointAuthMethod, p.method(inHeader, inBody, public)),
+		Method:    cmp.Or(got.TokenEndpointAuthMethod, supportedMethod(p, inHeader, inBody, public)),
 		ExpiresAt: got.ClientSecretExpiresAt,
 	}, nil
 }
 
 func registrationError(endpoint string, err error) error {
 	failed := "no client could be registered at " + urls.ShownText(endpoint)
-	if _, unsent := errors.AsType[*url.Error](err); unsent {
-		return fmt.Errorf("%s: %w", failed, withoutURL(err))
+	if unsent, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf("%s: %w", failed, unsent.Err)
 	}
 	// oauthex quotes a body that it cannot decode, which may hold the client's secret.
 	said, _, _ := strings.Cut(err.Error(), " ({")
@@ -186,26 +188,56 @@ func registrationError(endpoint string, err error) error {
 		failed, said)
 }
 
-// credentials returns the client's secret for an endpoint, if it has one, and how to send it.
-func (c *client) credentials(
-	ctx context.Context, secrets vault.Secrets, endpoint string,
-) (secret string, style oauth2.AuthStyle, err error) {
-	secret = c.Secret
-	if c.SecretName != "" {
-		secret, err = secrets.SecretFor(ctx, c.SecretName, endpoint)
-		if errors.Is(err, integration.ErrNoSecret) {
-			// Callers take ErrNoSecret to mean that the account is not connected, so only its words are kept.
-			err = errors.New(err.Error())
-		}
-		if err != nil {
-			return "", 0, fmt.Errorf("the client's secret %s: %w", c.SecretName, err)
-		}
+// secretFor returns the client's secret for an endpoint, if it has one to send.
+func (c *client) secretFor(ctx context.Context, secrets vault.Secrets, endpoint string) (string, error) {
+	if c.Method == public {
+		return "", nil
 	}
-	switch {
-	case secret == "" || c.Method == public:
-		return "", oauth2.AuthStyleInParams, nil
-	case c.Method == inBody:
-		return secret, oauth2.AuthStyleInParams, nil
+	if c.SecretName == "" {
+		return c.Secret, nil
 	}
-	return secret, oauth2.AuthStyleInHeader, nil
+	secret, err := secrets.SecretFor(ctx, c.SecretName, endpoint)
+	if errors.Is(err, integration.ErrNoSecret) {
+		// Callers take ErrNoSecret to mean that the account is not connected, so only its words are kept.
+		err = errors.New(err.Error())
+	}
+	if err != nil {
+		return "", fmt.Errorf("the client's secret %s: %w", c.SecretName, err)
+	}
+	return secret, nil
+}
+
+// forgetClient drops a registered client that its server has forgotten, so that the next attempt registers again.
+func (k *Keeper) forgetClient(ctx context.Context, team string, g *grant) {
+	if g.Client.StoreID != "" {
+		// The server's refusal is the failure that matters. If this fails too, a person can ask for a new client.
+		_ = k.Store.RemoveOAuthClient(ctx, team, g.Client.StoreID)
+	}
+}
+
+// findMethod learns how a token endpoint takes the client's secret, where nothing says. A server may end a code at
+// its first use, and must end the grant if it is used twice, so the question is put with a code that is made up:
+// a server that takes the secret goes on to refuse the code.
+func findMethod(ctx context.Context, httpClient *http.Client, request authserver.Request, redirect string) string {
+	ask := func() *authserver.Error {
+		request.Form = url.Values{
+			"grant_type":    {"authorization_code"},
+			"code":          {rand.Text()},
+			"redirect_uri":  {redirect},
+			"code_verifier": {oauth2.GenerateVerifier()},
+		}
+		_, err := request.Token(ctx, httpClient)
+		return refusalIn(err)
+	}
+	byBasic := ask()
+	if byBasic.Status == 0 || byBasic.Temporary() || byBasic.RefusesGrant() {
+		return inHeader // RFC 6749 has every server take this.
+	}
+	request.SecretInBody = true
+	byBody := ask()
+	refusesClient := func(e *authserver.Error) bool { return e.RefusesClient() || e.Status == http.StatusUnauthorized }
+	if byBody.RefusesGrant() || refusesClient(byBasic) && !refusesClient(byBody) && !byBody.Temporary() {
+		return inBody
+	}
+	return inHeader
 }

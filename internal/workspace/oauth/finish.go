@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spotlight-tools/spotlight/internal/guard/authserver"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
@@ -94,7 +95,9 @@ func (k *Keeper) resume(ctx context.Context, f Finishing) (*store.Connection, *p
 		return nil, nil, connectProblem(row.Integration, err)
 	}
 	if err := signIn.check(f.Callback); err != nil {
-		k.forgetClient(ctx, row.Team, &signIn.Grant, err)
+		if f.Callback.Error == "invalid_client" && signIn.checkIssuer(f.Callback) == nil {
+			k.forgetClient(ctx, row.Team, &signIn.Grant)
+		}
 		return nil, nil, connectProblem(row.Integration, err)
 	}
 	c := &store.Connection{
@@ -109,18 +112,26 @@ func (k *Keeper) resume(ctx context.Context, f Finishing) (*store.Connection, *p
 
 // check refuses a callback that has no code to trade.
 func (p *pendingSignIn) check(callback api.Callback) error {
-	// RFC 9207: the code of another server must not go to this one, and its errors are not this one's.
+	if err := p.checkIssuer(callback); err != nil {
+		return err
+	}
+	if callback.Error != "" {
+		said := strings.TrimSuffix(callback.Error+": "+callback.Description, ": ")
+		return fmt.Errorf("the authorization server refused: %.300q", said)
+	}
+	if callback.Code == "" {
+		return errors.New("the callback has no code")
+	}
+	return nil
+}
+
+// checkIssuer follows RFC 9207: the code of another server must not go to this one, and its errors are not this one's.
+func (p *pendingSignIn) checkIssuer(callback api.Callback) error {
 	switch {
 	case callback.Issuer == "" && p.SendsIssuer:
 		return fmt.Errorf("the callback has no iss, which %s says that it sends", p.Issuer)
-	case callback.Issuer != "" && p.Issuer != "" && callback.Issuer != p.Issuer:
+	case callback.Issuer != "" && p.Issuer != "" && !authserver.IsIssuer(p.Issuer, callback.Issuer):
 		return fmt.Errorf("the callback's iss is %.200q, and the sign-in was begun at %s", callback.Issuer, p.Issuer)
-	case callback.Error != "":
-		said := strings.TrimSuffix(callback.Error+": "+callback.Description, ": ")
-		text := fmt.Sprintf("the authorization server refused: %.300q", said)
-		return &rejectedError{code: callback.Error, text: text}
-	case callback.Code == "":
-		return errors.New("the callback has no code")
 	}
 	return nil
 }
@@ -179,15 +190,8 @@ func (k *Keeper) exchange(
 		"code_verifier": {p.Verifier},
 	}
 	err := k.redeem(ctx, &p.Grant, secrets, form)
-	// Some servers take a secret only in the body. That is learned now, so that a renewal is never a guess.
-	c := &p.Grant.Client
-	if err != nil && c.Method == "" && c.Secret+c.SecretName != "" {
-		c.Method = inBody
-		second := k.redeem(ctx, &p.Grant, secrets, form)
-		if !unknownClient(second) { // Otherwise the first answer names the cause.
-			err = second
-		}
+	if refusalIn(err).RefusesClient() {
+		k.forgetClient(ctx, team, &p.Grant)
 	}
-	k.forgetClient(ctx, team, &p.Grant, err)
 	return err
 }

@@ -4,18 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/clientcredentials"
-
-	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/guard/urls"
+	"github.com/spotlight-tools/spotlight/internal/guard/authserver"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 )
 
@@ -26,7 +20,11 @@ type grant struct {
 	Revocation string   `json:"revocation,omitempty"`
 	Resource   string   `json:"resource,omitempty"`
 	Hosts      []string `json:"hosts,omitempty"`
-	Scopes     []string `json:"scopes,omitempty"`
+	// Scopes lists those that were granted, and Asked those that the sign-in asked for.
+	Scopes []string `json:"scopes,omitempty"`
+	Asked  []string `json:"asked,omitempty"`
+	// RenewsWithScope says that a renewal must name its scopes.
+	RenewsWithScope bool `json:"renewsWithScope,omitzero"`
 
 	Access  string `json:"access,omitempty"`
 	Refresh string `json:"refresh,omitempty"`
@@ -69,98 +67,91 @@ func (g *grant) sameClient(other *grant) bool {
 	return other != nil && g.Endpoint == other.Endpoint && g.Client.ID == other.Client.ID
 }
 
-// A rejectedError is an authorization server's final no to a sign-in, a code or a refresh token.
-type rejectedError struct{ code, text string }
+// refusalIn returns the authorization server's answer, if err is its refusal. Otherwise it refuses nothing.
+func refusalIn(err error) *authserver.Error {
+	if refusal, ok := errors.AsType[*authserver.Error](err); ok {
+		return refusal
+	}
+	return &authserver.Error{}
+}
 
-func (e *rejectedError) Error() string { return e.text }
-
-// unknownClient reports whether an error says that the server does not take the client.
-func unknownClient(err error) bool {
-	r, ok := errors.AsType[*rejectedError](err)
-	return ok && r.code == "invalid_client"
+// request returns a request of the grant's client to one of its authorization server's endpoints.
+func (g *grant) request(ctx context.Context, secrets vault.Secrets, endpoint string) (authserver.Request, error) {
+	secret, err := g.Client.secretFor(ctx, secrets, endpoint)
+	return authserver.Request{
+		Endpoint:     endpoint,
+		ClientID:     g.Client.ID,
+		ClientSecret: secret,
+		SecretInBody: g.Client.Method == inBody,
+		Hidden:       g.redactable(),
+	}, err
 }
 
 // redeem asks the token endpoint for tokens, and puts them in g. Its error spells no credential.
 func (k *Keeper) redeem(ctx context.Context, g *grant, secrets vault.Secrets, form url.Values) error {
-	secret, style, err := g.Client.credentials(ctx, secrets, g.Endpoint)
+	request, err := g.request(ctx, secrets, g.Endpoint)
 	if err != nil {
 		return err
 	}
 	if g.Resource != "" {
 		form.Set("resource", g.Resource)
 	}
+	request.Form = form
 	httpClient := k.httpClient(g.Hosts)
 	defer httpClient.CloseIdleConnections()
-	// Of x/oauth2's ways to a token endpoint, this one takes any grant type. Its own refresh cannot send resource.
-	request := clientcredentials.Config{
-		ClientID:       g.Client.ID,
-		ClientSecret:   secret,
-		TokenURL:       g.Endpoint,
-		AuthStyle:      style,
-		EndpointParams: form,
-	}
 	askedAt := k.Now()
-	// The context is the only way that x/oauth2 takes a client.
-	token, err := request.Token(context.WithValue(ctx, oauth2.HTTPClient, httpClient))
+	token, err := request.Token(ctx, httpClient)
 	if err != nil {
-		hidden := append(g.redactable(), secret, g.Refresh, form.Get("code"), form.Get("code_verifier"))
-		return tokenError(err, g.Endpoint, hidden)
+		return err
 	}
 	g.setTokens(token, askedAt)
 	return nil
 }
 
+// refresh trades g's refresh token for new tokens.
+//
+// The RFC lets a renewal leave out its scopes. Entra then fails and Salesforce fails with them, so a request
+// that is refused for its form is made once in the other way, and the grant remembers which worked.
+func (k *Keeper) refresh(ctx context.Context, g *grant, secrets vault.Secrets) error {
+	err := k.redeem(ctx, g, secrets, g.renewalForm())
+	refusal := refusalIn(err)
+	malformed := refusal.Code == "invalid_request" || refusal.Code == "invalid_scope"
+	if !malformed || refusal.Temporary() || g.renewalScope() == "" {
+		return err
+	}
+	g.RenewsWithScope = !g.RenewsWithScope
+	second := k.redeem(ctx, g, secrets, g.renewalForm())
+	if second == nil || refusalIn(second).RefusesGrant() {
+		return second
+	}
+	return err
+}
+
+func (g *grant) renewalForm() url.Values {
+	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.Refresh}}
+	if scope := g.renewalScope(); g.RenewsWithScope && scope != "" {
+		form.Set("scope", scope)
+	}
+	return form
+}
+
+// renewalScope prefers the scopes that were asked for, since Entra leaves offline_access out of those that it grants.
+func (g *grant) renewalScope() string {
+	return cmp.Or(strings.Join(g.Asked, " "), strings.Join(g.Scopes, " "))
+}
+
 // setTokens takes what a token endpoint gave. An answer with no refresh token or no scopes leaves the old ones.
-func (g *grant) setTokens(token *oauth2.Token, askedAt time.Time) {
+func (g *grant) setTokens(token *authserver.Token, askedAt time.Time) {
 	g.Earlier = g.Access
-	g.Access = token.AccessToken
-	g.Refresh = cmp.Or(token.RefreshToken, g.Refresh)
+	g.Access = token.Access
+	g.Refresh = cmp.Or(token.Refresh, g.Refresh)
 	g.RenewAt = time.Time{}
 	g.ExpiresAt = time.Time{}
-	if !token.Expiry.IsZero() {
-		life := time.Until(token.Expiry)
-		g.ExpiresAt = askedAt.Add(life)
-		g.RenewAt = g.ExpiresAt.Add(-min(renewalMargin, life/4))
+	if token.Life > 0 {
+		g.ExpiresAt = askedAt.Add(token.Life)
+		g.RenewAt = g.ExpiresAt.Add(-min(renewalMargin, token.Life/4))
 	}
-	granted, _ := token.Extra("scope").(string)
-	if granted != "" {
-		g.Scopes = strings.Fields(granted)
+	if token.Scopes != nil {
+		g.Scopes = token.Scopes
 	}
-}
-
-// tokenError words a token endpoint's failure without the hidden values. It returns a [*rejectedError] unless the
-// failure may pass, as a 5xx or a proxy's page may.
-func tokenError(err error, endpoint string, hidden []string) error {
-	at := "the token endpoint " + urls.ShownText(endpoint)
-	if errors.Is(err, integration.ErrNotAllowed) {
-		return fmt.Errorf("%s: %w", at, withoutURL(err))
-	}
-	answer, answered := errors.AsType[*oauth2.RetrieveError](err)
-	if !answered {
-		return fmt.Errorf("%s gave no token: %.300s", at, redact(withoutURL(err).Error(), hidden))
-	}
-	status := answer.Response.StatusCode
-	code := answer.ErrorCode
-	text := describeAnswer(at, status, code, answer.ErrorDescription, hidden)
-	mayPass := isTemporary(status) ||
-		slices.Contains([]string{"server_error", "temporarily_unavailable", "slow_down"}, code)
-	rejected := code != "" || status == http.StatusBadRequest || status == http.StatusUnauthorized
-	if rejected && !mayPass {
-		return &rejectedError{code: code, text: text}
-	}
-	return errors.New(text)
-}
-
-// describeAnswer words an endpoint's status, with its OAuth error if it gave one.
-func describeAnswer(endpoint string, status int, code, description string, hidden []string) string {
-	text := fmt.Sprintf("%s answered %d %s", endpoint, status, http.StatusText(status))
-	if code == "" {
-		return text
-	}
-	said := strings.TrimSuffix(code+": "+description, ": ")
-	return text + fmt.Sprintf(": %.300q", redact(said, hidden))
-}
-
-func redact(text string, hidden []string) string {
-	return string(integration.Redact([]byte(text), hidden...))
 }

@@ -9,14 +9,12 @@ package oauth
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/guard/urls"
+	"github.com/spotlight-tools/spotlight/internal/guard/authserver"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
@@ -42,44 +40,12 @@ const (
 	largestAnswer  = 1 << 20
 )
 
-// httpClient returns a guarded client. It follows redirects only for reads, since a POST holds a code, a token
-// or a secret.
+// httpClient returns a guarded client for authorization servers.
 func (k *Keeper) httpClient(hosts []string) *http.Client {
 	opts := k.Reach(hosts)
 	opts.Limits.Call = requestTimeout
 	opts.Limits.Answer = largestAnswer
-	client := opts.Client()
-	guard := client.CheckRedirect
-	client.CheckRedirect = func(req *http.Request, via []*http.Request) error {
-		if via[0].Method != http.MethodGet {
-			return http.ErrUseLastResponse
-		}
-		if err := checkEndpoint("the redirect to", req.URL.String()); err != nil {
-			return err
-		}
-		return guard(req, via)
-	}
-	return client
-}
-
-// checkEndpoint refuses a URL that a credential or a browser must not be sent to.
-func checkEndpoint(name, address string) error {
-	if address == "" {
-		return fmt.Errorf("%s is missing", name)
-	}
-	u, err := url.Parse(address)
-	if err != nil || !urls.Confidential(u) || u.Fragment != "" {
-		return fmt.Errorf("%s %.200q is not an https or loopback URL", name, urls.ShownText(address))
-	}
-	return nil
-}
-
-// withoutURL strips the url.Error that http.Client adds, which repeats the URL with its query.
-func withoutURL(err error) error {
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		return withURL.Err
-	}
-	return err
+	return authserver.Restrict(opts.Client())
 }
 
 func seal[T any](v *vault.Vault, value *T, label ...string) ([]byte, error) {

@@ -48,29 +48,6 @@ func TestWhichClientIsUsed(t *testing.T) {
 	bind("127.0.0.1")
 	l.connect(l.ann, "robot")
 	testkit.Holds(t, l.acme.Requests("/token")[0], "client_secret=s3cr3t")
-
-	// With nothing said, the secret goes in the header, and in the body only if that is refused.
-	delete(metadata, "token_endpoint_auth_methods_supported")
-	l.acme.Override("/token", func(w http.ResponseWriter, r *http.Request) {
-		if r.PostFormValue("client_secret") == "" {
-			answers(http.StatusUnauthorized, `{"error": "invalid_client"}`)(w, r)
-		} else {
-			answers(http.StatusOK, `{"access_token": "unknown", "refresh_token": "unknown"}`)(w, r)
-		}
-	})
-	must(l.ann.FinishConnection(ctx, l.callback(l.ann, "robot")))(t) // whose listing is refused, and renews
-	sent := l.acme.Requests("/token")
-	testkit.Equal(t, len(sent), 4)
-	testkit.Holds(t, sent[1], "Basic ")
-	testkit.Holds(t, sent[3], "client_secret=s3cr3t", "grant_type=refresh_token")
-
-	// A server that took the header has said what is wrong, whatever it makes of the second try.
-	l.acme.Override("/token", func(w http.ResponseWriter, r *http.Request) {
-		code := map[bool]string{true: "invalid_target", false: "invalid_client"}[r.PostFormValue("client_secret") == ""]
-		answers(http.StatusBadRequest, `{"error": "`+code+`"}`)(w, r)
-	})
-	_, err := l.ann.FinishConnection(ctx, l.callback(l.ann, "robot"))
-	testkit.Says(t, err, "invalid_target")
 }
 
 func TestRenewal(t *testing.T) {

@@ -1,0 +1,70 @@
+// Package authserver speaks to OAuth authorization servers: it finds them, and asks them for tokens. It takes what
+// large providers really send, where that differs from the specifications and is safe to take.
+//
+// It keeps nothing, and sends each request once, through the client that it is given.
+package authserver
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
+)
+
+// Server is an authorization server, and what to ask it for.
+type Server struct {
+	oauthex.AuthServerMeta
+	// Resource is the RFC 8707 resource to name, if any.
+	Resource string
+	// Scopes lists those that the API asks for.
+	Scopes []string
+
+	// openID says that the metadata is an OpenID configuration, and not a document of RFC 8414.
+	openID bool
+}
+
+// CheckEndpoint refuses a URL that a credential or a browser must not be sent to. name starts the error.
+func CheckEndpoint(name, address string) error {
+	if address == "" {
+		return fmt.Errorf("%s is missing", name)
+	}
+	u, err := url.Parse(address)
+	if err != nil || !urls.Confidential(u) || u.Fragment != "" {
+		return fmt.Errorf("%s %.200q is not an https or loopback URL", name, urls.ShownText(address))
+	}
+	return nil
+}
+
+// Restrict has a client follow redirects only for reads, since a POST holds a code, a token or a secret.
+func Restrict(client *http.Client) *http.Client {
+	restricted := *client
+	restricted.CheckRedirect = func(req *http.Request, via []*http.Request) error {
+		if via[0].Method != http.MethodGet || client.CheckRedirect == nil {
+			return http.ErrUseLastResponse
+		}
+		if err := CheckEndpoint("the redirect to", req.URL.String()); err != nil {
+			return err
+		}
+		return client.CheckRedirect(req, via)
+	}
+	return &restricted
+}
+
+// withoutURL strips the url.Error that http.Client adds, which repeats the URL with its query.
+func withoutURL(err error) error {
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		return withURL.Err
+	}
+	return err
+}
+
+// isTemporary reports whether a status says nothing of the request, which may succeed later.
+func isTemporary(status int) bool {
+	return status >= http.StatusInternalServerError ||
+		status == http.StatusTooManyRequests ||
+		status == http.StatusRequestTimeout
+}
