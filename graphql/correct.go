@@ -9,9 +9,7 @@ import (
 
 // A corrector refuses the corrections that would need another document. The server
 // checks the variables against the one that is sent, so no call could succeed.
-type corrector struct{}
-
-func (corrector) TakesFiles(toolspec.Location) bool { return false }
+type corrector struct{ source.AlwaysJSON }
 
 func (corrector) Correct(c source.Correction) error {
 	switch {

@@ -95,6 +95,7 @@ func (a *adjuster) conflict(path, other []string, tool string) {
 func (a *adjuster) apply(
 	operation int, draft *source.Draft, tool *toolspec.Tool,
 ) ([]source.Input, map[string]toolspec.Place) {
+	a.applyMediaType(operation, tool.Name, draft)
 	var name, description setting
 	headers := map[string]setting{}
 	for _, e := range a.matched[operation] {
@@ -123,11 +124,10 @@ func (a *adjuster) apply(
 	}
 	var changes []inputSettings
 	if entries := a.matched[operation]; len(entries) > 0 {
-		described := len(draft.Inputs)
-		draft.Inputs = withNewInputs(draft.Inputs, entries)
-		changes = a.settleInputs(entries, tool.Name, draft.Inputs)
-		a.correct(tool.Name, draft, described, changes)
+		changes = a.correctInputs(entries, tool.Name, draft)
+		a.checkMediaTypeIsUsed(operation, tool.Name, draft.Inputs)
 	}
+	a.checkContentType(tool, draft, headers["Content-Type"])
 	return a.changeInputs(draft.Inputs, changes, tool)
 }
 
@@ -163,7 +163,9 @@ func (a *adjuster) anyHas(e *adjustment, name string) bool {
 		if err != nil {
 			continue
 		}
-		e.note(withNewInputs(draft.Inputs, a.matched[i]))
+		a.applyMediaType(i, a.candidates[i].Final, draft)
+		inputs, _ := withNewInputs(draft.Inputs, a.matched[i])
+		e.note(inputs)
 		if _, seen := e.seen.Load(name); seen {
 			return true
 		}

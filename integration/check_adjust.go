@@ -2,7 +2,11 @@ package integration
 
 import (
 	"encoding/json"
+	"mime"
 	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
@@ -17,11 +21,21 @@ func (c *checker) checkAdjustment(path []string, key string, adjustment toolspec
 			c.Add(diagnostic.Invalid, under(path, "name"), "takes no pattern, since a name is for one tool")
 		}
 	}
+	if adjustment.MediaType != "" && !isOneMediaType(adjustment.MediaType) {
+		c.Add(diagnostic.Invalid, under(path, "mediaType"),
+			"must be one media type, such as application/json, not %q", adjustment.MediaType)
+	}
 	c.checkHeaders(under(path, "headers"), adjustment.Headers)
 	for name, input := range adjustment.Inputs {
 		c.checkInputAdjustment(under(path, "inputs", name), input)
 		c.checkCorrection(under(path, "inputs", name), input)
 	}
+}
+
+func isOneMediaType(text string) bool {
+	name, _, err := mime.ParseMediaType(text)
+	return err == nil && strings.Contains(name, "/") && !strings.Contains(name, "*") &&
+		httpguts.ValidHeaderFieldValue(text)
 }
 
 const legalInputName = "must be 1 to 64 letters, digits, dots, dashes and underscores, not %q"
@@ -44,10 +58,10 @@ func (c *checker) checkCorrection(path []string, input toolspec.InputAdjustment)
 	}
 	locations := []toolspec.Location{
 		"", toolspec.InPath, toolspec.InQuery, toolspec.InHeader, toolspec.InCookie, toolspec.InBody,
-		toolspec.InVariable, toolspec.InMCPArgument,
+		toolspec.InWholeBody, toolspec.InVariable, toolspec.InMCPArgument,
 	}
 	if !slices.Contains(locations, input.In) {
 		c.Add(diagnostic.Invalid, under(path, "in"),
-			"must be query, header, cookie or body, or argument for MCP, not %q", input.In)
+			"must be query, header, cookie, body or whole-body, or argument for MCP, not %q", input.In)
 	}
 }

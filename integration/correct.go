@@ -76,10 +76,19 @@ func isAt(input source.Input, in toolspec.Location) bool {
 // adds reports whether an entry says enough to add an input or a field that is not there.
 func adds(change toolspec.InputAdjustment) bool { return change.In != "" && change.Schema != nil }
 
-// withNewInputs returns a draft's inputs and then those that the entries add, which have no location yet.
-// They are added before anything else is settled, so that any entry can name them.
-func withNewInputs(inputs []source.Input, entries []*adjustment) []source.Input {
-	all := inputs
+// withNewInputs returns a draft's inputs and then those that the entries add, and counts the former. Inputs are
+// added before anything else is settled, so that any entry can name them. A new whole body replaces the
+// described one, but for the fields that are pinned.
+func withNewInputs(inputs []source.Input, entries []*adjustment) (all []source.Input, described int) {
+	all = inputs
+	described = len(inputs)
+	if slices.ContainsFunc(entries, (*adjustment).addsWholeBody) {
+		all = slices.DeleteFunc(all, func(in source.Input) bool {
+			pinned := slices.ContainsFunc(entries, func(e *adjustment) bool { return e.pins(in) })
+			return in.Place.In == toolspec.InWholeBody || in.Place.In == toolspec.InBody && !pinned
+		})
+		described = len(all)
+	}
 	for _, e := range entries {
 		for _, key := range slices.Sorted(maps.Keys(e.Inputs)) {
 			change := e.Inputs[key]
@@ -87,11 +96,27 @@ func withNewInputs(inputs []source.Input, entries []*adjustment) []source.Input 
 				continue
 			}
 			place := toolspec.Place{In: change.In, Name: key}
+			if change.In == toolspec.InWholeBody {
+				place.Name = ""
+			}
 			all = append(all, source.Input{Name: key, Schema: &schema.Schema{}, Place: place})
 			source.NameInputs(all)
 		}
 	}
-	return all
+	return all, described
+}
+
+func (e *adjustment) addsWholeBody() bool {
+	for key, change := range e.Inputs {
+		if adds(change) && change.In == toolspec.InWholeBody && !strings.Contains(key, ".") {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *adjustment) pins(in source.Input) bool {
+	return e.Inputs[in.Name].Value != nil || e.Inputs[in.Place.Name].Value != nil
 }
 
 // settleCorrection takes what one entry says of an input or a field.
@@ -127,8 +152,11 @@ type inputCorrector struct {
 	takesFiles bool
 }
 
-// correct corrects a draft's inputs. Those from position described on are new.
-func (a *adjuster) correct(tool string, draft *source.Draft, described int, changes []inputSettings) {
+// correctInputs adds and corrects a draft's inputs, and returns all that the entries say of each.
+func (a *adjuster) correctInputs(entries []*adjustment, tool string, draft *source.Draft) []inputSettings {
+	var described int
+	draft.Inputs, described = withNewInputs(draft.Inputs, entries)
+	changes := a.settleInputs(entries, tool, draft.Inputs)
 	for i := range changes {
 		in := &draft.Inputs[i]
 		change := &changes[i]
@@ -141,8 +169,8 @@ func (a *adjuster) correct(tool string, draft *source.Draft, described int, chan
 			c.Was = *in
 		}
 		if location := toolspec.Location(change.in.value); location != "" && !isAt(*in, location) {
-			if in.Place.Name == "" {
-				a.fail(change.in.path, "cannot move this input of the tool %s, which is not one named value", tool)
+			if in.Place.Name == "" || location == toolspec.InWholeBody {
+				a.fail(change.in.path, "cannot move this input of the tool %s there; add one of another name", tool)
 				continue
 			}
 			in.Place = toolspec.Place{In: location, Name: in.Place.Name}
@@ -159,7 +187,8 @@ func (a *adjuster) correct(tool string, draft *source.Draft, described int, chan
 			a.fail(change.in.path, "a source of this kind takes no inputs but its own")
 		}
 	}
-	a.checkBodyFields(tool, draft.Inputs, changes)
+	a.joinBodyInputs(tool, draft.Inputs, changes)
+	return changes
 }
 
 // correctedAt returns the place in the definition of an input's correction, or nil if it has none.
@@ -227,13 +256,32 @@ func (r inputCorrector) newSchema(s setting, description string, takesFiles bool
 	return plain.Described(description)
 }
 
-// checkBodyFields refuses a field that was put beside a body which is one input, since the two could disagree.
-func (a *adjuster) checkBodyFields(tool string, inputs []source.Input, changes []inputSettings) {
-	whole := slices.IndexFunc(inputs, func(in source.Input) bool { return in.Place.In == toolspec.InWholeBody })
+// joinBodyInputs checks the inputs that were put beside a body which is one input. They become its fields,
+// so a call may leave that input out if it asks for nothing itself.
+func (a *adjuster) joinBodyInputs(tool string, inputs []source.Input, changes []inputSettings) {
+	at := slices.IndexFunc(inputs, func(in source.Input) bool { return in.Place.In == toolspec.InWholeBody })
+	if at < 0 {
+		return
+	}
+	whole := &inputs[at]
+	object := whole.Schema.Resolved()
 	for i, in := range inputs {
-		if whole >= 0 && in.Place.In == toolspec.InBody && changes[i].in.path != nil {
-			a.fail(changes[i].in.path, "the tool %s takes its body as the one input %s, so name the field as %[2]s.%s",
-				tool, inputs[whole].Name, in.Place.Name)
+		path := changes[i].in.path
+		if path == nil {
+			path = changes[at].in.path
+		}
+		switch {
+		case i == at || !isAt(in, toolspec.InBody):
+		case in.Place.In == toolspec.InWholeBody:
+			a.fail(path, "the tool %s has a whole body already, in %s", tool, whole.Name)
+		case object.Types != 0 && object.Types&schema.Object == 0:
+			a.fail(path, "the body of the tool %s is no object; for a field of its items, write %s.%s",
+				tool, whole.Name, in.Place.Name)
+		case slices.ContainsFunc(object.Fields(), func(p schema.Property) bool { return p.Name == in.Place.Name }):
+			a.fail(path, "the tool %s has this field already; to correct it, write %s.%s",
+				tool, whole.Name, in.Place.Name)
+		case object.Required == nil && object.AnyOf == nil && changes[at].required.value == "":
+			whole.Required = false
 		}
 	}
 }

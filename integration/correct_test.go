@@ -47,6 +47,7 @@ paths:
               oneOf:
                 - {type: object, additionalProperties: false, required: [a], properties: {a: {type: string}}}
                 - {type: object, additionalProperties: false, required: [b], properties: {b: {type: string}}}
+  /open: {post: {operationId: open, requestBody: {required: true, content: {application/json: {schema: {type: object}}}}}}
   /bare: {post: {operationId: bare}}
   /blobs?comp=tags: {get: {operationId: tags}}
   /text: {post: {operationId: text, requestBody: {content: {text/plain: {}}}}}
@@ -92,6 +93,12 @@ func TestCorrectedInputsAreSent(t *testing.T) {
 		{"optional", `a: {` + text + `}`, `{"b":1}`, "refused: missing"},
 		{"either", `body.a: {schema: {type: integer}}`, `{"body":{"a":1}}`, `{"a":1}`},
 		{"either", `body.c: {in: body, ` + text + `}`, `{"body":{"b":"x","c":"y"}}`, `{"b":"x","c":"y"}`},
+		{"either", `c: {in: body, ` + text + `}`, `{"body":{"b":"x"},"c":"y"}`, `{"c":"y","b":"x"}`},
+		{"open", `c: {in: body, ` + text + `}`, `{"c":"y"}`, `{"c":"y"}`},
+		{"open", `c: {in: body, value: x, ` + text + `}`, `{"body":{"C":"y"}}`, `refused: body: "C" is an input of its own`},
+		{"optional", `all: {in: whole-body, schema: {type: object}}`, `{"all":{"z":1}}`, "\n\n" + `{"z":1}`},
+		{"optional", `all: {in: whole-body, schema: {type: object}}, a: {value: 1}`, `{"all":{"a":2}}`, "refused: all"},
+		{"bare", `ids: {in: whole-body, schema: {type: array}}`, `{"ids":[1]}`, "\n\n[1]"},
 		{"either", `body: {required: false}`, `{}`, "POST https://acme.example/either"},
 		{"bare", `a: {in: body, ` + text + `}`, `{"a":"x"}`, "Content-Type: application/json"},
 		{"form", `doc: {schema: {type: string, format: binary}}`, `{"doc":{"filename":"a.txt","base64":"aGk="}}`, `name="doc"; filename="a.txt"`},
@@ -112,7 +119,7 @@ func TestCorrectionsThatCannotHoldAreRefused(t *testing.T) {
 		`configure: {inputs: {main.number: {value: 1}}}`:                           "only a whole input can be renamed or pinned",
 		`configure: {inputs: {content: {schema: {type: strng}}}}`:                  "is not a type of JSON Schema",
 		`configure: {inputs: {content: {schema: {type: string, format: binary}}}}`: "multipart/form-data",
-		`configure: {inputs: {a: {in: form, ` + text + `}}}`:                       "must be query, header, cookie or body",
+		`configure: {inputs: {a: {in: form, ` + text + `}}}`:                       "must be query, header, cookie",
 		`configure: {inputs: {a: {in: argument, ` + text + `}}}`:                   "an OpenAPI operation takes inputs in",
 		`configure: {inputs: {a: {in: path, ` + text + `}}}`:                       "has no such variable",
 		`configure: {inputs: {Authorization: {in: header, ` + text + `}}}`:         "no caller may set it",
@@ -120,6 +127,12 @@ func TestCorrectionsThatCannotHoldAreRefused(t *testing.T) {
 		`configure: {inputs: {api_key: {in: query, ` + text + `}}}`:                "no caller may set it",
 		`tags: {inputs: {_method: {in: query, ` + text + `}}}`:                     "change the request's method",
 		`tags: {inputs: {COMP: {in: query, ` + text + `}}}`:                        "fixes that parameter",
+		`either: {inputs: {a: {in: body, ` + text + `}}}`:                          "to correct it, write body.a",
+		`text: {inputs: {body: {schema: {type: object}}}}`:                         "choose another with mediaType",
+		`bare: {mediaType: text/plain}`:                                            "has no input in its body",
+		`text: {mediaType: "text/*"}`:                                              "must be one media type",
+		`configure: {headers: {content-type: application/x-www-form-urlencoded}}`:  "content-type: does not suit the tool configure: its body is written as application/json",
+		`form: {headers: {Content-Type: application/json}}`:                        "its body is written as multipart/form-data",
 		`text: {inputs: {a: {in: body, ` + text + `}}}`:                            "has no fields",
 
 		`configure: {inputs: {kind: {required: false}}}, "*": {inputs: {kind: {required: true}}}`: "conflicts with",
@@ -127,6 +140,30 @@ func TestCorrectionsThatCannotHoldAreRefused(t *testing.T) {
 		_, err := Try(t, misdescribed, "tools: {adjust: {"+adjust+"}}")
 		Says(t, err, want)
 	}
+}
+
+func TestTheBodyIsWrittenInTheChosenMediaType(t *testing.T) {
+	const form, file = "application/x-www-form-urlencoded", "schema: {type: string, format: binary}"
+	for _, c := range []struct{ adjust, tool, call, mediaType, body string }{
+		{`optional: {mediaType: ` + form + `}`, "optional", `{"a":1,"b":"x y"}`, form, "a=1&b=x+y"},
+		{`"*": {mediaType: ` + form + `}`, "optional", `{"a":1,"b":2}`, form, "a=1&b=2"},
+		{`optional: {mediaType: application/merge-patch+json}`, "optional", `{"a":null}`, "application/merge-patch+json", `{"a":null}`},
+		{`optional: {mediaType: application/json-patch+json}`, "optional", `{"body":[{"op":"remove","path":"/a"}]}`, "application/json-patch+json", `[{"op"`},
+		{`optional: {mediaType: application/xml}`, "optional", `{"body":"<a/>"}`, "application/xml", "<a/>"},
+		{`optional: {mediaType: multipart/form-data, inputs: {a: {` + file + `}}}`, "optional", `{"a":{"base64":"aGk="},"b":1}`, "multipart/form-data; boundary=", "[2 bytes"},
+		{`form: {mediaType: application/json}`, "form", `{"doc":"x"}`, "application/json", `{"doc":"x"}`},
+		{`bare: {mediaType: multipart/form-data, inputs: {f: {in: body, ` + file + `}}}`, "bare", `{"f":{"base64":"aGk="}}`, "multipart/form-data", `name="f"; filename=`},
+		{`bare: {mediaType: image/png, inputs: {f: {in: whole-body, ` + file + `}}}`, "bare", `{"f":{"base64":"aGk="}}`, "image/png", "[2 bytes"},
+		{`optional: {headers: {Content-Type: application/vnd.acme+json}}`, "optional", `{"a":1,"b":2}`, "application/vnd.acme+json", `{"a":1,"b":2}`},
+		{`text: {headers: {Content-Type: text/csv}}`, "text", `{"body":"a,b"}`, "text/csv", "a,b"},
+	} {
+		t.Run(c.adjust, func(t *testing.T) {
+			set := Generate(t, misdescribed, "tools: {adjust: {"+c.adjust+"}}")
+			Holds(t, outcomeOf(set, c.tool, c.call), "Content-Type: "+c.mediaType, c.body)
+		})
+	}
+	_, err := Try(t, misdescribed, "headers: {content-type: text/xml}", "tools: {include: [optional]}")
+	Says(t, err, "openapi.headers.content-type: does not suit the tool optional")
 }
 
 func TestACorrectionKeepsWhatItDoesNotReplace(t *testing.T) {

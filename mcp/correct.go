@@ -8,9 +8,10 @@ import (
 )
 
 // A corrector keeps a tool's binding in step with a definition's corrections.
-type corrector struct{ binding *toolspec.MCP }
-
-func (corrector) TakesFiles(toolspec.Location) bool { return false }
+type corrector struct {
+	source.AlwaysJSON
+	binding *toolspec.MCP
+}
 
 func (r corrector) Correct(c source.Correction) error {
 	place := &c.Input.Place

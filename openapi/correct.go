@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -20,17 +22,26 @@ type corrector struct {
 	*description
 	op      *operation
 	binding *toolspec.HTTP
+	// mediaType is the definition's choice, for a body that a correction adds.
+	mediaType string
 }
 
 func (r *corrector) TakesFiles(in toolspec.Location) bool {
-	body := r.binding.Body
-	switch {
-	case body == nil:
-		return false
-	case body.Kind == toolspec.FileBody:
+	body := r.body()
+	if body.Kind == toolspec.FileBody {
 		return in == toolspec.InWholeBody
 	}
-	return body.Kind == toolspec.MultipartBody && (in == toolspec.InBody || in == toolspec.InWholeBody)
+	hasParts := body.Kind == toolspec.MultipartBody || body.WithFiles != ""
+	return hasParts && (in == toolspec.InBody || in == toolspec.InWholeBody)
+}
+
+// body returns the binding's body, or else the one that a correction would add.
+func (r *corrector) body() *toolspec.Body {
+	if r.binding.Body != nil {
+		return r.binding.Body
+	}
+	mediaType := cmp.Or(r.mediaType, jsonType)
+	return &toolspec.Body{Kind: kindOf(mediaType), MediaType: mediaType}
 }
 
 func (r *corrector) Correct(c source.Correction) error {
@@ -72,12 +83,12 @@ func (r *corrector) place(p toolspec.Place) error {
 	switch {
 	case egress.MethodOverride(p.Name):
 		return errors.New("it would let a caller change the request's method")
-	case p.In == toolspec.InBody:
-		return r.placeInBody()
+	case p.In == toolspec.InBody, p.In == toolspec.InWholeBody:
+		return r.placeInBody(p.In)
 	case p.In == toolspec.InPath:
 		return fmt.Errorf("its path, %s, has no such variable", r.binding.Path)
 	case p.In != toolspec.InQuery && p.In != toolspec.InHeader && p.In != toolspec.InCookie:
-		return errors.New("an OpenAPI operation takes inputs in: query, header, cookie or body")
+		return errors.New("an OpenAPI operation takes inputs in: query, header, cookie, body or whole-body")
 	case p.In == toolspec.InHeader && !httpguts.ValidHeaderFieldName(p.Name):
 		return errors.New("a header cannot have that name")
 	case r.withheld(r.op, asParameter):
@@ -100,16 +111,18 @@ func fixesQuery(template, name string) bool {
 	return false
 }
 
-func (r *corrector) placeInBody() error {
-	body := r.binding.Body
+func (r *corrector) placeInBody(in toolspec.Location) error {
+	body := r.body()
+	hasFields := body.Kind == toolspec.JSONBody || body.Kind == toolspec.FormBody || body.Kind == toolspec.MultipartBody
 	switch {
-	case body == nil && (r.binding.Method == http.MethodHead || r.binding.Method == http.MethodTrace):
+	case r.binding.Method == http.MethodHead || r.binding.Method == http.MethodTrace:
 		return fmt.Errorf("a %s request has no body", r.binding.Method)
-	case body == nil:
-		r.binding.Body = &toolspec.Body{Kind: toolspec.JSONBody, MediaType: jsonType}
-	case body.Kind != toolspec.JSONBody && body.Kind != toolspec.FormBody && body.Kind != toolspec.MultipartBody:
+	case in == toolspec.InWholeBody:
+		body.Rule = nil // It was about the fields that this input replaces.
+	case !hasFields:
 		return fmt.Errorf("its body is sent as %s, which has no fields; choose another with mediaType", body.MediaType)
 	}
+	r.binding.Body = body
 	return nil
 }
 
@@ -117,10 +130,18 @@ func (r *corrector) correctWholeBody(in *source.Input) error {
 	body := r.binding.Body
 	body.Required = in.Required
 	s := in.Schema.Resolved()
+	in.Place.File = body.Kind == toolspec.FileBody && s.TakesFile()
 	switch {
-	case body.Kind == toolspec.FileBody && !s.IsFile():
-		return fmt.Errorf("its body is a file, sent as %s; choose another with mediaType", body.MediaType)
-	case body.Kind == toolspec.MultipartBody:
+	case body.Kind == toolspec.FileBody && !in.Place.File && s.Types != schema.String:
+		return fmt.Errorf("its body is sent as %s, from a file or text; choose another with mediaType", body.MediaType)
+	case body.Kind == toolspec.TextBody && s.Types&(schema.Object|schema.Array) != 0:
+		return fmt.Errorf("its body is sent as %s, from text; choose another with mediaType", body.MediaType)
+	case body.Kind == toolspec.JSONLinesBody && s.Types != schema.Array:
+		return fmt.Errorf("its body is sent as %s, from a list; choose another with mediaType", body.MediaType)
+	case body.Kind == toolspec.MultipartBody && s.IsFile():
+		body.Kind = toolspec.FileBody // It goes as the form's one part.
+		in.Place.File = true
+	case r.TakesFiles(toolspec.InBody):
 		r.markFile(otherFields, s.Additional != nil && s.Additional.TakesFile())
 		files := map[string]bool{}
 		for _, p := range s.Fields() {

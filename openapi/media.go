@@ -97,7 +97,7 @@ func (d *description) choiceOf(op *operation, m media) choice {
 		c.schema = d.schemas.Read(m.schema)
 	}
 	switch {
-	case c.kind == toolspec.JSONBody && d.isMislabelledUpload(op, c):
+	case c.kind == toolspec.JSONBody && !op.body.chosen && d.isMislabelledUpload(op, c):
 		return d.choiceOf(op, media{mediaType: multipartType, schema: m.schema})
 	case c.kind == toolspec.JSONBody:
 		c.schema = d.patchSchema(op, c)

@@ -46,6 +46,8 @@ type requestBody struct {
 	queryFiles []*parameter
 	// inheritsTypes says that the media types are Swagger 2's default for the whole API.
 	inheritsTypes bool
+	// chosen says that a definition chose the media type, which no guess may then overrule.
+	chosen bool
 }
 
 type media struct {

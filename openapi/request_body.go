@@ -16,6 +16,9 @@ import (
 
 // fillBody sends a body when an input gives one or the description requires one.
 func (b *builder) fillBody() error {
+	if err := b.joinWholeBody(); err != nil {
+		return err
+	}
 	body := b.tool.HTTP.Body
 	whole := b.whole.node
 	fromFields := whole.Kind() == document.Missing

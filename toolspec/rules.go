@@ -28,6 +28,8 @@ type Adjustment struct {
 	Name string `json:"name,omitempty"`
 	// Description replaces the tool's description.
 	Description string `json:"description,omitempty"`
+	// MediaType is the media type that an OpenAPI operation's body is written in, listed in the description or not.
+	MediaType string `json:"mediaType,omitempty"`
 	// Headers go on each of the tool's calls, in place of the source's of the same name.
 	Headers map[string]string `json:"headers,omitempty"`
 	// Inputs changes or adds inputs, by name. Names joined by dots lead to a field inside one.
@@ -48,7 +50,7 @@ type InputAdjustment struct {
 	Schema json.RawMessage `json:"schema,omitempty"`
 	// Required says whether every call must give the input, whatever the source says.
 	Required *bool `json:"required,omitzero"`
-	// In is where the input goes: query, header, cookie or body, or argument for MCP.
+	// In is where the input goes: query, header, cookie, body or whole-body, or argument for MCP.
 	// With schema, it adds an input that the source does not describe.
 	In Location `json:"in,omitempty"`
 }
