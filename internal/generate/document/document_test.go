@@ -74,32 +74,6 @@ func TestErrorsGiveTheCauseAndThePlace(t *testing.T) {
 	}
 }
 
-// TestHalvesReadAsTheWhole puts, around the middle of a large file, things that only look like keys.
-func TestHalvesReadAsTheWhole(t *testing.T) {
-	filler := func(name string) string { return strings.Repeat("  "+name+":\n    b: [c]\n", halveFrom/20) }
-	lookalikes := strings.Repeat("  x:\n    y: z\n", 200)
-	for name, c := range map[string]struct {
-		middle string
-		halved bool
-	}{
-		"keys":         {lookalikes, true},
-		"block scalar": {"  s: |\n" + strings.ReplaceAll(lookalikes, "  x", "    x"), true},
-		"quoted":       {"  s: \"\n" + lookalikes + "  \"\n", false},
-		"flow":         {"  s: {\n" + strings.ReplaceAll(lookalikes, "y: z", "z,") + "  }\n", false},
-		"alias":        {"  s: &s 1\n" + lookalikes + "  t: *s\n", false},
-	} {
-		text := "top:\n" + filler("a") + c.middle + filler("d") + "last: 1\n"
-		if halved := loadInHalves(t.Context(), text, roomy) != nil; halved != c.halved {
-			t.Errorf("%s: halved is %v", name, halved)
-		}
-		got, err := parse("api", text)
-		want, wholeErr := parse("api", text+"\n...\n") // which is never halved
-		if err != nil || wholeErr != nil || got.text != want.text || fmt.Sprint(got.cells, got.lines) != fmt.Sprint(want.cells, want.lines) {
-			t.Errorf("%s: the trees differ; errors: %v, %v", name, err, wholeErr)
-		}
-	}
-}
-
 // FuzzJSON holds the scanner to jsontext's verdict and values, with and without a scout.
 func FuzzJSON(f *testing.F) {
 	for _, seed := range []string{

@@ -12,26 +12,24 @@ import (
 )
 
 func (d *Document) parseYAML(ctx context.Context, text string, limits Limits) error {
-	text, substituted := substitute(text)
-	root := loadInHalves(ctx, text, limits)
-	if root == nil {
-		var err error
-		if root, err = loadYAML(ctx, strings.NewReader(text), limits); err != nil {
-			return d.yamlError(ctx, text, limits, err)
-		}
+	if d.parseYAMLInParts(ctx, text, findCuts(text, partBytes), limits) {
+		return nil
 	}
-	t := yamlTree{doc: d, limits: limits, substituted: substituted, anchors: map[*yaml.Node]extent{}}
-	whole, err := t.measure(root)
+	return d.parseWholeYAML(ctx, text, limits)
+}
+
+func (d *Document) parseWholeYAML(ctx context.Context, text string, limits Limits) error {
+	text, substituted := substitute(text)
+	root, err := loadYAML(ctx, strings.NewReader(text), limits)
+	if err != nil {
+		return d.yamlError(ctx, text, limits, err)
+	}
+	tree := newYAMLTree(d, limits, substituted)
+	size, err := tree.measure(root)
 	if err != nil {
 		return err
 	}
-	d.cells = make([]cell, 0, whole.cells)
-	d.lines = make([]uint32, 0, whole.cells)
-	d.columns = make([]uint16, 0, whole.cells)
-	t.text.Grow(int(whole.bytes))
-	err = t.add(root, 0)
-	d.text = t.text.String()
-	return err
+	return tree.write(root, size)
 }
 
 // loadYAML reads the stream's one document. Empty ones around it, as a stray

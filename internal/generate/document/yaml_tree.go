@@ -18,6 +18,11 @@ type yamlTree struct {
 	text        strings.Builder
 	anchors     map[*yaml.Node]extent
 	aliased     int64 // the bytes that aliases add
+	merged      bool  // whether a mapping had a merge key
+}
+
+func newYAMLTree(doc *Document, limits Limits, substituted bool) *yamlTree {
+	return &yamlTree{doc: doc, limits: limits, substituted: substituted, anchors: map[*yaml.Node]extent{}}
 }
 
 // extent is the size of a node with its aliases expanded. The zero value marks
@@ -64,6 +69,21 @@ func (t *yamlTree) measure(n *yaml.Node) (extent, error) {
 		t.anchors[n] = size
 	}
 	return size, nil
+}
+
+// write fills the document from a root that has been measured.
+func (t *yamlTree) write(root *yaml.Node, size extent) error {
+	t.doc.reserve(size)
+	t.text.Grow(int(size.bytes))
+	err := t.add(root, 0)
+	t.doc.text = t.text.String()
+	return err
+}
+
+func (d *Document) reserve(size extent) {
+	d.cells = make([]cell, 0, size.cells)
+	d.lines = make([]uint32, 0, size.cells)
+	d.columns = make([]uint16, 0, size.cells)
 }
 
 func (t *yamlTree) add(n *yaml.Node, depth int) error {
@@ -153,6 +173,7 @@ func (t *yamlTree) members(n *yaml.Node) ([]*yaml.Node, error) {
 	if taken == nil {
 		return n.Content, nil
 	}
+	t.merged = true
 	for i := 0; i < len(n.Content); i += 2 {
 		taken[unaliased(n.Content[i]).Value] = true
 	}
