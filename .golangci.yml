@@ -34,7 +34,7 @@ linters:
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: this is the lowest layer}
         foundations:
-          files: ["**/approvaldefaults/*.go", "**/internal/generate/{decode,diff,document,mask,naming,route,schema,search,sketch,toolschema,validate}/*.go", "!$test"]
+          files: ["**/approvaldefaults/*.go", "**/internal/generate/{decode,diff,document,mask,naming,overlay,route,schema,search,sketch,toolschema,validate}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/approvaldefaults

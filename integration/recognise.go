@@ -104,6 +104,8 @@ func looksLikeDefinition(root document.Node) bool {
 func unrecognized(root document.Node) error {
 	var format string
 	switch {
+	case root.Get("overlay").Given():
+		return errors.New("this is an overlay; give the description that it changes, and name this among its overlays")
 	case root.Get("swaggerVersion").Given():
 		format = "Swagger 1"
 	case root.Get("asyncapi").Given():

@@ -16,12 +16,13 @@ func Kind() source.Kind[Settings] { return sourceKind{} }
 type sourceKind struct{ source.Defaults }
 
 func (sourceKind) Traits() source.Traits {
-	return source.Traits{Name: "openapi", URLKeys: []string{"url", "baseUrl"}, DocumentIsFile: true}
+	return source.Traits{Name: "openapi", URLKeys: []string{"url", "baseUrl", "overlays"}, DocumentIsFile: true}
 }
 
 func (sourceKind) Info(s *Settings) source.Info {
 	return source.Info{
 		URL:      s.URL,
+		Files:    s.Overlays,
 		Document: s.Document,
 		BaseURL:  s.BaseURL,
 		Headers:  s.Headers,
@@ -39,6 +40,7 @@ func (sourceKind) Check(s *Settings, _ document.Node) source.Problems {
 		problems.Add(diagnostic.Conflict, []string{"document"}, "cannot stand beside url: give one of them")
 	}
 	problems.CheckLocation([]string{"url"}, s.URL)
+	checkOverlays(&problems, s.Overlays)
 	problems.CheckURL([]string{"baseUrl"}, s.BaseURL)
 	return problems
 }

@@ -21,6 +21,8 @@ type Settings struct {
 	URL string `json:"url,omitempty"`
 	// Document is the description itself, in place of url.
 	Document string `json:"document,omitempty" takes:"object"`
+	// Overlays lists OpenAPI Overlays to apply to the description, in order. Each is a URL or a path, as url is.
+	Overlays []string `json:"overlays,omitempty"`
 	// BaseURL is where calls go, in place of the description's servers.
 	BaseURL string `json:"baseUrl,omitempty"`
 	// Revision is any text. A change to it forces a new read.
@@ -50,6 +52,7 @@ type description struct {
 	isBase      func(document.Node) bool
 
 	fileName string // what warnings call the first file
+	overlays overlayNames
 	// locator is the method locate, bound once so that the drafts share it.
 	locator func(string, document.Node) source.Location
 }
@@ -60,10 +63,11 @@ func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	if err != nil {
 		return nil, err
 	}
-	doc, err := r.Parse(ctx, file)
+	parsed, err := parseOverlaid(ctx, r, file, s.Overlays)
 	if err != nil {
 		return nil, err
 	}
+	doc := parsed.doc
 	version, err := versionOf(doc.Root())
 	if err != nil {
 		return nil, err
@@ -71,6 +75,7 @@ func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	d := &description{root: doc.Root(), swagger: version == "2.0", sketch: r.Answers}
 	d.refs = r.Resolver(ctx, doc, true)
 	d.fileName = file.NameFrom(file)
+	d.overlays = parsed.names
 	d.locator = d.locate
 	modern := version >= "3.1"
 	d.schemas = &schema.Reader{Refs: d.refs, Siblings: modern, Meter: r.Schemas}
@@ -81,7 +86,12 @@ func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	d.credentials = d.readCredentials()
 	d.isBase = d.baseFinder()
 	d.servers = d.readServers(s.BaseURL)
-	return d.list()
+	catalog, err := d.list()
+	if err != nil {
+		return nil, err
+	}
+	catalog.Warnings = append(catalog.Warnings, parsed.warnings...)
+	return catalog, nil
 }
 
 // versionOf returns "2.0" or "3.x". A later minor version is read as 3.2 is,

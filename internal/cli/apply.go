@@ -59,8 +59,8 @@ type applyRequest struct {
 	api.Apply
 	integration string
 	source      integration.SourceInfo
-	// bare is the location of a bare description, which a warning's fix shows. It is "" for any other source.
-	bare string
+	// bare is what a warning's fix shows of a bare description. It is nil for any other source.
+	bare *bareSource
 }
 
 func (f *applyFlags) run(ctx context.Context, locations []string, env Env) error {
@@ -174,7 +174,7 @@ func (f *applyFlags) read(
 	req.integration = src.Definition.Integration
 	req.source = src.Definition.SourceInfo()
 	if src.Bare {
-		req.bare = shownLocation(location)
+		req.bare = &bareSource{location: location, overlays: f.overlays}
 	}
 	// The SOURCE itself is needed as a file only if it is a bare description whose text is not in the definition.
 	if !src.Bare || req.source.Document != "" {

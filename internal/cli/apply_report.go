@@ -57,7 +57,7 @@ func toolCounts(tools, waiting int) string {
 }
 
 // writeApplyWarnings says what a person should know of an apply.
-func writeApplyWarnings(w *bytes.Buffer, applied *api.Applied, bare string) {
+func writeApplyWarnings(w *bytes.Buffer, applied *api.Applied, bare *bareSource) {
 	id := applied.Integration.Integration
 	if problem := readProblem(applied); problem != "" {
 		warn(w, "%s keeps its last good tools: %s", id, problem)

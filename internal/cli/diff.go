@@ -29,14 +29,15 @@ type diffFlags struct {
 }
 
 func diffCommand(env Env) *cobra.Command {
-	var f diffFlags
+	f := diffFlags{sourceFlags: sourceFlags{skipSavedSets: true}}
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "Show how two sources' tools differ",
 		Long: `Show how the tools of two sources differ. First come the tools that used to
 wait and no longer do, or that now lead to another operation or host.
 
-OLD and NEW are each a SOURCE, as for generate, and the flags apply to both.
+OLD and NEW are each a SOURCE, as for generate, and the flags apply to both,
+except that --overlay leaves a saved tool set as it is.
 The exit status is 0 if nothing changed, 1 if something did, and 2 on an error.`,
 		Example: `  spotlight diff tools.json petstore.spotlight.yaml
   git show main:openapi.yaml | spotlight diff - openapi.yaml --format markdown`,
@@ -85,6 +86,9 @@ func (f *diffFlags) run(ctx context.Context, from, to string, env Env) error {
 	after, err := f.load(ctx, to, env)
 	if err != nil {
 		return fmt.Errorf("NEW: %w", err)
+	}
+	if len(f.overlays) > 0 && before.Set != nil && after.Set != nil {
+		return errOverlayOnSet
 	}
 	changes, err := toolspec.Diff(before.set, after.set)
 	if err != nil {

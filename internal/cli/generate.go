@@ -62,9 +62,9 @@ func (f *generateFlags) run(cmd *cobra.Command, location string, env Env) error 
 		}
 	}
 	// The warnings come after the table, so that it does not scroll them away.
-	from := ""
+	var from *bareSource
 	if src.Bare {
-		from = shownLocation(location)
+		from = &bareSource{location: location, overlays: f.overlays}
 	}
 	if err := writeWarnings(env.Err, set, from); err != nil || !refused {
 		return err

@@ -78,7 +78,7 @@ func showIntegration(inv *invocation) error {
 	if err != nil || inv.asJSON {
 		return err
 	}
-	return writeWarnings(inv.Out, setOf(i), "")
+	return writeWarnings(inv.Out, setOf(i), nil)
 }
 
 func removeIntegration(inv *invocation) error {

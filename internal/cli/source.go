@@ -84,6 +84,10 @@ func (f *sourceFlags) open(
 		return &loadedSource{Source: src, set: set, opts: opts}, err
 	}
 	collectBeforeGenerating(src.Definition)
+	overlayHosts, overlayFiles, err := f.addOverlays(src, location)
+	if err != nil {
+		return nil, err
+	}
 	if src.Bare && remote && f.baseURL != "" && src.Definition.SourceInfo().Live {
 		return f.openLive(ctx, src, opts)
 	}
@@ -95,8 +99,14 @@ func (f *sourceFlags) open(
 		namedHosts, namedFiles := src.Definition.Named()
 		opts.TrustHosts = append(opts.TrustHosts, namedHosts...)
 		opts.Files = files(namedFiles...)
-	} else if f.baseURL != "" {
+		return &loadedSource{Source: src, opts: opts, includeAfter: includeAfter}, nil
+	}
+	if f.baseURL != "" {
 		opts.TrustHosts = append(opts.TrustHosts, f.baseURL)
+	}
+	opts.TrustHosts = append(opts.TrustHosts, overlayHosts...)
+	if len(overlayFiles) > 0 {
+		opts.Files = files(overlayFiles...)
 	}
 	return &loadedSource{Source: src, opts: opts, includeAfter: includeAfter}, nil
 }
@@ -147,6 +157,9 @@ func (f *sourceFlags) narrow(set *toolspec.Set) (*toolspec.Set, error) {
 		return nil, usageError("--integration, --name and --base-url cannot change a saved tool set; " +
 			"generate it again from its source")
 	}
+	if len(f.overlays) > 0 && !f.skipSavedSets {
+		return nil, errOverlayOnSet
+	}
 	if len(f.include)+len(f.exclude) == 0 {
 		return set, nil
 	}
@@ -189,6 +202,8 @@ func flagAt(path []string) string {
 		return "include"
 	case slices.Contains(path, "exclude"):
 		return "exclude"
+	case slices.Contains(path, "overlays"):
+		return "overlay"
 	case len(path) > 1:
 		// The only other thing that a flag sets inside the source's block is its endpoint.
 		return "base-url"

@@ -22,9 +22,12 @@ import (
 type sourceFlags struct {
 	integration, name, baseURL, kind      string
 	include, exclude, allowHosts, headers []string
+	overlays                              []string
 	answers                               bool
 	maxMiB, maxSetMiB                     int64
 	limits                                integration.Limits
+	// skipSavedSets lets --overlay pass over a saved tool set, which it would otherwise refuse.
+	skipSavedSets bool
 }
 
 // kindNames lists the values of --kind.
@@ -43,6 +46,7 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.name, "name", "", "the `NAME` that people are shown")
 	flags.StringVar(&f.baseURL, "base-url", "", "send calls to this `URL`")
 	flags.StringVar(&f.kind, "kind", "", "the `KIND` of source: "+strings.Join(kindNames(), ", "))
+	flags.StringArrayVar(&f.overlays, "overlay", nil, "change the description with this overlay `FILE` or URL")
 	flags.StringArrayVar(&f.include, "include", nil, "keep only the tools that match `PATTERN`")
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out the tools that match `PATTERN`")
 	flags.StringArrayVar(&f.allowHosts, "allow-host", nil, "let references and redirects reach a `HOST`")

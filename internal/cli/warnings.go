@@ -13,9 +13,15 @@ import (
 // shownPerCode is how many warnings of one code a person is shown.
 const shownPerCode = 3
 
-// writeWarnings groups a set's warnings by code. For a bare description, from is
-// its location, so that a fix can be shown as a whole definition.
-func writeWarnings(w io.Writer, set *toolspec.Set, from string) error {
+// A bareSource is a description that was given without a definition, with its overlays.
+type bareSource struct {
+	location string
+	overlays []string
+}
+
+// writeWarnings groups a set's warnings by code. from is nil, unless the set
+// is a bare description's, for which a fix is shown as a whole definition.
+func writeWarnings(w io.Writer, set *toolspec.Set, from *bareSource) error {
 	s := newScreen(w)
 	for _, group := range groupByCode(set.Warnings) {
 		heading := count(len(group), "warning", "warnings")
@@ -75,7 +81,7 @@ func placeOf(warning toolspec.Warning) string {
 }
 
 // writeIntentFix prints YAML that can be pasted, so its lines are never wrapped.
-func writeIntentFix(s *screen, set *toolspec.Set, group []toolspec.Warning, from string) {
+func writeIntentFix(s *screen, set *toolspec.Set, group []toolspec.Warning, from *bareSource) {
 	var adjustments []string
 	for _, warning := range group {
 		if warning.Adjust == "" {
@@ -96,13 +102,19 @@ func writeIntentFix(s *screen, set *toolspec.Set, group []toolspec.Warning, from
 	how := "add this to the definition:"
 	sourceKey := output.OneLine(set.Described.Kind) + ":"
 	lines := []string{sourceKey}
-	if from != "" {
+	if from != nil {
 		how = "save this as " + set.Integration + ".spotlight.yaml and generate from that:"
 		lines = []string{
 			"integration: " + yamlText(set.Integration),
 			"name: " + yamlText(set.Name),
 			sourceKey,
-			"  url: " + yamlText(from),
+			"  url: " + yamlText(shownLocation(from.location)),
+		}
+		if len(from.overlays) > 0 {
+			lines = append(lines, "  overlays:")
+		}
+		for _, overlay := range from.overlays {
+			lines = append(lines, "    - "+yamlText(shownLocation(overlay)))
 		}
 	}
 	lines = append(lines, "  tools:", "    adjust:")

@@ -74,7 +74,7 @@ func (n Node) appendTo(dst []byte, spelled bool) []byte {
 	case Bool:
 		return append(dst, strings.ToLower(n.Text())...)
 	case Number:
-		if n.doc.lines == nil { // It was read as JSON, so it is spelled as JSON.
+		if !n.Unquoted() { // It was read as JSON, so it is spelled as JSON.
 			return append(dst, n.Text()...)
 		}
 		// An unquoted 007 is a code, whose zeros matter, more often than it is seven.

@@ -73,6 +73,8 @@ type Document struct {
 	indexes sync.Map // cell number -> map[string]uint32
 	// distinct says that no object repeats a key, so that none need be looked for.
 	distinct bool
+	// origins places each cell of a document that a Builder made.
+	origins []origin
 
 	// These help to place a node, which only a warning or an error needs.
 	children   sync.Map // cell number -> []uint32

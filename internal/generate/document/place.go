@@ -34,7 +34,7 @@ func Place(file string, line int) string {
 
 // Errorf returns an Error at the node's place.
 func (n Node) Errorf(format string, args ...any) error {
-	return &Error{File: n.doc.Name, Line: n.Line(), Err: fmt.Errorf(format, args...)}
+	return &Error{File: n.Origin().doc.Name, Line: n.Line(), Err: fmt.Errorf(format, args...)}
 }
 
 // Line returns the line of the node's key, or of the node if it has none.
@@ -54,6 +54,7 @@ func (n Node) position() (line, column int) {
 	if n.doc == nil {
 		return 0, 0
 	}
+	n = n.Origin()
 	i := n.i
 	if n.Key() != "" {
 		i--

@@ -86,7 +86,8 @@ func (r *Resolver) resolve(ref Node, text string) (Node, error) {
 		if err != nil {
 			return Node{}, err
 		}
-		if doc, err = r.Load(doc, target); err != nil {
+		// The file that wrote the reference decides where it may lead, and that may be an overlay.
+		if doc, err = r.Load(ref.Origin().doc, target); err != nil {
 			return Node{}, err
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -23,7 +25,9 @@ func (r *Recorder) Bundle(
 	if opts.Files == nil {
 		return nil, nil
 	}
-	opts.Transport = offline{}
+	if !fetchesOverlay(def) {
+		opts.Transport = offline{}
+	}
 	opts.Progress = nil
 	opts.Answers = true
 	_, err := integration.Generate(ctx, def, opts)
@@ -33,7 +37,28 @@ func (r *Recorder) Bundle(
 	if err != nil && !leftToWorkspace {
 		return nil, err
 	}
+	if unreadable {
+		r.openNamed(def)
+	}
 	return r.files, nil
+}
+
+// fetchesOverlay reports whether a local description has an overlay at a URL,
+// without which no one can tell which other files the description needs.
+func fetchesOverlay(def *integration.Definition) bool {
+	return def.OpenAPI != nil && !isURL(def.OpenAPI.URL) && slices.ContainsFunc(def.OpenAPI.Overlays, isURL)
+}
+
+func isURL(location string) bool { return strings.Contains(location, "://") }
+
+// openNamed records the files that generating stopped short of, such as the overlays of a description at a URL.
+func (r *Recorder) openNamed(def *integration.Definition) {
+	_, named := def.Named()
+	for _, name := range named {
+		if _, recorded := r.files[name]; !recorded {
+			_, _ = r.Open(name) // A failure is recorded too, and the file is in memory.
+		}
+	}
 }
 
 // offline fails every request.
