@@ -17,15 +17,19 @@ type Answer struct {
 	// Status is 0 for an MCP tool, and for an action of the embedding program's.
 	Status      int    `json:"status,omitzero"`
 	ContentType string `json:"contentType,omitempty"`
-	// Header holds those that help with the next call: paging, limits, Location and ETag.
+	// Header holds those that warn, those that help with the next call, such as Link and ETag,
+	// and those that the description declares. It holds no cookie or other credential.
 	Header http.Header `json:"header,omitempty"`
 	// Body is the answer's own bytes, so its numbers are exact.
 	Body []byte `json:"body,omitempty"`
+	// Cut says, in words for the caller, that the answer is a stream which was stopped before its end.
+	// Body then holds the events, lines or JSON values that had arrived whole. It is empty for a whole answer.
+	Cut string `json:"cut,omitempty"`
 }
 
 var binaryType = regexp.MustCompile(`^(image|audio|video|font|model)/|octet-stream|pdf|zip|protobuf|msgpack|cbor`)
 
-// IsText reports whether Body can be shown as it is. Anything else is a file.
+// IsText reports whether Body can be shown as it is, which it can if it is text in UTF-8.
 func (a *Answer) IsText() bool {
 	if len(a.Body) == 0 {
 		return true
@@ -38,38 +42,21 @@ func (a *Answer) IsText() bool {
 	return utf8.Valid(a.Body) && bytes.IndexByte(a.Body, 0) < 0
 }
 
-// usefulHeaders returns those that help with the next call. The rest may hold a cookie or a fresh token.
-func usefulHeaders(all http.Header) http.Header {
-	var kept http.Header
-	for name, values := range all {
-		if !isUsefulHeader(name) {
-			continue
-		}
-		if kept == nil {
-			kept = http.Header{}
-		}
-		kept[name] = values
+// Text returns Body in UTF-8, decoded from the charset that the answer declares. It reports false for a file.
+func (a *Answer) Text() (text []byte, ok bool) {
+	text, _ = redact.Decode(a.ContentType, a.Body)
+	decoded := Answer{ContentType: a.ContentType, Body: text}
+	if !decoded.IsText() {
+		return nil, false
 	}
-	return kept
-}
-
-func isUsefulHeader(name string) bool {
-	for word := range strings.SplitSeq(strings.ToLower(name), "-") {
-		switch word {
-		case "link", "location", "etag", "retry", "modified", "range", "disposition", "deprecation", "sunset",
-			"page", "pages", "pagination", "paging", "cursor", "next", "prev", "continuation",
-			"total", "count", "offset", "limit", "ratelimit":
-			return true
-		}
-	}
-	return name == "Allow" || strings.HasSuffix(name, "Request-Id")
+	return text, true
 }
 
 func (a *Answer) redact(r *redact.Redactor) {
 	if a == nil || r == nil {
 		return
 	}
-	a.Body = r.Bytes(a.Body)
+	a.ContentType, a.Body = redact.Body(a.ContentType, a.Body, r.Bytes)
 	a.ContentType = r.String(a.ContentType)
 	if a.Header == nil {
 		return
@@ -84,8 +71,8 @@ func (a *Answer) redact(r *redact.Redactor) {
 	a.Header = clean
 }
 
-// APIError says that the API got the call and refused it: by a status outside
-// 2xx, GraphQL's errors or MCP's isError.
+// APIError says that the API got the call and refused it: by a status other than
+// 2xx and 304, GraphQL's errors or MCP's isError.
 type APIError struct {
 	// Answer is all that the API said.
 	Answer *Answer
@@ -101,11 +88,12 @@ const maxQuoted = 2000
 // newAPIError returns the error for an answer that has been redacted. The message is the summary and the body's start.
 func newAPIError(a *Answer, summary string) *APIError {
 	message := summary
-	quoted := strings.TrimSpace(string(a.Body[:min(len(a.Body), maxQuoted)]))
+	text, isText := a.Text()
+	quoted := strings.TrimSpace(string(text[:min(len(text), maxQuoted)]))
 	switch {
-	case !a.IsText():
+	case !isText:
 		message += fmt.Sprintf(", with %d bytes that are not text", len(a.Body))
-	case len(a.Body) > maxQuoted:
+	case len(text) > maxQuoted:
 		message += ": " + strings.ToValidUTF8(quoted, "") + "…"
 	case quoted != "":
 		message += ": " + quoted

@@ -71,7 +71,7 @@ func retryAfter(header string, otherwise time.Duration) time.Duration {
 	return otherwise
 }
 
-// exchange sends the request once, and reads the whole answer.
+// exchange sends the request once, and reads the answer. An error may come with the start of a stream.
 func (s *sender) exchange(ctx context.Context) (*Answer, error) {
 	resp, err := s.client.Do(s.httpRequest(ctx))
 	if err != nil {
@@ -87,15 +87,18 @@ func (s *sender) exchange(ctx context.Context) (*Answer, error) {
 	}
 	body, err := io.ReadAll(resp.Body)
 	if err != nil {
-		err = fmt.Errorf("the API answered %d, but the answer's body was lost: %w", resp.StatusCode, err)
-		return nil, s.noAnswer(ctx, err, true)
+		return s.unfinished(ctx, resp, body, err)
 	}
+	return s.newAnswer(resp, body), nil
+}
+
+func (s *sender) newAnswer(resp *http.Response, body []byte) *Answer {
 	return &Answer{
 		Status:      resp.StatusCode,
 		ContentType: resp.Header.Get("Content-Type"),
-		Header:      usefulHeaders(resp.Header),
+		Header:      callersHeaders(resp.Header, s.tool.AnswerHeaders),
 		Body:        body,
-	}, nil
+	}
 }
 
 func (s *sender) httpRequest(ctx context.Context) *http.Request {

@@ -66,7 +66,7 @@ func (s *setSize) err() error {
 func sizeOfTool(t *toolspec.Tool) int {
 	size := toolBytes + len(t.InputSchema) + len(t.Description) + len(t.Answer) + len(t.Approval.Reason())
 	size += t.BindingSize()
-	size += sizeOfList(t.Tags) + sizeOfList(t.PlainNames) + sizeOfList(t.Sensitive)
+	size += sizeOfList(t.Tags) + sizeOfList(t.PlainNames) + sizeOfList(t.Sensitive) + sizeOfList(t.AnswerHeaders)
 	size += sizeOfMap(t.Headers) + sizeOfMap(t.Pinned)
 	if t.Auth != nil {
 		auth, _ := json.Marshal(t.Auth) // It holds only text.

@@ -22,6 +22,9 @@ import (
 //
 // When the API refuses, the error is an [*APIError], and the answer is returned too.
 // If a write may have happened in spite of that, as after a 500, the error is also [ErrUnknown].
+//
+// A stream that outlasts the call limit gives its whole items, and [Answer.Cut] says so. For a read
+// that is no error. For a write the error is [ErrUnknown], and the answer is returned too.
 func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*Answer, error) {
 	p, err := call.prepareAgain(ctx, set)
 	switch {
@@ -122,17 +125,18 @@ func (s *sender) sendOverNetwork(ctx context.Context, opts Options) (*Answer, er
 
 func (s *sender) sendRequest(ctx context.Context) (*Answer, error) {
 	answer, err := s.exchangeWithRetries(ctx)
-	if err != nil {
-		return nil, err
-	}
 	answer.redact(s.redactor)
+	if err != nil || answer.Status == http.StatusNotModified {
+		return answer, err
+	}
 	if answer.Status/100 != 2 {
 		return answer, s.unknownIfMayHaveActed(s.statusError(answer), answer.Status)
 	}
 	if s.kind == nil {
 		return answer, nil
 	}
-	mayHaveActed, failure := s.kind.Judge(s.tool, answer.Body)
+	text, _ := redact.Decode(answer.ContentType, answer.Body)
+	mayHaveActed, failure := s.kind.Judge(s.tool, text)
 	if failure == nil {
 		return answer, nil
 	}

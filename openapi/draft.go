@@ -43,6 +43,7 @@ func (d *description) draft(op *operation) *source.Draft {
 		Bind: func(tool *toolspec.Tool, places map[string]toolspec.Place) {
 			binding.Inputs = places
 			tool.HTTP = binding
+			tool.AnswerHeaders = d.answerHeaders(op)
 		},
 	}
 }

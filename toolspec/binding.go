@@ -122,6 +122,7 @@ func (t *Tool) Outline() Tool {
 	outline := *t
 	outline.InputSchema = json.RawMessage("{}")
 	outline.Answer = ""
+	outline.AnswerHeaders = nil
 	outline.Pinned = nil
 	outline.Headers = nil
 	outline.Auth = nil

@@ -31,6 +31,7 @@ func (t *Tool) withoutPresentation() Tool {
 	bare.PlainNames = nil
 	bare.Description = ""
 	bare.Answer = ""
+	bare.AnswerHeaders = nil
 	bare.Tags = nil
 	bare.Deprecated = false
 	bare.Cut = false

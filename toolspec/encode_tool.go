@@ -37,6 +37,7 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 	e.list("tags", t.Tags)
 	e.list("plainNames", t.PlainNames)
 	e.optional("answer", t.Answer)
+	e.list("answerHeaders", t.AnswerHeaders)
 	byReflection(&e, "pinned", t.Pinned, len(t.Pinned) > 0)
 	byReflection(&e, "headers", t.Headers, len(t.Headers) > 0)
 	byReflection(&e, "auth", t.Auth, t.Auth != nil)

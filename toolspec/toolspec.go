@@ -79,6 +79,9 @@ type Tool struct {
 	PlainNames []string `json:"plainNames,omitempty"`
 	// Answer sketches a successful answer, where one was asked for and the source describes it.
 	Answer string `json:"answer,omitempty"`
+	// AnswerHeaders names, in canonical form, the headers that the source declares for the tool's answers.
+	// A caller gets them, unless they are named like credentials.
+	AnswerHeaders []string `json:"answerHeaders,omitempty"`
 
 	// Pinned holds the inputs whose value the definition fixes. They are in the
 	// binding, and not in InputSchema.

@@ -142,7 +142,8 @@ func reportFailed(inv *invocation, call *api.Call) error {
 	}
 	// A program gets all that the API said, such as GraphQL's partial data.
 	// A person is not shown a body that the message already quotes.
-	quoted := bytes.Contains([]byte(call.Problem), bytes.TrimSpace(answer.Body))
+	text, isText := answer.Text()
+	quoted := isText && answer.Cut == "" && bytes.Contains([]byte(call.Problem), bytes.TrimSpace(text))
 	if len(answer.Body) == 0 || quoted && !inv.asJSON {
 		writeHeaders(inv.Err, answer.Header)
 		return failure
@@ -162,30 +163,50 @@ func writeStanding(w io.Writer, call *api.Call) error {
 
 func writeHeaders(w io.Writer, header http.Header) {
 	for _, name := range slices.Sorted(maps.Keys(header)) {
+		style := dim
+		if name == "Warning" || name == "Deprecation" || name == "Sunset" {
+			style = yellow
+		}
 		for _, value := range header[name] {
-			note(w, dim, name+": "+value)
+			note(w, style, name+": "+value)
 		}
 	}
 }
 
-// writeAnswer gives a program the answer's own bytes. For a terminal it spells out the control characters.
-func writeAnswer(inv *invocation, a *integration.Answer) (err error) {
-	defer writeHeaders(inv.Err, a.Header)
-	isJSON := a.IsText() && json.Valid(a.Body) && (strings.Contains(a.ContentType, "json") || a.ContentType == "")
+// writeAnswer prints an answer's body, and on standard error what else is known of it.
+func writeAnswer(inv *invocation, a *integration.Answer) error {
+	err := writeBody(inv, a)
+	writeHeaders(inv.Err, a.Header)
+	if a.Cut != "" {
+		note(inv.Err, yellow, a.Cut)
+	}
+	return err
+}
+
+// writeBody gives a program the answer's own bytes. A reader gets text in UTF-8, and
+// for a terminal the control characters are spelled out.
+func writeBody(inv *invocation, a *integration.Answer) (err error) {
+	text, isText := a.Text()
+	isJSON := json.Valid(text) && (strings.Contains(a.ContentType, "json") || a.ContentType == "")
 	switch toPerson := isTerminal(inv.Out); {
 	case len(a.Body) == 0 && a.Status != 0:
 		note(inv.Err, "", fmt.Sprintf("The API answered %d %s, with no body.", a.Status, http.StatusText(a.Status)))
 	case len(a.Body) == 0:
 		note(inv.Err, "", "The answer is empty.")
-	case toPerson && !a.IsText():
+	case toPerson && !isText:
 		what := count(len(a.Body), "byte", "bytes") + " of " + cmp.Or(a.ContentType, "no stated type")
 		note(inv.Err, "", "The answer is "+what+". To save it, send standard output to a file.")
 	case isJSON && (toPerson || !inv.asJSON):
-		_, err = fmt.Fprintln(inv.Out, indented(a.Body))
+		_, err = fmt.Fprintln(inv.Out, indented(text))
 	case toPerson:
-		text := strings.ReplaceAll(string(a.Body), "\r\n", "\n")
-		text = strings.TrimSuffix(text, "\n")
-		_, err = fmt.Fprintln(inv.Out, output.Printable(text))
+		lines := strings.ReplaceAll(string(text), "\r\n", "\n")
+		lines = strings.TrimSuffix(lines, "\n")
+		_, err = fmt.Fprintln(inv.Out, output.Printable(lines))
+	case isText && !inv.asJSON:
+		_, err = inv.Out.Write(text)
+	case isText && !bytes.Equal(text, a.Body):
+		note(inv.Err, "", "The answer is not in UTF-8 ("+a.ContentType+"). With --format table it is printed in UTF-8.")
+		_, err = inv.Out.Write(a.Body)
 	case isJSON:
 		_, err = fmt.Fprintf(inv.Out, "%s\n", bytes.TrimSpace(a.Body))
 	default:

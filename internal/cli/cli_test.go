@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs testdata/*.txtar. In a script, $FIXTURES is the fixtures
 // folder, $SERVER serves the script's own files, and "status N spotlight ..."
-// asserts an exit status. See notesAPI for $API.
+// asserts an exit status. See notesAPI for $API, and answersAPI for $ANSWERS.
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	fixtures, err := filepath.Abs("../../fixtures")
@@ -44,6 +44,9 @@ func TestScripts(t *testing.T) {
 			standIn := httptest.NewServer(notesAPI(env.WorkDir))
 			env.Defer(standIn.Close)
 			env.Setenv("API", standIn.URL)
+			answers := httptest.NewServer(answersAPI())
+			env.Defer(answers.Close)
+			env.Setenv("ANSWERS", answers.URL)
 			env.Setenv("FIXTURES", fixtures)
 			env.Setenv("SPOTLIGHT_HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv("GOGC", "400") // The real command's heap package spares it as many collections.

@@ -49,3 +49,12 @@ func (r *reader) Read(p []byte) (int, error) {
 	r.ready = r.ready[n:]
 	return n, nil
 }
+
+// TrimUnfinished returns text that broke off, without an end that could be the start of a secret.
+func (r *Redactor) TrimUnfinished(text []byte) []byte {
+	if r == nil {
+		return text
+	}
+	_, rest := r.scan(text, true)
+	return text[:len(text)-len(rest)]
+}

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
@@ -55,6 +56,9 @@ func (j *job) othersIn(answer *integration.Answer, failure error) (tokens []stri
 	text := fmt.Append(nil, failure)
 	if answer != nil {
 		text = append(fmt.Append(text, answer.Header), answer.Body...)
+		if decoded, ok := redact.Decode(answer.ContentType, answer.Body); ok {
+			text = append(text, decoded...)
+		}
 	}
 	for _, token := range j.others {
 		words := strings.FieldsFunc(token, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })

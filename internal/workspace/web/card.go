@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -207,12 +208,17 @@ func requestText(request *integration.Request) string {
 	return strings.TrimRight(shown.String(), "\n")
 }
 
+// answerText gives the headers, the body, and whether it was cut.
 func answerText(a *integration.Answer) string {
-	switch {
-	case a == nil:
+	if a == nil {
 		return ""
-	case !a.IsText():
-		return fmt.Sprintf("%d bytes of %s", len(a.Body), cmp.Or(a.ContentType, "no stated type"))
 	}
-	return cut(indented(a.Body))
+	var headers strings.Builder
+	_ = a.Header.Write(&headers) // A Builder does not fail.
+	body := fmt.Sprintf("%d bytes of %s", len(a.Body), cmp.Or(a.ContentType, "no stated type"))
+	if text, ok := a.Text(); ok {
+		body = cut(indented(text))
+	}
+	parts := []string{cut(strings.TrimSpace(strings.ReplaceAll(headers.String(), "\r", ""))), body, a.Cut}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }

@@ -1,0 +1,35 @@
+package cli_test
+
+import (
+	"io"
+	"net/http"
+)
+
+// answersAPI stands in for an API whose answers are more than a JSON body.
+func answersAPI() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/jobs", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		_, _ = io.WriteString(w, "data: job-17\n\ndata: unfini")
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	})
+	mux.HandleFunc("/mail", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-Message-Id", "msg-7f3a")
+		w.Header().Set("Warning", `299 - "unknown field"`)
+		w.Header().Set("Set-Cookie", "session=private")
+		w.WriteHeader(http.StatusAccepted)
+	})
+	mux.HandleFunc("/menu", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; charset=ISO-8859-1")
+		_, _ = io.WriteString(w, "caf\xe9")
+	})
+	mux.HandleFunc("/key", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; charset=UTF-16BE")
+		for _, c := range []byte("is the-other-secret") {
+			_, _ = w.Write([]byte{0, c})
+		}
+	})
+	mux.HandleFunc("/same", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNotModified) })
+	return mux
+}
