@@ -83,6 +83,7 @@ func (d *Definition) problems(checkID func(string) error) []Problem {
 	}
 	c.checkHandWritten()
 	c.checkConnection()
+	c.checkTLS()
 	for i, p := range c.Problems {
 		c.Problems[i] = d.placed(p)
 	}

@@ -78,6 +78,9 @@ func (c *checker) checkAssertion(path []string, a *toolspec.Assertion) {
 	if !secretName.MatchString(a.Key) {
 		c.Add(diagnostic.Invalid, under(path, "key"), notSecretName)
 	}
+	if _, _, err := thumbprintHeader(a.Thumbprint); err != nil {
+		c.Add(diagnostic.Invalid, under(path, "thumbprint"), "%v", err)
+	}
 	algorithms := []string{"", "RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}
 	if !slices.Contains(algorithms, a.Algorithm) {
 		c.Add(diagnostic.Invalid, under(path, "algorithm"),

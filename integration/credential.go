@@ -92,17 +92,23 @@ func (all credentials) redactor() *redact.Redactor {
 
 // CheckSecrets returns the error that [Send] would for a credential that is
 // missing or bound elsewhere, so that a host need not hold a call that must fail.
+// A grant that needs no person fetches no token for it.
 func CheckSecrets(ctx context.Context, set *toolspec.Set, call *Call, opts Options) error {
 	p, err := call.prepareAgain(ctx, set)
 	if err != nil {
 		return err
 	}
+	opts = opts.forSet(ctx, set)
+	opts.checking = true
 	_, err = opts.credentialsForCall(ctx, set, p)
 	return err
 }
 
 // credentialsForCall obtains every credential that a call names.
 func (o *Options) credentialsForCall(ctx context.Context, set *toolspec.Set, p *prepared) (credentials, error) {
+	if err := o.tls.check(p.request.URL); err != nil {
+		return nil, err
+	}
 	references := p.tool.Auth.References()
 	if len(references) == 0 || p.request.URL == nil {
 		return nil, nil

@@ -22,12 +22,16 @@ func (c *checker) checkTokenUse(path []string, use *toolspec.AuthOAuth2) {
 	case !use.Connection:
 		c.Add(diagnostic.Invalid, at, "must be true; leave oauth2 out to send no token")
 	case c.def.Connection == nil || c.def.Connection.OAuth2 == nil:
-		c.Add(diagnostic.Missing, at, "needs connection.oauth2, which says where people sign in")
+		c.Add(diagnostic.Missing, at, "needs connection.oauth2, which says where tokens come from")
 	}
 }
 
-// A connectionToken is a credential that sends the connected account's OAuth token.
-type connectionToken struct{ token string }
+// A connectionToken is a credential that sends an OAuth token: the connected account's, or one that a grant fetches.
+type connectionToken struct {
+	token string
+	// clientSecret is what a grant fetched the token with, if that is to be hidden too.
+	clientSecret string
+}
 
 func (t *connectionToken) obtain(ctx context.Context, opts Options, to destination) error {
 	// Both checks come first, since asking the host for a token may renew it.
@@ -36,6 +40,9 @@ func (t *connectionToken) obtain(ctx context.Context, opts Options, to destinati
 	}
 	if err := checkTokenOrigin(to); err != nil {
 		return err
+	}
+	if opts.grant != nil {
+		return opts.grant.obtain(ctx, opts, to.url, t)
 	}
 	if opts.Token == nil {
 		return fmt.Errorf("the OAuth token: %w; connect an account first", ErrNoSecret)
@@ -57,7 +64,7 @@ func (t *connectionToken) mask(req *http.Request) {
 	req.Header.Set("Authorization", "Bearer "+redact.Mask)
 }
 
-func (t *connectionToken) redactions() []string { return []string{t.token} }
+func (t *connectionToken) redactions() []string { return []string{t.token, t.clientSecret} }
 
 // checkTokenOrigin keeps the OAuth token from any origin but the one that it was made for.
 func checkTokenOrigin(to destination) error {

@@ -27,6 +27,8 @@ type Definition struct {
 	Name string `json:"name,omitempty"`
 	// Connection says whose account the calls use.
 	Connection *toolspec.Connection `json:"connection,omitzero"`
+	// TLS names the authorities to trust and the client certificate to offer, for this integration alone.
+	TLS *toolspec.TLS `json:"tls,omitzero"`
 	// OpenAPI makes tools from an OpenAPI or Swagger description.
 	OpenAPI *openapi.Settings `json:"openapi,omitzero"`
 	// GraphQL makes tools from a GraphQL schema.
@@ -107,6 +109,15 @@ func (d *Definition) Named() (hosts, files []string) {
 			default:
 				files = append(files, u.Path)
 			}
+		}
+	}
+	for _, location := range d.tlsFiles() {
+		switch u := d.locate(location); {
+		case u == nil:
+		case source.IsRemote(u):
+			hosts = append(hosts, u.Host)
+		default:
+			files = append(files, u.Path)
 		}
 	}
 	if d.Connection != nil && d.Connection.OAuth2 != nil {

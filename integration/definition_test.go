@@ -50,7 +50,7 @@ colour: blue`))
   definition:16: openapi.tools.approval.add-pet.because: must give the reason that the person is shown
   definition:17: openapi.tools.approval.get-pet: must be true, false or {because: REASON}, not "no"
   definition:18: mcp: cannot stand beside openapi: a definition has one source
-  definition:19: colour: unknown key; the keys here are integration, name, connection, openapi, graphql, mcp, actions, tools`)
+  definition:19: colour: unknown key; the keys here are integration, name, connection, tls, openapi, graphql, mcp, actions, tools`)
 }
 
 func TestRefusedDefinitions(t *testing.T) {

@@ -43,19 +43,21 @@ func Generate(ctx context.Context, def *Definition, opts Options) (*toolspec.Set
 	if err := refusal(def.problems(opts.CheckID)); err != nil {
 		return nil, err
 	}
-	return withRenewal(ctx, opts, func(opts Options) (*toolspec.Set, bool, error) {
-		set, err := generate(ctx, def, opts)
+	head, err := def.head(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	location := def.locate(def.SourceInfo().URL)
+	return withSignIn(ctx, head, location, opts, func(opts Options) (*toolspec.Set, bool, error) {
+		set, err := generate(ctx, def, *head, opts)
 		return set, true, err
 	})
 }
 
-func generate(ctx context.Context, def *Definition, opts Options) (*toolspec.Set, error) {
-	name := cmp.Or(strings.TrimSpace(def.Name), def.Integration)
-	g := &generator{def: def, set: toolspec.NewSet(def.Integration, name)}
+func generate(ctx context.Context, def *Definition, head toolspec.Set, opts Options) (*toolspec.Set, error) {
+	g := &generator{def: def, set: &head}
 	g.size.limit = opts.Limits.orDefault().Set
 	g.size.schemas.Limit = g.size.limit
-	g.set.Connection = def.Connection
-	g.set.Audience = def.Audience()
 	for _, b := range def.blocks() {
 		g.block = b
 		err := g.addGenerated(ctx, &opts)
@@ -184,6 +186,7 @@ func (g *generator) newReader(ctx context.Context, opts *Options) (*source.Reade
 			opts.Header = nil
 		}
 	}
+	opts.tls = opts.tls.forSource(location)
 	r := opts.reader(g.def.base, origin, credentials)
 	r.Known = g.def.known
 	r.Schemas = &g.size.schemas

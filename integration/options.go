@@ -29,11 +29,15 @@ type Options struct {
 	// without shutting out the public ones. It adds nothing to AllowHosts.
 	TrustHosts []string
 	// Transport carries every request. It hides the address that is dialled, so
-	// only each hop's URL is checked.
+	// only each hop's URL is checked. An integration with tls settings cannot use it.
 	Transport http.RoundTripper
-	// Pool keeps connections from one call to the next. Without it or Transport,
-	// each call opens its own.
+	// Pool keeps connections, and the tokens of grants that need no person, from one
+	// call to the next. Without it each call fetches its own token and, unless
+	// Transport is set, opens its own connections.
 	Pool *Pool
+	// Tenant says whose calls these are, where several teams share a Pool. A token or
+	// a connection with tls settings serves only one integration of one tenant.
+	Tenant string
 	// ProxyFromEnvironment honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY.
 	ProxyFromEnvironment bool
 	// Header is sent when reading a private source, to its origin alone. It is
@@ -72,15 +76,24 @@ type Options struct {
 	ToolProgress func(Progress)
 
 	refused func(*http.Response) // withRenewal sets this.
+	// forSet sets these three. Only an integration's requests are advised to change a definition.
+	forIntegration bool
+	tls            *tlsClient
+	grant          *grant
+	// checking says that no call will follow, so that a grant fetches no token.
+	checking bool
 }
 
 // Action runs a hand-written tool in the embedding program. Its inputs have been
 // checked, and approved if the tool waits.
 type Action func(ctx context.Context, inputs json.RawMessage) (*Answer, error)
 
-// Pool keeps connections, and checks each address as it is dialled. One Pool can
-// serve calls with different Options at once. The zero Pool is ready.
-type Pool struct{ pool egress.Pool }
+// Pool keeps connections and tokens, and checks each address as it is dialled. One
+// Pool can serve calls with different Options at once. The zero Pool is ready.
+type Pool struct {
+	pool   egress.Pool
+	tokens tokenCache
+}
 
 // Close closes the connections that are idle.
 func (p *Pool) Close() { p.pool.Close() }
@@ -129,6 +142,10 @@ func (o *Options) egress() egress.Config {
 		Proxy:     o.ProxyFromEnvironment,
 		Redirects: o.Limits.orDefault().Redirects,
 		Refused:   o.refused,
+		TLS:       o.tls.egress(),
+	}
+	if o.forIntegration {
+		c.Explain = o.tls.explain
 	}
 	if o.Pool != nil {
 		c.Pool = &o.Pool.pool
@@ -153,6 +170,7 @@ func (o Options) Client() *http.Client {
 func (o *Options) reader(base, origin *url.URL, credentials credentials) *source.Reader {
 	limits := o.Limits.orDefault()
 	config := o.egress()
+	config.Explain = o.tls.explain
 	config.Origin = origin
 	config.Header = o.Header
 	config.Credentials = credentials.authorizers()

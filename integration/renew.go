@@ -21,6 +21,9 @@ type attempt[T any] func(Options) (result T, repeatable bool, err error)
 // withRenewal runs try. If that fails and its token was refused, it tells the host, and
 // runs try once more if the host has a new token and the first try is safe to repeat.
 func withRenewal[T any](ctx context.Context, opts Options, try attempt[T]) (T, error) {
+	if opts.grant != nil {
+		return withGrant(opts, try)
+	}
 	var tokenUsed atomic.Bool
 	var refused atomic.Pointer[Refusal]
 	watched := opts

@@ -40,7 +40,7 @@ func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*An
 		return nil, ErrWaits
 	}
 	once := waits || !p.tool.ReadOnly
-	return withRenewal(ctx, opts, func(opts Options) (*Answer, bool, error) {
+	return withSignIn(ctx, set, p.request.URL, opts, func(opts Options) (*Answer, bool, error) {
 		answer, err := p.send(ctx, set, once, opts)
 		// A failure with no answer and no doubt came before the call, as that of a session's handshake does.
 		neverSent := answer == nil && !errors.Is(err, ErrUnknown)

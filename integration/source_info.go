@@ -76,7 +76,10 @@ func (d *Definition) ReadsLike(other *Definition) bool {
 
 // readSettings returns, as JSON, the settings that can shape a request for the source.
 func (d *Definition) readSettings() ([]byte, error) {
-	var reading Definition
+	reading := Definition{TLS: d.TLS}
+	if d.Connection.Unattended() {
+		reading.Connection = d.Connection
+	}
 	for _, b := range d.blocks() {
 		b.copyReadSettings(&reading, d)
 	}

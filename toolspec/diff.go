@@ -140,6 +140,7 @@ func (s *Set) restForDiff(sendsToken bool) *Set {
 		connection.Holder = "team"
 	}
 	rest.Connection = &connection
+	rest.TLS = s.TLS.forDiff()
 	return &rest
 }
 

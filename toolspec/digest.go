@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
 )
 
@@ -12,8 +14,21 @@ import (
 // Stored calls depend on it, so a tool has the same digest in every release.
 func (t *Tool) Digest() string { return t.digest(toolschema.Digest(t.InputSchema)) }
 
-// Digest is the tool's own Digest, with the costly part remembered.
-func (s *Set) Digest(t *Tool) string { return t.digest(s.compiled(t.InputSchema).digest()) }
+// Digest is what an approval of the tool's call is tied to. It is the tool's own Digest, with the costly part
+// remembered, unless the set has TLS settings or fetches the tool's token itself. Then it covers those too.
+func (s *Set) Digest(t *Tool) string {
+	own := t.digest(s.compiled(t.InputSchema).digest())
+	var grant *OAuth2
+	if s.Connection.Unattended() && t.Auth.UsesConnection() {
+		grant = s.Connection.OAuth2
+	}
+	if s.TLS == nil && grant == nil {
+		return own
+	}
+	text, _ := json.Marshal([]any{own, s.TLS, grant}, canonical) // These hold only text.
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:])
+}
 
 func (t *Tool) digest(schemaDigest []byte) string {
 	covered := t.withoutPresentation()

@@ -107,6 +107,8 @@ func ParseSet(data []byte) (*Set, error) {
 		return nil, fmt.Errorf("not a valid tool set: %w", err)
 	case s.FormatVersion < 1 || s.Integration == "":
 		return nil, errors.New(`not a tool set: it needs "formatVersion" and "integration"`)
+	case s.TLS.holdsPrivateKey():
+		return nil, errors.New("not a valid tool set: its tls holds a private key, which belongs in a secret")
 	}
 	slices.SortStableFunc(s.Tools, func(a, b Tool) int { return strings.Compare(a.Name, b.Name) })
 	for i := range s.Tools {

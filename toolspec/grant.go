@@ -30,3 +30,14 @@ type Assertion struct {
 	// Audience is the JWT's aud. The default is the token endpoint's URL, or the issuer that discover finds.
 	Audience string `json:"audience,omitempty"`
 }
+
+// Unattended reports whether the connection's tokens are fetched with no person. c may be nil.
+func (c *Connection) Unattended() bool { return c != nil && c.OAuth2.Unattended() }
+
+// ClientCredential names the client's secret or its private key, as secret.NAME. It is empty if it has neither.
+func (o *OAuth2) ClientCredential() string {
+	if o.Assertion != nil {
+		return o.Assertion.Key
+	}
+	return o.ClientSecret
+}

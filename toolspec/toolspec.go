@@ -22,6 +22,8 @@ type Set struct {
 	Name string `json:"name"`
 	// Connection says whose account the calls use.
 	Connection *Connection `json:"connection,omitzero"`
+	// TLS holds the authorities that the calls trust, and their client certificate.
+	TLS *TLS `json:"tls,omitzero"`
 	// TokenOrigin is the one origin that an OpenAPI tool's OAuth token may go to.
 	TokenOrigin string `json:"tokenOrigin,omitempty"`
 	// Audience is what the connection's tokens are made for: an MCP server's URL, or an API's origin.

@@ -14,3 +14,13 @@ func Holds(t testing.TB, text string, parts ...string) {
 		}
 	}
 }
+
+// Lacks fails the test if the text has any of the parts.
+func Lacks(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("%q is in:\n%.6000s", part, text)
+		}
+	}
+}

@@ -116,8 +116,9 @@ func (s Settings) embedded(ctx context.Context) (server.Config, error) {
 	config, err := s.unlock(ctx, "")
 	config.Relist = server.DefaultRelist
 	config.RelistOnUse = true
+	pool := &integration.Pool{}
 	config.Reach = func(named []string) integration.Options {
-		return integration.Options{TrustHosts: named, ProxyFromEnvironment: true, Progress: s.Progress}
+		return integration.Options{TrustHosts: named, ProxyFromEnvironment: true, Progress: s.Progress, Pool: pool}
 	}
 	return config, err
 }

@@ -27,6 +27,10 @@ type Config struct {
 	MaxAnswer int64
 	// Progress, if set with MaxAnswer, is told how many bytes of each answer have arrived.
 	Progress func(url string, read, total int64)
+	// TLS, if set, secures the connections in place of the system's settings. Transport cannot be set with it.
+	TLS *TLS
+	// Explain, if set, may add advice to the failure of a request that got no answer. It must wrap the error.
+	Explain func(u *url.URL, err error) error
 	// Once says that no request may be sent twice, by net/http or by a redirect.
 	Once bool
 
@@ -102,9 +106,12 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		return nil, err
 	}
-	resp, err := g.transport(hop).RoundTrip(hop)
+	resp, err := roundTrip(g.transport(hop), hop)
 	if err == nil || !beforeSending(err) {
 		g.sent.Store(true)
+	}
+	if err != nil && g.Explain != nil {
+		err = g.Explain(req.URL, err)
 	}
 	if err != nil {
 		return nil, err
@@ -129,6 +136,9 @@ func (g *guard) getsCredentials(req *http.Request) bool {
 func (g *guard) outgoing(req *http.Request, authorized bool) (*http.Request, error) {
 	if err := g.check(req.URL); err != nil {
 		return nil, err
+	}
+	if g.TLS != nil && g.Transport != nil && req.URL.Scheme == "https" {
+		return nil, errOwnTransport
 	}
 	if !authorized && !g.Once {
 		return req, nil
@@ -202,7 +212,7 @@ func (g *guard) transport(req *http.Request) http.RoundTripper {
 		r.proxied = proxy != nil || err != nil
 	}
 	r.public = !r.proxied && !g.Names(req.URL)
-	return g.Pool.transport(r)
+	return g.Pool.transport(r, g.TLS.handshakeFor(req))
 }
 
 // CloseIdleConnections closes the client's own connections, and leaves a host's alone.

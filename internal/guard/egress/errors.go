@@ -39,7 +39,7 @@ func beforeSending(err error) bool {
 	if errors.As(err, &op) && (op.Op == "dial" || op.Op == "proxyconnect") {
 		return true
 	}
-	return errors.As(err, &certificate) || errors.As(err, &notTLS)
+	return errors.As(err, &certificate) || errors.As(err, &notTLS) || RefusedClient(err)
 }
 
 // StatusError is an answer outside 2xx to a fetch.

@@ -22,6 +22,7 @@ func (c *Catalog) readOptions(a *applyRequest) integration.Options {
 	opts.Files = a.Readable()
 	opts.Header = a.Header
 	opts.Limits = a.Limits.Library()
+	opts.Tenant = a.by.Team
 	opts.Secret = a.secrets.Secret
 	opts.Answers = true
 	opts.CheckID = reserved.CheckID
@@ -32,6 +33,7 @@ func (c *Catalog) readOptions(a *applyRequest) integration.Options {
 		Head:    tokenTarget(a.def),
 		Secrets: a.secrets,
 	}
+	access.Head.TLS = a.tls
 	opts.Token = access.Token
 	opts.TokenRefused = access.Refused
 	if !a.def.Connection.Personal() {
@@ -55,12 +57,14 @@ func tokenTarget(def *integration.Definition) *store.Head {
 
 // wantsConnection reports whether a source could not be read because it is behind OAuth.
 func wantsConnection(def *integration.Definition, problem *api.Problem) bool {
-	return problem.SourceStatus == http.StatusUnauthorized && def.SourceInfo().Auth.UsesConnection()
+	needsPerson := def.SourceInfo().Auth.UsesConnection() && !def.Connection.Unattended()
+	return problem.SourceStatus == http.StatusUnauthorized && needsPerson
 }
 
 // awaitingConnection returns the empty set that lets a source behind OAuth be applied, and so connected. It returns
 // nil for any other failure, and if stored, which may be nil, has tools from the same place that can stand in.
-func awaitingConnection(def *integration.Definition, problem *api.Problem, stored *store.Integration) *toolspec.Set {
+func awaitingConnection(a *applyRequest, problem *api.Problem, stored *store.Integration) *toolspec.Set {
+	def := a.def
 	if !wantsConnection(def, problem) {
 		return nil
 	}
@@ -71,6 +75,7 @@ func awaitingConnection(def *integration.Definition, problem *api.Problem, store
 	// Even hand-written tools are held back: only the source says whether they replace ones that need approval.
 	set := toolspec.NewSet(def.Integration, cmp.Or(strings.TrimSpace(def.Name), def.Integration))
 	set.Connection = def.Connection
+	set.TLS = a.tls
 	set.Audience = def.Audience()
 	set.Described = &toolspec.Described{
 		Kind:    string(def.SourceInfo().Kind),
@@ -103,6 +108,10 @@ func (c *Catalog) Connectable(ctx context.Context, team, id string) (*store.Inte
 	}
 	if err := c.ensureAudience(ctx, team, row); err != nil {
 		return nil, err
+	}
+	if row.Connection.Unattended() {
+		return nil, api.Errorf(api.Unusable, "%s needs no connecting: its grant is %s, so a call fetches its own token "+
+			"with the secret %s", row.ID, row.Connection.OAuth2.Grant, api.SecretName(row.Connection.OAuth2.ClientCredential()))
 	}
 	if row.Target() == "" {
 		return nil, api.Errorf(api.Unusable, "%s has no account to connect. Apply it with connection.oauth2, "+

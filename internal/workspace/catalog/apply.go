@@ -23,6 +23,8 @@ type applyRequest struct {
 	// def is nil for a saved set, and rules is its [rulesDigest].
 	def   *integration.Definition
 	rules string
+	// tls is def's, with its files read.
+	tls *toolspec.TLS
 }
 
 // newApplication opens the definition that a request carries.
@@ -41,7 +43,9 @@ func (c *Catalog) newApplication(
 	if err != nil {
 		return nil, err
 	}
-	return &applyRequest{Apply: asked, by: by, secrets: secrets, def: def, rules: rules}, nil
+	a := &applyRequest{Apply: asked, by: by, secrets: secrets, def: def, rules: rules}
+	a.tls, _ = def.ReadTLS(ctx, c.readOptions(a)) // Generating reports the same fault, among any others.
+	return a, nil
 }
 
 // rulesDigest stands for all of a definition but where its source is read, and for how its tools were narrowed.
@@ -97,7 +101,7 @@ func (c *Catalog) applyUnread(ctx context.Context, a *applyRequest, problem *api
 	if err != nil {
 		return nil, err
 	}
-	set := awaitingConnection(a.def, problem, stored)
+	set := awaitingConnection(a, problem, stored)
 	if set == nil || a.Strict {
 		return keepLastGood(ctx, c.Store, a, problem)
 	}

@@ -140,6 +140,7 @@ func (c *Catalog) storedApplication(
 	if err != nil {
 		return nil, err
 	}
+	def.TLS = row.TLS // The files that it names were read when it was applied, and are not here.
 	asked := &api.Apply{Definition: text, Source: row.Source, Hosts: row.Hosts, Limits: row.Limits, Include: include}
-	return &applyRequest{Apply: asked, by: by, secrets: secrets, def: def, rules: rules}, nil
+	return &applyRequest{Apply: asked, by: by, secrets: secrets, def: def, rules: rules, tls: row.TLS}, nil
 }

@@ -110,7 +110,7 @@ func (c *Catalog) findStandIn(ctx context.Context, d *draft, isNew bool, problem
 	if isNew {
 		stored = nil
 	}
-	d.set = awaitingConnection(d.def, problem, stored)
+	d.set = awaitingConnection(d.applyRequest, problem, stored)
 	if d.set != nil || stored == nil || stored.Described == nil {
 		return nil
 	}

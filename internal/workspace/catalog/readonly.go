@@ -9,6 +9,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 const whyWithheld = "without the scope configure, a plan uses secrets only to read a source that has been applied"
@@ -19,11 +20,14 @@ var errWithheld = fmt.Errorf("%w for this plan", integration.ErrNoSecret)
 // for. A token that can only read may plan too, so they give it credentials only for a read that has been applied.
 func (c *Catalog) planOptions(ctx context.Context, d *draft) integration.Options {
 	withhold := false
+	reading := *d.applyRequest
 	if !d.by.Can(api.ScopeConfigure) {
 		d.Limits = api.Limits{} // Such a token cannot raise the work that a read may cause.
-		withhold = !c.readsAsStored(ctx, d.applyRequest)
+		// With an authority of their own, whoever asks could stand in for the source or its token endpoint.
+		reading.tls = c.storedTLS(ctx, d.applyRequest)
+		withhold = !c.readsAsStored(ctx, d.applyRequest) || !api.SameJSON(reading.tls, d.tls)
 	}
-	opts := c.readOptions(d.applyRequest)
+	opts := c.readOptions(&reading)
 
 	opts.Secret = func(ctx context.Context, name string) (integration.Secret, error) {
 		d.plan.ReadWith = append(d.plan.ReadWith, name)
@@ -47,6 +51,15 @@ func (c *Catalog) planOptions(ctx context.Context, d *draft) integration.Options
 		return token, err
 	}
 	return opts
+}
+
+// storedTLS returns the tls settings that a request's integration was applied with, if any.
+func (c *Catalog) storedTLS(ctx context.Context, a *applyRequest) *toolspec.TLS {
+	head, err := c.Store.Head(ctx, a.by.Team, a.def.Integration)
+	if err != nil {
+		return nil
+	}
+	return head.TLS
 }
 
 // readsAsStored reports whether a request asks of its source just what the applied definition did. Any other

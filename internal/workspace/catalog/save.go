@@ -87,6 +87,7 @@ func newHead(set *toolspec.Set, a *applyRequest) store.Head {
 	head := store.Head{
 		Name:        set.Name,
 		Connection:  set.Connection,
+		TLS:         set.TLS,
 		TokenOrigin: set.TokenOrigin,
 		Audience:    set.TokenAudience(),
 		Described:   set.Described,
@@ -105,15 +106,18 @@ func newHead(set *toolspec.Set, a *applyRequest) store.Head {
 	return head
 }
 
-// secretsOf names the secrets that a set's tools and its OAuth client need.
+// secretsOf names the secrets that a set's tools, its OAuth client and its client certificate need.
 func secretsOf(set *toolspec.Set) []string {
 	var names []string
 	for i := range set.Tools {
 		names = append(names, set.Tools[i].Auth.SecretNames()...)
 	}
 	connection := set.Connection
-	if connection != nil && connection.OAuth2 != nil && connection.OAuth2.ClientSecret != "" {
-		names = append(names, api.SecretName(connection.OAuth2.ClientSecret))
+	if connection != nil && connection.OAuth2 != nil && connection.OAuth2.ClientCredential() != "" {
+		names = append(names, api.SecretName(connection.OAuth2.ClientCredential()))
+	}
+	if set.TLS != nil && set.TLS.Key != "" {
+		names = append(names, api.SecretName(set.TLS.Key))
 	}
 	return sortedSet(names)
 }

@@ -29,6 +29,7 @@ func (c *compiled) share(from *toolspec.Set) *toolspec.Set {
 	set.Integration = from.Integration
 	set.Name = from.Name
 	set.Connection = from.Connection
+	set.TLS = from.TLS
 	set.TokenOrigin = from.TokenOrigin
 	set.Audience = from.Audience
 	set.Described = from.Described

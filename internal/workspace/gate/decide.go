@@ -287,7 +287,7 @@ func (g *Gate) VoidStale(ctx context.Context, tx *store.Store, team, integration
 		digest, known := digests[row.Tool]
 		if !known {
 			if tool, err := tx.Tool(ctx, team, row.Tool); err == nil {
-				digest = tool.Untitled().Digest()
+				digest = tool.Set.Digest(tool.Untitled())
 			} else if !errors.Is(err, store.ErrNotFound) {
 				return nil, err
 			}

@@ -46,6 +46,7 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 		opts:       g.Reach(tool.Head.Hosts),
 		connection: connectionOf(tool, requester),
 	}
+	j.opts.Tenant = caller.Team
 	j.opts.Secret = secrets.Secret
 	j.opts.Limits = tool.Head.Limits.Library()
 	if tool.Hooked {

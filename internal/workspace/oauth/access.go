@@ -175,6 +175,7 @@ func (a *Access) renew(ctx context.Context, c *store.Connection, g *grant) error
 	defer stopExtending()
 
 	fresh := *g
+	fresh.reach = g.withTLS(a.Account, a.Head.TLS)
 	err := k.refresh(ctx, &fresh, a.Secrets)
 	if err == nil {
 		return a.storeRenewed(ctx, c, g, &fresh)

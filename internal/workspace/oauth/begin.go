@@ -97,13 +97,14 @@ func (k *Keeper) Begin(ctx context.Context, b Beginning) (*api.Attempt, error) {
 		return nil, err
 	}
 	hosts := union(b.Integration.Hosts, b.Asked.Hosts)
+	reached := reach{Hosts: hosts}.withTLS(account, b.Integration.TLS)
 	setup := &signInSetup{
 		Beginning:  b,
 		keeper:     k,
 		settings:   b.Integration.Connection.OAuth2,
 		secrets:    secrets,
 		hosts:      hosts,
-		httpClient: k.httpClient(hosts),
+		httpClient: k.httpClient(ctx, reached, secrets),
 	}
 	defer setup.httpClient.CloseIdleConnections()
 	p, c, err := setup.find(ctx, wants)
@@ -124,7 +125,7 @@ func (k *Keeper) Begin(ctx context.Context, b Beginning) (*api.Attempt, error) {
 			Endpoint:        p.TokenEndpoint,
 			Revocation:      p.RevocationEndpoint,
 			Resource:        p.Resource,
-			Hosts:           hosts,
+			reach:           reached,
 			Scopes:          p.Scopes,
 			Asked:           p.Scopes,
 			RenewsWithScope: authserver.IsEntra(p.TokenEndpoint),
@@ -218,12 +219,14 @@ func (s *signInSetup) challenges(ctx context.Context) []string {
 		return nil
 	}
 	opts := s.keeper.Reach(s.hosts)
+	opts.Tenant = s.Caller.Team
 	opts.Secret = s.secrets.Secret
 	opts.Limits.Fetch = requestTimeout
 	// The stored definition may hold a saved list, and would then send nothing.
 	live := &integration.Definition{
 		Integration: s.Integration.ID,
 		Connection:  s.Integration.Connection,
+		TLS:         s.Integration.TLS,
 		MCP:         &mcp.Settings{URL: s.Source.URL, Headers: s.Source.Headers, Auth: s.Source.Auth},
 	}
 	_, err := integration.Generate(ctx, live, opts)

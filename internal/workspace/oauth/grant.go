@@ -15,11 +15,11 @@ import (
 
 // A grant is an account's tokens, with all that renewing them takes. It is only ever stored sealed.
 type grant struct {
-	Client     client   `json:"client"`
-	Endpoint   string   `json:"endpoint"`
-	Revocation string   `json:"revocation,omitempty"`
-	Resource   string   `json:"resource,omitempty"`
-	Hosts      []string `json:"hosts,omitempty"`
+	Client     client `json:"client"`
+	Endpoint   string `json:"endpoint"`
+	Revocation string `json:"revocation,omitempty"`
+	Resource   string `json:"resource,omitempty"`
+	reach
 	// Scopes lists those that were granted, and Asked those that the sign-in asked for.
 	Scopes []string `json:"scopes,omitempty"`
 	Asked  []string `json:"asked,omitempty"`
@@ -97,7 +97,7 @@ func (k *Keeper) redeem(ctx context.Context, g *grant, secrets vault.Secrets, fo
 		form.Set("resource", g.Resource)
 	}
 	request.Form = form
-	httpClient := k.httpClient(g.Hosts)
+	httpClient := k.httpClient(ctx, g.reach, secrets)
 	defer httpClient.CloseIdleConnections()
 	askedAt := k.Now()
 	token, err := request.Token(ctx, httpClient)

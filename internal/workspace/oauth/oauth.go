@@ -18,6 +18,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // Keeper holds a workspace's connections.
@@ -40,12 +41,28 @@ const (
 	largestAnswer  = 1 << 20
 )
 
+// A reach is how an integration's authorization server is reached. A grant
+// keeps its own, so that it can be revoked when the integration is gone.
+type reach struct {
+	Hosts []string      `json:"hosts,omitempty"`
+	TLS   *toolspec.TLS `json:"tls,omitzero"`
+	// Owner is the team and the integration, whose connections with these TLS settings no other shares.
+	Owner string `json:"owner,omitempty"`
+}
+
+// withTLS returns the reach with the TLS settings that an account's integration has now.
+func (r reach) withTLS(a store.Account, settings *toolspec.TLS) reach {
+	return reach{Hosts: r.Hosts, TLS: settings, Owner: a.Team + "/" + a.Integration}
+}
+
 // httpClient returns a guarded client for authorization servers.
-func (k *Keeper) httpClient(hosts []string) *http.Client {
-	opts := k.Reach(hosts)
+func (k *Keeper) httpClient(ctx context.Context, r reach, secrets vault.Secrets) *http.Client {
+	opts := k.Reach(r.Hosts)
+	opts.Tenant = r.Owner
+	opts.Secret = secrets.Secret
 	opts.Limits.Call = requestTimeout
 	opts.Limits.Answer = largestAnswer
-	return authserver.Restrict(opts.Client())
+	return authserver.Restrict(opts.ClientFor(ctx, &toolspec.Set{TLS: r.TLS}))
 }
 
 func seal[T any](v *vault.Vault, value *T, label ...string) ([]byte, error) {

@@ -36,7 +36,7 @@ func (k *Keeper) revoke(ctx context.Context, g *grant, secrets vault.Secrets) er
 	if err != nil {
 		return &temporaryError{error: err} // Someone may yet set the secret, or bind it to this host.
 	}
-	httpClient := k.httpClient(g.Hosts)
+	httpClient := k.httpClient(ctx, g.reach, secrets)
 	defer httpClient.CloseIdleConnections()
 
 	var outcome error

@@ -9,9 +9,9 @@ import (
 )
 
 // Target stands for where an integration's OAuth tokens come from and go, and whose they are.
-// A connection lasts only while this stays the same. It is empty for one that takes no token.
+// A connection lasts only while this stays the same. It is empty for one that has no account to connect.
 func (h *Head) Target() string {
-	if h.Audience == "" || h.Connection == nil || h.Connection.OAuth2 == nil {
+	if h.Audience == "" || h.Connection == nil || h.Connection.OAuth2 == nil || h.Connection.Unattended() {
 		return ""
 	}
 	settings := h.Connection.OAuth2

@@ -15,6 +15,7 @@ import (
 type Head struct {
 	Name        string               `json:"name"`
 	Connection  *toolspec.Connection `json:"connection,omitzero"`
+	TLS         *toolspec.TLS        `json:"tls,omitzero"`
 	TokenOrigin string               `json:"tokenOrigin,omitempty"`
 	Audience    string               `json:"audience,omitempty"`
 	Described   *toolspec.Described  `json:"described,omitzero"`
@@ -32,6 +33,7 @@ type Head struct {
 func (h *Head) Set(id string) *toolspec.Set {
 	set := toolspec.NewSet(id, h.Name)
 	set.Connection = h.Connection
+	set.TLS = h.TLS
 	set.TokenOrigin = h.TokenOrigin
 	set.Audience = h.Audience
 	set.Described = h.Described
