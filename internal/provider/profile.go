@@ -94,8 +94,7 @@ func profileOf(given attributes) (*harness.Profile, diag.Diagnostics) {
 		return nil, diags
 	}
 	for _, problem := range refused.Problems {
-		inUnknownPart := slices.ContainsFunc(unknowns, func(part []string) bool { return isWithin(problem.Path, part) })
-		if inUnknownPart && problem.Code != diagnostic.UnknownKey {
+		if isWithinAny(problem.Path, unknowns) && problem.Code != diagnostic.UnknownKey {
 			continue
 		}
 		name := problem.Path[0]
@@ -104,6 +103,10 @@ func profileOf(given attributes) (*harness.Profile, diag.Diagnostics) {
 		diags.AddAttributeError(at, invalidProfile, oneLine(problem.String()))
 	}
 	return nil, diags
+}
+
+func isWithinAny(at []string, parts [][]string) bool {
+	return slices.ContainsFunc(parts, func(part []string) bool { return isWithin(at, part) })
 }
 
 // encodeProfile returns a profile as JSON, and the paths of the parts that are unknown, for which it has stand-ins.
@@ -118,13 +121,10 @@ func encodeProfile(given attributes) (data []byte, unknowns [][]string) {
 	return parts.JSON(), unknowns
 }
 
-// unknownMark is in each stand-in for a rule or for a server's text.
-const unknownMark = "known-after-apply"
-
 // profileStandIn returns JSON for a part of a profile that is not known yet.
 // Where the part may be under a misspelled key, it is never null, which would hide the mistake.
 func profileStandIn(at []string) string {
-	mark := unknownMark + "-" + strings.Join(at[1:], "-")
+	mark := "known-after-apply-" + strings.Join(at[1:], "-")
 	switch {
 	case matchesAny(at, "permissions.*.*"):
 		return string(api.Quote("read(" + mark + ")"))
@@ -183,7 +183,8 @@ func (r profileResource) modifyPlan(
 	if p == nil {
 		return
 	}
-	report(&resp.Diagnostics, profileRemarks(p), false)
+	_, unknowns := encodeProfile(plan)
+	report(&resp.Diagnostics, profileRemarks(p, unknowns), false)
 	plan["warnings"] = profileWarnings(ctx, p)
 	if slices.ContainsFunc(profileParts, func(name string) bool { return !plan[name].IsFullyKnown() }) {
 		plan["warnings"] = unknown(plan["warnings"].Type())
@@ -191,11 +192,11 @@ func (r profileResource) modifyPlan(
 	resp.Plan.Raw = tftypes.NewValue(req.Plan.Raw.Type(), plan)
 }
 
-// profileRemarks gives a remark for each harness.
-func profileRemarks(p *harness.Profile) (remarks []remark) {
+// profileRemarks gives a remark for each harness, and none about the stand-ins for the unknown parts.
+func profileRemarks(p *harness.Profile, unknowns [][]string) (remarks []remark) {
 	warnings, _ := p.Check() // the profile has been parsed, so it is valid
 	for _, w := range warnings {
-		if strings.Contains(w.Message, unknownMark) {
+		if isWithinAny(w.Path, unknowns) {
 			continue
 		}
 		summary := strings.TrimSpace("The profile "+oneLine(p.Key)) + " is not held as written"
