@@ -114,7 +114,8 @@ func isRange(name string) bool { return strings.Contains(name, "*") || !strings.
 
 // The ranks of a body's media types. The lowest is the best.
 const (
-	rankFittingPatch = iota
+	rankStrategicPatch = iota
+	rankFittingPatch
 	rankJSON
 	rankOtherJSON
 	rankPatchWithoutSchema

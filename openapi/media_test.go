@@ -53,10 +53,10 @@ func TestPatches(t *testing.T) {
 	book := withBody("patch", "application/json: &b {schema: "+ref("Book")+"}, "+merge+": *b") + `components: {schemas: {Book: {
   required: [title, sequel], properties: {title: {type: string}, sequel: ` + ref("Book") + `, parts: {type: array, items: ` + ref("Book") + `}}}}}`
 	checkBodies(t, []sending{
-		{name: "Kubernetes", inputs: `{"body":{"a":1}}`, want: merge + ` {"a":1}`,
-			description: swagger(steps+", application/strategic-merge-patch+json, "+merge+", application/apply-patch+yaml", "{type: object}")},
-		{name: "a vendor's merge patch", inputs: `{"body":{"a":1}}`, want: `application/strategic-merge-patch+json {"a":1}`,
-			description: swagger(steps+", application/strategic-merge-patch+json", "{type: object}")},
+		{name: "a custom resource of Kubernetes", inputs: `{"body":{"a":1}}`, want: merge + ` {"a":1}`,
+			description: swagger(steps+", "+merge+", application/apply-patch+yaml", "{type: object}")},
+		{name: "a built-in resource of Kubernetes", inputs: `{"body":{"a":1}}`, want: `application/strategic-merge-patch+json {"a":1}`,
+			description: swagger(steps+", "+merge+", application/strategic-merge-patch+json", "{type: object}")},
 		{name: "a list is no merge patch", inputs: `{"body":` + step + `}`, want: steps + " " + step,
 			description: swagger(merge+", "+steps, "{type: array}")},
 		{name: "steps beside plain JSON", inputs: `{"body":` + step + `}`, want: steps + " " + step,

@@ -14,6 +14,9 @@ import (
 const (
 	stepsType = "application/json-patch+json"
 	mergeType = "application/merge-patch+json"
+	// strategicType merges lists too, so a patch of one container keeps the others. It is kubectl's default.
+	// Kubernetes lists it only for the resources that take it.
+	strategicType = "application/strategic-merge-patch+json"
 )
 
 // isMergePatch is also true of a vendor's kind of merge patch, such as Kubernetes' strategic one.
@@ -43,6 +46,8 @@ func (d *description) rankPatch(op *operation, m media) (rank int, ranked bool) 
 		return rankFittingPatch, true
 	case steps, s.Types == schema.Array:
 		return rankUnfittingPatch, true
+	case wire.Essence(m.mediaType) == strategicType:
+		return rankStrategicPatch, true
 	case op.method != http.MethodPatch || wire.Essence(m.mediaType) != mergeType:
 		return 0, false
 	case m.schema.Given():
@@ -101,8 +106,11 @@ func stepsSchema() *schema.Schema {
 
 // patchNote tells a model what a merge patch does, since a list that it gives in part loses the rest.
 func patchNote(mediaType string) string {
-	if wire.Essence(mediaType) != mergeType {
-		return ""
+	switch wire.Essence(mediaType) {
+	case mergeType:
+		return "A JSON merge patch: give only what changes. Null removes a field, and a list replaces the whole list."
+	case strategicType:
+		return "A strategic merge patch, as for kubectl patch: give only what changes. Null removes a field."
 	}
-	return "A JSON merge patch: give only what changes. Null removes a field, and a list replaces the whole list."
+	return ""
 }
