@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -11,7 +12,6 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
-	"github.com/spotlight-tools/spotlight/internal/generate/wire"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -55,20 +55,26 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 		body.Accepts = d.fileTypes(op.body, c)
 	case toolspec.TextBody:
 		if object.Types&^schema.Null != schema.String {
-			note := "The body, as " + wire.Essence(c.mediaType) + " text."
-			if shape := d.schemas.Shape(c.media.schema); shape != "" {
-				note += " It holds " + shape
-			}
-			whole = &schema.Schema{Types: schema.String, Description: schema.Sentences(description, note)}
+			whole = &schema.Schema{Types: schema.String, Description: schema.Sentences(description, d.textNote(c))}
+		} else if example := schema.ExampleText(d.exampleOf(c.node)); example != "" {
+			whole = whole.Described(schema.Sentences(description, example))
 		}
 	default:
 		if c.kind == toolspec.FormBody || c.hasParts() {
 			body.Fields = fieldEncodings(c)
 		}
+		if op.method == http.MethodPut {
+			body.ReadOnly = d.schemas.ReadOnly(c.media.schema)
+		}
 		properties, plain := object.Spread()
 		clashes := func(p schema.Property) bool { return taken.Has(p.Name) }
 		if plain && !d.isBase(c.media.schema) && !slices.ContainsFunc(properties, clashes) {
-			return body, spread(op, body, object, properties, inputs)
+			all := spread(op, body, object, properties, inputs)
+			tellOfBody(op, c, all[len(inputs):])
+			return body, all
+		}
+		if len(object.Fields()) == 0 {
+			whole = whole.WithExample(d.exampleOf(c.node))
 		}
 		if slices.ContainsFunc(object.Properties, func(p schema.Property) bool { return overridesMethod(op, p.Name) }) {
 			refusing := object.Refusing(func(name string) bool { return overridesMethod(op, name) })

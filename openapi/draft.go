@@ -3,7 +3,7 @@ package openapi
 import (
 	"cmp"
 	"fmt"
-	"regexp"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -13,6 +13,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/route"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
@@ -24,7 +25,7 @@ func (d *description) draft(op *operation) *source.Draft {
 	inputs := d.pathInputs(op)
 	for _, p := range op.parameters {
 		switch {
-		case p.In == openapi3.ParameterInPath, d.withheld(op, p):
+		case p.In == openapi3.ParameterInPath, d.withheld(op, p), d.isFixed(op, p):
 		case p.In == openapi3.ParameterInHeader && !httpguts.ValidHeaderFieldName(p.Name):
 			d.drop(op, p, "is a header whose name HTTP cannot carry")
 		default:
@@ -35,6 +36,7 @@ func (d *description) draft(op *operation) *source.Draft {
 	if op.body != nil {
 		binding.Body, inputs = d.bodyInputs(op, inputs)
 	}
+	binding.Accept = d.accept(op, binding.Body)
 	source.NameInputs(inputs)
 	return &source.Draft{
 		Summary: op.Summary, Description: op.Description, Deprecated: op.Deprecated,
@@ -57,38 +59,57 @@ func (d *description) drop(op *operation, p *parameter, why string) {
 	op.warnings = append(op.warnings, d.locate(d.refs.At(p.node), p.node).Mark(warning))
 }
 
-var variable = regexp.MustCompile(`\{[^{}]+\}`)
-
 // pathInputs gives one input for each variable of the path. A declared
 // parameter that the path does not hold has nowhere to go.
 func (d *description) pathInputs(op *operation) []source.Input {
 	inputs := make([]source.Input, 0, len(op.parameters)+1)
-	declared := func(name string) bool { return op.parameter(openapi3.ParameterInPath, name) != nil }
-	for piece := range pathPieces(braced(op.path, declared)) {
+	var spanning []string // the variables that a framework's spelling lets hold slashes
+	key := route.Braced(op.path, func(v route.Variable) bool {
+		if v.Spans {
+			spanning = append(spanning, v.Name)
+		}
+		return op.parameter(openapi3.ParameterInPath, v.Name) != nil
+	})
+	for piece := range pathPieces(key) {
 		name := piece.text
 		if !piece.variable || slices.ContainsFunc(inputs, func(in source.Input) bool { return in.Place.Name == name }) {
 			continue
 		}
-		// Other tools' templates leak into descriptions: {+name}, {proxy+}, {name=projects/*}, {id:[0-9]+}.
-		bare := strings.Trim(name[:strings.IndexAny(name+"=", "=:")], "+* ")
-		p := cmp.Or(op.parameter(openapi3.ParameterInPath, name), op.parameter(openapi3.ParameterInPath, bare))
+		v := route.ReadVariable(name)
+		v.Spans = v.Spans || slices.Contains(spanning, name)
+		p := cmp.Or(op.parameter(openapi3.ParameterInPath, name), op.parameter(openapi3.ParameterInPath, v.Name))
 		var in source.Input
 		switch {
 		case p != nil:
 			in = d.parameterInput(p)
+			in.Place.AllowEmpty = p.AllowEmptyValue
 		case piece.inQuery && op.parameter(openapi3.ParameterInQuery, name) != nil:
 			continue
 		default:
-			in.Name = strings.Clone(cmp.Or(bare, name))
+			in.Name = strings.Clone(cmp.Or(v.Name, name))
 			in.Schema = &schema.Schema{Types: schema.String}
 			in.Place.In = toolspec.InPath
 		}
+		if v.Name == "" && v.Spans {
+			in.Name = "path"
+		}
 		in.Required = true
 		in.Place.Name = strings.Clone(name)
-		in.Place.AllowReserved = in.Place.AllowReserved || spansSegments(name)
+		allowSlashes(&in, v)
 		inputs = append(inputs, in)
 	}
 	return inputs
+}
+
+// allowSlashes lets a path's input keep its slashes, if its variable or its pattern calls for them.
+func allowSlashes(in *source.Input, v route.Variable) {
+	own := in.Schema.Resolved().Pattern()
+	pattern := cmp.Or(route.SpanningPattern(own), v.Pattern)
+	if pattern != "" && pattern != own {
+		in.Schema = in.Schema.Matching(pattern)
+	}
+	in.Place.AllowReserved = in.Place.AllowReserved || strings.HasPrefix(in.Place.Name, "+")
+	in.Place.Slashes = (v.Spans || pattern != "") && !in.Place.AllowReserved
 }
 
 // parameter returns the parameter with this location and name, or nil.
@@ -101,12 +122,17 @@ func (op *operation) parameter(in, name string) *parameter {
 	return nil
 }
 
-// spansSegments reports whether a path's variable is spelled as one whose value may hold slashes.
-func spansSegments(variable string) bool {
-	if strings.Contains(variable, "=") && strings.ContainsAny(variable, "/*") {
-		return true
+// isFixed reports whether the path's key already gives a query parameter one of its listed values.
+// Azure declares such a parameter, and a second value would choose another operation.
+func (d *description) isFixed(op *operation, p *parameter) bool {
+	_, query, hasQuery := strings.Cut(op.path, "?")
+	if !hasQuery || p.In != openapi3.ParameterInQuery {
+		return false
 	}
-	return strings.HasPrefix(variable, "+") || strings.HasSuffix(variable, "+") && !strings.Contains(variable, ":")
+	fixed, _ := url.ParseQuery(query) // It keeps the pairs that it can read.
+	return slices.ContainsFunc(d.parameterInput(p).Schema.Resolved().Enum, func(value string) bool {
+		return fixed.Get(p.Name) != "" && strings.Trim(value, `"`) == fixed.Get(p.Name)
+	})
 }
 
 // withheld reports whether a parameter is one that a model must never set.
@@ -115,8 +141,18 @@ func (d *description) withheld(op *operation, p *parameter) bool {
 		strings.EqualFold(p.Name, "Accept") || strings.EqualFold(p.Name, "Content-Type")) {
 		return true
 	}
-	same := func(c credential) bool { return c.In == p.In && strings.EqualFold(c.Name, p.Name) }
+	same := func(c credential) bool { return c.In == p.In && strings.EqualFold(c.Name, p.Name) && op.accepts(c) }
 	return overridesMethod(op, p.Name) || slices.ContainsFunc(d.credentials, same)
+}
+
+// accepts reports whether a security scheme applies. Where nothing says which do, all do.
+func (op *operation) accepts(c credential) bool {
+	for requirement := range op.security.Items() {
+		if requirement.Get(c.scheme).Kind() != document.Missing {
+			return true
+		}
+	}
+	return op.security.Kind() != document.Array
 }
 
 // overridesMethod reports whether an input could turn a read into a write.
@@ -142,7 +178,7 @@ func (d *description) newInput(p *parameter) source.Input {
 	}
 	return source.Input{
 		Name:     cmp.Or(place.Name, "query"),
-		Schema:   d.schemas.Read(p.schema).Described(description),
+		Schema:   d.schemas.Read(p.schema).WithExample(d.exampleOf(p.node, p.content)).Described(description),
 		Required: p.Required,
 		Place:    place,
 	}

@@ -26,13 +26,16 @@ type operation struct {
 	identities   document.Set[identity] // of the parameters, in the order in which they were read
 	body         *requestBody
 	responses    document.Node
+	produces     document.Node // Swagger 2
+	security     document.Node
 	warnings     []toolspec.Warning
 }
 
 type parameter struct {
 	openapi3.Parameter
 	node, schema document.Node
-	mediaType    string // set when the parameter has content in place of a style
+	content      document.Node // its media type's object, if it has one
+	mediaType    string        // set when the parameter has content in place of a style
 
 	once  sync.Once
 	input source.Input
@@ -52,6 +55,7 @@ type requestBody struct {
 
 type media struct {
 	mediaType  string
+	node       document.Node // where its examples are
 	schema     document.Node
 	itemSchema document.Node // OpenAPI 3.2
 	encoding   map[string]*openapi3.Encoding
@@ -93,6 +97,8 @@ func (d *description) readOperation(item *pathItem, method string, n document.No
 		op.Description = schema.Prose(item.get("description"))
 	}
 	op.Deprecated = n.Get("deprecated").True()
+	op.produces = d.ownOrDefault(n, "produces")
+	op.security = d.ownOrDefault(n, "security")
 	op.Servers = d.ownServers(item, n)
 	for _, list := range [...]document.Node{item.get("parameters"), n.Get("parameters")} {
 		if err := d.readParameters(op, list); err != nil {
@@ -108,6 +114,14 @@ func (d *description) readOperation(item *pathItem, method string, n document.No
 	}
 	d.takeQueryFiles(op)
 	return op, nil
+}
+
+// ownOrDefault returns what an operation says under a key, or else what the description says for all.
+func (d *description) ownOrDefault(operation document.Node, key string) document.Node {
+	if own := operation.Get(key); own.Given() {
+		return own
+	}
+	return d.root.Get(key)
 }
 
 // readParameters adds a list to op. Each replaces one of the same name and location.
@@ -195,6 +209,8 @@ func (d *description) readParameter(n document.Node, description, in string) *pa
 			p.Required = value.True()
 		case "deprecated":
 			p.Deprecated = value.True()
+		case "allowEmptyValue":
+			p.AllowEmptyValue = value.True()
 		case "style":
 			p.Style = knownStyle(value.Text())
 		case "explode":
@@ -209,6 +225,7 @@ func (d *description) readParameter(n document.Node, description, in string) *pa
 	if len(content) > 0 {
 		p.mediaType = content[0].mediaType
 		p.schema = content[0].schema
+		p.content = content[0].node
 	}
 	if !p.schema.Given() && p.In != inBody && (d.swagger || n.Get("type").Given()) {
 		p.schema = n // Swagger 2 writes the schema's keywords on the parameter.
@@ -279,7 +296,8 @@ func (d *description) readContent(content document.Node) ([]media, error) {
 			err = broken
 			continue
 		}
-		m := media{mediaType: strings.TrimSpace(mediaType), schema: n.Get("schema"), itemSchema: n.Get("itemSchema")}
+		m := media{mediaType: strings.TrimSpace(mediaType), node: n, schema: n.Get("schema")}
+		m.itemSchema = n.Get("itemSchema")
 		for field, e := range n.Get("encoding").Members() {
 			if m.encoding == nil {
 				m.encoding = map[string]*openapi3.Encoding{}
@@ -316,17 +334,21 @@ func readServerList(list document.Node) openapi3.Servers {
 }
 
 // A credential is a security scheme that puts a key in a parameter.
-type credential = openapi3.SecurityScheme
+type credential struct {
+	scheme   string
+	Name, In string
+}
 
 func (d *description) readCredentials() []credential {
 	var all []credential
 	components := d.root.Get("components")
 	for _, schemes := range [...]document.Node{components.Get("securitySchemes"), d.root.Get("securityDefinitions")} {
 		schemes, _ = d.refs.Follow(schemes) // A scheme that cannot be read names no parameter.
-		for _, n := range schemes.Members() {
+		for scheme, n := range schemes.Members() {
 			n, _ = d.refs.Follow(n)
 			if n.Get("name").Given() {
-				all = append(all, credential{Name: n.Get("name").Text(), In: strings.ToLower(n.Get("in").Text())})
+				in := strings.ToLower(n.Get("in").Text())
+				all = append(all, credential{scheme: scheme, Name: n.Get("name").Text(), In: in})
 			}
 		}
 	}

@@ -78,8 +78,8 @@ func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	d.overlays = parsed.names
 	d.locator = d.locate
 	modern := version >= "3.1"
-	d.schemas = &schema.Reader{Refs: d.refs, Siblings: modern, Meter: r.Schemas}
-	d.fileSchemas = &schema.Reader{Refs: d.refs, Siblings: modern, Files: true, Meter: r.Schemas}
+	d.schemas = &schema.Reader{Refs: d.refs, Siblings: modern, Habits: true, Meter: r.Schemas}
+	d.fileSchemas = &schema.Reader{Refs: d.refs, Siblings: modern, Files: true, Habits: true, Meter: r.Schemas}
 	d.answers = &schema.Reader{Refs: r.Resolver(ctx, doc, false), Siblings: modern, Meter: r.Schemas}
 	d.refs.IDs = modern
 	d.answers.Refs.IDs = modern

@@ -112,7 +112,7 @@ paths:
   /b: {get: {operationId: earlier}}
   /b: {get: {operationId: later}}`)
 	Equal(t, Names(set), "find later purge! read trace!")
-	Equal(t, Codes(set), "repeated-key")
+	Equal(t, Codes(set), "repeated-key unread-operations")
 }
 
 func TestABadOperationCostsOnlyItself(t *testing.T) {

@@ -22,8 +22,10 @@ import (
 // A pathItem is one entry of "paths". Where it is a reference, what is written
 // beside the reference comes first.
 type pathItem struct {
-	path   string
-	layers []document.Node
+	// section is the key, at the description's top, that it is listed under.
+	section string
+	path    string
+	layers  []document.Node
 
 	operations []source.Operation
 	warnings   []toolspec.Warning
@@ -39,32 +41,24 @@ func (p *pathItem) get(key string) document.Node {
 }
 
 func (p *pathItem) at(keys ...string) string {
-	pointer := jsontext.Pointer("/paths").AppendToken(p.path)
+	pointer := jsontext.Pointer("/" + p.section).AppendToken(p.path)
 	for _, key := range keys {
 		pointer = pointer.AppendToken(key)
 	}
 	return "#" + string(pointer)
 }
 
+// azurePaths is where Azure lists the operations that share a path and a method with another.
+const azurePaths = "x-ms-paths"
+
 func (d *description) list() (*source.Catalog, error) {
-	paths, err := d.refs.Follow(d.root.Get("paths"))
-	if err != nil {
-		return nil, d.root.Get("paths").Errorf("paths: %w", err)
-	}
-	if paths.Given() && paths.Kind() != document.Object && (paths.Kind() != document.Array || paths.Len() > 0) {
-		return nil, paths.Errorf("paths must be an object, not %s", paths.Kind())
-	}
-	catalog := &source.Catalog{Remote: source.IsRemote(d.root.Document().URL)}
-	items := make([]pathItem, 0, paths.Len())
-	for path, n := range paths.Written() {
-		last := paths.Get(path)
-		switch {
-		case strings.HasPrefix(strings.ToLower(path), "x-") || !n.Given():
-		case last != n:
-			item := pathItem{path: path}
-			catalog.Warnings = append(catalog.Warnings, d.repeated(path, item.at(), n, last)...)
-		default:
-			items = append(items, pathItem{path: path, layers: []document.Node{n}})
+	catalog := &source.Catalog{Remote: source.IsRemote(d.root.Document().URL), Warnings: d.unreadSections()}
+	var items []pathItem
+	for _, section := range [...]string{"paths", azurePaths} {
+		var err error
+		items, err = d.appendItems(items, section, catalog)
+		if err != nil {
+			return nil, err
 		}
 	}
 	parallel.With(catalog.Workers(), len(items), func(i int) { d.listItem(&items[i]) })
@@ -78,6 +72,33 @@ func (d *description) list() (*source.Catalog, error) {
 		catalog.Warnings = append(catalog.Warnings, items[i].warnings...)
 	}
 	return catalog, nil
+}
+
+// appendItems appends the entries of one section, and adds its warnings to the catalog.
+func (d *description) appendItems(items []pathItem, section string, catalog *source.Catalog) ([]pathItem, error) {
+	paths, err := d.refs.Follow(d.root.Get(section))
+	if err != nil {
+		return nil, d.root.Get(section).Errorf("%s: %w", section, err)
+	}
+	if paths.Given() && paths.Kind() != document.Object && (paths.Kind() != document.Array || paths.Len() > 0) {
+		return nil, paths.Errorf("%s must be an object, not %s", section, paths.Kind())
+	}
+	items = slices.Grow(items, paths.Len())
+	for path, n := range paths.Written() {
+		item := pathItem{section: section, path: path}
+		last := paths.Get(path)
+		switch {
+		case !n.Given():
+		case isExtension(path):
+			catalog.Warnings = append(catalog.Warnings, d.unread(path, item.at(), n, countListed(n))...)
+		case last != n:
+			catalog.Warnings = append(catalog.Warnings, d.repeated(path, item.at(), n, last)...)
+		default:
+			item.layers = []document.Node{n}
+			items = append(items, item)
+		}
+	}
+	return items, nil
 }
 
 // repeated warns that an earlier entry is lost to a later one, unless they are alike.
@@ -132,6 +153,8 @@ func (d *description) listItem(item *pathItem) {
 			method := fixedMethod(key)
 			if method != "" && n.Given() {
 				add(entry{method: method, keys: []string{key}, node: n})
+			} else if isExtension(key) && isOperation(n) {
+				item.warnings = append(item.warnings, d.unread(key, item.at(key), n, 1)...)
 			}
 		}
 		for key, n := range layer.Get("additionalOperations").Members() {

@@ -25,9 +25,8 @@ import (
 // The reserved characters that a value may keep under allowReserved: those that
 // cannot end its place in the URL.
 const (
-	pathReserved   = "/:@!$&'()*+,;="
-	queryReserved  = "/:@!$'()*,=?"
-	cookieReserved = "/:@!$'()*=?+&"
+	pathReserved  = "/:@!$&'()*+,;="
+	queryReserved = "/:@!$'()*,=?"
 )
 
 // A builder fills in one request.
@@ -68,6 +67,9 @@ func newRequest(ctx context.Context, call source.Call) (*wire.Request, error) {
 		inputs:  call.Tree,
 		path:    map[string]value{},
 	}
+	if tool.HTTP.Accept != "" && !fixesHeader(tool, "Accept") {
+		b.Header.Set("Accept", tool.HTTP.Accept)
+	}
 	for name, n := range call.Tree.Members() {
 		err := b.add(value{Place: tool.HTTP.Inputs[name], input: name, node: n})
 		err = cmp.Or(b.budget.Err(name), err)
@@ -82,6 +84,15 @@ func newRequest(ctx context.Context, call source.Call) (*wire.Request, error) {
 		return nil, err
 	}
 	return b.Request, b.fillBody()
+}
+
+func fixesHeader(tool *toolspec.Tool, name string) bool {
+	for fixed := range tool.Headers {
+		if strings.EqualFold(fixed, name) {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *builder) add(v value) error {
@@ -252,11 +263,11 @@ func (b *builder) addHeader(v value) error {
 }
 
 func (b *builder) addCookies(v value) error {
-	escape := wire.Escape
+	escape := wire.Cookie
 	if v.Style == styleCookie {
 		escape = wire.Verbatim
 	}
-	pairs := v.pairs(escape, cookieReserved, b.budget)
+	pairs := v.pairs(escape, "", b.budget)
 	for _, p := range pairs {
 		if !httpguts.ValidHeaderFieldValue(p.Value) || strings.Contains(p.Value, ";") {
 			return wire.InvalidInput(v.input, "a cookie cannot hold a semicolon or a control character")
@@ -264,98 +275,4 @@ func (b *builder) addCookies(v value) error {
 		b.cookies = append(b.cookies, wire.Keeping("!#$&'*+^`|[]")(p.Name)+"="+p.Value)
 	}
 	return b.checkNames(v, pairs)
-}
-
-// fillURL appends the path to the base. The host is never parsed again, so no input can change it.
-func (b *builder) fillURL() error {
-	var path pathWriter
-	var query strings.Builder
-	key := braced(b.tool.HTTP.Path, func(name string) bool { return b.path[name].In != "" })
-	for p := range pathPieces("/" + strings.TrimPrefix(key, "/")) {
-		v, given := b.path[p.text]
-		switch {
-		case p.inQuery && p.variable && !given:
-			query.WriteString(unfilled)
-		case p.inQuery && p.variable:
-			text := wire.Escape(v.node.Spelled())
-			b.budget.Spend(len(text))
-			query.WriteString(text)
-		case p.inQuery:
-			query.WriteString(wire.Keeping(queryReserved + "&+")(p.text))
-		case p.variable && !v.node.Given():
-			return wire.InvalidInput(cmp.Or(v.input, p.text), "is part of the path, so it needs a value")
-		case p.variable:
-			path.writeInput(v.input, v.joined(wire.Escape, pathReserved, b.budget))
-		default:
-			if err := path.writeLiteral(p.text); err != nil {
-				return err
-			}
-		}
-		if err := b.budget.Err(v.input); err != nil {
-			return err
-		}
-	}
-	if err := path.endSegment(); err != nil {
-		return err
-	}
-	b.URL.RawPath = strings.TrimSuffix(b.URL.EscapedPath(), "/") + path.text.String()
-	b.URL.Path, _ = url.PathUnescape(b.URL.RawPath) // Each % in it starts an escape.
-	b.fillQuery(query.String())
-	return nil
-}
-
-// unfilled marks a variable, in a path's own query, that no path input fills.
-const unfilled = "\x00"
-
-// fillQuery writes the query that the operation's path has, and then the parameters.
-func (b *builder) fillQuery(ofPath string) {
-	for pair := range strings.SplitSeq(ofPath, "&") {
-		// A pair that is unfilled, or that has no value, may be a query parameter, which is written with the others.
-		name, text, _ := strings.Cut(pair, "=")
-		isParameter := strings.Contains(pair, unfilled) || text == "" && b.hasQuery(name)
-		if !isParameter {
-			b.URL.RawQuery = joinQuery(b.URL.RawQuery, pair)
-		}
-	}
-	b.URL.RawQuery = wire.Query(b.URL.RawQuery, b.query)
-}
-
-func (b *builder) hasQuery(name string) bool {
-	return slices.ContainsFunc(b.query, func(p wire.Pair) bool { return p.Name == name })
-}
-
-// A pathWriter writes an escaped path, and checks each segment that an input has a part in.
-type pathWriter struct {
-	text strings.Builder
-	// segmentStart is where the last segment starts, and input names the input in it, if there is one.
-	segmentStart int
-	input        string
-}
-
-func (w *pathWriter) writeInput(input, escaped string) {
-	w.input = input
-	w.text.WriteString(escaped)
-}
-
-func (w *pathWriter) writeLiteral(literal string) error {
-	for i, part := range strings.Split(literal, "/") {
-		if i > 0 {
-			if err := w.endSegment(); err != nil {
-				return err
-			}
-			w.text.WriteByte('/')
-			w.segmentStart = w.text.Len()
-		}
-		w.text.WriteString(wire.Keeping(pathReserved)(part))
-	}
-	return nil
-}
-
-func (w *pathWriter) endSegment() error {
-	input := w.input
-	w.input = ""
-	if input == "" {
-		return nil
-	}
-	return wire.CheckSegments(input, w.text.String()[w.segmentStart:])
 }

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +10,9 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 )
+
+// variable finds the variables of a server's URL.
+var variable = regexp.MustCompile(`\{[^{}]+\}`)
 
 // servers works out where each operation's calls go.
 type servers struct {

@@ -39,19 +39,16 @@ func (d *description) takeSwaggerBody(op *operation, n document.Node) {
 	taken := op.parameters[first:]
 	op.parameters = op.parameters[:first]
 	op.body = &requestBody{}
-	consumes := texts(d.root.Get("consumes"))
-	if own := n.Get("consumes"); own.Given() {
-		consumes = texts(own)
-	}
+	consumes := texts(d.ownOrDefault(n, "consumes"))
 	if p := taken[0]; p.In == inBody {
 		op.body.Description = p.Description
 		op.body.Required = p.Required
 		op.body.inheritsTypes = len(consumes) == 0 || !n.Get("consumes").Given()
 		for _, mediaType := range consumes {
-			op.body.content = append(op.body.content, media{mediaType: mediaType, schema: p.schema})
+			op.body.content = append(op.body.content, media{mediaType: mediaType, node: p.node, schema: p.schema})
 		}
 		if len(consumes) == 0 {
-			op.body.content = []media{{mediaType: jsonType, schema: p.schema}}
+			op.body.content = []media{{mediaType: jsonType, node: p.node, schema: p.schema}}
 		}
 		for _, field := range taken[1:] {
 			d.drop(op, field, "is a form field beside a body, and a request can have only one")

@@ -3,6 +3,8 @@ package openapi
 import (
 	"iter"
 	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/route"
 )
 
 // A piece is a run of text, or one {variable}, of a path key.
@@ -18,17 +20,16 @@ func pathPieces(key string) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
 		inQuery := false
 		for key != "" && key[0] != '#' {
-			name, rest, closed := strings.Cut(key, "}")
+			name, rest, closed := "", "", false
+			if key[0] == '{' {
+				name, rest, closed = route.CutVariable(key)
+			}
 			switch {
 			case key[0] == '?' && !inQuery:
 				inQuery = true
 				key = key[1:]
-			case key[0] == '{' && closed:
-				if strings.HasPrefix(name, "{{") {
-					rest = strings.TrimPrefix(rest, "}")
-				}
+			case closed:
 				key = rest
-				name = strings.TrimLeft(name, "{")
 				isVariable := name != "" && name[0] != '?' && name[0] != '&'
 				if isVariable && !yield(piece{text: name, variable: true, inQuery: inQuery}) {
 					return
@@ -42,33 +43,4 @@ func pathPieces(key string) iter.Seq[piece] {
 			}
 		}
 	}
-}
-
-// braced respells the variables that a web framework's routes leave in a key,
-// /:id and /<int:id>. Either may be plain text, so only a declared name counts.
-func braced(key string, declared func(name string) bool) string {
-	if !strings.Contains(key, "/:") && !strings.Contains(key, "/<") {
-		return key
-	}
-	segments := strings.Split(key, "/")
-	for i, segment := range segments {
-		name, rest := frameworkVariable(segment)
-		if name != "" && declared(name) && !strings.Contains(key, "{"+name+"}") {
-			segments[i] = "{" + name + "}" + rest
-		}
-	}
-	return strings.Join(segments, "/")
-}
-
-// frameworkVariable returns the name in a segment that starts with :id or <int:id>, and what follows it.
-func frameworkVariable(segment string) (name, rest string) {
-	if inner, ok := strings.CutPrefix(segment, ":"); ok {
-		end := strings.IndexAny(inner+".", ".:?#")
-		return inner[:end], inner[end:]
-	}
-	inner, rest, closed := strings.Cut(segment, ">")
-	if !closed || segment[0] != '<' {
-		return "", ""
-	}
-	return inner[strings.LastIndexAny(inner, "<:")+1:], rest
 }

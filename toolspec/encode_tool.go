@@ -91,6 +91,7 @@ func (e *encoder) http(h *HTTP) {
 	e.text("method", h.Method)
 	e.text("path", h.Path)
 	e.optional("baseUrl", h.BaseURL)
+	e.optional("accept", h.Accept)
 	e.places(h.Inputs)
 	if b := h.Body; b != nil {
 		e.open("body")
@@ -102,6 +103,7 @@ func (e *encoder) http(h *HTTP) {
 		if len(b.Fields) > 0 {
 			object(e, "fields", b.Fields, e.encoding)
 		}
+		e.list("readOnly", b.ReadOnly)
 		e.raw("rule", b.Rule)
 		e.close()
 	}
@@ -140,6 +142,8 @@ func (e *encoder) encoding(c Encoding) {
 		e.boolean("explode", *c.Explode)
 	}
 	e.flag("allowReserved", c.AllowReserved)
+	e.flag("slashes", c.Slashes)
+	e.flag("allowEmpty", c.AllowEmpty)
 	e.optional("contentType", c.ContentType)
 	e.flag("file", c.File)
 }

@@ -14,6 +14,8 @@ type HTTP struct {
 	// BaseURL is what Path is appended to. It is empty, or only a path, when
 	// neither the description nor the definition names a host.
 	BaseURL string `json:"baseUrl,omitempty"`
+	// Accept is the header of that name, for an operation that does not answer in plain JSON.
+	Accept string `json:"accept,omitempty"`
 	// Inputs says where each input goes.
 	Inputs map[string]Place `json:"inputs"`
 	// Body is nil for an operation that takes none.
@@ -55,6 +57,10 @@ type Encoding struct {
 	Style         string `json:"style,omitempty"`
 	Explode       *bool  `json:"explode,omitzero"`
 	AllowReserved bool   `json:"allowReserved,omitzero"`
+	// Slashes says that a path's value keeps its slashes, and is otherwise escaped as usual.
+	Slashes bool `json:"slashes,omitzero"`
+	// AllowEmpty says that a path's value may be empty.
+	AllowEmpty bool `json:"allowEmpty,omitzero"`
 	// ContentType, when set, replaces the style.
 	ContentType string `json:"contentType,omitempty"`
 	// File says that the value is, or lists, {filename, contentType, base64}.
@@ -87,6 +93,9 @@ type Body struct {
 	// Fields holds, by wire name, the fields of a form that are not written the default way.
 	// The key "*" stands for each field that has no entry.
 	Fields map[string]Encoding `json:"fields,omitempty"`
+	// ReadOnly names the properties that only answers have. A call may give them, so that a record
+	// can be put back as it was read, and they are not sent.
+	ReadOnly []string `json:"readOnly,omitempty"`
 	// Rule is a JSON Schema that the body must fit when it is sent. It holds what
 	// the input schema's root cannot, such as what an optional body requires.
 	Rule json.RawMessage `json:"rule,omitempty"`
@@ -115,6 +124,7 @@ func (h *HTTP) detailSize() int {
 		return 0
 	}
 	size := len(h.Body.Rule) + len(h.Body.MediaType) + len(h.Body.WithFiles) + listSize(h.Body.Accepts)
+	size += listSize(h.Body.ReadOnly)
 	for name, field := range h.Body.Fields {
 		size += entrySize + len(name) + len(field.Style) + len(field.ContentType)
 	}

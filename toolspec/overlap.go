@@ -50,8 +50,8 @@ type Operation struct {
 	Path    string
 }
 
-// FindOverlaps adds to the Overlaps of each tool that runs without asking. absent holds the
-// operations that the set does not offer.
+// FindOverlaps adds to the Overlaps of each tool that runs without asking, or whose inputs can add or
+// remove a segment of its path. absent holds the operations that the set does not offer.
 //
 // Generating, [ParseSet] and [Set.Select] call it. A program calls it after it has changed a
 // set's tools or their approvals, or has put a set together from tools that it stored. Entries
@@ -61,9 +61,9 @@ type Operation struct {
 func (s *Set) FindOverlaps(absent ...Operation) {
 	most := len(s.Tools) + len(absent)
 	finder := overlapFinder{
-		freeMethods: s.freeMethods(),
-		routes:      make([]route.Route, 0, most),
-		entries:     make([]overlapEntry, 0, most),
+		methods: s.checkedMethods(),
+		routes:  make([]route.Route, 0, most),
+		entries: make([]overlapEntry, 0, most),
 	}
 	for i := range s.Tools {
 		finder.addTool(&s.Tools[i])
@@ -73,11 +73,11 @@ func (s *Set) FindOverlaps(absent ...Operation) {
 	}
 	table := route.NewTable(finder.routes)
 	for i, entry := range finder.entries {
-		if entry.guard != "" {
+		if entry.tool == nil || !entry.tool.avoidsOverlaps() {
 			continue
 		}
 		matches, complete := table.Spelled(i)
-		if !complete {
+		if !complete && entry.tool.Approval == nil {
 			entry.tool.Approval = &Approval{Because: crowdedReason}
 		} else if len(matches) > 0 {
 			finder.record(i, matches)
@@ -85,11 +85,28 @@ func (s *Set) FindOverlaps(absent ...Operation) {
 	}
 }
 
-// freeMethods returns the methods that a call which runs without asking can reach.
-func (s *Set) freeMethods() map[string]bool {
+// avoidsOverlaps reports whether the tool's calls are kept from other operations. Where a tool waits, a
+// person sees its request, but could not tell that a slash or an empty value has changed its route.
+func (t *Tool) avoidsOverlaps() bool {
+	if t.Approval == nil {
+		return true
+	}
+	if t.HTTP == nil {
+		return false
+	}
+	for _, place := range t.HTTP.Inputs {
+		if place.reshapesPath() {
+			return true
+		}
+	}
+	return false
+}
+
+// checkedMethods returns the methods that the tools which avoid overlaps can reach.
+func (s *Set) checkedMethods() map[string]bool {
 	methods := map[string]bool{}
 	for i := range s.Tools {
-		if s.Tools[i].Approval == nil {
+		if s.Tools[i].avoidsOverlaps() {
 			method, _ := s.Tools[i].Route()
 			methods[method] = true
 		}
@@ -100,9 +117,9 @@ func (s *Set) freeMethods() map[string]bool {
 
 // An overlapFinder lists the operations that can overlap. routes and entries have the same order.
 type overlapFinder struct {
-	freeMethods map[string]bool
-	routes      []route.Route
-	entries     []overlapEntry
+	methods map[string]bool
+	routes  []route.Route
+	entries []overlapEntry
 }
 
 type overlapEntry struct {
@@ -114,7 +131,7 @@ type overlapEntry struct {
 
 func (f *overlapFinder) addTool(t *Tool) {
 	method, _ := t.Route()
-	if !f.freeMethods[method] {
+	if !f.methods[method] {
 		return
 	}
 	op, hasRoute := t.operation()
@@ -126,10 +143,16 @@ func (f *overlapFinder) addTool(t *Tool) {
 		entry.guard = GuardWaits
 	}
 	f.add(op, entry)
+	added := &f.routes[len(f.routes)-1]
+	for _, place := range t.Places() {
+		if place.In == InPath && place.AllowEmpty {
+			added.MayBeEmpty = append(added.MayBeEmpty, place.variable())
+		}
+	}
 }
 
 func (f *overlapFinder) add(op Operation, entry overlapEntry) {
-	if !f.freeMethods[op.Method] {
+	if !f.methods[op.Method] {
 		return
 	}
 	base := urls.Split(op.BaseURL)
@@ -198,12 +221,25 @@ func (t *Tool) operation() (op Operation, hasRoute bool) {
 		return Operation{}, false
 	}
 	for _, place := range traits.inputs {
-		if place.In == InPath && place.AllowReserved {
-			// In a URI template, {+name} is a variable that can hold a slash.
-			op.Path = strings.ReplaceAll(op.Path, "{"+place.Name+"}", "{+"+strings.TrimPrefix(place.Name, "+")+"}")
+		if place.reshapesPath() {
+			op.Path = route.Braced(op.Path, func(v route.Variable) bool { return v.Name == place.Name })
+			op.Path = strings.ReplaceAll(op.Path, "{"+place.Name+"}", place.variable())
 		}
 	}
 	return op, true
+}
+
+// reshapesPath reports whether a value can add a segment to the path, or remove one.
+func (p Place) reshapesPath() bool {
+	return p.In == InPath && (p.Slashes || p.AllowReserved || p.AllowEmpty)
+}
+
+// variable spells a path's variable as a URI template does, where {+name} is one that can hold a slash.
+func (p Place) variable() string {
+	if p.Slashes || p.AllowReserved {
+		return "{+" + strings.TrimPrefix(p.Name, "+") + "}"
+	}
+	return "{" + p.Name + "}"
 }
 
 // Spelled returns those of the tool's Overlaps whose request a server may take a call's URL for.

@@ -27,6 +27,7 @@ const (
 	DroppedParameter  Code = "dropped-parameter"
 	UnboundAction     Code = "unbound-action"
 	RepeatedKey       Code = "repeated-key"
+	UnreadOperations  Code = "unread-operations"
 	Subscription      Code = "subscription"
 	PartialList       Code = "partial-list"
 	RepeatedTool      Code = "repeated-tool"

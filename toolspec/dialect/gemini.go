@@ -91,9 +91,13 @@ func (g *gemini) value(v *value) {
 		return
 	}
 	spelled, text := g.split(v)
+	wide := wideInteger(spelled)
 	switch {
 	case len(spelled) == 0:
 		g.text(schema.Sentences(v.description, textNote(v)), v.nullable)
+		return
+	case len(spelled) == 1 && !text && wide != nil:
+		g.digits(option{form: wide, description: v.description}, v.nullable)
 		return
 	case len(spelled) == 1 && !text:
 		g.form(option{form: spelled[0].form, description: v.description}, v.nullable)
@@ -106,13 +110,53 @@ func (g *gemini) value(v *value) {
 			o.description = schema.Sentences(v.description, o.description)
 		}
 		g.out = document.AppendComma(g.out)
-		g.form(o, i == 0 && v.nullable)
+		if o.form == wide {
+			g.digits(o, i == 0 && v.nullable)
+		} else {
+			g.form(o, i == 0 && v.nullable)
+		}
 	}
 	if text {
 		g.out = append(g.out, ',')
 		g.text("Any other JSON value, written as text.", false)
 	}
 	g.out = append(g.out, "]}"...)
+}
+
+// wideInteger returns the option that is asked for as digits in a string, or nil. Gemini holds every number
+// as a double, which would round a 64-bit id to another one. Beside a string, digits could mean either.
+func wideInteger(options []option) *form {
+	var wide *form
+	for _, o := range options {
+		if o.kind == schema.String {
+			return nil
+		}
+		if wide == nil && o.kind == schema.Integer && o.enum == nil && passesDouble(o.source) {
+			wide = o.form
+		}
+	}
+	return wide
+}
+
+// passesDouble reports whether an integer's format or its maximum lets it pass what a double holds exactly.
+func passesDouble(s *schema.Schema) bool {
+	const exact = 1 << 53
+	wide := false
+	for _, k := range s.Keywords {
+		switch k.Name {
+		case "format":
+			wide = slices.Contains([]string{`"int64"`, `"uint64"`, `"long"`, `"snowflake"`, `"bigint"`}, k.JSON)
+		case "maximum", "exclusiveMaximum":
+			maximum, _ := document.Finite(k.JSON)
+			return maximum > exact
+		}
+	}
+	return wide
+}
+
+func (g *gemini) digits(o option, nullable bool) {
+	_, notes := o.splitKeywords(func(_ schema.Types, k schema.Keyword) bool { return k.Name == "format" })
+	g.text(withNotes(schema.Sentences(o.description, "An integer, written as text."), notes), nullable)
 }
 
 func (g *gemini) text(description string, nullable bool) {
@@ -190,7 +234,11 @@ func (g *gemini) object(f *form) {
 		if field.required {
 			required = append(required, keys[i])
 		}
-		g.value(field.value)
+		shown := *field.value
+		if naming.AliasLoses(field.name) {
+			shown.description = schema.Named(field.name, shown.description)
+		}
+		g.value(&shown)
 	}
 	if f.open {
 		g.out = document.AppendKey(g.out, keys[len(f.fields)])

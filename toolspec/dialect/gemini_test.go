@@ -17,7 +17,9 @@ func TestGeminiSchemas(t *testing.T) {
 		`{}`:                `{"type":"string","description":"Any JSON value, written as text.","nullable":true}`,
 		`{"type":"object"}`: `{"type":"string","description":"A JSON object, written as text."}`,
 		`{"properties":{"a.b":{"type":"boolean"},"a_b":{"type":"boolean"},"2fa":{"type":"boolean"}},"required":["a.b"],"additionalProperties":false}`: `{"type":"object","properties":{"a_b_2":{"type":"boolean"},"a_b":{"type":"boolean"},"_2fa":{"type":"boolean"}},"required":["a_b_2"]}`,
-		`{"$ref":"#/$defs/Node"}`: `{"type":"object","properties":{"x_id":{"type":"integer"},"kids":{"type":"array","items":{"type":"string","description":"A JSON object, written as text, with properties such as x-id, kids."}}}}`,
+		`{"type":"integer","format":"int64"}`:             `{"type":"string","description":"An integer, written as text."}`,
+		`{"type":"integer","format":"int64","maximum":9}`: `{"type":"integer","format":"int64","maximum":9}`,
+		`{"$ref":"#/$defs/Node"}`:                         `{"type":"object","properties":{"x_id":{"type":"integer"},"kids":{"type":"array","items":{"type":"string","description":"A JSON object, written as text, with properties such as x-id, kids."}}}}`,
 	} {
 		if got := shown(t, listOf(t, dialect.Gemini, taking(schema, tree))); got != want {
 			t.Errorf("%s\n got %s\nwant %s", schema, got, want)
@@ -45,6 +47,10 @@ func TestGeminiArgumentsMapBack(t *testing.T) {
 		{`{"type":"object"}`, `"{\"a.b\": null}"`, `{"a.b":null}`},
 		{`{"type":"object"}`, `{"a.b":1}`, `{"a.b":1}`},
 		{`{"type":"object"}`, `"a: 1"`, "refused"},
+		{`{"type":"integer","format":"int64"}`, `"9007199254740993"`, `9007199254740993`},
+		{`{"type":"integer","format":"int64"}`, `7.0`, `7`},
+		{`{"type":"integer","format":"int64"}`, `"seven"`, "refused"},
+		{`{"type":["integer","string"],"format":"int64"}`, `"7"`, `"7"`},
 		{`{}`, `"12"`, `12`},
 		{`{}`, `"\"12\""`, `"12"`},
 		{`{}`, `"null"`, `null`},

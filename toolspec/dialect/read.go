@@ -78,7 +78,7 @@ func (l *List) newCall(tool *toolspec.Tool, given document.Node) (*Call, error) 
 			call.Intent = strings.Clone(strings.TrimSpace(member.Text()))
 		}
 	}
-	call.Inputs = append(call.Inputs, '}')
+	call.Inputs = tool.WithoutReadOnly(append(call.Inputs, '}'))
 	problems := &toolspec.InputError{}
 	err := l.set.CheckInputs(context.Background(), tool, call.Inputs)
 	if err != nil && !errors.As(err, &problems) {

@@ -114,6 +114,11 @@ func (r *reading) value(given document.Node, v *value) (mismatches int) {
 		r.write("null")
 		return 0
 	}
+	if r.gemini != nil && given.Kind() == document.String && wideInteger(options) != nil {
+		if number := r.parseText(given); number.Kind() == document.Number {
+			given = number
+		}
+	}
 	isText := given.Kind() == document.String && asText
 	if isText {
 		// A string that should have been quoted is taken as it was meant.

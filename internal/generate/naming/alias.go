@@ -3,6 +3,7 @@ package naming
 import (
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Legal reports whether every model API takes name as an input's key.
@@ -28,6 +29,11 @@ func Alias(name string) string {
 		return "input_" + Hash(name)
 	}
 	return Shorten(alias, '_')
+}
+
+// AliasLoses reports whether a name has letters that its alias cannot keep, as one in Chinese does.
+func AliasLoses(name string) bool {
+	return strings.ContainsFunc(unaccented(name), func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
 }
 
 // Unique returns name, with a number after it if that is needed to tell it from

@@ -3,6 +3,7 @@ package route
 import (
 	"net/http"
 	"slices"
+	"strings"
 )
 
 const (
@@ -15,6 +16,8 @@ const (
 	fewRoutes = 8
 	// fewChildren is how many children of a node are searched without a map.
 	fewChildren = 8
+	// maxEmpty is how many variables of a route are tried empty, in each combination.
+	maxEmpty = 6
 )
 
 // Route is where an operation's requests go.
@@ -24,6 +27,8 @@ type Route struct {
 	Base, Path string
 	// Guarded says that no other route may spell this one's requests.
 	Guarded bool
+	// MayBeEmpty lists the variables, as Path spells them, that a request can leave empty.
+	MayBeEmpty []string
 }
 
 // Match is a route whose request another can spell.
@@ -134,12 +139,32 @@ func (n *node) child(s segment) *node {
 // overlaps to tell.
 func (t *Table) Spelled(i int) ([]Match, bool) {
 	r := t.routes[i]
+	if len(r.MayBeEmpty) > maxEmpty {
+		return nil, false
+	}
 	s := search{Table: t, route: i, own: t.templates[i], base: countSegments(r.Base)}
-	s.walk(t.roots[root{method: r.Method, host: r.Host}], 0)
-	if r.Method == http.MethodHead { // Most servers answer it by running the GET.
-		s.walk(t.roots[root{method: http.MethodGet, host: r.Host}], 0)
+	s.walkMethods()
+	s.emptied = true
+	for subset := 1; subset < 1<<len(r.MayBeEmpty); subset++ {
+		path := r.Path
+		for bit, variable := range r.MayBeEmpty {
+			if subset&(1<<bit) != 0 {
+				path = strings.ReplaceAll(path, variable, "")
+			}
+		}
+		s.own = segmentCache(nil).parse(r.Base + "/" + path)
+		s.shapes = nil
+		s.walkMethods()
 	}
 	return s.matches, !s.cut
+}
+
+func (s *search) walkMethods() {
+	r := s.routes[s.route]
+	s.walk(s.roots[root{method: r.Method, host: r.Host}], 0)
+	if r.Method == http.MethodHead { // Most servers answer it by running the GET.
+		s.walk(s.roots[root{method: http.MethodGet, host: r.Host}], 0)
+	}
 }
 
 // A search finds the routes that one route can spell.
@@ -152,6 +177,8 @@ type search struct {
 	matches []Match
 	spent   int
 	cut     bool
+	// emptied says that own lacks some of the route's variables.
+	emptied bool
 }
 
 // spend reports whether the table has steps left. A search that is cheap is always allowed,
@@ -273,6 +300,9 @@ func (s *search) narrower(other template) bool {
 			return false
 		}
 		addsQuery = addsQuery || !fixed || own == "" && value != ""
+	}
+	if s.emptied && len(other.segments) < len(s.templates[s.route].segments) && !other.spans() {
+		return true // Only a request that has lost a segment fits it.
 	}
 	if other.sameShapes(s.own) {
 		return addsQuery

@@ -40,19 +40,19 @@ type segmentCache map[string]segment
 func (c segmentCache) parse(path string) template {
 	t := template{segments: make([]segment, 0, strings.Count(path, "/")+1)}
 	start := 0
-	inBraces := false
+	depth := 0 // of braces
 	for i := 0; i <= len(path); i++ {
 		switch {
-		case i == len(path), !inBraces && (path[i] == '?' || path[i] == '#'):
+		case i == len(path), depth == 0 && (path[i] == '?' || path[i] == '#'):
 			t.segments = c.add(t.segments, path[start:i])
 			t.suffix = path[i:]
 			t.query = parseQuery(t.suffix)
 			return t
 		case path[i] == '{':
-			inBraces = true
+			depth++
 		case path[i] == '}':
-			inBraces = false
-		case path[i] == '/' && !inBraces:
+			depth = max(depth-1, 0)
+		case path[i] == '/' && depth == 0:
 			t.segments = c.add(t.segments, path[start:i])
 			start = i + 1
 		}
@@ -90,32 +90,35 @@ func countSegments(path string) int {
 
 func parseSegment(written string) segment {
 	s := segment{written: written}
-	for rest := withBraces(written); ; {
-		literal, inner, opened := strings.Cut(rest, "{")
-		name, after, closed := strings.Cut(inner, "}")
-		if !opened || !closed {
-			s.shape += fold(rest)
-			return s
+	rest := withBraces(written)
+	for strings.Contains(rest, "{") {
+		start := strings.IndexByte(rest, '{')
+		inner, after, closed := CutVariable(rest[start:])
+		if !closed {
+			break
 		}
-		s.shape += fold(literal)
-		rest = strings.TrimLeft(after, "}") // of {{name}}
-		if strings.HasPrefix(name, "?") || strings.HasPrefix(name, "&") {
+		s.shape += fold(rest[:start])
+		rest = after
+		if strings.HasPrefix(inner, "?") || strings.HasPrefix(inner, "&") {
 			continue // RFC 6570's list of query parameters
 		}
 		s.shape += hole
-		s.spans = s.spans || strings.ContainsAny(name, "+*/") && !strings.Contains(name, ":")
+		s.spans = s.spans || ReadVariable(inner).Spans
 	}
+	s.shape += fold(rest)
+	return s
 }
 
-// withBraces respells the variables of web frameworks, :id and <int:id>.
+// withBraces respells a segment that starts with a web framework's variable.
 func withBraces(written string) string {
-	if name, ok := strings.CutPrefix(written, ":"); ok {
-		return "{}" + name[strings.IndexAny(name+".", ".:"):]
+	v, rest, found := CutFrameworkVariable(written)
+	switch {
+	case !found:
+		return written
+	case v.Spans:
+		return "{+}" + rest
 	}
-	if _, rest, closed := strings.Cut(written, ">"); closed && written[0] == '<' {
-		return "{}" + rest
-	}
-	return written
+	return "{}" + rest
 }
 
 // parseQuery reads the parameters after "?". Those after "#" count too, since descriptions
@@ -193,6 +196,10 @@ func (s segment) mayEndLike(other segment) bool {
 	return strings.HasSuffix(a, b) || strings.HasSuffix(b, a)
 }
 
+func (t template) spans() bool {
+	return slices.ContainsFunc(t.segments, func(s segment) bool { return s.spans })
+}
+
 // takes reports whether a path fits the template.
 func (t template) takes(path []string) bool { return t.reach(path)[len(path)] }
 
@@ -236,7 +243,7 @@ func (t template) spanning(i int) template {
 		return t
 	}
 	t.segments = slices.Clone(t.segments)
-	t.segments[i] = parseSegment(strings.Replace(t.segments[i].written, "{", "{+", 1))
+	t.segments[i] = parseSegment(strings.Replace(withBraces(t.segments[i].written), "{", "{+", 1))
 	return t
 }
 

@@ -12,7 +12,8 @@ func (m *merger) readChoices() {
 		var branches []*Schema
 		d := readDiscriminator(m.discriminator)
 		for n := range list.Items() {
-			branches = append(branches, m.describeBranch(d, n, m.read(m.hiddenFrom(n), n)))
+			branch := m.admitDiscriminator(d, n, m.read(m.hiddenFrom(n), n))
+			branches = append(branches, m.describeBranch(d, n, branch))
 		}
 		if m.s.AnyOf == nil {
 			m.s.AnyOf = branches

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -20,8 +21,13 @@ type discriminator struct {
 // maxValuesSentence bounds a sentence that lists a discriminator's values, in bytes.
 const maxValuesSentence = 600
 
+// discriminatingProperty returns a discriminator's property, of which Swagger 2 gives only the name.
+func discriminatingProperty(n document.Node) string {
+	return cmp.Or(n.Get("propertyName").Text(), n.Text())
+}
+
 func readDiscriminator(n document.Node) discriminator {
-	d := discriminator{property: n.Get("propertyName").Text()}
+	d := discriminator{property: discriminatingProperty(n)}
 	for value, target := range n.Get("mapping").Members() {
 		if d.values == nil {
 			d.values = map[string][]string{}
@@ -71,12 +77,76 @@ func (m *merger) describeBranch(d discriminator, n document.Node, branch *Schema
 }
 
 // describeSubtypes lists the values in the description of a base that has no alternatives.
+// It also makes sure that an object with a discriminator takes that property.
 func (m *merger) describeSubtypes() {
-	if !m.discriminator.Given() || len(m.parts) > 1 || m.choices != nil {
+	if !m.discriminator.Given() {
 		return
 	}
 	d := readDiscriminator(m.discriminator)
-	if d.property != "" && d.all != nil && !m.listsValues(m.gathered, d.property, unlimited) {
+	if d.property == "" {
+		return
+	}
+	isBase := len(m.parts) == 1 && m.choices == nil
+	asks := isBase && d.all != nil && !m.listsValues(m.gathered, d.property, unlimited)
+	if asks {
 		m.notes = append(m.notes, d.sentence(d.all))
 	}
+	if (asks || m.s.Closed || m.unevaluated) && m.s.Properties != nil {
+		m.s.declare(d.property)
+	}
+	if asks && m.s.Closed {
+		m.s.Closed = false // The subtypes have properties of their own.
+		m.markLossy()
+	}
+}
+
+// declare gives an object that is being built a property that is text, unless it has one of that name.
+func (s *Schema) declare(name string) {
+	if !slices.ContainsFunc(s.Properties, func(p Property) bool { return p.Name == name }) {
+		s.Properties = append(slices.Clip(s.Properties), Property{Name: name, Schema: &Schema{Types: String}})
+	}
+}
+
+// A discriminatedKey names a shared schema that has been given a discriminator's property.
+type discriminatedKey struct {
+	def      *Def
+	property string
+}
+
+// admitDiscriminator lets a closed alternative take the property that chooses it. Serializers
+// add that property themselves, so the class that the alternative was made from lacks it.
+func (m *merger) admitDiscriminator(d discriminator, n document.Node, branch *Schema) *Schema {
+	if d.property == "" || !m.refuses(n, d.property) {
+		return branch
+	}
+	m.markLossy()
+	admitting := *branch
+	if branch.Ref == nil {
+		admitting.declare(d.property)
+		return &admitting
+	}
+	def, _ := m.defs.LoadOrStore(discriminatedKey{def: branch.Ref, property: d.property},
+		NewDef(branch.Ref.name, func() *Schema {
+			body := *branch.Ref.built()
+			body.declare(d.property)
+			return &body
+		}))
+	admitting.Ref = def.(*Def)
+	return &admitting
+}
+
+// refuses reports whether the object at n is closed, and takes no property of this name.
+func (r *Reader) refuses(n document.Node, name string) bool {
+	closed := false
+	var declarations []document.Node
+	for _, p := range r.gather(true, []document.Node{n}).parts {
+		for _, keyword := range [...]string{"additionalProperties", "unevaluatedProperties"} {
+			allowed, isBool := p.node.Get(keyword).Bool()
+			closed = closed || isBool && !allowed
+		}
+		if declaration := p.node.Get("properties").Get(name); declaration.Given() {
+			declarations = append(declarations, declaration)
+		}
+	}
+	return closed && (declarations == nil || r.isReadOnly(declarations))
 }

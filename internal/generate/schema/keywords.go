@@ -30,12 +30,13 @@ func (m *merger) take(n document.Node, key string, value document.Node) {
 	case "enum":
 		if value.Kind() == document.Array && value.Len() > 0 {
 			m.enums = append(m.enums, value)
+			m.enumOwner = n
 		}
 	case "const":
 		m.enums = append(m.enums, value)
 	case "default":
 		m.defaultValue = value
-	case "example":
+	case "example", "x-example":
 		m.example = value
 	case "examples":
 		for item := range value.Items() {
@@ -221,6 +222,9 @@ func (m *merger) takePattern(value document.Node) {
 	pattern := value.Text()
 	switch {
 	case value.Kind() != document.String || pattern == "":
+	case m.Habits && isDateLayout(pattern):
+		m.layout = strings.Trim(pattern, "^$")
+		m.markLossy()
 	case portable(pattern):
 		m.assert("pattern", quote(strictlySpelled(pattern)))
 	default:

@@ -18,8 +18,11 @@ type merger struct {
 
 	enums, items, additional, choices           []document.Node
 	defaultValue, example, title, discriminator document.Node
-	notes                                       []string // for the description
-	unevaluated                                 bool     // unevaluatedProperties is false
+	defaulted                                   []declared    // the properties that may have a default
+	enumOwner                                   document.Node // the part that has the last enum
+	layout                                      string        // of a date, which was given as a pattern
+	notes                                       []string      // for the description
+	unevaluated                                 bool          // unevaluatedProperties is false
 }
 
 func (c *conversion) merge(g gathered, hidden []string) *Schema {
@@ -50,13 +53,18 @@ func (c *conversion) merge(g gathered, hidden []string) *Schema {
 	if s.Types == String && s.keyword("format") == `"int-or-string"` {
 		s.Types |= Integer
 	}
+	m.widenBareObject()
 	m.finishValues()
+	m.explainEnum()
+	m.explainLayout()
+	m.describeSubtypes()
 	m.finishContainers()
 	m.readChoices()
-	m.describeSubtypes()
+	s.takeExample(m.example, c.Habits)
 	for _, note := range m.notes {
-		s.Description = Sentences(s.Description, note)
+		s.note = Sentences(s.note, note)
 	}
+	s.Description = Sentences(s.Description, s.note)
 	if c.Files && s.IsBinary() {
 		file := File(s.Description)
 		file.Nullable = s.Nullable || s.Types&Null != 0
@@ -109,7 +117,11 @@ func (m *merger) readProperties() {
 			m.markLossy()
 			continue
 		}
-		m.s.Properties = append(m.s.Properties, Property{Name: p.name, Schema: m.read(nil, p.nodes...)})
+		property := m.read(nil, p.nodes...)
+		m.s.Properties = append(m.s.Properties, Property{Name: p.name, Schema: property})
+		if m.Habits && (property.Ref != nil || property.keyword("default") != "") {
+			m.defaulted = append(m.defaulted, p)
+		}
 	}
 }
 
@@ -136,6 +148,7 @@ func (m *merger) finishContainers() {
 	s := m.s
 	m.relaxForChoices()
 	s.Required = slices.DeleteFunc(m.required.List(), func(name string) bool { return m.hidden.Has(name) })
+	m.leaveDefaultsToServer()
 	if len(m.items) > 0 {
 		s.Items = m.read(nil, m.items...)
 	}

@@ -22,6 +22,17 @@ func Sentences(first, second string) string {
 	return first + "\n" + second
 }
 
+// Named puts a value's own name before its description, for a value that is shown under an alias.
+func Named(name, description string) string {
+	switch {
+	case description == "":
+		return strings.Clone(name)
+	case strings.HasPrefix(description, name):
+		return description
+	}
+	return name + ": " + description
+}
+
 // Clip shortens prose to at most limit characters. It ends at a sentence, or
 // failing that at a word, with an ellipsis.
 func Clip(text string, limit int) string {

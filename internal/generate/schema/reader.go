@@ -22,11 +22,14 @@ type Reader struct {
 	Siblings bool
 	// Files reads a binary string as a file.
 	Files bool
+	// Habits reads a schema as the frameworks that write API descriptions mean it, where that
+	// differs from what it says: an enum of flags takes their sums, and a default makes a property optional.
+	Habits bool
 	// Meter, if set, is shared with other readers of the same source.
 	Meter *Meter
 
 	ownMeter Meter
-	defs     sync.Map // document.Node, a string for several, or a patchKey -> *Def
+	defs     sync.Map // document.Node, a string for several, or the key of a derived one -> *Def
 	shapes   sync.Map // shapeKey -> string
 	listed   sync.Map // a long anyOf or oneOf -> the *document.Set of what it refers to
 }

@@ -6,7 +6,9 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -32,18 +34,20 @@ var typeNames = [...]string{"string", "integer", "number", "boolean", "object", 
 // Schema is one schema. Values are shared between tools, so none changes once
 // it is built; copy it instead.
 type Schema struct {
-	// Ref stands for a shared schema. Only Description, Nullable and Keywords
-	// that assert nothing count beside it.
+	// Ref stands for a shared schema. Only Description, Examples, Nullable and
+	// Keywords that assert nothing count beside it.
 	Ref *Def
 
 	Description string
-	Types       Types
-	Nullable    bool // null is allowed, whatever the rest says
-	Never       bool // no value is allowed
-	Closed      bool // no properties but those listed
-	Open        bool // other properties are expected, not merely tolerated
-	Const       bool // Enum's one value was written as const
-	file        bool
+	// note ends Description, and says what the keywords cannot. It outlives a change of description.
+	note     string
+	Types    Types
+	Nullable bool // null is allowed, whatever the rest says
+	Never    bool // no value is allowed
+	Closed   bool // no properties but those listed
+	Open     bool // other properties are expected, not merely tolerated
+	Const    bool // Enum's one value was written as const
+	file     bool
 
 	Enum     []string  // as JSON
 	Keywords []Keyword // those that hold no schema and survive a cut
@@ -115,8 +119,15 @@ func (s *Schema) Described(description string) *Schema {
 		return s
 	}
 	described := *s
-	described.Description = description
+	described.describe(description)
 	return &described
+}
+
+func (s *Schema) describe(description string) {
+	s.Description = description
+	if !strings.Contains(description, s.note) {
+		s.Description = Sentences(description, s.note)
+	}
 }
 
 // Resolved returns what s stands for, with the things said beside a reference applied.
@@ -125,13 +136,14 @@ func (s *Schema) Resolved() *Schema {
 		return s
 	}
 	body := s.Ref.Body()
-	if s.Description == "" && !s.Nullable && s.Keywords == nil {
+	if s.Description == "" && s.Examples == "" && !s.Nullable && s.Keywords == nil {
 		return body
 	}
 	merged := *body
 	if s.Description != "" {
-		merged.Description = s.Description
+		merged.describe(s.Description)
 	}
+	merged.Examples = cmp.Or(s.Examples, body.Examples)
 	merged.Nullable = merged.Nullable || s.Nullable
 	merged.Keywords = append(slices.Clip(body.Keywords), s.Keywords...)
 	return &merged

@@ -7,10 +7,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
-// maxExample is the longest example that is worth a model's attention.
-const maxExample = 120
-
-// finishValues settles enum, default and example, which are read by the type.
+// finishValues settles enum and default, which are read by the type.
 func (m *merger) finishValues() {
 	s := m.s
 	for _, n := range m.enums {
@@ -35,14 +32,6 @@ func (m *merger) finishValues() {
 	if m.defaultValue.Given() {
 		if json, ok := typed(m.defaultValue, s.Types); ok {
 			m.set("default", json)
-		}
-	}
-	kind := m.example.Kind()
-	scalar := kind == document.Number || kind == document.String
-	if scalar && s.Enum == nil && len(m.example.Text()) <= maxExample {
-		json, ok := typed(m.example, s.Types)
-		if ok && json != `""` {
-			s.Examples = "[" + json + "]"
 		}
 	}
 }

@@ -153,7 +153,7 @@ func (w *writer) writeRef(s *Schema, depth int) {
 	if s.Nullable {
 		w.out = append(w.out, `},{"type":"null"}]`...)
 	}
-	w.writeProse(s.Description, "", depth)
+	w.writeProse(s.Description, s.Examples, depth)
 	w.writeKeywords(s.Keywords)
 	w.out = append(w.out, '}')
 }

@@ -45,8 +45,11 @@ func findDecimalInteger(schemas Group, value document.Node) (path []string, numb
 
 // isWholeButNotDigits ignores fractions, which the check of inputs refuses wherever they do not fit.
 func isWholeButNotDigits(number string) bool {
+	if isDigits(number) {
+		return false
+	}
 	value, err := strconv.ParseFloat(number, 64)
-	return err == nil && value == math.Trunc(value) && !isDigits(number)
+	return err == nil && value == math.Trunc(value)
 }
 
 func isDigits(number string) bool { return !strings.ContainsAny(number, ".eE") }

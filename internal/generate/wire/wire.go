@@ -68,6 +68,23 @@ func Keeping(reserved string) Escaper {
 	return func(text string) string { return escape(text, reserved+"%") }
 }
 
+// KeepingSlashes is Escape for each of a path's segments.
+func KeepingSlashes(text string) string { return escape(text, "/") }
+
+// Cookie leaves a value that RFC 6265 allows as it is, since many servers do not decode
+// a cookie. In any other value it encodes the characters that are not allowed, and percent signs.
+func Cookie(text string) string {
+	const allowed = "!#$&'()*+/:<=>?@[]^`{|}"
+	bare := text
+	if len(text) >= 2 && text[0] == '"' && text[len(text)-1] == '"' {
+		bare = text[1 : len(text)-1]
+	}
+	if escapedSize(bare, allowed) == len(bare)+2*strings.Count(bare, "%") {
+		return text
+	}
+	return escape(text, allowed)
+}
+
 func escape(text, kept string) string {
 	const hex = "0123456789ABCDEF"
 	size := escapedSize(text, kept)
@@ -111,6 +128,24 @@ func CheckSegments(input, escaped string) error {
 		plain, _ := url.PathUnescape(segment) // One that cannot be read is no dot segment.
 		if segment == "" || plain == "." || plain == ".." {
 			return InvalidInput(input, `a path segment cannot be empty, "." or ".."`)
+		}
+	}
+	return nil
+}
+
+// CheckClimbing refuses an escaped value of several segments in which a lenient server would find a dot
+// segment: after it decodes the value, takes a backslash for a slash, or drops ";parameters".
+func CheckClimbing(input, escaped string) error {
+	plain := escaped
+	for range 2 { // A proxy may decode it before the server does.
+		if decoded, err := url.PathUnescape(plain); err == nil {
+			plain = decoded
+		}
+	}
+	for segment := range strings.FieldsFuncSeq(plain, func(r rune) bool { return r == '/' || r == '\\' }) {
+		name, _, _ := strings.Cut(segment, ";")
+		if name = strings.TrimSpace(name); name == "." || name == ".." {
+			return InvalidInput(input, `a path segment cannot be "." or ".."`)
 		}
 	}
 	return nil
