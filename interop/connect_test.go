@@ -93,6 +93,18 @@ func TestAuthConformance(t *testing.T) {
 	}
 }
 
+func TestClientCredentialsConformance(t *testing.T) {
+	for _, scenario := range []string{"auth/client-credentials-basic", "auth/client-credentials-jwt"} {
+		out, err := node(t, "--require", "./loopback-ports.cjs", "node_modules/@modelcontextprotocol/conformance/dist/index.js", "client",
+			"--scenario", scenario, "--timeout", "90000", "--command", fmt.Sprintf("node conformance-client.mjs %s %s", binary, t.TempDir())).CombinedOutput()
+		if err != nil {
+			t.Errorf("%s: %v\n%s", scenario, err, out)
+		}
+		testkit.Holds(t, string(out), "OVERALL: PASSED", "valid-bearer-token")
+		testkit.Lacks(t, string(out), "Client exited with code")
+	}
+}
+
 const tfBehindOAuth = `
 resource "spotlight_integration" "acme" {
   team_id = data.spotlight_team.core.id

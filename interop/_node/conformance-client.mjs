@@ -27,13 +27,18 @@ if (given.client_secret) {
   Object.assign(oauth2, { clientId: given.client_id, clientSecret: 'secret.CLIENT' });
   await run(['secrets', 'set', 'CLIENT', '--host', 'localhost'], given.client_secret);
 }
+if (given.private_key_pem) {
+  Object.assign(oauth2, { clientId: given.client_id, assertion: { key: 'secret.CLIENT' } });
+  await run(['secrets', 'set', 'CLIENT', '--host', 'localhost'], given.private_key_pem);
+}
+if (scenario.startsWith('auth/client-credentials')) oauth2.grant = 'client_credentials';
 const mcp = { url, auth: { oauth2: { connection: true } }, tools: { approval: { 'test-tool': false } } };
 await run(['apply', '-', '--allow-host', 'localhost'], JSON.stringify({ integration: 'acme', connection: { oauth2 }, mcp }));
 
 // A person who is told to connect again does so once.
 let last;
 for (let tries = 0; tries < 2 && (!last || last.said.includes('connect again')); tries++) {
-  last = await run(['connect', 'acme']);
+  last = oauth2.grant ? {} : await run(['connect', 'acme']);
   if (!last.failed) last = await run(['acme', 'test-tool']);
 }
 process.exitCode = last.failed ? 1 : 0;

@@ -16,6 +16,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // Key is one of a server's secrets.
@@ -31,6 +32,8 @@ type Relay struct {
 	Hidden []string
 	// Reach returns what may be reached, given the hosts that the keys are bound to.
 	Reach func(named []string) integration.Options
+	// Authorities, if set, returns as PEM text those to trust for a request with the secrets of these names.
+	Authorities func(ctx context.Context, secrets []string) (string, error)
 	// Silence is the longest that a host may send nothing.
 	Silence time.Duration
 }
@@ -41,11 +44,9 @@ func (r Relay) Send(ctx context.Context, asked api.Relayed) (*http.Response, err
 	if err != nil {
 		return nil, err
 	}
-	var hosts []string
-	for _, key := range keys {
-		for _, b := range key.Bindings {
-			hosts = append(hosts, b.Host)
-		}
+	transport, err := r.transport(ctx, keys)
+	if err != nil {
+		return nil, api.AsProblem(err)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	silent := api.Errorf(api.OverLimit, "nothing came for the limit of %s", r.Silence)
@@ -57,10 +58,7 @@ func (r Relay) Send(ctx context.Context, asked api.Relayed) (*http.Response, err
 	}
 	redactor := redact.New(r.Hidden...)
 
-	opts := r.Reach(hosts)
-	opts.Limits.Answer = api.MaxRelayed
-	// The transport guards the address. Without the client around it, no redirect is followed.
-	resp, err := opts.Client().Transport.RoundTrip(req.WithContext(ctx))
+	resp, err := transport.RoundTrip(req.WithContext(ctx))
 	if err == nil {
 		watched.ReadCloser = resp.Body
 		resp.Body = watched
@@ -76,6 +74,32 @@ func (r Relay) Send(ctx context.Context, asked api.Relayed) (*http.Response, err
 	problem := api.Wrap(err)
 	problem.Detail = redactor.String("the request to " + req.URL.Host + " failed: " + problem.Detail)
 	return nil, problem
+}
+
+// transport guards the address of a request with these keys. Without a client around it, no redirect is followed.
+//
+// It offers no client certificate: a relayed request waits for no one, and so carries only what its server was given.
+func (r Relay) transport(ctx context.Context, keys []Key) (http.RoundTripper, error) {
+	var hosts, names []string
+	for _, key := range keys {
+		names = append(names, key.Name)
+		for _, b := range key.Bindings {
+			hosts = append(hosts, b.Host)
+		}
+	}
+	var trusting toolspec.Set
+	if r.Authorities != nil {
+		authorities, err := r.Authorities(ctx, names)
+		if err != nil {
+			return nil, err
+		}
+		if authorities != "" {
+			trusting.TLS = &toolspec.TLS{CA: authorities}
+		}
+	}
+	opts := r.Reach(hosts)
+	opts.Limits.Answer = api.MaxRelayed
+	return opts.ClientFor(ctx, &trusting).Transport, nil
 }
 
 // request returns what to send, and the keys with their bindings at its host.

@@ -92,6 +92,9 @@ func (s *server) relay(w http.ResponseWriter, r request, reach func([]string) in
 		return err
 	}
 	sender := relay.Relay{Keys: keys, Hidden: hidden, Reach: reach, Silence: relaySilence}
+	sender.Authorities = func(ctx context.Context, secrets []string) (string, error) {
+		return s.Store.AuthoritiesFor(ctx, r.Team, secrets)
+	}
 
 	go s.cancelWhenRunEnds(ctx, r.Clone(ctx), cancel)
 	answer, err := sender.Send(ctx, asked)
