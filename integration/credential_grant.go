@@ -61,7 +61,8 @@ func (g *grant) secretFor(ctx context.Context, opts Options, api *url.URL) (Secr
 	name := g.secretName()
 	secret, err := opts.lookUp(ctx, name)
 	if err != nil {
-		return Secret{}, fmt.Errorf("the secret %s: %w; tokens for %s are fetched with it", name, err, api.Host)
+		return Secret{}, fmt.Errorf("the secret %s: %w; it fetches the tokens for %s, "+
+			"and must be bound to that host and to the token endpoint's", name, err, api.Host)
 	}
 	switch signs := g.settings.Assertion != nil; {
 	case signs && !secret.isPrivateKey():

@@ -428,6 +428,10 @@ func TestAGrantDiscoversTheTokenEndpointOfAnMCPServer(t *testing.T) {
 	set, err := read(bySecret)
 	Must(t, err)
 	Holds(t, s.answer(set, "write"), "written")
+	s.opts.Session, err = integration.OpenSession(t.Context(), set, s.opts)
+	Must(t, err)
+	Holds(t, s.answer(set, "write"), "written")
+	Must(t, integration.CloseSession(t.Context(), set, s.opts))
 	Equal(t, len(s.asked), 1)
 	Holds(t, fmt.Sprint(s.asked), "resource:["+s.api.URL+"/mcp] scope:[notes]")
 

@@ -20,6 +20,7 @@ type attempt[T any] func(Options) (result T, repeatable bool, err error)
 
 // withRenewal runs try. If that fails and its token was refused, it tells the host, and
 // runs try once more if the host has a new token and the first try is safe to repeat.
+// It is a part of [withSignIn], which every exchange with an API goes through.
 func withRenewal[T any](ctx context.Context, opts Options, try attempt[T]) (T, error) {
 	if opts.grant != nil {
 		return withGrant(opts, try)

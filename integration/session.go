@@ -70,7 +70,7 @@ func withServer(ctx context.Context, set *toolspec.Set, opts Options, talk func(
 	if p == nil {
 		return err
 	}
-	_, err = withRenewal(ctx, opts, func(opts Options) (*Answer, bool, error) {
+	_, err = withSignIn(ctx, set, p.request.URL, opts, func(opts Options) (*Answer, bool, error) {
 		_, err := p.withSender(ctx, set, opts, func(ctx context.Context, s *sender) (*Answer, error) {
 			s.client = s.newSessionClient()
 			defer s.client.CloseIdleConnections()

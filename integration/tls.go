@@ -120,23 +120,18 @@ func (c *tlsClient) withheld(u *url.URL) error {
 
 // explain adds to a request's failure what to set, if it is about a certificate.
 func (c *tlsClient) explain(u *url.URL, err error) error {
-	advice := c.adviceOn(u, err)
-	if advice == "" {
-		return err
+	if egress.RefusedClient(err) || errors.Is(err, egress.ErrHungUp) {
+		return fmt.Errorf("%w; %w", err, c.adviceOnClient(u))
 	}
-	return fmt.Errorf("%w; %s", err, advice)
+	if unverified, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("%w; %s", err, c.adviceOnServer(u, unverified))
+	}
+	return err
 }
 
-func (c *tlsClient) adviceOn(u *url.URL, err error) string {
-	if egress.RefusedClient(err) || errors.Is(err, egress.ErrHungUp) {
-		return c.adviceOnClient(u)
-	}
-	unverified, ok := errors.AsType[*tls.CertificateVerificationError](err)
-	if !ok {
-		return ""
-	}
-	_, wrongName := errors.AsType[x509.HostnameError](err)
-	invalid, isInvalid := errors.AsType[x509.CertificateInvalidError](err)
+func (c *tlsClient) adviceOnServer(u *url.URL, unverified *tls.CertificateVerificationError) string {
+	_, wrongName := errors.AsType[x509.HostnameError](unverified)
+	invalid, isInvalid := errors.AsType[x509.CertificateInvalidError](unverified)
 	switch {
 	case wrongName:
 		return "set the definition's URL to a name that the server's certificate has, " +
@@ -154,15 +149,15 @@ func (c *tlsClient) adviceOn(u *url.URL, err error) string {
 	return "to trust the server's certificate, set tls.ca in a definition to " + signer
 }
 
-func (c *tlsClient) adviceOnClient(u *url.URL) string {
+func (c *tlsClient) adviceOnClient(u *url.URL) error {
 	if c == nil || c.settings.Key == "" {
-		return "if the server requires a client certificate, set tls.certificate and tls.key in a definition"
+		return errors.New("if the server requires a client certificate, set tls.certificate and tls.key in a definition")
 	}
 	if why := c.withheld(u); why != nil {
-		return why.Error()
+		return why
 	}
-	return "if the server does not accept the client certificate, " +
-		"set tls.certificate to a current one from an authority that it trusts, followed by any intermediates"
+	return errors.New("if the server does not accept the client certificate, " +
+		"set tls.certificate to a current one from an authority that it trusts, followed by any intermediates")
 }
 
 // isTurnedAway reports whether a server answered as it does to a caller who has not signed in.

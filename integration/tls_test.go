@@ -235,6 +235,10 @@ func TestACertificateErrorSaysWhatToSet(t *testing.T) {
 			server := n.authority.Serve(t, greets, c.prepare(n))
 			_, err := n.try("openapi: {url: %s/openapi.json}\n%s", server.URL, c.settings)
 			Says(t, err, c.says)
+			_, err = n.try("mcp: {url: %s/mcp}\n%s", server.URL, c.settings)
+			Says(t, err, c.says)
+			_, err = n.try("graphql: {url: %s/graphql}\n%s", server.URL, c.settings)
+			Says(t, err, c.says)
 			for _, tool := range []string{"read", "write"} {
 				_, err = n.call(n.notes(server, c.settings), tool)
 				Says(t, err, c.says)
