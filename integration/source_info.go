@@ -22,8 +22,10 @@ type SourceInfo struct {
 	Relists bool
 	// Discovers says that the server at URL publishes where people sign in.
 	Discovers bool
-	Headers   map[string]string
-	Auth      *toolspec.Auth
+	// Unattended says that tokens are fetched with no person, so that there is no account to connect.
+	Unattended bool
+	Headers    map[string]string
+	Auth       *toolspec.Auth
 }
 
 // SourceInfo describes the definition's source. d may be nil.
@@ -34,14 +36,15 @@ func (d *Definition) SourceInfo() SourceInfo {
 	for _, b := range d.blocks() {
 		info := b.info(d)
 		return SourceInfo{
-			Kind:      b.kind,
-			URL:       info.URL,
-			Document:  info.Document,
-			Live:      info.Live,
-			Relists:   info.Live && b.traits.Relists,
-			Discovers: b.traits.Discovers,
-			Headers:   info.Headers,
-			Auth:      info.Auth,
+			Kind:       b.kind,
+			URL:        info.URL,
+			Document:   info.Document,
+			Live:       info.Live,
+			Relists:    info.Live && b.traits.Relists,
+			Discovers:  b.traits.Discovers,
+			Unattended: d.Connection.Unattended(),
+			Headers:    info.Headers,
+			Auth:       info.Auth,
 		}
 	}
 	return SourceInfo{}

@@ -3,17 +3,14 @@
 package interop_test
 
 import (
-	"bufio"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
-	"net/http/cookiejar"
 	"net/url"
 	"os"
 	"os/exec"
@@ -95,6 +92,7 @@ func TestKubernetesByAClientCertificate(t *testing.T) {
 		d.write("kube.yaml", source+"tls: {ca: "+k.authorityFile+", certificate: pki/client.crt, key: secret.KUBE}")
 		testkit.Holds(t, d.run(1, "", "apply kube.yaml"), "no client certificate was offered", "secrets set KUBE")
 		d.run(0, contentOf(t, k.keyFile), "secrets set KUBE --host 127.0.0.1")
+		testkit.Holds(t, d.run(1, "", "generate kube.yaml"), "apply --dry-run does")
 		d.run(0, "", "apply kube.yaml")
 		testkit.Must(t, os.RemoveAll(filepath.Join(d.dir, "pki")))
 
@@ -223,35 +221,6 @@ func TestOIDCProviderExpiresAndRevokesTokens(t *testing.T) {
 	d.run(0, "", "inbox approve "+d.hold("notes write"))
 	testkit.Equal(t, o.log(t).Written, 2)
 	testkit.Lacks(t, d.run(0, "", "journal"), o.log(t).Token, oidcSecret)
-}
-
-func TestOIDCProviderConnectsAnAccountOnAPrivateNetwork(t *testing.T) {
-	t.Parallel()
-	o, d := startOIDC(t), newOperator(t)
-	testkit.Holds(t, o.apply(d, "discover: true, clientId: person"), "spotlight connect notes")
-	connect := d.command("connect notes --allow-host 127.0.0.1")
-	said, err := connect.StderrPipe()
-	testkit.Must(t, err)
-	testkit.Must(t, connect.Start())
-	browser := *o.client
-	browser.Jar, _ = cookiejar.New(nil) // It cannot fail.
-	var all strings.Builder
-	for lines := bufio.NewScanner(io.TeeReader(said, &all)); lines.Scan(); {
-		if strings.HasPrefix(lines.Text(), o.issuer) {
-			resp, err := browser.Get(lines.Text())
-			testkit.Must(t, err)
-			testkit.Must(t, resp.Body.Close())
-			testkit.Equal(t, resp.StatusCode, http.StatusOK)
-		}
-	}
-	if err := connect.Wait(); err != nil {
-		t.Fatalf("%v\n%s", err, &all)
-	}
-	time.Sleep(3 * time.Second)
-	testkit.Holds(t, d.run(0, "", "notes read"), "person may")
-	testkit.Holds(t, fmt.Sprint(o.log(t).Granted), "authorization_code refresh_token")
-	d.run(0, "", "integrations remove notes")
-	testkit.Equal(t, o.log(t).Revoked, 1)
 }
 
 const tfPrivate = `

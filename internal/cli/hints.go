@@ -45,7 +45,10 @@ func sourceHint(err error) string {
 // withGenerateHint is withHint for an error from generating that definition's tools.
 func withGenerateHint(err error, source integration.SourceInfo) error {
 	failed, ok := errors.AsType[*integration.SourceError](err)
-	if ok && failed.Status == http.StatusUnauthorized && source.Discovers {
+	switch {
+	case errors.Is(err, integration.ErrNoSecret):
+		err = fmt.Errorf("%w; this command uses no stored secret, but spotlight apply --dry-run does", err)
+	case ok && failed.Status == http.StatusUnauthorized && source.Discovers && !source.Unattended:
 		err = fmt.Errorf("%w; spotlight connect connects an account", err)
 	}
 	return withHint(err)
