@@ -68,6 +68,7 @@ func TestCorrectedInputsAreSent(t *testing.T) {
 		{"configure", `content: {schema: {type: object}}`, `{"id":"1","kind":1,"content":{"cells":[]}}`, `"content":{"cells":[]}`},
 		{"configure", `content: {schema: {type: object}}`, `{"id":"1","kind":1,"content":"x"}`, "refused: content"},
 		{"configure", `kind: {required: false}`, `{"id":"1"}`, "\n\n{}"},
+		{"configure", `id: {required: false}`, `{"kind":1}`, "POST https://acme.example/config/\n"},
 		{"configure", `mode: {required: true}`, `{"id":"1","kind":1}`, "refused: missing"},
 		{"configure", `mode: {schema: {enum: [a, b]}, value: b}`, `{"id":"1","kind":1}`, "/config/1?mode=b"},
 		{"configure", `url: {in: body, ` + text + `}`, `{"id":"1","kind":1,"url":"db"}`, `{"kind":1,"url":"db"}`},
@@ -174,6 +175,13 @@ func TestACorrectionKeepsWhatItDoesNotReplace(t *testing.T) {
 	Holds(t, string(tool.InputSchema), `"content":{"type":"object","description":"What is saved."}`)
 	Equal(t, strings.Join(tool.Sensitive, " "), "pin")
 	Equal(t, strings.Count(string(Tool(t, set, "optional").InputSchema), "Required if"), 1)
+}
+
+func TestAnOptionalPathValueCannotSpellAToolThatWaits(t *testing.T) {
+	set := Generate(t, `servers: [{url: "https://acme.example"}]
+paths: {"/keys/{path}": {get: {operationId: read}}, /keys/: {get: {operationId: dump}}}`,
+		`tools: {approval: {dump: true}, adjust: {read: {inputs: {path: {required: false}}}}}`)
+	Holds(t, outcomeOf(set, "read", `{}`), "refused: ", "would send the request of dump")
 }
 
 func TestOneEntryAddsAnInputAndAnotherPinsIt(t *testing.T) {

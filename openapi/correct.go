@@ -55,9 +55,7 @@ func (r *corrector) Correct(c source.Correction) error {
 	}
 	switch c.Input.Place.In {
 	case toolspec.InPath:
-		if c.Optional {
-			return errors.New("it is part of the path, so it needs a value")
-		}
+		c.Input.Place.AllowEmpty = c.Input.Place.AllowEmpty || c.Optional
 	case toolspec.InWholeBody:
 		return r.correctWholeBody(c.Input)
 	case toolspec.InBody:

@@ -10,6 +10,18 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
+// This file completes the requests of tools that a definition has corrected.
+
+// fillOmittedPathInputs gives an empty value to each optional variable of the path that the call leaves out.
+func (b *builder) fillOmittedPathInputs() {
+	for input, place := range b.tool.HTTP.Inputs {
+		if place.In == toolspec.InPath && place.AllowEmpty && b.path[place.Name].In == "" {
+			empty, _ := wire.Parse(input, []byte(`""`)) // It is JSON.
+			b.path[place.Name] = value{Place: place, input: input, node: empty}
+		}
+	}
+}
+
 // joinWholeBody turns a whole body into fields, where a definition has added others beside it.
 // A name cannot be in both, or the body could overrule a pin.
 func (b *builder) joinWholeBody() error {

@@ -13,6 +13,7 @@ import (
 
 // fillURL appends the path to the base. The host is never parsed again, so no input can change it.
 func (b *builder) fillURL() error {
+	b.fillOmittedPathInputs()
 	var path pathWriter
 	var query strings.Builder
 	var quotes quoting

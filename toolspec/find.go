@@ -42,6 +42,9 @@ func (s *Set) Find(name string) (*Tool, error) {
 		names[i] = s.Tools[i].Name
 	}
 	bare := strings.TrimPrefix(name, s.Integration+".")
+	if renamed := onceNamed(s.Tools, bare); len(renamed) == 1 {
+		return nil, &UnknownToolError{Name: name, Nearest: []string{renamed[0].Name}}
+	}
 	return nil, &UnknownToolError{Name: name, Nearest: naming.Nearest(bare, names, 1)}
 }
 
@@ -74,6 +77,9 @@ func nearestIDs(tools []Tool, name string) []string {
 	if _, bare, isID := strings.Cut(name, "."); isID {
 		name = bare
 	}
+	if renamed := onceNamed(tools, name); len(renamed) == 1 {
+		return []string{renamed[0].ID}
+	}
 	names := make([]string, len(tools))
 	ids := map[string][]string{}
 	for i := range tools {
@@ -96,4 +102,14 @@ func nearestIDs(tools []Tool, name string) []string {
 		}
 	}
 	return nearest[:min(len(nearest), most)]
+}
+
+// onceNamed returns the tools that would have a name, had they not been given another.
+func onceNamed(tools []Tool, name string) (renamed []*Tool) {
+	for i := range tools {
+		if slices.Contains(tools[i].PlainNames, name) {
+			renamed = append(renamed, &tools[i])
+		}
+	}
+	return renamed
 }

@@ -3,7 +3,9 @@ package toolspec
 import (
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 	"github.com/spotlight-tools/spotlight/internal/generate/search"
 )
 
@@ -52,7 +54,7 @@ func (t *Tool) forSearch() search.Tool {
 		TargetIsPath: t.HTTPPath() != "",
 	}
 	indexed.Method, indexed.Target = t.Route()
-	if len(t.PlainNames) > 0 {
+	if len(t.PlainNames) > 0 && !t.hasChosenName() {
 		indexed.FullName = t.PlainNames[0]
 	}
 	if !t.ReadOnly {
@@ -60,4 +62,12 @@ func (t *Tool) forSearch() search.Tool {
 		indexed.Inputs = slices.DeleteFunc(slices.Sorted(maps.Keys(t.Places())), t.InHeader)
 	}
 	return indexed
+}
+
+// hasChosenName reports whether a tool that has plain names got its own from a definition,
+// and not by being shortened or by gaining its method and path.
+func (t *Tool) hasChosenName() bool {
+	method, _ := t.Route()
+	shortened := naming.Shorten(t.PlainNames[len(t.PlainNames)-1], '-') == t.Name
+	return !shortened && !strings.HasPrefix(t.Name, t.PlainNames[0]+"-"+strings.ToLower(method))
 }

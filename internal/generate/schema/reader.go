@@ -15,7 +15,7 @@ import (
 // to JSON Schema 2020-12. It is safe for concurrent use.
 //
 // Wherever it cannot keep a rule exactly it drops the rule, so that the result
-// never refuses a value that the source takes.
+// never refuses a value that the description allows.
 type Reader struct {
 	Refs *document.Resolver
 	// Siblings makes every keyword count beside a $ref, as from OpenAPI 3.1 on.

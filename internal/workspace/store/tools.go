@@ -108,9 +108,9 @@ type ToolPlan struct {
 
 // PlanTools compares rows with the tools that are stored.
 func (s *Store) PlanTools(ctx context.Context, team, integration string, rows []ToolRow) (*ToolPlan, error) {
-	fields := func(r *ToolRow) []any { return []any{&r.name, &r.hash, &r.waits} }
+	fields := func(r *ToolRow) []any { return []any{&r.name, &r.hash, &r.route, &r.waits} }
 	stored, err := queryAll(ctx, s, fields,
-		`SELECT name, hash, waits FROM tools WHERE team = $1 AND integration = $2`, team, integration)
+		`SELECT name, hash, route, waits FROM tools WHERE team = $1 AND integration = $2`, team, integration)
 	if err != nil {
 		return nil, err
 	}
@@ -134,10 +134,29 @@ func (s *Store) PlanTools(ctx context.Context, team, integration string, rows []
 			p.Freed = append(p.Freed, row.name)
 		}
 	}
+	p.addFreedByRename(rows)
 	p.Added = len(p.AddedNames)
 	p.Changed = len(p.ChangedNames)
 	p.Removed = len(p.remove)
 	return p, nil
+}
+
+// addFreedByRename completes Freed with each new name under which an operation that waited now runs without asking.
+func (p *ToolPlan) addFreedByRename(rows []ToolRow) {
+	waited := map[string]bool{}
+	for _, old := range p.remove {
+		waited[old.route] = waited[old.route] || old.waits
+	}
+	added := make(map[string]bool, len(p.AddedNames))
+	for _, name := range p.AddedNames {
+		added[name] = true
+	}
+	for _, row := range rows {
+		if added[row.name] && !row.waits && waited[row.route] {
+			p.Freed = append(p.Freed, row.name)
+		}
+	}
+	slices.Sort(p.Freed)
 }
 
 // ChangesTools reports whether the plan adds, changes or removes any tool.
