@@ -5,6 +5,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
+	"github.com/spotlight-tools/spotlight/internal/guard/authserver"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -26,6 +27,7 @@ func (c *checker) checkConnection() {
 	path := []string{"connection", "oauth2"}
 	c.checkClient(path, connection.OAuth2)
 	c.checkGrant(path, connection)
+	c.checkParameters(under(path, "parameters"), connection.OAuth2)
 	if connection.OAuth2.Discover {
 		c.checkDiscovery(path, connection.OAuth2)
 	} else {
@@ -42,7 +44,7 @@ func (c *checker) checkDiscovery(path []string, o *toolspec.OAuth2) {
 		"authorize":    o.Authorize,
 		"token":        o.Token,
 		"registration": o.Registration,
-		"resource":     o.Resource,
+		"revocation":   o.Revocation,
 	}
 	for key, address := range discovered {
 		if address != "" {
@@ -64,6 +66,26 @@ func (c *checker) checkEndpoints(path []string, o *toolspec.OAuth2) {
 		c.CheckURL(under(path, key), address)
 	}
 	c.CheckURL(under(path, "registration"), o.Registration)
+	c.CheckURL(under(path, "revocation"), o.Revocation)
+}
+
+func (c *checker) checkParameters(path []string, o *toolspec.OAuth2) {
+	if len(o.Parameters) > 0 && o.Unattended() {
+		c.Add(diagnostic.Conflict, path, "has no use with grant: %s, in which no person signs in", o.Grant)
+	}
+	settingFor := map[string]string{"scope": "scopes", "resource": "resource", "client_id": "clientId"}
+	for name := range o.Parameters {
+		switch {
+		case settingFor[name] != "":
+			c.Add(diagnostic.Conflict, under(path, name), "is set by connection.oauth2.%s", settingFor[name])
+		case authserver.IsProtocolParameter(name):
+			c.Add(diagnostic.Conflict, under(path, name), "belongs to OAuth itself, and cannot be set")
+		case name == "audience" && o.Audience != "":
+			c.Add(diagnostic.Conflict, under(path, name), "is given already, as connection.oauth2.audience")
+		case name == "":
+			c.Add(diagnostic.Invalid, path, "has a parameter with no name")
+		}
+	}
 }
 
 func (c *checker) checkClient(path []string, o *toolspec.OAuth2) {
@@ -74,6 +96,14 @@ func (c *checker) checkClient(path []string, o *toolspec.OAuth2) {
 		c.Add(diagnostic.Invalid, secret, notSecretName)
 	case o.ClientID == "":
 		c.Add(diagnostic.Missing, secret, "needs clientId")
+	}
+	place := under(path, "clientSecretIn")
+	switch {
+	case o.ClientSecretIn == "":
+	case o.ClientSecretIn != "header" && o.ClientSecretIn != "body":
+		c.Add(diagnostic.Invalid, place, "must be header or body, not %q", o.ClientSecretIn)
+	case o.ClientSecret == "":
+		c.Add(diagnostic.Missing, place, "needs clientSecret")
 	}
 	if o.ClientDocument == "" {
 		return

@@ -12,12 +12,8 @@ func (c *checker) checkGrant(path []string, connection *toolspec.Connection) {
 	o := connection.OAuth2
 	switch o.Grant {
 	case "", toolspec.GrantAuthorizationCode:
-		const onlyUnattended = "works only with grant: client_credentials or jwt_bearer"
-		if o.Audience != "" {
-			c.Add(diagnostic.Conflict, under(path, "audience"), onlyUnattended)
-		}
 		if o.Assertion != nil {
-			c.Add(diagnostic.Conflict, under(path, "assertion"), onlyUnattended)
+			c.Add(diagnostic.Conflict, under(path, "assertion"), "works only with grant: client_credentials or jwt_bearer")
 		}
 		return
 	case toolspec.GrantClientCredentials:
@@ -39,6 +35,7 @@ func (c *checker) checkGrant(path []string, connection *toolspec.Connection) {
 	forPeople := map[string]string{
 		"authorize":      o.Authorize,
 		"registration":   o.Registration,
+		"revocation":     o.Revocation,
 		"clientDocument": o.ClientDocument,
 	}
 	for key, value := range forPeople {

@@ -42,7 +42,6 @@ func (g *grant) fetch(ctx context.Context, opts Options, secret Secret) (*issued
 	endpoint := tokenEndpoint{
 		url:      g.settings.Token,
 		audience: g.settings.Token,
-		resource: g.settings.Resource,
 		scopes:   g.settings.Scopes,
 	}
 	if g.settings.Discover {
@@ -52,12 +51,13 @@ func (g *grant) fetch(ctx context.Context, opts Options, secret Secret) (*issued
 			return nil, err
 		}
 	}
+	endpoint.resource = authserver.Resource(g.settings.Resource, endpoint.resource)
 	request, err := g.tokenRequest(endpoint, secret)
 	if err != nil {
 		return nil, err
 	}
 	askedAt := time.Now()
-	token, err := askForToken(ctx, client, request)
+	token, err := g.askForToken(ctx, client, request)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +89,7 @@ func (g *grant) tokenRequest(endpoint tokenEndpoint, secret Secret) (authserver.
 	switch {
 	case settings.Grant == toolspec.GrantClientCredentials && assertion == "":
 		request.ClientSecret = secret.Value
+		request.SecretInBody = settings.ClientSecretIn == "body"
 	case settings.Grant == toolspec.GrantClientCredentials:
 		form.Set("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer")
 		form.Set("client_assertion", assertion)
@@ -105,9 +106,11 @@ func (g *grant) tokenRequest(endpoint tokenEndpoint, secret Secret) (authserver.
 
 // askForToken sends a client secret by HTTP Basic, which RFC 6749 has every
 // server take, and if that is refused then in the form, which is all that some do take.
-func askForToken(ctx context.Context, client *http.Client, request authserver.Request) (*authserver.Token, error) {
+func (g *grant) askForToken(
+	ctx context.Context, client *http.Client, request authserver.Request,
+) (*authserver.Token, error) {
 	token, err := request.Token(ctx, client)
-	if request.ClientSecret == "" || !mayBeAboutClient(err) {
+	if request.ClientSecret == "" || g.settings.ClientSecretIn != "" || !mayBeAboutClient(err) {
 		return token, err
 	}
 	request.SecretInBody = true

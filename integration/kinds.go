@@ -88,6 +88,7 @@ type settings interface {
 	info(d *Definition) source.Info
 	check(d *Definition, written document.Node) source.Problems
 	load(ctx context.Context, d *Definition, r *source.Reader) (*source.Catalog, error)
+	challenges(ctx context.Context, d *Definition, r *source.Reader) []string
 	setBare(d *Definition, location, text string)
 	setEndpoint(d *Definition, endpoint string)
 	// copyWithoutDescription and copyReadSettings give another definition a part of the block.
@@ -112,6 +113,13 @@ func (f settingsField[S]) check(d *Definition, written document.Node) source.Pro
 
 func (f settingsField[S]) load(ctx context.Context, d *Definition, r *source.Reader) (*source.Catalog, error) {
 	return f.kind.Load(ctx, *f.field(d), r)
+}
+
+func (f settingsField[S]) challenges(ctx context.Context, d *Definition, r *source.Reader) []string {
+	if challenger, ok := f.kind.(source.Challenger[S]); ok {
+		return challenger.Challenges(ctx, *f.field(d), r)
+	}
+	return nil
 }
 
 func (f settingsField[S]) setBare(d *Definition, location, text string) {

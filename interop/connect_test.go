@@ -111,7 +111,7 @@ resource "spotlight_integration" "acme" {
   definition = {
     integration = "acme"
     name        = "Acme"
-    connection  = { oauth2 = { discover = true } }
+    connection  = { oauth2 = { discover = true, parameters = { include_granted_scopes = true, max_age = 0 } } }
     mcp = {
       url  = "SERVER/mcp"
       auth = { oauth2 = { connection = true } }
@@ -142,6 +142,7 @@ func TestTerraformBehindOAuth(t *testing.T) {
 		p.write("browser.mjs", "await fetch(process.argv[2])")
 		p.env = append(p.env, "BROWSER=node "+filepath.Join(p.dir, "browser.mjs"))
 		p.spotlight(0, "connect acme", `"tools": 2`)
+		testkit.Holds(p, acme.Requests("/authorize")[0], "include_granted_scopes=true&max_age=0")
 		p.run(0, "plan -detailed-exitcode", "!must connect", "!waiting for approval", "!last good")
 
 		p.configure(tfTeam+tfBehindOAuth+tfStationBehindOAuth, "SERVER", acme.URL)

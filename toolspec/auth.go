@@ -85,7 +85,7 @@ type OAuth2 struct {
 	// Grant is authorization_code (the default), in which a person signs in, or one that needs no
 	// person: client_credentials or jwt_bearer.
 	Grant string `json:"grant,omitempty"`
-	// Discover finds it from what an MCP server publishes.
+	// Discover finds it from what an MCP server publishes, or from the flows that an OpenAPI description declares.
 	Discover bool `json:"discover,omitzero"`
 	// Authorize is the URL of the authorization endpoint.
 	Authorize string `json:"authorize,omitempty"`
@@ -93,15 +93,21 @@ type OAuth2 struct {
 	Token string `json:"token,omitempty"`
 	// Registration is the URL of the endpoint that registers clients.
 	Registration string `json:"registration,omitempty"`
-	// Resource is the RFC 8707 resource that tokens are asked for.
+	// Revocation is the URL of the endpoint that revokes tokens.
+	Revocation string `json:"revocation,omitempty"`
+	// Resource is the RFC 8707 resource that tokens are asked for, or none to name no resource.
 	Resource string `json:"resource,omitempty"`
 	// Scopes lists the scopes to ask for.
 	Scopes []string `json:"scopes,omitempty"`
+	// Parameters are added to the address at which a person signs in. An empty one removes a default.
+	Parameters map[string]string `json:"parameters,omitempty"`
 	// ClientID names a client that is registered already.
 	ClientID string `json:"clientId,omitempty"`
 	// ClientSecret names that client's secret, as secret.NAME. It must be bound to the token endpoint's host.
 	ClientSecret string `json:"clientSecret,omitempty"`
-	// Audience names the API to a token endpoint that asks for it so, as Auth0's does.
+	// ClientSecretIn is header (HTTP Basic) or body. By default the authorization server is asked.
+	ClientSecretIn string `json:"clientSecretIn,omitempty"`
+	// Audience names the API to an authorization server that asks for it so, as Auth0's does.
 	Audience string `json:"audience,omitempty"`
 	// Assertion says how to sign the JWT that stands in for a client secret, or that jwt_bearer exchanges.
 	Assertion *Assertion `json:"assertion,omitzero"`

@@ -111,6 +111,13 @@ func showFinished(inv *invocation, f *api.Finished) error {
 		s.paragraph(0, bold, fmt.Sprintf("Connected %s with %s: %s.", f.Integration, accountOf(f.Connection), counts))
 		s.paragraph(2, dim, "To see them: spotlight "+f.Integration)
 	})
+	switch {
+	case !f.LapsesAt.IsZero():
+		warn(inv.Err, "the service gave no refresh token, so this connection lapses at %s. %s",
+			localTime(f.LapsesAt), api.RefreshAdvice)
+	case f.Unrenewable:
+		note(inv.Err, dim, "The service gave no refresh token. This connection lasts until the service ends its token.")
+	}
 	warnUnrevoked(inv.Err, f.Unrevoked)
 	if err == nil && f.Unlisted != "" {
 		return fmt.Errorf("the account is connected, but the tools could not be listed: %s", f.Unlisted)
@@ -134,7 +141,11 @@ func listConnections(inv *invocation) error {
 			if c.ConnectedBy != "" {
 				since = localTime(c.ConnectedAt) + " by " + c.ConnectedBy
 			}
-			rows = append(rows, []string{c.Integration, accountOf(c), string(c.State), since, c.Problem})
+			remark := c.Problem
+			if !c.LapsesAt.IsZero() {
+				remark = "has no refresh token, and lapses at " + localTime(c.LapsesAt)
+			}
+			rows = append(rows, []string{c.Integration, accountOf(c), string(c.State), since, remark})
 		}
 		s.grid([]string{"INTEGRATION", "ACCOUNT", "STATE", "SINCE", ""}, rows)
 	})

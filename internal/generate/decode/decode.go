@@ -117,7 +117,12 @@ func (d *Decoder) decodeMap(n document.Node, v reflect.Value, path []string) {
 			return
 		}
 		value := reflect.New(v.Type().Elem()).Elem()
-		d.Decode(member, value, append(path, key))
+		if value.Kind() == reflect.String && member.Kind() == document.Bool {
+			// People leave the quotes off a parameter or a header whose value is true.
+			value.SetString(strconv.FormatBool(member.True()))
+		} else {
+			d.Decode(member, value, append(path, key))
+		}
 		v.SetMapIndex(reflect.ValueOf(strings.Clone(key)), value)
 	})
 }

@@ -5,6 +5,7 @@
 package authserver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -25,6 +26,21 @@ type Server struct {
 
 	// openID says that the metadata is an OpenID configuration, and not a document of RFC 8414.
 	openID bool
+}
+
+// OfferResource names the API as the resource, unless the server is known to refuse that.
+func (s *Server) OfferResource(api string) {
+	if !IsEntra(s.TokenEndpoint) { // Entra knows an API by its scopes.
+		s.Resource = api
+	}
+}
+
+// Resource returns the resource to send, given a definition's setting and the one that would be sent without it.
+func Resource(setting, otherwise string) string {
+	if setting == "none" { // A resource is an absolute URI, so this cannot be one.
+		return ""
+	}
+	return cmp.Or(setting, otherwise)
 }
 
 // CheckEndpoint refuses a URL that a credential or a browser must not be sent to. name starts the error.

@@ -48,9 +48,7 @@ func Discover(ctx context.Context, client *http.Client, endpoint string, challen
 	if err != nil {
 		return nil, err
 	}
-	if !IsEntra(server.TokenEndpoint) { // Entra refuses a resource, and knows the API by its scopes.
-		server.Resource = resource.nameFor(api)
-	}
+	server.OfferResource(resource.nameFor(api))
 	server.Scopes = strings.Fields(challenge["scope"])
 	if len(server.Scopes) == 0 {
 		server.Scopes = resource.ScopesSupported

@@ -34,11 +34,18 @@ type Connection struct {
 	Scopes      []string        `json:"scopes,omitempty"`
 	ConnectedBy string          `json:"connectedBy,omitempty"`
 	ConnectedAt time.Time       `json:"connectedAt,omitzero"`
+	// Unrenewable says that no refresh token came. LapsesAt is then when the token expires, if that is known.
+	Unrenewable bool      `json:"unrenewable,omitzero"`
+	LapsesAt    time.Time `json:"lapsesAt,omitzero"`
 	// Problem says why it has lapsed.
 	Problem string `json:"problem,omitempty"`
 	// Unrevoked is set only by connecting or disconnecting. It lists the account's old grants that may still be valid.
 	Unrevoked []Unrevoked `json:"unrevoked,omitempty"`
 }
+
+// RefreshAdvice says how to get a refresh token, to follow a sentence which says that none came.
+const RefreshAdvice = "Services give one for a scope, such as offline_access, in connection.oauth2.scopes, " +
+	"or for a parameter, such as access_type: offline, in connection.oauth2.parameters."
 
 // Needs returns the scope that connecting or disconnecting the account takes.
 func (c Connection) Needs() Scope {

@@ -39,10 +39,13 @@ func (c *Catalog) storedDefinition(ctx context.Context, team, id string) (*integ
 	return def, text, nil
 }
 
-// Source describes where an integration's tools come from. It is zero for one that came from a saved set.
-func (c *Catalog) Source(ctx context.Context, team, id string) (integration.SourceInfo, error) {
-	def, _, err := c.storedDefinition(ctx, team, id)
-	return def.SourceInfo(), err
+// Stored returns the definition that an integration was applied with, or nil if it came from a saved set.
+func (c *Catalog) Stored(ctx context.Context, team string, row *store.Integration) (*integration.Definition, error) {
+	def, _, err := c.storedDefinition(ctx, team, row.ID)
+	if def != nil {
+		def.TLS = row.TLS // The files that it names were read when it was applied, and are not here.
+	}
+	return def, err
 }
 
 // Definition returns an integration's definition, without what may be a credential in its URLs.

@@ -1,18 +1,15 @@
 package oauth
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -20,7 +17,6 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
-	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -67,9 +63,9 @@ func attemptLabel(a *store.Attempt) []string {
 type Beginning struct {
 	Caller      api.Caller
 	Integration *store.Integration
-	// Source is zero for an integration that has no definition.
-	Source integration.SourceInfo
-	Asked  api.NewAttempt
+	// Definition is nil for an integration that came from a saved tool set.
+	Definition *integration.Definition
+	Asked      api.NewAttempt
 }
 
 // A signInSetup finds the authorization server and the client for one sign-in.
@@ -142,26 +138,24 @@ func (k *Keeper) Begin(ctx context.Context, b Beginning) (*api.Attempt, error) {
 	if err := k.Store.AddAttempt(ctx, row, k.Now()); err != nil {
 		return nil, err
 	}
-	return &api.Attempt{URL: signIn.address(p, state), State: state, ExpiresAt: row.ExpiresAt}, nil
+	address := p.SignInURL(authserver.SignIn{
+		ClientID:   c.ID,
+		Redirect:   signIn.Redirect,
+		State:      state,
+		Verifier:   signIn.Verifier,
+		Parameters: setup.parameters(),
+	})
+	return &api.Attempt{URL: address, State: state, ExpiresAt: row.ExpiresAt}, nil
 }
 
-// address returns the URL at which the person signs in.
-func (s *pendingSignIn) address(p *authserver.Server, state string) string {
-	params := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(s.Verifier)}
-	if p.Resource != "" {
-		params = append(params, oauth2.SetAuthURLParam("resource", p.Resource))
+// parameters returns what the definition adds to the address at which the person signs in.
+func (s *signInSetup) parameters() map[string]string {
+	parameters := map[string]string{}
+	maps.Copy(parameters, s.settings.Parameters)
+	if s.settings.Audience != "" {
+		parameters["audience"] = s.settings.Audience
 	}
-	// OpenID Connect ignores offline_access unless the person is asked to consent.
-	if slices.Contains(p.Scopes, offlineScope) && !strings.Contains(p.AuthorizationEndpoint, "prompt=") {
-		params = append(params, oauth2.ApprovalForce)
-	}
-	config := oauth2.Config{
-		ClientID:    s.Grant.Client.ID,
-		RedirectURL: s.Redirect,
-		Scopes:      p.Scopes,
-		Endpoint:    oauth2.Endpoint{AuthURL: p.AuthorizationEndpoint},
-	}
-	return config.AuthCodeURL(state, params...)
+	return parameters
 }
 
 // find returns the authorization server, with the scopes to ask it for, and the client to sign in with.
@@ -184,61 +178,6 @@ func (s *signInSetup) find(ctx context.Context, wants string) (*authserver.Serve
 	return p, c, err
 }
 
-// findProvider returns the authorization server that the definition gives, or that its source's server names.
-func (s *signInSetup) findProvider(ctx context.Context) (*authserver.Server, error) {
-	audience := s.Integration.Audience
-	if err := authserver.CheckEndpoint("a token cannot be sent there, since", audience); err != nil {
-		return nil, err
-	}
-	if s.settings.Discover {
-		p, err := authserver.Discover(ctx, s.httpClient, audience, s.challenges(ctx))
-		if err != nil {
-			return nil, err
-		}
-		return p, p.CheckSignIn()
-	}
-	p := &authserver.Server{
-		Resource: s.settings.Resource,
-		AuthServerMeta: oauthex.AuthServerMeta{
-			AuthorizationEndpoint: s.settings.Authorize,
-			TokenEndpoint:         s.settings.Token,
-			RegistrationEndpoint:  s.settings.Registration,
-		},
-	}
-	if s.Source.Discovers {
-		// A server that publishes where to sign in expects to be named as the resource.
-		p.Resource = cmp.Or(p.Resource, audience)
-	}
-	return p, cmp.Or(authserver.CheckEndpoint("authorize", s.settings.Authorize), authserver.CheckEndpoint("token", s.settings.Token))
-}
-
-// challenges asks the server for its tools without a token, which is how the MCP specification starts discovery.
-// It returns none for a server that asks for a token only on a call.
-func (s *signInSetup) challenges(ctx context.Context) []string {
-	if !s.Source.Discovers {
-		return nil
-	}
-	opts := s.keeper.Reach(s.hosts)
-	opts.Tenant = s.Caller.Team
-	opts.Secret = s.secrets.Secret
-	opts.Limits.Fetch = requestTimeout
-	// The stored definition may hold a saved list, and would then send nothing.
-	live := &integration.Definition{
-		Integration: s.Integration.ID,
-		Connection:  s.Integration.Connection,
-		TLS:         s.Integration.TLS,
-		MCP:         &mcp.Settings{URL: s.Source.URL, Headers: s.Source.Headers, Auth: s.Source.Auth},
-	}
-	_, err := integration.Generate(ctx, live, opts)
-	if signIn, ok := errors.AsType[*mcp.SignInError](err); ok {
-		return signIn.Challenges
-	}
-	return nil
-}
-
-// offlineScope is the scope with which OpenID Connect gives a refresh token.
-const offlineScope = "offline_access"
-
 // wants returns the scopes that the API has asked of an account.
 func (k *Keeper) wants(ctx context.Context, a store.Account) (string, error) {
 	c, err := k.Store.Connection(ctx, a)
@@ -248,17 +187,4 @@ func (k *Keeper) wants(ctx context.Context, a store.Account) (string, error) {
 		return "", err
 	}
 	return c.Wants, nil
-}
-
-// scopesFor returns the scopes of the definition or, without any, those that the server has asked for.
-func scopesFor(settings *toolspec.OAuth2, p *authserver.Server, wants string) []string {
-	scopes := settings.Scopes
-	if len(scopes) == 0 {
-		scopes = union(p.Scopes, strings.Fields(wants))
-	}
-	// Asked for alone, offline_access would take the place of the server's default scopes.
-	if len(scopes) > 0 && slices.Contains(p.ScopesSupported, offlineScope) {
-		scopes = union(scopes, []string{offlineScope})
-	}
-	return scopes
 }

@@ -84,10 +84,11 @@ func supportedMethod(p *authserver.Server, preferred ...string) string {
 // last, since an authorization server cannot read it if the workspace is on a private network.
 func (s *signInSetup) chooseClient(ctx context.Context, p *authserver.Server) (*client, error) {
 	if s.settings.ClientID != "" {
+		asked := map[string]string{"header": inHeader, "body": inBody}[s.settings.ClientSecretIn]
 		return &client{
 			ID:         s.settings.ClientID,
 			SecretName: api.SecretName(s.settings.ClientSecret),
-			Method:     supportedMethod(p, inHeader, inBody),
+			Method:     cmp.Or(asked, supportedMethod(p, inHeader, inBody)),
 		}, nil
 	}
 	if s.settings.ClientDocument != "" && (p.ClientIDMetadataDocumentSupported || !s.settings.Discover) {
@@ -104,8 +105,10 @@ func (s *signInSetup) chooseClient(ctx context.Context, p *authserver.Server) (*
 		return &client{ID: s.keeper.Document}, nil
 	}
 	lacking := "the definition gives no registration endpoint"
-	if s.settings.Discover {
+	if p.Issuer != "" {
 		lacking = "the authorization server metadata of " + p.Issuer + " has no registration_endpoint"
+	} else if s.settings.Discover {
+		lacking = "the description does not say where to register a client"
 	}
 	return nil, fmt.Errorf("%s. Register a client there with the redirect URI %s, "+
 		"and give its ID as connection.oauth2.clientId", lacking, s.Asked.Redirect)

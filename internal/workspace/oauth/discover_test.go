@@ -43,6 +43,16 @@ func TestDiscovery(t *testing.T) {
 			move(s, issuer, "/.well-known/openid-configuration")
 			s.Override(issuer, answers(http.StatusOK, "text/html", "<html>"))
 		}, ""},
+		{"the resource is a path above", func(s *service) {
+			s.Resource, s.Documents[resource]["resource"] = s.URL+"/", s.URL+"/"
+		}, ""},
+		{"the resource is a list", func(s *service) {
+			s.Documents[resource]["resource"] = []string{"https://other.example/long/mcp", s.URL, s.Resource}
+		}, ""},
+		{"an OpenID configuration says nothing of PKCE", func(s *service) {
+			delete(s.Documents[issuer], "code_challenge_methods_supported")
+			move(s, issuer, "/.well-known/openid-configuration")
+		}, ""},
 		{"a tenant by RFC 8414", tenant(issuer+"/tenant", "/tenant"), ""},
 		{"a tenant, inserted", tenant("/.well-known/openid-configuration/tenant", "/tenant"), ""},
 		{"a tenant, appended", tenant("/tenant/.well-known/openid-configuration", "/tenant"), ""},
@@ -52,6 +62,13 @@ func TestDiscovery(t *testing.T) {
 		{"another issuer", set(issuer, "issuer", "https://other.example"), "the authorization server metadata at URL" + issuer + " is wrong: its issuer"},
 		{"another host's resource", set(resource, "resource", "https://other.example/mcp"), "the protected resource metadata at URL" + resource + " is wrong: its resource"},
 		{"another path's resource", set(resource, "resource", "URL/other"), "is wrong: its resource"},
+		{"a part of a path's name", set(resource, "resource", "URL/mc"), "is wrong: its resource"},
+		{"a list of other resources", func(s *service) { s.Documents[resource]["resource"] = []string{s.URL + "/other"} }, "connection.oauth2.authorize and token"},
+		{"any tenant's host", set(issuer, "issuer", "http://{tenantid}"), "is wrong: its issuer"},
+		{"an OpenID configuration has only plain PKCE", func(s *service) {
+			s.Documents[issuer]["code_challenge_methods_supported"] = []string{"plain"}
+			move(s, issuer, "/.well-known/openid-configuration")
+		}, "lacks S256, so the server may not check PKCE. In place of discover"},
 		{"no document", func(s *service) { s.Documents[resource] = nil }, "the protected resource metadata is missing: URL" + resource + " answered 404 Not Found; URL" + root + " answered 404"},
 		{"a server in outage", func(s *service) { s.Override(resource, answers(http.StatusBadGateway, "text/plain", "")) }, "could not be read: the server answered 502"},
 		{"not JSON", func(s *service) { s.Override(issuer, answers(http.StatusOK, "application/json", "{")) }, issuer + " could not be read: it is not the JSON"},

@@ -110,16 +110,24 @@ func (k *Keeper) resume(ctx context.Context, f Finishing) (*store.Connection, *p
 	return c, signIn, f.Allow(c.Account)
 }
 
+// errDenied says that the person pressed Deny, or that the service does not let them agree.
+var errDenied = errors.New("access was denied at the service")
+
 // check refuses a callback that has no code to trade.
 func (p *pendingSignIn) check(callback api.Callback) error {
 	if err := p.checkIssuer(callback); err != nil {
 		return err
 	}
-	if callback.Error != "" {
-		said := strings.TrimSuffix(callback.Error+": "+callback.Description, ": ")
+	said := strings.TrimSuffix(callback.Error+": "+callback.Description, ": ")
+	switch {
+	case callback.Error == "access_denied":
+		return fmt.Errorf("%w, which said %.300q", errDenied, said)
+	case callback.Error == "invalid_target" && p.Grant.Resource != "":
+		return fmt.Errorf("the authorization server refused: %.300q. If it takes no resource, "+
+			"set connection.oauth2.resource to none", said)
+	case callback.Error != "":
 		return fmt.Errorf("the authorization server refused: %.300q", said)
-	}
-	if callback.Code == "" {
+	case callback.Code == "":
 		return errors.New("the callback has no code")
 	}
 	return nil
@@ -190,8 +198,13 @@ func (k *Keeper) exchange(
 		"code_verifier": {p.Verifier},
 	}
 	err := k.redeem(ctx, &p.Grant, secrets, form)
-	if refusalIn(err).RefusesClient() {
-		k.forgetClient(ctx, team, &p.Grant)
+	if !refusalIn(err).RefusesClient() {
+		return err
+	}
+	k.forgetClient(ctx, team, &p.Grant)
+	if name := p.Grant.Client.SecretName; name != "" {
+		return fmt.Errorf("%w. Check clientId and the secret %s; if they are right, "+
+			"set connection.oauth2.clientSecretIn to header or body, as the service asks", err, name)
 	}
 	return err
 }

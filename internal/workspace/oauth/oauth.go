@@ -139,6 +139,10 @@ func (k *Keeper) Describe(ctx context.Context, a store.Account) (api.Connection,
 	} else {
 		described.State = api.Connected
 		described.Scopes = g.Scopes
+		described.Unrenewable = g.Refresh == ""
+	}
+	if described.Unrenewable {
+		described.LapsesAt = g.ExpiresAt.UTC().Truncate(time.Second)
 	}
 	return described, nil
 }

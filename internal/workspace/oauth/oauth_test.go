@@ -20,6 +20,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
+	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -62,11 +63,18 @@ func newFixture(t *testing.T) *fixture {
 func (f *fixture) pass(d time.Duration) { f.ahead.Add(int64(d)) }
 
 func (f *fixture) begin() (*api.Attempt, error) {
+	// A test may have changed the settings.
+	testkit.Must(f.t, f.Store.PutHead(f.t.Context(), ann.Team, f.acme))
 	return f.Begin(f.t.Context(), oauth.Beginning{
 		Caller:      ann,
 		Integration: f.acme,
-		Source:      integration.SourceInfo{Discovers: true, URL: f.acme.Audience},
-		Asked:       api.NewAttempt{Redirect: f.service.URL + "/callback"},
+		Definition: &integration.Definition{
+			Integration: "acme",
+			Connection:  f.acme.Connection,
+			// The server is asked for its challenge although its tools come from a file.
+			MCP: &mcp.Settings{URL: f.acme.Audience, File: "saved.json", Auth: &toolspec.Auth{OAuth2: &toolspec.AuthOAuth2{Connection: true}}},
+		},
+		Asked: api.NewAttempt{Redirect: f.service.URL + "/callback"},
 	})
 }
 
@@ -98,15 +106,26 @@ func (f *fixture) connect() string {
 	return token
 }
 
-func (f *fixture) token() (string, error) {
-	access := &oauth.Access{Keeper: f.Keeper, Account: account, Head: &f.acme.Head}
-	return access.Token(f.t.Context())
+func (f *fixture) access() *oauth.Access {
+	secrets, err := f.Vault.Secrets(f.t.Context(), f.Store, ann.Team)
+	testkit.Must(f.t, err)
+	return &oauth.Access{Keeper: f.Keeper, Account: account, Head: &f.acme.Head, Secrets: secrets}
 }
 
-func (f *fixture) state() string {
+func (f *fixture) token() (string, error) { return f.access().Token(f.t.Context()) }
+
+func (f *fixture) described() api.Connection {
 	described, err := f.Describe(f.t.Context(), account)
 	testkit.Must(f.t, err)
-	return string(described.State)
+	return described
+}
+
+func (f *fixture) state() string { return string(f.described().State) }
+
+func (f *fixture) setSecret(name, value, host string) {
+	row := &store.Secret{Secret: api.Secret{Name: name, Bindings: []integration.Binding{{Host: host}}}}
+	testkit.Must(f.t, f.Vault.SealSecret(ann.Team, row, value))
+	testkit.Must(f.t, f.Store.PutSecret(f.t.Context(), ann.Team, row))
 }
 
 func answers(status int, contentType, body string) http.HandlerFunc {

@@ -61,11 +61,11 @@ func (s *server) beginConnection(ctx context.Context, r request, asked api.NewAt
 	if err != nil {
 		return nil, err
 	}
-	source, err := s.catalog.Source(ctx, r.Team, row.ID)
+	def, err := s.catalog.Stored(ctx, r.Team, row)
 	if err != nil {
 		return nil, err
 	}
-	return s.accounts.Begin(ctx, oauth.Beginning{Caller: r.Caller, Integration: row, Source: source, Asked: asked})
+	return s.accounts.Begin(ctx, oauth.Beginning{Caller: r.Caller, Integration: row, Definition: def, Asked: asked})
 }
 
 func (s *server) finishConnection(ctx context.Context, r request, callback api.Callback) (*api.Finished, error) {

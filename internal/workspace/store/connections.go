@@ -16,6 +16,9 @@ func (h *Head) Target() string {
 	}
 	settings := h.Connection.OAuth2
 	text := fmt.Appendf(nil, "%q %q %q %t", h.Audience, settings.Token, settings.Resource, h.Connection.Personal())
+	if settings.Audience != "" { // Stored connections have a target without it.
+		text = fmt.Appendf(text, " %q", settings.Audience)
+	}
 	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 

@@ -40,6 +40,7 @@ type Service struct {
 	requests    map[string][]string
 	issued      int
 	life, delay time.Duration
+	noRefresh   bool
 	codes       map[string]url.Values
 	accounts    map[string]string // by access or refresh token
 }
@@ -136,6 +137,13 @@ func (s *Service) Issue(life, delay time.Duration) {
 	s.delay = delay
 }
 
+// WithholdRefreshTokens has each later answer give an access token alone.
+func (s *Service) WithholdRefreshTokens() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.noRefresh = true
+}
+
 // Requests returns the query, body and credential of each request for a path, or for "tools/call".
 func (s *Service) Requests(kind string) []string {
 	s.mu.Lock()
@@ -217,7 +225,11 @@ func (s *Service) token(w http.ResponseWriter, r *http.Request) {
 	access := fmt.Sprintf("access-%04d", s.issued)
 	refresh := fmt.Sprintf("refresh-%04d", s.issued)
 	s.accounts[access] = account
-	s.accounts[refresh] = account
+	if s.noRefresh {
+		refresh = ""
+	} else {
+		s.accounts[refresh] = account
+	}
 	answer(w, http.StatusOK, Document{
 		"access_token":  access,
 		"refresh_token": refresh,
