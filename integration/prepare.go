@@ -14,6 +14,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/action"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
+	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
 	"github.com/spotlight-tools/spotlight/internal/generate/wire"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -45,6 +46,7 @@ func prepare(ctx context.Context, set *toolspec.Set, name string, inputs json.Ra
 	if len(bytes.TrimSpace(inputs)) == 0 {
 		inputs = json.RawMessage("{}")
 	}
+	inputs = tool.WithoutReadOnly(inputs)
 	if err := set.CheckInputs(ctx, tool, inputs); err != nil {
 		return nil, err
 	}
@@ -79,7 +81,7 @@ func (p *prepared) keepInputs(inputs json.RawMessage) (document.Node, error) {
 	if err != nil {
 		return document.Node{}, err
 	}
-	p.inputs = written.AppendJSON(make([]byte, 0, written.Size()))
+	p.inputs = toolschema.AppendInputs(make([]byte, 0, written.Size()), p.tool.InputSchema, written)
 	kept, err := document.ParseValue("inputs", p.inputs)
 	if err != nil {
 		return document.Node{}, err

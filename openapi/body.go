@@ -63,12 +63,13 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 		if c.kind == toolspec.FormBody || c.hasParts() {
 			body.Fields = fieldEncodings(c)
 		}
-		if op.method == http.MethodPut {
-			body.ReadOnly = d.schemas.ReadOnly(c.media.schema)
-		}
 		properties, plain := object.Spread()
 		clashes := func(p schema.Property) bool { return taken.Has(p.Name) }
-		if plain && !d.isBase(c.media.schema) && !slices.ContainsFunc(properties, clashes) {
+		spreads := plain && !d.isBase(c.media.schema) && !slices.ContainsFunc(properties, clashes)
+		if op.method == http.MethodPut && (spreads || object.Closed) { // Any other body takes them as it is.
+			body.ReadOnly = d.schemas.ReadOnly(c.media.schema)
+		}
+		if spreads {
 			all := spread(op, body, object, properties, inputs)
 			tellOfBody(op, c, all[len(inputs):])
 			return body, all

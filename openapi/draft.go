@@ -37,6 +37,7 @@ func (d *description) draft(op *operation) *source.Draft {
 		binding.Body, inputs = d.bodyInputs(op, inputs)
 	}
 	binding.Accept = d.accept(op, binding.Body)
+	tellOfNames(inputs)
 	source.NameInputs(inputs)
 	return &source.Draft{
 		Summary: op.Summary, Description: op.Description, Deprecated: op.Deprecated,

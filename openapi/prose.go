@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/generate/wire"
@@ -48,6 +49,15 @@ func (d *description) firstExample(examples document.Node) document.Node {
 		}
 	}
 	return document.Node{}
+}
+
+// tellOfNames keeps in its description each name that an alias cannot spell.
+func tellOfNames(inputs []source.Input) {
+	for i := range inputs {
+		if in := &inputs[i]; naming.AliasLoses(in.Name) {
+			in.Schema = in.Schema.Described(schema.Named(in.Name, in.Schema.Resolved().Description))
+		}
+	}
 }
 
 // textNote says how to write a body that is text.
@@ -107,10 +117,16 @@ func addsWords(note string, known ...string) bool {
 		"values", "action", "navigation", "ref", "details", "information", "optional", "required", "serializer",
 		"dto", "represents", "defines", "contains", "operation", "resource", "message", "code", "used", "in", "with",
 	}
-	said := strings.ToLower(strings.Join(known, " "))
+	said := ""
 	isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for word := range strings.FieldsFuncSeq(strings.ToLower(schema.Clip(note, maxBodyNote)), isBreak) {
-		if !slices.Contains(filler, word) && !strings.Contains(said, word) {
+		if slices.Contains(filler, word) {
+			continue
+		}
+		if said == "" {
+			said = strings.ToLower(strings.Join(known, " "))
+		}
+		if !strings.Contains(said, word) {
 			return true
 		}
 	}

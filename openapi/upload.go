@@ -47,7 +47,7 @@ func (d *description) partSchemas(c choice) *schema.Schema {
 		if raw && widened != nil {
 			object.Properties[i].Schema = widened
 		} else if d.mayBeStoredFile(c.media, p) {
-			object.Properties[i].Schema = schema.File("").Or(p.Schema)
+			object.Properties[i].Schema = schema.File("A file to upload, or a URL if the API takes one.").Or(p.Schema)
 		}
 	}
 	return &object

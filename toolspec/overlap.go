@@ -143,12 +143,16 @@ func (f *overlapFinder) addTool(t *Tool) {
 		entry.guard = GuardWaits
 	}
 	f.add(op, entry)
+	if t.HTTP == nil || !strings.Contains(op.Path, "{") {
+		return
+	}
 	added := &f.routes[len(f.routes)-1]
-	for _, place := range t.Places() {
+	for _, place := range t.HTTP.Inputs {
 		if place.In == InPath && place.AllowEmpty {
 			added.MayBeEmpty = append(added.MayBeEmpty, place.variable())
 		}
 	}
+	slices.Sort(added.MayBeEmpty)
 }
 
 func (f *overlapFinder) add(op Operation, entry overlapEntry) {

@@ -44,6 +44,9 @@ func CutVariable(text string) (inner, rest string, closed bool) {
 
 // ReadVariable reads what stands between a variable's braces.
 func ReadVariable(inner string) Variable {
+	if !strings.ContainsAny(inner, "=:+*?. ") {
+		return Variable{Name: inner}
+	}
 	end := strings.IndexAny(inner, "=:")
 	if end < 0 {
 		end = len(inner)

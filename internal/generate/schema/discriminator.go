@@ -82,12 +82,14 @@ func (m *merger) describeSubtypes() {
 	if !m.discriminator.Given() {
 		return
 	}
-	d := readDiscriminator(m.discriminator)
+	d := discriminator{property: discriminatingProperty(m.discriminator)}
 	if d.property == "" {
 		return
 	}
-	isBase := len(m.parts) == 1 && m.choices == nil
-	asks := isBase && d.all != nil && !m.listsValues(m.gathered, d.property, unlimited)
+	if len(m.parts) == 1 && m.choices == nil {
+		d = readDiscriminator(m.discriminator) // Each subtype inherits the mapping, which can be long.
+	}
+	asks := d.all != nil && !m.listsValues(m.gathered, d.property, unlimited)
 	if asks {
 		m.notes = append(m.notes, d.sentence(d.all))
 	}

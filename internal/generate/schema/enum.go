@@ -79,7 +79,7 @@ func readEnumExtensions(owner document.Node) (names map[string]string, isFlags b
 			continue
 		}
 		switch strings.ToLower(strings.ReplaceAll(key, "-", "")) {
-		case "xenumvarnames", "xenumnames", "enumnames", "xspeakeasyenums", "xenumlabels":
+		case "xenumvarnames", "xenumnames", "enumnames", "xspeakeasyenums", "xenumlabels", "xenumelements":
 			listed = value
 		case "xenumdescriptions", "xenumcomments":
 			described = value
