@@ -157,6 +157,7 @@ func (g *generator) addGenerated(ctx context.Context, opts *Options) error {
 		return err
 	}
 	g.collect(outcomes, catalog.LeftOut)
+	g.set.Described.Instructions = catalog.Instructions
 	if catalog.Types != nil {
 		g.set.Types = catalog.Types(g.set.Tools)
 	}

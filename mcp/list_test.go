@@ -196,3 +196,24 @@ func TestSavedLists(t *testing.T) {
 		}
 	}
 }
+
+func TestAToolThatRequiresTasksIsPassedOver(t *testing.T) {
+	set := generate(t, mcp.Settings{Document: `{"tools":[{"name":"a","execution":{"taskSupport":"required"}},` +
+		`{"name":"b","execution":{"taskSupport":"optional"}},{"name":"c","execution":{"taskSupport":"forbidden"}}]}`})
+	if names(set) != "[b c]" || codes(set) != "[requires-task]" || set.Described.PassedOver != 1 {
+		t.Errorf("got %s, with %s", names(set), codes(set))
+	}
+}
+
+func TestInstructionsAreKeptAndBounded(t *testing.T) {
+	text := strings.Repeat("Select a project first. ", 1000)
+	server := sdk.NewServer(&sdk.Implementation{Name: "sdk", Version: "1"}, &sdk.ServerOptions{Instructions: text})
+	for _, stateless := range []bool{false, true} {
+		options := &sdk.StreamableHTTPOptions{Stateless: stateless}
+		url := serve(t, sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, options))
+		got := generate(t, mcp.Settings{URL: url}).Described.Instructions
+		if len(got) < 3900 || len(got) > 4000 || !strings.HasPrefix(text, got) {
+			t.Errorf("got %d bytes: %.50s", len(got), got)
+		}
+	}
+}

@@ -10,8 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -57,6 +59,9 @@ func (e *SignInError) Error() string {
 // Unwrap returns the refusal, with its status.
 func (e *SignInError) Unwrap() error { return &egress.StatusError{Status: http.StatusUnauthorized} }
 
+// maxInstructions is how much is kept of what a server says of how to use its tools.
+const maxInstructions = 4000
+
 // load lists a server's tools.
 func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, error) {
 	read := readSaved
@@ -67,7 +72,10 @@ func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	if err != nil {
 		return nil, err
 	}
-	catalog := &source.Catalog{Warnings: list.warnings}
+	catalog := &source.Catalog{
+		Warnings:     list.warnings,
+		Instructions: schema.Clip(strings.TrimSpace(list.instructions), maxInstructions),
+	}
 	b := builder{url: s.URL, reader: r}
 	firstEntries := map[string]*firstEntry{}
 	for _, n := range list.tools {

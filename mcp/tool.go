@@ -33,11 +33,17 @@ func (b builder) operation(ctx context.Context, n document.Node) source.Operatio
 	hints := n.Get("annotations")
 	destructive, said := hints.Get("destructiveHint").Bool()
 	harmless := !destructive && (said || !hints.Get("destructiveHint").Given())
-	return source.Operation{
+	op := source.Operation{
 		Subject: naming.Subject{ID: name.Text()},
 		Reads:   hints.Get("readOnlyHint").True() && harmless,
 		Build:   func() (*source.Draft, error) { return b.draft(ctx, n) },
 	}
+	if n.Get("execution").Get("taskSupport").Text() == "required" {
+		message := fmt.Sprintf("the tool %q is passed over: its server runs it only as a task, "+
+			"and a call has one answer", name.Text())
+		op.Unsupported = &toolspec.Warning{Code: toolspec.RequiresTask, Message: message}
+	}
+	return op
 }
 
 func (b builder) draft(ctx context.Context, n document.Node) (*source.Draft, error) {

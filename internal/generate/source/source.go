@@ -19,6 +19,8 @@ type Catalog struct {
 	Warnings []toolspec.Warning
 	// Types, if set, returns what the set holds once for the tools that were kept.
 	Types func(tools []toolspec.Tool) string
+	// Instructions is what the source says to a model of how to use its tools.
+	Instructions string
 	// Remote says that building an operation may wait on the network.
 	Remote bool
 }
