@@ -66,5 +66,6 @@ func hasBackgroundWork(ctx context.Context, db *store.Store) bool {
 	due, _ := db.DueHooks(ctx, time.Now())
 	slow, _ := db.DeferredListings(ctx)
 	grants, _ := db.DueRevocations(ctx, time.Now())
-	return len(due)+len(slow)+len(grants) > 0
+	sessions, _ := db.DueMCPSessions(ctx, "", time.Now())
+	return len(due)+len(slow)+len(grants)+len(sessions) > 0
 }

@@ -81,6 +81,10 @@ type Call struct {
 	// approval go to its caller, and are not kept.
 	Request *integration.Request `json:"request,omitzero"`
 	Answer  *integration.Answer  `json:"answer,omitzero"`
+	// Notice is what else the caller must know of the answer, and Progress is what an MCP server reported
+	// before it. Neither is kept.
+	Notice   string   `json:"notice,omitempty"`
+	Progress Progress `json:"progress,omitzero"`
 }
 
 // Repeat is an earlier call with the same tool and inputs.
@@ -99,6 +103,8 @@ type NewCall struct {
 	Intent string `json:"intent,omitempty"`
 	// NeedsIntent has the call refused if it has no intent, here or among its inputs.
 	NeedsIntent bool `json:"needsIntent,omitzero"`
+	// Watch is a random key of the caller's, by which it can ask for the call's progress before it has the id.
+	Watch string `json:"watch,omitempty"`
 	// Edits, in a preview, is the id of a call that is being changed. Its tool and its caller's account are used.
 	Edits string `json:"edits,omitempty"`
 }

@@ -95,6 +95,9 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 	row.ToolDigest = j.tool.Set.Digest(j.tool.Untitled())
 	row.Private = row.Private || j.secretsInSettings() != nil
 
+	if err := g.admitToSession(ctx, j, row, verdict.Because == "" && j.tool.ReadOnly); err != nil {
+		return nil, g.refuse(ctx, row, private, err)
+	}
 	if verdict.Because != "" {
 		id, err := g.hold(ctx, j, row, call, verdict)
 		if err != nil {
@@ -110,6 +113,7 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 	if err := g.begin(ctx, j, row, call); err != nil {
 		return nil, err
 	}
+	j.watch = asked.Watch
 	return g.send(ctx, j, row, call, private)
 }
 
@@ -124,6 +128,8 @@ func (g *Gate) admit(
 		err = blocked(row.Caller, row.Tool)
 	case len(asked.Intent) > longestSentence:
 		err = api.Errorf(api.InvalidInput, "the intent is a sentence or two, of at most %d bytes", longestSentence)
+	case len(asked.Watch) > api.LongestWatch:
+		err = api.Errorf(api.BadRequest, "watch is a key of at most %d bytes", api.LongestWatch)
 	case verdict.Because != "" && row.Size > largeDetail:
 		err = g.checkRoom(ctx, g.Store, j.caller, row) // this spares checking inputs that cannot be held
 	}

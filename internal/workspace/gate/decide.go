@@ -53,6 +53,9 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	if err := j.checkSecrets(ctx, edited); err != nil {
 		return nil, err
 	}
+	if err := g.findHeldSession(ctx, j, row); err != nil {
+		return nil, err
+	}
 
 	row.State = api.Sending
 	row.Decision = api.Approved

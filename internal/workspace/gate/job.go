@@ -26,6 +26,11 @@ type job struct {
 	hooks      matchingHooks
 	// others holds the tokens of other people's accounts at its integration.
 	others []string
+	// session is nil unless a run calls an MCP tool. account is then the fingerprint that the session must have.
+	session *store.MCPSession
+	account string
+	// watch is the caller's key for the call's progress.
+	watch string
 }
 
 // newJob readies a tool for a call that requester made. The caller may be its approver.

@@ -16,6 +16,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/mcp"
 )
 
 // A mask is the values that nothing stored or shown may spell, beside the workspace's own tokens.
@@ -91,6 +92,9 @@ func (m mask) request(r integration.Request) *integration.Request {
 
 func (m mask) answer(a integration.Answer) *integration.Answer {
 	a.Header = m.header(a.Header)
+	if a.ContentType == mcp.BlocksType {
+		a.Body = redact.RewriteFiles(a.Body, m.bytes)
+	}
 	a.Body = m.bytes(a.Body)
 	return &a
 }

@@ -38,7 +38,7 @@ func (g *Gate) send(
 	if err != nil {
 		row.State = api.Failed
 		row.Problem = shortenText(private.text(fromAPI.text(j.hideEndpoint(err.Error()))))
-		row.ProblemCode = api.Wrap(err).Code
+		row.ProblemCode = cmp.Or(sessionCode(err), api.Wrap(err).Code)
 	}
 	if errors.Is(err, integration.ErrUnlistedHost) {
 		row.ProblemCode = api.UnlistedHost
@@ -91,7 +91,11 @@ func (g *Gate) exchange(
 		defer giveUp(nil)
 	}
 	j.opts.Progress = g.meter(ctx, j.caller, giveUp)
-	answer, err := integration.Send(sending, j.tool.Set, call, j.opts)
+	if j.tool.MCP != nil {
+		stopProgress := g.keepProgress(ctx, j, row)
+		defer func() { row.Progress = stopProgress() }()
+	}
+	answer, err := g.sendInSession(sending, j, row, call)
 	if refusal, ok := errors.AsType[*integration.APIError](err); ok {
 		answer = refusal.Answer
 	}

@@ -41,14 +41,23 @@ func (s *server) listCalls(ctx context.Context, r request) ([]api.Call, error) {
 	return s.gate.List(ctx, r.Caller, filter)
 }
 
-func (s *server) getCall(ctx context.Context, r request) (*api.Call, error) {
+// parseWait returns how long a request asks to wait, within the limit.
+func parseWait(r request) (time.Duration, error) {
 	wait, err := time.ParseDuration(cmp.Or(r.URL.Query().Get("wait"), "0"))
 	if err != nil {
-		return nil, api.Errorf(api.BadRequest, "wait must be a time such as 20s")
+		return 0, api.Errorf(api.BadRequest, "wait must be a time such as 20s")
+	}
+	return min(wait, longestWait), nil
+}
+
+func (s *server) getCall(ctx context.Context, r request) (*api.Call, error) {
+	wait, err := parseWait(r)
+	if err != nil {
+		return nil, err
 	}
 	var call *api.Call
 	if wait > 0 {
-		call, err = s.gate.Await(ctx, r.Caller, r.PathValue("id"), min(wait, longestWait))
+		call, err = s.gate.Await(ctx, r.Caller, r.PathValue("id"), wait)
 		if err == nil {
 			_, err = s.Identify(r.Request) // A token that ended meanwhile gets no answer.
 		}

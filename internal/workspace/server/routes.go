@@ -287,6 +287,21 @@ func callRoutes(s *server) []route {
 			handler: withoutBody(s.getCall),
 		},
 		{
+			pattern: "GET /v1/progress/{key}",
+			query:   []string{"after", "wait"},
+			id:      "getProgress",
+			summary: "Gives an MCP server's progress with the caller's own call, by its id or its watch key.",
+			access:  mayCall.orRun(),
+			handler: withoutBody(s.getProgress),
+		},
+		{
+			pattern: "GET /v1/instructions",
+			id:      "listInstructions",
+			summary: "Gives what the MCP servers behind the caller's tools say of how to use them.",
+			access:  mayRead.orRun(),
+			handler: withoutBody(s.listInstructions),
+		},
+		{
 			pattern: "POST /v1/calls/{id}/approval",
 			id:      "approveCall",
 			summary: "Sends a waiting call. Without approve, only one that is put to the caller.",

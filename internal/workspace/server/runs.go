@@ -90,5 +90,9 @@ func (s *server) endRun(ctx context.Context, r request) (empty, error) {
 		return empty{}, err
 	}
 	_, err = s.Store.RevokeToken(ctx, id, s.Now()) // A run has the id of its token.
-	return empty{}, err
+	if err != nil {
+		return empty{}, err
+	}
+	s.warn(ctx, "cannot close a run's MCP sessions", s.gate.CloseSessions(ctx, id))
+	return empty{}, nil
 }

@@ -14,10 +14,11 @@ const (
 	// failurePause keeps a database that is down from flooding the log.
 	failurePause       = 5 * time.Second
 	revocationInterval = 5 * time.Second
+	sessionInterval    = 2 * time.Second
 )
 
-// Work does what no request asks for, until ctx ends: it lists tools again, delivers
-// hooks' events, and retries revocations. Any number of processes may run it on one database.
+// Work does what no request asks for, until ctx ends: it lists tools again, delivers hooks' events,
+// retries revocations and closes MCP sessions. Any number of processes may run it on one database.
 func Work(ctx context.Context, config Config) {
 	s := newServer(config)
 	var jobs sync.WaitGroup
@@ -26,6 +27,11 @@ func Work(ctx context.Context, config Config) {
 	jobs.Go(func() {
 		for sleep(ctx, revocationInterval) {
 			s.warn(ctx, "cannot retry the revocation of a grant", s.accounts.RevokeDue(ctx))
+		}
+	})
+	jobs.Go(func() {
+		for sleep(ctx, sessionInterval) {
+			s.warn(ctx, "cannot close MCP sessions", s.gate.CloseSessions(ctx, ""))
 		}
 	})
 	for sleep(ctx, pollInterval) {
@@ -38,7 +44,7 @@ func Work(ctx context.Context, config Config) {
 }
 
 // CatchUp does what the embedded workspace's commands do not wait for: it makes the listings that were too
-// slow for them, posts the events that are due, and retries revocations.
+// slow for them, posts the events that are due, retries revocations and closes MCP sessions.
 // It returns when there are none, or none to try again soon.
 func CatchUp(ctx context.Context, config Config) error {
 	s := newServer(config)
@@ -47,7 +53,8 @@ func CatchUp(ctx context.Context, config Config) error {
 	listErr := s.catalog.StartDeferredListings(ctx, &jobs)
 	deliverErr := s.hooks.DeliverDue(ctx, &jobs)
 	revokeErr := s.accounts.RevokeDue(ctx)
-	return errors.Join(listErr, deliverErr, revokeErr)
+	closeErr := s.gate.CloseSessions(ctx, "")
+	return errors.Join(listErr, deliverErr, revokeErr, closeErr)
 }
 
 // sleep waits for d, and reports false if ctx ends first.
