@@ -180,6 +180,11 @@ func (t *transport) address(req *http.Request) (inHandshake, isCall bool) {
 	inHandshake = t.version == ""
 	if !inHandshake {
 		req.Header.Set("Mcp-Protocol-Version", t.version)
+	} else if req.Header.Get("Mcp-Method") != "server/discover" {
+		// No version is agreed yet. In a program that is itself an MCP server,
+		// the SDK would give that of the request being served, from the context.
+		req.Header.Del("Mcp-Protocol-Version")
+		req.Header.Del("Mcp-Method")
 	}
 	if t.sessionID != "" {
 		req.Header.Set("Mcp-Session-Id", t.sessionID)

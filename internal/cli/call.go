@@ -119,6 +119,7 @@ func integrationHelp(inv *invocation, id string) error {
 			return err
 		}
 	}
+	drawInstructions(inv, s, id)
 	s.line(fmt.Sprintf(`
 Usage:
   spotlight %[1]s TOOL [--INPUT VALUE]...
@@ -144,13 +145,17 @@ func runCall(inv *invocation, tool *api.Tool) error {
 	case options.dryRun:
 		return preview(inv, options.NewCall)
 	}
-	call, err := inv.Call(inv.ctx, options.NewCall)
+	call, err := makeCall(inv, tool, options.NewCall)
 	if err != nil {
 		return err
 	}
 	if options.wait && call.State == api.Waiting {
 		howToDecide := "A person can decide with: spotlight inbox show " + call.ID
 		note(inv.Err, yellow, "Waiting for approval: "+call.Because+" "+howToDecide)
+		if tool.Tool.MCP != nil {
+			stopWatching := inv.Watch(inv.ctx, call.ID, progressNotes(inv))
+			defer stopWatching()
+		}
 		return awaitCall(inv, call, 0)
 	}
 	return reportCall(inv, call)

@@ -83,6 +83,9 @@ func reportCall(inv *invocation, call *api.Call) error {
 		inputs := clip(string(call.Inputs), 4000)
 		note(inv.Err, yellow, call.DecidedBy+" changed the inputs before approving. What ran: "+inputs)
 	}
+	if call.Notice != "" {
+		note(inv.Err, yellow, call.Notice)
+	}
 	switch call.State {
 	case api.Waiting:
 		return reportPending(inv, call, "Nothing was sent: the call waits for a person.")

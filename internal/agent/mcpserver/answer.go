@@ -62,6 +62,8 @@ func answerContent(call *api.Call, wanted selection) []mcp.Content {
 		content = textContent(fmt.Sprintf("The API answered %d, with no body.", a.Status))
 	case len(a.Body) == 0:
 		content = textContent("The answer is empty.")
+	case hasBlocks(a):
+		content = blocksContent(a.Body, wanted)
 	case a.IsText():
 		content = bodyContent(a.Body, wanted)
 	default:

@@ -83,7 +83,13 @@ func (a *agent) call(ctx context.Context, req *mcp.CallToolRequest, args argumen
 		newCall.Intent = args.Intent
 	}
 
-	call, err := a.client.Call(ctx, newCall)
+	progress := newNotifier(ctx, req)
+	var call *api.Call
+	if progress != nil && tool.MCP != nil {
+		call, err = a.client.CallWatching(ctx, newCall, progress.relay)
+	} else {
+		call, err = a.client.Call(ctx, newCall)
+	}
 	if code := api.CodeOf(err); code == api.InvalidInput || code == api.Blocked {
 		return nil, fmt.Errorf("nothing was sent: %w", err)
 	}
@@ -95,7 +101,7 @@ func (a *agent) call(ctx context.Context, req *mcp.CallToolRequest, args argumen
 		// The answer of such a call is not kept, but the call is safe to repeat.
 		wanted.howToPick = fmt.Sprintf("use call with the tool %q, the same inputs and fields", nameOf(call.Tool))
 	}
-	return callResult(a.awaitEnd(ctx, req, call), wanted), nil
+	return callResult(a.awaitEnd(ctx, progress, call), wanted), nil
 }
 
 func (a *agent) wait(ctx context.Context, req *mcp.CallToolRequest, args arguments) (*mcp.CallToolResult, error) {
@@ -104,7 +110,7 @@ func (a *agent) wait(ctx context.Context, req *mcp.CallToolRequest, args argumen
 		return nil, err
 	}
 	wanted := selection{fields: args.Fields, howToPick: pickByWaiting(call)}
-	return callResult(a.awaitEnd(ctx, req, call), wanted), nil
+	return callResult(a.awaitEnd(ctx, newNotifier(ctx, req), call), wanted), nil
 }
 
 func pickByWaiting(call *api.Call) string {
@@ -113,18 +119,19 @@ func pickByWaiting(call *api.Call) string {
 
 // awaitEnd returns the call when it has ended, or as it was last seen when the wait ran out.
 // An error only ends the wait, since an agent that lost the call's id would make the call again.
-func (a *agent) awaitEnd(ctx context.Context, req *mcp.CallToolRequest, call *api.Call) *api.Call {
+func (a *agent) awaitEnd(ctx context.Context, progress *notifier, call *api.Call) *api.Call {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	stop := context.AfterFunc(a.connected, cancel)
 	defer stop()
 
+	if progress != nil && !call.State.Ended() && a.isOfMCPTool(ctx, call) {
+		stopWatching := a.client.Watch(ctx, call.ID, progress.relay)
+		defer stopWatching()
+	}
 	deadline := time.Now().Add(a.waitLimit)
-	for progress := 1.0; !call.State.Ended() && time.Now().Before(deadline); progress++ {
-		if token := req.Params.GetProgressToken(); token != nil {
-			params := &mcp.ProgressNotificationParams{ProgressToken: token, Progress: progress, Message: pendingNote(call)}
-			_ = req.Session.NotifyProgress(ctx, params) // If it is lost, the result says the same.
-		}
+	for !call.State.Ended() && time.Now().Before(deadline) {
+		progress.pending(pendingNote(call))
 		latest, err := a.client.Await(ctx, call.ID, min(progressInterval, time.Until(deadline)))
 		if err != nil {
 			break
@@ -132,6 +139,11 @@ func (a *agent) awaitEnd(ctx context.Context, req *mcp.CallToolRequest, call *ap
 		call = latest
 	}
 	return call
+}
+
+func (a *agent) isOfMCPTool(ctx context.Context, call *api.Call) bool {
+	stored, err := a.client.Tool(ctx, call.Tool)
+	return err == nil && stored.Tool.MCP != nil
 }
 
 // pendingNote says why a call has not ended yet.
@@ -159,6 +171,9 @@ func callResult(call *api.Call, wanted selection) *mcp.CallToolResult {
 		content = doneContent(call, wanted)
 	default:
 		content = failedContent(call, wanted)
+	}
+	if call.Notice != "" {
+		content = append(content, textContent(call.Notice)...)
 	}
 	if call.Decision == api.Edited {
 		note := call.DecidedBy + " changed the inputs before approving, so do not send your own again. " +

@@ -23,11 +23,6 @@ const (
 
 	// maxMessage leaves room for files in base64, as the workspace's API does.
 	maxMessage = 64 << 20
-
-	instructions = "Some of these tools wait for a person, " +
-		"who approves, changes or dismisses each call in Spotlight's inbox. " +
-		"You cannot approve a call. " +
-		"If one is still waiting, give its id to the wait tool, and do not make the call again."
 )
 
 // An agent is one MCP client's view of the workspace.
@@ -113,7 +108,6 @@ const placeholderName = "placeholder"
 func (a *agent) newServer() *mcp.Server {
 	implementation := &mcp.Implementation{Name: "spotlight", Title: "Spotlight", Version: "1"}
 	server := mcp.NewServer(implementation, &mcp.ServerOptions{
-		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
@@ -125,7 +119,7 @@ func (a *agent) newServer() *mcp.Server {
 	return server
 }
 
-// fillResults is the middleware that answers tools/list and tools/call from the workspace.
+// fillResults is the middleware that answers the handshake, tools/list and tools/call from the workspace.
 func (a *agent) fillResults(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		var name string
@@ -139,6 +133,10 @@ func (a *agent) fillResults(next mcp.MethodHandler) mcp.MethodHandler {
 			return result, err
 		}
 		switch empty := result.(type) {
+		case *mcp.InitializeResult:
+			empty.Instructions = a.instructions(ctx)
+		case *mcp.DiscoverResult:
+			empty.Instructions = a.instructions(ctx)
 		case *mcp.ListToolsResult:
 			empty.Tools, err = a.list(ctx)
 		case *mcp.CallToolResult:

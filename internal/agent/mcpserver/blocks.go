@@ -1,0 +1,177 @@
+package mcpserver
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
+	"github.com/spotlight-tools/spotlight/internal/render/output"
+	source "github.com/spotlight-tools/spotlight/mcp"
+)
+
+// These bound one answer of an MCP server, beside maxAnswer for all its text and maxFile for each of its files.
+const (
+	maxFiles     = 20
+	maxFileTotal = 12 << 20
+	maxBlocks    = 500
+)
+
+// hasBlocks reports whether an answer holds an MCP server's own content. An API cannot claim that, since it has a status.
+func hasBlocks(a *integration.Answer) bool {
+	return a.Status == 0 && a.ContentType == source.BlocksType
+}
+
+// A block is one item of a result's content, of any type. Its files are still in base64.
+type block struct {
+	Type        string
+	Text        string
+	Data        string
+	MIMEType    string
+	Annotations *mcp.Annotations
+	Resource    *struct {
+		URI, MIMEType, Text string
+		Blob                *string
+	}
+}
+
+// A blockCopier passes on the blocks of one answer, within the limits.
+type blockCopier struct {
+	content []mcp.Content
+	// textLeft is how many more bytes a model may be given to read, and textCut how many it was not given.
+	textLeft, textCut int
+	files, fileBytes  int
+}
+
+// blocksContent gives the blocks of an MCP server's answer as they are. Its structured content follows as text.
+func blocksContent(body []byte, wanted selection) []mcp.Content {
+	var result struct {
+		Content           []json.RawMessage
+		StructuredContent json.RawMessage
+	}
+	if json.Unmarshal(body, &result) != nil {
+		return bodyContent(body, wanted)
+	}
+	// Fields are picked from the structured content, or else from the first text.
+	picked := result.StructuredContent != nil || len(wanted.fields) == 0
+	c := &blockCopier{textLeft: maxAnswer}
+	for _, written := range result.Content[:min(len(result.Content), maxBlocks)] {
+		var b block
+		if json.Unmarshal(written, &b) != nil {
+			b = block{}
+		}
+		if b.Type == "text" && !picked {
+			picked = true
+			c.content = append(c.content, bodyContent([]byte(b.Text), wanted)...)
+			continue
+		}
+		c.add(b, written)
+	}
+	if len(result.Content) > maxBlocks {
+		c.note("The answer was cut: these are the first %d of its %d blocks.", maxBlocks, len(result.Content))
+	}
+	if c.textCut > 0 {
+		c.note("The answer was cut: %d bytes of its text are left out, since the limit is %d.", c.textCut, maxAnswer)
+	}
+	if result.StructuredContent != nil {
+		c.content = append(c.content, bodyContent(result.StructuredContent, wanted)...)
+	}
+	return c.content
+}
+
+func (c *blockCopier) add(b block, written json.RawMessage) {
+	switch {
+	case b.Type == "text":
+		c.addText(b.Text, b.Annotations)
+	case b.Type == "image":
+		if data, ok := c.takeFile(b.Data, b.MIMEType); ok {
+			c.content = append(c.content, &mcp.ImageContent{MIMEType: b.MIMEType, Data: data, Annotations: b.Annotations})
+		}
+	case b.Type == "audio":
+		if data, ok := c.takeFile(b.Data, b.MIMEType); ok {
+			c.content = append(c.content, &mcp.AudioContent{MIMEType: b.MIMEType, Data: data, Annotations: b.Annotations})
+		}
+	case b.Type == "resource" && b.Resource != nil:
+		c.addResource(b)
+	case b.Type == "resource_link":
+		c.addLink(written)
+	default: // A client would refuse the whole result for a block that it cannot read.
+		c.addText(string(written), nil)
+	}
+}
+
+func (c *blockCopier) addText(text string, annotations *mcp.Annotations) {
+	if text = c.takeText(text); text != "" {
+		c.content = append(c.content, &mcp.TextContent{Text: text, Annotations: annotations})
+	}
+}
+
+func (c *blockCopier) addResource(b block) {
+	resource := &mcp.ResourceContents{URI: clipNote(b.Resource.URI), MIMEType: clipNote(b.Resource.MIMEType)}
+	if b.Resource.Blob != nil {
+		var ok bool
+		resource.Blob, ok = c.takeFile(*b.Resource.Blob, b.Resource.MIMEType)
+		if !ok {
+			return
+		}
+	} else {
+		resource.Text = c.takeText(b.Resource.Text)
+	}
+	// The SDK would write neither text nor blob, and a client would refuse that.
+	if resource.Text == "" && resource.Blob == nil {
+		c.addText("The resource "+resource.URI+" is empty.", nil) // Past the limit, this is left out too.
+		return
+	}
+	c.content = append(c.content, &mcp.EmbeddedResource{Resource: resource, Annotations: b.Annotations})
+}
+
+// addLink gives a link whole, or else as text, since part of a URI leads elsewhere.
+func (c *blockCopier) addLink(written json.RawMessage) {
+	var link mcp.ResourceLink
+	if len(written) > c.textLeft || json.Unmarshal(written, &link) != nil || link.URI == "" || link.Name == "" {
+		c.addText(string(written), nil)
+		return
+	}
+	c.textLeft -= len(written)
+	c.content = append(c.content, &link)
+}
+
+// takeText returns as much of a text as there is room for.
+func (c *blockCopier) takeText(text string) string {
+	room := c.textLeft
+	c.textLeft = max(0, room-len(text))
+	c.textCut += max(0, len(text)-room)
+	if room == 0 {
+		return ""
+	}
+	return output.Clip(text, room)
+}
+
+// takeFile returns a file whole, or else notes in its place why it is left out.
+func (c *blockCopier) takeFile(encoded, mediaType string) (data []byte, ok bool) {
+	name := "A file of " + output.Clip(cmp.Or(mediaType, "no stated type"), 100)
+	data, err := redact.DecodeBase64(encoded)
+	switch {
+	case strings.Contains(encoded, redact.Mask):
+		c.note("%s was left out, since it spells a secret.", name)
+	case err != nil:
+		c.note("%s was left out, since it is not in base64.", name)
+	case len(data) > maxFile:
+		c.note("%s was left out, since it has %d bytes and the limit is %d MiB.", name, len(data), maxFile>>20)
+	case c.files == maxFiles || c.fileBytes+len(data) > maxFileTotal:
+		c.note("%s was left out, since the limit of one answer is %d files and %d MiB.", name, maxFiles, maxFileTotal>>20)
+	default:
+		c.files++
+		c.fileBytes += len(data)
+		return data, true
+	}
+	return nil, false
+}
+
+func (c *blockCopier) note(format string, args ...any) {
+	c.content = append(c.content, textContent(fmt.Sprintf(format, args...))...)
+}
