@@ -90,8 +90,15 @@ func (c *checker) checkServers(servers []Server) {
 
 func (c *checker) checkServer(server Server, path []string) {
 	c.checkServerName(server.Name, childPath(path, "name"))
+	if server.URL != "" {
+		c.checkRemoteServer(server, path)
+		return
+	}
 	if strings.TrimSpace(server.Command) == "" {
-		c.fail(diagnostic.Missing, childPath(path, "command"), "is required")
+		c.fail(diagnostic.Missing, childPath(path, "command"), "is required, unless url gives a remote server")
+	}
+	if server.Transport != "" {
+		c.fail(diagnostic.Conflict, childPath(path, "transport"), "is only for a server that has a url")
 	}
 	c.checkNoNUL(server.Command, childPath(path, "command"))
 	for i, arg := range server.Args {

@@ -45,8 +45,12 @@ func (r *renderer) addCodexServers(config table) {
 	// This outlasts the longest time for which the tools' server keeps a call open.
 	const toolsTimeoutSeconds = int(65 * time.Minute / time.Second)
 	entries := table{}
-	for _, server := range r.servers {
-		entries[server.Name] = codexServerEntry(server)
+	for i, server := range r.servers {
+		if server.URL != "" {
+			entries[server.Name] = r.codexRemoteEntry(server, i)
+		} else {
+			entries[server.Name] = codexServerEntry(server)
+		}
 	}
 	if server, ok := r.opts.toolsServer(); ok {
 		entry := codexServerEntry(server)

@@ -48,6 +48,13 @@ func TestRefusals(t *testing.T) {
 
 		`mcp_servers: [{command: x}]`:                                 "mcp_servers.0.name: is required",
 		`mcp_servers: [{name: a}]`:                                    "mcp_servers.0.command: is required",
+		`mcp_servers: [{name: a, url: "https://a/sse", command: x}]`:  "mcp_servers.0.command: cannot stand beside url",
+		`mcp_servers: [{name: a, url: "https://a/sse", env: {A: b}}]`: "mcp_servers.0.env: cannot stand beside url",
+		`mcp_servers: [{name: a, url: a.example/sse}]`:                "url: must be a whole http or https URL",
+		`mcp_servers: [{name: a, url: "https://u:p@a/sse"}]`:          "url: must not hold a user",
+		`mcp_servers: [{name: a, url: "https://a/?k=${KEY}"}]`:        "url: must not hold ${",
+		`mcp_servers: [{name: a, url: "https://a", transport: ws}]`:   "transport: must be sse or http",
+		`mcp_servers: [{name: a, command: x, transport: sse}]`:        "transport: is only for",
 		`mcp_servers: [{name: a.b, command: x}]`:                      "must be 1 to 64 letters",
 		`mcp_servers: [{name: spotlight__a, command: x}]`:             "single underscores",
 		`mcp_servers: [{name: Spotlight, command: x}]`:                "the station's tools",
@@ -92,7 +99,7 @@ func TestLimits(t *testing.T) {
 func TestValuesStayAsWritten(t *testing.T) {
 	t.Parallel()
 	p := parse(t, "\ufeffteam_id: core\r\nmcp_servers:\r\n- {name: a, command: true, args: [1.10, 0x1F, no, True], env: {B: secret.B, A: secret.B, C: secret.a.com, D: 007, E: secret.A}}\r\n")
-	testkit.Equal(t, fmt.Sprint(p.MCPServers, p.Secrets()), "[{a true [1.10 0x1F no True] map[A:secret.B B:secret.B C:secret.a.com D:007 E:secret.A]}] [A B]")
+	testkit.Equal(t, fmt.Sprint(p.MCPServers, p.Secrets()), "[{a true [1.10 0x1F no True] map[A:secret.B B:secret.B C:secret.a.com D:007 E:secret.A]  }] [A B]")
 	stored, err := json.Marshal(p)
 	testkit.Must(t, err)
 	again := parse(t, string(stored))

@@ -1,4 +1,4 @@
-// Package harness turns one profile (a team's permission rules, local MCP servers
+// Package harness turns one profile (a team's permission rules, MCP servers
 // and native settings) into the files of Claude Code, Codex and Cursor.
 //
 // [Parse] reads a profile, [Profile.Decide] judges a command or a path,
@@ -45,13 +45,17 @@ type Permissions struct {
 	Deny  []string `json:"deny,omitempty"`
 }
 
-// Server is a local MCP server, which the harness starts.
+// Server is an MCP server that the harness uses directly: one that it starts by Command, or one that it reaches at URL.
 type Server struct {
 	Name    string   `json:"name"`
-	Command string   `json:"command"`
+	Command string   `json:"command,omitempty"`
 	Args    []string `json:"args,omitempty"`
 	// Env holds plain text, which is kept as written, or secret.NAME.
 	Env map[string]string `json:"env,omitempty"`
+	// URL is for a remote server that an integration cannot reach, since it offers only HTTP+SSE.
+	URL string `json:"url,omitempty"`
+	// Transport is "sse" or "http", for streamable HTTP. By default it is "sse", unless the URL's path ends in /mcp.
+	Transport string `json:"transport,omitempty"`
 }
 
 // Native holds settings in each harness's own terms, to merge into the generated ones.

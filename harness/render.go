@@ -39,6 +39,9 @@ type Options struct {
 	// Tools is the command line of the MCP server that carries the station's tools. The harness
 	// allows them all, and passes on SPOTLIGHT_URL and SPOTLIGHT_TOKEN from its own environment.
 	Tools []string
+	// SSEBridge is the command line of a program that offers an HTTP+SSE server on its standard input
+	// and output, to which the server's URL is added. Codex cannot reach such a server without it.
+	SSEBridge []string
 	// Hook is the command line of the permission hook, to which the harness's [Name] is added.
 	// It passes its standard input to [ReadRequest], and prints what [Profile.Answer] gives.
 	Hook []string
@@ -56,8 +59,8 @@ type Rendering struct {
 
 // Check refuses a profile with an [*Error], or gives the warnings that a run of it would have.
 func (p *Profile) Check() ([]Warning, error) {
-	// A run has both commands. The files are thrown away, so their names do not matter.
-	rendering, err := p.Render(Options{Tools: []string{"tools"}, Hook: []string{"hook"}})
+	// A run has every command. The files are thrown away, so their names do not matter.
+	rendering, err := p.Render(Options{Tools: []string{"tools"}, SSEBridge: []string{"bridge"}, Hook: []string{"hook"}})
 	if err != nil {
 		return nil, err
 	}

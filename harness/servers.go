@@ -43,10 +43,11 @@ func (o Options) serverEnv(s Server) map[string]string {
 
 // A serverEntry is one server in the mcp.json of Claude Code or Cursor.
 type serverEntry struct {
-	Type    string            `json:"type"`
-	Command string            `json:"command"`
-	Args    []string          `json:"args"`
-	Env     map[string]string `json:"env"`
+	Type    string            `json:"type,omitzero"`
+	URL     string            `json:"url,omitzero"`
+	Command string            `json:"command,omitzero"`
+	Args    []string          `json:"args,omitzero"`
+	Env     map[string]string `json:"env,omitzero"`
 }
 
 // writeServers writes the mcp.json of Claude Code or Cursor.
@@ -54,7 +55,11 @@ type serverEntry struct {
 func (r *renderer) writeServers(file, variableFormat string) error {
 	entries := map[string]serverEntry{}
 	for _, server := range r.servers {
-		entries[server.Name] = newServerEntry(server)
+		if server.URL != "" {
+			entries[server.Name] = r.remoteEntry(server)
+		} else {
+			entries[server.Name] = newServerEntry(server)
+		}
 	}
 	if server, ok := r.opts.toolsServer(); ok {
 		entry := newServerEntry(server)

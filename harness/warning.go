@@ -42,6 +42,8 @@ const (
 	NoEffect diagnostic.Code = "no-effect"
 	// AsText marks a pattern in which text such as {a,b} or a final :* has no special meaning.
 	AsText diagnostic.Code = "as-text"
+	// Unreachable marks a server whose transport the harness does not speak.
+	Unreachable diagnostic.Code = "unreachable"
 	// NativeReplaces marks a native setting that took a generated one's place.
 	NativeReplaces diagnostic.Code = "native-replaces"
 	// NativeIgnored marks a native setting that was left out, since it would undo a rule.

@@ -27,10 +27,15 @@ no flag. A call that waits is decided in the inbox, and never through MCP.`,
 	var asked api.NewRun
 	cmd.Flags().StringVar(&asked.Station, "station", "", "offer the tools of the station with this `KEY`")
 	cmd.Flags().StringArrayVar(&asked.Tools, "tool", nil, "offer the tools that match this `PATTERN`")
-	cmd.MarkFlagsMutuallyExclusive("station", "tool")
+	sse := cmd.Flags().String("sse", "", "only pass messages to and from the HTTP+SSE server at this `URL`")
+	_ = cmd.Flags().MarkHidden("sse") // It exists, and only a rendered profile uses it.
+	cmd.MarkFlagsMutuallyExclusive("station", "tool", "sse")
 	wait := cmd.Flags().Duration("wait", mcpserver.DefaultWait,
 		"keep a call that waits open for this `TIME`, then return its id")
 	cmd.RunE = withExitStatus(func(cmd *cobra.Command, _ []string) error {
+		if *sse != "" {
+			return mcpserver.Bridge(cmd.Context(), *sse, env.In, env.Out)
+		}
 		if *wait < 0 || *wait > mcpserver.MaxWait {
 			return usageError("--wait must be from 0s to %s", mcpserver.MaxWait)
 		}

@@ -95,7 +95,11 @@ func onProfile(cmd *cobra.Command, env Env, run profileAction) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		opts := harness.Options{Tools: []string{"spotlight", "mcp"}, Hook: []string{"spotlight", "profile", "hook"}}
+		opts := harness.Options{
+			Tools:     []string{"spotlight", "mcp"},
+			SSEBridge: []string{"spotlight", "mcp", "--sse"},
+			Hook:      []string{"spotlight", "profile", "hook"},
+		}
 		if *standalone {
 			opts = harness.Options{}
 		}

@@ -62,7 +62,8 @@ func (profileResource) schema() schema.Schema {
 			},
 			"mcp_servers": schema.DynamicAttribute{
 				Optional: true,
-				MarkdownDescription: "A list of objects with `name`, `command`, `args` and `env`. " +
+				MarkdownDescription: "A list of objects with `name`, " +
+					"and either `command`, `args` and `env`, or `url` and `transport`. " +
 					"An `env` value is plain text, or `secret.NAME` for a secret that exists by then.",
 			},
 			"native": schema.DynamicAttribute{

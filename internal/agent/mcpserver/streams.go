@@ -23,17 +23,21 @@ func Serve(ctx context.Context, client *apiclient.Client, waitLimit time.Duratio
 	connected, disconnect := context.WithCancel(ctx)
 	defer disconnect()
 	a := &agent{client: client, waitLimit: waitLimit, connected: connected}
-	transport := &drainingTransport{
-		inner:      &mcp.IOTransport{Reader: io.NopCloser(in), Writer: nopCloser{Writer: out}, MaxLineLength: maxMessage},
-		disconnect: disconnect,
-		pending:    map[jsonrpc.ID]chan struct{}{},
-	}
-	err := a.newServer().Run(ctx, transport)
+	err := a.newServer().Run(ctx, newStreams(in, out, disconnect))
 	if ctx.Err() != nil {
 		// The end of ctx is the usual way to stop, and not a failure.
 		err = nil
 	}
 	return err
+}
+
+// newStreams returns a transport that calls disconnect when in ends.
+func newStreams(in io.Reader, out io.Writer, disconnect func()) *drainingTransport {
+	return &drainingTransport{
+		inner:      &mcp.IOTransport{Reader: io.NopCloser(in), Writer: nopCloser{Writer: out}, MaxLineLength: maxMessage},
+		disconnect: disconnect,
+		pending:    map[jsonrpc.ID]chan struct{}{},
+	}
 }
 
 type nopCloser struct{ io.Writer }

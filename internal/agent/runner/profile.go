@@ -37,11 +37,12 @@ func (j Job) applyProfile(ctx context.Context, run *api.Run, l *launch) (cleanUp
 		l.cleanUp()
 	}
 	opts := harness.Options{
-		StandIn: proxies.standIn,
-		Env:     proxies.env,
-		State:   l.state.path,
-		Tools:   []string{self, "mcp"},
-		Hook:    []string{self, "profile", "hook", "--dir", l.dir},
+		StandIn:   proxies.standIn,
+		Env:       proxies.env,
+		State:     l.state.path,
+		Tools:     []string{self, "mcp"},
+		SSEBridge: []string{self, "mcp", "--sse"},
+		Hook:      []string{self, "profile", "hook", "--dir", l.dir},
 	}
 	if err := l.writeProfile(profile, opts); err != nil {
 		cleanUp()
