@@ -46,7 +46,8 @@ func TestServerEverything(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(set.Warnings) > 0 || set.Tool("echo").Approval != nil || set.Tool("toggle-simulated-logging").Approval == nil {
+	needsTasks := len(set.Warnings) == 1 && set.Warnings[0].Code == toolspec.RequiresTask
+	if !needsTasks || set.Tool("echo").Approval != nil || set.Tool("toggle-simulated-logging").Approval == nil {
 		t.Errorf("got the warnings %v, or the wrong tools wait", set.Warnings)
 	}
 	for _, c := range []struct {
