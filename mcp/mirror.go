@@ -20,7 +20,8 @@ import (
 // never lists again.
 
 // mirrored finds the properties that ask for it. The specification has a client
-// drop a tool that asks wrongly.
+// drop a tool that asks wrongly. It allows the mark only at the end of a chain of
+// properties, so this does not use toolschema, which follows $ref and alternatives.
 func mirrored(root document.Node) (map[string][]string, error) {
 	var found map[string][]string
 	var walk func(object document.Node, path []string) error

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/mcp"
 )
 
 // reportInterval is the least time between two lines of a call's progress, since an agent may have to read them all.
@@ -38,6 +40,19 @@ func progressNotes(inv *invocation) func(integration.Progress) {
 		}
 		note(inv.Err, dim, text)
 	}
+}
+
+// withoutFilesForPerson empties the files in an MCP server's answer for a terminal, which their base64 would flood.
+func withoutFilesForPerson(inv *invocation, a *integration.Answer) *integration.Answer {
+	if a.ContentType != mcp.BlocksType || !isTerminal(inv.Out) {
+		return a
+	}
+	shown := *a
+	shown.Body = redact.RewriteFiles(a.Body, func([]byte) []byte { return nil })
+	if len(shown.Body) < len(a.Body) {
+		note(inv.Err, "", "The answer's files are not shown. To save them, send standard output to a file.")
+	}
+	return &shown
 }
 
 // drawInstructions shows what an integration's MCP server says of how to use its tools, if anything.

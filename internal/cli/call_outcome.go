@@ -178,7 +178,7 @@ func writeHeaders(w io.Writer, header http.Header) {
 
 // writeAnswer prints an answer's body, and on standard error what else is known of it.
 func writeAnswer(inv *invocation, a *integration.Answer) error {
-	err := writeBody(inv, a)
+	err := writeBody(inv, withoutFilesForPerson(inv, a))
 	writeHeaders(inv.Err, a.Header)
 	if a.Cut != "" {
 		note(inv.Err, yellow, a.Cut)

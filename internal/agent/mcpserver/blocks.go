@@ -21,7 +21,8 @@ const (
 	maxBlocks    = 500
 )
 
-// hasBlocks reports whether an answer holds an MCP server's own content. An API cannot claim that, since it has a status.
+// hasBlocks reports whether an answer holds an MCP server's own content.
+// An API cannot claim that, since its answer has a status.
 func hasBlocks(a *integration.Answer) bool {
 	return a.Status == 0 && a.ContentType == source.BlocksType
 }

@@ -14,7 +14,8 @@ import (
 func RewriteFiles(result []byte, change func([]byte) []byte) []byte {
 	var out []byte
 	copied := 0
-	dec := jsontext.NewDecoder(bytes.NewBuffer(result), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	lenient := []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+	dec := jsontext.NewDecoder(bytes.NewBuffer(result), lenient...)
 	for {
 		token, err := dec.ReadToken()
 		if err != nil {
