@@ -67,11 +67,13 @@ func (g *Gate) findSession(ctx context.Context, j *job, row *store.Call) error {
 // accountOf returns a fingerprint of where a job's call goes, and as whom. A token that is renewed leaves it the same.
 func (g *Gate) accountOf(ctx context.Context, j *job) (string, error) {
 	parts := []string{j.tool.Endpoint(), j.connection}
-	for _, name := range j.tool.Auth.SecretNames() {
-		secret, _ := j.secrets.Secret(ctx, name) // A call without it is refused in any case.
+	for _, name := range j.tool.Head.Secrets { // These include a grant's, and a client certificate.
+		secret, _ := j.secrets.Secret(ctx, name) // One that is not set counts as empty.
 		parts = append(parts, secret.Value)
 	}
 	if j.tool.Auth.UsesConnection() {
+		settings, _ := api.Marshal(j.tool.Head.Connection) // It was read from JSON.
+		parts = append(parts, string(settings))
 		account := store.Account{Team: j.caller.Team, Integration: j.tool.Set.Integration, Holder: j.connection}
 		connection, err := g.Store.Connection(ctx, account)
 		if err == nil {
