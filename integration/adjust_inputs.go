@@ -33,7 +33,7 @@ func (a *adjuster) settleInputs(entries []*adjustment, tool string, inputs []sou
 		e.note(inputs)
 		for _, name := range slices.Sorted(maps.Keys(e.Inputs)) {
 			change := e.Inputs[name]
-			at := findTarget(inputs, name, change.In)
+			at := findTarget(inputs, name, change)
 			if at.input < 0 || !at.exists && !adds(change) {
 				continue
 			}
@@ -65,7 +65,7 @@ func (e *adjustment) note(inputs []source.Input) {
 		e.seen.LoadOrStore(in.Name, true)
 	}
 	for name, change := range e.Inputs {
-		if adds(change) || findTarget(inputs, name, change.In).exists {
+		if adds(change) || findTarget(inputs, name, change).exists {
 			e.seen.LoadOrStore(name, true)
 		}
 	}

@@ -38,8 +38,9 @@ type target struct {
 }
 
 // findTarget finds what a key names: an input, or else a field of one, as in "spec.replicas".
-// in is the location that the entry gives, if any.
-func findTarget(inputs []source.Input, key string, in toolspec.Location) target {
+// A correction can also name a field of a whole body by itself.
+func findTarget(inputs []source.Input, key string, change toolspec.InputAdjustment) target {
+	in := change.In
 	there := func(input source.Input) bool { return isAt(input, in) && hasWireName(input, key) }
 	if i := slices.IndexFunc(inputs, there); i >= 0 {
 		return target{input: i, exists: true}
@@ -56,6 +57,13 @@ func findTarget(inputs []source.Input, key string, in toolspec.Location) target 
 		}
 		if field, exists := inputs[i].Schema.FieldPath(key[end+1:]); field != nil {
 			return target{input: i, field: field, exists: exists}
+		}
+	}
+	whole := slices.IndexFunc(inputs, func(input source.Input) bool { return input.Place.In == toolspec.InWholeBody })
+	corrects := change.Schema != nil || change.Required != nil
+	if whole >= 0 && corrects && (in == "" || in == toolspec.InBody) {
+		if field, exists := inputs[whole].Schema.FieldPath(key); exists || len(field) > 1 {
+			return target{input: whole, field: field, exists: exists}
 		}
 	}
 	return target{input: -1}
@@ -92,7 +100,7 @@ func withNewInputs(inputs []source.Input, entries []*adjustment) (all []source.I
 	for _, e := range entries {
 		for _, key := range slices.Sorted(maps.Keys(e.Inputs)) {
 			change := e.Inputs[key]
-			if !adds(change) || findTarget(all, key, change.In).input >= 0 {
+			if !adds(change) || findTarget(all, key, change).input >= 0 {
 				continue
 			}
 			place := toolspec.Place{In: change.In, Name: key}

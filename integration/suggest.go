@@ -30,6 +30,7 @@ type Correction struct {
 // It is for the person who can edit the definition: a model cannot, and should only be shown the refusal.
 func SuggestCorrection(tool *toolspec.Tool, inputs json.RawMessage) *Correction {
 	kind := kindOfTool(tool)
+	inputs = tool.WithoutReadOnly(inputs)
 	given, err := validate.Read(inputs)
 	if kind == nil || err != nil {
 		return nil

@@ -143,11 +143,11 @@ func runCall(inv *invocation, tool *api.Tool) error {
 	case options.help:
 		return writeToolHelp(inv.Out, tool)
 	case options.dryRun:
-		return preview(inv, options.NewCall)
+		return withCorrection(preview(inv, options.NewCall), &tool.Tool, options.Inputs)
 	}
 	call, err := makeCall(inv, tool, options.NewCall)
 	if err != nil {
-		return err
+		return withCorrection(err, &tool.Tool, options.Inputs)
 	}
 	if options.wait && call.State == api.Waiting {
 		howToDecide := "A person can decide with: spotlight inbox show " + call.ID

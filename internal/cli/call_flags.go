@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"io"
 	"slices"
 	"strings"
@@ -107,7 +108,7 @@ func (p *callParser) readFlag() error {
 	in := p.input(name)
 	switch {
 	case in == nil && p.switches[name] == nil && p.texts[name] == nil:
-		return p.unknown(name)
+		return withFlagCorrection(p.unknown(name), p.tool, name, p.likelyValue(value, hasValue))
 	case in == nil && p.seen[name]:
 		return usageError("--%s is given twice", name)
 	case hasValue:
@@ -174,6 +175,21 @@ func (p *callParser) standsAlone(in *toolspec.Input) bool {
 // takesMoreThan reports whether types holds any other than that one and null.
 func takesMoreThan(types []string, only string) bool {
 	return slices.ContainsFunc(types, func(name string) bool { return name != only && name != "null" })
+}
+
+// likelyValue guesses at the value of a flag that is no input's. given says that it came after an equals sign.
+func (p *callParser) likelyValue(text string, given bool) json.RawMessage {
+	switch {
+	case given:
+	case len(p.rest) > 0 && !strings.HasPrefix(p.rest[0], "--"):
+		text = p.rest[0]
+	default:
+		text = "true"
+	}
+	if literalKind(text) != "" {
+		return json.RawMessage(text)
+	}
+	return api.Quote(text)
 }
 
 func (p *callParser) unknown(flag string) error {

@@ -95,7 +95,7 @@ func Run(ctx context.Context, version string, args []string, env Env) int {
 	if exit.cause != nil {
 		hint := ""
 		if exit.status == exitUsage {
-			hint = usageHint(cmd, err)
+			hint = usageHint(cmd, err) + correctionHint(err)
 		}
 		printError(env.Err, exit.cause, hint)
 	}
