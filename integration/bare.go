@@ -9,6 +9,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
 // An ID that is made for a bare description has at most this many words and letters.
@@ -20,6 +21,10 @@ const (
 // bare makes a definition for a description. A file without text stands for a live endpoint.
 func (o opened) bare(kind *sourceKind, title string) *Source {
 	id := idFor(o.file, title)
+	if id == "" && o.file.Text == "" {
+		// The host is an address. With the port, applying one server on a machine does not replace another.
+		id = string(kind.name) + urls.Port(o.file.URL)
+	}
 	refused := o.checkID != nil && o.checkID(id) != nil
 	if id == "" || refused {
 		id += "api"

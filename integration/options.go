@@ -121,6 +121,9 @@ type Limits struct {
 	Call time.Duration
 }
 
+// DefaultLimits returns the value that each limit has when it is left zero.
+func DefaultLimits() Limits { return Limits{}.orDefault() }
+
 func (l Limits) orDefault() Limits {
 	l.Bytes = min(cmp.Or(l.Bytes, 256<<20), document.MaxBytes)
 	l.Depth = cmp.Or(l.Depth, document.DefaultDepth)

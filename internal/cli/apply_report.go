@@ -50,6 +50,30 @@ func (f *applyFlags) draw(s *screen, applied *api.Applied) {
 	default:
 		s.paragraph(2, "", fmt.Sprintf("%d added, %d changed, %d removed.", c.Added, c.Changed, c.Removed))
 	}
+	drawBreaks(s, applied.Integration.Integration, applied.Breaks)
+}
+
+// shownBreaks is how many stranded tools a table names, and how many stations or accounts on one line.
+const shownBreaks = 10
+
+// drawBreaks says what an apply or a removal makes stop working. Its words serve for a dry run too.
+func drawBreaks(s *screen, id string, breaks api.Breaks) {
+	for _, t := range breaks.Stranded[:min(len(breaks.Stranded), shownBreaks)] {
+		s.paragraph(2, red, "Stranded: "+t.Tool+", at "+someOf(t.Stations, shownBreaks))
+	}
+	if more := len(breaks.Stranded) - shownBreaks; more > 0 {
+		s.paragraph(2, red, fmt.Sprintf("Stranded: %d more at stations; --format json names them all", more))
+	}
+	if accounts := breaks.Accounts(); len(accounts) > 0 {
+		s.paragraph(2, red, "Disconnected from "+id+": "+someOf(accounts, shownBreaks))
+	}
+	if flags := breaks.Limits.Flags(); len(flags) > 0 {
+		s.paragraph(2, yellow, "Limits reset. To keep them, add: "+strings.Join(flags, " "))
+	}
+	if len(breaks.Hosts) > 0 {
+		s.paragraph(2, yellow, "Hosts no longer allowed. To keep them, add: --allow-host "+
+			strings.Join(breaks.Hosts, " --allow-host "))
+	}
 }
 
 func toolCounts(tools, waiting int) string {

@@ -88,6 +88,7 @@ func removeIntegration(inv *invocation) error {
 	}
 	err = show(inv, removed, func(s *screen) {
 		s.paragraph(0, "", "Removed "+inv.args[0]+" and its "+count(removed.Tools, "tool", "tools")+".")
+		drawBreaks(s, inv.args[0], removed.Breaks)
 		if voided := removed.Changes.Voided; len(voided) > 0 {
 			s.paragraph(0, yellow, voidedNote(voided))
 		}

@@ -84,6 +84,9 @@ func (f *sourceFlags) open(
 		return &loadedSource{Source: src, set: set, opts: opts}, err
 	}
 	collectBeforeGenerating(src.Definition)
+	if src.Bare && f.integration != "" {
+		src.Definition.Name = nameForID(src.Definition, f.integration)
+	}
 	overlayHosts, overlayFiles, err := f.addOverlays(src, location)
 	if err != nil {
 		return nil, err

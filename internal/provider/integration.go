@@ -43,6 +43,7 @@ func (integrationResource) schema() schema.Schema {
 			"An apply stores nothing unless its tools have the planned one."),
 	}
 	maps.Copy(all, previewSchema())
+	maps.Copy(all, callsSchema())
 	return schema.Schema{
 		MarkdownDescription: "An API's tools, kept in a team. " +
 			"Each plan reads the source again, and shows the tools, which of them wait and what changes in them.",
@@ -52,6 +53,7 @@ func (integrationResource) schema() schema.Schema {
 
 func (integrationResource) validate(config attributes, diags *diag.Diagnostics) {
 	diags.Append(checkDefinition(config["definition"])...)
+	validateCalls(config, diags)
 }
 
 // computed returns every attribute that the workspace gives.
@@ -59,6 +61,7 @@ func (r integrationResource) computed(ctx context.Context, at address, summary *
 	all := r.preview(ctx, summary)
 	all["id"] = stringValue(at.String())
 	all["digest"] = stringValue(summary.Digest)
+	all[allowedHosts] = hostsValue(summary.Hosts)
 	return all
 }
 
@@ -71,7 +74,7 @@ func (r integrationResource) put(ctx context.Context, w write) {
 		return
 	}
 	data, _ := encodeDefinition(definition, asNull)
-	def, proposal, err := r.propose(ctx, data)
+	def, proposal, err := r.propose(ctx, data, planned)
 	if r.generateFailed(w.diags, definition, err) {
 		return
 	}
@@ -105,7 +108,7 @@ func (r integrationResource) applyRemarks(id string, proposal api.Proposal, resu
 	var remarks []remark
 	// A plan without a digest had no full preview, and so could not give these remarks.
 	if proposal.Digest == "" {
-		remarks = r.planRemarks(id, result)
+		remarks = append(r.planRemarks(id, result), breakRemarks(id, result.Breaks)...)
 	}
 	if proposal.Baseline != nil {
 		remarks = append(remarks, changeFormatter{session: r.session, id: id}.remarks(result.Diff)...)
@@ -156,6 +159,9 @@ func (r integrationResource) read(ctx context.Context, at location, resp *resour
 	}
 	state := members(resp.State.Raw)
 	maps.Copy(state, r.computed(ctx, at.address, summary))
+	if summary.Limits != nil {
+		refreshLimits(state, *summary.Limits)
+	}
 	resp.State.Raw = tftypes.NewValue(resp.State.Raw.Type(), r.large.take(state))
 	return nil
 }
@@ -165,7 +171,7 @@ func (integrationResource) remove(ctx context.Context, at location, diags *diag.
 	if err != nil {
 		return err
 	}
-	report(diags, sideEffectRemarks(at.name, removed), false)
+	report(diags, append(breakRemarks(at.name, removed.Breaks), sideEffectRemarks(at.name, removed)...), false)
 	return nil
 }
 

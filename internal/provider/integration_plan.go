@@ -21,6 +21,8 @@ type planner struct {
 	integrationResource
 	diags      *diag.Diagnostics
 	definition tftypes.Value
+	// given holds the attributes that the configuration gives.
+	given attributes
 	// before is the integration's state. It is nil if there is none, or if the integration is known to be renamed.
 	before attributes
 	// isNew is true for a replacement too.
@@ -35,6 +37,8 @@ type toolsPreview struct {
 	remarks  []remark
 	// diff is set only on the preview of one version of a definition.
 	diff *api.Diff
+	// breaks is what an update would break. It is empty while parts of the definition are unknown.
+	breaks api.Breaks
 }
 
 func (r integrationResource) modifyPlan(
@@ -50,6 +54,7 @@ func (r integrationResource) modifyPlan(
 		integrationResource: r,
 		diags:               &resp.Diagnostics,
 		definition:          planned["definition"],
+		given:               planned,
 		before:              before,
 		isNew:               before == nil,
 	}
@@ -71,8 +76,10 @@ func (r integrationResource) modifyPlan(
 	resp.Diagnostics.Append(r.planned.setOffer(at, offerOf(planned["tools"]))...)
 	r.planned.setUnasked(at, knownTexts(planned[unaskedWrites]))
 	report(&resp.Diagnostics, preview.remarks, isTrue(planned["strict"]))
-	if onlyFillsIn(before, planned, unaskedWrites) {
-		planned[unaskedWrites] = before[unaskedWrites]
+	if onlyFillsIn(before, planned) {
+		planned = before
+	} else {
+		report(&resp.Diagnostics, breakRemarks(p.name(), preview.breaks), false)
 	}
 	resp.Plan.Raw = tftypes.NewValue(req.Plan.Raw.Type(), planned)
 }
@@ -123,14 +130,15 @@ func (p *planner) unknownPreview(ctx context.Context, at address, whyNot string)
 	return &toolsPreview{computed: computed, remarks: []remark{warning}}
 }
 
-// onlyFillsIn reports whether a plan would do nothing but give a value to an attribute that
+// onlyFillsIn reports whether a plan would do nothing, or only give values to attributes that
 // an earlier release's state lacks. That is for a refresh to do, and is no reason to update.
-func onlyFillsIn(before, planned attributes, name string) bool {
-	if before == nil || !before[name].IsNull() {
+func onlyFillsIn(before, planned attributes) bool {
+	if before == nil {
 		return false
 	}
-	for other, value := range planned {
-		if other != name && !value.Equal(before[other]) {
+	for name, value := range planned {
+		fillsIn := (name == unaskedWrites || name == allowedHosts) && before[name].IsNull()
+		if !fillsIn && !value.Equal(before[name]) {
 			return false
 		}
 	}
@@ -162,6 +170,9 @@ func (p *planner) previewTools(ctx context.Context, teamID tftypes.Value) (_ *to
 	if p.failed(p.diags, "Cannot plan the integration", err) {
 		return nil, ""
 	}
+	if !p.given[allowHosts].IsFullyKnown() {
+		return nil, allowHosts + " is not known until apply"
+	}
 	all, blocking := versions(p.definition)
 	if blocking != nil {
 		return nil, oneLine(strings.Join(blocking, ".")) + " is not known until apply"
@@ -188,7 +199,7 @@ func (p *planner) withChanges(preview *toolsPreview) *toolsPreview {
 	if digestChanges && len(remarks) == 0 {
 		remarks = append(remarks, onlyDigestChanges(p.name()))
 	}
-	return &toolsPreview{computed: preview.computed, remarks: append(remarks, preview.remarks...)}
+	return &toolsPreview{computed: preview.computed, remarks: append(remarks, preview.remarks...), breaks: preview.breaks}
 }
 
 // agreedPreview returns what the two versions of a definition have in common, with remarks on how its tools change.
@@ -223,7 +234,7 @@ func (p *planner) changeRemarks(diffs ...*api.Diff) []remark {
 func (p *planner) previewVersion(
 	ctx context.Context, version []byte, hasStandIns bool,
 ) (_ *toolsPreview, whyNot string) {
-	def, proposal, err := p.propose(ctx, version)
+	def, proposal, err := p.propose(ctx, version, p.given)
 	proposal.New = p.isNew
 	proposal.Baseline = p.baseline()
 	var plan *api.Plan
@@ -245,10 +256,15 @@ func (p *planner) previewVersion(
 	if p.generateFailed(p.diags, p.definition, err) {
 		return nil, ""
 	}
+	// A limit that is not known until apply was proposed as its default, and may well stay as it is.
+	if !p.given[callTimeout].IsKnown() || !p.given[maxAnswer].IsKnown() || !p.given[maxRedirects].IsKnown() {
+		plan.Breaks.Limits = api.Limits{}
+	}
 	return &toolsPreview{
 		computed: p.computed(ctx, p.team.named(def.Integration), plan.Summary),
 		remarks:  p.planRemarks(p.name(), plan),
 		diff:     plan.Diff,
+		breaks:   plan.Breaks,
 	}, ""
 }
 

@@ -91,26 +91,28 @@ func (s *session) options(def *integration.Definition) integration.Options {
 	}
 }
 
-// largestFile is the library's default limit on a description.
-const largestFile = 256 << 20
-
 // propose parses a definition, and returns it with a proposal that also holds the local files that it reads.
-func (s *session) propose(ctx context.Context, text []byte) (*integration.Definition, api.Proposal, error) {
+// given is the integration's attributes, which hold its limits and hosts.
+func (s *session) propose(
+	ctx context.Context, text []byte, given attributes,
+) (*integration.Definition, api.Proposal, error) {
 	def, err := integration.Parse(text)
 	if err != nil {
 		return nil, api.Proposal{}, err
 	}
 	opts := s.options(def)
+	opts.TrustHosts = append(opts.TrustHosts, knownTexts(given[allowHosts])...)
 	apply := api.Apply{
 		Definition: text,
 		Header:     opts.Header,
 		Hosts:      opts.TrustHosts,
+		Limits:     limitsOf(given),
 		Source:     urls.ShownText(def.SourceInfo().URL),
 	}
 	if s.settings.Embedded() {
 		apply.Opened = &api.Opened{Definition: def, Files: opts.Files}
 	} else {
-		recorder := local.NewRecorder(largestFile)
+		recorder := local.NewRecorder(integration.DefaultLimits().Bytes)
 		opts.Files = recorder.Over(opts.Files)
 		apply.Files, err = recorder.Bundle(ctx, def, opts)
 	}

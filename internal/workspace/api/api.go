@@ -105,6 +105,8 @@ type Applied struct {
 	// Outdated says that a read failed, and the tools that were kept follow other rules than those asked for.
 	Outdated bool    `json:"outdated,omitzero"`
 	Changes  Changes `json:"changes"`
+	// Breaks says what stops working, or would.
+	Breaks Breaks `json:"breaks,omitzero"`
 	// MissingSecrets names the secrets that its calls need and that are not set.
 	MissingSecrets []string `json:"missingSecrets,omitempty"`
 	// Hostless counts the tools that cannot be called, since nothing names their host.

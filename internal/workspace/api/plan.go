@@ -39,6 +39,8 @@ type Plan struct {
 	Refused []integration.Problem `json:"refused,omitempty"`
 	// Diff says how the tools differ from the proposal's Baseline. It is nil without one, or without a Summary.
 	Diff *Diff `json:"diff,omitzero"`
+	// Breaks says what storing the tools makes stop working.
+	Breaks Breaks `json:"breaks,omitzero"`
 	// Problem says why the source could not be read.
 	Problem string `json:"problem,omitempty"`
 	// Connect says that the source is behind OAuth, and answered 401.
@@ -60,6 +62,9 @@ type Summary struct {
 	Tools     []ToolSummary       `json:"tools"`
 	Warnings  []toolspec.Warning  `json:"warnings"`
 	Described *toolspec.Described `json:"described,omitzero"`
+	// Hosts and Limits are those that a workspace keeps with the tools. Limits is nil from an older server.
+	Hosts  []string `json:"hosts,omitempty"`
+	Limits *Limits  `json:"limits,omitzero"`
 }
 
 // ToolSummary says whether a tool waits, and where it leads.

@@ -20,6 +20,9 @@ import (
 func (c *Catalog) readOptions(a *applyRequest) integration.Options {
 	opts := c.Reach(a.Hosts)
 	opts.Files = a.Readable()
+	if a.overlays != nil {
+		opts.Files = a.overlays.Files
+	}
 	opts.Header = a.Header
 	opts.Limits = a.Limits.Library()
 	opts.Tenant = a.by.Team
@@ -200,6 +203,9 @@ func (c *Catalog) applyAwaiting(ctx context.Context, by api.Caller, id string) e
 	}
 	if a.rules != row.Rules {
 		return api.Errorf(api.Unusable, "it was applied with a filter that is not kept; apply it again")
+	}
+	if err := c.restoreOverlays(ctx, a); err != nil {
+		return err
 	}
 	set, err := integration.Generate(ctx, a.def, c.readOptions(a))
 	if err != nil {

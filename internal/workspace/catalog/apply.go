@@ -23,6 +23,8 @@ type applyRequest struct {
 	// def is nil for a saved set, and rules is its [rulesDigest].
 	def   *integration.Definition
 	rules string
+	// overlays is set for a description that is fetched, if it has any.
+	overlays *keptOverlays
 	// tls is def's, with its files read.
 	tls *toolspec.TLS
 }
@@ -43,7 +45,7 @@ func (c *Catalog) newApplication(
 	if err != nil {
 		return nil, err
 	}
-	a := &applyRequest{Apply: asked, by: by, secrets: secrets, def: def, rules: rules}
+	a := &applyRequest{Apply: asked, by: by, secrets: secrets, def: def, rules: rules, overlays: readOverlays(def, asked)}
 	a.tls, _ = def.ReadTLS(ctx, c.readOptions(a)) // Generating reports the same fault, among any others.
 	return a, nil
 }
@@ -169,6 +171,10 @@ func (c *Catalog) Remove(ctx context.Context, by api.Caller, id string) (*api.Ap
 		if err != nil {
 			return err
 		}
+		breaks, err := usersOf(ctx, tx, by.Team, id, nil, "")
+		if err != nil {
+			return err
+		}
 		plan, err := tx.PlanTools(ctx, by.Team, id, nil)
 		if err != nil {
 			return err
@@ -181,6 +187,7 @@ func (c *Catalog) Remove(ctx context.Context, by api.Caller, id string) (*api.Ap
 			Integration: describe(row),
 			Stored:      true,
 			Changes:     api.Changes{Removed: row.Tools, Voided: details.Voided},
+			Breaks:      breaks,
 		}
 		if err := tx.DropConnectionsTo(ctx, by.Team, id, c.Now()); err != nil {
 			return err

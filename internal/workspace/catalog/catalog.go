@@ -78,7 +78,17 @@ func (c *Catalog) Summary(ctx context.Context, team, id string) (*api.Summary, e
 	if err != nil {
 		return nil, err
 	}
-	return api.Summarize(set)
+	return summarize(set, row.Hosts, row.Limits)
+}
+
+func summarize(set *toolspec.Set, hosts []string, limits api.Limits) (*api.Summary, error) {
+	summary, err := api.Summarize(set)
+	if err != nil {
+		return nil, err
+	}
+	summary.Hosts = sortedSet(hosts)
+	summary.Limits = &limits
+	return summary, nil
 }
 
 func describe(row *store.Integration) api.Integration {

@@ -51,9 +51,12 @@ func (c *Catalog) ApplyPlan(ctx context.Context, by api.Caller, p api.Proposal) 
 		}
 		if d.unread != nil {
 			d.plan.Applied, err = keepLastGood(ctx, tx, d.applyRequest, d.unread)
-		} else {
-			d.plan.Applied, err = c.save(ctx, tx, d.applyRequest, d.set)
+			if err != nil {
+				return err
+			}
+			return c.saveLimits(ctx, tx, d.applyRequest)
 		}
+		d.plan.Applied, err = c.save(ctx, tx, d.applyRequest, d.set)
 		return err
 	})
 	if err != nil {
@@ -61,6 +64,19 @@ func (c *Catalog) ApplyPlan(ctx context.Context, by api.Caller, p api.Proposal) 
 	}
 	c.revokeDropped(ctx, by.Team, d.plan.Applied)
 	return &d.plan, nil
+}
+
+// saveLimits gives the last good tools the limits that were planned, which do not depend on the source.
+func (c *Catalog) saveLimits(ctx context.Context, tx *store.Store, a *applyRequest) error {
+	row, err := findIntegration(ctx, tx, a.by.Team, a.def.Integration)
+	if err != nil || row.Limits.NonDefault() == a.Limits.NonDefault() {
+		return err
+	}
+	row.Limits = a.Limits
+	if err := tx.PutHead(ctx, a.by.Team, row); err != nil {
+		return err
+	}
+	return c.record(ctx, tx, a.by, api.Set, row, api.ChangeDetails{})
 }
 
 // newDraft generates a proposal's tools, and writes nothing.
@@ -87,7 +103,10 @@ func (c *Catalog) newDraft(ctx context.Context, by api.Caller, p *api.Proposal) 
 	if d.set == nil {
 		return d, nil
 	}
-	d.plan.Summary, err = api.Summarize(d.set)
+	d.plan.Summary, err = summarize(d.set, d.Hosts, d.Limits)
+	if err == nil && !p.New {
+		d.plan.Breaks, err = c.breaksOf(ctx, c.Store, a, d.set)
+	}
 	if err == nil && p.Baseline != nil {
 		d.plan.Diff, err = c.diffFrom(ctx, p.Baseline, d)
 	}
@@ -119,6 +138,7 @@ func (c *Catalog) findStandIn(ctx context.Context, d *draft, isNew bool, problem
 		return nil
 	}
 	d.unread = problem
+	d.Hosts = stored.Hosts // The last good tools may need a host that the new location does not.
 	stored.Described.Problem = d.plan.Problem
 	d.set, err = c.Store.WholeSet(ctx, d.by.Team, stored)
 	return err

@@ -22,7 +22,8 @@ func (c *Catalog) planOptions(ctx context.Context, d *draft) integration.Options
 	withhold := false
 	reading := *d.applyRequest
 	if !d.by.Can(api.ScopeConfigure) {
-		d.Limits = api.Limits{} // Such a token cannot raise the work that a read may cause.
+		reading.Apply = new(*d.Apply)
+		reading.Limits = api.Limits{} // Such a token cannot raise the work that a read may cause.
 		// With an authority of their own, whoever asks could stand in for the source or its token endpoint.
 		reading.tls = c.storedTLS(ctx, d.applyRequest)
 		withhold = !c.readsAsStored(ctx, d.applyRequest) || !api.SameJSON(reading.tls, d.tls)
@@ -77,5 +78,10 @@ func (c *Catalog) readsAsStored(ctx context.Context, a *applyRequest) bool {
 		return false
 	}
 	stored, err := integration.Import(text, a.Location)
-	return err == nil && stored.ReadsLike(a.def)
+	if err != nil || !stored.ReadsLike(a.def) {
+		return false
+	}
+	// A local overlay can add a reference to any path of the description's host.
+	overlays, err := c.storedOverlays(ctx, a.by.Team, a.def.Integration)
+	return err == nil && overlays.sameFiles(a.overlays)
 }

@@ -48,6 +48,13 @@ func (c *Catalog) save(ctx context.Context, db *store.Store, a *applyRequest, se
 			return nil, err
 		}
 	}
+	var overlays []byte
+	if applied.Stored {
+		overlays, err = c.sealOverlays(a.by.Team, row.ID, a.overlays)
+		if err != nil {
+			return nil, err
+		}
+	}
 
 	err = db.Atomically(ctx, func(tx *store.Store) error {
 		plan, err := tx.PlanTools(ctx, a.by.Team, row.ID, tools)
@@ -55,14 +62,18 @@ func (c *Catalog) save(ctx context.Context, db *store.Store, a *applyRequest, se
 			return err
 		}
 		applied.Changes = plan.Changes
-		if !applied.Stored {
-			return nil
+		applied.Breaks, err = c.breaksOf(ctx, tx, a, set)
+		if err != nil || !applied.Stored {
+			return err
 		}
 		before, err := integrationIfAny(ctx, tx, a.by.Team, row.ID)
 		if err != nil {
 			return err
 		}
 		if err := tx.PutIntegration(ctx, a.by.Team, row, set.Types, definition); err != nil {
+			return err
+		}
+		if err := tx.PutOverlays(ctx, a.by.Team, row.ID, overlays); err != nil {
 			return err
 		}
 		if err := c.follow(ctx, tx, a, set); err != nil {
@@ -192,17 +203,9 @@ func findStranded(ctx context.Context, tx *store.Store, team string, removed []s
 	if len(removed) == 0 {
 		return nil, nil
 	}
-	lines, err := tx.Lines(ctx, team)
+	holders, err := stationsByTool(ctx, tx, team)
 	if err != nil {
 		return nil, err
-	}
-	holders := map[string][]string{}
-	for _, line := range lines {
-		for _, station := range line.Stations {
-			for _, id := range station.Tools {
-				holders[id] = append(holders[id], line.Key+"/"+station.Key)
-			}
-		}
 	}
 	stranded := make([]api.Stranded, len(removed))
 	for i, id := range removed {
