@@ -16,7 +16,7 @@ func Apply(
 		nodes += overlay.Nodes()
 	}
 	e := &editor{root: &entry{value: value{written: description.Root()}}, limits: limits}
-	e.selector = newSelector(e.root, newMeter(ctx, nodes))
+	e.selector = newSelector(e.root, newMeter(ctx, nodes, limits))
 	for _, overlay := range overlays {
 		actions, err := readActions(overlay)
 		if err != nil {

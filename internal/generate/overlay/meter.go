@@ -12,6 +12,8 @@ import (
 const (
 	fixedSteps   = 20_000_000
 	stepsPerNode = 100
+	// usualSizeLimit is the default limit on a description. Raising that allows more steps, in proportion.
+	usualSizeLimit = 256 << 20
 	// bytesPerStep is how much text is read or compared in a step.
 	bytesPerStep = 32
 	// stepsPerCheck is how often the context is asked.
@@ -26,8 +28,9 @@ type meter struct {
 	err error
 }
 
-func newMeter(ctx context.Context, nodes int) *meter {
-	return &meter{stopped: ctx.Err, limit: fixedSteps + stepsPerNode*int64(nodes)}
+func newMeter(ctx context.Context, nodes int, limits document.Limits) *meter {
+	steps := fixedSteps + stepsPerNode*int64(nodes)
+	return &meter{stopped: ctx.Err, limit: steps * max(1, limits.Bytes/usualSizeLimit)}
 }
 
 // spend counts steps, and reports whether the work may go on.
@@ -40,7 +43,7 @@ func (m *meter) spend(steps int) bool {
 	m.err = m.stopped()
 	if m.err == nil && m.spent > m.limit {
 		m.err = fmt.Errorf("%w: finding the overlays' targets takes more than %d million steps; "+
-			`narrow this one, or earlier ones that use ".."`, document.ErrLimit, m.limit/1_000_000)
+			"have them name their paths, or double the size limit", document.ErrLimit, m.limit/1_000_000)
 	}
 	return m.err == nil
 }
