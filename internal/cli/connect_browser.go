@@ -31,6 +31,9 @@ func awaitSignIn(inv *invocation, listener net.Listener, state string) (*api.Fin
 		return nil, errors.Join(context.Cause(ctx), server.Close())
 	case received := <-receiver.received:
 		finished, err := inv.FinishConnection(inv.ctx, received.callback)
+		if api.CodeOf(err) == api.Denied {
+			err = fmt.Errorf("%w. Nothing has changed; to try again, run: spotlight connect %s", err, inv.args[0])
+		}
 		received.outcome <- err
 		stop()
 		// The wait is limited because a browser may hold a spare connection open.

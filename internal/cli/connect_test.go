@@ -46,13 +46,15 @@ func TestConnectAndRenewInSeveralProcesses(t *testing.T) {
 		typed, _ := cmd.StdinPipe()
 		said, _ := cmd.StderrPipe()
 		testkit.Must(t, cmd.Start())
+		var notes strings.Builder
 		for lines := bufio.NewScanner(said); lines.Scan(); {
+			notes.WriteString(lines.Text() + " ")
 			if strings.HasPrefix(lines.Text(), acme.URL) {
 				comeBack(acme.SignIn(lines.Text(), "robot").String(), typed)
 			}
 		}
-		testkit.Must(t, cmd.Wait())
-		return out.String()
+		_ = cmd.Wait()
+		return fmt.Sprintf("%s%sexit %d", &out, &notes, cmd.ProcessState.ExitCode())
 	}
 
 	testkit.Holds(t, run("apply", "-"), "warning: acme answered 401", "spotlight connect acme", "exit 0")
@@ -60,7 +62,7 @@ func TestConnectAndRenewInSeveralProcesses(t *testing.T) {
 	testkit.Holds(t, connect(func(address string, _ io.Writer) {
 		testkit.Holds(t, visit(strings.Replace(address, "state=", "state=other", 1)), "Not connected")
 		testkit.Holds(t, visit(address), "Connected.")
-	}), "Connected acme with the team's account: 2 tools")
+	}), "Connected acme with the team's account: 2 tools", "exit 0")
 
 	// The token expires, and a renewal is slow enough for every process to need it at once.
 	time.Sleep(time.Second)
@@ -80,5 +82,16 @@ func TestConnectAndRenewInSeveralProcesses(t *testing.T) {
 
 	testkit.Holds(t, run("connect", "acme", "--disconnect"), "not-connected", "exit 0")
 	testkit.Holds(t, run("acme", "post"), "spotlight connect acme", "exit 1")
-	testkit.Holds(t, connect(func(address string, typed io.Writer) { _, _ = fmt.Fprintln(typed, address) }), "Connected acme")
+	testkit.Holds(t, connect(func(address string, typed io.Writer) { _, _ = fmt.Fprintln(typed, address) }), "Connected acme", "exit 0")
+
+	testkit.Holds(t, connect(func(address string, _ io.Writer) {
+		denied := strings.Replace(address, "code=", "error=access_denied&unused=", 1)
+		testkit.Holds(t, visit(denied), "access was denied at the service", "to try again, run: spotlight connect acme")
+	}), "access was denied", "exit 1")
+	testkit.Holds(t, run("acme", "whoami"), "robot", "exit 0")
+
+	acme.WithholdRefreshTokens()
+	testkit.Holds(t, connect(func(address string, _ io.Writer) { visit(address) }),
+		"warning: the service gave no refresh token", "connection.oauth2.parameters", "exit 0")
+	testkit.Holds(t, run("connect", "--list", "--format", "table"), "has no refresh token")
 }

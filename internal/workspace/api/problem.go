@@ -23,6 +23,7 @@ const (
 	Repeated     Code = "repeated" // the same call was approved after this one was shown
 	Exists       Code = "exists"   // the request was for a new thing, and one with its key exists
 	InUse        Code = "in-use"   // a station names the profile, or a profile references the secret
+	Denied       Code = "denied"   // access was not granted at the service that was being connected
 	TooLarge     Code = "too-large"
 	InvalidInput Code = "misfit"        // inputs do not fit their tool
 	UnlistedHost Code = "unlisted-host" // only as the ProblemCode of a call that failed
@@ -71,6 +72,8 @@ type Problem struct {
 	SourceStatus int `json:"sourceStatus,omitzero"`
 	// UnlistedHost says that a host is not allowed only because no one has listed it.
 	UnlistedHost bool `json:"unlistedHost,omitzero"`
+	// Unconnected names the integration whose sign-in this ended, which can be begun again.
+	Unconnected string `json:"unconnected,omitempty"`
 	// Inputs says what is wrong with each input, when Code is [InvalidInput].
 	Inputs []diagnostic.Diagnostic `json:"inputs,omitempty"`
 }

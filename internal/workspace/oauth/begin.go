@@ -42,7 +42,12 @@ func connectProblem(id string, err error) error {
 	if own, ok := errors.AsType[internalError](err); ok {
 		return own.error
 	}
-	return api.Wrap(fmt.Errorf("cannot connect %s: %w", id, err))
+	problem := api.Wrap(fmt.Errorf("cannot connect %s: %w", id, err))
+	if errors.Is(err, errDenied) {
+		problem.Code = api.Denied
+	}
+	problem.Unconnected = id
+	return problem
 }
 
 // attemptOf returns the key of a caller's attempt. Only a hash of the state is stored.

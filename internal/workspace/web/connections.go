@@ -14,6 +14,9 @@ type account struct {
 	Changeable bool
 }
 
+// RefreshAdvice says how to get a refresh token.
+func (account) RefreshAdvice() string { return api.RefreshAdvice }
+
 // accounts returns the visitor's accounts, by integration. An integration that does not use OAuth has none.
 func accounts(v visit) (map[string]*account, error) {
 	listed, err := v.client.Connections(v.Context())
@@ -57,17 +60,24 @@ func connect(v visit) (*reply, error) {
 // session.js sends it on to this one. The workspace accepts the callback only from the session that began it.
 func callback(v visit) (*reply, error) {
 	finished, err := v.client.FinishConnection(v.Context(), api.CallbackOf(v.Form))
+	if api.CodeOf(err) == api.NotFound || api.CodeOf(err) == api.Conflict {
+		return notConnected(api.AsProblem(err)), nil
+	}
 	if err != nil {
 		return nil, err
 	}
-	if finished.Unlisted != "" {
-		problem := "the account is connected, but the tools could not be listed: " + finished.Unlisted
-		for _, u := range finished.Unrevoked {
-			problem += "; also, " + u.String()
-		}
-		return nil, api.Errorf(api.Unusable, "%s", problem)
+	return backToIntegration("Connected", finished), nil
+}
+
+// notConnected is the page on which a sign-in ends that failed or was denied.
+func notConnected(problem *api.Problem) *reply {
+	return &reply{
+		Title:    "Not connected",
+		Section:  "integrations",
+		template: "not-connected",
+		status:   problem.Status,
+		Data:     problem,
 	}
-	return backToIntegration("Connected", &finished.Connection), nil
 }
 
 func disconnect(v visit) (*reply, error) {
@@ -75,13 +85,14 @@ func disconnect(v visit) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	return backToIntegration("Disconnected", c), nil
+	return backToIntegration("Disconnected", &api.Finished{Connection: *c}), nil
 }
 
-// backToIntegration leads to the integration's page, by way of a warning if an old grant was not revoked.
-func backToIntegration(title string, c *api.Connection) *reply {
-	if len(c.Unrevoked) == 0 {
+// backToIntegration leads to the integration's page, by way of a warning if the tools could not be listed or an old
+// grant was not revoked.
+func backToIntegration(title string, c *api.Finished) *reply {
+	if len(c.Unrevoked) == 0 && c.Unlisted == "" {
 		return &reply{redirect: "/integrations/" + c.Integration}
 	}
-	return &reply{Title: title, Section: "integrations", template: "unrevoked", Data: c}
+	return &reply{Title: title, Section: "integrations", template: "connection-warnings", Data: c}
 }

@@ -39,5 +39,31 @@ func TestOnlyTheSessionThatBeganAConnectionFinishesIt(t *testing.T) {
 	testkit.Holds(t, b.do("/integrations/acme", nil).Body.String(), "not connected")
 
 	acme.Override("/mcp", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) })
-	testkit.Holds(t, b.do(signIn().RequestURI(), nil).Body.String(), "the account is connected, but the tools could not be listed", "418")
+	testkit.Holds(t, b.do(signIn().RequestURI(), nil).Body.String(), "Connected, but the tools could not be listed", "418")
+}
+
+func TestThePagesSayHowASignInEnded(t *testing.T) {
+	t.Parallel()
+	b, acme := newBrowser(t), workspacetest.NewService(t)
+	_, err := b.Owner.Apply(t.Context(), acme.Apply(`{"oauth2": {"discover": true}}`))
+	testkit.Must(t, err)
+	signIn := func() string {
+		leaving := b.do("/integrations/acme/connect", url.Values{}, "Origin", "https://example.com").Body.String()
+		address := regexp.MustCompile(`href="(http[^"]*)"`).FindStringSubmatch(leaving)[1]
+		return acme.SignIn(html.UnescapeString(address), "robot").RequestURI()
+	}
+	const tryAgain = `action="integrations/acme/connect"><button class="primary">Try again`
+
+	denied := signIn() + "&error=access_denied&error_description=%3Ci%3Eno"
+	page := b.do(denied, nil).Body.String()
+	testkit.Holds(t, page, "<h1>Access was not granted", "&lt;i&gt;no", tryAgain)
+	testkit.Equal(t, strings.Contains(page, "Unprocessable"), false)
+	testkit.Holds(t, b.do(denied, nil).Body.String(), "<h1>Not connected", "has been used", `href="integrations"`)
+	testkit.Holds(t, b.do(signIn()+"&error=invalid_scope", nil).Body.String(), "<h1>Not connected", "invalid_scope", tryAgain)
+
+	b.do(signIn(), nil)
+	testkit.Equal(t, strings.Contains(b.do("/integrations/acme", nil).Body.String(), "refresh token"), false)
+	acme.WithholdRefreshTokens()
+	b.do(signIn(), nil)
+	testkit.Holds(t, b.do("/integrations/acme", nil).Body.String(), "no refresh token, so this connection lapses on <time", "access_type")
 }

@@ -197,6 +197,9 @@ func failure(err error) *reply {
 	if problem.Code == api.Unauthorized {
 		return &reply{Title: "Sign in", template: "sign-in", status: problem.Status, Data: signInForm{}, SignedOut: true}
 	}
+	if problem.Unconnected != "" {
+		return notConnected(problem)
+	}
 	return &reply{Title: problem.Title, template: "problem", status: problem.Status, Data: problem}
 }
 
