@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
@@ -128,6 +129,9 @@ func (r *corrector) correctWholeBody(in *source.Input) error {
 	body := r.binding.Body
 	body.Required = in.Required
 	s := in.Schema.Resolved()
+	body.ReadOnly = slices.DeleteFunc(body.ReadOnly, func(name string) bool {
+		return !s.Closed || slices.ContainsFunc(s.Properties, func(p schema.Property) bool { return p.Name == name })
+	})
 	in.Place.File = body.Kind == toolspec.FileBody && s.TakesFile()
 	switch {
 	case body.Kind == toolspec.FileBody && !in.Place.File && s.Types != schema.String:

@@ -179,7 +179,7 @@ func (d *description) newInput(p *parameter) source.Input {
 	}
 	return source.Input{
 		Name:     cmp.Or(place.Name, "query"),
-		Schema:   d.schemas.Read(p.schema).WithExample(d.exampleOf(p.node, p.content)).Described(description),
+		Schema:   d.schemas.Read(p.schema).WithExample(d.exampleOf(p.examples)).Described(description),
 		Required: p.Required,
 		Place:    place,
 	}

@@ -34,7 +34,7 @@ type operation struct {
 type parameter struct {
 	openapi3.Parameter
 	node, schema document.Node
-	content      document.Node // its media type's object, if it has one
+	examples     document.Node // the object that has its examples, if any does
 	mediaType    string        // set when the parameter has content in place of a style
 
 	once  sync.Once
@@ -209,6 +209,8 @@ func (d *description) readParameter(n document.Node, description, in string) *pa
 			p.Required = value.True()
 		case "deprecated":
 			p.Deprecated = value.True()
+		case "example", "examples", "x-example", "x-examples":
+			p.examples = n
 		case "allowEmptyValue":
 			p.AllowEmptyValue = value.True()
 		case "style":
@@ -225,7 +227,7 @@ func (d *description) readParameter(n document.Node, description, in string) *pa
 	if len(content) > 0 {
 		p.mediaType = content[0].mediaType
 		p.schema = content[0].schema
-		p.content = content[0].node
+		p.examples = cmp.Or(p.examples, content[0].node)
 	}
 	if !p.schema.Given() && p.In != inBody && (d.swagger || n.Get("type").Given()) {
 		p.schema = n // Swagger 2 writes the schema's keywords on the parameter.

@@ -181,9 +181,9 @@ func (d *description) isQueryFile(p *parameter) bool {
 	if p.In != openapi3.ParameterInQuery || p.mediaType != "" {
 		return false
 	}
-	s := d.parameterInput(p).Schema
+	s := d.parameterInput(p).Schema.Resolved()
 	isFile := func(p schema.Property) bool { return p.Schema.TakesBinary() }
-	return s.TakesBinary() || slices.ContainsFunc(s.Resolved().Properties, isFile)
+	return s.TakesBinary() || slices.ContainsFunc(s.Properties, isFile)
 }
 
 // withQueryFiles returns a form's schema with a field for each file that was described in the query.

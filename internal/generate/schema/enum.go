@@ -27,7 +27,7 @@ func (m *merger) explainEnum() {
 		name := names[strings.Trim(value, `"`)]
 		if _, isNumber := document.JSONNumber(strings.Trim(value, `"`)); isNumber && name != "" {
 			entries = append(entries, value+" = "+name)
-			adds = adds || !strings.Contains(s.Description, name)
+			adds = adds || !strings.Contains(s.Description, name) || !strings.Contains(s.Description, value)
 		} else if value != "null" {
 			entries = append(entries, value)
 		}
