@@ -71,6 +71,10 @@ func TestExamples(t *testing.T) {
 // run runs one command, and matches its output. A line of "..." stands for any lines.
 func run(t *testing.T, page, example string) {
 	command, want, _ := strings.Cut(example, "\n")
+	input := ""
+	if echo, rest, piped := strings.Cut(command, " | "); piped && strings.HasPrefix(echo, "echo ") {
+		input, command = strings.TrimPrefix(echo, "echo "), rest
+	}
 	args := word.FindAllString(command, -1)[1:]
 	for i, arg := range args {
 		if arg[0] == '\'' || arg[0] == '"' {
@@ -78,7 +82,7 @@ func run(t *testing.T, page, example string) {
 		}
 	}
 	var out, errs bytes.Buffer
-	cli.Run(t.Context(), "", args, cli.Env{In: strings.NewReader(""), Out: &out, Err: &errs})
+	cli.Run(t.Context(), "", args, cli.Env{In: strings.NewReader(input), Out: &out, Err: &errs})
 	pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(want)+"\n"), `\.\.\.`+"\n", `(?s:.*)`)
 	if !regexp.MustCompile(`\A` + pattern + `\z`).MatchString(strings.TrimSpace(out.String()) + "\n") {
 		t.Errorf("%s: %s gave\n%s%s", page, command, &out, &errs)

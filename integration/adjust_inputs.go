@@ -21,9 +21,9 @@ import (
 // inputSettings holds what all the entries that match a tool say of one of its inputs.
 type inputSettings struct {
 	correction
-	fields    []fieldCorrection
-	as, value setting
-	sensitive bool
+	fields            []fieldCorrection
+	as, value, secret setting
+	sensitive         bool
 }
 
 // settleInputs returns what the entries say of each input.
@@ -46,6 +46,7 @@ func (a *adjuster) settleInputs(entries []*adjustment, tool string, inputs []sou
 			}
 			a.settle(&s.as, tool, change.As, under(path, "as"))
 			a.settle(&s.value, tool, compacted(change.Value), under(path, "value"))
+			a.settle(&s.secret, tool, change.Secret, under(path, "secret"))
 			a.settleCorrection(&s.correction, tool, change, path)
 		}
 	}
@@ -95,15 +96,21 @@ func (a *adjuster) changeInputs(
 		if changes != nil {
 			change = changes[i]
 		}
-		pinned := change.value.value != ""
+		pin := change.value
+		if change.secret.value != "" {
+			pin = change.secret
+		}
+		pinned := pin.value != ""
 		if in.Place.In == toolspec.InHeader && !pinned {
 			if _, fixed := tool.Headers[http.CanonicalHeaderKey(in.Place.Name)]; fixed {
 				continue
 			}
 		}
 		switch {
+		case change.secret.value != "" && change.value.value != "":
+			a.conflict(change.secret.path, change.value.path, tool.Name)
 		case change.as.value != "" && pinned:
-			a.conflict(change.as.path, change.value.path, tool.Name)
+			a.conflict(change.as.path, pin.path, tool.Name)
 		case change.as.value != "":
 			in.Name = change.as.value
 			renamedBy[in.Name] = change.as.path
@@ -112,6 +119,10 @@ func (a *adjuster) changeInputs(
 			a.fail(renamedBy[in.Name], "the tool %s has another input named %q", tool.Name, in.Name)
 		}
 		places[in.Name] = in.Place
+		if change.secret.value != "" {
+			a.pinToSecret(tool, in, change.secret)
+			continue
+		}
 		if change.sensitive || pinned && a.passwords.In(in.Schema) {
 			tool.Sensitive = append(tool.Sensitive, in.Name)
 		}

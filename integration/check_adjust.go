@@ -44,6 +44,10 @@ func (c *checker) checkInputAdjustment(path []string, input toolspec.InputAdjust
 	switch {
 	case input.As != "" && !naming.Legal(input.As):
 		c.Add(diagnostic.Invalid, under(path, "as"), legalInputName, input.As)
+	case input.Secret != "" && !secretName.MatchString(input.Secret):
+		c.Add(diagnostic.Invalid, under(path, "secret"), notSecretName)
+	case input.Secret != "" && (input.Value != nil || input.As != ""):
+		c.Add(diagnostic.Conflict, under(path, "secret"), "cannot stand beside value or as: the secret fills the input")
 	case input.Value != nil && !json.Valid(input.Value):
 		c.Add(diagnostic.Syntax, under(path, "value"), "must be JSON")
 	case input.Value != nil && input.As != "":

@@ -82,7 +82,9 @@ func isAt(input source.Input, in toolspec.Location) bool {
 }
 
 // adds reports whether an entry says enough to add an input or a field that is not there.
-func adds(change toolspec.InputAdjustment) bool { return change.In != "" && change.Schema != nil }
+func adds(change toolspec.InputAdjustment) bool {
+	return change.In != "" && (change.Schema != nil || change.Secret != "")
+}
 
 // withNewInputs returns a draft's inputs and then those that the entries add, and counts the former. Inputs are
 // added before anything else is settled, so that any entry can name them. A new whole body replaces the
@@ -124,8 +126,11 @@ func (e *adjustment) addsWholeBody() bool {
 }
 
 func (e *adjustment) pins(in source.Input) bool {
-	return e.Inputs[in.Name].Value != nil || e.Inputs[in.Place.Name].Value != nil
+	return fixes(e.Inputs[in.Name]) || fixes(e.Inputs[in.Place.Name])
 }
+
+// fixes reports whether an entry takes an input from the caller.
+func fixes(change toolspec.InputAdjustment) bool { return change.Value != nil || change.Secret != "" }
 
 // settleCorrection takes what one entry says of an input or a field.
 func (a *adjuster) settleCorrection(c *correction, tool string, change toolspec.InputAdjustment, path []string) {
@@ -139,7 +144,7 @@ func (a *adjuster) settleCorrection(c *correction, tool string, change toolspec.
 
 // settleField takes what one entry says of a field inside an input.
 func (a *adjuster) settleField(s *inputSettings, tool string, at target, change toolspec.InputAdjustment, path []string) {
-	if change.As != "" || change.Value != nil {
+	if change.As != "" || fixes(change) {
 		a.fail(path, "is a field inside an input of the tool %s, and only a whole input can be renamed or pinned", tool)
 	}
 	i := slices.IndexFunc(s.fields, func(f fieldCorrection) bool { return slices.Equal(f.path, at.field) })

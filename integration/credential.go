@@ -110,11 +110,14 @@ func (o *Options) credentialsForCall(ctx context.Context, set *toolspec.Set, p *
 		return nil, err
 	}
 	references := p.tool.Auth.References()
-	if len(references) == 0 || p.request.URL == nil {
+	if len(references)+len(p.tool.SecretInputs) == 0 || p.request.URL == nil {
 		return nil, nil
 	}
 	to := destination{url: p.request.URL, auth: p.tool.Auth, tokenAudience: p.tokenAudience(set)}
-	var all credentials
+	all, err := o.obtainInputSecrets(ctx, p.tool, to)
+	if err != nil {
+		return nil, err
+	}
 	for _, reference := range references {
 		c, err := o.obtain(ctx, reference, to)
 		if err != nil {

@@ -38,7 +38,7 @@ type SourceError struct {
 	Source string
 	// Line is 0 when the fault is not on one line.
 	Line int
-	// Status is the server's HTTP status, if it refused.
+	// Status is the server's HTTP status, if it refused. A redirect to a sign-in page counts as 401.
 	Status int
 	Err    error
 }

@@ -132,6 +132,7 @@ func (g *generator) addGenerated(ctx context.Context, opts *Options) error {
 		return err
 	}
 	g.operations = catalog.Operations
+	g.set.Schemes = catalog.Schemes
 	g.addLoaderWarnings(catalog.Warnings)
 	g.name()
 	if err := g.rename(); err != nil {

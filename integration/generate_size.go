@@ -67,7 +67,12 @@ func sizeOfTool(t *toolspec.Tool) int {
 	size := toolBytes + len(t.InputSchema) + len(t.Description) + len(t.Answer) + len(t.Approval.Reason())
 	size += t.BindingSize()
 	size += sizeOfList(t.Tags) + sizeOfList(t.PlainNames) + sizeOfList(t.Sensitive) + sizeOfList(t.AnswerHeaders)
-	size += sizeOfMap(t.Headers) + sizeOfMap(t.Pinned)
+	size += sizeOfMap(t.Headers) + sizeOfMap(t.Pinned) + sizeOfMap(t.SecretInputs)
+	for _, required := range t.Security {
+		for scheme, scopes := range required {
+			size += entryBytes + len(scheme) + sizeOfList(scopes)
+		}
+	}
 	if t.Auth != nil {
 		auth, _ := json.Marshal(t.Auth) // It holds only text.
 		size += len(auth)

@@ -41,7 +41,7 @@ func (p *prepared) shown() Request {
 	if p.request.URL != nil {
 		r.URL = p.request.URL.String()
 	}
-	r.Auth = p.tool.Auth.References()
+	r.Auth = p.tool.References()
 	return r
 }
 

@@ -50,6 +50,20 @@ func TestHTTPBasic(t *testing.T) {
 	}
 }
 
+func TestARedirectToASignInPageIsARefusal(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/login" {
+			http.Redirect(w, r, "/login?next=/spec.yaml", http.StatusFound)
+			return
+		}
+		_, _ = fmt.Fprint(w, "<!DOCTYPE html><title>Sign in</title>")
+	})
+	_, err := integration.Open(t.Context(), server.URL+"/spec.yaml", "", trusting(server))
+	Says(t, err, "sign-in page")
+	refused, _ := errors.AsType[*integration.SourceError](err)
+	Equal(t, refused.Status, http.StatusUnauthorized)
+}
+
 func TestWhatBasicCannotSend(t *testing.T) {
 	Says(t, integration.Binding{Host: "a.example", User: "ann:pass"}.Check(), "cannot hold a colon")
 	Says(t, integration.Binding{Host: "a.example", User: "ann\n"}.Check(), "control character")

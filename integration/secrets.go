@@ -44,6 +44,13 @@ func (b Binding) Covers(u *url.URL) bool {
 	return b.matchesHost(u) && urls.Confidential(u)
 }
 
+// HasPlace reports whether the binding says more than its host. A secret whose binding does not goes
+// in the Authorization header as it is, and may also fill an input that a definition names.
+func (b Binding) HasPlace() bool {
+	hasHeader := b.Header != "" && !strings.EqualFold(b.Header, "Authorization")
+	return hasHeader || b.Query != "" || b.Prefix != "" || b.isBasic()
+}
+
 func (b Binding) matchesHost(u *url.URL) bool { return egress.Hosts{b.Host}.Match(u) }
 
 // String keeps the value out of logs.

@@ -67,6 +67,10 @@ func (p *prepared) withSender(
 	if err != nil {
 		return nil, err
 	}
+	p, err = p.withInputSecrets(ctx, set, credentials)
+	if err != nil {
+		return nil, err
+	}
 	limits := opts.Limits.orDefault()
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.Call, errTooSlow)
 	defer cancel()
@@ -80,6 +84,9 @@ func (p *prepared) withSender(
 	config.Leaks = s.redactor.Finds
 	config.MaxAnswer = limits.Answer
 	config.Progress = opts.Progress
+	if opts.Progress != nil && len(p.tool.SecretInputs) > 0 {
+		config.Progress = func(url string, read, total int64) { opts.Progress(s.redactor.String(url), read, total) }
+	}
 	s.config = config
 	return use(ctx, s)
 }

@@ -13,6 +13,8 @@ type SourceInfo struct {
 	Kind Kind
 	// URL is the block's url: where the description is, or the endpoint.
 	URL string
+	// BaseURL is where calls go, if the definition says so apart from URL.
+	BaseURL string
 	// Document is the description, if the definition holds it.
 	Document string
 	// Live says that the tools come from asking the endpoint at URL, and not from a description.
@@ -38,6 +40,7 @@ func (d *Definition) SourceInfo() SourceInfo {
 		return SourceInfo{
 			Kind:       b.kind,
 			URL:        info.URL,
+			BaseURL:    info.BaseURL,
 			Document:   info.Document,
 			Live:       info.Live,
 			Relists:    info.Live && b.traits.Relists,

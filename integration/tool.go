@@ -92,7 +92,7 @@ func (b *builder) complete(draft *source.Draft) {
 	if doubt == unsettled {
 		b.warn(b.doubtWarning(index))
 	}
-	for _, w := range slices.Concat(draft.Warnings, credentialWarnings(inputs)) {
+	for _, w := range slices.Concat(draft.Warnings, credentialWarnings(tool.Name, inputs)) {
 		b.warn(w)
 	}
 	for _, broken := range written.Broken {
@@ -109,6 +109,7 @@ func (b *builder) newTool(draft *source.Draft, because string) *toolspec.Tool {
 		Deprecated: draft.Deprecated,
 		Answer:     draft.Answer,
 		Auth:       b.block.auth,
+		Security:   draft.Security,
 	}
 	for _, tag := range b.operation.Tags {
 		tool.Tags = append(tool.Tags, strings.Clone(tag)) // A slice of the source would keep all of it in memory.
@@ -227,16 +228,17 @@ func (g *generator) nameForIntent(inputs []source.Input, at int) string {
 }
 
 // credentialWarnings points out the required inputs that a model should not have to fill.
-func credentialWarnings(inputs []source.Input) []toolspec.Warning {
+func credentialWarnings(tool string, inputs []source.Input) []toolspec.Warning {
 	var warnings []toolspec.Warning
 	for _, in := range inputs {
 		if !in.Required || !looksLikeCredential(in) {
 			continue
 		}
-		message := fmt.Sprintf("the required input %q looks like a key, which the model would have to hold. "+
-			"Store it as a secret that is sent under that name, list it in auth.secrets, "+
-			"and pin the input to any text in adjust", in.Name)
-		warnings = append(warnings, toolspec.Warning{Code: toolspec.CredentialInput, Message: message})
+		w := toolspec.Warning{Code: toolspec.CredentialInput}
+		w.Adjust = fmt.Sprintf("%s: {inputs: {%s: {secret: secret.KEY}}}", tool, in.Name)
+		w.Message = fmt.Sprintf("the required input %q looks like a key, which the model would have to hold. "+
+			"Store it as a secret, and fill the input with that under tools.adjust: {%s}", in.Name, w.Adjust)
+		warnings = append(warnings, w)
 	}
 	return warnings
 }

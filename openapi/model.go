@@ -334,25 +334,3 @@ func readServerList(list document.Node) openapi3.Servers {
 	}
 	return servers
 }
-
-// A credential is a security scheme that puts a key in a parameter.
-type credential struct {
-	scheme   string
-	Name, In string
-}
-
-func (d *description) readCredentials() []credential {
-	var all []credential
-	components := d.root.Get("components")
-	for _, schemes := range [...]document.Node{components.Get("securitySchemes"), d.root.Get("securityDefinitions")} {
-		schemes, _ = d.refs.Follow(schemes) // A scheme that cannot be read names no parameter.
-		for scheme, n := range schemes.Members() {
-			n, _ = d.refs.Follow(n)
-			if n.Get("name").Given() {
-				in := strings.ToLower(n.Get("in").Text())
-				all = append(all, credential{scheme: scheme, Name: n.Get("name").Text(), In: in})
-			}
-		}
-	}
-	return all
-}

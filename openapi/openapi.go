@@ -48,6 +48,7 @@ type description struct {
 
 	parameters  sync.Map // document.Node -> *parameter
 	credentials []credential
+	security    []toolspec.Requirement // of the operations that have none of their own
 	servers     servers
 	isBase      func(document.Node) bool
 
@@ -84,6 +85,7 @@ func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	d.refs.IDs = modern
 	d.answers.Refs.IDs = modern
 	d.credentials = d.readCredentials()
+	d.security = readSecurity(d.root.Get("security"))
 	d.isBase = d.baseFinder()
 	d.servers = d.readServers(s.BaseURL)
 	catalog, err := d.list()

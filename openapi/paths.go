@@ -71,6 +71,7 @@ func (d *description) list() (*source.Catalog, error) {
 		catalog.Operations = append(catalog.Operations, items[i].operations...)
 		catalog.Warnings = append(catalog.Warnings, items[i].warnings...)
 	}
+	catalog.Schemes = d.readSchemes()
 	return catalog, nil
 }
 
@@ -206,7 +207,9 @@ func (d *description) listOperation(item *pathItem, e entry) source.Operation {
 			if err != nil {
 				return nil, err
 			}
-			return d.draft(op), nil
+			draft := d.draft(op)
+			draft.Security = d.securityOf(op)
+			return draft, nil
 		},
 	}
 }

@@ -123,7 +123,9 @@ func (t *Tool) Outline() Tool {
 	outline.InputSchema = json.RawMessage("{}")
 	outline.Answer = ""
 	outline.AnswerHeaders = nil
+	outline.Security = nil
 	outline.Pinned = nil
+	outline.SecretInputs = nil
 	outline.Headers = nil
 	outline.Auth = nil
 	if b := t.binding(); b != nil {

@@ -47,6 +47,7 @@ func (t *Tool) withoutPresentation() Tool {
 	bare.Description = ""
 	bare.Answer = ""
 	bare.AnswerHeaders = nil
+	bare.Security = nil
 	bare.Tags = nil
 	bare.Deprecated = false
 	bare.Cut = false

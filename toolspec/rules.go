@@ -42,6 +42,8 @@ type InputAdjustment struct {
 	As string `json:"as,omitempty"`
 	// Value pins the input: it leaves the schema, and no caller can override it.
 	Value json.RawMessage `json:"value,omitempty"`
+	// Secret fills the input with a stored secret, named as secret.NAME, as each call is sent. It leaves the schema.
+	Secret string `json:"secret,omitempty"`
 	// Description replaces the input's description.
 	Description string `json:"description,omitempty"`
 	// Sensitive keeps the input's value out of the journal, hooks and logs.

@@ -28,6 +28,8 @@ type Set struct {
 	TokenOrigin string `json:"tokenOrigin,omitempty"`
 	// Audience is what the connection's tokens are made for: an MCP server's URL, or an API's origin.
 	Audience string `json:"audience,omitempty"`
+	// Schemes lists the ways to sign in that the description declares.
+	Schemes []Scheme `json:"schemes,omitempty"`
 	// Described is nil when every tool is hand-written.
 	Described *Described `json:"described,omitzero"`
 	// Types holds, once for all tools, the GraphQL types that a call's own selection is checked against.
@@ -85,9 +87,14 @@ type Tool struct {
 	// A caller gets them, unless they are named like credentials.
 	AnswerHeaders []string `json:"answerHeaders,omitempty"`
 
+	// Security lists the ways to sign in that the description allows for it, of which a call needs one.
+	Security []Requirement `json:"security,omitempty"`
+
 	// Pinned holds the inputs whose value the definition fixes. They are in the
 	// binding, and not in InputSchema.
 	Pinned map[string]json.RawMessage `json:"pinned,omitempty"`
+	// SecretInputs names, as secret.NAME, the stored secret that fills each of some pinned inputs as a call is sent.
+	SecretInputs map[string]string `json:"secretInputs,omitempty"`
 	// Headers go on every call.
 	Headers map[string]string `json:"headers,omitempty"`
 	Auth    *Auth             `json:"auth,omitzero"`

@@ -1,5 +1,9 @@
 openapi: 3.1.0
 info: {title: A stand-in for Stripe, version: "1"}
+security: [{secretKey: []}]
+components:
+  securitySchemes:
+    secretKey: {type: http, scheme: bearer}
 paths:
   /v1/charges:
     get:

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,6 +25,9 @@ type applyFlags struct {
 	format         *string
 	strict, dryRun bool
 	answerMiB      int64
+	secret         secretFlags
+	// repeated holds the flags that a hint gives again.
+	repeated []string
 }
 
 func applyCommand(env Env) *cobra.Command {
@@ -34,8 +39,14 @@ func applyCommand(env Env) *cobra.Command {
 
 SOURCE is anything that generate takes. A waiting call whose tool changes is void.
 If a description that was applied before cannot be read, its last good tools stay,
-and the exit status is 1.`,
+and the exit status is 1.
+
+--secret sends a key where the description says, or else as a Bearer token. If the
+secret is not set, its value is read from standard input. It is bound to the host of
+--base-url, or to the description's own; name any other with --host. SCHEME is one of
+the description's, or bearer, basic, header:NAME, query:NAME or cookie:NAME.`,
 		Example: `  spotlight apply petstore.yaml --base-url http://localhost:8080/v3
+  spotlight apply https://git.acme.example/swagger.v1.json --secret GITEA_TOKEN
   spotlight apply integrations/*.spotlight.yaml --strict`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -43,11 +54,16 @@ and the exit status is 1.`,
 			}
 			return nil
 		},
-		RunE: withExitStatus(func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args, env) }),
+		RunE: withExitStatus(func(cmd *cobra.Command, args []string) error {
+			f.secret.prefixGiven = cmd.Flags().Changed("prefix")
+			f.repeated = repeatableFlags(cmd.Flags())
+			return f.run(cmd.Context(), args, env)
+		}),
 	}
 	f.format = formatFlag(cmd)
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail, and keep nothing, if there is a warning")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "say what would change, and keep nothing")
+	f.secret.register(cmd.Flags())
 	f.register(cmd)
 	cmd.Flags().DurationVar(&f.limits.Call, "call-timeout", time.Minute, "the longest `TIME` for one call")
 	cmd.Flags().Int64Var(&f.answerMiB, "max-answer", 16, "the largest answer to a call, in `MiB`")
@@ -61,6 +77,10 @@ type applyRequest struct {
 	source      integration.SourceInfo
 	// bare is what a warning's fix shows of a bare description. It is nil for any other source.
 	bare *bareSource
+	// def is nil for a saved set.
+	def *integration.Definition
+	// pendingSecrets names those that a dry run would have set.
+	pendingSecrets []string
 }
 
 func (f *applyFlags) run(ctx context.Context, locations []string, env Env) error {
@@ -73,17 +93,29 @@ func (f *applyFlags) run(ctx context.Context, locations []string, env Env) error
 	case len(locations) > 1 && f.integration+f.name+f.baseURL != "":
 		return usageError("--integration, --name and --base-url are for one SOURCE at a time")
 	}
+	if err := f.secret.check(len(locations)); err != nil {
+		return err
+	}
 	f.limits.Answer = f.answerMiB << 20
 	meter := &progress{w: env.Err}
 	defer meter.stop()
 
-	requests, err := f.readAll(ctx, locations, env, meter)
+	// With --secret, reading the source may itself need the workspace.
+	var requests []*applyRequest
+	if len(f.secret.names) == 0 {
+		requests, err = f.readAll(ctx, locations, env, meter)
+	}
 	if err != nil {
 		return err
 	}
 	return env.withWorkspace(ctx, meter, func(client *apiclient.Client) error {
 		inv := &invocation{Client: client, Env: env, ctx: ctx, asJSON: format == "json"}
-		return f.applyAll(inv, requests, meter)
+		if requests == nil {
+			s := &signIn{applyFlags: f, inv: inv, meter: meter, location: locations[0]}
+			return s.run()
+		}
+		_, err := f.applyAll(inv, requests, meter)
+		return err
 	})
 }
 
@@ -94,6 +126,13 @@ func (f *applyFlags) readAll(
 	var requests []*applyRequest
 	for _, location := range locations {
 		req, err := f.read(ctx, location, len(locations) == 1, env, meter)
+		if refusedReader(err) {
+			words := slices.Concat([]string{"apply"}, f.argumentsFor(location), []string{"--secret", "KEY"})
+			if sourceStatus(err) == http.StatusForbidden {
+				words = append(words, "--host", hostOf(location))
+			}
+			return nil, fmt.Errorf("%w, or a key that calls will use too: %s", err, commandLine(words...))
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -109,13 +148,15 @@ func (f *applyFlags) readAll(
 }
 
 // applyAll goes on after a failure, and prints the results and then their warnings.
-func (f *applyFlags) applyAll(inv *invocation, requests []*applyRequest, meter *progress) error {
+func (f *applyFlags) applyAll(inv *invocation, requests []*applyRequest, meter *progress) ([]*api.Applied, error) {
 	var results []*api.Applied
 	var failures []error
 	var warnings bytes.Buffer
 	for _, req := range requests {
 		applied, err := inv.Apply(inv.ctx, req.Apply)
 		if err == nil {
+			isPending := func(name string) bool { return slices.Contains(req.pendingSecrets, name) }
+			applied.MissingSecrets = slices.DeleteFunc(applied.MissingSecrets, isPending)
 			results = append(results, applied)
 			writeApplyWarnings(&warnings, applied, req.bare)
 			err = f.checkApplied(applied)
@@ -127,7 +168,7 @@ func (f *applyFlags) applyAll(inv *invocation, requests []*applyRequest, meter *
 	}
 	meter.stop()
 	if len(results) == 0 {
-		return errors.Join(failures...)
+		return nil, errors.Join(failures...)
 	}
 	err := show(inv, results, func(s *screen) {
 		for _, applied := range results {
@@ -135,7 +176,7 @@ func (f *applyFlags) applyAll(inv *invocation, requests []*applyRequest, meter *
 		}
 	})
 	_, _ = warnings.WriteTo(inv.Err) // there is nowhere left to report it
-	return errors.Join(append(failures, err)...)
+	return results, errors.Join(append(failures, err)...)
 }
 
 // read prepares one SOURCE. The workspace generates the tools that it keeps. They are generated here
@@ -171,6 +212,8 @@ func (f *applyFlags) read(
 		return req, err
 	}
 
+	req.def = src.Definition
+	req.Arguments = f.argumentsFor(location)
 	req.integration = src.Definition.Integration
 	req.source = src.Definition.SourceInfo()
 	if src.Bare {
@@ -192,6 +235,11 @@ func (f *applyFlags) read(
 	}
 	req.Definition, req.Location, err = src.Definition.Export()
 	return req, err
+}
+
+// argumentsFor returns the arguments that would apply one SOURCE again.
+func (f *applyFlags) argumentsFor(location string) []string {
+	return append([]string{shownLocation(location)}, f.repeated...)
 }
 
 // hostsOf cuts each URL among trusted hosts down to its host, since the rest of it may hold a token.

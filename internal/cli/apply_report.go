@@ -105,6 +105,10 @@ func writeApplyWarnings(w *bytes.Buffer, applied *api.Applied, bare *bareSource)
 	for _, name := range applied.MissingSecrets {
 		warn(w, "calls to %s need a secret that is not set; run: spotlight secrets set %s --host HOST", id, name)
 	}
+	if lacking := applied.Security.Lacking; lacking > 0 {
+		note(w, yellow, fmt.Sprintf("In %s, %s to sign in; %s",
+			id, count(lacking, "tool needs", "tools need"), signInAdvice(&applied.Integration)))
+	}
 	if voided := applied.Changes.Voided; len(voided) > 0 {
 		note(w, yellow, voidedNote(voided))
 	}

@@ -139,6 +139,9 @@ func reportDone(inv *invocation, call *api.Call) error {
 
 func reportFailed(inv *invocation, call *api.Call) error {
 	failure := callFailure(call)
+	if advice := refusalAdvice(inv, call); advice != "" {
+		failure = fmt.Errorf("%w; %s", failure, advice)
+	}
 	answer := call.Answer
 	if answer == nil {
 		return failure

@@ -60,7 +60,7 @@ has been. A PATTERN is as a station takes it, and also matches tools added later
 		if err := api.CheckEvent(string(hook.On)); err != nil {
 			return usageError("--on %w", err)
 		}
-		hook.Secret, err = readSecret(inv.Env, "Value")
+		hook.Secret, err = readSecret(inv.Env)
 		if err != nil {
 			return err
 		}

@@ -69,7 +69,7 @@ signs for its hosts, and is never sent.`,
 		if err != nil {
 			return err
 		}
-		value, err := readSecret(inv.Env, "Value")
+		value, err := readSecret(inv.Env)
 		if err != nil {
 			return err
 		}
@@ -109,12 +109,17 @@ func (f *placeFlags) place(flags *pflag.FlagSet) (integration.Binding, error) {
 		return b, nil
 	case b.Header != "" || b.Query != "":
 		return b, usageError("--cookie cannot go with --header or --query")
-	case !httpguts.ValidHeaderFieldName(f.cookie): // The two have the same grammar.
-		return b, usageError("%q cannot be a cookie's name", f.cookie)
+	case b.User != "" || b.Basic:
+		return b, usageError("--cookie cannot go with --user or --basic")
 	}
-	b.Header = "Cookie"
-	b.Prefix = f.cookie + "=" + b.Prefix
-	return b, nil
+	return inCookie(f.cookie, b.Prefix)
+}
+
+func inCookie(name, prefix string) (integration.Binding, error) {
+	if !httpguts.ValidHeaderFieldName(name) { // The two have the same grammar.
+		return integration.Binding{}, usageError("a cookie's name cannot hold a space, = or ;")
+	}
+	return integration.Binding{Header: "Cookie", Prefix: name + "=" + prefix}, nil
 }
 
 // bindTo returns a binding for each host. It is called first, so that no one types a value in vain.
@@ -146,7 +151,7 @@ func newSecret(value string, bindings []integration.Binding) api.NewSecret {
 }
 
 func sentAs(b integration.Binding) string {
-	header := cmp.Or(b.Header, "Authorization")
+	header := headerOf(b)
 	switch {
 	case b.Query != "":
 		return "?" + b.Query + "=" + b.Prefix + redact.Mask
@@ -158,21 +163,33 @@ func sentAs(b integration.Binding) string {
 	return header + ": " + b.Prefix + redact.Mask
 }
 
-// setSentence says what became of a secret that has the same places at each of its hosts.
 func setSentence(secret *api.Secret) string {
-	var hosts, places []string
-	for _, b := range secret.Bindings {
-		if !slices.Contains(hosts, b.Host) {
-			hosts = append(hosts, b.Host)
-		}
+	if secret.PrivateKey {
+		hosts := joinAnd(boundHosts(secret.Bindings))
+		return "Set " + secret.Name + ". It is a private key, which signs for " + hosts + " and is never sent."
+	}
+	return "Set " + secret.Name + ". It goes " + destinationText(secret.Bindings)
+}
+
+// destinationText says where a secret goes, as "to HOST as PLACE".
+func destinationText(bindings []integration.Binding) string {
+	var places []string
+	for _, b := range bindings {
 		if !slices.Contains(places, sentAs(b)) {
 			places = append(places, sentAs(b))
 		}
 	}
-	if secret.PrivateKey {
-		return "Set " + secret.Name + ". It is a private key, which signs for " + joinAnd(hosts) + " and is never sent."
+	return "to " + joinAnd(boundHosts(bindings)) + " as " + joinAnd(places)
+}
+
+func boundHosts(bindings []integration.Binding) []string {
+	var hosts []string
+	for _, b := range bindings {
+		if !slices.Contains(hosts, b.Host) {
+			hosts = append(hosts, b.Host)
+		}
 	}
-	return "Set " + secret.Name + ". It goes to " + joinAnd(hosts) + " as " + joinAnd(places)
+	return hosts
 }
 
 func listSecrets(inv *invocation) error {

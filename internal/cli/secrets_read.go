@@ -22,12 +22,12 @@ func terminalIn(env Env) *os.File {
 	return nil
 }
 
-// readSecret asks for a value by its label, or reads all of standard input. It drops one final line break.
-func readSecret(env Env, label string) (string, error) {
+// readSecret asks for a value, or reads all of standard input. It drops one final line break.
+func readSecret(env Env) (string, error) {
 	var data []byte
 	var err error
 	if tty := terminalIn(env); tty != nil {
-		data, err = prompt(tty, env.Err, label)
+		data, err = prompt(tty, env.Err)
 	} else {
 		data, err = io.ReadAll(io.LimitReader(env.In, 4*api.MaxSecret)) // enough for the workspace to refuse
 	}
@@ -45,7 +45,7 @@ func readSecret(env Env, label string) (string, error) {
 }
 
 // prompt reads a value without showing it. In raw mode Ctrl-C is only a key, so the terminal is always put back.
-func prompt(tty *os.File, out io.Writer, label string) ([]byte, error) {
+func prompt(tty *os.File, out io.Writer) ([]byte, error) {
 	before, err := term.MakeRaw(int(tty.Fd()))
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func prompt(tty *os.File, out io.Writer, label string) ([]byte, error) {
 		io.Reader
 		io.Writer
 	}{Reader: tty, Writer: out}, "")
-	value, err := console.ReadPassword(label + " (not shown): ")
+	value, err := console.ReadPassword("Value (not shown): ")
 	// The rest of a pasted key must be read too, or the shell would get it.
 	for err == nil && isStartOfKey(value) && len(value) <= api.MaxSecret {
 		var line string

@@ -25,7 +25,10 @@ type describedTool struct {
 	Cut         bool             `json:"cut,omitzero"`
 	// Pinned names the inputs that the definition fixes.
 	Pinned []string `json:"pinned,omitempty"`
-	Answer string   `json:"answer,omitempty"`
+	// Security lists the ways to sign in that the description allows, and Credentials what its calls carry.
+	Security    []toolspec.Requirement `json:"security,omitempty"`
+	Credentials []string               `json:"credentials,omitempty"`
+	Answer      string                 `json:"answer,omitempty"`
 	// Learned sketches the keys and types of its real answers.
 	Learned string `json:"learned,omitempty"`
 	Call    string `json:"call"`
@@ -34,6 +37,8 @@ type describedTool struct {
 
 	// callParts is Call in the pieces that belong on one line.
 	callParts []string
+	// schemes holds those that Security can name.
+	schemes []toolspec.Scheme
 }
 
 func describeCommand(env Env) *cobra.Command {
@@ -56,6 +61,7 @@ answer, and a call to start from. TOOL is an id, such as acme.create-issue, or a
 		if err != nil {
 			return err
 		}
+		d.schemes = c[0].Schemes // Whether from a source or the workspace, there is one set.
 		if source.rule != approvaldefaults.Allow {
 			d.Rule = source.rule
 		}
@@ -80,6 +86,8 @@ func describeTool(t *toolspec.Tool, learned string) (*describedTool, error) {
 		InputSchema: t.InputSchema,
 		Cut:         t.Cut,
 		Pinned:      slices.Sorted(maps.Keys(t.Pinned)),
+		Security:    t.Security,
+		Credentials: t.References(),
 		Answer:      t.Answer,
 		Learned:     learned,
 		Call:        strings.Join(call, " "),
@@ -117,6 +125,7 @@ func (d *describedTool) write(w io.Writer) error {
 	s := newScreen(w)
 	d.writeHeading(s)
 	d.writeApproval(s)
+	d.writeSignIn(s)
 	d.writeInputs(s)
 	if d.Answer != "" {
 		startSection(s, "Answer")
@@ -159,6 +168,15 @@ func (d *describedTool) writeApproval(s *screen) {
 		s.paragraph(0, yellow, "Waits for approval: "+approvaldefaults.AskedReason)
 	default:
 		s.paragraph(0, green, "Runs without asking.")
+	}
+}
+
+func (d *describedTool) writeSignIn(s *screen) {
+	if len(d.Security) > 0 {
+		s.paragraph(0, dim, "Needs: "+requirementText(d.Security, d.schemes)+".")
+	}
+	if len(d.Credentials) > 0 {
+		s.paragraph(0, dim, "Signs in with: "+strings.Join(d.Credentials, ", ")+".")
 	}
 }
 

@@ -99,7 +99,7 @@ func (f *toolSource) one(ctx context.Context, client *apiclient.Client, name str
 	}
 	f.learned = t.Learned
 	f.rule = t.Rule
-	return catalogue{{Tools: []toolspec.Tool{t.Tool}}}, nil
+	return catalogue{{Schemes: t.Schemes, Tools: []toolspec.Tool{t.Tool}}}, nil
 }
 
 // narrowAll applies the patterns to each set. A pattern is reported only if it matches in none of them.

@@ -11,6 +11,8 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+
+	"github.com/spotlight-tools/spotlight/examples/refunds"
 )
 
 const charges = `{"data":[
@@ -29,6 +31,10 @@ func main() {
 	mux.HandleFunc("GET /v1/charges", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, charges) })
 	mux.HandleFunc("POST /v1/refunds", refund)
 	log.Fatal(http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/openapi.yaml" {
+			_, _ = w.Write(refunds.Description)
+			return
+		}
 		if r.Header.Get("Authorization") != "Bearer sk_test_standin" {
 			http.Error(w, "the key is missing or wrong", http.StatusUnauthorized)
 			return

@@ -9,6 +9,9 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
@@ -23,14 +26,35 @@ type Answer struct {
 	// URL is where the redirects ended.
 	URL  *url.URL
 	Body []byte
+
+	isSignInPage bool
 }
 
-// Failure returns an [*egress.StatusError] if the status is outside 2xx.
+// Failure returns an [*egress.StatusError] if the status is outside 2xx, or if a sign-in page came in place of a 401.
 func (a *Answer) Failure() error {
+	if a.isSignInPage {
+		return signInPageError{}
+	}
 	if a.Status/100 != 2 {
 		return &egress.StatusError{Status: a.Status}
 	}
 	return nil
+}
+
+// A signInPageError is how a server that expects browsers, such as Jupyter's, says 401.
+type signInPageError struct{}
+
+func (signInPageError) Error() string { return "the server redirected to a sign-in page" }
+
+func (signInPageError) Unwrap() error { return &egress.StatusError{Status: http.StatusUnauthorized} }
+
+func isSignInPage(resp *http.Response) bool {
+	wasRedirected := resp.Request != nil && resp.Request.Response != nil
+	if !wasRedirected || !strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html") {
+		return false
+	}
+	page := strings.ToLower(path.Base(resp.Request.URL.Path))
+	return slices.Contains([]string{"login", "signin", "sign-in", "sign_in"}, strings.TrimSuffix(page, path.Ext(page)))
 }
 
 // Fetch makes one request within the limits of time and size.
@@ -83,7 +107,7 @@ func (r *Reader) fetch(
 		return nil, err
 	}
 	defer func() { _ = resp.Body.Close() }() // It was only read.
-	answer := &Answer{Status: resp.StatusCode, URL: u}
+	answer := &Answer{Status: resp.StatusCode, URL: u, isSignInPage: isSignInPage(resp)}
 	if resp.Request != nil { // A host's transport may leave it out.
 		answer.URL = resp.Request.URL
 	}

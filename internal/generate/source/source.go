@@ -21,6 +21,8 @@ type Catalog struct {
 	Types func(tools []toolspec.Tool) string
 	// Instructions is what the source says to a model of how to use its tools.
 	Instructions string
+	// Schemes lists the ways to sign in that the source declares.
+	Schemes []toolspec.Scheme
 	// Remote says that building an operation may wait on the network.
 	Remote bool
 }
@@ -57,6 +59,8 @@ type Draft struct {
 	Summary, Description string
 	Deprecated           bool
 	Answer               string
+	// Security lists the ways to sign in, of which a call needs one.
+	Security []toolspec.Requirement
 	// Inputs have distinct, legal names. See [NameInputs].
 	Inputs []Input
 	// Bind sets the tool's binding, given where each input goes by its final name.

@@ -40,7 +40,7 @@ type Config struct {
 	Credentials []Authorizer
 	// Refused, if set, is shown each 401 or 403 to a request that had them.
 	Refused func(*http.Response)
-	// Leaks, if set, reports whether a URL spells a credential.
+	// Leaks, if set, reports whether a URL or a body spells a credential.
 	Leaks func(string) bool
 }
 
@@ -85,7 +85,7 @@ func (g *guard) checkRedirect(req *http.Request, via []*http.Request) error {
 	if urls.SameOrigin(req.URL, via[0].URL) {
 		return nil
 	}
-	if g.Leaks != nil && g.Leaks(req.URL.String()) {
+	if g.carriesCredential(req) {
 		return fmt.Errorf("%w: the redirect would carry a secret to %s", ErrNotAllowed, req.URL.Host)
 	}
 	// net/http copies custom headers to any host.
@@ -95,6 +95,26 @@ func (g *guard) checkRedirect(req *http.Request, via []*http.Request) error {
 		}
 	}
 	return nil
+}
+
+// carriesCredential looks at a request's URL, and at its body, which a 307 or a 308 sends again.
+func (g *guard) carriesCredential(req *http.Request) bool {
+	if g.Leaks == nil {
+		return false
+	}
+	if g.Leaks(req.URL.String()) {
+		return true
+	}
+	if req.GetBody == nil {
+		return false
+	}
+	body, err := req.GetBody()
+	if err != nil {
+		return true
+	}
+	defer func() { _ = body.Close() }() // It was only read.
+	text, err := io.ReadAll(body)
+	return err != nil || g.Leaks(string(text))
 }
 
 func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {

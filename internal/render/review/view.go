@@ -196,11 +196,10 @@ func pins(t *toolspec.Tool) (pinned []string) {
 
 // credentials names what a tool's calls are authorised with.
 func credentials(t *toolspec.Tool) []string {
-	auth := t.Auth
-	if auth == nil && t.Action != nil {
-		auth = t.Action.Request.Auth
+	names := t.References()
+	if t.Auth == nil && t.Action != nil {
+		names = t.Action.Request.Auth.References()
 	}
-	names := auth.References()
 	if i := slices.Index(names, toolspec.ConnectionReference); i >= 0 {
 		names[i] = "the connected account"
 	}

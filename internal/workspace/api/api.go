@@ -25,6 +25,7 @@ type Integration struct {
 	Hosts []string `json:"hosts"`
 	// Secrets names the secrets that its calls use.
 	Secrets   []string           `json:"secrets"`
+	Security  Security           `json:"security,omitzero"`
 	Warnings  []toolspec.Warning `json:"warnings"`
 	AppliedBy string             `json:"appliedBy"`
 	AppliedAt time.Time          `json:"appliedAt"`
@@ -49,6 +50,8 @@ type Apply struct {
 
 	// Source is the file or URL that the user gave. It is only for display.
 	Source string `json:"source,omitempty"`
+	// Arguments holds the SOURCE and flags that would repeat the apply, without any credential. It is only for display.
+	Arguments []string `json:"arguments,omitempty"`
 	// Hosts lists the hosts that the user named. Only the embedded workspace trusts them.
 	Hosts  []string `json:"hosts,omitempty"`
 	Limits Limits   `json:"limits,omitzero"`
@@ -135,6 +138,8 @@ type Tool struct {
 	Tool toolspec.Tool `json:"tool"`
 	// Learned sketches the keys and types of its real answers.
 	Learned string `json:"learned,omitempty"`
+	// Schemes holds those that the tool's Security can name.
+	Schemes []toolspec.Scheme `json:"schemes,omitempty"`
 	// Rule is the caller's own, which is allow for a tool that does not use their account.
 	Rule approvaldefaults.Rule `json:"rule,omitempty"`
 }
@@ -161,6 +166,8 @@ type Secret struct {
 type NewSecret struct {
 	Value    string                `json:"value"`
 	Bindings []integration.Binding `json:"bindings"`
+	// KeepValue stands in place of Value, to give a place to a stored secret whose bindings name only hosts.
+	KeepValue bool `json:"keepValue,omitzero"`
 }
 
 // MaxSecret is the size of a secret's longest value, in bytes.

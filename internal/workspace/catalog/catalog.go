@@ -101,6 +101,7 @@ func describe(row *store.Integration) api.Integration {
 		Described:   row.Described,
 		Hosts:       row.Hosts,
 		Secrets:     row.Secrets,
+		Security:    row.Security,
 		Warnings:    row.Warnings,
 		AppliedBy:   row.AppliedBy,
 		AppliedAt:   row.AppliedAt,

@@ -145,5 +145,6 @@ func (c *Catalog) storedApplication(
 	}
 	def.TLS = row.TLS // The files that it names were read when it was applied, and are not here.
 	asked := &api.Apply{Definition: text, Source: row.Source, Hosts: row.Hosts, Limits: row.Limits, Include: include}
+	asked.Arguments = row.Security.Arguments
 	return &applyRequest{Apply: asked, by: by, secrets: secrets, def: def, rules: rules, tls: row.TLS}, nil
 }

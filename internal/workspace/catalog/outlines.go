@@ -28,13 +28,19 @@ func (c *Catalog) Tool(ctx context.Context, caller api.Caller, id string) (*api.
 	if caller.Run != "" {
 		hideSettings(tool.Tool)
 	}
-	return &api.Tool{Tool: *tool.Tool, Learned: shape.Sketch(tool.Learned), Rule: verdict.Rule()}, nil
+	return &api.Tool{
+		Tool:    *tool.Tool,
+		Learned: shape.Sketch(tool.Learned),
+		Schemes: tool.Head.Security.Schemes,
+		Rule:    verdict.Rule(),
+	}, nil
 }
 
 // hideSettings takes out what a definition wrote for the wire, where people paste keys and an agent needs nothing.
 func hideSettings(tool *toolspec.Tool) {
 	tool.Headers = nil
 	tool.Auth = nil
+	tool.SecretInputs = nil
 	if tool.Action != nil {
 		tool.Action = tool.Outline().Action
 	}

@@ -106,9 +106,11 @@ func newHead(set *toolspec.Set, a *applyRequest) store.Head {
 		Tools:       len(set.Tools),
 		Hosts:       sortedSet(a.Hosts),
 		Secrets:     secretsOf(set),
+		Security:    api.SecurityOf(set),
 		Limits:      a.Limits,
 		Rules:       a.rules,
 	}
+	head.Security.Arguments = a.Arguments
 	for i := range set.Tools {
 		if set.Tools[i].Approval != nil {
 			head.Waiting++
@@ -122,6 +124,9 @@ func secretsOf(set *toolspec.Set) []string {
 	var names []string
 	for i := range set.Tools {
 		names = append(names, set.Tools[i].Auth.SecretNames()...)
+		for _, reference := range set.Tools[i].SecretInputs {
+			names = append(names, api.SecretName(reference))
+		}
 	}
 	connection := set.Connection
 	if connection != nil && connection.OAuth2 != nil && connection.OAuth2.ClientCredential() != "" {
@@ -165,6 +170,8 @@ func countHostless(set *toolspec.Set) int {
 func sameSettings(a, b store.Head) bool {
 	a.Described = nil
 	b.Described = nil
+	a.Security = api.Security{}
+	b.Security = api.Security{}
 	return api.SameJSON(a, b)
 }
 

@@ -39,6 +39,13 @@ func (s *server) listSecrets(ctx context.Context, r request) ([]api.Secret, erro
 
 func (s *server) setSecret(ctx context.Context, r request, given api.NewSecret) (*api.Secret, error) {
 	name := r.PathValue("name")
+	if given.KeepValue {
+		var err error
+		given, err = s.withKeptValue(ctx, r.Team, name, given)
+		if err != nil {
+			return nil, err
+		}
+	}
 	if err := checkSecret(name, given); err != nil {
 		return nil, err
 	}

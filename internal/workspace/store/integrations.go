@@ -25,6 +25,7 @@ type Head struct {
 	Hosts       []string             `json:"hosts,omitempty"`
 	Secrets     []string             `json:"secrets,omitempty"`
 	Limits      api.Limits           `json:"limits,omitzero"`
+	Security    api.Security         `json:"security,omitzero"`
 	// Rules is a digest of the definition, apart from where its source is read.
 	Rules string `json:"rules,omitempty"`
 }
@@ -36,6 +37,7 @@ func (h *Head) Set(id string) *toolspec.Set {
 	set.TLS = h.TLS
 	set.TokenOrigin = h.TokenOrigin
 	set.Audience = h.Audience
+	set.Schemes = h.Security.Schemes
 	set.Described = h.Described
 	return set
 }

@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+)
+
+// This file words the commands that a person should run in order to sign in.
+
+// repeatableFlags returns the flags that shaped an apply's tools, without anything that may hold a credential.
+func repeatableFlags(flags *pflag.FlagSet) []string {
+	skipped := []string{"format", "dry-run", "header", "secret", "scheme", "user", "prefix", "host"}
+	var words []string
+	flags.Visit(func(flag *pflag.Flag) {
+		if slices.Contains(skipped, flag.Name) {
+			return
+		}
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			if flag.NoOptDefVal != "" {
+				words = append(words, "--"+flag.Name+"="+value)
+			} else {
+				words = append(words, "--"+flag.Name, urls.ShownText(value))
+			}
+		}
+	})
+	return words
+}
+
+func commandLine(words ...string) string {
+	line := "spotlight"
+	for _, word := range words {
+		line += " " + shellWord(word)
+	}
+	return line
+}
+
+// applyWithSecret returns the command that repeats an apply with a key.
+func applyWithSecret(id string, declared *api.Security) string {
+	words := append([]string{"apply"}, declared.Arguments...)
+	name := strings.ToUpper(id) + "_KEY"
+	if api.CheckSecretName(name) != nil {
+		name = "KEY_" + strings.ToUpper(id) // An ID may start with a digit.
+	}
+	ways := likelyWays(declared, false)
+	if len(ways) == 0 {
+		words = append(words, "--secret", name)
+	} else {
+		words = append(words, flagsForWay(declared, ways[0], name, len(ways) > 1)...)
+	}
+	if len(declared.Origins) > 0 && !namesHost(declared.Arguments, declared.Origins) {
+		words = append(words, "--host", hostOf(declared.Origins[0]))
+	}
+	return commandLine(words...)
+}
+
+func flagsForWay(declared *api.Security, way api.Way, secret string, isChoice bool) []string {
+	var words []string
+	for i, scheme := range schemesOf(declared, way) {
+		name := secret
+		if i > 0 {
+			name = fmt.Sprintf("%s_%d", secret, i+1)
+		}
+		words = append(words, "--secret", name)
+		if isChoice || len(way.Schemes) > 1 {
+			words = append(words, "--scheme", scheme.Name)
+		}
+		if scheme.Basic {
+			words = append(words, "--user", "USER")
+		}
+	}
+	return words
+}
+
+// namesHost reports whether an apply's SOURCE or --base-url is at one of the origins.
+func namesHost(arguments, origins []string) bool {
+	if slices.Contains(arguments, "--base-url") {
+		return true
+	}
+	return len(arguments) > 0 && slices.ContainsFunc(origins, func(origin string) bool {
+		return sameOrigin(origin, arguments[0])
+	})
+}
+
+func sameOrigin(a, b string) bool {
+	first, errA := url.Parse(a)
+	second, errB := url.Parse(b)
+	return errA == nil && errB == nil && urls.SameOrigin(first, second)
+}
+
+// hostOf returns a URL's host with any port, or "" for what is no URL.
+func hostOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || !urls.IsWeb(u) {
+		return ""
+	}
+	return u.Host
+}
+
+// signInAdvice says how to give a key to an integration that has none.
+func signInAdvice(i *api.Integration) string {
+	declared := &i.Security
+	switch {
+	case len(declared.Ways) > 0 && len(likelyWays(declared, false)) == 0:
+		return "no fixed secret can meet its schemes; see Signing in, in the manual"
+	case len(declared.Arguments) == 0: // Terraform or a program applied it, or its tools are a saved set.
+		host := "HOST"
+		if len(declared.Origins) > 0 {
+			host = hostOf(declared.Origins[0])
+		}
+		return "list secret.NAME under auth.secrets in its definition, and run: " +
+			commandLine("secrets", "set", "NAME", "--host", host)
+	}
+	return "run: " + applyWithSecret(i.Integration, declared)
+}
+
+// setCommand returns the command that stores a secret at these bindings' hosts, in the first one's place.
+func setCommand(name string, bindings []integration.Binding) string {
+	words := []string{"secrets", "set", name}
+	for _, host := range boundHosts(bindings) {
+		words = append(words, "--host", host)
+	}
+	place := bindings[0]
+	if header := cmp.Or(place.Header, "Authorization"); header != "Authorization" {
+		words = append(words, "--header", header)
+	}
+	if place.Query != "" {
+		words = append(words, "--query", place.Query)
+	}
+	if place.Prefix != "" {
+		words = append(words, "--prefix", place.Prefix)
+	}
+	if place.User != "" {
+		words = append(words, "--user", place.User)
+	} else if place.Basic {
+		words = append(words, "--basic")
+	}
+	return commandLine(words...)
+}
+
+// refusalAdvice says how to sign in after an API has refused a call. It returns "" if that is not
+// the trouble, or if the caller may not look at the integration, as a run may not.
+func refusalAdvice(inv *invocation, call *api.Call) string {
+	if call.Status != http.StatusUnauthorized && call.Status != http.StatusForbidden {
+		return ""
+	}
+	id, _, _ := strings.Cut(call.Tool, ".")
+	stored, err := inv.Integration(inv.ctx, id)
+	if err != nil || call.Request == nil {
+		return ""
+	}
+	if len(call.Request.Auth) == 0 {
+		// Some APIs, such as Vault's, answer 403 to a call with no key.
+		return "the call carried no secret; to sign in, " + signInAdvice(stored)
+	}
+	secrets, err := inv.Secrets(inv.ctx)
+	if err != nil || call.Status == http.StatusForbidden {
+		return ""
+	}
+	for _, secret := range secrets {
+		if slices.Contains(call.Request.Auth, "secret."+secret.Name) {
+			return "to replace the secret " + secret.Name + ", run: " + setCommand(secret.Name, secret.Bindings)
+		}
+	}
+	return ""
+}
