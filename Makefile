@@ -46,10 +46,10 @@ lint:
 	golangci-lint run
 	cd examples/controlplane && go vet ./... && golangci-lint run
 
-interop: build interop/_node/node_modules
-	go test -tags interop -count 1 ./interop
+interop: build interop/_node/node_modules interop/_postgraphile/node_modules
+	.ci/postgres go test -tags interop -count 1 ./interop
 	$(CHECK) cases
-	$(CHECK) reports '^safety'
+	$(CHECK) reports '^(safety|emitters|corrections|auth)'
 	$(CHECK) corpus
 	$(CHECK) search
 
@@ -63,6 +63,6 @@ fuzz:
 		go test "$$package" -run '^$$' -fuzz "^$$target$$" -fuzzminimizetime 0 -fuzztime $(FUZZTIME) || exit; \
 	done
 
-interop/_node/node_modules: interop/_node/package.json
-	cd interop/_node && npm install --silent --no-audit --no-fund --ignore-scripts --no-package-lock
+interop/%/node_modules: interop/%/package.json
+	cd $(@D) && npm install --silent --no-audit --no-fund --ignore-scripts --no-package-lock
 	touch $@
