@@ -14,6 +14,10 @@ func answersAPI() http.Handler {
 		_ = http.NewResponseController(w).Flush()
 		<-r.Context().Done()
 	})
+	mux.HandleFunc("/changes", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, `{"type":"ADDED","n":1}`+"\n"+`{"type":"DELETED","n":2}`+"\n")
+	})
 	mux.HandleFunc("/mail", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("X-Message-Id", "msg-7f3a")
 		w.Header().Set("Warning", `299 - "unknown field"`)

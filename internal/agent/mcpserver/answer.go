@@ -42,7 +42,8 @@ func clipNote(text string) string { return output.Clip(text, maxNote) }
 
 // includesBody reports whether a message already holds the whole body of an answer.
 func includesBody(message string, a *integration.Answer) bool {
-	return strings.Contains(message, string(bytes.TrimSpace(a.Body)))
+	text, isText := a.Text()
+	return isText && a.Cut == "" && strings.Contains(message, string(bytes.TrimSpace(text)))
 }
 
 // A selection is what a model wants of a JSON answer.
@@ -56,6 +57,7 @@ type selection struct {
 // answerContent gives a call's answer. JSON goes as text alone, since clients round the numbers in structured content.
 func answerContent(call *api.Call, wanted selection) []mcp.Content {
 	a := call.Answer
+	text, isText := a.Text()
 	var content []mcp.Content
 	switch {
 	case len(a.Body) == 0 && a.Status != 0:
@@ -64,15 +66,18 @@ func answerContent(call *api.Call, wanted selection) []mcp.Content {
 		content = textContent("The answer is empty.")
 	case hasBlocks(a):
 		content = blocksContent(a.Body, wanted)
-	case a.IsText():
-		content = bodyContent(a.Body, wanted)
+	case isText:
+		content = bodyContent(text, wanted)
 	default:
 		content = fileContent(call.ID, a)
+	}
+	if a.Cut != "" {
+		content = append(content, textContent(a.Cut)...)
 	}
 	return append(content, headerContent(a)...)
 }
 
-// headerContent gives the answer's headers, which are those that help with the next call, such as Link and Retry-After.
+// headerContent gives the answer's headers, such as Warning, Link and those that the description declares.
 func headerContent(a *integration.Answer) []mcp.Content {
 	var written strings.Builder
 	_ = a.Header.Write(&written) // A Builder does not fail.
@@ -85,6 +90,9 @@ func headerContent(a *integration.Answer) []mcp.Content {
 
 // bodyContent gives an answer that is text, and then any notes on it.
 func bodyContent(body []byte, wanted selection) []mcp.Content {
+	if len(wanted.fields) > 0 || len(body) > maxAnswer {
+		body = listOfValues(body)
+	}
 	var compact bytes.Buffer
 	isJSON := json.Compact(&compact, body) == nil
 	if isJSON {

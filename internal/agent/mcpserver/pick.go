@@ -42,6 +42,24 @@ func pick(value []byte, fields []string) (picked []byte, missing []string) {
 	return p.out, slices.DeleteFunc(slices.Clone(fields), p.copied)
 }
 
+// listOfValues returns a stream of several JSON objects as one list, which can be picked from.
+// It returns any other text as it is.
+func listOfValues(text []byte) []byte {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
+	var values [][]byte
+	for decoder.PeekKind() == '{' {
+		start := decoder.InputOffset()
+		if decoder.SkipValue() != nil {
+			return text
+		}
+		values = append(values, text[start:decoder.InputOffset()])
+	}
+	if len(values) < 2 || len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
+		return text
+	}
+	return slices.Concat([]byte("["), bytes.Join(values, []byte(",")), []byte("]"))
+}
+
 // fieldPath returns a field with a dot before each key. Models also write fields as jq and JSONPath do.
 func fieldPath(field string) string {
 	field = strings.TrimPrefix(field, "$.")

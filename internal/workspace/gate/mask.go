@@ -95,7 +95,7 @@ func (m mask) answer(a integration.Answer) *integration.Answer {
 	if a.ContentType == mcp.BlocksType {
 		a.Body = redact.RewriteFiles(a.Body, m.bytes)
 	}
-	a.Body = m.bytes(a.Body)
+	a.ContentType, a.Body = redact.Body(a.ContentType, a.Body, m.bytes)
 	return &a
 }
 
