@@ -56,11 +56,7 @@ func TestJupyterJobs(t *testing.T) {
 	})
 }
 
-const djangoDefinition = `
-openapi:
-  url: %s/schema/
-`
-
+// Django REST Framework needs no correction.
 func TestDjangoRESTFrameworkJobs(t *testing.T) {
 	t.Parallel()
 	app, err := filepath.Abs("testdata/django/library.py")
@@ -71,7 +67,7 @@ func TestDjangoRESTFrameworkJobs(t *testing.T) {
 	django.start(t, serverCommand(t, t.TempDir(), "/usr/bin/python3", app, address), "/books/")
 
 	bothWays(t, func(j *job) {
-		j.apply(fmt.Sprintf(djangoDefinition, django.url))
+		j.apply(fmt.Sprintf("openapi: {url: %s/schema/}", django.url))
 		id := valueAt(j, j.do("books-create", `{"title": "Draft", "price": "12.50"}`).body, "id")
 
 		// The record goes back as it was read, with its read-only fields, its null and its blanks.
