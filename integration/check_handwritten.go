@@ -40,6 +40,7 @@ func (c *checker) checkHandWritten() {
 	}
 	for name, tool := range c.def.Tools {
 		c.checkTool(name, tool)
+		c.checkBody(name, tool, uses[tool.Does])
 		for _, use := range uses[tool.Does] {
 			if _, has := tool.Inputs[use.input]; !has {
 				hint := naming.Suggest(use.input, slices.Collect(maps.Keys(tool.Inputs)))
@@ -78,7 +79,7 @@ func (c *checker) checkTool(name string, tool Tool) {
 }
 
 func (c *checker) checkInput(path []string, name string, in Input) {
-	types := []string{"string", "integer", "number", "boolean", "object", "array"}
+	types := []string{"string", "integer", "number", "boolean", "object", "array", fileType}
 	if !naming.Legal(name) {
 		c.Add(diagnostic.Invalid, path, "an input's name "+legalInputName, name)
 	}

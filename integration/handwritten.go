@@ -32,7 +32,7 @@ type Tool struct {
 
 // Input is one input of a hand-written tool.
 type Input struct {
-	// Type is string, integer, number, boolean, object or array.
+	// Type is string, integer, number, boolean, object, array or file.
 	Type string `json:"type,omitempty"`
 	// Schema is the input's JSON Schema, in place of type.
 	Schema json.RawMessage `json:"schema,omitempty"`
@@ -44,13 +44,15 @@ type Input struct {
 	Sensitive bool `json:"sensitive,omitzero"`
 }
 
-// schema converts the input's schema as any source's is.
-func (in Input) schema(meter *schema.Meter) (*schema.Schema, error) {
+// schema converts the input's schema as any source's is. With files, a binary string is a file.
+func (in Input) schema(files bool, meter *schema.Meter) (*schema.Schema, error) {
 	text := cmp.Or(string(in.Schema), "{}")
-	if in.Type != "" {
+	if in.Type == fileType {
+		text = `{"type":"string","format":"binary"}`
+	} else if in.Type != "" {
 		text = `{"type":"` + in.Type + `"}`
 	}
-	s, err := readSchema(text, false, meter)
+	s, err := readSchema(text, files, meter)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +115,8 @@ func (g *generator) handWrittenTool(name string, written Tool) toolspec.Tool {
 		tool.Approval = &toolspec.Approval{Because: because}
 	}
 	g.bindAction(&tool)
-	inputs := g.handWrittenInputs(name, written)
+	tool.Files = g.def.fileInputs(written)
+	inputs := g.handWrittenInputs(&tool, written)
 	result := schema.Write(inputObject(inputs), schema.DefaultBytes)
 	tool.InputSchema = result.JSON
 	tool.Cut = result.Cut
@@ -182,10 +185,11 @@ func (d *Definition) inputOrder(tool string) []string {
 	})
 }
 
-func (g *generator) handWrittenInputs(name string, written Tool) []source.Input {
+func (g *generator) handWrittenInputs(tool *toolspec.Tool, written Tool) []source.Input {
 	var inputs []source.Input
-	for _, input := range g.def.inputOrder(name) {
-		s, _ := written.Inputs[input].schema(&g.size.schemas) // Check has passed it.
+	for _, input := range g.def.inputOrder(tool.Name) {
+		isFile := slices.Contains(tool.Files, input)
+		s, _ := written.Inputs[input].schema(isFile, &g.size.schemas) // Check has passed it.
 		inputs = append(inputs, source.Input{Name: input, Schema: s, Required: written.Inputs[input].Required})
 	}
 	return inputs

@@ -141,7 +141,8 @@ func (p *prepared) newRequest(ctx context.Context, call source.Call) (*wire.Requ
 	case p.kind != nil:
 		return p.kind.NewRequest(ctx, call)
 	case tool.Action != nil:
-		return action.NewRequest(&tool.Action.Request, call.Tree, call.Header, wire.NewBudget(len(call.Inputs)))
+		budget := wire.NewBudget(len(call.Inputs))
+		return action.NewRequest(&tool.Action.Request, tool.Files, call.Tree, call.Header, budget)
 	case tool.Does != "":
 		return &wire.Request{Shown: tool.Does + " " + document.View(call.Inputs)}, nil
 	}

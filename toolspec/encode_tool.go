@@ -49,6 +49,7 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 		e.binding(b)
 	}
 	e.optional("does", t.Does)
+	e.list("files", t.Files)
 	byReflection(&e, "action", t.Action, t.Action != nil)
 	e.close()
 	return e.out, e.err

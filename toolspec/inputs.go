@@ -2,6 +2,7 @@ package toolspec
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
@@ -42,7 +43,7 @@ func (t *Tool) Inputs() ([]Input, error) {
 	flagUses := map[string]int{}
 	for i := range inputs {
 		in := &inputs[i]
-		in.File = t.Places()[in.Name].File
+		in.File = t.Places()[in.Name].File || slices.Contains(t.Files, in.Name)
 		in.Flag = naming.Kebab(in.Name)
 		flagUses[in.Flag]++
 	}

@@ -69,7 +69,7 @@ type Tool struct {
 	Description string `json:"description"`
 	// InputSchema is self-contained JSON Schema 2020-12, for a closed object.
 	InputSchema json.RawMessage `json:"inputSchema"`
-	// Cut says that InputSchema lost detail to fit. It still accepts all that the API does.
+	// Cut says that InputSchema lost detail to fit. It still accepts all that the description does.
 	Cut bool `json:"cut,omitzero"`
 	// ReadOnly is what the source says, but is false for a read that looks like a write and was
 	// freed, so that it is sent only once. Only Approval decides whether a call waits.
@@ -111,6 +111,8 @@ type Tool struct {
 	MCP     *MCP     `json:"mcp,omitzero"`
 	// Does names a hand-written tool's action.
 	Does string `json:"does,omitempty"`
+	// Files names, in order, the inputs of a hand-written tool that take files.
+	Files []string `json:"files,omitempty"`
 	// Action is the one that Does names. It is nil when the embedding program supplies it.
 	Action *Action `json:"action,omitzero"`
 }

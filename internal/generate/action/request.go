@@ -38,16 +38,18 @@ func Origin(template string) (*url.URL, string, error) {
 // inside an input's value stays text.
 type filler struct {
 	inputs document.Node
+	files  []string
 	budget *wire.Budget
 	err    error
 }
 
 // NewRequest fills in an action's request. A value that is exactly one
 // expression keeps its type, and is left out when that input is not given.
+// files names the inputs that take files.
 func NewRequest(
-	r *toolspec.Request, inputs document.Node, header http.Header, budget *wire.Budget,
+	r *toolspec.Request, files []string, inputs document.Node, header http.Header, budget *wire.Budget,
 ) (*wire.Request, error) {
-	f := &filler{inputs: inputs, budget: budget}
+	f := &filler{inputs: inputs, files: files, budget: budget}
 	u, rest, err := Origin(r.URL)
 	if err != nil {
 		return nil, err
@@ -200,13 +202,16 @@ func (f *filler) appendFilled(dst []byte, n document.Node) []byte {
 }
 
 func (f *filler) body(req *wire.Request, template []byte) {
+	written, _ := wire.Parse("the action", template) // The call of tree below reports a fault in it.
+	if f.bodyWithFiles(req, written) {
+		return
+	}
 	body := f.tree(template)
 	if body.Kind() == document.Missing {
 		return
 	}
 	mediaType := wire.Essence(req.Header.Get("Content-Type"))
 	form := strings.HasPrefix(mediaType, "application/x-www-form-urlencoded")
-	written, _ := wire.Parse("the action", template) // The call of tree above has parsed it.
 	t := f.parse(written.Text())
 	_, whole := t.Only()
 	var text string

@@ -25,7 +25,7 @@ func TestInputStaysTextInEachKindOfBody(t *testing.T) {
 		{"application/json", `{"note": "Note: ${{ inputs.x }}"}`, `{"note":"Note: a&b=<c>"}`},
 	} {
 		request := &toolspec.Request{Method: "POST", URL: "https://notes.example", Headers: map[string]string{"Content-Type": c.mediaType}, Body: []byte(c.template)}
-		got, err := action.NewRequest(request, inputs, http.Header{}, nil)
+		got, err := action.NewRequest(request, nil, inputs, http.Header{}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
