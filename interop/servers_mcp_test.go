@@ -5,9 +5,12 @@ package interop_test
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"net"
+	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -26,12 +29,22 @@ func startTracker(t *testing.T, address string) (*realServer, func()) {
 	host, port, _ := net.SplitHostPort(address)
 	cmd := serverCommand(t, t.TempDir(), "fastmcp", "run", script, "--transport", "http", "--host", host, "--port", port, "--no-banner")
 	cmd.Env = append(cmd.Env, "FASTMCP_CHECK_FOR_UPDATES=off", "PYTHONDONTWRITEBYTECODE=1")
+	return startKillable(t, cmd, address, "/held")
+}
+
+// startServe serves a workspace. It returns the server, and the function that kills it.
+func startServe(t *testing.T, h home) (*realServer, func()) {
+	address := unusedAddress(t)
+	return startKillable(t, h.command("serve", "--listen", address, "--allow-host", "127.0.0.1"), address, "/healthz")
+}
+
+func startKillable(t *testing.T, cmd *exec.Cmd, address, readyPath string) (*realServer, func()) {
 	server := &realServer{url: "http://" + address}
-	server.start(t, cmd, "/held")
+	server.start(t, cmd, readyPath)
 	return server, func() {
 		testkit.Must(t, cmd.Cancel())
 		eventuallyTrue(t, "the server to stop", func() bool {
-			_, _, err := server.try(t, "GET", "/held", "")
+			_, _, err := server.try(t, "GET", readyPath, "")
 			return err != nil
 		})
 	}
@@ -119,6 +132,33 @@ func TestAStatefulMCPServer(t *testing.T) {
 	call("tracker_add-item", `{"title":"c","intent":"Add it."}`)
 	h.run(0, "inbox", "approve", h.waitingCall())
 	testkit.Holds(t, server.get(t, "/held"), `["blue/c"]`)
+}
+
+func TestAnotherServerSendsAWriteInItsRunsSession(t *testing.T) {
+	tracker, _ := startTracker(t, unusedAddress(t))
+	h := home{TB: t, dir: t.TempDir()}
+	h.run(0, "apply", tracker.url+"/mcp", "--kind", "mcp", "--integration", "tracker")
+	owner := http.Header{"Authorization": {"Bearer " + strings.TrimSpace(string(h.run(0, "serve", "token")))}}
+	first, kill := startServe(t, h)
+	first.header = owner
+	var run api.Run
+	testkit.Must(t, json.Unmarshal([]byte(first.send(t, "POST", "/v1/runs", `{"tools":["tracker"]}`)), &run))
+
+	first.header = http.Header{"Authorization": {"Bearer " + run.Token}, "Accept": {"application/json, text/event-stream"}}
+	call := func(name, arguments string) string {
+		params := `{"name":"` + name + `","arguments":` + arguments + `,"_meta":{"progressToken":1}}`
+		return first.send(t, "POST", "/mcp?wait=0s", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":`+params+`}`)
+	}
+	call("tracker_select-project", `{"name":"green"}`)
+	picture := base64.StdEncoding.EncodeToString([]byte(tracker.get(t, "/picture")))
+	testkit.Holds(t, call("tracker_screenshot", `{}`), `"message":"drawing"`, `"type":"image"`, `"`+picture+`"`)
+	call("tracker_add-item", `{"title":"a","intent":"Add it."}`)
+	kill()
+
+	second, _ := startServe(t, h)
+	second.header = owner
+	second.send(t, "POST", "/v1/calls/"+h.waitingCall()+"/approval", "{}")
+	testkit.Holds(t, tracker.get(t, "/held"), `["green/a"]`)
 }
 
 func checkPicture(t *testing.T, result *mcp.CallToolResult, want string) {

@@ -39,6 +39,7 @@ resource "spotlight_harness_profile" "core_careful" {
   }
   mcp_servers = [
     { name = "acme", command = "npx", args = ["-y", "acme-mcp"], env = { ACME_API_KEY = "secret.ACME_API_KEY" } },
+    { name = "legacy", url = "https://legacy.example/sse" },
   ]
   native = {
     claude-code = { includeCoAuthoredBy = false }
@@ -57,7 +58,7 @@ func TestTerraformProfileFromFirstPlanToDestroy(t *testing.T) {
 			p.exec(0, "cp", "terraform.tfstate "+*keepState)
 		}
 		p.spotlight(0, "run --station implementation -- cat .spotlight/state/claude/settings.json .spotlight/state/codex/config.toml .spotlight/state/cursor/mcp.json",
-			`"includeCoAuthoredBy": false`, "model_verbosity = 'low'", `"acme-mcp"`, "!tok-3f9a71c2e8")
+			`"includeCoAuthoredBy": false`, "model_verbosity = 'low'", `"acme-mcp"`, `"url": "https://legacy.example/sse"`, "!tok-3f9a71c2e8")
 
 		p.write("careful.yaml", "permissions: {allow: [execute]}")
 		p.spotlight(0, "profile apply careful.yaml")
