@@ -2,9 +2,6 @@ package api
 
 import "github.com/spotlight-tools/spotlight/integration"
 
-// SessionLost is the code of a call that was not made, because its run has lost its session with an MCP server.
-const SessionLost Code = "session-lost"
-
 // LongestWatch is the most bytes of [NewCall.Watch].
 const LongestWatch = 64
 

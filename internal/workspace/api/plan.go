@@ -116,6 +116,7 @@ func digest(set *toolspec.Set) (string, error) {
 	if set.Described != nil {
 		head.Described = new(*set.Described)
 		head.Described.Problem = ""
+		head.Described.Instructions = "" // A server may word them anew each time.
 	}
 	text, err := Marshal(&head)
 	text = append(text, toolspec.Hash(set.Tools)...)

@@ -31,9 +31,10 @@ const (
 	Unusable     Code = "unusable"
 	OverLimit    Code = "over-limit"
 	NotAllowed   Code = "not-allowed"
-	NotOffered   Code = "not-offered" // the tool is not one of this run's
-	Blocked      Code = "blocked"     // the person whose account the tool uses has blocked it
-	TooMany      Code = "too-many"    // too many calls wait already
+	NotOffered   Code = "not-offered"  // the tool is not one of this run's
+	Blocked      Code = "blocked"      // the person whose account the tool uses has blocked it
+	TooMany      Code = "too-many"     // too many calls wait already
+	SessionLost  Code = "session-lost" // the run's session with an MCP server is gone
 	Unavailable  Code = "unavailable"
 	Internal     Code = "internal"
 )
@@ -48,7 +49,7 @@ func (c Code) status() int {
 		return http.StatusForbidden
 	case NotFound, NoTool:
 		return http.StatusNotFound
-	case Conflict, Repeated, Exists, InUse:
+	case Conflict, Repeated, Exists, InUse, SessionLost:
 		return http.StatusConflict
 	case TooLarge:
 		return http.StatusRequestEntityTooLarge
