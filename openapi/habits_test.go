@@ -47,7 +47,7 @@ func TestWhatFrameworksMean(t *testing.T) {
 		{name: "a record is put back", description: withJSON("put", record), inputs: `{"id":1,"name":"a"}`, want: json + `{"name":"a"}`},
 		{name: "as a whole body too", inputs: `{"name":"b","body":{"id":1,"name":"a"}}`, want: json + `{"name":"a"}`,
 			description: strings.Replace(withJSON("put", record), "/a", `"/{name}"`, 1)},
-		{name: "a typo is still refused", description: withJSON("put", record), inputs: `{"id":1,"nmae":"a"}`, refusal: "nmae"},
+		{name: "a typo is still refused", description: withJSON("put", record), inputs: `{"id":1,"label":"a"}`, refusal: "label"},
 		{name: "a patch cannot change it", description: withJSON("patch", record), inputs: `{"id":1}`, refusal: "id: is not an input"},
 		{name: "integers are digits", inputs: `{"a":[42.0,1e3,-0.0,9007199254740993.00],"b":1.0,"c":1.0}`,
 			description: withJSON("post", "{properties: {a: {type: array, items: {type: integer}}, b: {type: number}, c: {}}}"),
