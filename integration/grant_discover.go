@@ -47,7 +47,7 @@ func namesItself(secret Secret, api, tokenEndpoint string) bool {
 	apiURL, _ := url.Parse(api) // Discovery has read both.
 	tokenURL, _ := url.Parse(tokenEndpoint)
 	isAPI := func(host string) bool { return egress.Hosts{host}.Match(apiURL) }
-	others := egress.Hosts(slices.DeleteFunc(secret.hosts(), isAPI))
+	others := slices.DeleteFunc(secret.hosts(), isAPI)
 	return urls.Hostname(apiURL) == urls.Hostname(tokenURL) && len(others) > 0 && !others.Match(tokenURL)
 }
 

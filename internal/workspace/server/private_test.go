@@ -145,3 +145,15 @@ func TestAPlanThatMayOnlyReadSignsInOnlyAsTheAppliedDefinitionDoes(t *testing.T)
 	testkit.Equal(t, withheld(trusting), true)
 	testkit.Equal(t, b.issued.Load(), 1)
 }
+
+func TestAServerIsListedAgainWithoutTheFilesThatItWasAppliedWith(t *testing.T) {
+	t.Parallel()
+	f := newFollowing(t, "", "first?")
+	authority := testkit.NewAuthority(t, "Acme")
+	must(f.ann.Apply(t.Context(), api.Apply{
+		Definition: fmt.Appendf(nil, `{"integration": "acme", "tls": {"ca": "ca.pem"}, "mcp": {"url": %q}}`, authority.Serve(t, f.acme).URL),
+		Files:      api.Bundle{"ca.pem": {Data: []byte(authority.PEM)}},
+		Hosts:      []string{"127.0.0.1"},
+	}))(t)
+	testkit.Holds(t, f.offer("first?", "second?"), "second")
+}
