@@ -3,14 +3,17 @@
 package interop_test
 
 import (
+	"bufio"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
 	"os"
 	"os/exec"
@@ -71,7 +74,9 @@ func (d *operator) hold(args string) string {
 	return call.ID
 }
 
-func (d *operator) write(name, text string) { writeTree(d, d.dir, map[string][]byte{name: []byte(text)}) }
+func (d *operator) write(name, text string) {
+	writeTree(d, d.dir, map[string][]byte{name: []byte(text)})
+}
 
 func contentOf(t testing.TB, path string) string {
 	data, err := os.ReadFile(path)
@@ -166,7 +171,7 @@ func (o *oidcServer) apply(d *operator, oauth2 string) string {
 	d.write("notes.yaml", fmt.Sprintf("integration: notes\ntls: {ca: ca.pem}\n"+
 		"connection: {oauth2: {scopes: [notes.read, notes.write], %s}}\n"+
 		"openapi: {url: %s/openapi.json, auth: {oauth2: {connection: true}}}", oauth2, o.url))
-	return d.run(0, "", "apply notes.yaml --allow-host 127.0.0.1")
+	return d.run(0, "", "apply notes.yaml")
 }
 
 // grant applies the API with client credentials, and a secret that is bound to its two hosts.
@@ -221,6 +226,36 @@ func TestOIDCProviderExpiresAndRevokesTokens(t *testing.T) {
 	d.run(0, "", "inbox approve "+d.hold("notes write"))
 	testkit.Equal(t, o.log(t).Written, 2)
 	testkit.Lacks(t, d.run(0, "", "journal"), o.log(t).Token, oidcSecret)
+}
+
+func TestOIDCProviderConnectsAnAccountOnAPrivateNetwork(t *testing.T) {
+	t.Parallel()
+	o, d := startOIDC(t), newOperator(t)
+	endpoints := fmt.Sprintf("authorize: %s/auth, token: %[1]s/token, revocation: %[1]s/token/revocation", o.issuer)
+	testkit.Holds(t, o.apply(d, endpoints+", clientId: person, resource: "+o.url), "spotlight connect notes")
+	connect := d.command("connect notes --no-browser --port 0")
+	said, err := connect.StderrPipe()
+	testkit.Must(t, err)
+	testkit.Must(t, connect.Start())
+	browser := *o.client
+	browser.Jar, _ = cookiejar.New(nil) // It cannot fail.
+	var all strings.Builder
+	for lines := bufio.NewScanner(io.TeeReader(said, &all)); lines.Scan(); {
+		if strings.HasPrefix(lines.Text(), o.issuer) {
+			resp, err := browser.Get(lines.Text())
+			testkit.Must(t, err)
+			testkit.Must(t, resp.Body.Close())
+			testkit.Equal(t, resp.StatusCode, http.StatusOK)
+		}
+	}
+	if err := connect.Wait(); err != nil {
+		t.Fatalf("%v\n%s", err, &all)
+	}
+	time.Sleep(3 * time.Second)
+	testkit.Holds(t, d.run(0, "", "notes read"), "person may")
+	testkit.Holds(t, fmt.Sprint(o.log(t).Granted), "authorization_code refresh_token")
+	d.run(0, "", "integrations remove notes")
+	testkit.Equal(t, o.log(t).Revoked, 1)
 }
 
 const tfPrivate = `

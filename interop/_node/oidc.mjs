@@ -68,7 +68,6 @@ const description = { openapi: '3.1.0', paths: { '/notes': { get: { operationId:
 createServer(tls, async (req, res) => {
   const answer = (status, body) => res.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
   if (req.url === '/log') return answer(200, log);
-  if (req.url === '/.well-known/oauth-protected-resource') return answer(200, { resource, authorization_servers: [issuer] });
   const value = req.headers.authorization?.replace('Bearer ', '') ?? 'none';
   const token = (await provider.ClientCredentials.find(value)) ?? (await provider.AccessToken.find(value));
   if (!token || token.aud !== resource) return answer(401, { error: 'invalid_token' });
