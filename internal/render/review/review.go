@@ -47,7 +47,7 @@ func Write(w io.Writer, set *toolspec.Set) error {
 		return err
 	}
 	err = parallel.Write(w, len(set.Tools), func(out []byte, i int) ([]byte, error) {
-		row, err := newRow(&set.Tools[i], p.usualReason)
+		row, err := newRow(set, &set.Tools[i], p.usualReason)
 		if err != nil {
 			return nil, err
 		}

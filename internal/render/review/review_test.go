@@ -50,3 +50,15 @@ func TestThePageNamesCredentialsAndShowsNone(t *testing.T) {
 	testkit.Holds(t, page, "secret.KEY, the connected account", "key, size = 20", "https://shop.example/v1<")
 	testkit.Equal(t, strings.Contains(page, "s3cr3t"), false)
 }
+
+func TestThePageSaysThatAGrantHasNoAccount(t *testing.T) {
+	t.Parallel()
+	set := toolspec.NewSet("shop", "Shop")
+	set.TLS = &toolspec.TLS{Key: "secret.KEY"}
+	set.Connection = &toolspec.Connection{OAuth2: &toolspec.OAuth2{Grant: "client_credentials", ClientSecret: "secret.CLIENT"}}
+	auth := &toolspec.Auth{OAuth2: &toolspec.AuthOAuth2{Connection: true}}
+	set.Tools = []toolspec.Tool{{Name: "get", InputSchema: []byte("{}"), Auth: auth}}
+	var page strings.Builder
+	testkit.Must(t, review.Write(&page, set))
+	testkit.Holds(t, page.String(), "a token fetched with secret.CLIENT, the client certificate of secret.KEY")
+}

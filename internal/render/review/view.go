@@ -130,7 +130,7 @@ type input struct {
 	Required                                         bool
 }
 
-func newRow(t *toolspec.Tool, usualReason string) (*row, error) {
+func newRow(set *toolspec.Set, t *toolspec.Tool, usualReason string) (*row, error) {
 	inputs, err := t.Inputs()
 	if err != nil {
 		return nil, err
@@ -148,7 +148,7 @@ func newRow(t *toolspec.Tool, usualReason string) (*row, error) {
 		Schema:      Visible(string(t.InputSchema)),
 		Tags:        list(t.Tags),
 		Pinned:      list(pins(t)),
-		Auth:        list(credentials(t)),
+		Auth:        list(credentials(set, t)),
 		Unattended:  t.WritesUnasked(),
 		Deprecated:  t.Deprecated,
 		Cut:         t.Cut,
@@ -195,13 +195,19 @@ func pins(t *toolspec.Tool) (pinned []string) {
 }
 
 // credentials names what a tool's calls are authorised with.
-func credentials(t *toolspec.Tool) []string {
+func credentials(set *toolspec.Set, t *toolspec.Tool) []string {
 	names := t.References()
 	if t.Auth == nil && t.Action != nil {
 		names = t.Action.Request.Auth.References()
 	}
 	if i := slices.Index(names, toolspec.ConnectionReference); i >= 0 {
 		names[i] = "the connected account"
+		if set.Connection.Unattended() {
+			names[i] = "a token fetched with " + set.Connection.OAuth2.ClientCredential()
+		}
+	}
+	if set.TLS != nil && set.TLS.Key != "" {
+		names = append(names, "the client certificate of "+set.TLS.Key)
 	}
 	return names
 }
