@@ -36,9 +36,13 @@ func (c *checker) checkConnection() {
 }
 
 func (c *checker) checkDiscovery(path []string, o *toolspec.OAuth2) {
-	if !c.def.SourceInfo().Discovers {
-		kinds := listKinds(func(t source.Traits) bool { return t.Discovers })
-		c.Add(diagnostic.Conflict, under(path, "discover"), "works only with %s; give authorize and token", kinds)
+	works := func(t source.Traits) bool { return t.Discovers || t.DeclaresSignIn && !o.Unattended() }
+	if kind := kindNamed(c.def.SourceInfo().Kind); kind == nil || !works(kind.traits) {
+		endpoints := "authorize and token"
+		if o.Unattended() {
+			endpoints = "token"
+		}
+		c.Add(diagnostic.Conflict, under(path, "discover"), "works only with %s; give %s", listKinds(works), endpoints)
 	}
 	discovered := map[string]string{
 		"authorize":    o.Authorize,

@@ -51,3 +51,27 @@ func TestDiffShowsEachSettingOfASignIn(t *testing.T) {
 		testkit.Equal(t, changes[0].Impact, toolspec.Sensitive)
 	}
 }
+
+func TestDiffShowsADeclaredEndpointOnlyIfItIsUsed(t *testing.T) {
+	changes := func(settings string) []toolspec.Change {
+		var sets []*toolspec.Set
+		for _, host := range []string{"as.example", "other.example"} {
+			def, err := integration.Parse([]byte(`{integration: acme, connection: {oauth2: {` + settings + `}},
+  openapi: {baseUrl: "https://acme.example", auth: {oauth2: {connection: true}}, document: {openapi: 3.1.0,
+    paths: {/a: {get: {}}}, components: {securitySchemes: {user: {type: oauth2, flows: {authorizationCode:
+      {authorizationUrl: /authorize, tokenUrl: "https://` + host + `/token"}}}}}}}}`))
+			testkit.Must(t, err)
+			set, err := integration.Generate(t.Context(), def, integration.Options{})
+			testkit.Must(t, err)
+			testkit.Equal(t, set.Schemes[0].Flow.Authorize, "https://acme.example/authorize")
+			sets = append(sets, set)
+		}
+		found, err := toolspec.Diff(sets[0], sets[1])
+		testkit.Must(t, err)
+		return found
+	}
+	testkit.Equal(t, len(changes(`authorize: "https://as.example/a", token: "https://as.example/t"`)), 0)
+	discovered := changes(`discover: true`)
+	testkit.Equal(t, len(discovered), 1)
+	testkit.Equal(t, discovered[0].Impact, toolspec.Sensitive)
+}

@@ -63,7 +63,7 @@ func TestRefusedDefinitions(t *testing.T) {
 		`openapi: {url: a, baseUrl: "https://u:p@a.example"}`:                                                   "must not hold a user or password",
 		`openapi: {url: a, headers: {A: "b\nC: d"}}`:                                                            "line break",
 		`openapi: {url: a, auth: {oauth2: {connection: true}}}`:                                                 "needs connection.oauth2",
-		`openapi: {url: a}, connection: {oauth2: {discover: true}}`:                                             "works only with mcp",
+		`graphql: {url: "https://a.example"}, connection: {oauth2: {discover: true}}`:                           "works only with openapi, mcp",
 		`actions: {a: {request: {method: GET, url: "https://${{ inputs.id }}/"}}}` + tool:                       "cannot choose the scheme, host or port",
 		`actions: {a: {request: {method: GET, url: "https://a.example${{ inputs.id }}"}}}` + tool:               "cannot choose the scheme, host or port",
 		`actions: {a: {request: {method: GET, url: "https://a.example/${{ inputs.ib }}"}}}` + tool:              `the tool a has no input "ib"; did you mean "id"?`,

@@ -16,7 +16,12 @@ func Kind() source.Kind[Settings] { return sourceKind{} }
 type sourceKind struct{ source.Defaults }
 
 func (sourceKind) Traits() source.Traits {
-	return source.Traits{Name: "openapi", URLKeys: []string{"url", "baseUrl", "overlays"}, DocumentIsFile: true}
+	return source.Traits{
+		Name:           "openapi",
+		URLKeys:        []string{"url", "baseUrl", "overlays"},
+		DeclaresSignIn: true,
+		DocumentIsFile: true,
+	}
 }
 
 func (sourceKind) Info(s *Settings) source.Info {

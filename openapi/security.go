@@ -60,6 +60,7 @@ func (d *description) readSchemes() []toolspec.Scheme {
 			break
 		}
 		s := readScheme(name, n)
+		s.Flow = d.readFlow(n)
 		if len(s.Name+s.Type+s.Header+s.Query+s.Prefix) <= maxSchemeText {
 			all = append(all, s)
 		}

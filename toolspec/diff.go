@@ -125,7 +125,7 @@ func (s *Set) restForDiff(sendsToken bool) *Set {
 	rest.Integration = ""
 	rest.Name = ""
 	rest.Types = ""
-	rest.Schemes = nil
+	rest.Schemes = s.discoveredSchemes()
 	rest.Described = nil
 	rest.Tools = nil
 	rest.Warnings = nil

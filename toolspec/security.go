@@ -23,6 +23,8 @@ type Scheme struct {
 	Basic  bool   `json:"basic,omitzero"`
 	// Secondary marks one that is deprecated, or that only goes beside a key, as a one-time code does.
 	Secondary bool `json:"secondary,omitzero"`
+	// Flow is nil unless a person can sign in this way with OAuth.
+	Flow *Flow `json:"flow,omitzero"`
 }
 
 // Requirement names the schemes that a call must use together, each with the scopes that it needs.

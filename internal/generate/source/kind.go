@@ -76,6 +76,8 @@ type Traits struct {
 	Relists bool
 	// Discovers says that the server publishes where people sign in.
 	Discovers bool
+	// DeclaresSignIn says that the description may say where people sign in.
+	DeclaresSignIn bool
 	// TokenPerEndpoint says that an OAuth token is made for the endpoint's whole URL, and not for its origin.
 	TokenPerEndpoint bool
 	// Vouches says that the source itself marks each tool as reading, where others only give a method.

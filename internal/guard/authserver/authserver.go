@@ -19,6 +19,8 @@ import (
 // Server is an authorization server, and what to ask it for.
 type Server struct {
 	oauthex.AuthServerMeta
+	// RefreshEndpoint is where tokens are renewed, if that is not the token endpoint.
+	RefreshEndpoint string
 	// Resource is the RFC 8707 resource to name, if any.
 	Resource string
 	// Scopes lists those that the API asks for.

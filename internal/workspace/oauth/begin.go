@@ -124,6 +124,7 @@ func (k *Keeper) Begin(ctx context.Context, b Beginning) (*api.Attempt, error) {
 		Grant: grant{
 			Client:          *c,
 			Endpoint:        p.TokenEndpoint,
+			Renewal:         p.RefreshEndpoint,
 			Revocation:      p.RevocationEndpoint,
 			Resource:        p.Resource,
 			reach:           reached,
@@ -176,11 +177,17 @@ func (s *signInSetup) find(ctx context.Context, wants string) (*authserver.Serve
 	}
 	// A secret that is missing is reported now, before the person has signed in for nothing.
 	secret, err := c.secretFor(ctx, s.secrets, p.TokenEndpoint)
+	if err == nil && p.RefreshEndpoint != "" {
+		_, err = c.secretFor(ctx, s.secrets, p.RefreshEndpoint)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
 	if secret != "" && c.Method == "" {
 		request := authserver.Request{Endpoint: p.TokenEndpoint, ClientID: c.ID, ClientSecret: secret}
 		c.Method = findMethod(ctx, s.httpClient, request, s.Asked.Redirect)
 	}
-	return p, c, err
+	return p, c, nil
 }
 
 // wants returns the scopes that the API has asked of an account.

@@ -15,8 +15,10 @@ import (
 
 // A grant is an account's tokens, with all that renewing them takes. It is only ever stored sealed.
 type grant struct {
-	Client     client `json:"client"`
-	Endpoint   string `json:"endpoint"`
+	Client   client `json:"client"`
+	Endpoint string `json:"endpoint"`
+	// Renewal is empty unless tokens are renewed at another endpoint.
+	Renewal    string `json:"renewal,omitempty"`
 	Revocation string `json:"revocation,omitempty"`
 	Resource   string `json:"resource,omitempty"`
 	reach
@@ -89,7 +91,11 @@ func (g *grant) request(ctx context.Context, secrets vault.Secrets, endpoint str
 
 // redeem asks the token endpoint for tokens, and puts them in g. Its error spells no credential.
 func (k *Keeper) redeem(ctx context.Context, g *grant, secrets vault.Secrets, form url.Values) error {
-	request, err := g.request(ctx, secrets, g.Endpoint)
+	endpoint := g.Endpoint
+	if form.Has("refresh_token") {
+		endpoint = cmp.Or(g.Renewal, endpoint)
+	}
+	request, err := g.request(ctx, secrets, endpoint)
 	if err != nil {
 		return err
 	}

@@ -51,11 +51,17 @@ func (s *signInSetup) givenProvider() (*authserver.Server, error) {
 }
 
 func (s *signInSetup) discover(ctx context.Context) (*authserver.Server, error) {
+	if schemes := s.declaredSchemes(); len(schemes) > 0 {
+		return s.declaredProvider(ctx, schemes)
+	}
 	opts := s.keeper.Reach(s.hosts)
 	opts.Tenant = s.Caller.Team
 	opts.Secret = s.secrets.Secret
 	opts.Limits.Fetch = requestTimeout
 	p, err := authserver.Discover(ctx, s.httpClient, s.Integration.Audience, s.Definition.Challenges(ctx, opts))
+	if source := s.Definition.SourceInfo(); err != nil && source.Kind != "" && !source.Discovers {
+		return nil, fmt.Errorf("no authorization code flow is known from the description, and %w", err)
+	}
 	if err != nil {
 		return nil, err
 	}
