@@ -143,7 +143,9 @@ func (a *adjuster) settleCorrection(c *correction, tool string, change toolspec.
 }
 
 // settleField takes what one entry says of a field inside an input.
-func (a *adjuster) settleField(s *inputSettings, tool string, at target, change toolspec.InputAdjustment, path []string) {
+func (a *adjuster) settleField(
+	s *inputSettings, tool string, at target, change toolspec.InputAdjustment, path []string,
+) {
 	if change.As != "" || fixes(change) {
 		a.fail(path, "is a field inside an input of the tool %s, and only a whole input can be renamed or pinned", tool)
 	}
@@ -231,9 +233,8 @@ func (r inputCorrector) correctInput(in *source.Input) {
 	})
 	for _, f := range fields {
 		isPart := r.takesFiles && in.Place.In == toolspec.InWholeBody && len(f.path) == 1
-		in.Schema = in.Schema.Edited(schema.FieldEdit{Path: f.path, Adds: f.adds, Change: func(old schema.Field) schema.Field {
-			return r.corrected(old, f.correction, isPart)
-		}})
+		change := func(old schema.Field) schema.Field { return r.corrected(old, f.correction, isPart) }
+		in.Schema = in.Schema.Edited(schema.FieldEdit{Path: f.path, Adds: f.adds, Change: change})
 	}
 }
 

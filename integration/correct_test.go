@@ -168,6 +168,14 @@ func TestTheBodyIsWrittenInTheChosenMediaType(t *testing.T) {
 	Says(t, err, "openapi.headers.content-type: does not suit the tool optional")
 }
 
+func TestAToolSaysNothingOfAMediaTypeThatItNoLongerSends(t *testing.T) {
+	const description = `paths: {/a: {patch: {operationId: edit, summary: Edits., requestBody: {content: {
+  application/merge-patch+json: {schema: {properties: {a: {}}}}}}}}}`
+	Holds(t, Tool(t, Generate(t, description), "edit").Description, "merge patch")
+	set := Generate(t, description, `tools: {adjust: {edit: {mediaType: application/json}}}`)
+	Equal(t, Tool(t, set, "edit").Description, "Edits.")
+}
+
 func TestACorrectionKeepsWhatItDoesNotReplace(t *testing.T) {
 	set := Generate(t, misdescribed, `tools: {adjust: {
     configure: {inputs: {content: {schema: {type: object}}, pin: {schema: {type: integer}}}},

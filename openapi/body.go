@@ -125,8 +125,7 @@ func spread(
 			in.Required = true
 		} else if required {
 			needed = append(needed, p.Name)
-			const note = "Required if any input of the body is given."
-			in.Schema = p.Schema.Described(schema.Sentences(p.Schema.Resolved().Description, note))
+			in.Schema = p.Schema.Described(schema.Sentences(p.Schema.Resolved().Description, neededWithBody))
 		}
 		inputs = append(inputs, in)
 	}

@@ -23,6 +23,8 @@ type corrector struct {
 	*description
 	op      *operation
 	binding *toolspec.HTTP
+	// prose is the operation's own description, before a draft added words about its body.
+	prose string
 	// mediaType is the definition's choice, for a body that a correction adds.
 	mediaType string
 }
@@ -65,15 +67,15 @@ func (r *corrector) Correct(c source.Correction) error {
 	}
 	if c.Optional || c.Input.Required || c.Placed() {
 		described := *c.Input.Schema.Resolved()
-		if text, noted := strings.CutSuffix(described.Description, neededWithBody); noted {
-			described.Description = strings.TrimSpace(text)
+		if before, after, noted := strings.Cut(described.Description, neededWithBody); noted {
+			described.Description = strings.TrimSpace(strings.TrimSpace(before) + after)
 			c.Input.Schema = &described
 		}
 	}
 	return nil
 }
 
-// neededWithBody ends the description of a required property of an optional body.
+// neededWithBody is added to the description of a required property of an optional body.
 const neededWithBody = "Required if any input of the body is given."
 
 // place makes room for an input that the description does not have there.

@@ -14,6 +14,7 @@ import (
 // InMediaType drafts the operation again, as if its description listed no other media type.
 func (r *corrector) InMediaType(mediaType string) (*source.Draft, error) {
 	op := *r.op
+	op.Description = r.prose
 	if op.body != nil {
 		if op.body.queryFiles != nil && kindOf(mediaType) != toolspec.MultipartBody {
 			return nil, fmt.Errorf("it takes files, which %s cannot carry", mediaType)

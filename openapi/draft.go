@@ -22,6 +22,7 @@ import (
 
 // draft maps an operation to a tool's inputs and binding.
 func (d *description) draft(op *operation) *source.Draft {
+	prose := op.Description
 	inputs := d.pathInputs(op)
 	for _, p := range op.parameters {
 		switch {
@@ -42,7 +43,7 @@ func (d *description) draft(op *operation) *source.Draft {
 	return &source.Draft{
 		Summary: op.Summary, Description: op.Description, Deprecated: op.Deprecated,
 		Answer: d.answer(op), Inputs: inputs, Warnings: op.warnings, Locate: d.locator,
-		Corrector: &corrector{description: d, op: op, binding: binding},
+		Corrector: &corrector{description: d, op: op, binding: binding, prose: prose},
 		Bind: func(tool *toolspec.Tool, places map[string]toolspec.Place) {
 			binding.Inputs = places
 			tool.HTTP = binding
