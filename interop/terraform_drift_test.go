@@ -2,7 +2,14 @@
 
 package interop_test
 
-import "testing"
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/spotlight-tools/spotlight/internal/testkit"
+)
 
 const tfDrifting = tfTeam + `
 variable "key" {
@@ -25,11 +32,48 @@ data "spotlight_tools" "notes" { definition = yamldecode(file("notes.spotlight.y
 output "offered" { value = join(" ", keys(data.spotlight_tools.notes.tools)) }
 `
 
+func writeNotes(p *tfProject) {
+	p.write("notes.yaml", "openapi: 3.0.3\npaths: {/notes: {get: {operationId: list}, post: {operationId: add}, delete: {operationId: drop}}}")
+	p.write("notes.spotlight.yaml", "integration: notes\nopenapi: {url: notes.yaml, baseUrl: 'https://notes.example', overlays: [fix.yaml]}")
+	p.write("fix.yaml", "overlay: 1.0.0\nactions: [{target: $..delete, remove: true}]")
+}
+
+// The first release's state has no limits, hosts or revision of a secret.
+func TestTerraformOpensAStateWithoutHostsOrDrift(t *testing.T) {
+	withBothPrograms(t, func(p *tfProject) {
+		writeNotes(p)
+		p.configure(tfDrifting, "call_timeout", "# call_timeout", "allow_hosts", "# allow_hosts")
+		p.run(0, "apply -auto-approve")
+		data, err := os.ReadFile(filepath.Join(p.dir, "terraform.tfstate"))
+		testkit.Must(p, err)
+		var state map[string]any
+		testkit.Must(p, json.Unmarshal(data, &state))
+		for _, resource := range state["resources"].([]any) {
+			instance := resource.(map[string]any)["instances"].([]any)[0].(map[string]any)
+			delete(instance, "private")
+			for _, name := range []string{"call_timeout", "max_answer_mib", "max_redirects", "allow_hosts", "hosts", "value_drifted"} {
+				delete(instance["attributes"].(map[string]any), name)
+			}
+		}
+		data, err = json.Marshal(state)
+		testkit.Must(p, err)
+		p.write("terraform.tfstate", string(data))
+
+		p.run(0, "plan -detailed-exitcode -refresh=false", "No changes")
+		p.run(0, "apply -auto-approve", "0 changed")
+		setTheKeyByHand(p)
+		p.run(2, "plan -detailed-exitcode", "value_drifted = true -> false")
+	})
+}
+
+func setTheKeyByHand(p *tfProject) {
+	p.write("set.sh", "echo another-value-91c3 | "+binary+" secrets set KEY --host notes.example")
+	p.exec(0, "sh", "set.sh")
+}
+
 func TestTerraformShowsDriftAndChangedOverlays(t *testing.T) {
 	withBothPrograms(t, func(p *tfProject) {
-		p.write("notes.yaml", "openapi: 3.0.3\npaths: {/notes: {get: {operationId: list}, post: {operationId: add}, delete: {operationId: drop}}}")
-		p.write("notes.spotlight.yaml", "integration: notes\nopenapi: {url: notes.yaml, baseUrl: 'https://notes.example', overlays: [fix.yaml]}")
-		p.write("fix.yaml", "overlay: 1.0.0\nactions: [{target: $..delete, remove: true}]")
+		writeNotes(p)
 		p.configure(tfDrifting)
 		p.run(0, "apply -auto-approve", `offered = "add list"`)
 		p.run(0, "plan -detailed-exitcode")
@@ -42,9 +86,7 @@ func TestTerraformShowsDriftAndChangedOverlays(t *testing.T) {
 		p.run(0, "apply -auto-approve")
 		p.run(0, "plan -detailed-exitcode")
 
-		p.write("other.txt", "another-value-91c3")
-		p.write("set.sh", binary+" secrets set KEY --host notes.example <other.txt")
-		p.exec(0, "sh", "set.sh")
+		setTheKeyByHand(p)
 		p.run(0, "apply -refresh-only -auto-approve")
 		p.run(2, "plan -detailed-exitcode", "value_drifted = true -> false", "The secret KEY was set outside Terraform")
 		p.run(0, "apply -auto-approve", "1 changed")
