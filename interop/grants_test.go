@@ -98,7 +98,7 @@ func TestKubernetesByAClientCertificate(t *testing.T) {
 		testkit.Holds(t, d.run(1, "", "apply kube.yaml"), "no client certificate was offered", "secrets set KUBE")
 		d.run(0, contentOf(t, k.keyFile), "secrets set KUBE --host 127.0.0.1")
 		testkit.Holds(t, d.run(1, "", "generate kube.yaml"), "apply --dry-run does")
-		d.run(0, "", "apply kube.yaml")
+		testkit.Lacks(t, d.run(0, "", "apply kube.yaml"), "--secret")
 		testkit.Must(t, os.RemoveAll(filepath.Join(d.dir, "pki")))
 
 		id := d.hold(`kube create-core-v1-namespaced-config-map --namespace default --metadata {"name":"` + name + `"}`)

@@ -47,13 +47,15 @@ func PlaceOf(s toolspec.Scheme) (place integration.Binding, ok bool) {
 func SecurityOf(set *toolspec.Set) Security {
 	s := Security{Schemes: set.Schemes}
 	counter := wayCounter{security: &s, index: map[string]int{}}
+	// A server may take a client certificate in place of all that it declares, as Kubernetes does.
+	hasCertificate := set.TLS != nil && set.TLS.Key != ""
 	for i := range set.Tools {
 		tool := &set.Tools[i]
 		origin := tool.Address().Origin
 		if tool.Does == "" && origin != "" && len(s.Origins) < maxOrigins && !slices.Contains(s.Origins, origin) {
 			s.Origins = append(s.Origins, origin)
 		}
-		if tool.NeedsSignIn() && len(tool.References()) == 0 {
+		if tool.NeedsSignIn() && len(tool.References()) == 0 && !hasCertificate {
 			s.Lacking++
 		}
 		if counter.add(tool.Security) {
