@@ -238,22 +238,12 @@ func (s *suggester) locationOfNew(at spot) toolspec.Location {
 	return toolspec.InQuery
 }
 
-// longestEnum is the most values that a suggestion repeats in order to add one.
-const longestEnum = 12
-
 // allowValue gives the field a schema that takes the value, and still takes the types that it did.
+// It names only types, since the value itself may be private.
 func (s *suggester) allowValue(at spot) {
-	field := at.field
-	_, private := slices.BinarySearch(s.tool.Sensitive, at.input)
-	private = private || approvaldefaults.NamesCredential(field.Name)
-	text := schemaOfTypes(field.Types, at.value)
-	switch {
-	case at.isItem:
+	text := schemaOfTypes(at.field.Types, at.value)
+	if at.isItem {
 		text = json.RawMessage(`{"type":"array"}`)
-	case len(field.Enum) > 0 && len(field.Enum) <= longestEnum && field.ItemTypes == nil &&
-		at.value.Kind() < document.Array && !private:
-		values, _ := json.Marshal(append(slices.Clip(field.Enum), at.value.AppendJSON(nil))) // Each is JSON.
-		text = slices.Concat(text[:len(text)-len("}")], []byte(`,"enum":`), values, []byte("}"))
 	}
 	s.found[at.key] = toolspec.InputAdjustment{Schema: text}
 }

@@ -22,7 +22,7 @@ func TestASuggestedCorrectionAllowsTheCall(t *testing.T) {
 		{"configure", `{"id":"","kind":1}`, `{"id":{"required":false}}`},
 		{"optional", `{"a":1}`, `{"b":{"required":false}}`},
 		{"configure", `{"id":"1","kind":1,"content":{}}`, `{"content":{"schema":{"type":["string","object"]}}}`},
-		{"configure", `{"id":"1","kind":1,"mode":"b"}`, `"enum":["a","b"]`},
+		{"configure", `{"id":"1","kind":1,"mode":"b"}`, `{"mode":{"schema":{"type":"string"}}}`},
 		{"configure", `{"id":"1","kind":1,"ports":[{"number":"http"}]}`, `{"ports.number":{"schema":{"type":["integer","string"]}}}`},
 		{"configure", `{"id":"1","kind":1,"ports":[80]}`, `{"ports":{"schema":{"type":"array"}}}`},
 		{"configure", `{"id":"1","kind":1,"main":{"name":"x"}}`, `{"main.name":{"schema":{"type":"string"},"in":"body"},"main.number":{"required":false}}`},

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -24,8 +26,13 @@ type correctableError struct {
 func (e *correctableError) Unwrap() error { return e.error }
 
 // withCorrection adds to a refusal of a call's inputs the correction that would allow them, if there is one.
+// A refusal in which the workspace masked a secret gets none, since the correction would spell it out.
 func withCorrection(err error, tool *toolspec.Tool, inputs json.RawMessage) error {
 	if api.CodeOf(err) != api.InvalidInput {
+		return err
+	}
+	isMasked := func(problem diagnostic.Diagnostic) bool { return strings.Contains(problem.String(), redact.Mask) }
+	if strings.Contains(err.Error(), redact.Mask) || slices.ContainsFunc(api.AsProblem(err).Inputs, isMasked) {
 		return err
 	}
 	return &correctableError{error: err, correction: integration.SuggestCorrection(tool, inputs)}
