@@ -27,7 +27,7 @@ func (s Secret) checkPrivateKey() error {
 		block, rest = pem.Decode(rest)
 		switch {
 		case block == nil:
-			return errors.New("the private key is not whole PEM; give all its lines, from BEGIN to END, as they were saved")
+			return errors.New("the private key is not whole PEM; give all its lines, from BEGIN to END")
 		case block.Type == "ENCRYPTED PRIVATE KEY" || block.Headers["DEK-Info"] != "":
 			return errors.New("the private key has a passphrase; remove that first, as with openssl pkey -in FILE")
 		case strings.HasSuffix(block.Type, "PRIVATE KEY"):

@@ -160,7 +160,8 @@ func (s *signIn) bindAsDescribed(req *applyRequest) error {
 	}
 	if c := req.def.Connection; c != nil && c.OAuth2 != nil {
 		if name := api.SecretName(c.OAuth2.ClientSecret); slices.Contains(s.secret.names, name) {
-			return usageError("%s is the OAuth client's secret, and not a key for calls; set it with spotlight secrets set", name)
+			return usageError("%s is the OAuth client's secret, and not a key for calls; "+
+				"set it with spotlight secrets set", name)
 		}
 	}
 	var declared api.Security

@@ -30,8 +30,11 @@ func (s *signIn) bind(def *integration.Definition, declared *api.Security, hosts
 			return err
 		}
 		for _, place := range places {
-			clashes := slices.ContainsFunc(taken, func(other integration.Binding) bool { return sameSlot(place, other) })
-			if clashes && place != (integration.Binding{}) {
+			if k.fillsInput {
+				break
+			}
+			clashes := func(other integration.Binding) bool { return sameSlot(place, other) }
+			if slices.ContainsFunc(taken, clashes) {
 				return usageError("two schemes would both be sent as %s; to give some tools another key, "+
 					"apply them apart, with --integration and --include", sentAs(place))
 			}
@@ -102,7 +105,8 @@ func (s *signIn) chooseScheme(declared *api.Security) (string, error) {
 	takesBasic := len(ways) > 0 && slices.ContainsFunc(schemesOf(declared, ways[0]), isBasicScheme)
 	switch {
 	case len(s.keys) > 1:
-		return "", usageError("give each --secret its own --scheme, in the same order%s", listWays(declared, declared.Ways))
+		return "", usageError("give each --secret its own --scheme, in the same order%s",
+			listWays(declared, declared.Ways))
 	case s.secret.user != "" && !takesBasic:
 		return "basic", nil
 	case len(declared.Ways) == 0:
@@ -111,7 +115,8 @@ func (s *signIn) chooseScheme(declared *api.Security) (string, error) {
 		return "", usageError("no fixed secret can meet the description's schemes; "+
 			"if the API takes a key too, give --scheme with %s%s", ownSchemes, listWays(declared, declared.Ways))
 	case len(ways) > 1:
-		return "", usageError("the description has several ways to sign in; choose one:%s", listWays(declared, declared.Ways))
+		return "", usageError("the description has several ways to sign in; choose one:%s",
+			listWays(declared, declared.Ways))
 	case len(ways[0].Schemes) > 1:
 		return "", usageError("the API wants several keys at once; give a --secret before each --scheme:%s",
 			listWays(declared, ways))
@@ -156,7 +161,8 @@ func (k *key) bindNew(places []integration.Binding, hosts, origins []string) err
 	if err := checkReaches(k.bindings, origins); !errors.Is(err, errOtherHost) {
 		return err
 	}
-	return usageError("the secret would go to %s, which you have not named; if it is meant for that host, add --host %s",
+	return usageError("the secret would go to %s, which you have not named; "+
+		"if it is meant for that host, add --host %s",
 		hostOf(origins[0]), shellWord(hostOf(origins[0])))
 }
 
@@ -187,7 +193,7 @@ func (k *key) bindStored(places []integration.Binding, origins []string, def *in
 
 // lacks reports whether a stored key does not go to a place.
 func (k *key) lacks(place integration.Binding) bool {
-	return place != (integration.Binding{}) && !slices.ContainsFunc(k.stored.Bindings, func(b integration.Binding) bool {
+	return !k.fillsInput && !slices.ContainsFunc(k.stored.Bindings, func(b integration.Binding) bool {
 		return samePlace(b, place) && (place.User == "" || place.User == b.User)
 	})
 }
@@ -218,7 +224,8 @@ func (s *signIn) readValues() error {
 		}
 		lines = strings.FieldsFunc(text, func(r rune) bool { return r == '\r' || r == '\n' })
 		if len(lines) != len(missing) {
-			return usageError("standard input must have one line for each of the %d secrets that are not set", len(missing))
+			return usageError("standard input must have one line for each of the %d secrets that are not set",
+				len(missing))
 		}
 	}
 	for i, k := range missing {

@@ -68,8 +68,9 @@ func (secretResource) schema() schema.Schema {
 				Required:  true,
 				Sensitive: true,
 				WriteOnly: true,
-				MarkdownDescription: "The value, less one final newline. It may be a private key, in PEM or in a service " +
-					"account's JSON file, whose bindings have only `host`. Give it from an `ephemeral` variable, " +
+				MarkdownDescription: "The value, less one final newline. It may be a private key, " +
+					"in PEM or in a service account's JSON file, whose bindings have only `host`. " +
+					"Give it from an `ephemeral` variable, " +
 					"since a saved plan holds the configuration and every other variable.",
 			},
 			"value_wo_version": schema.Int64Attribute{

@@ -34,7 +34,8 @@ func (s *server) withKeptValue(ctx context.Context, team, name string, given api
 	for i, b := range given.Bindings {
 		isOpen := func(old integration.Binding) bool { return old.Host == b.Host && !old.HasPlace() }
 		if !slices.ContainsFunc(stored.Bindings, isOpen) {
-			return given, api.Errorf(api.Conflict, "the secret %s cannot be sent there unless its value is given again", name)
+			return given, api.Errorf(api.Conflict,
+				"the secret %s cannot be sent there unless its value is given again", name)
 		}
 		if b.Prefix != "" && strings.HasPrefix(strings.ToLower(stored.Value), strings.ToLower(b.Prefix)) {
 			given.Bindings[i].Prefix = "" // The value was stored with its prefix.
