@@ -91,7 +91,7 @@ func (b *privateBank) read(caller *apiclient.Client) string {
 func TestAGrantNeedsNoConnectingAndServesOneTeam(t *testing.T) {
 	b, ctx := newPrivateBank(t), t.Context()
 	applied := b.setUp(b.ann)
-	testkit.Equal(t, fmt.Sprint(applied.Integration.Secrets, applied.Unconnected), "[CLIENT KEY] false")
+	testkit.Equal(t, fmt.Sprint(applied.Secrets, applied.Unconnected), "[CLIENT KEY] false")
 	testkit.Equal(t, b.read(b.agent), "robot with token 1, Bearer [secret]")
 	testkit.Equal(t, len(must(b.ann.Connections(ctx))(t)), 0)
 	_, err := b.ann.BeginConnection(ctx, "bank", api.NewAttempt{Redirect: "http://127.0.0.1/callback"})
