@@ -19,7 +19,7 @@ type filters struct {
 	current value
 }
 
-func (f *filters) reset() {
+func (f *filters) resetFilters() {
 	*f = filters{
 		tests:    map[spec.BasicExpr]*test{},
 		absolute: map[*spec.PathQuery]bool{},

@@ -39,7 +39,7 @@ func (s *selector) find(written document.Node) ([]*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.filters.reset()
+	s.resetFilters()
 	var found document.Set[*entry]
 	s.walk(query.Segments(), s.root.value, func(value) bool {
 		e := s.root
