@@ -40,9 +40,12 @@ func isUsefulHeader(name string) bool {
 
 // isCredentialHeader goes by the name. It finds Set-Cookie too.
 func isCredentialHeader(name string) bool {
+	stem := strings.ToLower(name)
+	for _, form := range []string{"id", "ticket", "assertion", "hash", "info"} {
+		stem = strings.TrimSuffix(strings.TrimSuffix(stem, form), "-")
+	}
 	// In an input these words often name a setting or a record, but in a header they sign a caller in.
-	stem := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(name), "id"), "-")
-	for _, ending := range []string{"auth", "authentication", "session", "csrf", "xsrf"} {
+	for _, ending := range []string{"auth", "authentication", "session", "csrf", "xsrf", "jwt", "saml"} {
 		if strings.HasSuffix(stem, ending) {
 			return true
 		}

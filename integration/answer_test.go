@@ -108,6 +108,14 @@ func TestAStreamedWriteIsUnknownAndKeepsWhatArrived(t *testing.T) {
 	})
 }
 
+func TestAReadIsNotSentAgainOnceItsStreamHasGivenItems(t *testing.T) {
+	server := serve(t, streaming("text/event-stream", "data: a\n\ndata:", drop))
+	answer, err := approved(t, notesAt(t, server), "read", "", trusting(server))
+	Says(t, err, "the answer's body was lost")
+	Equal(t, string(answer.Body), "data: a\n\n")
+	Equal(t, len(server.requests()), 1)
+}
+
 func TestAStreamPastTheAnswerLimitFailsAndKeepsWhatArrived(t *testing.T) {
 	const line = "{\"n\":1}\n"
 	received := make(chan struct{}, 100)
@@ -143,6 +151,7 @@ func TestWarningsAndDeclaredHeadersReachTheCaller(t *testing.T) {
 		for _, name := range []string{
 			"Warning", "Deprecation", "Sunset", "X-Message-Id", "X-Shard", "X-Undeclared",
 			"Set-Cookie", "X-Refresh-Token", "X-Session-Id", "Authorization", "X-Acme",
+			"X-Auth-Ticket", "X-Jwt-Assertion", "Authentication-Info", "X-Ticket-Id",
 		} {
 			w.Header().Set(name, "about the-key-of-acme")
 		}
@@ -158,10 +167,11 @@ paths:
       operationId: write
       responses:
         202: {headers: {x-message-id: {}, Set-Cookie: {}, X-Refresh-Token: {}, X-Session-Id: {}, Authorization: {}, X-ACME: {}}}
+        201: {headers: {X-Auth-Ticket: {}, X-JWT-Assertion: {}, Authentication-Info: {}, X-Ticket-Id: {}}}
         409: {$ref: "#/components/responses/Clash"}`, "baseUrl: "+server.URL, "auth: {secrets: [secret.KEY]}")
 	answer, err := approved(t, set, "write", "", withKey(server, trusting(server), "the-key-of-acme"))
 	Must(t, err)
-	Equal(t, strings.Join(slices.Sorted(maps.Keys(answer.Header)), " "), "Deprecation Sunset Warning X-Message-Id X-Shard")
+	Equal(t, strings.Join(slices.Sorted(maps.Keys(answer.Header)), " "), "Deprecation Sunset Warning X-Message-Id X-Shard X-Ticket-Id")
 	Equal(t, answer.Header.Get("X-Message-Id"), "about [secret]")
 
 	// A call that waits outlives a change to them.
@@ -196,6 +206,12 @@ func TestTextInADeclaredCharset(t *testing.T) {
 		{"text/csv", inUTF16(t, unicode.LittleEndian, unicode.UseBOM, "a,é"), "a,é"},
 		{"application/xml", declaration + "<a>\xb3</a>", declaration + "<a>ł</a>"},
 		{"text/plain; charset=ISO-8859-1", "café", "café"},
+		{"text/plain; charset=UTF-16", inUTF16(t, unicode.BigEndian, unicode.IgnoreBOM, "café"), "café"},
+		{"text/plain; charset=UTF-16", inUTF16(t, unicode.LittleEndian, unicode.IgnoreBOM, "café"), "café"},
+		{"text/xml", `<?xml version="1.0" encoding="utf-16"?><é/>`, `<?xml version="1.0" encoding="utf-16"?><é/>`},
+		{"application/json; charset=utf-16", `{"é":1}`, `{"é":1}`},
+		{"text/plain; charset=utf-32", "\x00\x00\x00\xe9", "é"},
+		{"text/plain", "\xff\xfe\x00\x00\xe9\x00\x00\x00", "é"},
 		{"text/plain", "caf\xe9", ""},
 		{"text/plain; charset=unheard-of", "caf\xe9", ""},
 		{"application/pdf; charset=ISO-8859-1", "%PDF\xe9", ""},
@@ -212,6 +228,7 @@ func TestTextInADeclaredCharset(t *testing.T) {
 
 func TestASecretIsRedactedInAnyCharset(t *testing.T) {
 	for contentType, body := range map[string]string{
+		"text/plain; charset=utf-32le": strings.Join(strings.Split("\xe9 cl\xe9-of-acme", ""), "\x00\x00\x00") + "\x00\x00\x00",
 		"text/plain; charset=latin1":   "\xe9 cl\xe9-of-acme",
 		"text/plain; charset=utf-16le": inUTF16(t, unicode.LittleEndian, unicode.IgnoreBOM, "é clé-of-acme"),
 	} {

@@ -51,7 +51,8 @@ func (s *sender) exchangeWithRetries(ctx context.Context) (*Answer, error) {
 // isTransient reports whether a failure is of a kind that goes away by itself.
 func isTransient(answer *Answer, err error) bool {
 	if err != nil {
-		return egress.Dropped(err)
+		// A stream need not repeat the items that it has given, so another attempt would lose them.
+		return answer == nil && egress.Dropped(err)
 	}
 	switch answer.Status {
 	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:

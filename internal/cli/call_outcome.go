@@ -148,9 +148,7 @@ func reportFailed(inv *invocation, call *api.Call) error {
 	}
 	// A program gets all that the API said, such as GraphQL's partial data.
 	// A person is not shown a body that the message already quotes.
-	text, isText := answer.Text()
-	quoted := isText && answer.Cut == "" && bytes.Contains([]byte(call.Problem), bytes.TrimSpace(text))
-	if len(answer.Body) == 0 || quoted && !inv.asJSON {
+	if len(answer.Body) == 0 || call.QuotesAnswer() && !inv.asJSON {
 		writeHeaders(inv.Err, answer.Header)
 		return failure
 	}

@@ -19,8 +19,9 @@ import (
 
 // These are the most bytes that a model is given.
 const (
-	maxAnswer = 40_000
-	maxNote   = 4_000
+	maxAnswer  = 40_000
+	maxNote    = 4_000
+	maxHeaders = 16_000
 	// maxFile stays under 5 MB in base64, which is the limit of model APIs.
 	maxFile = 3 << 20
 )
@@ -39,12 +40,6 @@ func textResult(texts ...string) *mcp.CallToolResult {
 }
 
 func clipNote(text string) string { return output.Clip(text, maxNote) }
-
-// includesBody reports whether a message already holds the whole body of an answer.
-func includesBody(message string, a *integration.Answer) bool {
-	text, isText := a.Text()
-	return isText && a.Cut == "" && strings.Contains(message, string(bytes.TrimSpace(text)))
-}
 
 // A selection is what a model wants of a JSON answer.
 type selection struct {
@@ -84,8 +79,11 @@ func headerContent(a *integration.Answer) []mcp.Content {
 	if written.Len() == 0 {
 		return nil
 	}
-	lines := strings.TrimSpace(strings.ReplaceAll(written.String(), "\r", ""))
-	return textContent("Headers:\n" + clipNote(lines))
+	lines := strings.Split(strings.TrimSpace(written.String()), "\r\n")
+	for i, line := range lines {
+		lines[i] = clipNote(line) // One long header must not push out those that follow.
+	}
+	return textContent("Headers:\n" + output.Clip(strings.Join(lines, "\n"), maxHeaders))
 }
 
 // bodyContent gives an answer that is text, and then any notes on it.

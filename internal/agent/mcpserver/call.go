@@ -199,7 +199,7 @@ func failedContent(call *api.Call, wanted selection) []mcp.Content {
 	switch {
 	case call.Answer == nil:
 		return content
-	case includesBody(call.Problem, call.Answer):
+	case call.QuotesAnswer():
 		return append(content, headerContent(call.Answer)...)
 	default:
 		// The body may say more than the problem does, as GraphQL's partial data does.

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
 )
 
@@ -32,31 +33,63 @@ func Body(contentType string, body []byte, hide func([]byte) []byte) (string, []
 // Decode returns a body in UTF-8, if it is declared to be in another charset. Otherwise it returns the body
 // itself, and false. It is here so that the text which is shown is always the text in which secrets were sought.
 func Decode(contentType string, body []byte) (text []byte, decoded bool) {
-	label := declaredCharset(contentType, body)
-	if label == "" {
+	decoder := decoderFor(declaredCharset(contentType, body), body)
+	if decoder == nil {
 		return body, false
 	}
-	charset, err := htmlindex.Get(label)
-	if err != nil {
-		return body, false
-	}
-	name, _ := htmlindex.Name(charset) // It came from the index.
-	switch name {
-	case "utf-8", "replacement":
-		return body, false
-	case "utf-16le", "utf-16be", "iso-2022-jp":
-		// These often pass for UTF-8.
-	default:
-		// Text in the others almost never does, and many servers label UTF-8 with their default charset.
-		if utf8.Valid(body) {
-			return body, false
-		}
-	}
-	text, _, err = transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), body)
+	text, _, err := transform.Bytes(decoder, body)
 	if err != nil {
 		return body, false
 	}
 	return text, true
+}
+
+// decoderFor returns nil if the charset is UTF-8 or unknown, or if the body is in UTF-8 in spite of it.
+func decoderFor(label string, body []byte) transform.Transformer {
+	label = strings.ToLower(label)
+	if label == "utf-16" || label == "utf-32" {
+		// With no byte order mark, the zero of a first character such as "{" tells the order.
+		if bytes.HasPrefix(body, []byte{0}) {
+			label += "be"
+		} else {
+			label += "le"
+		}
+	}
+	switch label {
+	case "":
+		return nil
+	case "utf-32be":
+		return utf32.UTF32(utf32.BigEndian, utf32.UseBOM).NewDecoder()
+	case "utf-32le":
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewDecoder()
+	}
+	charset, err := htmlindex.Get(label)
+	if err != nil {
+		return nil
+	}
+	name, _ := htmlindex.Name(charset) // It came from the index.
+	switch name {
+	case "utf-8", "replacement":
+		return nil
+	case "iso-2022-jp":
+		// It always passes for UTF-8.
+	case "utf-16le", "utf-16be":
+		// These often do too. But .NET declares UTF-16 in XML that it then sends in UTF-8.
+		if isMarkupInUTF8(body) {
+			return nil
+		}
+	default:
+		// Text in the others almost never does, and many servers label UTF-8 with their default charset.
+		if utf8.Valid(body) {
+			return nil
+		}
+	}
+	return unicode.BOMOverride(charset.NewDecoder())
+}
+
+// isMarkupInUTF8 finds XML and JSON that are not in UTF-16, where their punctuation would come with zeros.
+func isMarkupInUTF8(body []byte) bool {
+	return bytes.IndexAny(body, "<{[") == 0 && bytes.IndexByte(body, 0) < 0 && utf8.Valid(body)
 }
 
 // declaredCharset returns what the content type says, or else a byte order mark or an XML declaration.
@@ -65,6 +98,8 @@ func declaredCharset(contentType string, body []byte) string {
 	switch {
 	case parameters["charset"] != "":
 		return parameters["charset"]
+	case bytes.HasPrefix(body, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(body, []byte("\x00\x00\xfe\xff")):
+		return "utf-32"
 	case bytes.HasPrefix(body, []byte("\xff\xfe")), bytes.HasPrefix(body, []byte("\xfe\xff")):
 		return "utf-16"
 	case !bytes.HasPrefix(body, []byte("<?xml")):

@@ -3,6 +3,7 @@ package api
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -81,10 +82,17 @@ type Call struct {
 	// approval go to its caller, and are not kept.
 	Request *integration.Request `json:"request,omitzero"`
 	Answer  *integration.Answer  `json:"answer,omitzero"`
-	// Notice is what else the caller must know of the answer, and Progress is what an MCP server reported
-	// before it. Neither is kept.
-	Notice   string   `json:"notice,omitempty"`
+	// Notice is what else must be known of the call's session with an MCP server: by its
+	// caller once it has been sent, or by the person who decides it while it waits.
+	Notice string `json:"notice,omitempty"`
+	// Progress is what an MCP server reported before its answer. It is not kept.
 	Progress Progress `json:"progress,omitzero"`
+}
+
+// QuotesAnswer reports whether a call that has an answer holds all of its body in Problem.
+func (c *Call) QuotesAnswer() bool {
+	text, isText := c.Answer.Text()
+	return isText && c.Answer.Cut == "" && strings.Contains(c.Problem, strings.TrimSpace(string(text)))
 }
 
 // Repeat is an earlier call with the same tool and inputs.
