@@ -25,6 +25,9 @@ type Answer struct {
 	// Cut says, in words for the caller, that the answer is a stream which was stopped before its end.
 	// Body then holds the events, lines or JSON values that had arrived whole. It is empty for a whole answer.
 	Cut string `json:"cut,omitempty"`
+	// OwnSession says that an MCP server kept a session for this call alone, so it has
+	// forgotten whatever the call set there. [Options.Session] lets calls share one.
+	OwnSession bool `json:"-"`
 }
 
 var binaryType = regexp.MustCompile(`^(image|audio|video|font|model)/|octet-stream|pdf|zip|protobuf|msgpack|cbor`)

@@ -191,6 +191,7 @@ func (g *generator) newReader(ctx context.Context, opts *Options) (*source.Reade
 	opts.tls = opts.tls.forSource(location)
 	r := opts.reader(g.def.base, origin, credentials)
 	r.Known = g.def.known
+	r.Redactor = g.redactor
 	r.Schemas = &g.size.schemas
 	return r, nil
 }

@@ -147,7 +147,7 @@ func (s *sender) sendInSession(ctx context.Context, opts Options) (*Answer, erro
 		return nil, s.noAnswer(ctx, err, sent)
 	}
 
-	answer := &Answer{ContentType: result.ContentType, Body: result.Body}
+	answer := &Answer{ContentType: result.ContentType, Body: result.Body, OwnSession: result.OwnSession}
 	hasBlocks := answer.ContentType == mcp.BlocksType
 	if hasBlocks && s.redactor != nil {
 		answer.Body = redact.RewriteFiles(answer.Body, s.redactor.Bytes)

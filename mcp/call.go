@@ -72,6 +72,9 @@ func callTool(
 		var err error
 		result, err = s.call(ctx, p)
 		sent = sent || s.transport.callWasSent()
+		if err == nil {
+			result.OwnSession = call.Session == nil && s.SessionID() != ""
+		}
 		return err
 	}
 	if call.Session != nil {
@@ -115,12 +118,12 @@ func (s *session) call(ctx context.Context, p params) (*source.Result, error) {
 }
 
 func (r *refusal) result() *source.Result {
-	text := r.Error()
+	text := r.describe(maxRefusalBytes)
 	switch {
 	case r.rpc != nil && len(r.rpc.Data) > 0:
 		text += "\n" + string(r.rpc.Data)
 	case r.rpc == nil && len(r.body) > 0:
-		text += "\n" + strings.ToValidUTF8(string(r.body), "\ufffd")
+		text += "\n" + strings.ToValidUTF8(clipWords(string(r.body), maxRefusalBytes), "\ufffd")
 	}
 	result := &source.Result{ContentType: textType, Body: []byte(text), IsError: true, Status: r.status}
 	if r.status == 0 && r.rpc.Code == jsonrpc.CodeInternalError {

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -99,7 +100,7 @@ func readServer(ctx context.Context, s *Settings, r *source.Reader) (*list, erro
 }
 
 func readPages(ctx context.Context, s *session, r *source.Reader, name string) (*list, error) {
-	l := &list{instructions: s.instructions}
+	l := &list{instructions: r.Redactor.String(s.instructions)}
 	var cursor json.RawMessage
 	seen := map[string]bool{}
 	for len(seen) < r.MaxFiles {
@@ -119,12 +120,19 @@ func readPages(ctx context.Context, s *session, r *source.Reader, name string) (
 		if err != nil {
 			return nil, err
 		}
+		next := page.Root().Get("nextCursor")
+		// Long descriptions will be cut, and what a cut leaves of a secret could not be found.
+		if clean := r.Redactor.Bytes(result); !bytes.Equal(clean, result) {
+			page, err = document.Parse(ctx, name, nil, string(clean), r.Limits)
+			if err != nil {
+				return nil, err
+			}
+		}
 		tools := page.Root().Get("tools")
 		if tools.Kind() != document.Array && tools.Kind() != document.Null {
 			return nil, errors.New(`the answer to tools/list has no list named "tools"`)
 		}
 		l.tools = slices.AppendSeq(l.tools, tools.Items())
-		next := page.Root().Get("nextCursor")
 		if !next.Given() {
 			return l, nil
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
@@ -26,14 +27,17 @@ type refusal struct {
 
 func rpcRefusal(e *jsonrpc.Error) *refusal { return &refusal{rpc: e, causes: []error{e}} }
 
-func (r *refusal) Error() string {
+func (r *refusal) Error() string { return r.describe(maxMessageBytes) }
+
+// describe gives at most so many bytes of the server's message.
+func (r *refusal) describe(most int) string {
 	text := "the server answered with an error"
 	if r.status != 0 {
 		text = r.causes[0].Error()
 	}
 	if r.rpc != nil && r.status != http.StatusUnauthorized {
 		// The message is quoted, since it may reach a terminal.
-		text += fmt.Sprintf(": %.500q (code %d)", r.rpc.Message, r.rpc.Code)
+		text += fmt.Sprintf(": %q (code %d)", clipWords(r.rpc.Message, most), r.rpc.Code)
 	}
 	return text
 }
@@ -59,8 +63,8 @@ func answerError(req *http.Request, resp *http.Response, isCall bool) error {
 	inSession := req.Header.Get("Mcp-Session-Id") != ""
 	r.expired = inSession && (r.status == http.StatusNotFound || r.status == http.StatusBadRequest)
 
-	r.body, _ = io.ReadAll(io.LimitReader(resp.Body, maxRefusalBytes)) // The status says enough if this fails.
-	_ = resp.Body.Close()                                              // It was only read.
+	r.body, _ = io.ReadAll(io.LimitReader(resp.Body, maxRefusalBytes+1)) // The status says enough if this fails.
+	_ = resp.Body.Close()                                                // It was only read.
 	resp.Body = io.NopCloser(bytes.NewReader(r.body))
 	var message struct{ Error *jsonrpc.Error }
 	if json.Unmarshal(r.body, &message) == nil && message.Error != nil && message.Error.Code != 0 {
@@ -70,5 +74,18 @@ func answerError(req *http.Request, resp *http.Response, isCall bool) error {
 	return r
 }
 
-// maxRefusalBytes is how much of a refusal's body is read.
-const maxRefusalBytes = 64 << 10
+const (
+	// maxRefusalBytes is how much of a refusal's body is kept.
+	maxRefusalBytes = 64 << 10
+	// maxMessageBytes is how much of a server's text an error holds.
+	maxMessageBytes = 500
+)
+
+// clipWords shortens a server's text. It never divides a word, which may be a secret that is yet to be redacted.
+func clipWords(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	end := strings.LastIndexAny(text[:most], " \t\r\n\",<>")
+	return text[:end+1] + "…"
+}

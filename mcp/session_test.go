@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -262,5 +263,33 @@ func TestASecretIsMaskedInsideAFile(t *testing.T) {
 	}
 	if !slices.Equal(got, []string{"PNG [secret]", "?key=[secret]"}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestNoCutLeavesPartOfASecret(t *testing.T) {
+	key := "key-" + strings.Repeat("0123456789", 500)
+	message := "The key " + key + " may not do that."
+	server := sdk.NewServer(&sdk.Implementation{Name: "sdk", Version: "1"}, &sdk.ServerOptions{Instructions: message})
+	schema := json.RawMessage(`{"type":"object","properties":{"a":{"description":"` + message + `"}}}`)
+	server.AddTool(&sdk.Tool{Name: "change", Description: message, InputSchema: schema},
+		func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: message}
+		})
+	url := serve(t, sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil))
+	opts := onLoopback()
+	opts.Secret = func(context.Context, string) (integration.Secret, error) {
+		return integration.Secret{Value: key, Bindings: []integration.Binding{{Host: "127.0.0.1"}}}, nil
+	}
+	settings := &mcp.Settings{URL: url, Auth: &toolspec.Auth{Secrets: []string{"secret.KEY"}}}
+	set, err := integration.Generate(t.Context(), &integration.Definition{Integration: "acme", MCP: settings}, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = send(t, set, "change", opts)
+	tool := set.Tools[0]
+	for _, text := range []string{set.Described.Instructions, tool.Description, string(tool.InputSchema), fmt.Sprint(err)} {
+		if !strings.Contains(text, "The key [secret] may not do that.") {
+			t.Errorf("got %.200s", text)
+		}
 	}
 }

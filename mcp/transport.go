@@ -298,7 +298,7 @@ func (t *transport) explain(ctx context.Context, err error) error {
 	case errors.As(err, &rpc):
 		return rpcRefusal(rpc)
 	}
-	return fmt.Errorf("the server's answer could not be read as MCP: %.300q", err.Error())
+	return fmt.Errorf("the server's answer could not be read as MCP: %q", clipWords(err.Error(), maxMessageBytes))
 }
 
 var errOnlySSE = fmt.Errorf(

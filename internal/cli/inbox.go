@@ -103,6 +103,7 @@ func drawCall(s *screen, call *api.Call) {
 	s.fact("Put to", "", call.PutTo)
 	s.fact("Agreed", "", call.AgreedBy)
 	s.fact("Repeat", red, repeatNote(call.Repeats))
+	s.fact("Session", yellow, call.Notice)
 	if call.DecidedBy != "" {
 		s.fact("Decision", "", decision(call)+", at "+localTime(call.DecidedAt))
 	}

@@ -31,6 +31,7 @@ type tracker struct {
 	settings workspace.Settings
 	owner    *apiclient.Client
 	url      string
+	upstream string
 	// reported, if set, holds up add from its first report until it is closed.
 	reported chan struct{}
 
@@ -52,13 +53,20 @@ func newTracker(t *testing.T) *tracker {
 
 	k.owner = k.connect()
 	k.setKey("first-key-value")
-	definition := fmt.Appendf(nil, `{"integration":"tracker","mcp":{"url":%q,"auth":{"secrets":["secret.KEY"]}}}`, upstream.URL)
-	_, err := k.owner.Apply(t.Context(), api.Apply{Hosts: []string{"127.0.0.1"}, Definition: definition})
-	testkit.Must(t, err)
+	k.upstream = upstream.URL
+	k.apply("")
 	front := httptest.NewServer(mcpserver.Handler(k.owner.WithToken))
 	t.Cleanup(front.Close)
 	k.url = front.URL
 	return k
+}
+
+// apply stores the integration, with more members for its mcp block.
+func (k *tracker) apply(more string) {
+	const form = `{"integration":"tracker","mcp":{%s"url":%q,"auth":{"secrets":["secret.KEY"]}}}`
+	definition := fmt.Appendf(nil, form, more, k.upstream)
+	_, err := k.owner.Apply(k.t.Context(), api.Apply{Hosts: []string{"127.0.0.1"}, Definition: definition})
+	testkit.Must(k.t, err)
 }
 
 // connect opens the workspace as another process would.
@@ -134,7 +142,12 @@ func (k *tracker) agent() *rig {
 // ask makes a write, and returns the id under which it waits.
 func (k *tracker) ask(agent *rig, text string) string {
 	k.t.Helper()
-	result := agent.call("tracker_add", `{"text":"`+text+`","intent":"Add it."}`)
+	return k.hold(agent, "tracker_add", text)
+}
+
+func (k *tracker) hold(agent *rig, tool, text string) string {
+	k.t.Helper()
+	result := agent.call(tool, `{"text":"`+text+`","intent":"Add it."}`)
 	var standing api.Standing
 	first, _, _ := strings.Cut(result, "\n")
 	if json.Unmarshal([]byte(first), &standing) != nil {
@@ -220,6 +233,82 @@ func TestAReadGoesOnInANewSessionAndSaysSo(t *testing.T) {
 			testkit.Equal(t, k.items(), "blue/b")
 		})
 	}
+}
+
+func TestAWriteThatWasOnceMadeDoesNotShowThatALossWasHeard(t *testing.T) {
+	k := newTracker(t)
+	agent := k.agent()
+	agent.call("tracker_select", `{"text":"red"}`)
+	k.approve(k.ask(agent, "a"))
+	held := k.ask(agent, "b")
+	k.forgetSessions()
+	k.approve(held)
+	testkit.Holds(t, agent.call("tracker_add", `{"text":"a","intent":"Add it."}`), "ERROR", "was lost")
+}
+
+func TestAWriteThatWaitedIsNotMovedByAnotherSelection(t *testing.T) {
+	k := newTracker(t)
+	agent := k.agent()
+	agent.call("tracker_select", `{"text":"red"}`)
+	first, second := k.ask(agent, "a"), k.ask(agent, "b")
+	agent.call("tracker_select", `{"text":"blue"}`)
+	third := k.ask(agent, "c")
+
+	_, err := k.owner.Approve(t.Context(), first, api.Approval{})
+	testkit.Says(t, err, "it is void, since what tracker.select has selected is not what the run had chosen")
+	k.approve(third)
+	agent.call("tracker_select", `{"text":"red"}`)
+	k.approve(second)
+	testkit.Equal(t, k.items(), "blue/c red/b")
+}
+
+func TestAWriteDependsOnTheSelectionThatWaitsBeforeIt(t *testing.T) {
+	k := newTracker(t)
+	k.apply(`"tools":{"approval":{"select":true}},`)
+	agent := k.agent()
+	red, first := k.hold(agent, "tracker_select", "red"), k.ask(agent, "a")
+	blue, second := k.hold(agent, "tracker_select", "blue"), k.ask(agent, "b")
+
+	_, err := k.owner.Approve(t.Context(), first, api.Approval{})
+	testkit.Says(t, err, "decide "+red+" first")
+	k.approve(red)
+	k.approve(first)
+	_, err = k.owner.Dismiss(t.Context(), blue, api.Dismissal{})
+	testkit.Must(t, err)
+	_, err = k.owner.Approve(t.Context(), second, api.Approval{})
+	testkit.Says(t, err, "it is void")
+	k.approve(k.ask(agent, "c"))
+	testkit.Equal(t, k.items(), "red/a red/c")
+}
+
+func TestAPersonIsShownWhatWasDoneInTheSessionSince(t *testing.T) {
+	k := newTracker(t)
+	agent := k.agent()
+	agent.call("tracker_select", `{"text":"red"}`)
+	held := k.ask(agent, "a")
+	notice := func() string {
+		call, err := k.owner.Await(t.Context(), held, 0)
+		testkit.Must(t, err)
+		return call.Notice
+	}
+	testkit.Equal(t, notice(), "")
+	agent.call("tracker_show", `{"text":"{}"}`)
+	testkit.Holds(t, notice(), "in the same session", `first: tracker.show {"text":"{}"}`)
+	testkit.Equal(t, k.approve(held).Notice, "")
+}
+
+func TestACallOutsideARunSaysThatItsSessionIsNotKept(t *testing.T) {
+	k := newTracker(t)
+	read, err := k.owner.Call(t.Context(), api.NewCall{Tool: "tracker.select"})
+	testkit.Must(t, err)
+	testkit.Holds(t, read.Notice, "each call has a new session", "spotlight run")
+
+	write, err := k.owner.Call(t.Context(), api.NewCall{Tool: "tracker.add"})
+	testkit.Must(t, err)
+	k.approve(write.ID)
+	write, err = k.owner.Await(t.Context(), write.ID, 0)
+	testkit.Must(t, err)
+	testkit.Equal(t, write.Notice, read.Notice)
 }
 
 func TestBlocksReachTheAgent(t *testing.T) {

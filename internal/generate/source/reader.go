@@ -19,6 +19,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
@@ -43,6 +44,8 @@ type Reader struct {
 	Answers bool
 	// Known is a file that was read earlier, and is not read again.
 	Known *File
+	// Redactor finds the keys that the source is read with. It may be nil.
+	Redactor *redact.Redactor
 
 	bytes, files atomic.Int64
 	referenced   sync.Map // URL -> func() (*document.Document, error)

@@ -60,4 +60,6 @@ type Result struct {
 	Text string
 	// Status is the HTTP status of a refusal, or the one that is nearest in meaning.
 	Status int
+	// OwnSession says that the server kept a session for this call alone.
+	OwnSession bool
 }

@@ -33,7 +33,8 @@ type progressKeeper struct {
 func (g *Gate) keepProgress(ctx context.Context, j *job, row *store.Call) (stop func() api.Progress) {
 	k := &progressKeeper{changed: make(chan struct{}, 1)}
 	j.opts.ToolProgress = func(report integration.Progress) {
-		report.Message = output.Clip(j.text(report.Message), longestReport)
+		fromAPI := g.maskForAPI(j, &integration.Answer{Body: []byte(report.Message)}, nil)
+		report.Message = output.Clip(fromAPI.text(report.Message), longestReport)
 		k.add(report)
 	}
 	ctx = context.WithoutCancel(ctx)

@@ -90,7 +90,11 @@ func (g *Gate) withDetail(ctx context.Context, caller api.Caller, row *store.Cal
 	if err != nil {
 		return nil, err
 	}
-	return &shown[0], nil
+	call := &shown[0]
+	if row.State == api.Waiting && row.Run != "" && caller.Run == "" {
+		call.Notice, err = g.overtakenNotice(ctx, caller, row)
+	}
+	return call, err
 }
 
 func (g *Gate) loadDetail(ctx context.Context, caller api.Caller, row *store.Call, whole bool) error {

@@ -27,8 +27,7 @@ func (g *Gate) send(
 	}
 	answer, err := g.exchange(ctx, j, row, call)
 
-	// What an API says may also spell the integration's own secrets, however short, and other people's tokens.
-	fromAPI := g.extendMask(j.mask, append(j.secrets.Values(j.tool.Head.Secrets...), j.othersIn(answer, err)...)...)
+	fromAPI := g.maskForAPI(j, answer, err)
 	if answer != nil {
 		answer = fromAPI.answer(*answer)
 		row.Status = answer.Status
@@ -54,6 +53,12 @@ func (g *Gate) send(
 		return nil, err
 	}
 	return g.ended(lasting, j, row, call, answer), nil
+}
+
+// maskForAPI returns the mask for what an API said, which may also spell
+// the integration's own secrets, however short, and other people's tokens.
+func (g *Gate) maskForAPI(j *job, answer *integration.Answer, failure error) mask {
+	return g.extendMask(j.mask, append(j.secrets.Values(j.tool.Head.Secrets...), j.othersIn(answer, failure)...)...)
 }
 
 // recordOutcome records how a call ended. On a disk that is nearly full there may be

@@ -28,6 +28,9 @@ const (
 	sessionAdvice = sessionLost + "; set that again if this call depends on it, and then make the call again"
 	// readNotice goes with a read that is made in a new session, in place of the one that the run was using.
 	readNotice = "This call was made in a new session: " + sessionLost + ". Set that again if it matters."
+	// ownSessionNotice goes with a call outside a run, to a server that keeps sessions.
+	ownSessionNotice = "Outside a run, each call has a new session with this server, which forgets what a call sets, " +
+		"such as a selected project. To keep that, make the calls under spotlight run or through spotlight mcp."
 )
 
 func sessionLostError() error {
@@ -97,7 +100,7 @@ func (g *Gate) reloadSession(ctx context.Context, j *job) error {
 }
 
 // admitToSession finds a new call's session. After a loss it refuses a write, until the run has been told and has
-// answered: by a read, or by a call that it has made before. So writes that it sent together are all refused.
+// answered: by a read, or by repeating a call that was refused. So writes that it sent together are all refused.
 func (g *Gate) admitToSession(ctx context.Context, j *job, row *store.Call, onlyReads bool) error {
 	if err := g.findSession(ctx, j, row); err != nil || j.session == nil {
 		return err
@@ -114,7 +117,7 @@ func (g *Gate) admitToSession(ctx context.Context, j *job, row *store.Call, only
 		}
 		return sessionLostError()
 	}
-	repeats, err := g.Store.HasAsked(ctx, row)
+	repeats, err := g.Store.RepeatsRefused(ctx, row)
 	if err != nil {
 		return err
 	}
@@ -128,15 +131,16 @@ func (g *Gate) admitToSession(ctx context.Context, j *job, row *store.Call, only
 	return g.Store.MoveLoss(ctx, j.session, store.LossTold, store.NoLoss)
 }
 
-// findHeldSession finds the session of a call that has waited, and voids the call if that is known to be lost.
+// findHeldSession finds the session of a call that has waited. It voids the call
+// if the session is known to be lost, or to have something else selected by now.
 func (g *Gate) findHeldSession(ctx context.Context, j *job, row *store.Call) error {
-	if err := g.findSession(ctx, j, row); err != nil {
+	if err := g.findSession(ctx, j, row); err != nil || j.session == nil {
 		return err
 	}
-	if j.session == nil || j.session.Loss == store.NoLoss {
-		return nil
+	if j.session.Loss != store.NoLoss {
+		return g.refuseVoid(ctx, row, sessionAdvice)
 	}
-	return g.refuseVoid(ctx, row, sessionAdvice)
+	return g.checkSelections(ctx, j, row)
 }
 
 // sendInSession sends a call in its run's session, if it has one. Only a read goes on in another when that is lost.
@@ -144,7 +148,11 @@ func (g *Gate) sendInSession(
 	ctx context.Context, j *job, row *store.Call, call *integration.Call,
 ) (*integration.Answer, error) {
 	if j.session == nil {
-		return integration.Send(ctx, j.tool.Set, call, j.opts)
+		answer, err := integration.Send(ctx, j.tool.Set, call, j.opts)
+		if answer != nil && answer.OwnSession {
+			row.Notice = ownSessionNotice
+		}
+		return answer, err
 	}
 	for again := row.OnlyReads; ; again = false {
 		answer, err := g.sendOnce(ctx, j, row, call)

@@ -35,6 +35,7 @@ type sealedCall struct {
 	Reason      string          `json:"reason,omitempty"`
 	Problem     string          `json:"problem,omitempty"`
 	ProblemCode api.Code        `json:"problemCode,omitempty"`
+	Notice      string          `json:"notice,omitempty"`
 	Inputs      json.RawMessage `json:"inputs,omitzero"`
 	Asked       json.RawMessage `json:"asked,omitzero"`
 	Private     bool            `json:"private,omitzero"`
@@ -49,6 +50,7 @@ func (s *Store) sealCall(c *Call) error {
 		Reason:      c.Reason,
 		Problem:     c.Problem,
 		ProblemCode: c.ProblemCode,
+		Notice:      c.Notice,
 		Inputs:      c.Inputs,
 		Asked:       c.Asked,
 		Private:     c.Private,
@@ -75,6 +77,7 @@ func (s *Store) openCall(c *Call) error {
 	c.Reason = opened.Reason
 	c.Problem = opened.Problem
 	c.ProblemCode = opened.ProblemCode
+	c.Notice = opened.Notice
 	c.Inputs = opened.Inputs
 	c.Asked = opened.Asked
 	c.Private = opened.Private

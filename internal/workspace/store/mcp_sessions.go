@@ -46,6 +46,8 @@ const (
 		SELECT m.run, m.integration, m.id, m.tool, m.account, m.used_at, m.loss, m.sealed, r.team, r.person
 		FROM mcp_sessions m JOIN runs r ON r.id = m.run `
 	isSession = ` WHERE run = $1 AND integration = $2 AND id = $3`
+	// ofRun spells out the condition of the index of runs' calls.
+	ofRun = `team = $1 AND run = $2 AND run <> ''`
 	// callsOfSession starts a query for the calls that would use the session m, of the run r.
 	callsOfSession = `SELECT 1 FROM calls c WHERE c.team = r.team AND c.run = m.run AND c.tool LIKE m.integration || '.%'`
 	sessionNeeded  = `(EXISTS (` + callsOfSession + ` AND c.state = 'waiting') OR
@@ -98,10 +100,24 @@ func (s *Store) MoveLoss(ctx context.Context, m *MCPSession, from, to Loss) erro
 		m.Run, m.Integration, string(from), string(to))
 }
 
-// HasAsked reports whether a call's run has asked for the same call before.
-func (s *Store) HasAsked(ctx context.Context, c *Call) (bool, error) {
-	return s.exists(ctx, `SELECT id FROM calls WHERE team = $1 AND run = $2 AND run <> '' AND asked_digest = $3 LIMIT 1`,
-		c.Team, c.Run, c.AskedDigest)
+// RepeatsRefused reports whether a call's run has asked for the same call before, and the last time in vain.
+func (s *Store) RepeatsRefused(ctx context.Context, c *Call) (bool, error) {
+	return s.exists(ctx, `SELECT id FROM (
+			SELECT id, state FROM calls WHERE `+ofRun+` AND asked_digest = $3 ORDER BY created_at DESC LIMIT 1
+		) latest WHERE state IN ('failed', 'void')`, c.Team, c.Run, c.AskedDigest)
+}
+
+// ToolsOfRun lists the IDs of the tools that a run has called.
+func (s *Store) ToolsOfRun(ctx context.Context, team, run string) ([]string, error) {
+	return queryAll(ctx, s, oneColumn[string],
+		`SELECT DISTINCT tool FROM calls WHERE `+ofRun+` ORDER BY tool`, team, run)
+}
+
+// Overtaking lists, newest first, the calls that a run asked for after c, and that have been sent in c's open session.
+func (s *Store) Overtaking(ctx context.Context, c *Call, integration string, most int) ([]Call, error) {
+	return s.calls(ctx, ofRun+` AND created_at > $3 AND tool LIKE $4 AND state IN ('sending', 'done', 'unknown')
+		AND EXISTS (SELECT 1 FROM mcp_sessions m WHERE m.run = $2 AND m.integration = $5 AND m.sealed IS NOT NULL)
+		ORDER BY created_at DESC LIMIT $6`, c.Team, c.Run, micros{&c.CreatedAt}, integration+".%", integration, most)
 }
 
 const (
