@@ -54,6 +54,13 @@ func SuggestCorrection(tool *toolspec.Tool, inputs json.RawMessage) *Correction 
 	return &Correction{Kind: kind.name, Tool: tool.Name, Inputs: s.found}
 }
 
+const (
+	// mapValue is what a key calls each value of a map.
+	mapValue = "*"
+	// anyValue is the schema that refuses nothing.
+	anyValue = "{}"
+)
+
 // A suggester works out the corrections for one call.
 type suggester struct {
 	tool      *toolspec.Tool
@@ -91,7 +98,7 @@ func (s *suggester) follow(path []string) (at spot, ok bool) {
 		case at.input == "":
 			return at, false
 		default:
-			at.field = toolspec.Input{Name: "*"} // It is a value of a map.
+			at.field = toolspec.Input{Name: mapValue}
 		}
 		at.key = s.keyOf(at, at.field.Name)
 		at.fields = at.field.Fields()
@@ -183,14 +190,27 @@ func (s *suggester) allowMissing(at spot, name string) {
 }
 
 func (s *suggester) allowUnknown(at spot) {
-	in := s.locationOfNew(at)
+	usual := s.locationOfNew(at)
 	for name, value := range at.value.Members() {
 		known := slices.ContainsFunc(at.fields, func(field toolspec.Input) bool { return field.Name == name })
-		if known || in == "" || at.input == "" && s.isWithheld(name) || len(s.found) >= validate.MaxProblems {
+		if known || usual == "" || len(s.found) >= validate.MaxProblems {
+			continue
+		}
+		in := usual
+		if at.input == "" && s.tool.HTTP != nil && looksLikeHeader(name) {
+			in = toolspec.InHeader
+		}
+		// A credential goes in auth. As an input it would be in a model's hands, and in a URL in a server's log.
+		isCredential := (in == toolspec.InQuery || in == toolspec.InHeader) && approvaldefaults.NamesCredential(name)
+		if at.input == "" && (isCredential || s.isWithheld(name)) {
 			continue
 		}
 		s.found[s.keyOf(at, name)] = toolspec.InputAdjustment{In: in, Schema: schemaOfTypes(nil, value)}
 	}
+}
+
+func looksLikeHeader(name string) bool {
+	return strings.HasPrefix(strings.ToLower(name), "x-") || egress.CredentialHeader(name)
 }
 
 // isWithheld reports whether a name is kept from callers on purpose, or is one that
@@ -242,14 +262,22 @@ func (s *suggester) locationOfNew(at spot) toolspec.Location {
 // It names only types, since the value itself may be private.
 func (s *suggester) allowValue(at spot) {
 	text := schemaOfTypes(at.field.Types, at.value)
-	if at.isItem {
+	switch {
+	case s.tool.Places()[at.input].Slashes:
+		return // Its pattern is what keeps it from the routes of other operations.
+	case at.isItem:
 		text = json.RawMessage(`{"type":"array"}`)
+	case at.field.Name == mapValue:
+		text = json.RawMessage(anyValue) // A map's types are not listed, and none of them may be lost.
 	}
 	s.found[at.key] = toolspec.InputAdjustment{Schema: text}
 }
 
 // schemaOfTypes returns a schema that takes these types and that of a value.
 func schemaOfTypes(types []string, value document.Node) json.RawMessage {
+	if len(types) == 0 && !value.Given() {
+		return json.RawMessage(anyValue) // A null does not show what else the field takes.
+	}
 	own := value.Kind().TypeName()
 	if own == "number" && !strings.ContainsAny(value.Text(), ".eE") && !slices.Contains(types, own) {
 		own = "integer"

@@ -26,7 +26,11 @@ func TestASuggestedCorrectionAllowsTheCall(t *testing.T) {
 		{"configure", `{"id":"1","kind":1,"ports":[{"number":"http"}]}`, `{"ports.number":{"schema":{"type":["integer","string"]}}}`},
 		{"configure", `{"id":"1","kind":1,"ports":[80]}`, `{"ports":{"schema":{"type":"array"}}}`},
 		{"configure", `{"id":"1","kind":1,"main":{"name":"x"}}`, `{"main.name":{"schema":{"type":"string"},"in":"body"},"main.number":{"required":false}}`},
-		{"configure", `{"id":"1","kind":1,"limits":{"cpu":1.5}}`, `{"limits.*":`},
+		{"configure", `{"id":"1","kind":1,"limits":{"cpu":1.5}}`, `{"limits.*":{"schema":{}}}`},
+		{"configure", `{"id":"1","kind":1,"limits":{"cpu":1.5,"disk":"1G"}}`, `{"limits.*":`},
+		{"configure", `{"id":"1","kind":1,"note":null}`, `{"note":{"schema":{},"in":"body"}}`},
+		{"configure", `{"id":"1","kind":1,"password":"p"}`, `{"password":{"schema":{"type":"string"},"in":"body"}}`},
+		{"tags", `{"X-Tenant":"a"}`, `{"X-Tenant":{"schema":{"type":"string"},"in":"header"}}`},
 		{"open", `{"c":1,"body":{}}`, `{"c":`},
 	} {
 		t.Run(c.call, func(t *testing.T) {
@@ -53,9 +57,16 @@ func TestNothingIsSuggestedWhereNoCorrectionHelps(t *testing.T) {
 		{"configure", `[`},
 		{"configure", `[]`},
 		{"tags", `{"_method":"DELETE"}`},
+		{"tags", `{"api_key":"k"}`},
+		{"configure", `{"id":"1","kind":1,"Authorization":"k","X-Auth-Token":"k"}`},
 	} {
 		Equal(t, integration.SuggestCorrection(Tool(t, set, c.tool), []byte(c.call)), nil)
 	}
+}
+
+func TestNoSuggestionFreesAResourceNameOfItsPattern(t *testing.T) {
+	set := Generate(t, `paths: {"/{name=shelves/*}": {get: {operationId: get}}}`)
+	Equal(t, integration.SuggestCorrection(Tool(t, set, "get"), []byte(`{"name":"vaults/1"}`)), nil)
 }
 
 func ExampleSuggestCorrection() {
