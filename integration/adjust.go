@@ -21,7 +21,7 @@ type adjuster struct {
 	entries []*adjustment
 	matched map[int][]*adjustment // by operation
 
-	passwords *schema.Passwords
+	passwords *schema.Finder
 
 	mu       sync.Mutex
 	problems map[string]Problem // by path; of several tools with one fault, the first by name is reported

@@ -137,13 +137,13 @@ func unresolvedRef(draft *source.Draft, broken schema.Broken) toolspec.Warning {
 }
 
 // newPasswordFinder returns a finder of the passwords that their names do not give away.
-func newPasswordFinder() *schema.Passwords {
-	return &schema.Passwords{Skip: approvaldefaults.NamesCredential}
+func newPasswordFinder() *schema.Finder {
+	return schema.NewPasswordFinder(approvaldefaults.NamesCredential)
 }
 
 // listCutPasswords completes tool.Sensitive. A cut may have taken "format: password"
 // out of the schema, and then nothing else says that the input is private.
-func listCutPasswords(tool *toolspec.Tool, inputs []source.Input, passwords *schema.Passwords) {
+func listCutPasswords(tool *toolspec.Tool, inputs []source.Input, passwords *schema.Finder) {
 	for _, in := range inputs {
 		if tool.Cut && passwords.In(in.Schema) {
 			tool.Sensitive = append(tool.Sensitive, in.Name)

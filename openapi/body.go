@@ -66,8 +66,11 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 		properties, plain := object.Spread()
 		clashes := func(p schema.Property) bool { return taken.Has(p.Name) }
 		spreads := plain && !d.isBase(c.media.schema) && !slices.ContainsFunc(properties, clashes)
-		if op.method == http.MethodPut && (spreads || object.Closed) { // Any other body takes them as it is.
-			body.ReadOnly = d.schemas.ReadOnly(c.media.schema)
+		if op.method == http.MethodPut {
+			body.ReadOnly = d.readOnly.Within("", c.schema)
+			if spreads && !object.Closed { // A tool's inputs are closed, whatever the body is.
+				body.ReadOnly = append(d.schemas.ReadOnly(c.media.schema), body.ReadOnly...)
+			}
 		}
 		if spreads {
 			all := spread(op, body, object, properties, inputs)

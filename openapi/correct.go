@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
@@ -63,6 +63,7 @@ func (r *corrector) Correct(c source.Correction) error {
 		return r.correctWholeBody(c.Input)
 	case toolspec.InBody:
 		c.Input.Place.File = r.markFile(c.Input.Place.Name, c.Input.Schema.TakesFile())
+		r.correctReadOnly(jsontext.Pointer("").AppendToken(c.Input.Place.Name), c.Input.Schema)
 	default:
 	}
 	if c.Optional || c.Input.Required || c.Placed() {
@@ -102,9 +103,7 @@ func (r *corrector) place(p toolspec.Place) error {
 
 // fixesQuery reports whether a URL's template gives a value to a parameter that a server may take for this one.
 func fixesQuery(template, name string) bool {
-	_, query, _ := strings.Cut(template, "?")
-	fixed, _ := url.ParseQuery(query) // It keeps the pairs that it can read.
-	for other := range fixed {
+	for other := range fixedQuery(template) {
 		if collide(name, other) {
 			return true
 		}
@@ -131,9 +130,7 @@ func (r *corrector) correctWholeBody(in *source.Input) error {
 	body := r.binding.Body
 	body.Required = in.Required
 	s := in.Schema.Resolved()
-	body.ReadOnly = slices.DeleteFunc(body.ReadOnly, func(name string) bool {
-		return !s.Closed || slices.ContainsFunc(s.Properties, func(p schema.Property) bool { return p.Name == name })
-	})
+	r.correctReadOnly("", in.Schema)
 	in.Place.File = body.Kind == toolspec.FileBody && s.TakesFile()
 	switch {
 	case body.Kind == toolspec.FileBody && !in.Place.File && s.Types != schema.String:
@@ -154,6 +151,16 @@ func (r *corrector) correctWholeBody(in *source.Input) error {
 		}
 	}
 	return nil
+}
+
+// correctReadOnly finds again what is not sent in a part of the body, which a correction may have given a field.
+func (r *corrector) correctReadOnly(at jsontext.Pointer, s *schema.Schema) {
+	if r.binding.Method != http.MethodPut {
+		return
+	}
+	body := r.binding.Body
+	isWithin := func(pointer string) bool { return at.Contains(jsontext.Pointer(pointer)) }
+	body.ReadOnly = append(slices.DeleteFunc(body.ReadOnly, isWithin), r.readOnly.Within(at, s)...)
 }
 
 // markFile records whether a field of a multipart body takes files, and returns that.

@@ -3,7 +3,6 @@ package openapi
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -26,7 +25,9 @@ func (d *description) draft(op *operation) *source.Draft {
 	inputs := d.pathInputs(op)
 	for _, p := range op.parameters {
 		switch {
-		case p.In == openapi3.ParameterInPath, d.withheld(op, p), d.isFixed(op, p):
+		case p.In == openapi3.ParameterInPath, d.withheld(op, p):
+		case op.fixedValue(p) != "":
+			d.dropFixed(op, p)
 		case p.In == openapi3.ParameterInHeader && !httpguts.ValidHeaderFieldName(p.Name):
 			d.drop(op, p, "is a header whose name HTTP cannot carry")
 		default:
@@ -54,11 +55,14 @@ func (d *description) draft(op *operation) *source.Draft {
 
 // drop warns that a parameter is not an input.
 func (d *description) drop(op *operation, p *parameter, why string) {
-	warning := toolspec.Warning{
+	op.warnings = append(op.warnings, d.locate(d.refs.At(p.node), p.node).Mark(droppedParameter(p, why)))
+}
+
+func droppedParameter(p *parameter, why string) toolspec.Warning {
+	return toolspec.Warning{
 		Code:    toolspec.DroppedParameter,
 		Message: fmt.Sprintf("the parameter %q %s, so it is not an input", p.Name, why),
 	}
-	op.warnings = append(op.warnings, d.locate(d.refs.At(p.node), p.node).Mark(warning))
 }
 
 // pathInputs gives one input for each variable of the path. A declared
@@ -124,17 +128,28 @@ func (op *operation) parameter(in, name string) *parameter {
 	return nil
 }
 
-// isFixed reports whether the path's key already gives a query parameter one of its listed values.
-// Azure declares such a parameter, and a second value would choose another operation.
-func (d *description) isFixed(op *operation, p *parameter) bool {
-	_, query, hasQuery := strings.Cut(op.path, "?")
-	if !hasQuery || p.In != openapi3.ParameterInQuery {
-		return false
+// fixedValue returns the value that the path's key gives to a query parameter, or "". Such
+// a parameter is no input, since a second value could choose another operation.
+func (op *operation) fixedValue(p *parameter) string {
+	if p.In != openapi3.ParameterInQuery {
+		return ""
 	}
-	fixed, _ := url.ParseQuery(query) // It keeps the pairs that it can read.
-	return slices.ContainsFunc(d.parameterInput(p).Schema.Resolved().Enum, func(value string) bool {
-		return fixed.Get(p.Name) != "" && strings.Trim(value, `"`) == fixed.Get(p.Name)
-	})
+	for name, values := range fixedQuery(op.path) {
+		if strings.EqualFold(name, p.Name) && values[0] != "" && !strings.Contains(values[0], "{") {
+			return values[0]
+		}
+	}
+	return ""
+}
+
+// dropFixed warns of a parameter that the path's key fixes, unless it lists that value itself, as Azure's do.
+func (d *description) dropFixed(op *operation, p *parameter) {
+	fixed := op.fixedValue(p)
+	isFixed := func(value string) bool { return strings.Trim(value, `"`) == fixed }
+	if !slices.ContainsFunc(d.parameterInput(p).Schema.Resolved().Enum, isFixed) {
+		// Other operations may share the parameter, so the warning is left to point at this one.
+		op.warnings = append(op.warnings, droppedParameter(p, "has its value in the path's key"))
+	}
 }
 
 // withheld reports whether a parameter is one that a model must never set.

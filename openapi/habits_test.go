@@ -55,6 +55,39 @@ func TestWhatFrameworksMean(t *testing.T) {
 	})
 }
 
+func TestARecordIsPutBackAsItWasRead(t *testing.T) {
+	closed := func(properties string) string {
+		return "{additionalProperties: false, properties: {" + properties + "}}"
+	}
+	tag := ref("Tag")
+	schemas := "components: {schemas: {Tag: " + closed("id: {readOnly: true}, a/b: {readOnly: true}, name: {}, parent: "+tag) + "}}"
+	const read, sent = `{"id":1,"a/b":2,"name":"a"}`, `{"name":"a"}`
+	for _, c := range []struct{ name, schema, adjust, inputs, want string }{
+		{name: "in an object", schema: "{properties: {t: " + tag + "}}", inputs: `{"t":` + read + `}`, want: `{"t":` + sent + `}`},
+		{name: "in itself", schema: tag, inputs: `{"id":1,"parent":{"parent":` + read + `}}`, want: `{"parent":{"parent":` + sent + `}}`},
+		{name: "in a list", schema: "{type: array, items: " + tag + "}", inputs: `{"body":[` + read + `,{}]}`, want: `[` + sent + `,{}]`},
+		{name: "in a map", schema: "{additionalProperties: " + tag + "}", inputs: `{"body":{"id":` + read + `}}`, want: `{"id":` + sent + `}`},
+		{name: "unless an alternative takes it", schema: "{oneOf: [" + tag + ", " + closed("id: {}, name: {}") + "]}",
+			inputs: `{"body":` + read + `}`, want: `{"id":1,"name":"a"}`},
+		{name: "another object's unknown key", schema: "{properties: {t: " + tag + ", u: " + closed("name: {}") + "}}",
+			inputs: `{"u":{"id":1}}`, want: "u: additionalProperties 'id' not allowed"},
+		{name: "a field that a correction adds", schema: "{properties: {t: " + tag + "}}", adjust: "t.id: {in: body, schema: {}}",
+			inputs: `{"t":` + read + `}`, want: `{"t":{"id":1,"name":"a"}}`},
+		{name: "an input that one adds", schema: tag, adjust: "id: {in: body, schema: {}, as: key}",
+			inputs: `{"id":1}`, want: "id: is not an input"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			req, err := prepare(t, withJSON("put", c.schema)+schemas, c.inputs, `tools: {adjust: {"*": {inputs: {`+c.adjust+`}}}}`)
+			if !strings.ContainsAny(c.want[:1], "{[") {
+				Says(t, err, c.want)
+				return
+			}
+			Must(t, err)
+			Equal(t, req.Body, c.want)
+		})
+	}
+}
+
 func TestWhatReachesTheModel(t *testing.T) {
 	parameter := func(rest string) string {
 		return "paths: {/a: {get: {parameters: [{name: a, in: query, " + rest + "}]}}}\n"

@@ -96,6 +96,8 @@ func TestUploads(t *testing.T) {
 		{name: "a file makes it multipart", description: both(optional, optional), inputs: `{"tags":[1],"f":` + file + `}`,
 			want: "multipart/form-data tags=1 f@image/png"},
 		{name: "without one it stays JSON", description: both(optional, optional), inputs: `{"tags":[]}`, want: `application/json {"tags":[]}`},
+		{name: "a patch cannot clear a list beside a file", description: strings.Replace(both(optional, optional), "post", "patch", 1),
+			inputs: `{"tags":[],"f":` + file + `}`, refusal: "tags: an empty list cannot be sent beside a file"},
 		{name: "a form that lacks a property loses", description: both("{properties: {url: {}}}", optional),
 			inputs: `{"url":"u"}`, want: `application/json {"url":"u"}`},
 		{name: "and so does one beside a list", description: both("{type: array}", optional), inputs: `{"body":[]}`, want: `application/json []`},

@@ -175,20 +175,6 @@ func (p *parameter) identity() identity {
 	return identity{name: p.Name, in: p.In}
 }
 
-// sharedParameter reads a parameter, and one that is referred to only once.
-func (d *description) sharedParameter(written document.Node) (*parameter, error) {
-	n, err := d.refs.Follow(written)
-	description := schema.Prose(written.Get("description"))
-	if err != nil || n == written || description != "" {
-		return d.readParameter(n, description, ""), err
-	}
-	p, ok := d.parameters.Load(n)
-	if !ok {
-		p, _ = d.parameters.LoadOrStore(n, d.readParameter(n, "", ""))
-	}
-	return p.(*parameter), nil
-}
-
 // readParameter reads n. A description that is given replaces n's own, and in
 // stands for a location that n lacks.
 func (d *description) readParameter(n document.Node, description, in string) *parameter {

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"sync"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
@@ -46,7 +45,8 @@ type description struct {
 	// Answers are only sketched, so they are not worth a fetch.
 	answers *schema.Reader
 
-	parameters  sync.Map // document.Node -> *parameter
+	parameters  parameterCache
+	readOnly    *schema.ReadOnlyFinder
 	credentials []credential
 	security    []toolspec.Requirement // of the operations that have none of their own
 	servers     servers
@@ -87,6 +87,7 @@ func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	d.credentials = d.readCredentials()
 	d.security = readSecurity(d.root.Get("security"))
 	d.isBase = d.baseFinder()
+	d.readOnly = schema.NewReadOnlyFinder()
 	d.servers = d.readServers(s.BaseURL)
 	catalog, err := d.list()
 	if err != nil {

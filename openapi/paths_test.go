@@ -33,6 +33,10 @@ func TestPathValues(t *testing.T) {
 		{path: "/{c}", parameter: `schema: {pattern: "^a/[^/]+$|^b/[^/]+$"}`, value: "b/c", want: "/b/c"},
 		{path: "/{c}", parameter: `schema: {pattern: "^[a-z/]+$"}`, value: "a/b", want: "/a%2Fb"},
 		{path: "/{c}", parameter: `schema: {pattern: "^arn:.+/.+$"}`, value: "arn:a/b", want: "/arn%3Aa%2Fb"},
+		{path: "/{c}", parameter: `schema: {pattern: "^communities/[^/]+/addresses/[^/]+$"}`, value: "communities/1/addresses/2", want: "/communities/1/addresses/2"},
+		{path: "/{c}", parameter: `schema: {pattern: "^summary/add$"}`, value: "summary/add", want: "/summary/add"},
+		{path: "/{c}", parameter: `schema: {pattern: dd/MM/yy}`, value: "01/02/27", want: "/01%2F02%2F27"},
+		{path: "/f%28a=%27{c}%27%29", value: "'", want: "/f%28a=%27%27%27%27%29"},
 		{path: "/{*c}", value: "a/../b", refusal: dots},
 		{path: "/{*c}", value: "a//b", refusal: dots},
 		{path: "/{*c}", value: `a\\..\\b`, refusal: dots},
@@ -97,6 +101,34 @@ x-ms-paths:
 		call, err := integration.Prepare(set, name, nil)
 		Must(t, err)
 		Equal(t, call.Request.URL, base+want)
+	}
+}
+
+func TestAKeysQueryCannotBeGivenASecondValue(t *testing.T) {
+	set := Generate(t, `
+paths:
+  /a?op=list: {get: {operationId: list, parameters: [{name: Op, in: query}, {name: limit, in: query}]}}
+  /a?op=: {get: {operationId: any, parameters: [{name: op, in: query}]}}`)
+	Equal(t, places(t, Tool(t, set, "list")), "limit=query:limit")
+	Equal(t, places(t, Tool(t, set, "any")), "op=query:op")
+	Equal(t, len(set.Warnings), 1)
+	Equal(t, string(set.Warnings[0].Code)+" "+set.Warnings[0].At, "dropped-parameter #/paths/~1a?op=list/get")
+}
+
+// Parameters that are written alike are converted once, which must not show.
+func TestRepeatedParameters(t *testing.T) {
+	set := Generate(t, `
+paths:
+  /a: {get: {operationId: a, parameters: [{name: v, in: query, schema: {enum: [1]}}, {name: r, in: query, schema: {$ref: "#/no"}}]}}
+  /b: {get: {operationId: b, parameters: [{name: v, in: query, schema: {enum: [1]}}, {name: r, in: query, schema: {$ref: "#/no"}}]}}
+  /c: {get: {operationId: c, parameters: [{name: v, in: query, schema: {enum: ["1"]}}]}}`,
+		"tools: {adjust: {a: {inputs: {v: {schema: {type: boolean}}}}}}")
+	Holds(t, string(Tool(t, set, "a").InputSchema), `"v":{"type":"boolean"}`)
+	Holds(t, string(Tool(t, set, "b").InputSchema), `"v":{"enum":[1]}`)
+	Holds(t, string(Tool(t, set, "c").InputSchema), `"v":{"enum":["1"]}`)
+	Equal(t, len(set.Warnings), 2)
+	for _, w := range set.Warnings {
+		Holds(t, w.At, "#/paths/~1"+w.Tool+"/")
 	}
 }
 

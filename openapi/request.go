@@ -178,10 +178,7 @@ func (b *builder) takenNames(in toolspec.Location) (names []string) {
 	if in == toolspec.InQuery || in == toolspec.InQueryString {
 		in = toolspec.InQuery
 		for _, template := range [...]string{b.tool.HTTP.BaseURL, b.tool.HTTP.Path} {
-			template, _, _ = strings.Cut(template, "#")
-			_, query, _ := strings.Cut(template, "?")
-			fixed, _ := url.ParseQuery(query) // It keeps the pairs that it can read.
-			names = slices.AppendSeq(names, maps.Keys(fixed))
+			names = slices.AppendSeq(names, maps.Keys(fixedQuery(template)))
 		}
 	}
 	for input := range b.tool.Pinned {

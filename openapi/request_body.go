@@ -2,14 +2,14 @@ package openapi
 
 import (
 	"cmp"
-	"iter"
+	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/validate"
 	"github.com/spotlight-tools/spotlight/internal/generate/wire"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -45,13 +45,25 @@ func (b *builder) givesFile(body *toolspec.Body) bool {
 		if !fieldEncoding(body, f.Name).File {
 			continue
 		}
-		for item := range itemsOrSelf(f.node) {
+		for item := range wire.ItemsOrSelf(f.node) {
 			if wire.IsFile(item) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// checkNoListIsCleared refuses a patch that would seem to succeed. An empty
+// list has no parts, and a field that a patch leaves out stays as it is.
+func (b *builder) checkNoListIsCleared() error {
+	for _, f := range b.fields {
+		if b.Method == http.MethodPatch && f.node.Kind() == document.Array && f.node.Len() == 0 {
+			return wire.InvalidInput(f.input, "an empty list cannot be sent beside a file; clear %s in a call of its own",
+				validate.ClipName(f.Name))
+		}
+	}
+	return nil
 }
 
 func fieldEncoding(body *toolspec.Body, name string) toolspec.Encoding {
@@ -78,7 +90,7 @@ func (b *builder) encodeBody(body *toolspec.Body, whole document.Node) error {
 	isObject := whole.Kind() == document.Missing || whole.Kind() == document.Object
 	switch {
 	case body.WithFiles != "" && b.givesFile(body):
-		return b.fillParts(body, body.WithFiles)
+		return cmp.Or(b.checkNoListIsCleared(), b.fillParts(body, body.WithFiles))
 	case body.Kind == toolspec.JSONBody && whole.Kind() == document.Missing:
 		b.SetBody(body.MediaType, document.View(b.fieldsAsJSON()))
 	case body.Kind == toolspec.JSONBody:
@@ -117,14 +129,6 @@ func (b *builder) styled(e toolspec.Encoding, escape wire.Escaper) (wire.Style, 
 	return style, e.Style != "" || e.Explode != nil
 }
 
-// itemsOrSelf returns a list's items, which are a field each, or else the value alone.
-func itemsOrSelf(n document.Node) iter.Seq[document.Node] {
-	if n.Kind() == document.Array {
-		return n.Items()
-	}
-	return slices.Values([]document.Node{n})
-}
-
 func (b *builder) fillForm(body *toolspec.Body) error {
 	var all []wire.Pair
 	for _, f := range b.fields {
@@ -141,7 +145,7 @@ func (b *builder) fillForm(body *toolspec.Body) error {
 		case hasStyle:
 			pairs = style.Pairs(f.Name, f.node)
 		default:
-			for item := range itemsOrSelf(f.node) {
+			for item := range wire.ItemsOrSelf(f.node) {
 				pairs = style.AppendPair(pairs, f.Name, asContent(e.ContentType, item))
 			}
 		}
@@ -188,7 +192,7 @@ func (b *builder) appendStyledParts(parts []wire.Part, field value, style wire.S
 
 // appendParts appends a part for the field's value, or for each of its items.
 func (b *builder) appendParts(parts []wire.Part, field value, e toolspec.Encoding) ([]wire.Part, error) {
-	for item := range itemsOrSelf(field.node) {
+	for item := range wire.ItemsOrSelf(field.node) {
 		if e.File && !item.Given() {
 			continue
 		}

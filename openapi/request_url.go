@@ -71,7 +71,11 @@ func (q *quoting) read(p piece) {
 	if p.variable {
 		return
 	}
-	for _, c := range p.text {
+	plain, err := url.PathUnescape(p.text) // A key may have its quotes and brackets escaped already.
+	if err != nil {
+		plain = p.text
+	}
+	for _, c := range plain {
 		switch {
 		case c == '\'' && (q.inCall || p.inQuery):
 			q.inString = !q.inString

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"iter"
+	"net/url"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/route"
@@ -43,4 +44,15 @@ func pathPieces(key string) iter.Seq[piece] {
 			}
 		}
 	}
+}
+
+// fixedQuery returns the query that a path key or a base URL has.
+func fixedQuery(template string) url.Values {
+	template, _, _ = strings.Cut(template, "#")
+	_, query, hasQuery := strings.Cut(template, "?")
+	if !hasQuery {
+		return nil
+	}
+	fixed, _ := url.ParseQuery(query) // It keeps the pairs that it can read.
+	return fixed
 }

@@ -93,8 +93,9 @@ type Body struct {
 	// Fields holds, by wire name, the fields of a form that are not written the default way.
 	// The key "*" stands for each field that has no entry.
 	Fields map[string]Encoding `json:"fields,omitempty"`
-	// ReadOnly names the properties that only answers have. A call may give them, so that a record
-	// can be put back as it was read, and they are not sent.
+	// ReadOnly lists the properties that only answers have. A call may give them, so that a record
+	// can be put back as it was read, and they are not sent. Each is a JSON Pointer into the body,
+	// in which a list needs no step and * stands for each value of a map.
 	ReadOnly []string `json:"readOnly,omitempty"`
 	// Rule is a JSON Schema that the body must fit when it is sent. It holds what
 	// the input schema's root cannot, such as what an optional body requires.

@@ -2,13 +2,14 @@ package toolspec
 
 import (
 	"encoding/json"
-	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/validate"
 )
 
-// WithoutReadOnly returns a call's inputs without the properties that [Body.ReadOnly] names.
+// WithoutReadOnly returns a call's inputs without the properties that [Body.ReadOnly] lists.
 // Inputs that are not a JSON object within the limits are returned as they are, for the check to refuse.
 func (t *Tool) WithoutReadOnly(inputs json.RawMessage) json.RawMessage {
 	if t.HTTP == nil || t.HTTP.Body == nil || len(t.HTTP.Body.ReadOnly) == 0 {
@@ -18,23 +19,65 @@ func (t *Tool) WithoutReadOnly(inputs json.RawMessage) json.RawMessage {
 	if err != nil || given.Kind() != document.Object {
 		return inputs
 	}
-	readOnly := document.SetOf(slices.Clip(t.HTTP.Body.ReadOnly))
+	readOnly := newFieldTree(t.HTTP.Body.ReadOnly)
 	kept := append(make([]byte, 0, given.Size()), '{')
 	for name, value := range given.Members() {
 		place, isInput := t.HTTP.Inputs[name]
+		var within fieldTree
 		switch {
-		case !isInput && readOnly.Has(name):
-		case place.In == InWholeBody && !place.File && value.Kind() == document.Object:
-			kept = append(document.AppendKey(kept, name), '{')
-			for key, member := range value.Members() {
-				if !readOnly.Has(key) {
-					kept = member.AppendJSON(document.AppendKey(kept, key))
-				}
-			}
-			kept = append(kept, '}')
-		default:
-			kept = value.AppendJSON(document.AppendKey(kept, name))
+		case !isInput && readOnly.ends(name):
+			continue
+		case place.In == InWholeBody && !place.File:
+			within = readOnly
+		case place.In == InBody:
+			within = readOnly[place.Name]
 		}
+		kept = within.appendWithout(document.AppendKey(kept, name), value)
 	}
 	return append(kept, '}')
+}
+
+// A fieldTree holds the ways to some fields of a value, name by name.
+type fieldTree map[string]fieldTree
+
+func newFieldTree(pointers []string) fieldTree {
+	root := fieldTree{}
+	for _, pointer := range pointers {
+		tree := root
+		for name := range jsontext.Pointer(pointer).Tokens() {
+			if tree[name] == nil {
+				tree[name] = fieldTree{}
+			}
+			tree = tree[name]
+		}
+	}
+	return root
+}
+
+// ends reports whether a way ends at the member of this name.
+func (t fieldTree) ends(name string) bool { return t[name] != nil && len(t[name]) == 0 }
+
+// appendWithout appends a value as JSON, less the fields that the tree leads to.
+func (t fieldTree) appendWithout(dst []byte, value document.Node) []byte {
+	if len(t) == 0 || value.Kind() < document.Array {
+		return value.AppendJSON(dst)
+	}
+	if value.Kind() == document.Array {
+		dst = append(dst, '[')
+		for item := range value.Items() {
+			dst = t.appendWithout(document.AppendComma(dst), item)
+		}
+		return append(dst, ']')
+	}
+	dst = append(dst, '{')
+	for name, member := range value.Members() {
+		within := t[name]
+		if within == nil {
+			within = t["*"]
+		}
+		if !t.ends(name) {
+			dst = within.appendWithout(document.AppendKey(dst, name), member)
+		}
+	}
+	return append(dst, '}')
 }

@@ -2,7 +2,6 @@ package action
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
@@ -34,7 +33,7 @@ func LayoutOf(r *toolspec.Request) Layout {
 		IsList:   body.Kind() == document.Array,
 	}
 	for _, member := range body.Members() {
-		for item := range itemsOrSelf(member) {
+		for item := range wire.ItemsOrSelf(member) {
 			if input := onlyInput(item); input != "" {
 				layout.Fields = append(layout.Fields, input)
 			}
@@ -63,20 +62,13 @@ func onlyInput(n document.Node) string {
 	return ""
 }
 
-func itemsOrSelf(n document.Node) iter.Seq[document.Node] {
-	if n.Kind() == document.Array {
-		return n.Items()
-	}
-	return slices.Values([]document.Node{n})
-}
-
 func (f *filler) isFile(template document.Node) bool {
 	return f.files != nil && slices.Contains(f.files, onlyInput(template))
 }
 
 func (f *filler) hasFileField(template document.Node) bool {
 	for _, member := range template.Members() {
-		for item := range itemsOrSelf(member) {
+		for item := range wire.ItemsOrSelf(member) {
 			if f.isFile(item) {
 				return true
 			}
@@ -113,7 +105,7 @@ func (f *filler) bodyWithFiles(req *wire.Request, template document.Node) bool {
 // parts fills in the fields of a multipart body, in the template's order.
 func (f *filler) parts(template document.Node) (parts []wire.Part) {
 	for name, member := range template.Members() {
-		for item := range itemsOrSelf(member) {
+		for item := range wire.ItemsOrSelf(member) {
 			var fileInput string
 			if f.isFile(item) {
 				fileInput = onlyInput(item)
@@ -127,7 +119,7 @@ func (f *filler) parts(template document.Node) (parts []wire.Part) {
 // appendParts appends a part for a value, or for each of its items. An object goes as JSON, and null is left out.
 // fileInput names the input that the value comes from, if that takes files.
 func (f *filler) appendParts(parts []wire.Part, name string, value document.Node, fileInput string) []wire.Part {
-	for item := range itemsOrSelf(value) {
+	for item := range wire.ItemsOrSelf(value) {
 		part := wire.Part{Name: name}
 		switch {
 		case !item.Given():

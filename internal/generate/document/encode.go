@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"math/big"
 	"regexp"
@@ -51,6 +52,21 @@ func (n Node) Size() int {
 		}
 	}
 	return size
+}
+
+// AppendSpelling appends bytes that two nodes share only if they are written alike. It decodes nothing.
+func (n Node) AppendSpelling(dst []byte) []byte {
+	if n.doc == nil {
+		return dst
+	}
+	for _, c := range n.doc.cells[n.i:n.doc.next(n.i)] {
+		dst = append(dst, byte(c.kind), c.flags)
+		dst = binary.AppendUvarint(dst, uint64(c.size))
+		if c.kind > Null && c.kind < Array {
+			dst = append(dst, n.doc.text[c.at:c.at+c.size]...)
+		}
+	}
+	return dst
 }
 
 // Standalone returns text that Parse reads as it read n. That is JSON, unless n

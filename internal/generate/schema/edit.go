@@ -47,12 +47,7 @@ func (s *Schema) FieldPath(dotted string) (path []string, exists bool) {
 // fieldsOf returns each schema that a field has in any of these, and whether one of them takes an object.
 func fieldsOf(schemas []*Schema) (fields map[string][]*Schema, takesObject bool) {
 	fields = map[string][]*Schema{}
-	var seen document.Set[*Def]
-	for i := 0; i < len(schemas); i++ {
-		if schemas[i].Ref != nil && !seen.Add(schemas[i].Ref) {
-			continue
-		}
-		s := schemas[i].Resolved()
+	for _, s := range withInner(schemas) {
 		takesObject = takesObject || s.holdsFields()
 		for _, p := range s.withRequired() {
 			fields[p.Name] = append(fields[p.Name], p.Schema)
@@ -60,13 +55,27 @@ func fieldsOf(schemas []*Schema) (fields map[string][]*Schema, takesObject bool)
 		if s.Additional != nil {
 			fields[anyKey] = append(fields[anyKey], s.Additional)
 		}
-		schemas = append(schemas, s.AnyOf...)
-		schemas = append(schemas, s.extras().allOf...)
-		if s.Items != nil {
-			schemas = append(schemas, s.Items)
-		}
 	}
 	return fields, takesObject
+}
+
+// withInner resolves the schemas, and adds their alternatives and their items at any depth.
+func withInner(schemas []*Schema) (resolved []*Schema) {
+	pending := slices.Clone(schemas)
+	var seen document.Set[*Def]
+	for i := 0; i < len(pending); i++ {
+		if pending[i].Ref != nil && !seen.Add(pending[i].Ref) {
+			continue
+		}
+		s := pending[i].Resolved()
+		resolved = append(resolved, s)
+		pending = append(pending, s.AnyOf...)
+		pending = append(pending, s.extras().allOf...)
+		if s.Items != nil {
+			pending = append(pending, s.Items)
+		}
+	}
+	return resolved
 }
 
 // holdsFields reports whether s itself, and not only its alternatives or its items, describes an object.

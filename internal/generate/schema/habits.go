@@ -3,6 +3,7 @@ package schema
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
@@ -90,10 +91,18 @@ func (r *Reader) hasFreeDefault(nodes []document.Node) bool {
 // isDateLayout reports whether a pattern is the layout of a date or a time, as Java,
 // strftime or Go writes one. As a regular expression it would match only itself.
 func isDateLayout(pattern string) bool {
-	if strings.ContainsAny(pattern, `\{(|*?`) {
+	const longest = 100
+	repeats := strings.Contains(pattern, "]+") || strings.Contains(pattern, ".+")
+	if repeats || len(pattern) > longest || strings.ContainsAny(pattern, `\{(|*?`) {
 		return false
 	}
+	// Only a word of a layout's own letters counts: "communities/1/addresses" has mm and dd too.
 	lower := strings.ToLower(pattern)
+	for word := range strings.FieldsFuncSeq(lower, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if strings.Trim(word, "dfhmstuxyz") != "" {
+			lower = strings.Replace(lower, word, " ", 1)
+		}
+	}
 	has := func(part string) bool { return strings.Contains(lower, part) }
 	switch {
 	case has("yyyy"), has("uuuu"), has("hhmm"), has("hh:mm"), has("h:mm"), has("mm:ss"):
@@ -137,16 +146,4 @@ func (s *Schema) Matching(pattern string) *Schema {
 	others := slices.DeleteFunc(slices.Clone(matching.Keywords), func(k Keyword) bool { return k.Name == "pattern" })
 	matching.Keywords = append(others, Keyword{Name: "pattern", JSON: quote(strictlySpelled(pattern))})
 	return &matching
-}
-
-// ReadOnly names the properties of the object at n that only answers have.
-func (r *Reader) ReadOnly(n document.Node) []string {
-	g := r.gather(true, []document.Node{n})
-	var names []string
-	for _, p := range g.properties() {
-		if r.isReadOnly(p.nodes) {
-			names = append(names, strings.Clone(p.name))
-		}
-	}
-	return names
 }

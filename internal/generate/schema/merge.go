@@ -171,6 +171,9 @@ func (m *merger) finishContainers() {
 			s.Properties = all
 			m.markLossy()
 		}
+		if hidden := m.hidden.List(); len(hidden) > 0 {
+			s.editExtras().readOnly = hidden
+		}
 	case len(m.additional) > 0:
 		s.Open = true
 		s.Additional = m.read(nil, m.additional...)

@@ -69,6 +69,7 @@ type extras struct {
 	prefix   []*Schema
 	allOf    []*Schema // only what could not be merged
 	broken   []Broken  // the references here that could not be followed
+	readOnly []string  // the properties that only answers have, if the object is closed
 }
 
 // noExtras is what a schema without extras reads. Nothing writes to it.

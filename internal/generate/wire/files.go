@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"iter"
 	"mime"
 	"mime/multipart"
 	"net/http"
@@ -23,6 +24,14 @@ type Part struct {
 	// Filename is set for a file alone.
 	Filename string
 	Data     []byte
+}
+
+// ItemsOrSelf returns a list's items, which are a field each in a form, or else the value alone.
+func ItemsOrSelf(n document.Node) iter.Seq[document.Node] {
+	if n.Kind() == document.Array {
+		return n.Items()
+	}
+	return slices.Values([]document.Node{n})
 }
 
 // IsFile reports whether n has the shape of a file input.
