@@ -56,6 +56,7 @@ func TestAHandWrittenToolSendsFiles(t *testing.T) {
 	for _, c := range []struct{ request, inputs, call, want string }{
 		{`body: {title: $a, doc: $f, v: 2}`, `f: {type: file}, a: {type: string}`, `{"f":` + file + `,"a":"Hi"}`,
 			"multipart/form-data title(,)Hi doc(a.png,image/png)hi v(,)2"},
+		{`body: $f`, `f: {type: file}`, `{"f":` + file + `}`, "image/png hi"},
 		{`body: {title: $a, doc: $f}`, `f: {type: file}, a: {type: object}`, `{"a":{"base64":"aGk="}}`,
 			`multipart/form-data title(,application/json){"base64":"aGk="}`},
 		{partsHeader + `body: {doc: $f}`, `f: {schema: {type: array, items: ` + binarySchema + `}}`, `{"f":[` + file + `,` + file + `]}`,

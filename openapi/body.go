@@ -26,10 +26,11 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 		c.schema = d.withQueryFiles(op.body, c)
 	}
 	body := &toolspec.Body{
-		Kind:      c.kind,
-		MediaType: strings.Clone(c.mediaType),
-		WithFiles: strings.Clone(c.withFiles),
-		Required:  op.body.Required,
+		Kind:          c.kind,
+		MediaType:     strings.Clone(c.mediaType),
+		WithFiles:     strings.Clone(c.withFiles),
+		Required:      op.body.Required,
+		OnlyWithFiles: c.onlyWithFiles,
 	}
 	object := c.schema.Resolved()
 	description := cmp.Or(op.body.Description, object.Description)

@@ -46,6 +46,8 @@ type choice struct {
 	schema *schema.Schema
 	// withFiles is the multipart type in which a JSON body goes when a call gives a file.
 	withFiles string
+	// onlyWithFiles names the fields, other than files, that only that type has.
+	onlyWithFiles []string
 }
 
 // hasParts reports whether the body is, or can become, a multipart one.

@@ -83,6 +83,8 @@ func TestUploads(t *testing.T) {
 		return withBody("post", "application/json: {schema: "+json+"}, multipart/form-data: {schema: "+form+"}")
 	}
 	optional := "{properties: {tags: {type: array}, f: " + binary + "}}"
+	more := both("{properties: {o: {type: object}, tags: {type: array}}}",
+		"{required: [f, alt], properties: {o: {type: string}, tags: {type: array}, alt: {type: string}, f: "+binary+"}}")
 	stored := both(ref("Doc"), ref("Doc")) +
 		"components: {schemas: {Doc: {required: [f], properties: {f: {type: string, format: uri}, home: {type: string, format: uri, maxLength: 200}}}}}"
 	inQuery := func(parameter, rest string) string {
@@ -98,6 +100,10 @@ func TestUploads(t *testing.T) {
 		{name: "without one it stays JSON", description: both(optional, optional), inputs: `{"tags":[]}`, want: `application/json {"tags":[]}`},
 		{name: "a patch cannot clear a list beside a file", description: strings.Replace(both(optional, optional), "post", "patch", 1),
 			inputs: `{"tags":[],"f":` + file + `}`, refusal: "tags: an empty list cannot be sent beside a file"},
+		{name: "a form with more fields leaves JSON as it is", description: more, inputs: `{"o":{},"tags":[]}`, want: `application/json {"o":{},"tags":[]}`},
+		{name: "until a call gives one of them", description: more, inputs: `{"o":{},"alt":"a"}`, want: "multipart/form-data o={} alt=a"},
+		{name: "a file that both require leaves only the form", inputs: `{"f":` + file + `}`, refusal: "missing properties: 'alt'",
+			description: both("{required: [f], properties: {f: "+binary+"}}", "{required: [f, alt], properties: {alt: {}, f: "+binary+"}}")},
 		{name: "a form that lacks a property loses", description: both("{properties: {url: {}}}", optional),
 			inputs: `{"url":"u"}`, want: `application/json {"url":"u"}`},
 		{name: "and so does one beside a list", description: both("{type: array}", optional), inputs: `{"body":[]}`, want: `application/json []`},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
@@ -39,9 +40,12 @@ func (b *builder) fillBody() error {
 	return b.encodeBody(body, whole)
 }
 
-// givesFile reports whether the call has a file for one of the body's fields.
-func (b *builder) givesFile(body *toolspec.Body) bool {
+// needsParts reports whether the call gives a file, or another field that the JSON body lacks.
+func (b *builder) needsParts(body *toolspec.Body) bool {
 	for _, f := range b.fields {
+		if slices.Contains(body.OnlyWithFiles, f.Name) {
+			return true
+		}
 		if !fieldEncoding(body, f.Name).File {
 			continue
 		}
@@ -89,7 +93,7 @@ func (b *builder) fieldsAsJSON() []byte {
 func (b *builder) encodeBody(body *toolspec.Body, whole document.Node) error {
 	isObject := whole.Kind() == document.Missing || whole.Kind() == document.Object
 	switch {
-	case body.WithFiles != "" && b.givesFile(body):
+	case body.WithFiles != "" && b.needsParts(body):
 		return cmp.Or(b.checkNoListIsCleared(), b.fillParts(body, body.WithFiles))
 	case body.Kind == toolspec.JSONBody && whole.Kind() == document.Missing:
 		b.SetBody(body.MediaType, document.View(b.fieldsAsJSON()))

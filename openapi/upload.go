@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -69,7 +70,7 @@ func takesFiles(s *schema.Schema) bool {
 }
 
 // allowFiles lets a JSON body carry the files of a multipart body that has all of its properties.
-// A form cannot say null or an empty list, so where it can, the body stays JSON until a call gives a file.
+// A form cannot say null or an empty list, so where it can, the body stays JSON until a call needs the form.
 func (d *description) allowFiles(op *operation, json choice) choice {
 	i := slices.IndexFunc(op.body.content, func(m media) bool {
 		return kindOf(m.mediaType) == toolspec.MultipartBody && d.rankMedia(op, m) == rankUpload
@@ -89,17 +90,19 @@ func (d *description) allowFiles(op *operation, json choice) choice {
 			return json
 		}
 	}
-	for name, part := range inForm {
-		if inJSON[name] == nil && !part.TakesFile() {
-			return form
-		}
-	}
 	if len(inJSON) == 0 {
 		return form
 	}
-	form.schema = joinBodies(object, form.schema.Resolved(), inJSON)
+	parts := form.schema.Resolved()
+	form.schema = joinBodies(object, parts, inJSON)
 	if requiresFile(form.schema) {
+		form.schema.Required = parts.Required // Every call goes as the form.
 		return form
+	}
+	for _, name := range slices.Sorted(maps.Keys(inForm)) {
+		if inJSON[name] == nil && !inForm[name].TakesFile() {
+			form.onlyWithFiles = append(form.onlyWithFiles, strings.Clone(name))
+		}
 	}
 	form.withFiles = form.mediaType
 	form.kind = toolspec.JSONBody

@@ -101,6 +101,7 @@ func (e *encoder) http(h *HTTP) {
 		e.text("kind", string(b.Kind))
 		e.text("mediaType", b.MediaType)
 		e.optional("withFiles", b.WithFiles)
+		e.list("onlyWithFiles", b.OnlyWithFiles)
 		e.list("accepts", b.Accepts)
 		e.flag("required", b.Required)
 		if len(b.Fields) > 0 {

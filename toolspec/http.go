@@ -86,6 +86,8 @@ type Body struct {
 	MediaType string   `json:"mediaType"`
 	// WithFiles, if set, is the multipart type in which a JSON body goes when a call gives a file.
 	WithFiles string `json:"withFiles,omitempty"`
+	// OnlyWithFiles names the other fields that the multipart type has and JSON lacks. They count as a file does.
+	OnlyWithFiles []string `json:"onlyWithFiles,omitempty"`
 	// Accepts lists the media types, or ranges, under which a file keeps its own.
 	Accepts []string `json:"accepts,omitempty"`
 	// Required says that a body is sent even when no input is given for it.
@@ -125,7 +127,7 @@ func (h *HTTP) detailSize() int {
 		return 0
 	}
 	size := len(h.Body.Rule) + len(h.Body.MediaType) + len(h.Body.WithFiles) + listSize(h.Body.Accepts)
-	size += listSize(h.Body.ReadOnly)
+	size += listSize(h.Body.ReadOnly) + listSize(h.Body.OnlyWithFiles)
 	for name, field := range h.Body.Fields {
 		size += entrySize + len(name) + len(field.Style) + len(field.ContentType)
 	}

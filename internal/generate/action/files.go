@@ -62,6 +62,9 @@ func onlyInput(n document.Node) string {
 	return ""
 }
 
+// typeOf returns the media type that the call gives a file, or else the one that its name implies.
+func typeOf(file wire.Part) string { return cmp.Or(file.TypeAmong([]string{"*/*"}), bytesType) }
+
 func (f *filler) isFile(template document.Node) bool {
 	return f.files != nil && slices.Contains(f.files, onlyInput(template))
 }
@@ -86,7 +89,7 @@ func (f *filler) bodyWithFiles(req *wire.Request, template document.Node) bool {
 		if whole.Given() {
 			file, err := wire.File(onlyInput(template), whole)
 			f.fail(err)
-			req.SetFile(cmp.Or(file.ContentType, bytesType), file)
+			req.SetFile(typeOf(file), file)
 		}
 	case template.Kind() == document.Object && (IsMultipart(contentType) || f.hasFileField(template)):
 		f.fail(req.SetParts(cmp.Or(contentType, "multipart/form-data"), f.parts(template)))
@@ -128,7 +131,7 @@ func (f *filler) appendParts(parts []wire.Part, name string, value document.Node
 			file, err := wire.File(fileInput, item)
 			f.fail(err)
 			part.Filename = file.Filename
-			part.ContentType = cmp.Or(file.TypeAmong([]string{"*/*"}), bytesType)
+			part.ContentType = typeOf(file)
 			part.Data = file.Data
 		case item.Kind() >= document.Array:
 			part.ContentType = "application/json"

@@ -19,6 +19,10 @@ func (s *Schema) WithExample(example document.Node) *Schema {
 		return s
 	}
 	shown := *s.Resolved()
+	isShortScalar := example.Kind() < document.Array && example.Size() <= maxExample
+	if isShortScalar && shown.Types&^Null == Array && shown.Items != nil {
+		example = listed(example.Text(), shown.Items.Resolved().Types)
+	}
 	if example.Kind() == document.Array && shown.Items != nil {
 		shown.Items = shown.Items.Resolved()
 	}
@@ -39,6 +43,23 @@ func (s *Schema) WithExample(example document.Node) *Schema {
 	with := *s
 	with.Examples = shown.Examples
 	return &with
+}
+
+// listed reads the example of a list that is written as it is sent: one item, or several joined by
+// commas. The text of a JSON list counts too. The result is missing if an item has none of the types.
+func listed(text string, types Types) document.Node {
+	if strings.HasPrefix(strings.TrimSpace(text), "[") {
+		return parsedText(text)
+	}
+	list := []byte("[")
+	for item := range strings.SplitSeq(text, ",") {
+		json, fits := typed(parsedText(quote(strings.TrimSpace(item))), types)
+		if !fits || json == `""` {
+			return document.Node{}
+		}
+		list = append(document.AppendComma(list), json...)
+	}
+	return parsedText(string(list) + "]")
 }
 
 func (s *Schema) listsItems() bool { return s.Items != nil && s.Items.Enum != nil }
@@ -77,7 +98,7 @@ func (s *Schema) saysNoFields() bool {
 // sampleOf returns an example that has fields as JSON, shortened if it is long, or else "".
 func sampleOf(example document.Node, types Types) string {
 	if example.Kind() == document.String && types&String == 0 {
-		example = parsedText(example) // Descriptions made from recorded calls hold the body's text.
+		example = parsedText(example.Text()) // Descriptions made from recorded calls hold the body's text.
 	}
 	if example.Len() == 0 || !holdsObject(example) {
 		return ""
@@ -93,8 +114,8 @@ func sampleOf(example document.Node, types Types) string {
 }
 
 // parsedText returns the JSON that a string holds. It is missing if the string holds none.
-func parsedText(text document.Node) document.Node {
-	doc, err := document.ParseJSON("example", text.Text())
+func parsedText(text string) document.Node {
+	doc, err := document.ParseJSON("example", text)
 	if err != nil {
 		return document.Node{}
 	}
