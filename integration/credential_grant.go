@@ -8,18 +8,18 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"sync/atomic"
 
-	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // A grant gives tokens that need no person to one call, or to one read of a source.
 type grant struct {
-	owner    string
+	// integration is the set's ID, and owner tells it from another tenant's.
+	integration, owner string
+
 	settings *toolspec.OAuth2
 	tls      *toolspec.TLS
 	// audience is the set's: for an MCP server, its URL.
@@ -37,11 +37,12 @@ func newGrant(opts *Options, set *toolspec.Set) *grant {
 		return nil
 	}
 	g := &grant{
-		owner:    opts.ownerOf(set),
-		settings: set.Connection.OAuth2,
-		tls:      set.TLS,
-		audience: set.Audience,
-		tokens:   &tokenCache{},
+		integration: set.Integration,
+		owner:       opts.ownerOf(set),
+		settings:    set.Connection.OAuth2,
+		tls:         set.TLS,
+		audience:    set.Audience,
+		tokens:      &tokenCache{},
 	}
 	if opts.Pool != nil {
 		g.tokens = &opts.Pool.tokens
@@ -71,8 +72,8 @@ func (g *grant) secretFor(ctx context.Context, opts Options, api *url.URL) (Secr
 		return Secret{}, fmt.Errorf("%w: the secret %s is a private key, which is never sent; "+
 			"name it in assertion.key, and not in clientSecret", ErrNotAllowed, name)
 	}
-	if err := g.checkBound(secret, api, "its token would go to"); err != nil {
-		return Secret{}, err
+	if !secret.allowsTokens(api) {
+		return Secret{}, g.notBound(secret, "its token would go to", api)
 	}
 	if g.settings.Discover {
 		return secret, nil // The endpoint is checked once it is found.
@@ -86,26 +87,16 @@ func (g *grant) checkTokenEndpoint(secret Secret, address string) error {
 		return fmt.Errorf("%w: the token endpoint %.200q is not an https or loopback URL",
 			ErrNotAllowed, urls.ShownText(address))
 	}
-	return g.checkBound(secret, endpoint, "the token endpoint is at")
+	if !secret.hosts().Match(endpoint) {
+		return g.notBound(secret, "the token endpoint is at", endpoint)
+	}
+	return nil
 }
 
-func (g *grant) checkBound(secret Secret, u *url.URL, what string) error {
-	hosts := secret.hosts()
-	if hosts.Match(u) {
-		return nil
-	}
+func (g *grant) notBound(secret Secret, what string, u *url.URL) error {
 	return fmt.Errorf("%w: the secret %s is bound to %s, and %s %s; "+
-		"it must be bound to both the token endpoint's host and the API's",
-		errBoundElsewhere, g.secretName(), strings.Join(hosts, " and "), what, u.Host)
-}
-
-// hosts lists the hosts that the secret is bound to.
-func (s Secret) hosts() egress.Hosts {
-	var hosts egress.Hosts
-	for _, b := range s.Bindings {
-		hosts = append(hosts, b.Host)
-	}
-	return slices.Compact(hosts)
+		"it must be bound to both the token endpoint's host and, for tokens only, the API's",
+		errBoundElsewhere, g.secretName(), strings.Join(secret.hosts(), " and "), what, u.Host)
 }
 
 // shortestHiddenSecret keeps a client secret such as "secret" from blanking the text of an API, which is never sent it.

@@ -122,12 +122,9 @@ func (o *Options) secretFor(ctx context.Context, name string, u *url.URL) (Secre
 	if err != nil {
 		return Secret{}, fmt.Errorf("the secret %s: %w", name, err)
 	}
-	var hosts []string
-	for _, b := range secret.Bindings {
-		if b.matchesHost(u) {
-			return secret, nil
-		}
-		hosts = append(hosts, b.Host)
+	hosts := secret.hosts()
+	if hosts.Match(u) {
+		return secret, nil
 	}
 	return Secret{}, fmt.Errorf("%w: the secret %s is bound to %s, and this call goes to %s",
 		errBoundElsewhere, name, strings.Join(hosts, " and "), u.Host)
@@ -140,9 +137,6 @@ func (o *Options) lookUp(ctx context.Context, name string) (Secret, error) {
 	secret, err := o.Secret(ctx, name)
 	if err != nil {
 		return Secret{}, err
-	}
-	if secret.isPrivateKey() { // An editor may have put a byte order mark before it, which no PEM reader expects.
-		secret.Value = strings.TrimPrefix(secret.Value, "\ufeff")
 	}
 	return secret, secret.Check()
 }

@@ -9,10 +9,8 @@ import (
 	"crypto/rsa"
 	"crypto/sha1"
 	"crypto/sha256"
-	"crypto/x509"
 	"encoding/base64"
 	"encoding/hex"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"strings"
@@ -20,7 +18,6 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -34,7 +31,7 @@ const (
 // signAssertion returns a JWT of RFC 7523, section 3, for one request.
 func signAssertion(settings *toolspec.OAuth2, secret Secret, endpoint tokenEndpoint) (string, error) {
 	a := settings.Assertion
-	key, err := parsePrivateKey(redact.PrivateKey(secret.Value))
+	key, err := secret.privateKey()
 	if err != nil {
 		return "", err
 	}
@@ -72,26 +69,6 @@ func signAssertion(settings *toolspec.OAuth2, secret Secret, endpoint tokenEndpo
 		return "", fmt.Errorf("it does not suit assertion.algorithm %s: %w", algorithm, err)
 	}
 	return signed, nil
-}
-
-// parsePrivateKey reads the first private key in PEM text, which may hold certificates and curve parameters too.
-func parsePrivateKey(text string) (crypto.PrivateKey, error) {
-	rest := []byte(text)
-	for {
-		var block *pem.Block
-		block, rest = pem.Decode(rest)
-		if block == nil {
-			return nil, errors.New("it holds no private key in PKCS #8, PKCS #1 or SEC 1 form")
-		}
-		switch block.Type {
-		case "PRIVATE KEY":
-			return x509.ParsePKCS8PrivateKey(block.Bytes)
-		case "RSA PRIVATE KEY":
-			return x509.ParsePKCS1PrivateKey(block.Bytes)
-		case "EC PRIVATE KEY":
-			return x509.ParseECPrivateKey(block.Bytes)
-		}
-	}
 }
 
 // algorithmFor returns the usual JWS algorithm for a key, or "" if there is none.

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/guard/authserver"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
@@ -14,9 +13,9 @@ import (
 )
 
 // discover finds the token endpoint from what the API publishes, and refuses one that the secret may not go to.
-func (g *grant) discover(ctx context.Context, client *http.Client, secret Secret) (tokenEndpoint, error) {
+func (g *grant) discover(ctx context.Context, opts Options, client *http.Client, secret Secret) (tokenEndpoint, error) {
 	const wayOut = "in place of discover, the definition can give connection.oauth2.token"
-	server, err := authserver.Discover(ctx, client, g.audience, g.challenges(ctx, client))
+	server, err := authserver.Discover(ctx, client, g.audience, g.challenges(ctx, opts))
 	if err != nil {
 		return tokenEndpoint{}, fmt.Errorf("the token endpoint was not found: %w; %s", err, wayOut)
 	}
@@ -51,20 +50,12 @@ func namesItself(secret Secret, api, tokenEndpoint string) bool {
 	return urls.Hostname(apiURL) == urls.Hostname(tokenURL) && len(others) > 0 && !others.Match(tokenURL)
 }
 
-// challenges pings an MCP server without a token, since its refusal may say where its metadata is.
-// A failure here is left for discovery to meet and report.
-func (g *grant) challenges(ctx context.Context, client *http.Client) []string {
-	const ping = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, g.audience, strings.NewReader(ping))
-	if err != nil {
-		return nil
-	}
-	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set("Accept", "application/json, text/event-stream")
-	resp, err := client.Do(req)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = resp.Body.Close() }() // Only its headers matter.
-	return resp.Header.Values("Www-Authenticate")
+// challenges returns those of the MCP server that the tokens are for, which may say where its metadata is.
+// A call has no definition at hand, so the server is asked as a bare URL would be.
+func (g *grant) challenges(ctx context.Context, opts Options) []string {
+	def := &Definition{Integration: g.integration, TLS: g.tls}
+	kindNamed(MCP).setBare(def, g.audience, "")
+	opts.Header = nil // It may be meant for the host of the real definition.
+	opts.Progress = nil
+	return def.Challenges(ctx, opts)
 }

@@ -46,7 +46,7 @@ func (g *grant) fetch(ctx context.Context, opts Options, secret Secret) (*issued
 	}
 	if g.settings.Discover {
 		var err error
-		endpoint, err = g.discover(ctx, client, secret)
+		endpoint, err = g.discover(ctx, opts, client, secret)
 		if err != nil {
 			return nil, err
 		}

@@ -248,6 +248,29 @@ func TestTheSecretMustBeBoundToTheTokenEndpointAndToTheAPI(t *testing.T) {
 	Equal(t, len(s.asked)+len(s.carried), 0)
 }
 
+func TestAHostThatGetsOnlyTokensNeverGetsTheSecret(t *testing.T) {
+	s := newService(t)
+	bindings := []integration.Binding{{Host: hostOf(s.issuer)}, {Host: hostOf(s.api), TokensOnly: true}}
+	s.opts.Secret = func(context.Context, string) (integration.Secret, error) {
+		return integration.Secret{Value: clientSecret, Bindings: bindings}, nil
+	}
+	s.answer(s.tools(bySecret), "read")
+
+	source := "tls: {ca: ca.pem}\nopenapi: {url: notes.json, baseUrl: " + s.api.URL + ", "
+	for _, definition := range []string{
+		source + "auth: {secrets: [secret.CLIENT]}}",
+		source + "tools: {adjust: {read: {inputs: {key: {in: query, secret: secret.CLIENT}}}}}}",
+		source + usesToken + "}\nconnection: {oauth2: {token: " + s.api.URL + "/token, " + bySecret + "}}",
+	} {
+		set, err := s.try("%s", definition)
+		Must(t, err)
+		_, err = s.call(set, "read")
+		Says(t, err, "the secret CLIENT is bound to "+hostOf(s.issuer)+", and")
+	}
+	Equal(t, s.sent(), "GET 1")
+	Says(t, integration.Binding{Host: "a.example", TokensOnly: true, Query: "key"}.Check(), "takes no place")
+}
+
 func TestWhatATokenEndpointAnswers(t *testing.T) {
 	refuse := func(w http.ResponseWriter, status int, body string) bool {
 		w.WriteHeader(status)

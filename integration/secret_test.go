@@ -100,3 +100,8 @@ func TestAPrivateKeyIsKeptAndNeverSent(t *testing.T) {
 	Says(t, check(key[:60], integration.Binding{}), "not whole PEM")
 	Says(t, check(strings.ReplaceAll(key, "PRIVATE", "ENCRYPTED PRIVATE"), integration.Binding{}), "passphrase")
 }
+
+func TestASecretIsHiddenWhenAServerReadsItsHeaderAsLatin1(t *testing.T) {
+	echoed := `{"raw": "clÃ©-12345", "escaped": "cl\u00c3\u00a9-12345"}`
+	Equal(t, string(integration.Redact([]byte(echoed), "clé-12345")), `{"raw": "[secret]", "escaped": "[secret]"}`)
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -37,6 +38,8 @@ type Binding struct {
 	// Basic sends it by HTTP Basic even without a User. The value is then NAME:PASSWORD,
 	// or a key that stands as the name with no password.
 	Basic bool `json:"basic,omitzero"`
+	// TokensOnly keeps the secret itself from the host, which gets only the OAuth tokens that a grant fetches with it.
+	TokensOnly bool `json:"tokensOnly,omitzero"`
 }
 
 // Covers reports whether the secret may go to u: to its host, and over HTTPS or to loopback.
@@ -48,10 +51,30 @@ func (b Binding) Covers(u *url.URL) bool {
 // in the Authorization header as it is, and may also fill an input that a definition names.
 func (b Binding) HasPlace() bool {
 	hasHeader := b.Header != "" && !strings.EqualFold(b.Header, "Authorization")
-	return hasHeader || b.Query != "" || b.Prefix != "" || b.isBasic()
+	return hasHeader || b.Query != "" || b.Prefix != "" || b.isBasic() || b.TokensOnly
 }
 
-func (b Binding) matchesHost(u *url.URL) bool { return egress.Hosts{b.Host}.Match(u) }
+// namesOnlyHost reports whether the binding says nothing of where in a request the secret goes.
+func (b Binding) namesOnlyHost() bool { return b == Binding{Host: b.Host, TokensOnly: b.TokensOnly} }
+
+// matchesHost reports whether the secret itself is bound to u's host.
+func (b Binding) matchesHost(u *url.URL) bool { return !b.TokensOnly && egress.Hosts{b.Host}.Match(u) }
+
+// hosts lists the hosts that the secret itself is bound to.
+func (s Secret) hosts() egress.Hosts {
+	var hosts egress.Hosts
+	for _, b := range s.Bindings {
+		if !b.TokensOnly && !slices.Contains(hosts, b.Host) {
+			hosts = append(hosts, b.Host)
+		}
+	}
+	return hosts
+}
+
+// allowsTokens reports whether the tokens that the secret fetches may go to u, as they may to any of its hosts.
+func (s Secret) allowsTokens(u *url.URL) bool {
+	return slices.ContainsFunc(s.Bindings, func(b Binding) bool { return egress.Hosts{b.Host}.Match(u) })
+}
 
 // String keeps the value out of logs.
 func (Secret) String() string { return redact.Mask }
@@ -74,7 +97,7 @@ func (s Secret) Check() error {
 		return errors.New("the value is " + redact.Mask +
 			", which is how a secret is printed and written as JSON; store its Value itself")
 	}
-	if len(s.Bindings) == 0 {
+	if len(s.hosts()) == 0 {
 		return errors.New("it is bound to no host")
 	}
 	sent := s.Value
@@ -99,6 +122,8 @@ func (b Binding) checkWith(value string) error {
 	switch {
 	case !isHostPattern(b.Host):
 		return errors.New("a host is a name, name:port or *.domain, without a scheme or path")
+	case b.TokensOnly && !b.namesOnlyHost():
+		return errors.New("a host that gets only tokens is never sent the secret, so it takes no place for it")
 	case b.Header != "" && b.Query != "":
 		return errors.New("a secret goes in a header or in a query parameter, not in both")
 	case b.Header != "" && (!httpguts.ValidHeaderFieldName(b.Header) || egress.OwnedHeader(b.Header)):

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net/http"
@@ -52,7 +53,11 @@ func (c *tlsClient) loadCertificate(ctx context.Context, opts *Options) error {
 	if !key.isPrivateKey() {
 		return fmt.Errorf("the secret %s, which tls.key names, is not a PEM private key", c.keyName())
 	}
-	pair, err := tls.X509KeyPair([]byte(c.settings.Certificate), []byte(key.Value))
+	block, err := key.keyBlock()
+	if err != nil {
+		return fmt.Errorf("the secret %s, which tls.key names: %w", c.keyName(), err)
+	}
+	pair, err := tls.X509KeyPair([]byte(c.settings.Certificate), pem.EncodeToMemory(block))
 	if err != nil {
 		return fmt.Errorf("the secret %s is not the key of the first certificate in tls.certificate: %w", c.keyName(), err)
 	}

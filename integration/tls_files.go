@@ -124,17 +124,9 @@ func certificatesIn(text string) (string, error) {
 		return "", errors.New("holds a private key; keep only the CERTIFICATE blocks here, " +
 			"and store a client's key as the secret that tls.key names")
 	}
-	var rest, certificates []byte
-	for line := range strings.Lines(strings.ReplaceAll(text, "\ufeff", "")) {
-		rest = append(rest, strings.TrimSpace(line)+"\n"...)
-	}
+	var certificates []byte
 	count := 0
-	for {
-		var block *pem.Block
-		block, rest = pem.Decode(rest)
-		if block == nil {
-			break
-		}
+	for _, block := range pemBlocks(text) {
 		if block.Type != "CERTIFICATE" {
 			continue
 		}

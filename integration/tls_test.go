@@ -285,6 +285,24 @@ func TestCertificatesAreReadHoweverTheyWereSaved(t *testing.T) {
 	Equal(t, set.TLS.CA, clean)
 }
 
+func TestAKeyIsReadHoweverItWasSaved(t *testing.T) {
+	n := newPrivateNetwork(t)
+	server := n.authority.Serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}), requireCertificate)
+	set := n.notes(server, withCertificate)
+	key := n.client.KeyPEM
+	for name, text := range map[string]string{
+		"CRLF and a mark":     "\ufeff" + strings.ReplaceAll(key, "\n", "\r\n"),
+		"indented":            "  " + strings.ReplaceAll(key, "\n", "\n  "),
+		"on one line":         strings.ReplaceAll(key, "\n", `\n`),
+		"after a certificate": n.client.PEM + "\ufeff" + key,
+	} {
+		n.store("KEY", text, hostOf(server))
+		if _, err := n.call(set, "read"); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
 func TestBadTLSSettingsAreRefusedAndNoKeyIsQuoted(t *testing.T) {
 	n := newPrivateNetwork(t)
 	combined := n.client.PEM + n.client.KeyPEM

@@ -30,7 +30,7 @@ resource "spotlight_secret" "bot" {
 resource "spotlight_secret" "signing" {
   team_id  = data.spotlight_team.core.id
   name     = "SIGNING"
-  bindings = [{ host = "127.0.0.1" }]
+  bindings = [{ host = "127.0.0.1" }, { host = "a.example", location = "tokens" }]
   value_wo = "-----BEGIN PRIVATE KEY-----\r\nbm90IGEgcmVhbCBrZXk=\r\n-----END PRIVATE KEY-----\r\n"
 }
 resource "spotlight_integration" "bot" {

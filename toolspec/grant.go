@@ -17,7 +17,7 @@ func (o *OAuth2) Unattended() bool {
 
 // Assertion says how to sign a JWT for a token endpoint (RFC 7523). Its issuer is the client's ID.
 type Assertion struct {
-	// Key names the private key, as secret.NAME. It must be bound to the token endpoint's host and to the API's.
+	// Key names the private key, as secret.NAME. It is bound to the token endpoint's host, and its tokens to the API's.
 	Key string `json:"key"`
 	// KeyID is the ID under which the authorization server knows the key.
 	KeyID string `json:"keyId,omitempty"`

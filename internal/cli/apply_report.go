@@ -102,15 +102,27 @@ func writeApplyWarnings(w *bytes.Buffer, applied *api.Applied, bare *bareSource)
 		warn(w, "%s of %s cannot be called, since the source names no host; apply it with --base-url URL",
 			count(applied.Hostless, "tool", "tools"), id)
 	}
-	for _, name := range applied.MissingSecrets {
-		warn(w, "calls to %s need a secret that is not set; run: spotlight secrets set %s --host HOST", id, name)
-	}
+	warnOfSecrets(w, applied)
 	if lacking := applied.Security.Lacking; lacking > 0 {
 		note(w, yellow, fmt.Sprintf("In %s, %s to sign in; %s",
 			id, count(lacking, "tool needs", "tools need"), signInAdvice(&applied.Integration)))
 	}
 	if voided := applied.Changes.Voided; len(voided) > 0 {
 		note(w, yellow, voidedNote(voided))
+	}
+}
+
+// warnOfSecrets names the secrets without which calls will fail.
+func warnOfSecrets(w *bytes.Buffer, applied *api.Applied) {
+	id := applied.Integration.Integration
+	grant := applied.UnboundGrant
+	for _, name := range applied.MissingSecrets {
+		if grant == nil || grant.Name != name {
+			warn(w, "calls to %s need a secret that is not set; run: spotlight secrets set %s --host HOST", id, name)
+		}
+	}
+	if grant != nil {
+		warn(w, "calls to %s need the secret %s, bound for their grant; run: %s", id, grant.Name, setGrantCommand(grant))
 	}
 }
 

@@ -159,7 +159,7 @@ func (s *signIn) bindAsDescribed(req *applyRequest) error {
 		return usageError("--secret cannot change hand-written tools; name the secret in each action's auth")
 	}
 	if c := req.def.Connection; c != nil && c.OAuth2 != nil {
-		if name := api.SecretName(c.OAuth2.ClientSecret); slices.Contains(s.secret.names, name) {
+		if name := api.SecretName(c.OAuth2.ClientCredential()); slices.Contains(s.secret.names, name) {
 			return usageError("%s is the OAuth client's secret, and not a key for calls; "+
 				"set it with spotlight secrets set", name)
 		}

@@ -29,7 +29,7 @@ func secretsCommand(env Env) *cobra.Command {
 }
 
 func setSecretCommand(env Env) *cobra.Command {
-	var hosts []string
+	var hosts, tokensTo []string
 	var where placeFlags
 	cmd := &cobra.Command{
 		Use:   "set NAME --host HOST",
@@ -45,6 +45,7 @@ signs for its hosts, and is never sent.`,
 		Example: `  spotlight secrets set ACME_KEY --host api.acme.example --prefix 'Bearer '
   spotlight secrets set MAPS_KEY --host maps.example --query key < key.txt
   spotlight secrets set JIRA --host acme.atlassian.net --user ann@acme.example
+  spotlight secrets set CLIENT --host login.example --tokens-to api.example
   spotlight secrets set CLIENT_KEY --host kube.internal < client.key`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 || len(args) == 1 && strings.Contains(args[0], "=") {
@@ -59,6 +60,7 @@ signs for its hosts, and is never sent.`,
 	}
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringArrayVar(&hosts, "host", nil, "send it only to this `HOST`")
+	cmd.Flags().StringArrayVar(&tokensTo, "tokens-to", nil, "send only its OAuth tokens to this `HOST`")
 	where.register(cmd.Flags())
 	return onWorkspace(cmd, env, func(inv *invocation) error {
 		place, err := where.place(cmd.Flags())
@@ -69,6 +71,11 @@ signs for its hosts, and is never sent.`,
 		if err != nil {
 			return err
 		}
+		forTokens, err := bindTo(tokensTo, integration.Binding{TokensOnly: true})
+		if err != nil {
+			return err
+		}
+		bindings = append(bindings, forTokens...)
 		value, err := readSecret(inv.Env)
 		if err != nil {
 			return err
@@ -139,7 +146,7 @@ func bindTo(hosts []string, place integration.Binding) ([]integration.Binding, e
 func newSecret(value string, bindings []integration.Binding) api.NewSecret {
 	secret := api.NewSecret{Value: value}
 	for _, b := range bindings {
-		if b.Query == "" && redact.PrivateKey(value) == "" {
+		if b.Query == "" && !b.TokensOnly && redact.PrivateKey(value) == "" {
 			b.Header = cmp.Or(b.Header, "Authorization")
 		}
 		if b.Header != "" && b.User == "" { // A header cannot end in a space or a line break, but a password can.
@@ -164,28 +171,38 @@ func sentAs(b integration.Binding) string {
 }
 
 func setSentence(secret *api.Secret) string {
+	sentence := "Set " + secret.Name + ". "
+	if hosts := tokenHosts(secret.Bindings); len(hosts) > 0 {
+		sentence += "Its tokens go to " + joinAnd(hosts) + ". "
+	}
 	if secret.PrivateKey {
 		hosts := joinAnd(boundHosts(secret.Bindings))
-		return "Set " + secret.Name + ". It is a private key, which signs for " + hosts + " and is never sent."
+		return sentence + "It is a private key, which signs for " + hosts + " and is never sent."
 	}
-	return "Set " + secret.Name + ". It goes " + destinationText(secret.Bindings)
+	return sentence + "It goes " + destinationText(secret.Bindings)
 }
 
 // destinationText says where a secret goes, as "to HOST as PLACE".
 func destinationText(bindings []integration.Binding) string {
 	var places []string
 	for _, b := range bindings {
-		if !slices.Contains(places, sentAs(b)) {
+		if !b.TokensOnly && !slices.Contains(places, sentAs(b)) {
 			places = append(places, sentAs(b))
 		}
 	}
 	return "to " + joinAnd(boundHosts(bindings)) + " as " + joinAnd(places)
 }
 
-func boundHosts(bindings []integration.Binding) []string {
+// boundHosts lists the hosts that a secret itself may go to.
+func boundHosts(bindings []integration.Binding) []string { return hostsIn(bindings, false) }
+
+// tokenHosts lists the hosts that get only a secret's tokens.
+func tokenHosts(bindings []integration.Binding) []string { return hostsIn(bindings, true) }
+
+func hostsIn(bindings []integration.Binding, tokensOnly bool) []string {
 	var hosts []string
 	for _, b := range bindings {
-		if !slices.Contains(hosts, b.Host) {
+		if b.TokensOnly == tokensOnly && !slices.Contains(hosts, b.Host) {
 			hosts = append(hosts, b.Host)
 		}
 	}
@@ -206,7 +223,9 @@ func listSecrets(inv *invocation) error {
 		for _, secret := range secrets {
 			for _, b := range secret.Bindings {
 				sent := sentAs(b)
-				if secret.PrivateKey {
+				if b.TokensOnly {
+					sent = "never: only its tokens"
+				} else if secret.PrivateKey {
 					sent = "never: a private key"
 				}
 				rows = append(rows, []string{secret.Name, b.Host, sent, strings.Join(usersOf(secret), ", ")})

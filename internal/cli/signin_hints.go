@@ -13,6 +13,7 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // This file words the commands that a person should run in order to sign in.
@@ -114,6 +115,8 @@ func hostOf(address string) string {
 func signInAdvice(i *api.Integration) string {
 	declared := &i.Security
 	switch {
+	case declared.HasOAuth:
+		return "to send its connection's token, add auth: {oauth2: {connection: true}} to its definition"
 	case len(declared.Ways) > 0 && len(likelyWays(declared, false)) == 0:
 		return "no fixed secret can meet its schemes; see Signing in, in the manual"
 	case len(declared.Arguments) == 0: // Terraform or a program applied it, or its tools are a saved set.
@@ -124,7 +127,25 @@ func signInAdvice(i *api.Integration) string {
 		return "list secret.NAME under auth.secrets in its definition, and run: " +
 			commandLine("secrets", "set", "NAME", "--host", host)
 	}
-	return "run: " + applyWithSecret(i.Integration, declared)
+	command := applyWithSecret(i.Integration, declared)
+	if takesOnlyOAuth(declared) { // Otherwise a person would give their client secret, and the API would be sent it.
+		return "for an OAuth client, see Signing in, in the manual; with an access token, run: " + command
+	}
+	return "run: " + command
+}
+
+func takesOnlyOAuth(declared *api.Security) bool {
+	isOther := func(s toolspec.Scheme) bool { return s.Type == "apiKey" || s.Type == "http" }
+	return len(declared.Schemes) > 0 && !slices.ContainsFunc(declared.Schemes, isOther)
+}
+
+// setGrantCommand returns the command that stores a grant's secret.
+func setGrantCommand(grant *api.GrantSecret) string {
+	bindings := []integration.Binding{{Host: cmp.Or(grant.TokenHost, "TOKEN_HOST")}}
+	if grant.APIHost != grant.TokenHost {
+		bindings = append(bindings, integration.Binding{Host: grant.APIHost, TokensOnly: true})
+	}
+	return setCommand(grant.Name, bindings)
 }
 
 // setCommand returns the command that stores a secret at these bindings' hosts, in the first one's place.
@@ -132,6 +153,9 @@ func setCommand(name string, bindings []integration.Binding) string {
 	words := []string{"secrets", "set", name}
 	for _, host := range boundHosts(bindings) {
 		words = append(words, "--host", host)
+	}
+	for _, host := range tokenHosts(bindings) {
+		words = append(words, "--tokens-to", host)
 	}
 	place := bindings[0]
 	if header := cmp.Or(place.Header, "Authorization"); header != "Authorization" {

@@ -119,6 +119,13 @@ func (r integrationResource) applyRemarks(id string, proposal api.Proposal, resu
 			detail:  "Set " + strings.Join(missing, " and ") + ", with spotlight_secret or the command.",
 		})
 	}
+	if grant := result.Applied.UnboundGrant; grant != nil {
+		remarks = append(remarks, remark{
+			summary: "Calls to " + id + " cannot fetch a token",
+			detail: fmt.Sprintf("Bind %s to the token endpoint's host, and to %s with location = \"tokens\".",
+				grant.Name, grant.APIHost),
+		})
+	}
 	return append(remarks, sideEffectRemarks(id, result.Applied)...)
 }
 

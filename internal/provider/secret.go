@@ -46,8 +46,9 @@ func (secretResource) schema() schema.Schema {
 	team.Optional = true
 	binding := map[string]schema.Attribute{
 		"host": requiredText("`name`, `name:port` or `*.domain`. Without a port it matches any."),
-		"location": optionalText("`header`, the default; `query`; or `basic`, for HTTP Basic with no `user`, " +
-			"where the value is `NAME:PASSWORD` or a key that stands as the name."),
+		"location": optionalText("`header`, the default; `query`; `basic`, for HTTP Basic with no `user`, " +
+			"where the value is `NAME:PASSWORD` or a key that stands as the name; or `tokens`, " +
+			"for a host that gets the OAuth tokens which a grant fetches with the secret, and never the secret."),
 		"name":   optionalText("The header or the query parameter. The default header is `Authorization`."),
 		"prefix": optionalText("What stands before the value, such as `\"Bearer \"`."),
 		"user":   optionalText("Sends the value by HTTP Basic, as this user's password."),
@@ -69,7 +70,7 @@ func (secretResource) schema() schema.Schema {
 				Sensitive: true,
 				WriteOnly: true,
 				MarkdownDescription: "The value, less one final newline. It may be a private key, " +
-					"in PEM or in a service account's JSON file, whose bindings have only `host`. " +
+					"in PEM or in a service account's JSON file, whose bindings name no place. " +
 					"Give it from an `ephemeral` variable, " +
 					"since a saved plan holds the configuration and every other variable.",
 			},
@@ -97,13 +98,16 @@ func bindingOf(v tftypes.Value) (integration.Binding, error) {
 	case "basic":
 		b.Header = name
 		b.Basic = true
+	case "tokens":
+		b.Header = name
+		b.TokensOnly = true
 	case "query":
 		if name == "" {
 			return b, errors.New("name is required when location is query")
 		}
 		b.Query = name
 	default:
-		return b, fmt.Errorf("location must be header, query or basic, not %q", place)
+		return b, fmt.Errorf("location must be header, query, basic or tokens, not %q", place)
 	}
 	return b, b.Check()
 }
@@ -254,6 +258,9 @@ func (secretResource) read(ctx context.Context, at location, resp *resource.Read
 		}
 		if b.Basic {
 			binding.Location = types.StringValue("basic")
+		}
+		if b.TokensOnly {
+			binding.Location = types.StringValue("tokens")
 		}
 		if b.Query != "" {
 			binding.Location = types.StringValue("query")

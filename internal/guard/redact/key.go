@@ -30,7 +30,7 @@ const shortestKeyLine = 16
 // whatever ends its lines, and without the file that it came in.
 func (r *Redactor) addKeyLines(value string) {
 	inKey := false
-	for line := range strings.Lines(PrivateKey(value)) {
+	for line := range strings.Lines(strings.ReplaceAll(PrivateKey(value), `\n`, "\n")) {
 		line = strings.TrimSpace(line)
 		if strings.HasPrefix(line, "-----") {
 			inKey = strings.HasPrefix(line, "-----BEGIN") && strings.HasSuffix(line, keyLabel)

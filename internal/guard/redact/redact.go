@@ -59,6 +59,9 @@ func (r *Redactor) add(value string) {
 	}
 	r.needles = append(r.needles, needle{text: value})
 	r.addKeyLines(value)
+	if misread := asLatin1(value); misread != value {
+		r.needles = append(r.needles, needle{text: misread})
+	}
 	// Inside a longer text, the value starts at any of three offsets. The
 	// characters that it shares with its neighbours are left out.
 	for offset := range 3 {
@@ -72,6 +75,15 @@ func (r *Redactor) add(value string) {
 			r.needles = append(r.needles, needle{text: alphabet.EncodeToString(shifted)[from:to], base64: true})
 		}
 	}
+}
+
+// asLatin1 returns a value as servers in Python, Java and Node read it from a header, with a character for each byte.
+func asLatin1(value string) string {
+	characters := make([]rune, len(value))
+	for i := range len(value) {
+		characters[i] = rune(value[i])
+	}
+	return string(characters)
 }
 
 // Bytes returns text with each secret replaced by Mask, or text itself if it holds

@@ -112,6 +112,8 @@ type Applied struct {
 	Breaks Breaks `json:"breaks,omitzero"`
 	// MissingSecrets names the secrets that its calls need and that are not set.
 	MissingSecrets []string `json:"missingSecrets,omitempty"`
+	// UnboundGrant is set if a grant's secret is missing, or is not bound as the grant needs.
+	UnboundGrant *GrantSecret `json:"unboundGrant,omitzero"`
 	// Hostless counts the tools that cannot be called, since nothing names their host.
 	Hostless int `json:"hostless,omitzero"`
 	// Unconnected says that the caller's calls need an account to be connected.
@@ -120,6 +122,14 @@ type Applied struct {
 	AwaitsConnection bool `json:"awaitsConnection,omitzero"`
 	// Unrevoked lists the grants of the connections that were dropped, if they may still be valid.
 	Unrevoked []Unrevoked `json:"unrevoked,omitempty"`
+}
+
+// GrantSecret says how the secret of a grant with no person must be bound.
+type GrantSecret struct {
+	Name string `json:"name"`
+	// TokenHost is the token endpoint's, which is empty if that is discovered. APIHost gets the tokens.
+	TokenHost string `json:"tokenHost,omitempty"`
+	APIHost   string `json:"apiHost"`
 }
 
 // Changes says how an integration's tools differ from those that it had.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -18,6 +19,8 @@ type Security struct {
 	// Tools counts the tools that name a scheme, and Lacking those that must sign in and have no credential.
 	Tools   int `json:"tools,omitzero"`
 	Lacking int `json:"lacking,omitzero"`
+	// HasOAuth says that the definition gives connection.oauth2.
+	HasOAuth bool `json:"hasOAuth,omitzero"`
 	// Origins lists the first few origins that calls go to.
 	Origins []string `json:"origins,omitempty"`
 	// Arguments is [Apply.Arguments].
@@ -45,7 +48,7 @@ func PlaceOf(s toolspec.Scheme) (place integration.Binding, ok bool) {
 
 // SecurityOf sums up a set.
 func SecurityOf(set *toolspec.Set) Security {
-	s := Security{Schemes: set.Schemes}
+	s := Security{Schemes: set.Schemes, HasOAuth: set.Connection != nil && set.Connection.OAuth2 != nil}
 	counter := wayCounter{security: &s, index: map[string]int{}}
 	// A server may take a client certificate in place of all that it declares, as Kubernetes does.
 	hasCertificate := set.TLS != nil && set.TLS.Key != ""
@@ -119,11 +122,11 @@ func (c wayCounter) keyOf(names []string) (key string, declared bool) {
 		if !found {
 			return "", false
 		}
-		if _, sendable := PlaceOf(scheme); sendable {
-			scheme.Name = ""
-			scheme.Type = ""
+		if place, sendable := PlaceOf(scheme); sendable {
+			key += fmt.Sprintf("%#v %t", place, scheme.Secondary)
+		} else {
+			key += strconv.Quote(name)
 		}
-		key += fmt.Sprintf("%#v", scheme)
 	}
 	return key, len(names) > 0
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"time"
 
@@ -33,6 +34,7 @@ func (c *Catalog) save(ctx context.Context, db *store.Store, a *applyRequest, se
 		Integration:    describe(row),
 		Stored:         !a.DryRun && (!a.Strict || len(set.Warnings) == 0),
 		MissingSecrets: missingSecrets(ctx, a.secrets, row.Secrets),
+		UnboundGrant:   unboundGrant(ctx, a.secrets, set),
 		Hostless:       countHostless(set),
 		Unconnected:    unconnected,
 	}
@@ -152,6 +154,31 @@ func missingSecrets(ctx context.Context, secrets vault.Secrets, names []string) 
 		}
 	}
 	return missing
+}
+
+// unboundGrant returns how the secret of a set's grant must be bound, or nil if there is none or it is bound so.
+func unboundGrant(ctx context.Context, secrets vault.Secrets, set *toolspec.Set) *api.GrantSecret {
+	if !set.Connection.Unattended() {
+		return nil
+	}
+	settings := set.Connection.OAuth2
+	endpoint, endpointErr := url.Parse(settings.Token)
+	audience, audienceErr := url.Parse(set.Audience)
+	if endpointErr != nil || audienceErr != nil || audience.Host == "" {
+		return nil // No binding would help, and a call says why.
+	}
+	name := api.SecretName(settings.ClientCredential())
+	secret, _ := secrets.Secret(ctx, name) // One that is not set has no bindings.
+	reachesEndpoint := settings.Discover
+	reachesAPI := false
+	for _, b := range secret.Bindings {
+		reachesEndpoint = reachesEndpoint || b.Covers(endpoint)
+		reachesAPI = reachesAPI || integration.Binding{Host: b.Host}.Covers(audience)
+	}
+	if reachesEndpoint && reachesAPI {
+		return nil
+	}
+	return &api.GrantSecret{Name: name, TokenHost: endpoint.Host, APIHost: audience.Host}
 }
 
 // countHostless counts the tools that cannot be called because nothing names their host.

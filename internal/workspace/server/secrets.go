@@ -61,7 +61,11 @@ func (s *server) setSecret(ctx context.Context, r request, given api.NewSecret) 
 	}
 	var hosts []string
 	for _, binding := range row.Bindings {
-		hosts = append(hosts, binding.Host)
+		if binding.TokensOnly {
+			hosts = append(hosts, binding.Host+" (tokens only)")
+		} else {
+			hosts = append(hosts, binding.Host)
+		}
 	}
 	err := s.Store.Atomically(ctx, func(tx *store.Store) error {
 		if err := tx.PutSecret(ctx, r.Team, row); err != nil {

@@ -31,6 +31,9 @@ func secretLabel(team string, s *store.Secret) []string {
 		if b.User != "" || b.Basic {
 			label = append(label, "/basic", strconv.Itoa(i), b.User)
 		}
+		if b.TokensOnly {
+			label = append(label, "/tokens", strconv.Itoa(i))
+		}
 	}
 	return label
 }
