@@ -50,6 +50,9 @@ func (f *applyFlags) draw(s *screen, applied *api.Applied) {
 	default:
 		s.paragraph(2, "", fmt.Sprintf("%d added, %d changed, %d removed.", c.Added, c.Changed, c.Removed))
 	}
+	if applied.Changes.SignIn {
+		s.paragraph(2, yellow, "How it signs in is different, under connection or tls.")
+	}
 	drawBreaks(s, applied.Integration.Integration, applied.Breaks)
 }
 

@@ -122,8 +122,8 @@ func (r integrationResource) applyRemarks(id string, proposal api.Proposal, resu
 	if grant := result.Applied.UnboundGrant; grant != nil {
 		remarks = append(remarks, remark{
 			summary: "Calls to " + id + " cannot fetch a token",
-			detail: fmt.Sprintf("Bind %s to the token endpoint's host, and to %s with location = \"tokens\".",
-				grant.Name, grant.APIHost),
+			detail: "Bind " + grant.Name + " to the token endpoint's host, and to " + grant.APIHost +
+				` with location = "tokens".`,
 		})
 	}
 	return append(remarks, sideEffectRemarks(id, result.Applied)...)

@@ -137,6 +137,8 @@ type Changes struct {
 	Added   int `json:"added"`
 	Changed int `json:"changed"`
 	Removed int `json:"removed"`
+	// SignIn says that the settings under connection or tls differ.
+	SignIn bool `json:"signIn,omitzero"`
 	// Freed names the tools that waited and no longer do.
 	Freed []string `json:"freed,omitempty"`
 	// Voided holds the ids of waiting calls whose tool changed or went away.

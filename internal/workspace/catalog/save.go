@@ -63,13 +63,14 @@ func (c *Catalog) save(ctx context.Context, db *store.Store, a *applyRequest, se
 		if err != nil {
 			return err
 		}
-		applied.Changes = plan.Changes
-		applied.Breaks, err = c.breaksOf(ctx, tx, a, set)
-		if err != nil || !applied.Stored {
-			return err
-		}
 		before, err := integrationIfAny(ctx, tx, a.by.Team, row.ID)
 		if err != nil {
+			return err
+		}
+		applied.Changes = plan.Changes
+		applied.Changes.SignIn = before != nil && !sameSignIn(before.Head, row.Head)
+		applied.Breaks, err = c.breaksOf(ctx, tx, a, set)
+		if err != nil || !applied.Stored {
 			return err
 		}
 		if err := tx.PutIntegration(ctx, a.by.Team, row, set.Types, definition); err != nil {
@@ -163,7 +164,7 @@ func unboundGrant(ctx context.Context, secrets vault.Secrets, set *toolspec.Set)
 	}
 	settings := set.Connection.OAuth2
 	endpoint, endpointErr := url.Parse(settings.Token)
-	audience, audienceErr := url.Parse(set.Audience)
+	audience, audienceErr := url.Parse(set.TokenAudience())
 	if endpointErr != nil || audienceErr != nil || audience.Host == "" {
 		return nil // No binding would help, and a call says why.
 	}
@@ -200,6 +201,11 @@ func sameSettings(a, b store.Head) bool {
 	a.Security = api.Security{}
 	b.Security = api.Security{}
 	return api.SameJSON(a, b)
+}
+
+// sameSignIn compares the settings of signing in that belong to a whole integration, and so show in no tool.
+func sameSignIn(a, b store.Head) bool {
+	return api.SameJSON(a.Connection, b.Connection) && api.SameJSON(a.TLS, b.TLS)
 }
 
 // putTools writes the tools of an apply, a listing or a removal, voids the calls that waited on the old ones,
