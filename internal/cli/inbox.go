@@ -64,6 +64,7 @@ func listInbox(inv *invocation) error {
 			s.fact("  Because", yellow, call.Because)
 			s.fact("  Inputs", "", clip(string(call.Inputs), 200))
 			s.fact("  Repeat", red, repeatNote(call.Repeats))
+			s.fact("  Session", yellow, call.Notice)
 			s.line("")
 		}
 		if len(calls) == 0 {

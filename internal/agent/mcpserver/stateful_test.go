@@ -287,9 +287,9 @@ func TestAPersonIsShownWhatWasDoneInTheSessionSince(t *testing.T) {
 	agent.call("tracker_select", `{"text":"red"}`)
 	held := k.ask(agent, "a")
 	notice := func() string {
-		call, err := k.owner.Await(t.Context(), held, 0)
+		waiting, err := k.owner.Calls(t.Context(), api.Filter{State: api.Waiting})
 		testkit.Must(t, err)
-		return call.Notice
+		return waiting[0].Notice
 	}
 	testkit.Equal(t, notice(), "")
 	agent.call("tracker_show", `{"text":"{}"}`)

@@ -90,11 +90,7 @@ func (g *Gate) withDetail(ctx context.Context, caller api.Caller, row *store.Cal
 	if err != nil {
 		return nil, err
 	}
-	call := &shown[0]
-	if row.State == api.Waiting && row.Run != "" && caller.Run == "" {
-		call.Notice, err = g.overtakenNotice(ctx, caller, row)
-	}
-	return call, err
+	return &shown[0], nil
 }
 
 func (g *Gate) loadDetail(ctx context.Context, caller api.Caller, row *store.Call, whole bool) error {
@@ -161,7 +157,7 @@ func (g *Gate) List(ctx context.Context, caller api.Caller, filter api.Filter) (
 	return g.show(ctx, caller, rows)
 }
 
-// show flags repeats, and redacts again for any secret that was set after a call was stored.
+// show flags the calls that repeat or were overtaken, and redacts again for any secret that was set since.
 func (g *Gate) show(ctx context.Context, caller api.Caller, rows []store.Call) ([]api.Call, error) {
 	m, err := g.masksFor(ctx, caller)
 	if err != nil {
@@ -174,6 +170,9 @@ func (g *Gate) show(ctx context.Context, caller api.Caller, rows []store.Call) (
 		}
 	}
 	repeats, err := g.Store.Repeats(ctx, caller.Team, waiting, g.now().Add(-repeatWindow))
+	if err != nil {
+		return nil, err
+	}
 	calls := make([]api.Call, len(rows))
 	for i, row := range rows {
 		calls[i] = m.call(row.Call)
@@ -181,5 +180,5 @@ func (g *Gate) show(ctx context.Context, caller api.Caller, rows []store.Call) (
 			calls[i].Repeats = repeats[row.Digest]
 		}
 	}
-	return calls, err
+	return calls, g.noteOvertaken(ctx, m, calls)
 }

@@ -97,28 +97,46 @@ func sentAt(call *store.Call) time.Time {
 
 // A person is shown so many of the calls that overtook one that waits, and so many bytes of each one's inputs.
 const (
-	mostOvertaking    = 10
+	mostOvertaking    = 5
 	longestOvertaking = 200
 )
 
-// overtakenNotice tells a person what a run has done in the session of a waiting call since it asked, or is "".
-func (g *Gate) overtakenNotice(ctx context.Context, reader api.Caller, row *store.Call) (string, error) {
-	integration, _, _ := strings.Cut(row.Tool, ".")
-	rows, err := g.Store.Overtaking(ctx, row, integration, mostOvertaking+1)
-	if err != nil || len(rows) == 0 {
-		return "", err
+// noteOvertaken tells a person, with each call that waits in a session, what its run has done there since it asked.
+func (g *Gate) noteOvertaken(ctx context.Context, m readerMasks, calls []api.Call) error {
+	waitsInRun := func(call api.Call) bool { return call.State == api.Waiting && call.Run != "" }
+	if m.reader.Run != "" || !slices.ContainsFunc(calls, waitsInRun) {
+		return nil
 	}
-	calls, err := g.show(ctx, reader, rows)
+	runs, err := g.Store.RunsInSession(ctx, m.reader.Team)
 	if err != nil {
-		return "", err
+		return err
+	}
+	for i := range calls {
+		call := &calls[i]
+		if !waitsInRun(*call) || !slices.Contains(runs, call.Run) {
+			continue
+		}
+		later, err := g.Store.Overtaking(ctx, m.reader.Team, call, mostOvertaking+1)
+		if err != nil {
+			return err
+		}
+		call.Notice = overtakenNotice(m, later)
+	}
+	return nil
+}
+
+func overtakenNotice(m readerMasks, later []store.Call) string {
+	if len(later) == 0 {
+		return ""
 	}
 	var listed []string
-	for _, call := range calls {
-		listed = append(listed, call.Tool+" "+output.Clip(string(call.Inputs), longestOvertaking))
+	for _, row := range later {
+		inputs := m.call(row.Call).Inputs
+		listed = append(listed, row.Tool+" "+output.Clip(string(inputs), longestOvertaking))
 	}
 	if len(listed) > mostOvertaking {
 		listed[mostOvertaking] = "and more, which the run's journal has"
 	}
 	return "Since it asked, the agent has made these calls in the same session, which may change where this one " +
-		"lands. The latest is first: " + strings.Join(listed, "; "), nil
+		"lands. The latest is first: " + strings.Join(listed, "; ")
 }

@@ -2,7 +2,10 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
+
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // Loss says what a run knows of a session that it has lost.
@@ -113,11 +116,19 @@ func (s *Store) ToolsOfRun(ctx context.Context, team, run string) ([]string, err
 		`SELECT DISTINCT tool FROM calls WHERE `+ofRun+` ORDER BY tool`, team, run)
 }
 
+// RunsInSession lists the IDs of a team's runs that have a session open.
+func (s *Store) RunsInSession(ctx context.Context, team string) ([]string, error) {
+	return queryAll(ctx, s, oneColumn[string], `
+		SELECT DISTINCT m.run FROM mcp_sessions m
+		WHERE m.sealed IS NOT NULL AND (SELECT r.team FROM runs r WHERE r.id = m.run) = $1`, team)
+}
+
 // Overtaking lists, newest first, the calls that a run asked for after c, and that have been sent in c's open session.
-func (s *Store) Overtaking(ctx context.Context, c *Call, integration string, most int) ([]Call, error) {
+func (s *Store) Overtaking(ctx context.Context, team string, c *api.Call, most int) ([]Call, error) {
+	integration, _, _ := strings.Cut(c.Tool, ".")
 	return s.calls(ctx, ofRun+` AND created_at > $3 AND tool LIKE $4 AND state IN ('sending', 'done', 'unknown')
 		AND EXISTS (SELECT 1 FROM mcp_sessions m WHERE m.run = $2 AND m.integration = $5 AND m.sealed IS NOT NULL)
-		ORDER BY created_at DESC LIMIT $6`, c.Team, c.Run, micros{&c.CreatedAt}, integration+".%", integration, most)
+		ORDER BY created_at DESC LIMIT $6`, team, c.Run, micros{&c.CreatedAt}, integration+".%", integration, most)
 }
 
 const (
