@@ -281,22 +281,6 @@ func TestAWriteDependsOnTheSelectionThatWaitsBeforeIt(t *testing.T) {
 	testkit.Equal(t, k.items(), "red/a red/c")
 }
 
-func TestAPersonIsShownWhatWasDoneInTheSessionSince(t *testing.T) {
-	k := newTracker(t)
-	agent := k.agent()
-	agent.call("tracker_select", `{"text":"red"}`)
-	held := k.ask(agent, "a")
-	notice := func() string {
-		waiting, err := k.owner.Calls(t.Context(), api.Filter{State: api.Waiting})
-		testkit.Must(t, err)
-		return waiting[0].Notice
-	}
-	testkit.Equal(t, notice(), "")
-	agent.call("tracker_show", `{"text":"{}"}`)
-	testkit.Holds(t, notice(), "in the same session", `first: tracker.show {"text":"{}"}`)
-	testkit.Equal(t, k.approve(held).Notice, "")
-}
-
 func TestACallOutsideARunSaysThatItsSessionIsNotKept(t *testing.T) {
 	k := newTracker(t)
 	read, err := k.owner.Call(t.Context(), api.NewCall{Tool: "tracker.select"})

@@ -111,6 +111,21 @@ func TestAnIdleSessionIsClosedUnlessACallWaitsForIt(t *testing.T) {
 	testkit.Equal(t, must(w.ann.Await(t.Context(), abandoned.ID, 0))(t).State, api.Void)
 }
 
+func TestAPersonIsShownWhatWasDoneInTheSessionSince(t *testing.T) {
+	w := newSessionWorld(t)
+	own, other := w.startRun(), w.startRun()
+	notice := func() string {
+		return must(w.ann.Calls(t.Context(), api.Filter{State: api.Waiting}))(t)[0].Notice
+	}
+	w.call(own, "look")
+	held := w.call(own, "change")
+	w.call(other, "look")
+	testkit.Equal(t, notice(), "")
+	w.call(own, "look")
+	testkit.Holds(t, notice(), "in the same session", "first: state.look {}")
+	testkit.Equal(t, must(w.ann.Approve(t.Context(), held.ID, api.Approval{}))(t).Notice, "")
+}
+
 func TestACallOutsideARunKeepsNoSession(t *testing.T) {
 	w := newSessionWorld(t)
 	w.call(w.ann, "look")
