@@ -18,17 +18,13 @@ type issuedToken struct {
 	renewAt time.Time
 }
 
-const (
-	// renewalMargin is how long before its expiry a token is replaced, so that it outlasts a call.
-	renewalMargin = time.Minute
-	// assumedLife stands in for the life of a token that came without one. To keep such a token
-	// until it is refused would cost a write, which is never sent again.
-	assumedLife = 5 * time.Minute
-)
+// assumedLife stands in for the life of a token that came without one. To keep such a token
+// until it is refused would cost a write, which is never sent again.
+const assumedLife = 5 * time.Minute
 
 func newIssuedToken(token *authserver.Token, askedAt time.Time) *issuedToken {
 	life := cmp.Or(token.Life, assumedLife)
-	renewAt := askedAt.Add(life - min(renewalMargin, life/4))
+	renewAt := askedAt.Add(authserver.RenewAfter(life))
 	// Round drops the monotonic clock, which stands still while a machine sleeps.
 	return &issuedToken{value: token.Access, renewAt: renewAt.Round(0)}
 }

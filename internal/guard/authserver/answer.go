@@ -20,6 +20,9 @@ type Token struct {
 	Scopes []string
 }
 
+// RenewAfter returns the age at which a token with this life is replaced: early enough that it outlasts a call.
+func RenewAfter(life time.Duration) time.Duration { return life - min(time.Minute, life/4) }
+
 // An answer holds the fields of an endpoint's answer. Each is read alone, so one of an odd type costs no other.
 type answer map[string]json.RawMessage
 

@@ -37,9 +37,6 @@ type grant struct {
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
 }
 
-// renewalMargin is how long before its expiry a token is renewed, so that it outlasts a call.
-const renewalMargin = time.Minute
-
 func (g *grant) expired(now time.Time) bool { return !g.ExpiresAt.IsZero() && !now.Before(g.ExpiresAt) }
 
 func (g *grant) needsRenewal(now time.Time) bool {
@@ -155,7 +152,7 @@ func (g *grant) setTokens(token *authserver.Token, askedAt time.Time) {
 	g.ExpiresAt = time.Time{}
 	if token.Life > 0 {
 		g.ExpiresAt = askedAt.Add(token.Life)
-		g.RenewAt = g.ExpiresAt.Add(-min(renewalMargin, token.Life/4))
+		g.RenewAt = askedAt.Add(authserver.RenewAfter(token.Life))
 	}
 	if token.Scopes != nil {
 		g.Scopes = token.Scopes
