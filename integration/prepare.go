@@ -58,6 +58,11 @@ func prepare(ctx context.Context, set *toolspec.Set, name string, inputs json.Ra
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	if bytes.Contains(p.inputs, []byte(`"@`)) || bytes.Contains(p.inputs, []byte(`"\u0040`)) {
+		if err := refuseFileNames(tool, given); err != nil {
+			return nil, err
+		}
+	}
 	call, err := p.callWithPins(set, given)
 	if err != nil {
 		return nil, err

@@ -26,6 +26,10 @@ func (r *corrector) InMediaType(mediaType string) (*source.Draft, error) {
 		body.inheritsTypes = false
 		body.chosen = true
 		op.body = &body
+		if body.queryFiles == nil && kindOf(mediaType) == toolspec.MultipartBody {
+			op.parameters = slices.Clone(op.parameters)
+			r.takeQueryFiles(&op) // The described body had no room for them.
+		}
 	}
 	draft := r.draft(&op)
 	again := draft.Corrector.(*corrector)
