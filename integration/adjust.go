@@ -126,6 +126,7 @@ func (a *adjuster) apply(
 	if entries := a.matched[operation]; len(entries) > 0 {
 		changes = a.correctInputs(entries, tool.Name, draft)
 		a.checkMediaTypeIsUsed(operation, tool.Name, draft.Inputs)
+		warnOfUnfilledSecrets(entries, draft)
 	}
 	a.checkContentType(tool, draft, headers["Content-Type"])
 	return a.changeInputs(draft.Inputs, changes, tool)

@@ -115,3 +115,33 @@ func (a *adjuster) pinToSecret(tool *toolspec.Tool, in source.Input, s setting) 
 	tool.Pinned[in.Name] = document.AppendString(nil, redact.Mask)
 	tool.SecretInputs[in.Name] = s.value
 }
+
+// warnOfUnfilledSecrets warns where an entry's secret fills no input of a tool, although its body may ask for the key.
+func warnOfUnfilledSecrets(entries []*adjustment, draft *source.Draft) {
+	for _, e := range entries {
+		for name, change := range e.Inputs {
+			if change.Secret == "" || findTarget(draft.Inputs, name, change).input >= 0 {
+				continue
+			}
+			i := slices.IndexFunc(draft.Inputs, func(in source.Input) bool { return mayHold(in, name) })
+			if i < 0 {
+				continue
+			}
+			draft.Warnings = append(draft.Warnings, toolspec.Warning{
+				Code: toolspec.CredentialInput,
+				Message: fmt.Sprintf("%s does not fill %q here, since the body is the one input %q, "+
+					"so a model may be asked for the key; exclude this tool, or write it by hand",
+					change.Secret, name, draft.Inputs[i].Name),
+			})
+		}
+	}
+}
+
+// mayHold reports whether an input is a whole body that has a field of this name, or text such as XML, which may.
+func mayHold(in source.Input, name string) bool {
+	if in.Place.In != toolspec.InWholeBody || in.Place.File {
+		return false
+	}
+	_, exists := in.Schema.FieldPath(name)
+	return exists || in.Schema.Resolved().Types&schema.String != 0
+}

@@ -142,3 +142,20 @@ func TestWhatASecretCannotFill(t *testing.T) {
 		Equal(t, strings.Contains(err.Error(), "sk_live"), false)
 	}
 }
+
+func TestASecretThatCannotFillABodyWarns(t *testing.T) {
+	set := Generate(t, `
+servers: [{url: "https://acme.example"}]
+paths:
+  /plain: {post: {operationId: plain, requestBody: {content: {application/json: {schema: &keyed {type: object, properties: {pass: {type: string}}}}}}}}
+  /xml: {post: {operationId: xml, requestBody: {content: {application/xml: {schema: *keyed}}}}}
+  /either: {post: {operationId: either, requestBody: {content: {application/json: {schema: {oneOf: [*keyed, {type: object, required: [id], properties: {id: {type: integer}}}]}}}}}}
+  /list: {post: {operationId: list, requestBody: {content: {application/json: {schema: {type: array, items: {type: integer}}}}}}}`,
+		`tools: {adjust: {"*": {inputs: {pass: {secret: secret.KEY}}}}}`)
+	var warned []string
+	for _, w := range set.Warnings {
+		Holds(t, w.Message, `secret.KEY does not fill "pass"`)
+		warned = append(warned, w.Tool)
+	}
+	Equal(t, strings.Join(warned, " "), "either xml")
+}
