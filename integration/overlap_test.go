@@ -168,3 +168,64 @@ func TestToolsWithTooManyOverlapsWait(t *testing.T) {
 	Equal(t, total < 250_000, true)
 	Equal(t, set.Tools[1000].Approval.Reason(), "")
 }
+
+const patternAPI = `
+servers: [{url: "https://acme.example"}]
+paths:
+  /a/{key=**}: {get: {operationId: any}}
+  /a/{key=keys/*}: {get: {operationId: deleteKey}}
+  /a/{key=notes/*}: {get: {operationId: note}}
+  /a/{key=notes/*/drafts/*}: {get: {operationId: deleteDraft}}
+  /b/{+key}: {get: {operationId: wide}}
+  /b/{name}: {get: {operationId: hidden, parameters: [{name: name, in: path, schema: {pattern: "^keys/[^/]+$"}}]}}
+  /b/{id}: {get: {operationId: deleteRing, parameters: [{name: id, in: path, schema: {pattern: 'rings/\d+'}}]}}
+  /c/{key=keys/*}: {get: {operationId: narrow}}
+  /c/{key=**}: {get: {operationId: deleteAny}}
+  /d/{key}: {get: {operationId: bySlug}}
+  /d/{id}: {get: {operationId: deleteById, parameters: [{name: id, in: path, schema: {pattern: "^[0-9]+$"}}]}}
+  /e/{key}: {get: {operationId: byNumber, parameters: [{name: key, in: path, schema: {pattern: "^[0-9]{1,9}$"}}]}}
+  "/e/{slug:[a-z0-9]+}": {get: {operationId: deleteBySlug}}
+  /f/{*key}: {get: {operationId: file}}
+  /f/{*key}/: {get: {operationId: deleteFolder}}
+  /g/{*key}: {get: {operationId: list}}
+  /g/trash: {get: {operationId: deleteTrash}}
+  /g/bin/{*rest}: {get: {operationId: deleteBin}}
+  /h/{*key}/info: {get: {operationId: info}}`
+
+func TestRoutesAreToldApartByPatternsAndAFinalSlash(t *testing.T) {
+	whole := Generate(t, patternAPI, "tools: {exclude: [hidden]}")
+	for _, c := range [][3]string{
+		{"any", "keys/a", "of delete-key "},
+		{"any", "KEYS/a/", "of delete-key "},
+		{"any", "keys%2Fa", "of delete-key "},
+		{"any", "keys/a/b", ""},
+		{"any", "notes/a", "acme.note"},
+		{"note", "notes/keys", ""},
+		{"note", "notes/a%2Fdrafts%2Fb", "of delete-draft "},
+		{"wide", "keys/a", "of hidden "},
+		{"wide", "rings/12", "of delete-ring "},
+		{"wide", "rings/gold", ""},
+		{"narrow", "keys/a", ""},
+		{"by-slug", "12", "of delete-by-id "},
+		{"by-slug", "a12", ""},
+		{"by-number", "12", ""},
+		{"file", "docs", ""},
+		{"file", "docs/", "of delete-folder "},
+		{"list", "docs/", ""},
+		{"list", "docs//", "cannot be empty"},
+		{"list", "/", "cannot be empty"},
+		{"list", "trash/", "of delete-trash "},
+		{"list", "bin/", "of delete-bin "},
+		{"info", "docs/", "cannot be empty"},
+	} {
+		for _, set := range []*toolspec.Set{whole, savedAndRead(t, whole)} {
+			if got := spells(t, set, c[0], c[1]); !strings.Contains(got, c[2]) || c[2] == "" && got != "" {
+				t.Errorf("%s with %q: got %q, want %q", c[0], c[1], got, c[2])
+			}
+		}
+	}
+	Holds(t, spells(t, whole.Select([]string{"any"}, nil), "any", "notes/a"), "is not offered")
+	call, err := integration.Prepare(whole, "list", []byte(`{"key":"docs/"}`))
+	Must(t, err)
+	Equal(t, call.Request.URL, "https://acme.example/g/docs/")
+}

@@ -45,7 +45,7 @@ func (b *builder) fillURL() error {
 			return err
 		}
 	}
-	if err := path.endSegment(); err != nil {
+	if err := path.end(); err != nil {
 		return err
 	}
 	b.URL.RawPath = strings.TrimSuffix(b.URL.EscapedPath(), "/") + path.String()
@@ -162,6 +162,15 @@ func (w *pathWriter) writeLiteral(literal string) error {
 		w.text.WriteString(wire.Keeping(pathReserved)(part))
 	}
 	return nil
+}
+
+// end checks the last segment. A value that keeps its slashes may end in one there, as a folder's name does.
+func (w *pathWriter) end() error {
+	folder, isFolder := strings.CutSuffix(w.text.String()[w.segmentStart:], "/")
+	if isFolder && w.input != "" {
+		return wire.CheckSegments(w.input, folder)
+	}
+	return w.endSegment()
 }
 
 func (w *pathWriter) endSegment() error {

@@ -83,6 +83,7 @@ func (e *encoder) overlaps(overlaps []Overlap) {
 		e.optional("method", o.Method)
 		e.text("path", o.Path)
 		e.list("below", o.Below)
+		e.optional("pattern", o.Pattern)
 		e.optional("guard", string(o.Guard))
 		e.close()
 	}

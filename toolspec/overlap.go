@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/route"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
@@ -22,6 +23,9 @@ type Overlap struct {
 	// Below, if set, makes the entry stand for many operations, of which Tool is one: all whose route
 	// goes on from Path with one of these segments. Only an encoded slash reaches them.
 	Below []string `json:"below,omitempty"`
+	// Pattern is set if the two routes differ only in their variables' patterns, or in a final slash.
+	// It is a regular expression for the whole of a path that reaches the other operation.
+	Pattern string `json:"pattern,omitempty"`
 	// Guard is why a call that spells the request is refused. It is empty if the other tool runs without asking.
 	Guard Guard `json:"guard,omitempty"`
 }
@@ -48,6 +52,9 @@ type Operation struct {
 	// Path is a template with {variables}, which is appended to BaseURL.
 	BaseURL string
 	Path    string
+	// Patterns, if set, returns the patterns of the path's parameters, by their variables. It is called
+	// only if another route has the same shape.
+	Patterns func() map[string]string
 }
 
 // FindOverlaps adds to the Overlaps of each tool that runs without asking, or whose inputs can add or
@@ -69,9 +76,10 @@ func (s *Set) FindOverlaps(absent ...Operation) {
 		finder.addTool(&s.Tools[i])
 	}
 	for _, op := range absent {
-		finder.add(op, overlapEntry{name: op.Name, guard: GuardAbsent})
+		finder.add(op, overlapEntry{name: op.Name, guard: GuardAbsent, patterns: op.Patterns})
 	}
 	table := route.NewTable(finder.routes)
+	table.Patterns = finder.patterns
 	for i, entry := range finder.entries {
 		if entry.tool == nil || !entry.tool.avoidsOverlaps() {
 			continue
@@ -127,6 +135,36 @@ type overlapEntry struct {
 	guard Guard
 	// tool is nil for an operation that is absent.
 	tool *Tool
+	// patterns may be set for one that is absent.
+	patterns func() map[string]string
+}
+
+func (f *overlapFinder) patterns(i int) map[string]string {
+	switch entry := f.entries[i]; {
+	case entry.tool != nil:
+		return entry.tool.pathPatterns()
+	case entry.patterns != nil:
+		return entry.patterns()
+	}
+	return nil
+}
+
+// pathPatterns returns the patterns of the inputs in the tool's path, by their variables.
+func (t *Tool) pathPatterns() map[string]string {
+	doc, err := document.ParseJSON("inputSchema", string(t.InputSchema))
+	if err != nil {
+		return nil
+	}
+	patterns := map[string]string{}
+	for name, place := range t.Places() {
+		if place.In != InPath {
+			continue
+		}
+		input := doc.Root().Get("properties").Get(name)
+		shared := doc.Root().Get("$defs").Get(strings.TrimPrefix(input.Get("$ref").Text(), "#/$defs/"))
+		patterns[place.Name] = cmp.Or(input.Get("pattern").Text(), shared.Get("pattern").Text())
+	}
+	return patterns
 }
 
 func (f *overlapFinder) addTool(t *Tool) {
@@ -183,7 +221,7 @@ func (f *overlapFinder) record(i int, matches []route.Match) {
 	overlaps := slices.Clone(tool.Overlaps) // Another set may share them.
 	for _, m := range matches {
 		other := f.entries[m.Route]
-		overlap := Overlap{Tool: other.name, Path: m.Path, Below: m.Below, Guard: other.guard}
+		overlap := Overlap{Tool: other.name, Path: m.Path, Below: m.Below, Pattern: m.Pattern, Guard: other.guard}
 		if method := f.routes[m.Route].Method; method != f.routes[i].Method {
 			overlap.Method = method
 		}
@@ -196,10 +234,11 @@ func (f *overlapFinder) record(i int, matches []route.Match) {
 func withoutRepeats(overlaps []Overlap) []Overlap {
 	order := map[Guard]int{GuardAbsent: -2, GuardWaits: -1}
 	slices.SortStableFunc(overlaps, func(a, b Overlap) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Tool, b.Tool), order[a.Guard]-order[b.Guard])
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Pattern, b.Pattern),
+			order[a.Guard]-order[b.Guard])
 	})
 	return slices.CompactFunc(overlaps, func(a, b Overlap) bool {
-		return a.Path == b.Path && a.Tool == b.Tool && slices.Equal(a.Below, b.Below)
+		return a.Path == b.Path && a.Tool == b.Tool && a.Pattern == b.Pattern && slices.Equal(a.Below, b.Below)
 	})
 }
 
@@ -257,9 +296,16 @@ func (t *Tool) Spelled(u *url.URL) []Overlap {
 		return nil
 	}
 	request := route.NewRequest(u, urls.Split(op.BaseURL).Path)
+	if strings.HasSuffix(u.EscapedPath(), "/") && !route.HasFinalSlash(op.Path) {
+		request.KeepFinalSlash() // An input has put it there.
+	}
 	var spelled []Overlap
 	for _, o := range t.Overlaps {
-		if len(o.Below) == 0 {
+		if o.Pattern != "" {
+			if request.Fits(o.Pattern) {
+				spelled = append(spelled, o)
+			}
+		} else if len(o.Below) == 0 {
 			if request.Spells(o.Path) {
 				spelled = append(spelled, o)
 			}

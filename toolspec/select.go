@@ -27,6 +27,7 @@ func (s *Set) Select(include, exclude []string) *Set {
 			droppedGenerated++
 		}
 		if op, hasRoute := t.operation(); hasRoute {
+			op.Patterns = t.pathPatterns
 			absent = append(absent, op)
 		}
 	}

@@ -3,6 +3,7 @@ package route
 import (
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -98,6 +99,28 @@ func (r Request) Spells(path string) bool {
 		}
 	}
 	return slices.ContainsFunc(r.readings, func(reading reading) bool { return t.takes(reading.segments) })
+}
+
+// KeepFinalSlash adds the readings of a server that takes a final slash for the start of an empty segment.
+func (r *Request) KeepFinalSlash() {
+	for _, known := range r.readings {
+		known.segments = append(slices.Clone(known.segments), "")
+		r.readings = append(r.readings, known)
+	}
+}
+
+// Fits reports whether a server may take the request for one that fits a [Match]'s Pattern.
+// Any request fits a pattern that cannot be read.
+func (r Request) Fits(pattern string) bool {
+	compiled, err := regexp.Compile("(?is)^(?:" + pattern + ")$")
+	if err != nil {
+		return true
+	}
+	// A slash in a segment parts nothing, and nor does a line break.
+	encode := strings.NewReplacer("/", "%2f", "\n", "%0a").Replace
+	return slices.ContainsFunc(r.readings, func(reading reading) bool {
+		return compiled.MatchString("/" + strings.Join(mapped(reading.segments, encode), "/"))
+	})
 }
 
 // Enters returns the one of a [Match]'s Below that an encoded slash leads the request to, or "".

@@ -40,10 +40,16 @@ type Match struct {
 	// Below, if set, makes the match stand for many routes, of which Route is one: all that go on
 	// from Path with one of these segments. Only an encoded slash reaches them.
 	Below []string
+	// Pattern, if set, is a regular expression for the paths that reach the route, where Path does not tell.
+	Pattern string
 }
 
 // Table holds routes in a tree for each host and method. It is not safe for concurrent use.
 type Table struct {
+	// Patterns, if set, returns the patterns that a route's parameters declare, by their variables.
+	Patterns func(route int) map[string]string
+
+	slots     map[int][]slot
 	routes    []Route
 	templates []template
 	roots     map[root]*node
@@ -281,6 +287,8 @@ func (s *search) consider(routes []int, spanAt int) {
 		}
 		if s.narrower(other) {
 			s.keep(Match{Route: i, Path: other.from(s.base)})
+		} else {
+			s.considerAlike(i)
 		}
 	}
 }
