@@ -16,6 +16,11 @@ paths:
       operationId: beside
       parameters: [{name: scan, in: query, schema: {type: string, format: binary}}]
       requestBody: {content: {application/json: {schema: {type: object, properties: {title: {type: string}}}}}}
+  /both:
+    post:
+      operationId: both
+      parameters: [{name: scan, in: query, schema: {type: string, format: binary}}]
+      requestBody: {content: {application/json: {schema: {type: object, properties: {cover: {type: string, format: binary}}}}}}
   /mixed:
     post:
       operationId: mixed
@@ -41,4 +46,11 @@ func TestAFilesNameIsNotSentInItsPlace(t *testing.T) {
 	}
 	_, err := integration.Prepare(set, "mixed", []byte(`{"doc":{"parts":[{"scan":"@scan.txt"}]}}`))
 	Says(t, err, "parts", "is described as a file")
+}
+
+func TestAFileInTheQueryJoinsAnUploadDescribedAsJSON(t *testing.T) {
+	call, err := integration.Prepare(Generate(t, misplacedFiles), "both",
+		[]byte(`{"scan":{"filename":"s.txt","base64":"aGk="},"cover":{"filename":"c.txt","base64":"aGk="}}`))
+	Must(t, err)
+	Holds(t, string(call.Request.Body), `name="scan"; filename="s.txt"`, `name="cover"; filename="c.txt"`)
 }

@@ -163,6 +163,9 @@ func (d *description) takeQueryFiles(op *operation) {
 	if i < 0 {
 		i = slices.IndexFunc(body.content, func(m media) bool { return kindOf(m.mediaType) == toolspec.FormBody })
 	}
+	if i < 0 && len(body.content) == 1 && d.chooseMedia(op).kind == toolspec.MultipartBody {
+		i = 0 // It is an upload that is described as JSON.
+	}
 	if i < 0 {
 		return // The body is something else, and a request has only one.
 	}
