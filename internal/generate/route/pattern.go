@@ -106,8 +106,7 @@ func (s *search) considerAlike(i int) {
 	if len(own) != len(slots) {
 		return
 	}
-	bySlash := s.own.segments[len(s.own.segments)-1].spans &&
-		HasFinalSlash(s.routes[i].Path) && !HasFinalSlash(s.routes[s.route].Path)
+	bySlash := s.own.segments[len(s.own.segments)-1].spans && other.finalSlash && !s.own.finalSlash
 	exceeds := false
 	for at, theirs := range slots {
 		sent := own[at].sent.compare(theirs.routed)
@@ -157,5 +156,5 @@ func (t template) pattern(i int, slots []slot) string {
 
 // HasFinalSlash reports whether a template's path ends in a slash.
 func HasFinalSlash(path string) bool {
-	return strings.HasSuffix(strings.TrimSuffix(path, segmentCache(nil).parse(path).suffix), "/")
+	return segmentCache(nil).parse(path).finalSlash
 }

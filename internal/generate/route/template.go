@@ -29,6 +29,8 @@ type template struct {
 	suffix string
 	// query holds the fixed parameters in lowercase. An empty value stands for any.
 	query map[string]string
+	// finalSlash says that the path ends in one.
+	finalSlash bool
 }
 
 // A segmentCache remembers segments by their text, since a description's paths repeat most of theirs.
@@ -45,6 +47,7 @@ func (c segmentCache) parse(path string) template {
 		switch {
 		case i == len(path), depth == 0 && (path[i] == '?' || path[i] == '#'):
 			t.segments = c.add(t.segments, path[start:i])
+			t.finalSlash = i > 0 && start == i
 			t.suffix = path[i:]
 			t.query = parseQuery(t.suffix)
 			return t
