@@ -227,6 +227,8 @@ func listSecrets(inv *invocation) error {
 					sent = "never: only its tokens"
 				} else if secret.PrivateKey {
 					sent = "never: a private key"
+				} else if secret.Indirect && !b.HasPlace() {
+					sent = "an input or a client secret"
 				}
 				rows = append(rows, []string{secret.Name, b.Host, sent, strings.Join(usersOf(secret), ", ")})
 			}

@@ -172,6 +172,8 @@ type Secret struct {
 	Shared bool `json:"shared,omitzero"`
 	// PrivateKey is set on a key that signs for its hosts, and is never sent.
 	PrivateKey bool `json:"privateKey,omitzero"`
+	// Indirect is set, in a list, on a secret that is in use, but only as a client secret or to fill an input.
+	Indirect bool `json:"indirect,omitzero"`
 }
 
 // NewSecret sets a secret, in place of any of that name.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/url"
@@ -112,14 +113,29 @@ func newHead(set *toolspec.Set, a *applyRequest) store.Head {
 		Security:    api.SecurityOf(set),
 		Limits:      a.Limits,
 		Rules:       a.rules,
+		Indirect:    indirectSecrets(set),
 	}
 	head.Security.Arguments = a.Arguments
+	head.Headers = headersDigest(set, a)
 	for i := range set.Tools {
 		if set.Tools[i].Approval != nil {
 			head.Waiting++
 		}
 	}
 	return head
+}
+
+// headersDigest stands for the headers that go on every request to the source. It is empty if there are none.
+func headersDigest(set *toolspec.Set, a *applyRequest) string {
+	headers := a.def.SourceInfo().Headers
+	first := slices.IndexFunc(set.Tools, func(t toolspec.Tool) bool { return t.MCP != nil })
+	if a.def == nil && first >= 0 { // A saved set has them only on its tools.
+		headers = set.Tools[first].Headers
+	}
+	if len(headers) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", headers))) // A map prints in order of key.
 }
 
 // secretsOf names the secrets that a set's tools, its OAuth client and its client certificate need.
@@ -139,6 +155,17 @@ func secretsOf(set *toolspec.Set) []string {
 		names = append(names, api.SecretName(set.TLS.Key))
 	}
 	return sortedSet(names)
+}
+
+// indirectSecrets names the secrets that a set needs, but sends in no header or query parameter of their own.
+func indirectSecrets(set *toolspec.Set) []string {
+	direct := map[string]bool{}
+	for i := range set.Tools {
+		for _, name := range set.Tools[i].Auth.SecretNames() {
+			direct[name] = true
+		}
+	}
+	return slices.DeleteFunc(secretsOf(set), func(name string) bool { return direct[name] })
 }
 
 // sortedSet returns a sorted copy of a list, without repeats.

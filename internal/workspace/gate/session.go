@@ -70,6 +70,9 @@ func (g *Gate) findSession(ctx context.Context, j *job, row *store.Call) error {
 // accountOf returns a fingerprint of where a job's call goes, and as whom. A token that is renewed leaves it the same.
 func (g *Gate) accountOf(ctx context.Context, j *job) (string, error) {
 	parts := []string{j.tool.Endpoint(), j.connection}
+	if j.tool.Head.Headers != "" { // One may name the tenant. A tool's own do not count, as all tools share the session.
+		parts = append(parts, j.tool.Head.Headers)
+	}
 	for _, name := range j.tool.Head.Secrets { // These include a grant's, and a client certificate.
 		secret, _ := j.secrets.Secret(ctx, name) // One that is not set counts as empty.
 		parts = append(parts, secret.Value)

@@ -28,6 +28,7 @@ type sessionWorld struct {
 	config   server.Config
 	upstream *sdk.Server
 	ann      *apiclient.Client
+	url      string
 	ahead    atomic.Int64
 	// release ends each call of the tool slow.
 	release chan struct{}
@@ -48,6 +49,7 @@ func newSessionWorld(t *testing.T) *sessionWorld {
 	}
 	served := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return w.upstream }, nil))
 	t.Cleanup(served.Close)
+	w.url = served.URL
 
 	w.config.Now = func() time.Time { return time.Now().Add(time.Duration(w.ahead.Load())) }
 	byToken := server.ByToken(w.config.Store, w.config.Now)
@@ -166,4 +168,21 @@ func TestProgressAndInstructionsAreOnlyForTheirRun(t *testing.T) {
 	testkit.Equal(t, stopOthers(), 0)
 	close(w.release)
 	calling.Wait()
+}
+
+func TestAChangeOfHeadersEndsTheSession(t *testing.T) {
+	w := newSessionWorld(t)
+	apply := func(tenant string) {
+		definition := fmt.Appendf(nil, `{"integration":"state","mcp":{"url":%q,"headers":{"X-Tenant":%q},
+			"tools":{"adjust":{"change":{"headers":{"X-Trace":"on"}}}}}}`, w.url, tenant)
+		must(w.ann.Apply(t.Context(), api.Apply{Definition: definition, Hosts: []string{"127.0.0.1"}}))(t)
+	}
+	apply("north")
+	run := w.startRun()
+	session := string(w.call(run, "look").Answer.Body)
+	apply("north")
+	testkit.Equal(t, w.call(run, "change").State, api.Waiting)
+	testkit.Equal(t, string(w.call(run, "look").Answer.Body), session)
+	apply("south")
+	refused(run.Call(t.Context(), api.NewCall{Tool: "state.change"}))(t, api.SessionLost)
 }

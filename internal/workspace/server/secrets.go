@@ -21,6 +21,10 @@ func (s *server) listSecrets(ctx context.Context, r request) ([]api.Secret, erro
 	if err != nil {
 		return nil, err
 	}
+	integrations, err := s.Store.Integrations(ctx, r.Team)
+	if err != nil {
+		return nil, err
+	}
 	secrets := make([]api.Secret, len(rows))
 	for i, row := range rows {
 		row.PrivateKey = opened.IsPrivateKey(row.Name)
@@ -32,6 +36,11 @@ func (s *server) listSecrets(ctx context.Context, r request) ([]api.Secret, erro
 		if err != nil {
 			return nil, err
 		}
+		sendsItself := func(user store.Integration) bool {
+			return slices.Contains(user.Secrets, row.Name) && !slices.Contains(user.Indirect, row.Name)
+		}
+		isUsed := len(row.UsedBy) > 0 && !row.PrivateKey
+		row.Indirect = isUsed && len(row.Profiles) == 0 && !slices.ContainsFunc(integrations, sendsItself)
 		secrets[i] = row.Described()
 	}
 	return secrets, nil

@@ -28,6 +28,10 @@ type Head struct {
 	Security    api.Security         `json:"security,omitzero"`
 	// Rules is a digest of the definition, apart from where its source is read.
 	Rules string `json:"rules,omitempty"`
+	// Headers is a digest of the headers that go on every request to the source, if there are any.
+	Headers string `json:"headers,omitempty"`
+	// Indirect lists those of Secrets that no tool's auth names, such as a client secret or one that fills an input.
+	Indirect []string `json:"indirect,omitempty"`
 }
 
 // Set returns the integration's tool set, with no tools yet.
