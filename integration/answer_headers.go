@@ -50,5 +50,11 @@ func isCredentialHeader(name string) bool {
 			return true
 		}
 	}
+	// Azure names its keys so, and a session's id is often shortened.
+	for _, ending := range []string{"functions-key", "subscription-key", "-sid"} {
+		if strings.HasSuffix(strings.ToLower(name), ending) {
+			return true
+		}
+	}
 	return approvaldefaults.NamesCredential(name)
 }

@@ -151,7 +151,7 @@ func TestWarningsAndDeclaredHeadersReachTheCaller(t *testing.T) {
 		for _, name := range []string{
 			"Warning", "Deprecation", "Sunset", "X-Message-Id", "X-Shard", "X-Undeclared",
 			"Set-Cookie", "X-Refresh-Token", "X-Session-Id", "Authorization", "X-Acme",
-			"X-Auth-Ticket", "X-Jwt-Assertion", "Authentication-Info", "X-Ticket-Id",
+			"X-Auth-Ticket", "X-Jwt-Assertion", "Authentication-Info", "X-Ticket-Id", "X-Functions-Key", "X-Sid",
 		} {
 			w.Header().Set(name, "about the-key-of-acme")
 		}
@@ -168,6 +168,7 @@ paths:
       responses:
         202: {headers: {x-message-id: {}, Set-Cookie: {}, X-Refresh-Token: {}, X-Session-Id: {}, Authorization: {}, X-ACME: {}}}
         201: {headers: {X-Auth-Ticket: {}, X-JWT-Assertion: {}, Authentication-Info: {}, X-Ticket-Id: {}}}
+        200: {headers: {X-Functions-Key: {}, X-Sid: {}}}
         409: {$ref: "#/components/responses/Clash"}`, "baseUrl: "+server.URL, "auth: {secrets: [secret.KEY]}")
 	answer, err := approved(t, set, "write", "", withKey(server, trusting(server), "the-key-of-acme"))
 	Must(t, err)

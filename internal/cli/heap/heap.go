@@ -9,7 +9,6 @@ package heap
 import (
 	"os"
 	"runtime"
-	"strings"
 )
 
 func init() {
@@ -19,27 +18,11 @@ func init() {
 	// The collector next runs when the heap has doubled, so it would run many times
 	// while a small one grows. A block that is live for one collection, and is never
 	// touched, puts the next off past the end of most runs.
-	ballast := make([]byte, 40<<20)
-	mapAhead := useHugePages(128 << 20)
+	ballast := make([]byte, 48<<20)
+	adviseHugePages(ballast)
+	adviseHugePages(make([]byte, 64<<20)) // The run's first memory is this block's.
 	runtime.GC()
 	runtime.KeepAlive(ballast)
-
-	// The second core is idle while other packages are initialised, so it maps the memory that the run will need.
-	go mapAhead(expectedHeap(os.Args[1:]))
-}
-
-// expectedHeap guesses low at the memory that generating from the files among the arguments takes.
-func expectedHeap(args []string) (bytes int) {
-	const timesFileSize, most = 3, 64 << 20
-	for _, arg := range args {
-		if strings.HasPrefix(arg, "-") {
-			break // A later file may be the output.
-		}
-		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() {
-			bytes += timesFileSize * int(min(info.Size(), most))
-		}
-	}
-	return min(bytes, most)
 }
 
 // runsLong reports whether the command is one that stays. Such a process gains

@@ -2,4 +2,4 @@
 
 package heap
 
-func useHugePages(int) (mapAhead func(bytes int)) { return func(int) {} }
+func adviseHugePages([]byte) {}
