@@ -90,14 +90,14 @@ func (d *Definition) problems(checkID func(string) error) []Problem {
 	return c.Problems
 }
 
-var integrationID = regexp.MustCompile(`^[a-z0-9]{1,64}$`)
+var integrationID = regexp.MustCompile(`^[a-z0-9]+$`)
 
 func (c *checker) checkID(id string, programsCheck func(string) error) {
 	path := []string{"integration"}
 	switch {
 	case id == "":
 		c.Add(diagnostic.Missing, path, "is required: a short name of lowercase letters and digits, such as petstore")
-	case !integrationID.MatchString(id):
+	case len(id) > 64 || !integrationID.MatchString(id):
 		c.Add(diagnostic.Invalid, path, "must be at most 64 lowercase letters and digits, not %q", id)
 	case programsCheck != nil:
 		if err := programsCheck(id); err != nil {

@@ -3,6 +3,7 @@ package integration
 import (
 	"encoding/json"
 	"errors"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -243,7 +244,7 @@ func (s *suggester) locationOfNew(at spot) toolspec.Location {
 		return in
 	case operation == nil:
 		return ""
-	case operation.Body == nil && (approvaldefaults.MethodReads(operation.Method) || operation.Method == "DELETE"):
+	case operation.Body == nil && (approvaldefaults.MethodReads(operation.Method) || operation.Method == http.MethodDelete):
 		return toolspec.InQuery
 	case operation.Body == nil:
 		return toolspec.InBody

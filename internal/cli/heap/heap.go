@@ -18,9 +18,10 @@ func init() {
 	// The collector next runs when the heap has doubled, so it would run many times
 	// while a small one grows. A block that is live for one collection, and is never
 	// touched, puts the next off past the end of most runs.
+	first := make([]byte, 64<<20) // This is freed below, and the run then starts in its place.
 	ballast := make([]byte, 48<<20)
+	adviseHugePages(first)
 	adviseHugePages(ballast)
-	adviseHugePages(make([]byte, 64<<20)) // The run's first memory is this block's.
 	runtime.GC()
 	runtime.KeepAlive(ballast)
 }

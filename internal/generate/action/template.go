@@ -13,7 +13,9 @@ type Template []Piece
 // A Piece is literal text, or else the name of an input.
 type Piece struct{ Text, Input string }
 
-var expression = regexp.MustCompile(`^\s*inputs\.([A-Za-z0-9_.-]{1,64})\s*$`)
+const longestName = 64
+
+var expression = regexp.MustCompile(`^\s*inputs\.([A-Za-z0-9_.-]+)\s*$`)
 
 // Parse splits text at its expressions.
 func Parse(text string) (Template, error) {
@@ -28,7 +30,7 @@ func Parse(text string) (Template, error) {
 		}
 		inner, after, closed := strings.Cut(rest, "}}")
 		m := expression.FindStringSubmatch(inner)
-		if !closed || m == nil {
+		if !closed || m == nil || len(m[1]) > longestName {
 			written := strings.TrimSuffix("${{"+rest, after)
 			return nil, fmt.Errorf("${{ inputs.NAME }} is the only expression, and %q is not one", written)
 		}

@@ -142,7 +142,7 @@ func AppendComma(dst []byte) []byte {
 
 var (
 	decimal = regexp.MustCompile(`^(?:(-)|\+)?(?:0*([0-9]+)(?:\.|(\.[0-9]+))?|(\.[0-9]+))([eE][-+]?[0-9]+)?$`)
-	based   = regexp.MustCompile(`^0(?:x[0-9a-fA-F]{1,64}|o[0-7]{1,64})$`)
+	based   = regexp.MustCompile(`^0(?:x[0-9a-fA-F]+|o[0-7]+)$`)
 )
 
 // JSONNumber returns a number of YAML 1.2's core schema in JSON's spelling,
@@ -161,7 +161,8 @@ func JSONNumber(text string) (string, bool) {
 		}
 		return strings.Join(m[1:], ""), true
 	}
-	if based.MatchString(text) {
+	const longest = len("0x") + 64 // Changing the base takes more than linear time.
+	if len(text) <= longest && based.MatchString(text) {
 		n, _ := new(big.Int).SetString(text, 0)
 		return n.String(), true
 	}
