@@ -37,10 +37,12 @@ release:
 	goreleaser release --snapshot --clean
 	go test -tags interop,release -count 1 -run '^TestRelease' ./interop
 
-# On a fresh clone most of the time is the compiler's, so it collects less often and writes nothing for a
-# debugger. Vetting is left to lint. -short leaves one test, which compiles the library again, to RACE=1.
+# On a fresh clone most of the time is the compiler's. So it collects less often, writes nothing for a debugger, and does
+# not optimise the large dependencies that the tests hardly run. Vetting is left to lint, and -short leaves one
+# test, which compiles the library again, to RACE=1.
+HARDLY_RUN = github.com/hashicorp github.com/jackc google.golang.org
+TEST_FLAGS = -vet=off -p 3 -gcflags=all=-dwarf=false $(HARDLY_RUN:%=-gcflags='%/...=-dwarf=false -N -l')
 test: export GOGC = 400
-test: TEST_FLAGS = -vet=off -gcflags=all=-dwarf=false
 test:
 	$(if $(RACE),CGO_ENABLED=1 go test -race,go test -short) $(TEST_FLAGS) ./...
 	cd examples/controlplane && go test $(TEST_FLAGS) ./...
