@@ -38,7 +38,7 @@ func TestAFilesNameIsNotSentInItsPlace(t *testing.T) {
 		corrected := Generate(t, misplacedFiles, "tools: {adjust: {"+name+": {mediaType: multipart/form-data}}}")
 		call, err := integration.Prepare(corrected, name, []byte(`{"title":"a","scan":{"filename":"s.txt","base64":"aGk="}}`))
 		Must(t, err)
-		Holds(t, string(call.Request.Body), `name="title"`, `name="scan"; filename="s.txt"`)
+		Holds(t, call.Request.Body, `name="title"`, `name="scan"; filename="s.txt"`)
 
 		asText := Generate(t, misplacedFiles, "tools: {adjust: {"+name+": {inputs: {scan: {schema: {type: string}}}}}}")
 		_, err = integration.Prepare(asText, name, []byte(`{"scan":"@ann"}`))
@@ -52,5 +52,5 @@ func TestAFileInTheQueryJoinsAnUploadDescribedAsJSON(t *testing.T) {
 	call, err := integration.Prepare(Generate(t, misplacedFiles), "both",
 		[]byte(`{"scan":{"filename":"s.txt","base64":"aGk="},"cover":{"filename":"c.txt","base64":"aGk="}}`))
 	Must(t, err)
-	Holds(t, string(call.Request.Body), `name="scan"; filename="s.txt"`, `name="cover"; filename="c.txt"`)
+	Holds(t, call.Request.Body, `name="scan"; filename="s.txt"`, `name="cover"; filename="c.txt"`)
 }

@@ -244,7 +244,8 @@ func (s *suggester) locationOfNew(at spot) toolspec.Location {
 		return in
 	case operation == nil:
 		return ""
-	case operation.Body == nil && (approvaldefaults.MethodReads(operation.Method) || operation.Method == http.MethodDelete):
+	case operation.Body == nil && approvaldefaults.MethodReads(operation.Method),
+		operation.Body == nil && operation.Method == http.MethodDelete:
 		return toolspec.InQuery
 	case operation.Body == nil:
 		return toolspec.InBody

@@ -3,18 +3,12 @@
 package interop_test
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
 	"net"
 	"net/http"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 )
@@ -44,22 +38,19 @@ func startKubernetes(t testing.TB) *kubernetesServer {
 	k.url = "https://" + address
 	k.header = http.Header{"Authorization": {"Bearer " + k.token}}
 
-	authority := writeKeyPair(t, dir, "authority", nil, &x509.Certificate{
-		Subject:               pkix.Name{CommonName: "authority"},
-		IsCA:                  true,
-		BasicConstraintsValid: true,
-		KeyUsage:              x509.KeyUsageCertSign,
+	authority := testkit.NewAuthority(t, "authority")
+	server := authority.Issue(t, "server")
+	client := authority.Issue(t, "certificate-holder", func(c *x509.Certificate) {
+		c.Subject.Organization = []string{"system:masters"}
 	})
-	writeKeyPair(t, dir, "server", authority, &x509.Certificate{
-		Subject:     pkix.Name{CommonName: "server"},
-		IPAddresses: []net.IP{net.ParseIP(host)},
-		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+	writeTree(t, dir, map[string][]byte{
+		"authority.crt": []byte(authority.PEM),
+		"server.crt":    []byte(server.PEM),
+		"server.key":    []byte(server.KeyPEM),
+		"client.crt":    []byte(client.PEM),
+		"client.key":    []byte(client.KeyPEM),
+		"tokens.csv":    []byte(k.token + ",token-holder,1,system:masters\n"),
 	})
-	writeKeyPair(t, dir, "client", authority, &x509.Certificate{
-		Subject:     pkix.Name{CommonName: "certificate-holder", Organization: []string{"system:masters"}},
-		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
-	})
-	writeTree(t, dir, map[string][]byte{"tokens.csv": []byte(k.token + ",token-holder,1,system:masters\n")})
 	roots := x509.NewCertPool()
 	roots.AddCert(authority.Leaf)
 	k.client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
@@ -86,25 +77,4 @@ func startEtcd(t testing.TB) string {
 		"--listen-peer-urls", peers, "--initial-advertise-peer-urls", peers, "--initial-cluster", "default="+peers)
 	etcd.start(t, cmd, "/health")
 	return etcd.url
-}
-
-// writeKeyPair writes NAME.crt and NAME.key in dir. With no issuer, the certificate signs itself.
-func writeKeyPair(t testing.TB, dir, name string, issuer *tls.Certificate, template *x509.Certificate) *tls.Certificate {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	testkit.Must(t, err)
-	if issuer == nil {
-		issuer = &tls.Certificate{Leaf: template, PrivateKey: key}
-	}
-	template.NotBefore = time.Now().Add(-time.Hour)
-	template.NotAfter = time.Now().Add(time.Hour)
-	certificateDER, err := x509.CreateCertificate(rand.Reader, template, issuer.Leaf, key.Public(), issuer.PrivateKey)
-	testkit.Must(t, err)
-	keyDER, err := x509.MarshalECPrivateKey(key)
-	testkit.Must(t, err)
-	certificatePEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificateDER})
-	keyPEM := pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: keyDER})
-	writeTree(t, dir, map[string][]byte{name + ".crt": certificatePEM, name + ".key": keyPEM})
-	pair, err := tls.X509KeyPair(certificatePEM, keyPEM)
-	testkit.Must(t, err)
-	return &pair
 }

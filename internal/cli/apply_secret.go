@@ -4,58 +4,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
-
-	"github.com/spf13/pflag"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
-	"github.com/spotlight-tools/spotlight/internal/workspace/reserved"
 )
-
-// secretFlags are the flags with which apply signs an integration in.
-type secretFlags struct {
-	names, schemes, hosts []string
-	user, prefix          string
-	// prefixGiven tells an empty --prefix, which takes a prefix away, from none.
-	prefixGiven bool
-}
-
-func (f *secretFlags) register(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.names, "secret", nil, "sign in with the secret of this `NAME`")
-	flags.StringArrayVar(&f.schemes, "scheme", nil, "send the secret as this `SCHEME` says")
-	flags.StringVar(&f.user, "user", "", "send it by HTTP Basic, as the password of this `USER`")
-	flags.StringVar(&f.prefix, "prefix", "", "put this `TEXT` before the secret")
-	flags.StringArrayVar(&f.hosts, "host", nil, "let the secret go to this `HOST`")
-}
-
-func (f *secretFlags) saysPlace() bool { return len(f.schemes) > 0 || f.user != "" || f.prefixGiven }
-
-func (f *secretFlags) check(sources int) error {
-	for i, name := range f.names {
-		f.names[i] = api.SecretName(name)
-		if err := api.CheckSecretName(f.names[i]); err != nil {
-			return usageError("--secret takes a name, and never the value: %w", err)
-		}
-	}
-	switch {
-	case len(f.names) == 0 && (f.saysPlace() || len(f.hosts) > 0):
-		return usageError("--scheme, --user, --prefix and --host go with --secret NAME")
-	case len(f.names) > 0 && sources > 1:
-		return usageError("--secret is for one SOURCE at a time")
-	case len(f.names) > 1 && len(f.schemes) > 0 && len(f.schemes) != len(f.names):
-		return usageError("give each --secret its own --scheme, in the same order")
-	case len(slices.Compact(slices.Sorted(slices.Values(f.names)))) < len(f.names):
-		return usageError("to send one secret in two places, give --secret once and --scheme twice")
-	}
-	_, err := bindTo(f.hosts, integration.Binding{User: f.user})
-	return err
-}
 
 // A signIn is one apply with --secret. It reads the source, works out where each key goes, stores
 // the keys, and then applies a definition that names them. It asks for no value until the rest is settled.
@@ -208,112 +164,6 @@ func (s *signIn) ownHosts(req *applyRequest, origins []string) []string {
 		hosts = append(hosts, host)
 	}
 	return hosts
-}
-
-// readPrivate reads a description that is itself behind the key, and so cannot say how to send it.
-func (s *signIn) readPrivate(refusal error) (*applyRequest, error) {
-	origins := []string{urls.Origin(s.location)}
-	// Only a 401 asks for a key. A file host that has nothing to do with the API says 403 to a mistyped path.
-	hosts := s.ownHosts(&applyRequest{}, nil)
-	if sourceStatus(refusal) == http.StatusForbidden && s.baseURL == "" {
-		hosts = s.secret.hosts
-	}
-	if err := s.bind(nil, &api.Security{}, hosts, origins); err != nil {
-		return nil, fmt.Errorf("%s needs a sign-in to be read: %w", shownLocation(s.location), err)
-	}
-	if err := s.readValues(); err != nil {
-		return nil, err
-	}
-	// With a key in hand the description is read here, so that its title can name the integration.
-	flags := *s.applyFlags
-	flags.headers = slices.Clone(s.headers)
-	for _, k := range s.keys {
-		header := k.headerLine()
-		if header == "" {
-			return s.unread()
-		}
-		flags.headers = append(flags.headers, header)
-	}
-	req, err := flags.read(s.inv.ctx, s.location, true, s.inv.Env, s.meter)
-	if refusedReader(err) {
-		return nil, s.refusedKey()
-	}
-	if err == nil && !s.dryRun {
-		req.Header, err = parseHeaders(s.headers) // From here on, the workspace adds the key itself.
-	}
-	return req, err
-}
-
-// headerLine returns the header that carries a key which was just read, or "" if no one header does.
-func (k *key) headerLine() string {
-	if k.value == "" || k.bindings[0].Query != "" {
-		return ""
-	}
-	secret := k.newSecret()
-	b := secret.Bindings[0]
-	if b.User == "" && !b.Basic {
-		return b.Header + ": " + b.Prefix + secret.Value
-	}
-	user, password := b.User, secret.Value
-	if user == "" {
-		user, password, _ = strings.Cut(password, ":")
-	}
-	req := http.Request{Header: http.Header{}}
-	req.SetBasicAuth(user, password)
-	return b.Header + ": " + req.Header.Get("Authorization")
-}
-
-func (s *signIn) refusedKey() error {
-	return fmt.Errorf("%s refused the secret, which was sent as %s; "+
-		"if it belongs elsewhere, give --user USER, or --scheme with %s",
-		shownLocation(s.location), sentAs(s.keys[0].bindings[0]), ownSchemes)
-}
-
-// unread returns the request for an OpenAPI description that only the workspace can read, since it holds the key.
-func (s *signIn) unread() (*applyRequest, error) {
-	id, err := s.unreadID()
-	if err != nil {
-		return nil, err
-	}
-	text, err := json.Marshal(map[string]json.RawMessage{
-		"integration": api.Quote(id),
-		"openapi":     fmt.Appendf(nil, `{"url":%s}`, api.Quote(s.location)),
-	})
-	if err != nil {
-		return nil, err
-	}
-	env := s.inv.Env
-	env.In = strings.NewReader(string(text))
-	req, err := s.read(s.inv.ctx, "-", true, env, s.meter)
-	if err != nil {
-		return nil, err
-	}
-	req.Source = shownLocation(s.location)
-	req.Arguments[0] = req.Source
-	return req, nil
-}
-
-// unreadID is --integration, or else the ID that the source was applied under before, or else the secret's first word.
-func (s *signIn) unreadID() (string, error) {
-	if s.integration != "" {
-		return s.integration, nil
-	}
-	applied, err := s.inv.Integrations(s.inv.ctx)
-	if err != nil {
-		return "", err
-	}
-	id, _, _ := strings.Cut(strings.ToLower(s.keys[0].name), "_")
-	free := integration.CheckID(id, integration.Options{CheckID: reserved.CheckID}) == nil
-	for _, other := range applied {
-		if other.Source == shownLocation(s.location) {
-			return other.Integration, nil
-		}
-		free = free && other.Integration != id
-	}
-	if !free {
-		return "", usageError("give --integration ID, since the description cannot be read for its title")
-	}
-	return id, nil
 }
 
 // nameKeysIn lists the keys under auth.secrets in the request's definition. The workspace

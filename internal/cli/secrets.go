@@ -222,19 +222,24 @@ func listSecrets(inv *invocation) error {
 		var rows [][]string
 		for _, secret := range secrets {
 			for _, b := range secret.Bindings {
-				sent := sentAs(b)
-				if b.TokensOnly {
-					sent = "never: only its tokens"
-				} else if secret.PrivateKey {
-					sent = "never: a private key"
-				} else if secret.Indirect && !b.HasPlace() {
-					sent = "an input or a client secret"
-				}
-				rows = append(rows, []string{secret.Name, b.Host, sent, strings.Join(usersOf(secret), ", ")})
+				rows = append(rows, []string{secret.Name, b.Host, secretSentAs(secret, b), strings.Join(usersOf(secret), ", ")})
 			}
 		}
 		s.grid([]string{"NAME", "HOST", "SENT AS", "USED BY"}, rows)
 	})
+}
+
+// secretSentAs says how a stored secret reaches the host of one of its bindings.
+func secretSentAs(secret api.Secret, b integration.Binding) string {
+	switch {
+	case b.TokensOnly:
+		return "never: only its tokens"
+	case secret.PrivateKey:
+		return "never: a private key"
+	case secret.Indirect && !b.HasPlace():
+		return "an input or a client secret"
+	}
+	return sentAs(b)
 }
 
 func removeSecret(inv *invocation) error {
