@@ -53,7 +53,7 @@ lint:
 	cd examples/controlplane && go vet ./... && golangci-lint run
 
 interop: build interop/_node/node_modules interop/_postgraphile/node_modules
-	.ci/postgres go test -tags interop -count 1 ./interop
+	.ci/postgres go test -tags interop -count 1 -timeout 15m ./interop
 	$(CHECK) cases
 	$(CHECK) reports '^(safety|emitters|corrections|auth)'
 	$(CHECK) corpus

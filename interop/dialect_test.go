@@ -130,6 +130,8 @@ func (s *shownSchema) sample(root *shownSchema, r *rand.Rand, depth int) any {
 		return s.Minimum
 	case !is("string"):
 		return 1
+	case strings.Contains(s.Description, "An integer, written as text"):
+		return "1"
 	case strings.Contains(s.Description, "A JSON array"):
 		return "[]"
 	case strings.Contains(s.Description, "written as text"):

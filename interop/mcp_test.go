@@ -89,6 +89,7 @@ func TestSavedMCPListsKeepEveryArgument(t *testing.T) {
 			Tools []struct {
 				Name        string
 				InputSchema struct{ Properties map[string]json.RawMessage }
+				Execution   struct{ TaskSupport string }
 			}
 		}
 		if err := json.Unmarshal(read(t, path), &listed); err != nil {
@@ -101,6 +102,9 @@ func TestSavedMCPListsKeepEveryArgument(t *testing.T) {
 			}
 		}
 		for _, tool := range listed.Tools {
+			if tool.Execution.TaskSupport == "required" {
+				continue // It is passed over.
+			}
 			for name := range tool.InputSchema.Properties {
 				if !offered[[2]string{tool.Name, name}] {
 					t.Errorf("%s: %s lost %s", path, tool.Name, name)

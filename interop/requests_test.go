@@ -119,10 +119,11 @@ func callable(t *testing.T, path string) *toolspec.Set {
 // TestRequestsFitTheirDescription sends each tool inputs made from its schema, and
 // has openapi3filter judge what goes out, with Prism as a second judge for Stripe.
 //
-// Each refusal must have one of three causes. Neither judge can decode all of
+// Each refusal must have one of four causes. Neither judge can decode all of
 // Stripe's brackets, and Prism takes a deepObject that was left out for an empty
 // one; TestStripesFormsDecode covers both. And openapi3filter reads a value as a
-// list when a parameter may be either text or a list.
+// list when a parameter may be either text or a list. Last, a required property
+// that has a default is left to the server.
 func TestRequestsFitTheirDescription(t *testing.T) {
 	t.Parallel()
 	var accepted [2]int
@@ -151,6 +152,7 @@ func TestRequestsFitTheirDescription(t *testing.T) {
 					accepted[levels]++
 				case path == stripe && (brackets || strings.Contains(err.Error(), `"code":"required"`)):
 				case strings.Contains(err.Error(), "in query has an error: doesn't match schema due to: value must be a string"):
+				case lacksOnlyADefault(err.Error()):
 				default:
 					t.Errorf("%s: %v", tool.Name, err)
 				}
@@ -161,6 +163,12 @@ func TestRequestsFitTheirDescription(t *testing.T) {
 	if accepted[0]*100 < total*99 || accepted[1]*100 < total*98 {
 		t.Errorf("of %d, %d are accepted with their required inputs and %d with all", total, accepted[0], accepted[1])
 	}
+}
+
+// lacksOnlyADefault reports whether openapi3filter missed a property whose schema, as it prints it, has a default.
+func lacksOnlyADefault(refusal string) bool {
+	missing := regexp.MustCompile(`property "(\w+)" is missing`).FindStringSubmatch(refusal)
+	return missing != nil && regexp.MustCompile(`"`+missing[1]+`": \{\s*"default":`).MatchString(refusal)
 }
 
 // TestStripesFormsDecode has qs, on which Stripe's own Node library builds its
