@@ -1,9 +1,6 @@
 package document
 
-import (
-	"slices"
-	"testing"
-)
+import "testing"
 
 // partCases put things that only look like keys, and things that need the whole file, beside possible cuts.
 var partCases = map[string]struct {
@@ -15,6 +12,7 @@ var partCases = map[string]struct {
 	"CRLF":          {"a:\r\n  b:\r\n    c: 1\r\n  d:\r\n    e: |\r\n      f\r\ng:\r\n  - h\r\n", true},
 	"repeated keys": {"a:\n  b: 1\nc:\n  d: 2\na:\n  b: 3\n", true},
 	"block scalar":  {"a:\n  s: |+\n    x:\n      y: z\n    w:\n\n  t:\n    u: v\n", true},
+	"explicit key":  {"a:\n  s: 1\n  ? x\n\n  t:\n    u: v\n", true},
 	"quoted":        {"a:\n  s: \"\n  x:\n    y: z\n  \"\n", false},
 	"flow":          {"a:\n  s: {\n  x:\n    z,\n  }\n", false},
 	"alias":         {"a:\n  s: &s 1\nb:\n  t: *s\n", false},
@@ -35,11 +33,15 @@ func readInParts(t *testing.T, text string) bool {
 	if err := want.parseWholeYAML(t.Context(), text, roomy); err != nil {
 		t.Fatalf("the parts were read, and the whole gives %v", err)
 	}
-	if string(got.Root().AppendJSON(nil)) != string(want.Root().AppendJSON(nil)) {
-		t.Errorf("got %s, want %s", got.Root().AppendJSON(nil), want.Root().AppendJSON(nil))
+	if string(got.Root().AppendJSON(nil)) != string(want.Root().AppendJSON(nil)) || len(got.cells) != len(want.cells) {
+		t.Fatalf("got %s, want %s", got.Root().AppendJSON(nil), want.Root().AppendJSON(nil))
 	}
-	if !slices.Equal(got.lines, want.lines) || !slices.Equal(got.columns, want.columns) {
-		t.Errorf("got lines %v and columns %v, want %v and %v", got.lines, got.columns, want.lines, want.columns)
+	for i, c := range want.cells {
+		// A value that is not written has no place of its own, so the library gives it that of what follows.
+		unwritten := c.kind == Null && c.size == 0
+		if !unwritten && (got.lines[i] != want.lines[i] || got.columns[i] != want.columns[i]) {
+			t.Errorf("cell %d is at %d:%d, want %d:%d", i, got.lines[i], got.columns[i], want.lines[i], want.columns[i])
+		}
 	}
 	return true
 }
