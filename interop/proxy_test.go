@@ -5,15 +5,10 @@ package interop_test
 import (
 	"archive/tar"
 	"compress/gzip"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"crypto/x509/pkix"
 	"encoding/pem"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -21,22 +16,18 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 )
 
 // localCertificate names localhost too, which npm takes any address behind a proxy to be.
 func localCertificate(t *testing.T) tls.Certificate {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	testkit.Must(t, err)
-	template := &x509.Certificate{
-		Subject: pkix.Name{Organization: []string{"Acme"}}, DNSNames: []string{"localhost"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
-		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true,
-	}
-	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	testkit.Must(t, err)
-	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}
+	var selfSigned *testkit.KeyPair
+	return selfSigned.Issue(t, "Acme", func(c *x509.Certificate) {
+		c.DNSNames = []string{"localhost"}
+		c.IsCA = true
+		c.BasicConstraintsValid = true
+	}).Certificate
 }
 
 // The server comes by npx from a registry on loopback, and tries Node's two clients, curl and Python.
