@@ -15,3 +15,8 @@ func TestInboxSendsWhatWasMeantInChromium(t *testing.T) {
 	g.env = append(g.env, "SPOTLIGHT_URL="+g.url, "SPOTLIGHT_TOKEN="+token)
 	t.Log(g.sh(`node interop/_node/meant.mjs "$(command -v chromium)" "$@"`, *screenshots))
 }
+
+func TestSigningInInChromium(t *testing.T) {
+	t.Parallel()
+	newSite(t, "").inChromium("sign-in.mjs")
+}

@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-var screenshots = flag.String("screenshots", "", "an absolute `folder` for screenshots of the review page")
+var screenshots = flag.String("screenshots", "", "an absolute `folder` for screenshots of the pages")
 
 const markupDefinition = `
 integration: notes
