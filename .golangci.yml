@@ -34,7 +34,7 @@ linters:
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: this is the lowest layer}
         foundations:
-          files: ["**/approvaldefaults/*.go", "**/internal/generate/{decode,diff,document,mask,naming,overlay,route,schema,search,sketch,toolschema,validate}/*.go", "!$test"]
+          files: ["**/approvaldefaults/*.go", "**/internal/generate/{decode,diff,document,mask,naming,overlay,paging,rawjson,route,schema,search,sketch,toolschema,trim,validate}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/approvaldefaults
@@ -42,6 +42,7 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/parallel
             - github.com/spotlight-tools/spotlight/internal/generate/document
             - github.com/spotlight-tools/spotlight/internal/generate/naming
+            - github.com/spotlight-tools/spotlight/internal/generate/rawjson
             - github.com/spotlight-tools/spotlight/internal/generate/sketch
             - github.com/spotlight-tools/spotlight/internal/generate/toolschema
           deny:

@@ -96,6 +96,7 @@ func (a *adjuster) apply(
 	operation int, draft *source.Draft, tool *toolspec.Tool,
 ) ([]source.Input, map[string]toolspec.Place) {
 	a.applyMediaType(operation, tool.Name, draft)
+	a.applyToAnswer(operation, tool)
 	var name, description setting
 	headers := map[string]setting{}
 	for _, e := range a.matched[operation] {

@@ -26,6 +26,7 @@ func (c *checker) checkAdjustment(path []string, key string, adjustment toolspec
 			"must be one media type, such as application/json, not %q", adjustment.MediaType)
 	}
 	c.checkHeaders(under(path, "headers"), adjustment.Headers)
+	c.checkAnswerFields(path, adjustment.Fields, adjustment.Hide)
 	for name, input := range adjustment.Inputs {
 		c.checkInputAdjustment(under(path, "inputs", name), input)
 		c.checkCorrection(under(path, "inputs", name), input)

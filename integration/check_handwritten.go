@@ -73,6 +73,7 @@ func (c *checker) checkTool(name string, tool Tool) {
 			c.Add(diagnostic.Conflict, under(path, "inputs", approvaldefaults.Intent), intentIsKept)
 		}
 	}
+	c.checkAnswerFields(path, tool.Fields, tool.Hide)
 	for input, in := range tool.Inputs {
 		c.checkInput(under(path, "inputs", input), input, in)
 	}

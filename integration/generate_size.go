@@ -67,6 +67,7 @@ func sizeOfTool(t *toolspec.Tool) int {
 	size := toolBytes + len(t.InputSchema) + len(t.Description) + len(t.Answer) + len(t.Approval.Reason())
 	size += t.BindingSize()
 	size += sizeOfList(t.Tags) + sizeOfList(t.PlainNames) + sizeOfList(t.Sensitive) + sizeOfList(t.AnswerHeaders)
+	size += sizeOfList(t.Fields) + sizeOfList(t.Hide)
 	size += sizeOfMap(t.Headers) + sizeOfMap(t.Pinned) + sizeOfMap(t.SecretInputs)
 	for _, required := range t.Security {
 		for scheme, scopes := range required {

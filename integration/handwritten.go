@@ -28,6 +28,10 @@ type Tool struct {
 	Inputs map[string]Input `json:"inputs,omitempty"`
 	// Approval makes the tool wait. Without it, the tool waits only if it replaces a generated one that does.
 	Approval *approvaldefaults.Override `json:"approval,omitzero"`
+	// Fields chooses the fields of a JSON answer for a caller that chooses none. A minus sign leaves one out.
+	Fields []string `json:"fields,omitempty"`
+	// Hide names fields that are removed from every answer, at any depth, so that no caller gets them.
+	Hide []string `json:"hide,omitempty"`
 }
 
 // Input is one input of a hand-written tool.
@@ -110,6 +114,8 @@ func (g *generator) handWrittenTool(name string, written Tool) toolspec.Tool {
 		ID:          g.set.Integration + "." + name,
 		Does:        written.Does,
 		Description: schema.Clip(strings.TrimSpace(written.Description), maxDescription),
+		Fields:      slices.Clone(written.Fields),
+		Hide:        inOrder(written.Hide),
 	}
 	if because := g.handWrittenReason(name, written); because != "" {
 		tool.Approval = &toolspec.Approval{Because: because}

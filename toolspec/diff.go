@@ -59,6 +59,7 @@ const (
 	InputRemoved       ChangeKind = diff.InputRemoved
 	InputRequired      ChangeKind = diff.InputRequired
 	InputChanged       ChangeKind = diff.InputChanged
+	AnswerChanged      ChangeKind = diff.AnswerChanged
 	DescriptionChanged ChangeKind = diff.DescriptionChanged
 	DetailChanged      ChangeKind = diff.DetailChanged
 	ConnectionChanged  ChangeKind = diff.ConnectionChanged
@@ -163,6 +164,8 @@ func (t *Tool) forDiff() diff.Tool {
 		Places:    t.placesForDiff(),
 		Pinned:    t.Pinned,
 		Sensitive: t.Sensitive,
+		Fields:    t.Fields,
+		Hide:      t.Hide,
 		Rule:      rule.Schema,
 		RuleField: rule.Field,
 		Rest:      t.restForDiff(),

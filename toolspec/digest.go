@@ -47,6 +47,8 @@ func (t *Tool) withoutPresentation() Tool {
 	bare.Description = ""
 	bare.Answer = ""
 	bare.AnswerHeaders = nil
+	bare.Fields = nil
+	bare.Hide = nil
 	bare.Security = nil
 	bare.Tags = nil
 	bare.Deprecated = false

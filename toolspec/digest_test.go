@@ -40,7 +40,7 @@ func TestTheDigestCoversEveryFieldButThePresentation(t *testing.T) {
 	t.Parallel()
 	presentation := []string{
 		"Name", "PlainNames", "Description", "Answer", "Tags", "Deprecated", "Cut", "Approval", "Overlaps", "Sensitive",
-		"AnswerHeaders", "Security",
+		"AnswerHeaders", "Fields", "Hide", "Security",
 	}
 	empty := (&toolspec.Tool{}).Digest()
 	for field := range reflect.TypeFor[toolspec.Tool]().Fields() {

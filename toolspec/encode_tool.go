@@ -38,6 +38,8 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 	e.list("plainNames", t.PlainNames)
 	e.optional("answer", t.Answer)
 	e.list("answerHeaders", t.AnswerHeaders)
+	e.list("fields", t.Fields)
+	e.list("hide", t.Hide)
 	e.security(t.Security)
 	byReflection(&e, "pinned", t.Pinned, len(t.Pinned) > 0)
 	byReflection(&e, "secretInputs", t.SecretInputs, len(t.SecretInputs) > 0)
@@ -85,6 +87,7 @@ func (e *encoder) overlaps(overlaps []Overlap) {
 		e.list("below", o.Below)
 		e.optional("pattern", o.Pattern)
 		e.optional("guard", string(o.Guard))
+		e.list("hide", o.Hide)
 		e.close()
 	}
 	e.out = append(e.out, ']')

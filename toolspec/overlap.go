@@ -28,6 +28,8 @@ type Overlap struct {
 	Pattern string `json:"pattern,omitempty"`
 	// Guard is why a call that spells the request is refused. It is empty if the other tool runs without asking.
 	Guard Guard `json:"guard,omitempty"`
+	// Hide is the other tool's, and holds for a call that spells its request.
+	Hide []string `json:"hide,omitempty"`
 }
 
 // Guard is why one tool may not spell another operation's request.
@@ -224,6 +226,9 @@ func (f *overlapFinder) record(i int, matches []route.Match) {
 		overlap := Overlap{Tool: other.name, Path: m.Path, Below: m.Below, Pattern: m.Pattern, Guard: other.guard}
 		if method := f.routes[m.Route].Method; method != f.routes[i].Method {
 			overlap.Method = method
+		}
+		if other.tool != nil {
+			overlap.Hide = other.tool.Hide
 		}
 		overlaps = append(overlaps, overlap)
 	}

@@ -34,6 +34,10 @@ type Adjustment struct {
 	Headers map[string]string `json:"headers,omitempty"`
 	// Inputs changes or adds inputs, by name. Names joined by dots lead to a field inside one.
 	Inputs map[string]InputAdjustment `json:"inputs,omitempty"`
+	// Fields chooses the fields of a JSON answer for a caller that chooses none. A minus sign leaves one out.
+	Fields []string `json:"fields,omitempty"`
+	// Hide names fields that are removed from every answer, at any depth, so that no caller gets them.
+	Hide []string `json:"hide,omitempty"`
 }
 
 // InputAdjustment changes one input of a generated tool.

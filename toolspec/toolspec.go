@@ -86,6 +86,10 @@ type Tool struct {
 	// AnswerHeaders names, in canonical form, the headers that the source declares for the tool's answers.
 	// A caller gets them, unless they are named like credentials.
 	AnswerHeaders []string `json:"answerHeaders,omitempty"`
+	// Fields chooses the fields of its JSON answers, for a caller that chooses none.
+	Fields []string `json:"fields,omitempty"`
+	// Hide names, in order, the fields that are removed from each of its answers.
+	Hide []string `json:"hide,omitempty"`
 
 	// Security lists the ways to sign in that the description allows for it, of which a call needs one.
 	Security []Requirement `json:"security,omitempty"`

@@ -165,6 +165,7 @@ func (r *report) compareTools(pair toolPair, sets setPair) error {
 		r.add(c)
 	}
 	r.compareMasks(old, now)
+	r.compareAnswers(old, now)
 	if err := r.compareInputs(old, now); err != nil {
 		return err
 	}

@@ -37,6 +37,9 @@ type Tool struct {
 	Pinned map[string]json.RawMessage
 	// Sensitive names the inputs that a journal masks whole.
 	Sensitive []string
+	// Fields chooses the fields of an answer by default, and Hide names those that no caller gets.
+	Fields []string
+	Hide   []string
 	// Rule is the schema that the inputs must fit together, and RuleField is where Rest has it.
 	Rule      []byte
 	RuleField string
@@ -103,6 +106,7 @@ const (
 	InputRemoved       = "input-removed"
 	InputRequired      = "input-required"
 	InputChanged       = "input-changed"
+	AnswerChanged      = "answer-changed"
 	DescriptionChanged = "description-changed"
 	DetailChanged      = "detail-changed"
 	ConnectionChanged  = "connection-changed"
