@@ -102,6 +102,7 @@ func (a *adjuster) apply(
 	for _, e := range a.matched[operation] {
 		a.settle(&name, tool.Name, e.Name, under(e.path, "name"))
 		a.settle(&description, tool.Name, strings.TrimSpace(e.Description), under(e.path, "description"))
+		tool.Keywords = append(tool.Keywords, e.Keywords...)
 		for name, value := range e.Headers {
 			key := http.CanonicalHeaderKey(name)
 			s := headers[key]
@@ -110,6 +111,8 @@ func (a *adjuster) apply(
 			headers[key] = s
 		}
 	}
+	slices.Sort(tool.Keywords)
+	tool.Keywords = slices.Compact(tool.Keywords)
 	if description.value != "" {
 		draft.Summary = description.value
 		draft.Description = ""

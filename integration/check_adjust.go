@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"mime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -24,6 +25,11 @@ func (c *checker) checkAdjustment(path []string, key string, adjustment toolspec
 	if adjustment.MediaType != "" && !isOneMediaType(adjustment.MediaType) {
 		c.Add(diagnostic.Invalid, under(path, "mediaType"),
 			"must be one media type, such as application/json, not %q", adjustment.MediaType)
+	}
+	for i, keyword := range adjustment.Keywords {
+		if strings.TrimSpace(keyword) == "" {
+			c.Add(diagnostic.Invalid, under(path, "keywords", strconv.Itoa(i)), "must be a word or a phrase, and is empty")
+		}
 	}
 	c.checkHeaders(under(path, "headers"), adjustment.Headers)
 	c.checkAnswerFields(path, adjustment.Fields, adjustment.Hide)

@@ -69,6 +69,10 @@ func sizeOfTool(t *toolspec.Tool) int {
 	size += sizeOfList(t.Tags) + sizeOfList(t.PlainNames) + sizeOfList(t.Sensitive) + sizeOfList(t.AnswerHeaders)
 	size += sizeOfList(t.Fields) + sizeOfList(t.Hide)
 	size += sizeOfMap(t.Headers) + sizeOfMap(t.Pinned) + sizeOfMap(t.SecretInputs)
+	size += sizeOfList(t.Keywords)
+	for _, link := range t.Links {
+		size += entryBytes + len(link.Operation) + sizeOfList(link.Parameters)
+	}
 	for _, required := range t.Security {
 		for scheme, scopes := range required {
 			size += entryBytes + len(scheme) + sizeOfList(scopes)

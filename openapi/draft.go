@@ -49,6 +49,7 @@ func (d *description) draft(op *operation) *source.Draft {
 			binding.Inputs = places
 			tool.HTTP = binding
 			tool.AnswerHeaders = d.answerHeaders(op)
+			tool.Links = d.links(op)
 		},
 	}
 }

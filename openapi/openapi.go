@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
@@ -51,6 +52,8 @@ type description struct {
 	security    []toolspec.Requirement // of the operations that have none of their own
 	servers     servers
 	isBase      func(document.Node) bool
+	// routesByID is worked out for the first link, since few descriptions have any.
+	routesByID func() map[string]string
 
 	fileName string // what warnings call the first file
 	overlays overlayNames
@@ -93,6 +96,7 @@ func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 	if err != nil {
 		return nil, err
 	}
+	d.routesByID = sync.OnceValue(func() map[string]string { return routesByID(catalog.Operations) })
 	catalog.Warnings = append(catalog.Warnings, parsed.warnings...)
 	return catalog, nil
 }

@@ -200,5 +200,6 @@ func (t *Tool) restForDiff() *Tool {
 	rest.InputSchema = nil
 	rest.Deprecated = t.Deprecated
 	rest.Tags = slices.Sorted(slices.Values(t.Tags))
+	rest.Keywords = t.Keywords
 	return &rest
 }

@@ -51,6 +51,9 @@ func (t *Tool) withoutPresentation() Tool {
 	bare.Hide = nil
 	bare.Security = nil
 	bare.Tags = nil
+	bare.Keywords = nil
+	bare.Links = nil
+	bare.IDSources = nil
 	bare.Deprecated = false
 	bare.Cut = false
 	// These decide whether a call waits and how it is journaled, which is worked out again for each call.

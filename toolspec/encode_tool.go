@@ -35,9 +35,12 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 	}
 	e.flag("deprecated", t.Deprecated)
 	e.list("tags", t.Tags)
+	e.list("keywords", t.Keywords)
 	e.list("plainNames", t.PlainNames)
 	e.optional("answer", t.Answer)
 	e.list("answerHeaders", t.AnswerHeaders)
+	byReflection(&e, "links", t.Links, len(t.Links) > 0)
+	byReflection(&e, "idSources", t.IDSources, len(t.IDSources) > 0)
 	e.list("fields", t.Fields)
 	e.list("hide", t.Hide)
 	e.security(t.Security)

@@ -28,6 +28,8 @@ type Adjustment struct {
 	Name string `json:"name,omitempty"`
 	// Description replaces the tool's description.
 	Description string `json:"description,omitempty"`
+	// Keywords lists further words or phrases that a search finds the tool by.
+	Keywords []string `json:"keywords,omitempty"`
 	// MediaType is the media type that an OpenAPI operation's body is written in, listed in the description or not.
 	MediaType string `json:"mediaType,omitempty"`
 	// Headers go on each of the tool's calls, in place of the source's of the same name.

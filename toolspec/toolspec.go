@@ -78,6 +78,8 @@ type Tool struct {
 	Approval   *Approval `json:"approval,omitzero"`
 	Deprecated bool      `json:"deprecated,omitzero"`
 	Tags       []string  `json:"tags,omitempty"`
+	// Keywords are further words that a search finds the tool by. A model is not shown them.
+	Keywords []string `json:"keywords,omitempty"`
 	// PlainNames lists the names that the tool would have, were they not too
 	// long or shared. Patterns match these too.
 	PlainNames []string `json:"plainNames,omitempty"`
@@ -86,6 +88,11 @@ type Tool struct {
 	// AnswerHeaders names, in canonical form, the headers that the source declares for the tool's answers.
 	// A caller gets them, unless they are named like credentials.
 	AnswerHeaders []string `json:"answerHeaders,omitempty"`
+	// Links lists the operations that the source says can be called with values from the tool's answer.
+	Links []Link `json:"links,omitempty"`
+	// IDSources says which other tools give the ids that this one requires. It depends on the tools
+	// beside it, so a generated set leaves it empty. To describe a tool, fill it from [Index.IDSources].
+	IDSources []IDSource `json:"idSources,omitempty"`
 	// Fields chooses the fields of its JSON answers, for a caller that chooses none.
 	Fields []string `json:"fields,omitempty"`
 	// Hide names, in order, the fields that are removed from each of its answers.

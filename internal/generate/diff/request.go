@@ -99,7 +99,7 @@ func (d difference) classify(writesUnasked bool) (kind, impact string) {
 	movesInput := d.inPlace() && (d.lastKey() == "in" || d.lastKey() == "name")
 	ruleWasRemoved := len(d.is) == 0 && d.lastKey() == "rule"
 	switch {
-	case slices.Contains([]string{"tags", "deprecated", "readOnly"}, d.path[0]):
+	case slices.Contains([]string{"tags", "keywords", "deprecated", "readOnly"}, d.path[0]):
 		return DetailChanged, Minor
 	case writesUnasked, !d.inBinding(), d.path[0] == "action", movesInput:
 		return RequestChanged, Sensitive
