@@ -41,6 +41,7 @@ func TestTheDigestCoversEveryFieldButThePresentation(t *testing.T) {
 	presentation := []string{
 		"Name", "PlainNames", "Description", "Answer", "Tags", "Deprecated", "Cut", "Approval", "Overlaps", "Sensitive",
 		"AnswerHeaders", "Fields", "Hide", "Security",
+		"Keywords", "Links", "IDSources",
 	}
 	empty := (&toolspec.Tool{}).Digest()
 	for field := range reflect.TypeFor[toolspec.Tool]().Fields() {
