@@ -34,7 +34,7 @@ linters:
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: this is the lowest layer}
         foundations:
-          files: ["**/approvaldefaults/*.go", "**/internal/generate/{decode,diff,document,mask,naming,overlay,paging,rawjson,route,schema,search,sketch,toolschema,trim,validate}/*.go", "!$test"]
+          files: ["**/approvaldefaults/*.go", "**/internal/generate/{decode,diff,document,mask,naming,overlay,paging,rawjson,route,schema,search,shape,sketch,toolschema,trim,validate}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/approvaldefaults
@@ -92,6 +92,19 @@ linters:
             - github.com/spotlight-tools/spotlight/toolspec$
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: the generator never depends on the programs}
+        toolbox:
+          files: ["**/toolbox/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/spotlight-tools/spotlight/approvaldefaults
+            - github.com/spotlight-tools/spotlight/diagnostic
+            - github.com/spotlight-tools/spotlight/integration
+            - github.com/spotlight-tools/spotlight/internal/generate
+            - github.com/spotlight-tools/spotlight/internal/guard/redact
+            - github.com/spotlight-tools/spotlight/mcp
+            - github.com/spotlight-tools/spotlight/toolspec
+          deny:
+            - {pkg: github.com/spotlight-tools/spotlight, desc: what an agent meets needs no workspace}
         harness:
           files: ["**/harness/*.go", "!$test"]
           list-mode: lax
@@ -116,7 +129,7 @@ linters:
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: rendering needs only tools}
         api:
-          files: ["**/internal/workspace/{api,budget,lease,memo,reserved,retryafter,shape}/*.go", "!$test"]
+          files: ["**/internal/workspace/{api,budget,lease,memo,reserved,retryafter}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/approvaldefaults
@@ -126,8 +139,10 @@ linters:
             - github.com/spotlight-tools/spotlight/integration
             - github.com/spotlight-tools/spotlight/mcp
             - github.com/spotlight-tools/spotlight/openapi
+            - github.com/spotlight-tools/spotlight/toolbox
             - github.com/spotlight-tools/spotlight/toolspec
             - github.com/spotlight-tools/spotlight/internal/generate/naming
+            - github.com/spotlight-tools/spotlight/internal/generate/shape
             - github.com/spotlight-tools/spotlight/internal/generate/sketch
             - github.com/spotlight-tools/spotlight/internal/generate/toolschema
             - github.com/spotlight-tools/spotlight/internal/guard/redact
@@ -147,8 +162,10 @@ linters:
             - github.com/spotlight-tools/spotlight/integration
             - github.com/spotlight-tools/spotlight/mcp
             - github.com/spotlight-tools/spotlight/openapi
+            - github.com/spotlight-tools/spotlight/toolbox
             - github.com/spotlight-tools/spotlight/toolspec
             - github.com/spotlight-tools/spotlight/internal/generate/naming
+            - github.com/spotlight-tools/spotlight/internal/generate/shape
             - github.com/spotlight-tools/spotlight/internal/generate/sketch
             - github.com/spotlight-tools/spotlight/internal/generate/toolschema
             - github.com/spotlight-tools/spotlight/internal/guard/redact
@@ -158,7 +175,6 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/agent/proxy
             - github.com/spotlight-tools/spotlight/internal/workspace/api$
             - github.com/spotlight-tools/spotlight/internal/workspace/apiclient$
-            - github.com/spotlight-tools/spotlight/internal/workspace/shape$
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: this is only a client of the API}
         storage:
@@ -172,8 +188,10 @@ linters:
             - github.com/spotlight-tools/spotlight/integration
             - github.com/spotlight-tools/spotlight/mcp
             - github.com/spotlight-tools/spotlight/openapi
+            - github.com/spotlight-tools/spotlight/toolbox
             - github.com/spotlight-tools/spotlight/toolspec
             - github.com/spotlight-tools/spotlight/internal/generate/naming
+            - github.com/spotlight-tools/spotlight/internal/generate/shape
             - github.com/spotlight-tools/spotlight/internal/generate/sketch
             - github.com/spotlight-tools/spotlight/internal/generate/toolschema
             - github.com/spotlight-tools/spotlight/internal/guard/authserver
@@ -187,7 +205,6 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/workspace/memo$
             - github.com/spotlight-tools/spotlight/internal/workspace/reserved$
             - github.com/spotlight-tools/spotlight/internal/workspace/retryafter$
-            - github.com/spotlight-tools/spotlight/internal/workspace/shape$
             - github.com/spotlight-tools/spotlight/internal/workspace/store$
             - github.com/spotlight-tools/spotlight/internal/workspace/vault$
           deny:
@@ -203,8 +220,10 @@ linters:
             - github.com/spotlight-tools/spotlight/integration
             - github.com/spotlight-tools/spotlight/mcp
             - github.com/spotlight-tools/spotlight/openapi
+            - github.com/spotlight-tools/spotlight/toolbox
             - github.com/spotlight-tools/spotlight/toolspec
             - github.com/spotlight-tools/spotlight/internal/generate/naming
+            - github.com/spotlight-tools/spotlight/internal/generate/shape
             - github.com/spotlight-tools/spotlight/internal/generate/sketch
             - github.com/spotlight-tools/spotlight/internal/generate/toolschema
             - github.com/spotlight-tools/spotlight/internal/guard/redact
@@ -217,7 +236,6 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/workspace/memo$
             - github.com/spotlight-tools/spotlight/internal/workspace/reserved$
             - github.com/spotlight-tools/spotlight/internal/workspace/retryafter$
-            - github.com/spotlight-tools/spotlight/internal/workspace/shape$
             - github.com/spotlight-tools/spotlight/internal/workspace/gate$
             - github.com/spotlight-tools/spotlight/internal/workspace/oauth$
             - github.com/spotlight-tools/spotlight/internal/workspace/store$
@@ -235,8 +253,10 @@ linters:
             - github.com/spotlight-tools/spotlight/integration
             - github.com/spotlight-tools/spotlight/mcp
             - github.com/spotlight-tools/spotlight/openapi
+            - github.com/spotlight-tools/spotlight/toolbox
             - github.com/spotlight-tools/spotlight/toolspec
             - github.com/spotlight-tools/spotlight/internal/generate/naming
+            - github.com/spotlight-tools/spotlight/internal/generate/shape
             - github.com/spotlight-tools/spotlight/internal/generate/sketch
             - github.com/spotlight-tools/spotlight/internal/generate/toolschema
             - github.com/spotlight-tools/spotlight/internal/guard/redact
@@ -249,7 +269,6 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/workspace/memo$
             - github.com/spotlight-tools/spotlight/internal/workspace/reserved$
             - github.com/spotlight-tools/spotlight/internal/workspace/retryafter$
-            - github.com/spotlight-tools/spotlight/internal/workspace/shape$
             - github.com/spotlight-tools/spotlight/internal/workspace/catalog$
             - github.com/spotlight-tools/spotlight/internal/workspace/gate$
             - github.com/spotlight-tools/spotlight/internal/workspace/hooks$
@@ -271,8 +290,10 @@ linters:
             - github.com/spotlight-tools/spotlight/integration
             - github.com/spotlight-tools/spotlight/mcp
             - github.com/spotlight-tools/spotlight/openapi
+            - github.com/spotlight-tools/spotlight/toolbox
             - github.com/spotlight-tools/spotlight/toolspec
             - github.com/spotlight-tools/spotlight/internal/generate/naming
+            - github.com/spotlight-tools/spotlight/internal/generate/shape
             - github.com/spotlight-tools/spotlight/internal/generate/sketch
             - github.com/spotlight-tools/spotlight/internal/generate/toolschema
             - github.com/spotlight-tools/spotlight/internal/guard/redact
@@ -300,8 +321,10 @@ linters:
             - github.com/spotlight-tools/spotlight/integration
             - github.com/spotlight-tools/spotlight/mcp
             - github.com/spotlight-tools/spotlight/openapi
+            - github.com/spotlight-tools/spotlight/toolbox
             - github.com/spotlight-tools/spotlight/toolspec
             - github.com/spotlight-tools/spotlight/internal/generate/naming
+            - github.com/spotlight-tools/spotlight/internal/generate/shape
             - github.com/spotlight-tools/spotlight/internal/generate/sketch
             - github.com/spotlight-tools/spotlight/internal/generate/toolschema
             - github.com/spotlight-tools/spotlight/internal/guard/redact

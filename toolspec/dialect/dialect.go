@@ -93,6 +93,9 @@ func Formats() []Format {
 	return formats
 }
 
+// Rewrites reports whether the format changes schemas so that a model's arguments need [Format.Restore].
+func (f Format) Rewrites() bool { return f == OpenAIStrict || f == Gemini }
+
 func providerOf(format Format) (provider, error) {
 	for _, p := range providers() {
 		if p.format == format {
@@ -144,7 +147,7 @@ func New(set *toolspec.Set, format Format) (*List, error) {
 	}
 	l := &List{Tools: make([]Tool, len(set.Tools)), set: set, provider: p}
 	errs := make([]error, len(set.Tools))
-	parallel.Each(len(set.Tools), func(i int) { l.Tools[i], _, errs[i] = l.show(&set.Tools[i]) })
+	parallel.Each(len(set.Tools), func(i int) { l.Tools[i], _, errs[i] = p.show(&set.Tools[i]) })
 	for _, err := range errs {
 		if err != nil {
 			return nil, err
@@ -157,20 +160,20 @@ func New(set *toolspec.Set, format Format) (*List, error) {
 
 // show returns a tool as the model sees it. The reading is nil where the model's
 // arguments are the tool's inputs as they stand.
-func (l *List) show(t *toolspec.Tool) (Tool, *reading, error) {
+func (p *provider) show(t *toolspec.Tool) (Tool, *reading, error) {
 	schema, err := withIntent(t)
 	if err != nil {
 		return Tool{}, nil, schemaError(t, err)
 	}
 	shown := Tool{Name: t.Name, Description: description(t), Schema: schema, source: t}
-	if l.provider.rewrite == nil {
+	if p.rewrite == nil {
 		return shown, nil, nil
 	}
 	root, err := parse(schema)
 	if err != nil {
 		return Tool{}, nil, schemaError(t, err)
 	}
-	rewritten, reader := l.provider.rewrite(shown, root)
+	rewritten, reader := p.rewrite(shown, root)
 	return rewritten, reader, nil
 }
 

@@ -31,29 +31,44 @@ func (l *List) Read(name string, arguments json.RawMessage) (*Call, error) {
 	if err != nil {
 		return nil, err
 	}
+	given, err := l.provider.restore(tool, arguments)
+	if err != nil {
+		return nil, err
+	}
+	return l.newCall(tool, given)
+}
+
+// Restore maps the arguments of a model's call back to the inputs of the tool, with any intent still among them.
+// Unlike [List.Read], it does not check them against the tool's schema.
+func (f Format) Restore(tool *toolspec.Tool, arguments json.RawMessage) (json.RawMessage, error) {
+	p, err := providerOf(f)
+	if err != nil {
+		return nil, err
+	}
+	given, err := p.restore(tool, arguments)
+	if err != nil {
+		return nil, err
+	}
+	return given.AppendJSON(make([]byte, 0, given.Size())), nil
+}
+
+func (p *provider) restore(tool *toolspec.Tool, arguments json.RawMessage) (document.Node, error) {
 	if text := strings.TrimSpace(document.View(arguments)); text == "" || text == "null" {
 		arguments = json.RawMessage("{}")
 	}
 	given, err := readObject(arguments, "the arguments must be one JSON object, with no key twice")
 	if err != nil {
-		return nil, err
+		return given, err
 	}
-	_, r, err := l.show(tool)
-	if err != nil {
-		return nil, err
-	}
-	if r == nil {
-		return l.newCall(tool, given)
+	_, r, err := p.show(tool)
+	if err != nil || r == nil {
+		return given, err
 	}
 	mapped, err := r.read(given)
 	if err != nil {
-		return nil, err
+		return given, err
 	}
-	given, err = readObject(mapped, "a property is given twice")
-	if err != nil {
-		return nil, err
-	}
-	return l.newCall(tool, given)
+	return readObject(mapped, "a property is given twice")
 }
 
 // readObject reads an object that is within the limits on inputs. problem is what to say of any other text.
@@ -79,20 +94,15 @@ func (l *List) newCall(tool *toolspec.Tool, given document.Node) (*Call, error) 
 		}
 	}
 	call.Inputs = tool.WithoutReadOnly(append(call.Inputs, '}'))
-	problems := &toolspec.InputError{}
 	err := l.set.CheckInputs(context.Background(), tool, call.Inputs)
-	if err != nil && !errors.As(err, &problems) {
+	if _, misfit := errors.AsType[*toolspec.InputError](err); err != nil && !misfit {
 		return nil, schemaError(tool, err)
 	}
 	if tool.Approval != nil && call.Intent == "" {
-		problems.Problems = append(problems.Problems, diagnostic.Diagnostic{
-			Code:    diagnostic.Missing,
-			Path:    []string{approvaldefaults.Intent},
-			Message: "give one sentence for the person who approves this call",
-		})
+		err = toolspec.WithMissingIntent(err)
 	}
-	if len(problems.Problems) > 0 {
-		return nil, problems
+	if err != nil {
+		return nil, err
 	}
 	return call, nil
 }

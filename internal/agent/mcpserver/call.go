@@ -3,88 +3,51 @@ package mcpserver
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/toolbox"
 )
 
-// progressInterval is the time between progress notifications.
-const progressInterval = 5 * time.Second
-
-// A builtinHandler answers a call of a built-in tool, whose arguments have been checked.
-type builtinHandler func(context.Context, *mcp.CallToolRequest, arguments) (*mcp.CallToolResult, error)
-
-// builtin returns the built-in tool of that name with its handler, or nil.
-func (a *agent) builtin(name string) (*mcp.Tool, builtinHandler) {
-	switch name {
-	case "search":
-		return searchTool(""), a.search
-	case "describe":
-		return describeTool(), a.describe
-	case "wait":
-		return waitTool(), a.wait
-	case "call":
-		return callTool(""), a.call
-	default:
-		return nil, nil
-	}
-}
+const (
+	// progressInterval is the time between progress notifications.
+	progressInterval = 5 * time.Second
+	// maxInputsShown is the most bytes that a model is shown of the inputs which a person changed.
+	maxInputsShown = 4_000
+)
 
 // dispatch answers a call of any tool. It reads only the request's arguments and its progress token,
 // so whatever else a client sends, such as answers to questions that were never asked, means nothing.
-func (a *agent) dispatch(ctx context.Context, name string, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	tool, handle := a.builtin(name)
-	if tool == nil {
-		result, err := a.call(ctx, req, arguments{Tool: name, Inputs: req.Params.Arguments})
-		if isUnknownTool(err) {
-			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
-		}
-		return resultOrError(result, err), nil
+func (a *agent) dispatch(ctx context.Context, name string, req *mcp.CallToolRequest) *toolbox.Result {
+	request, result := a.box.Read(ctx, name, req.Params.Arguments)
+	if request == nil {
+		return result
 	}
-	args, err := readArguments(tool, req.Params.Arguments)
-	if err != nil {
-		return resultOrError(nil, err), nil
-	}
-	return resultOrError(handle(ctx, req, args)), nil
-}
-
-// isUnknownTool reports whether the caller has no such tool, whether or not its team has.
-func isUnknownTool(err error) bool {
-	code := api.CodeOf(err)
-	return code == api.NoTool || code == api.NotOffered
-}
-
-// resultOrError turns an error into a result, which a model can read and act on.
-func resultOrError(result *mcp.CallToolResult, err error) *mcp.CallToolResult {
-	if err != nil {
-		return &mcp.CallToolResult{Content: textContent(clipNote(err.Error())), IsError: true}
-	}
-	return result
-}
-
-func (a *agent) call(ctx context.Context, req *mcp.CallToolRequest, args arguments) (*mcp.CallToolResult, error) {
-	found, err := a.find(ctx, args.Tool)
-	if err != nil {
-		return nil, err
-	}
-	tool := found.spec
-	// An intent is demanded only where the team has the tool wait,
-	// because a person's own rule may be newer than the model's list of tools.
-	newCall := api.NewCall{Tool: tool.ID, NeedsIntent: tool.Approval != nil}
-	// Some clients send null for no inputs.
-	if string(args.Inputs) != "null" {
-		newCall.Inputs = args.Inputs
-	}
-	if args.Intent != "" && !tool.TakesIntent() {
-		newCall.Intent = args.Intent
-	}
-
 	progress := newNotifier(ctx, req)
 	var call *api.Call
+	var err error
+	if request.Entry != nil {
+		call, err = a.call(ctx, request, progress)
+	} else {
+		call, err = a.recall(ctx, request)
+	}
+	if err != nil {
+		return request.Result(nil, err)
+	}
+	return callResult(request, a.awaitEnd(ctx, progress, request.Entry, call))
+}
+
+// call has the workspace make a call.
+func (a *agent) call(ctx context.Context, request *toolbox.Request, progress *notifier) (call *api.Call, err error) {
+	tool := request.Entry.Tool
+	// An intent is demanded only where the team has the tool wait,
+	// because a person's own rule may be newer than the model's list of tools.
+	newCall := api.NewCall{Tool: tool.ID, Inputs: request.Inputs, Intent: request.Intent, NeedsIntent: tool.Approval != nil}
 	if progress != nil && tool.MCP != nil {
 		call, err = a.client.CallWatching(ctx, newCall, progress.relay)
 	} else {
@@ -96,36 +59,35 @@ func (a *agent) call(ctx context.Context, req *mcp.CallToolRequest, args argumen
 	if err != nil {
 		return nil, err
 	}
-	wanted := selection{fields: args.Fields, howToPick: pickByWaiting(call)}
-	if tool.ReadOnly && call.Decision == api.Allowed {
-		// The answer of such a call is not kept, but the call is safe to repeat.
-		wanted.howToPick = fmt.Sprintf("use call with the tool %q, the same inputs and fields", nameOf(call.Tool))
+	if kept := !tool.ReadOnly || call.Decision != api.Allowed; kept {
+		request.CallID = call.ID
 	}
-	return callResult(a.awaitEnd(ctx, progress, call), wanted), nil
+	return call, nil
 }
 
-func (a *agent) wait(ctx context.Context, req *mcp.CallToolRequest, args arguments) (*mcp.CallToolResult, error) {
-	call, err := a.client.Await(ctx, args.ID, 0)
+// recall returns the call that a use of wait names, and gives the request that call's tool and inputs.
+func (a *agent) recall(ctx context.Context, request *toolbox.Request) (*api.Call, error) {
+	call, err := a.client.Await(ctx, request.CallID, 0)
 	if err != nil {
 		return nil, err
 	}
-	wanted := selection{fields: args.Fields, howToPick: pickByWaiting(call)}
-	return callResult(a.awaitEnd(ctx, newNotifier(ctx, req), call), wanted), nil
-}
-
-func pickByWaiting(call *api.Call) string {
-	return fmt.Sprintf("use wait with the id %q and fields, which sends nothing again", call.ID)
+	request.Inputs = call.Inputs
+	request.Entry, _ = catalog{client: a.client}.Tool(ctx, call.Tool) // A call's answer outlives its tool.
+	return call, nil
 }
 
 // awaitEnd returns the call when it has ended, or as it was last seen when the wait ran out.
 // An error only ends the wait, since an agent that lost the call's id would make the call again.
-func (a *agent) awaitEnd(ctx context.Context, progress *notifier, call *api.Call) *api.Call {
+func (a *agent) awaitEnd(ctx context.Context, progress *notifier, tool *toolbox.Entry, call *api.Call) *api.Call {
+	if call.State.Ended() {
+		return call
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	stop := context.AfterFunc(a.connected, cancel)
 	defer stop()
 
-	if progress != nil && !call.State.Ended() && a.isOfMCPTool(ctx, call) {
+	if progress != nil && tool != nil && tool.Tool.MCP != nil {
 		stopWatching := a.client.Watch(ctx, call.ID, progress.relay)
 		defer stopWatching()
 	}
@@ -141,11 +103,6 @@ func (a *agent) awaitEnd(ctx context.Context, progress *notifier, call *api.Call
 	return call
 }
 
-func (a *agent) isOfMCPTool(ctx context.Context, call *api.Call) bool {
-	stored, err := a.client.Tool(ctx, call.Tool)
-	return err == nil && stored.Tool.MCP != nil
-}
-
 // pendingNote says why a call has not ended yet.
 func pendingNote(call *api.Call) string {
 	if call.State == api.Sending {
@@ -155,54 +112,51 @@ func pendingNote(call *api.Call) string {
 }
 
 // callResult tells a model what has become of a call.
-func callResult(call *api.Call, wanted selection) *mcp.CallToolResult {
-	state, _ := json.Marshal(call.Standing()) // It holds only text, so it always encodes.
-	var content []mcp.Content
-	switch call.State {
-	case api.Waiting, api.Sending:
+func callResult(request *toolbox.Request, call *api.Call) *toolbox.Result {
+	if call.Decision == api.Edited {
+		request.Inputs = call.Inputs
+	}
+	result := &toolbox.Result{}
+	switch {
+	case !call.State.Ended():
 		const advice = " For its answer, use wait with this id. Do not make the call again."
-		return textResult(string(state), pendingNote(call)+advice)
-	case api.Dismissed:
-		note := call.DecidedBy + " dismissed the call, and nothing was sent. Do not make it again unchanged."
-		content = textContent(string(state), note)
-	case api.Void:
-		content = textContent(string(state), "The call is void, and nothing was sent: "+call.Problem)
-	case api.Done:
-		content = doneContent(call, wanted)
+		return withNotes(result, standing(call), pendingNote(call)+advice)
+	case call.State == api.Dismissed:
+		result.Err = errors.New(call.DecidedBy + " dismissed the call, and nothing was sent")
+		withNotes(result, standing(call), result.Err.Error()+". Do not make it again unchanged.")
+	case call.State == api.Void:
+		result.Err = errors.New(call.Problem)
+		withNotes(result, standing(call), "The call is void, and nothing was sent: "+call.Problem)
+	case call.State != api.Done:
+		problem := fmt.Sprintf("The call %s ended as %s: %s", call.ID, call.State, call.Problem)
+		result = request.Result(call.Answer, errors.New(problem))
+	case call.Answer != nil:
+		result = request.Result(call.Answer, nil)
+	case call.Problem != "":
+		withNotes(result, "The call is done, but "+call.Problem+". Do not make it again.")
 	default:
-		content = failedContent(call, wanted)
+		withNotes(result, "The call is done. It only read, so its answer was not kept.")
 	}
 	if call.Notice != "" {
-		content = append(content, textContent(call.Notice)...)
+		withNotes(result, call.Notice)
 	}
 	if call.Decision == api.Edited {
-		note := call.DecidedBy + " changed the inputs before approving, so do not send your own again. " +
-			"What ran: " + clipNote(string(call.Inputs))
-		content = append(content, textContent(note)...)
+		withNotes(result, call.DecidedBy+" changed the inputs before approving, so do not send your own again. "+
+			"What ran: "+output.Clip(string(call.Inputs), maxInputsShown))
 	}
-	return &mcp.CallToolResult{Content: content, IsError: call.State != api.Done}
+	return result
 }
 
-func doneContent(call *api.Call, wanted selection) []mcp.Content {
-	switch {
-	case call.Answer != nil:
-		return answerContent(call, wanted)
-	case call.Problem != "":
-		return textContent("The call is done, but " + call.Problem + ". Do not make it again.")
-	default:
-		return textContent("The call is done. It only read, so its answer was not kept.")
-	}
+// standing returns a call's id and state as JSON.
+func standing(call *api.Call) string {
+	state, _ := json.Marshal(call.Standing()) // It holds only text, so it always encodes.
+	return string(state)
 }
 
-func failedContent(call *api.Call, wanted selection) []mcp.Content {
-	content := textContent(fmt.Sprintf("The call %s ended as %s: %s", call.ID, call.State, clipNote(call.Problem)))
-	switch {
-	case call.Answer == nil:
-		return content
-	case call.QuotesAnswer():
-		return append(content, headerContent(call.Answer)...)
-	default:
-		// The body may say more than the problem does, as GraphQL's partial data does.
-		return append(content, answerContent(call, wanted)...)
+// withNotes adds texts to a result, and returns it.
+func withNotes(result *toolbox.Result, notes ...string) *toolbox.Result {
+	for _, note := range notes {
+		result.Parts = append(result.Parts, toolbox.Part{Kind: toolbox.Text, Text: note})
 	}
+	return result
 }

@@ -6,13 +6,17 @@ package mcpserver
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
+	"github.com/spotlight-tools/spotlight/toolbox"
 )
 
 const (
@@ -28,6 +32,7 @@ const (
 // An agent is one MCP client's view of the workspace.
 type agent struct {
 	client *apiclient.Client
+	box    *toolbox.Box
 	// waitLimit is how long a call that waits for a person stays open.
 	waitLimit time.Duration
 	// connected ends when the client disconnects, and so does any wait for a person.
@@ -36,9 +41,24 @@ type agent struct {
 	arguments json.RawMessage
 }
 
+func newAgent(connected context.Context, client *apiclient.Client, waitLimit time.Duration) *agent {
+	box, _ := toolbox.New(catalog{client: client}, toolbox.Options{Wait: true}) // The default format is known.
+	return &agent{client: client, box: box, waitLimit: waitLimit, connected: connected}
+}
+
+// agentKey is the key of a request's agent in its context.
+type agentKey struct{}
+
 // Handler speaks Streamable HTTP, as whoever the bearer token names. It keeps no
 // sessions, so a revoked token stops at once and any server can take any request.
 func Handler(client func(token string) *apiclient.Client) http.Handler {
+	server := newServer()
+	sdk := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+		Stateless:           true,
+		MaxRequestBodyBytes: maxMessage,
+		// That check would refuse a reverse proxy, and guards only servers that ask for no token.
+		DisableLocalhostProtection: true,
+	})
 	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// The body is replaced in a copy of the request, since net/http goes on using its own.
 		r = r.WithContext(r.Context())
@@ -50,7 +70,7 @@ func Handler(client func(token string) *apiclient.Client) http.Handler {
 			api.Respond(w, nil, err)
 			return
 		}
-		a.serveHTTP(w, r)
+		sdk.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), agentKey{}, a)))
 	})
 	return http.NewCrossOriginProtection().Handler(handler)
 }
@@ -69,11 +89,9 @@ func agentFor(r *http.Request, clientFor func(token string) *apiclient.Client) (
 	if err != nil {
 		return nil, err
 	}
-	arguments, err := takeArguments(r)
-	if err != nil {
-		return nil, err
-	}
-	return &agent{client: client, waitLimit: waitLimit, connected: r.Context(), arguments: arguments}, nil
+	a := newAgent(r.Context(), client, waitLimit)
+	a.arguments, err = takeArguments(r)
+	return a, err
 }
 
 func parseWait(text string) (time.Duration, error) {
@@ -87,25 +105,13 @@ func parseWait(text string) (time.Duration, error) {
 	return wait, nil
 }
 
-// serveHTTP gives a request a handler of its own. That costs little, since a stateless one holds only its options.
-func (a *agent) serveHTTP(w http.ResponseWriter, r *http.Request) {
-	server := a.newServer()
-	options := &mcp.StreamableHTTPOptions{
-		Stateless:           true,
-		MaxRequestBodyBytes: maxMessage,
-		// That check would refuse a reverse proxy, and guards only servers that ask for no token.
-		DisableLocalhostProtection: true,
-	}
-	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options)
-	handler.ServeHTTP(w, r)
-}
-
 // placeholderName names the only tool that is registered with the SDK. No client sees it.
 const placeholderName = "placeholder"
 
 // newServer returns a server that asks the workspace afresh for each request, so its tools cannot be registered.
 // Instead the SDK makes an empty result in the shape of the client's protocol revision, and a middleware fills it in.
-func (a *agent) newServer() *mcp.Server {
+// Each request is answered by the agent in its context.
+func newServer() *mcp.Server {
 	implementation := &mcp.Implementation{Name: "spotlight", Title: "Spotlight", Version: "1"}
 	server := mcp.NewServer(implementation, &mcp.ServerOptions{
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
@@ -115,13 +121,17 @@ func (a *agent) newServer() *mcp.Server {
 	server.AddTool(placeholder, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		return &mcp.CallToolResult{}, nil
 	})
-	server.AddReceivingMiddleware(a.fillResults)
+	server.AddReceivingMiddleware(fillResults)
 	return server
 }
 
 // fillResults is the middleware that answers the handshake, tools/list and tools/call from the workspace.
-func (a *agent) fillResults(next mcp.MethodHandler) mcp.MethodHandler {
+func fillResults(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		a, known := ctx.Value(agentKey{}).(*agent)
+		if !known {
+			return nil, errors.New("the request has no caller")
+		}
 		var name string
 		call, isCall := req.(*mcp.CallToolRequest)
 		if isCall && call.Params != nil {
@@ -153,11 +163,15 @@ func (a *agent) fillCall(ctx context.Context, into *mcp.CallToolResult, name str
 	if a.arguments != nil {
 		req.Params.Arguments = a.arguments
 	}
-	result, err := a.dispatch(ctx, name, req)
-	if err != nil {
-		return err
+	result := a.dispatch(ctx, name, req)
+	// The protocol wants an error for a tool that is not listed. For one that call or describe names, a result will do.
+	unknown := errors.Is(result.Err, integration.ErrNoTool) || isUnknownTool(result.Err)
+	if unknown && name != "call" && name != "describe" {
+		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: result.Text()}
 	}
-	into.Content = result.Content
-	into.IsError = result.IsError
+	for _, part := range result.Parts {
+		into.Content = append(into.Content, contentOf(part))
+	}
+	into.IsError = result.Err != nil
 	return nil
 }

@@ -22,8 +22,8 @@ const drainTimeout = 5 * time.Second
 func Serve(ctx context.Context, client *apiclient.Client, waitLimit time.Duration, in io.Reader, out io.Writer) error {
 	connected, disconnect := context.WithCancel(ctx)
 	defer disconnect()
-	a := &agent{client: client, waitLimit: waitLimit, connected: connected}
-	err := a.newServer().Run(ctx, newStreams(in, out, disconnect))
+	a := newAgent(connected, client, waitLimit)
+	err := newServer().Run(context.WithValue(ctx, agentKey{}, a), newStreams(in, out, disconnect))
 	if ctx.Err() != nil {
 		// The end of ctx is the usual way to stop, and not a failure.
 		err = nil

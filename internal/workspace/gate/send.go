@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/generate/shape"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/lease"
-	"github.com/spotlight-tools/spotlight/internal/workspace/shape"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 

@@ -1,4 +1,4 @@
-package mcpserver
+package toolbox
 
 import (
 	"cmp"
@@ -6,12 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
-	"github.com/spotlight-tools/spotlight/internal/render/output"
-	source "github.com/spotlight-tools/spotlight/mcp"
+	"github.com/spotlight-tools/spotlight/mcp"
 )
 
 // These bound one answer of an MCP server, beside maxAnswer for all its text and maxFile for each of its files.
@@ -24,7 +21,7 @@ const (
 // hasBlocks reports whether an answer holds an MCP server's own content.
 // An API cannot claim that, since its answer has a status.
 func hasBlocks(a *integration.Answer) bool {
-	return a.Status == 0 && a.ContentType == source.BlocksType
+	return a.Status == 0 && a.ContentType == mcp.BlocksType
 }
 
 // A block is one item of a result's content, of any type. Its files are still in base64.
@@ -33,7 +30,7 @@ type block struct {
 	Text        string
 	Data        string
 	MIMEType    string
-	Annotations *mcp.Annotations
+	Annotations json.RawMessage
 	Resource    *struct {
 		URI, MIMEType, Text string
 		Blob                *string
@@ -42,14 +39,14 @@ type block struct {
 
 // A blockCopier passes on the blocks of one answer, within the limits.
 type blockCopier struct {
-	content []mcp.Content
+	content []Part
 	// textLeft is how many more bytes a model may be given to read, and textCut how many it was not given.
 	textLeft, textCut int
 	files, fileBytes  int
 }
 
 // blocksContent gives the blocks of an MCP server's answer as they are. Its structured content follows as text.
-func blocksContent(body []byte, wanted selection) []mcp.Content {
+func blocksContent(body []byte, wanted selection) []Part {
 	var result struct {
 		Content           []json.RawMessage
 		StructuredContent json.RawMessage
@@ -88,13 +85,10 @@ func (c *blockCopier) add(b block, written json.RawMessage) {
 	switch {
 	case b.Type == "text":
 		c.addText(b.Text, b.Annotations)
-	case b.Type == "image":
+	case b.Type == "image", b.Type == "audio":
 		if data, ok := c.takeFile(b.Data, b.MIMEType); ok {
-			c.content = append(c.content, &mcp.ImageContent{MIMEType: b.MIMEType, Data: data, Annotations: b.Annotations})
-		}
-	case b.Type == "audio":
-		if data, ok := c.takeFile(b.Data, b.MIMEType); ok {
-			c.content = append(c.content, &mcp.AudioContent{MIMEType: b.MIMEType, Data: data, Annotations: b.Annotations})
+			file := Part{Kind: Kind(b.Type), MediaType: b.MIMEType, Data: data, Annotations: b.Annotations}
+			c.content = append(c.content, file)
 		}
 	case b.Type == "resource" && b.Resource != nil:
 		c.addResource(b)
@@ -105,40 +99,45 @@ func (c *blockCopier) add(b block, written json.RawMessage) {
 	}
 }
 
-func (c *blockCopier) addText(text string, annotations *mcp.Annotations) {
+func (c *blockCopier) addText(text string, annotations json.RawMessage) {
 	if text = c.takeText(text); text != "" {
-		c.content = append(c.content, &mcp.TextContent{Text: text, Annotations: annotations})
+		c.content = append(c.content, Part{Kind: Text, Text: text, Annotations: annotations})
 	}
 }
 
 func (c *blockCopier) addResource(b block) {
-	resource := &mcp.ResourceContents{URI: clipNote(b.Resource.URI), MIMEType: clipNote(b.Resource.MIMEType)}
+	resource := Part{
+		Kind:        Resource,
+		URI:         clipNote(b.Resource.URI),
+		MediaType:   clipNote(b.Resource.MIMEType),
+		Annotations: b.Annotations,
+	}
 	if b.Resource.Blob != nil {
 		var ok bool
-		resource.Blob, ok = c.takeFile(*b.Resource.Blob, b.Resource.MIMEType)
+		resource.Data, ok = c.takeFile(*b.Resource.Blob, b.Resource.MIMEType)
 		if !ok {
 			return
 		}
 	} else {
 		resource.Text = c.takeText(b.Resource.Text)
 	}
-	// The SDK would write neither text nor blob, and a client would refuse that.
-	if resource.Text == "" && resource.Blob == nil {
+	// MCP clients refuse a resource that has neither text nor blob.
+	if resource.Text == "" && resource.Data == nil {
 		c.addText("The resource "+resource.URI+" is empty.", nil) // Past the limit, this is left out too.
 		return
 	}
-	c.content = append(c.content, &mcp.EmbeddedResource{Resource: resource, Annotations: b.Annotations})
+	c.content = append(c.content, resource)
 }
 
 // addLink gives a link whole, or else as text, since part of a URI leads elsewhere.
 func (c *blockCopier) addLink(written json.RawMessage) {
-	var link mcp.ResourceLink
+	var link struct{ URI, Name string }
 	if len(written) > c.textLeft || json.Unmarshal(written, &link) != nil || link.URI == "" || link.Name == "" {
 		c.addText(string(written), nil)
 		return
 	}
 	c.textLeft -= len(written)
-	c.content = append(c.content, &link)
+	c.content = append(c.content, Part{Kind: Link, URI: link.URI, Text: string(written)})
 }
 
 // takeText returns as much of a text as there is room for.
@@ -149,12 +148,12 @@ func (c *blockCopier) takeText(text string) string {
 	if room == 0 {
 		return ""
 	}
-	return output.Clip(text, room)
+	return clip(text, room)
 }
 
 // takeFile returns a file whole, or else notes in its place why it is left out.
 func (c *blockCopier) takeFile(encoded, mediaType string) (data []byte, ok bool) {
-	name := "A file of " + output.Clip(cmp.Or(mediaType, "no stated type"), 100)
+	name := "A file of " + clip(cmp.Or(mediaType, "no stated type"), 100)
 	data, err := redact.DecodeBase64(encoded)
 	switch {
 	case strings.Contains(encoded, redact.Mask):
@@ -174,5 +173,5 @@ func (c *blockCopier) takeFile(encoded, mediaType string) (data []byte, ok bool)
 }
 
 func (c *blockCopier) note(format string, args ...any) {
-	c.content = append(c.content, textContent(fmt.Sprintf(format, args...))...)
+	c.content = append(c.content, textParts(fmt.Sprintf(format, args...))...)
 }

@@ -1,4 +1,4 @@
-package mcpserver
+package toolbox
 
 import (
 	"bytes"

@@ -1,11 +1,9 @@
-package mcpserver
+package toolbox
 
 import (
 	"net/http"
 	"strings"
 	"testing"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
@@ -14,5 +12,5 @@ import (
 func TestALongHeaderPushesOutNoOther(t *testing.T) {
 	header := http.Header{"Link": {strings.Repeat("x", 5000)}, "X-Message-Id": {"m-17"}}
 	content := headerContent(&integration.Answer{Header: header})
-	testkit.Holds(t, content[0].(*mcp.TextContent).Text, "x…\nX-Message-Id: m-17")
+	testkit.Holds(t, content[0].Text, "x…\nX-Message-Id: m-17")
 }

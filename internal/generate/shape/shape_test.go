@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spotlight-tools/spotlight/internal/workspace/shape"
+	"github.com/spotlight-tools/spotlight/internal/generate/shape"
 )
 
 func TestLearn(t *testing.T) {

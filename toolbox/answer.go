@@ -1,4 +1,4 @@
-package mcpserver
+package toolbox
 
 import (
 	"bytes"
@@ -9,37 +9,36 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/render/output"
-	"github.com/spotlight-tools/spotlight/internal/workspace/api"
-	"github.com/spotlight-tools/spotlight/internal/workspace/shape"
+	"github.com/spotlight-tools/spotlight/internal/generate/shape"
 )
 
 // These are the most bytes that a model is given.
 const (
 	maxAnswer  = 40_000
-	maxNote    = 4_000
 	maxHeaders = 16_000
 	// maxFile stays under 5 MB in base64, which is the limit of model APIs.
 	maxFile = 3 << 20
 )
 
-// textContent returns a part of a result for each text.
-func textContent(texts ...string) []mcp.Content {
-	var content []mcp.Content
-	for _, text := range texts {
-		content = append(content, &mcp.TextContent{Text: text})
+// Result takes the answer to the request and the error that came with it, of which one may be nil.
+// It gives what the model should read.
+func (r *Request) Result(answer *integration.Answer, err error) *Result {
+	result := &Result{}
+	if err != nil {
+		result = errorResult(err)
 	}
-	return content
+	switch {
+	case answer == nil:
+	case err != nil && answer.QuotedIn(result.Text()):
+		result.Parts = append(result.Parts, headerContent(answer)...)
+	default:
+		// The body may say more than an error does, as GraphQL's partial data does.
+		wanted := selection{fields: r.View.Fields, howToPick: r.howToPick()}
+		result.Parts = append(result.Parts, answerContent(r.CallID, answer, wanted)...)
+	}
+	return result
 }
-
-func textResult(texts ...string) *mcp.CallToolResult {
-	return &mcp.CallToolResult{Content: textContent(texts...)}
-}
-
-func clipNote(text string) string { return output.Clip(text, maxNote) }
 
 // A selection is what a model wants of a JSON answer.
 type selection struct {
@@ -50,30 +49,29 @@ type selection struct {
 }
 
 // answerContent gives a call's answer. JSON goes as text alone, since clients round the numbers in structured content.
-func answerContent(call *api.Call, wanted selection) []mcp.Content {
-	a := call.Answer
+func answerContent(callID string, a *integration.Answer, wanted selection) []Part {
 	text, isText := a.Text()
-	var content []mcp.Content
+	var content []Part
 	switch {
 	case len(a.Body) == 0 && a.Status != 0:
-		content = textContent(fmt.Sprintf("The API answered %d, with no body.", a.Status))
+		content = textParts(fmt.Sprintf("The API answered %d, with no body.", a.Status))
 	case len(a.Body) == 0:
-		content = textContent("The answer is empty.")
+		content = textParts("The answer is empty.")
 	case hasBlocks(a):
 		content = blocksContent(a.Body, wanted)
 	case isText:
 		content = bodyContent(text, wanted)
 	default:
-		content = fileContent(call.ID, a)
+		content = fileContent(callID, a)
 	}
 	if a.Cut != "" {
-		content = append(content, textContent(a.Cut)...)
+		content = append(content, textParts(a.Cut)...)
 	}
 	return append(content, headerContent(a)...)
 }
 
 // headerContent gives the answer's headers, such as Warning, Link and those that the description declares.
-func headerContent(a *integration.Answer) []mcp.Content {
+func headerContent(a *integration.Answer) []Part {
 	var written strings.Builder
 	_ = a.Header.Write(&written) // A Builder does not fail.
 	if written.Len() == 0 {
@@ -83,11 +81,11 @@ func headerContent(a *integration.Answer) []mcp.Content {
 	for i, line := range lines {
 		lines[i] = clipNote(line) // One long header must not push out those that follow.
 	}
-	return textContent("Headers:\n" + output.Clip(strings.Join(lines, "\n"), maxHeaders))
+	return textParts("Headers:\n" + clip(strings.Join(lines, "\n"), maxHeaders))
 }
 
 // bodyContent gives an answer that is text, and then any notes on it.
-func bodyContent(body []byte, wanted selection) []mcp.Content {
+func bodyContent(body []byte, wanted selection) []Part {
 	if len(wanted.fields) > 0 || len(body) > maxAnswer {
 		body = listOfValues(body)
 	}
@@ -114,33 +112,36 @@ func bodyContent(body []byte, wanted selection) []mcp.Content {
 	if len(body) > maxAnswer {
 		note := fmt.Sprintf("The answer was cut: this is the first %d of its %d bytes.", maxAnswer, len(body))
 		if isJSON {
-			note += fmt.Sprintf(" To pick from it, %s. Its shape: %s", wanted.howToPick, sketch())
+			if wanted.howToPick != "" {
+				note += " To pick from it, " + wanted.howToPick + "."
+			}
+			note += " Its shape: " + sketch()
 		}
 		notes = append(notes, note)
 	}
-	content := textContent(output.Clip(string(body), maxAnswer))
-	return append(content, textContent(notes...)...)
+	content := textParts(clip(string(body), maxAnswer))
+	return append(content, textParts(notes...)...)
 }
 
 // fileContent gives an answer that is not text, and a note of its size and type.
-func fileContent(callID string, a *integration.Answer) []mcp.Content {
+func fileContent(callID string, a *integration.Answer) []Part {
 	mediaType, _, _ := mime.ParseMediaType(a.ContentType) // It is empty if it cannot be read.
 	mediaType = cmp.Or(mediaType, "application/octet-stream")
 	note := fmt.Sprintf("The answer is %d bytes of %s.", len(a.Body), mediaType)
 	if len(a.Body) > maxFile {
-		return textContent(fmt.Sprintf("%s It was left out, since the limit is %d MiB.", note, maxFile>>20))
+		return textParts(fmt.Sprintf("%s It was left out, since the limit is %d MiB.", note, maxFile>>20))
 	}
 
 	imagesForModels := []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
-	var file mcp.Content
+	file := Part{Data: a.Body, MediaType: mediaType}
 	switch {
 	case slices.Contains(imagesForModels, mediaType):
-		file = &mcp.ImageContent{MIMEType: mediaType, Data: a.Body}
+		file.Kind = Image
 	case strings.HasPrefix(mediaType, "audio/"):
-		file = &mcp.AudioContent{MIMEType: mediaType, Data: a.Body}
+		file.Kind = Audio
 	default:
-		resource := &mcp.ResourceContents{URI: "spotlight:calls/" + callID, MIMEType: mediaType, Blob: a.Body}
-		file = &mcp.EmbeddedResource{Resource: resource}
+		file.Kind = Resource
+		file.URI = "spotlight:calls/" + cmp.Or(callID, "answer")
 	}
-	return []mcp.Content{file, &mcp.TextContent{Text: note}}
+	return append([]Part{file}, textParts(note)...)
 }

@@ -1,4 +1,4 @@
-package mcpserver
+package toolbox
 
 import (
 	"bytes"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
 // A picker copies some fields of JSON, in one pass, with their order and spelling.
@@ -115,7 +115,7 @@ func (p *picker) copyMember(path string, start int) {
 		return
 	}
 	p.separate(start)
-	p.out = append(p.out, api.Quote(key)...)
+	p.out = document.AppendString(p.out, key)
 	p.out = append(p.out, ':')
 	p.copyValue(memberPath)
 }

@@ -1,0 +1,44 @@
+package mcpserver
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
+	"github.com/spotlight-tools/spotlight/toolbox"
+)
+
+// A catalog is the tools that the workspace offers to one token.
+type catalog struct{ client *apiclient.Client }
+
+func (c catalog) Tool(ctx context.Context, id string) (*toolbox.Entry, error) {
+	stored, err := c.client.Tool(ctx, id)
+	if isUnknownTool(err) {
+		return nil, fmt.Errorf("%w: %w", integration.ErrNoTool, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	entry := &toolbox.Entry{Tool: &stored.Tool, Learned: stored.Learned}
+	if stored.Rule == approvaldefaults.AskMeFirst {
+		entry.Asks = approvaldefaults.AskedReason
+	}
+	return entry, nil
+}
+
+func (c catalog) Search(ctx context.Context, query string, limit int) (*toolbox.Found, error) {
+	found, err := c.client.Search(ctx, "", query, limit)
+	if err != nil {
+		return nil, err
+	}
+	return &toolbox.Found{Tools: found.Tools, Among: found.Among, Integrations: found.Integrations}, nil
+}
+
+// isUnknownTool reports whether the caller has no such tool, whether or not its team has.
+func isUnknownTool(err error) bool {
+	code := api.CodeOf(err)
+	return code == api.NoTool || code == api.NotOffered
+}

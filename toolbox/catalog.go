@@ -1,0 +1,68 @@
+package toolbox
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Catalog is where a [Box] finds its tools. [Sets] makes one. A host whose tools are kept elsewhere, or change
+// while it runs, can write its own: a box asks its catalog afresh each time.
+type Catalog interface {
+	// Tool returns the tool with that ID. For an unknown one, the error wraps [integration.ErrNoTool].
+	Tool(ctx context.Context, id string) (*Entry, error)
+	// Search returns the tools that best answer a query, or the first ones for an empty query.
+	// It returns at most limit of them, or all if limit is 0.
+	Search(ctx context.Context, query string, limit int) (*Found, error)
+}
+
+// Entry is one tool of a [Catalog].
+type Entry struct {
+	Tool *toolspec.Tool
+	// Set holds the tool. Only [Box.Prepare] needs it.
+	Set *toolspec.Set
+	// Asks is a reason of the host's own for which the tool's calls wait, where the tool has none.
+	Asks string
+	// Learned sketches the tool's real answers, where the host has seen some.
+	Learned string
+}
+
+// waits reports whether the tool's calls wait for a person.
+func (e *Entry) waits() bool { return e.Tool.Approval != nil || e.Asks != "" }
+
+// Sets returns a catalog of the sets' tools. Each set must be of another integration, and must not change afterwards.
+func Sets(sets ...*toolspec.Set) Catalog {
+	c := &setCatalog{sets: sets}
+	for _, set := range sets {
+		c.tools = append(c.tools, set.Tools...)
+		if len(set.Tools) > 0 {
+			c.integrations = append(c.integrations, set.Name)
+		}
+	}
+	c.index = sync.OnceValue(func() *toolspec.Index { return toolspec.NewIndex(c.tools) })
+	return c
+}
+
+// A setCatalog is the catalog of some sets in memory.
+type setCatalog struct {
+	sets         []*toolspec.Set
+	tools        []toolspec.Tool
+	integrations []string
+	// index is built on the first search, since a host may only list the tools.
+	index func() *toolspec.Index
+}
+
+func (c *setCatalog) Tool(_ context.Context, id string) (*Entry, error) {
+	integration, _, _ := strings.Cut(id, ".")
+	for _, set := range c.sets {
+		if set.Integration != integration {
+			continue
+		}
+		if tool := set.Tool(id); tool != nil && tool.ID == id {
+			return &Entry{Tool: tool, Set: set}, nil
+		}
+	}
+	return nil, &toolspec.UnknownToolError{Name: id}
+}

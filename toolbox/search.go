@@ -1,0 +1,78 @@
+package toolbox
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
+
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// Found is the result of [Catalog.Search].
+type Found struct {
+	// Tools need not have their schemas.
+	Tools []*toolspec.Tool
+	// Among counts the tools that were looked through, and Integrations names those that they belong to.
+	Among        int
+	Integrations []string
+}
+
+func (c *setCatalog) Search(_ context.Context, query string, limit int) (*Found, error) {
+	found := &Found{Among: len(c.tools), Integrations: c.integrations}
+	if query != "" {
+		found.Tools = c.index().Search(query, limit)
+		return found, nil
+	}
+	for i := range min(cmp.Or(limit, len(c.tools)), len(c.tools)) {
+		found.Tools = append(found.Tools, &c.tools[i])
+	}
+	return found, nil
+}
+
+// defaultSearchLimit is the default that searchTool states.
+const defaultSearchLimit = 10
+
+func searchTool() builtin {
+	return builtin{name: "search", inputs: []input{
+		{name: "query", schema: `{"type":"string","description":"A few words, such as: refund a charge."}`, required: true},
+		{name: "limit", schema: `{"type":"integer","minimum":1,"maximum":50,"default":10}`},
+	}}
+}
+
+// A searchMatch is one tool in the result of search.
+type searchMatch struct {
+	Tool        string `json:"tool"`
+	Description string `json:"description"`
+	Waits       bool   `json:"waits"`
+}
+
+// search answers a model's use of the search tool.
+func (b *Box) search(ctx context.Context, arguments json.RawMessage) (*Result, error) {
+	var args struct {
+		Query string `json:"query"`
+		// Limit is not an int, because JSON Schema takes 5.0 as an integer.
+		Limit float64 `json:"limit"`
+	}
+	if _, err := readArguments(b, searchTool(), arguments, &args); err != nil {
+		return nil, err
+	}
+	// An empty query would match every tool.
+	query := cmp.Or(args.Query, " ")
+	found, err := b.catalog.Search(ctx, query, cmp.Or(int(args.Limit), defaultSearchLimit))
+	if err != nil {
+		return nil, err
+	}
+	if len(found.Tools) == 0 {
+		return textResult("[]", "No tool matches. Try other words."), nil
+	}
+	var matches []searchMatch
+	for _, t := range found.Tools {
+		summary, _, _ := strings.Cut(t.Description, "\n")
+		matches = append(matches, searchMatch{Tool: nameOf(t.ID), Description: summary, Waits: t.Approval != nil})
+	}
+	data, err := jsonv2.Marshal(matches)
+	return textResult(string(data)), err
+}
