@@ -34,7 +34,7 @@ linters:
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: this is the lowest layer}
         foundations:
-          files: ["**/approvaldefaults/*.go", "**/internal/generate/{decode,diff,document,mask,naming,overlay,paging,rawjson,route,schema,search,shape,sketch,toolschema,trim,validate}/*.go", "!$test"]
+          files: ["**/approvaldefaults/*.go", "**/internal/generate/{condition,decode,diff,document,mask,naming,overlay,paging,rawjson,route,schema,search,shape,sketch,toolschema,trim,validate}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/approvaldefaults
@@ -54,6 +54,7 @@ linters:
             - github.com/spotlight-tools/spotlight/approvaldefaults
             - github.com/spotlight-tools/spotlight/diagnostic
             - github.com/spotlight-tools/spotlight/internal/parallel
+            - github.com/spotlight-tools/spotlight/internal/generate/condition
             - github.com/spotlight-tools/spotlight/internal/generate/diff
             - github.com/spotlight-tools/spotlight/internal/generate/document
             - github.com/spotlight-tools/spotlight/internal/generate/mask

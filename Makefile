@@ -55,7 +55,7 @@ lint:
 interop: build interop/_node/node_modules interop/_postgraphile/node_modules
 	.ci/postgres go test -tags interop -count 1 -timeout 15m ./interop
 	$(CHECK) cases
-	$(CHECK) reports '^(safety|emitters|corrections|auth)'
+	$(CHECK) reports '^(safety|emitters|corrections|auth|conditions)'
 	$(CHECK) corpus
 	$(CHECK) search
 

@@ -29,13 +29,15 @@ func DoubtReason(name string) string {
 	return "It may change data in " + strings.TrimSuffix(name, ".") + "."
 }
 
-// Override is a team's choice for a tool. In a definition it is false, true or
-// {because: REASON}. The zero value is true: the tool waits, for the default reason.
+// Override is a team's choice for a tool. In a definition it is false, true, or an object with
+// because, unless or both. The zero value is true: the tool waits, for the default reason.
 type Override struct {
 	// Free lets the tool run without asking.
 	Free bool
 	// Because is the reason that the person is shown.
 	Because string
+	// Unless is a JSON object with a JSON Schema for each of some inputs. A call that fits them runs without asking.
+	Unless json.RawMessage
 }
 
 // Decide returns why a tool waits, or "" if it runs without asking. A read runs
@@ -45,7 +47,8 @@ func Decide(name string, reads bool, overrides ...Override) string {
 	if i := slices.IndexFunc(overrides, func(o Override) bool { return o.Because != "" }); i >= 0 {
 		return overrides[i].Because
 	}
-	if slices.Contains(overrides, Override{}) || len(overrides) == 0 && !reads {
+	waits := slices.ContainsFunc(overrides, func(o Override) bool { return !o.Free })
+	if waits || len(overrides) == 0 && !reads {
 		return DefaultReason(name)
 	}
 	return ""
@@ -61,14 +64,26 @@ func DecideDoubted(name string, overrides ...Override) string {
 	return DoubtReason(name)
 }
 
-type reason struct {
-	Because string `json:"because"`
+// Unless returns the condition under which a tool that waits runs without asking, or nil.
+// As in [Decide], the tool waits where overrides disagree: all but one of them must be Free.
+func Unless(overrides ...Override) json.RawMessage {
+	waiting := slices.DeleteFunc(slices.Clone(overrides), func(o Override) bool { return o.Free })
+	if len(waiting) != 1 {
+		return nil
+	}
+	return waiting[0].Unless
+}
+
+// overrideObject is how an Override is written when it is neither true nor false.
+type overrideObject struct {
+	Because string          `json:"because,omitempty"`
+	Unless  json.RawMessage `json:"unless,omitempty"`
 }
 
 // MarshalJSON writes the override as a definition does.
 func (o Override) MarshalJSON() ([]byte, error) {
-	if o.Because != "" {
-		return json.Marshal(reason{o.Because})
+	if o.Because != "" || o.Unless != nil {
+		return json.Marshal(overrideObject{Because: o.Because, Unless: o.Unless})
 	}
 	return json.Marshal(!o.Free)
 }
@@ -80,10 +95,10 @@ func (o *Override) UnmarshalJSON(data []byte) error {
 		*o = Override{Free: !waits}
 		return nil
 	}
-	var r reason
-	if json.Unmarshal(data, &r) != nil || strings.TrimSpace(r.Because) == "" {
-		return errors.New(`an approval is true, false or {"because": REASON}`)
+	var written overrideObject
+	if json.Unmarshal(data, &written) != nil || strings.TrimSpace(written.Because) == "" && written.Unless == nil {
+		return errors.New(`an approval is true, false or {"because": REASON, "unless": CONDITION}`)
 	}
-	*o = Override{Because: r.Because}
+	*o = Override{Because: written.Because, Unless: written.Unless}
 	return nil
 }

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // applyApprovalRules decides whether the call waits, and refuses one that spells the request of a guarded tool.
-func (p *prepared) applyApprovalRules(call source.Call) error {
+func (p *prepared) applyApprovalRules(ctx context.Context, call source.Call) error {
 	for _, overlap := range p.tool.Spelled(p.request.URL) {
 		other := call.Set.Tool(overlap.Tool)
 		if overlap.Guard == "" && other != nil && other.Approval != nil {
@@ -25,8 +26,11 @@ func (p *prepared) applyApprovalRules(call source.Call) error {
 	slices.Sort(p.overlaps)
 	p.overlaps = slices.Compact(p.overlaps)
 
-	p.because = p.tool.Approval.Reason()
-	if p.because != "" || p.kind == nil {
+	if p.tool.Approval != nil && !meetsCondition(ctx, call) {
+		p.because = p.tool.Approval.Reason()
+		return ctx.Err()
+	}
+	if p.kind == nil {
 		return nil
 	}
 	var err error

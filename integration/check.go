@@ -153,6 +153,10 @@ func (c *checker) checkRules(path []string, rules *toolspec.Rules) {
 			c.Add(diagnostic.Invalid, at,
 				"false takes no pattern, which would free operations that are added later; name each tool")
 		}
+		if override.Unless != nil && !naming.ParsePattern(key).Exact() {
+			c.Add(diagnostic.Invalid, at,
+				"unless takes no pattern, which would free operations that are added later; name each tool")
+		}
 	}
 	for key, adjustment := range rules.Adjust {
 		c.checkAdjustment(under(path, "adjust", key), key, adjustment)
@@ -170,6 +174,7 @@ func (c *checker) checkPatterns(path []string, patterns []string) {
 const emptyReason = "must give the reason that the person is shown"
 
 func (c *checker) checkOverride(path []string, o approvaldefaults.Override) {
+	c.checkCondition(path, o)
 	switch {
 	case o.Because != "" && strings.TrimSpace(o.Because) == "":
 		c.Add(diagnostic.Missing, under(path, "because"), emptyReason)

@@ -1,11 +1,13 @@
 package integration
 
 import (
+	"encoding/json"
 	"reflect"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/diagnostic"
+	"github.com/spotlight-tools/spotlight/internal/generate/condition"
 	"github.com/spotlight-tools/spotlight/internal/generate/decode"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
@@ -74,16 +76,34 @@ func (d *decoder) decodeOverride(n document.Node, o *approvaldefaults.Override, 
 	case document.Bool:
 		o.Free = !n.True()
 	case document.Object:
-		var reason struct {
-			Because string `json:"because"`
-		}
-		problemsBefore := len(d.Problems)
-		d.Decode(n, reflect.ValueOf(&reason).Elem(), path)
-		o.Because = strings.TrimSpace(reason.Because)
+		d.decodeOverrideObject(n, o, path)
+	default:
+		d.Refuse(diagnostic.WrongType, n, path, "must be true, false or {because: REASON, unless: CONDITION}, not %s",
+			n.AppendJSON(nil))
+	}
+}
+
+func (d *decoder) decodeOverrideObject(n document.Node, o *approvaldefaults.Override, path []string) {
+	var written struct {
+		Because string          `json:"because"`
+		Unless  json.RawMessage `json:"unless"`
+	}
+	problemsBefore := len(d.Problems)
+	d.Decode(n, reflect.ValueOf(&written).Elem(), path)
+	o.Because = strings.TrimSpace(written.Because)
+	o.Unless = written.Unless
+
+	unless := n.Get("unless")
+	if unless.Kind() == document.Missing {
 		if o.Because == "" && len(d.Problems) == problemsBefore {
 			d.Refuse(diagnostic.Missing, n, under(path, "because"), emptyReason)
 		}
-	default:
-		d.Refuse(diagnostic.WrongType, n, path, "must be true, false or {because: REASON}, not %s", n.AppendJSON(nil))
+		return
+	}
+	// Only the tree shows an unless that was left empty, or a key that was given twice.
+	_, problems := condition.Read(unless)
+	for _, p := range problems {
+		p.Path = under(under(path, "unless"), p.Path...)
+		d.Problems = append(d.Problems, decode.Placed(p, n.Document().Root()))
 	}
 }

@@ -109,6 +109,7 @@ type generator struct {
 	candidates []naming.Candidate // the operations, as patterns see them
 	index      naming.Index
 	overrides  map[int][]approvaldefaults.Override // by operation, in order of precedence
+	conditions []conditionEntry
 	adjuster   *adjuster
 }
 

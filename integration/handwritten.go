@@ -84,8 +84,8 @@ func (g *generator) replaced(c *naming.Candidate) bool {
 	return isWritten(c.Final) || slices.ContainsFunc(c.Earlier, isWritten)
 }
 
-// addHandWritten adds the definition's own tools to the set. That completes it, so the
-// overlaps among its tools are then found.
+// addHandWritten adds the definition's own tools to the set. That completes it, so its
+// tools are then given their conditions, and the overlaps among them are found.
 func (g *generator) addHandWritten() error {
 	var problems []Problem
 	for name, written := range g.def.Tools {
@@ -104,6 +104,7 @@ func (g *generator) addHandWritten() error {
 	if err := g.size.err(); err != nil {
 		return err
 	}
+	problems = append(problems, g.addConditions()...)
 	g.set.FindOverlaps(g.absentOperations()...)
 	return refusal(problems)
 }

@@ -122,8 +122,15 @@ func typeSchema(t reflect.Type, comments map[string]string, defs object) object 
 	case t == reflect.TypeFor[json.RawMessage]():
 		return object{}
 	case t == reflect.TypeFor[approvaldefaults.Override]():
-		return object{"type": orNull("boolean", "object"), "required": []string{"because"}, "additionalProperties": false,
-			"properties": object{"because": object{"type": "string", "minLength": 1, "description": "because is the reason that the person is shown."}}}
+		because := object{"type": "string", "minLength": 1, "description": "because is the reason that the person is shown."}
+		unless := object{
+			"type": "object", "minProperties": 1, "additionalProperties": object{"type": "object", "minProperties": 1},
+			"description": "unless gives a JSON Schema for each of some inputs. A call that gives them all, and fits, runs without asking.",
+		}
+		return object{
+			"type": orNull("boolean", "object"), "minProperties": 1, "additionalProperties": false,
+			"properties": object{"because": because, "unless": unless},
+		}
 	case t == reflect.TypeFor[map[string]string]():
 		return object{"type": orNull("object"), "additionalProperties": object{"type": orNull("string", "number", "boolean")}}
 	}

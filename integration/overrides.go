@@ -14,7 +14,7 @@ import (
 )
 
 // readOverrides gives each operation its entries of tools.approval, names before
-// patterns, and sets aside each "false" that does not identify exactly one operation.
+// patterns, and sets aside each "false" and "unless" that does not identify exactly one operation.
 func (g *generator) readOverrides() {
 	var patterns []naming.Pattern
 	for key := range g.block.rules.Approval {
@@ -39,6 +39,12 @@ func (g *generator) readOverrides() {
 		}
 		if choice.Free && g.warnIfAmbiguous(p, matched) {
 			continue
+		}
+		if choice.Unless != nil && g.warnIfAmbiguous(p, matched) {
+			choice.Unless = nil
+		}
+		if choice.Unless != nil {
+			g.conditions = append(g.conditions, conditionEntry{key: p.Text, operation: matched[0]})
 		}
 		for _, i := range matched {
 			g.overrides[i] = append(g.overrides[i], choice)
@@ -95,7 +101,7 @@ const (
 	undoubted doubt = iota
 	// unsettled waits with a warning, since the definition has not said whether it acts.
 	unsettled
-	// freed was given "false", which may mean that it only reads, or that it may act unasked. Only
+	// freed was given "false" or "unless", which may mean that it only reads, or that it may act unasked. Only
 	// the second is safe to assume, so its tool is not ReadOnly, and a call is never sent twice.
 	// One that waits is sent once anyway, and stays ReadOnly, so that its digest does not change.
 	freed
@@ -117,8 +123,8 @@ func (g *generator) decide(operation int, draft *source.Draft) (because string, 
 	because = approvaldefaults.DecideDoubted(g.set.Name, overrides...)
 	settles := func(o approvaldefaults.Override) bool { return o.Free || o.Because != "" }
 	switch {
-	case because == "":
-		return "", freed
+	case because == "" || approvaldefaults.Unless(overrides...) != nil:
+		return because, freed
 	case slices.ContainsFunc(overrides, settles):
 		return because, undoubted
 	}

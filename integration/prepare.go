@@ -71,7 +71,7 @@ func prepare(ctx context.Context, set *toolspec.Set, name string, inputs json.Ra
 	if err != nil {
 		return nil, err
 	}
-	if err := p.applyApprovalRules(call); err != nil {
+	if err := p.applyApprovalRules(ctx, call); err != nil {
 		return nil, err
 	}
 	return p, nil

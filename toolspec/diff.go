@@ -49,6 +49,7 @@ const (
 	NoLongerWaits      ChangeKind = diff.NoLongerWaits
 	NowWaits           ChangeKind = diff.NowWaits
 	ReasonChanged      ChangeKind = diff.ReasonChanged
+	ConditionChanged   ChangeKind = diff.ConditionChanged
 	OperationChanged   ChangeKind = diff.OperationChanged
 	HostChanged        ChangeKind = diff.HostChanged
 	RequestChanged     ChangeKind = diff.RequestChanged
@@ -94,6 +95,7 @@ func Diff(before, after *Set) ([]Change, error) {
 }
 
 // WritesUnasked reports whether the tool may change data, and runs without asking anyone.
+// It is false for a tool that does so only under a condition.
 func (t *Tool) WritesUnasked() bool { return t.Approval == nil && !t.ReadOnly }
 
 func (s *Set) signsIn() bool { return s.Connection != nil && s.Connection.OAuth2 != nil }
@@ -173,6 +175,8 @@ func (t *Tool) forDiff() diff.Tool {
 	if t.Approval != nil {
 		compared.Waits = true
 		compared.Because = t.Approval.Because
+		compared.Unless = string(t.Approval.Unless)
+		compared.Condition = t.Approval.Condition()
 	}
 	if t.ReadOnly && t.Does == "" {
 		_, vouched := t.Hints()

@@ -144,6 +144,9 @@ func (t *Tool) normalize() error {
 		return errors.New("waits without a reason")
 	}
 	err := (*jsontext.Value)(&t.InputSchema).Compact()
+	if t.Approval.Conditional() {
+		err = errors.Join(err, (*jsontext.Value)(&t.Approval.Unless).Compact())
+	}
 	if t.HTTP != nil && t.HTTP.Body != nil && t.HTTP.Body.Rule != nil {
 		err = errors.Join(err, (*jsontext.Value)(&t.HTTP.Body.Rule).Compact())
 	}

@@ -31,6 +31,7 @@ func (t *Tool) appendJSON(dst []byte) ([]byte, error) {
 	if t.Approval != nil {
 		e.open("approval")
 		e.text("because", t.Approval.Because)
+		e.raw("unless", t.Approval.Unless)
 		e.close()
 	}
 	e.flag("deprecated", t.Deprecated)

@@ -59,7 +59,7 @@ type Operation struct {
 	Patterns func() map[string]string
 }
 
-// FindOverlaps adds to the Overlaps of each tool that runs without asking, or whose inputs can add or
+// FindOverlaps adds to the Overlaps of each tool that may run without asking, or whose inputs can add or
 // remove a segment of its path. absent holds the operations that the set does not offer.
 //
 // Generating, [ParseSet] and [Set.Select] call it. A program calls it after it has changed a
@@ -87,7 +87,7 @@ func (s *Set) FindOverlaps(absent ...Operation) {
 			continue
 		}
 		matches, complete := table.Spelled(i)
-		if !complete && entry.tool.Approval == nil {
+		if !complete && entry.tool.mayRunUnasked() {
 			entry.tool.Approval = &Approval{Because: crowdedReason}
 		} else if len(matches) > 0 {
 			finder.record(i, matches)
@@ -98,7 +98,7 @@ func (s *Set) FindOverlaps(absent ...Operation) {
 // avoidsOverlaps reports whether the tool's calls are kept from other operations. Where a tool waits, a
 // person sees its request, but could not tell that a slash or an empty value has changed its route.
 func (t *Tool) avoidsOverlaps() bool {
-	if t.Approval == nil {
+	if t.mayRunUnasked() {
 		return true
 	}
 	if t.HTTP == nil {

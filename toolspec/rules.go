@@ -14,7 +14,7 @@ type Rules struct {
 	Include []string `json:"include,omitempty"`
 	// Exclude lists patterns for the operations to leave out. It wins over include.
 	Exclude []string `json:"exclude,omitempty"`
-	// Approval overrides whether tools wait, by name, route or pattern. False takes no pattern.
+	// Approval overrides whether tools wait, by name, route or pattern. False and unless take no pattern.
 	Approval map[string]approvaldefaults.Override `json:"approval,omitempty"`
 	// Adjust changes tools, by name, route or pattern.
 	Adjust map[string]Adjustment `json:"adjust,omitempty"`

@@ -4,7 +4,6 @@
 package toolspec
 
 import (
-	"cmp"
 	"encoding/json"
 	"sort"
 	"strings"
@@ -141,20 +140,6 @@ func (t *Tool) appendSourceBindings(bindings []binding) []binding {
 		bindings = append(bindings, t.MCP)
 	}
 	return bindings
-}
-
-// Approval says that a tool's calls wait for a person.
-type Approval struct {
-	// Because is the reason that the person is shown.
-	Because string `json:"because"`
-}
-
-// Reason returns why a call waits. It is empty only for a nil Approval, whose tool does not wait.
-func (a *Approval) Reason() string {
-	if a == nil {
-		return ""
-	}
-	return cmp.Or(a.Because, "It waits for approval.")
 }
 
 // Tool returns the tool with that name or ID, or nil.

@@ -21,6 +21,7 @@ const (
 	UnresolvedRef     Code = "unresolved-ref"
 	Unmatched         Code = "unmatched"
 	AmbiguousOverride Code = "ambiguous-override"
+	UnmetCondition    Code = "unmet-condition"
 	NoOperations      Code = "no-operations"
 	LooksLikeAWrite   Code = "looks-like-a-write"
 	CredentialInput   Code = "credential-input"

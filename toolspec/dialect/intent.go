@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
@@ -16,6 +15,8 @@ import (
 const (
 	// maxDescription is the most characters that every provider takes.
 	maxDescription = 1024
+	// maxNotice is how many of them may say which calls wait, and why.
+	maxNotice = maxDescription * 3 / 4
 
 	intentSchema = `{"type":"string",` +
 		`"description":"One sentence for the person who approves this call: what it does, and why."}`
@@ -25,8 +26,9 @@ const (
 func description(t *toolspec.Tool) string {
 	reason := ""
 	if t.Approval != nil {
-		because := schema.Clip(t.Approval.Because, maxDescription/2)
-		reason = strings.TrimRight("\n\nEach call waits for a person's approval. "+because, " ")
+		clipped := *t.Approval
+		clipped.Because = schema.Clip(clipped.Because, maxDescription/2)
+		reason = "\n\n" + schema.Clip(clipped.Notice(), maxNotice)
 	}
 	room := maxDescription - utf8.RuneCountInString(reason)
 	return schema.Clip(cmp.Or(t.Description, t.Name), room) + reason

@@ -159,6 +159,7 @@ func (r *report) compareTools(pair toolPair, sets setPair) error {
 		return nil
 	}
 	r.compareApprovals(old, now, sets)
+	r.compareConditions(old, now)
 	r.addIfDifferent(old.Name, now.Name, Change{Kind: ToolRenamed, Impact: Breaking, Message: "renamed"})
 	r.compareAddresses(old.Address, now.Address)
 	if c, differs := rewording("", old.Description, now.Description); differs {
@@ -175,6 +176,9 @@ func (r *report) compareTools(pair toolPair, sets setPair) error {
 func (r *report) added(t *Tool, operationWaited bool) {
 	c := Change{Kind: ToolAdded, Impact: Sensitive, New: t.Address.Operation}
 	switch {
+	case t.Unless != "":
+		c.Message = "added, and runs without asking under a condition"
+		c.New += " waits unless " + t.Condition
 	case t.Waits:
 		c.Impact = Minor
 		c.Message = "added, and waits"
@@ -218,4 +222,21 @@ func (r *report) compareApprovals(old, now *Tool, sets setPair) {
 		r.addIfDifferent(old.Because, now.Because,
 			Change{Kind: ReasonChanged, Impact: Minor, Message: "waits for another reason"})
 	}
+}
+
+// compareConditions takes any new or changed condition for sensitive, since a looser one can look like a stricter.
+func (r *report) compareConditions(old, now *Tool) {
+	c := Change{Kind: ConditionChanged, Impact: Sensitive, Old: old.Condition, New: now.Condition}
+	switch {
+	case old.Unless == now.Unless, !now.Waits:
+		return
+	case now.Unless == "":
+		c.Impact = Minor
+		c.Message = "now always waits, and no longer runs without asking if"
+	case old.Unless == "":
+		c.Message = "now runs without asking if"
+	default:
+		c.Message = "runs without asking under another condition"
+	}
+	r.add(c)
 }

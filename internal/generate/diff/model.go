@@ -31,7 +31,10 @@ type Tool struct {
 	// Waits says that its calls wait for a person, and Because is the reason.
 	Waits   bool
 	Because string
-	Address Address
+	// Unless is the JSON of the condition under which a call does not wait, and Condition says it in words.
+	Unless    string
+	Condition string
+	Address   Address
 	// Places says where each input goes.
 	Places map[string]Place
 	Pinned map[string]json.RawMessage
@@ -96,6 +99,7 @@ const (
 	NoLongerWaits      = "no-longer-waits"
 	NowWaits           = "now-waits"
 	ReasonChanged      = "reason-changed"
+	ConditionChanged   = "condition-changed"
 	OperationChanged   = "operation-changed"
 	HostChanged        = "host-changed"
 	RequestChanged     = "request-changed"
@@ -113,8 +117,8 @@ const (
 	IntegrationRenamed = "integration-renamed"
 )
 
-// writesUnasked reports whether the tool may change data, and runs without asking anyone.
-func (t *Tool) writesUnasked() bool { return !t.Waits && !t.ReadOnly }
+// writesUnasked reports whether the tool may change data, and some of its calls run without asking anyone.
+func (t *Tool) writesUnasked() bool { return (!t.Waits || t.Unless != "") && !t.ReadOnly }
 
 // mayActUnasked is writesUnasked, but also counts a read that looks like a write, and that a
 // definition has freed. A set does not record which those are, so the tool is judged again.

@@ -50,6 +50,8 @@ type Call struct {
 	// Intent is the caller's own sentence, and Because is why the call waits.
 	Intent  string `json:"intent,omitempty"`
 	Because string `json:"because,omitempty"`
+	// Condition says in words when its tool, as it then was, ran without asking. It is empty for most tools.
+	Condition string `json:"condition,omitempty"`
 	// PutTo is the one person who can approve it, since they asked to be asked first. AgreedBy is
 	// that person once they have, if they do not approve for the team and the call needs that too.
 	PutTo    string `json:"putTo,omitempty"`

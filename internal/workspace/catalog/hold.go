@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
@@ -65,6 +66,11 @@ func hold(listed, stored *toolspec.Set, waited []string) []string {
 				continue
 			}
 		}
+		if tool.Approval.Conditional() && !wasFree && !keepsCondition(old, &tool) &&
+			slices.ContainsFunc(namesOf(&tool), didWait) {
+			held = append(held, tool.ID)
+			tool.Approval = &toolspec.Approval{Because: tool.Approval.Because}
+		}
 		kept = append(kept, tool)
 	}
 	listed.Tools = kept
@@ -72,6 +78,12 @@ func hold(listed, stored *toolspec.Set, waited []string) []string {
 	listed.Described.Hash = toolspec.Hash(kept)
 	toolspec.SortWarnings(listed.Warnings)
 	return held
+}
+
+// keepsCondition reports whether old, which may be nil, is the same operation under the same condition.
+func keepsCondition(old, tool *toolspec.Tool) bool {
+	return old != nil && old.Approval != nil && sameOperation(old, tool) &&
+		bytes.Equal(old.Approval.Unless, tool.Approval.Unless)
 }
 
 func isHandWritten(tool *toolspec.Tool) bool { return tool.Action != nil || tool.Does != "" }

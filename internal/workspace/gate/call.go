@@ -81,6 +81,7 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 	row := &store.Call{Team: caller.Team, Connection: j.connection, Call: api.Call{
 		ID: store.NewID(), Tool: j.tool.ID, Caller: caller.Person, Run: caller.Run, CreatedAt: g.now(),
 	}}
+	row.Condition = j.tool.Approval.Condition()
 	private := j.journal(row, j.tool.Tool, asked.Inputs)
 	row.Intent = shortenText(private.text(j.text(asked.Intent)))
 
@@ -130,7 +131,7 @@ func (g *Gate) admit(
 		err = api.Errorf(api.InvalidInput, "the intent is a sentence or two, of at most %d bytes", longestSentence)
 	case len(asked.Watch) > api.LongestWatch:
 		err = api.Errorf(api.BadRequest, "watch is a key of at most %d bytes", api.LongestWatch)
-	case verdict.Because != "" && row.Size > largeDetail:
+	case verdict.Because != "" && row.Size > largeDetail && !j.tool.Approval.Conditional():
 		err = g.checkRoom(ctx, g.Store, j.caller, row) // this spares checking inputs that cannot be held
 	}
 	if err != nil {

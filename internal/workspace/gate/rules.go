@@ -41,13 +41,10 @@ func verdictOn(
 	return withOwnReason(v, call), err
 }
 
-// withOwnReason holds for the team a call that waits for its inputs, though its tool does not.
+// withOwnReason replaces the team's rule for a tool with what the library has decided of one call. Its inputs
+// may make it wait though its tool does not, or meet the tool's condition. The person's rule stays.
 func withOwnReason(v approvaldefaults.Verdict, call *integration.Call) approvaldefaults.Verdict {
-	if call.Because != "" && !v.Blocked {
-		v.Because = call.Because
-		v.NeedsTeam = true
-	}
-	return v
+	return approvaldefaults.Combine(call.Because, true, v.Rule())
 }
 
 func blocked(person, tool string) error {

@@ -36,6 +36,7 @@ type sealedCall struct {
 	Problem     string          `json:"problem,omitempty"`
 	ProblemCode api.Code        `json:"problemCode,omitempty"`
 	Notice      string          `json:"notice,omitempty"`
+	Condition   string          `json:"condition,omitempty"`
 	Inputs      json.RawMessage `json:"inputs,omitzero"`
 	Asked       json.RawMessage `json:"asked,omitzero"`
 	Private     bool            `json:"private,omitzero"`
@@ -51,6 +52,7 @@ func (s *Store) sealCall(c *Call) error {
 		Problem:     c.Problem,
 		ProblemCode: c.ProblemCode,
 		Notice:      c.Notice,
+		Condition:   c.Condition,
 		Inputs:      c.Inputs,
 		Asked:       c.Asked,
 		Private:     c.Private,
@@ -78,6 +80,7 @@ func (s *Store) openCall(c *Call) error {
 	c.Problem = opened.Problem
 	c.ProblemCode = opened.ProblemCode
 	c.Notice = opened.Notice
+	c.Condition = opened.Condition
 	c.Inputs = opened.Inputs
 	c.Asked = opened.Asked
 	c.Private = opened.Private
