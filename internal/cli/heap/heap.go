@@ -11,23 +11,44 @@ import (
 	"runtime"
 )
 
+// reserved is the size of the block in which a run starts.
+const reserved = 64 << 20
+
 func init() {
-	if runsLong(os.Args[1:]) {
+	args := os.Args[1:]
+	if runsLong(args) {
 		return
 	}
 	// The collector next runs when the heap has doubled, so it would run many times
 	// while a small one grows. A block that is live for one collection, and is never
 	// touched, puts the next off past the end of most runs.
-	first := make([]byte, 64<<20) // This is freed below, and the run then starts in its place.
+	first := make([]byte, reserved) // This is freed below, and the run then starts in its place.
 	ballast := make([]byte, 48<<20)
-	adviseHugePages(first)
-	adviseHugePages(ballast)
+	populateAhead(first[:expectedUse(args)])
 	runtime.GC()
 	runtime.KeepAlive(ballast)
 }
 
-// runsLong reports whether the command is one that stays. Such a process gains
-// nothing from a quick start, and huge pages would hold on to its memory.
+// runsLong reports whether the command is one that stays. Such a process gains nothing from a quick start.
 func runsLong(args []string) bool {
 	return len(args) > 0 && (args[0] == "serve" || args[0] == "mcp" || args[0] == "run")
+}
+
+// expectedUse guesses how much heap a run will use, from the largest file that its arguments name: the
+// file itself, and what is built from it. A wrong guess costs only a little time or memory.
+func expectedUse(args []string) int64 {
+	const (
+		forStartUp = 3 << 20
+		// A small description grows about seven times, while a large one is mostly examples and answers.
+		growth    = 7
+		mostBuilt = 18 << 20
+	)
+	var largest int64
+	for _, arg := range args {
+		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() {
+			largest = max(largest, info.Size())
+		}
+	}
+	largest = min(largest, reserved)
+	return min(reserved, forStartUp+largest+min(growth*largest, mostBuilt))
 }

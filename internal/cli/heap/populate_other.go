@@ -2,4 +2,4 @@
 
 package heap
 
-func adviseHugePages([]byte) {}
+func populateAhead([]byte) {}
