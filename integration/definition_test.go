@@ -48,7 +48,7 @@ colour: blue`))
   definition:13: openapi.tools.schemaBytes: must be a whole number, not 1.5
   definition:15: openapi.tools.approval.delete-*: false takes no pattern, which would free operations that are added later; name each tool
   definition:16: openapi.tools.approval.add-pet.because: must give the reason that the person is shown
-  definition:17: openapi.tools.approval.get-pet: must be true, false or {because: REASON}, not "no"
+  definition:17: openapi.tools.approval.get-pet: must be true, false or {because: REASON, unless: CONDITION}, not "no"
   definition:18: mcp: cannot stand beside openapi: a definition has one source
   definition:19: colour: unknown key; the keys here are integration, name, connection, tls, openapi, graphql, mcp, actions, tools`)
 }
