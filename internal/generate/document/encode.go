@@ -11,7 +11,7 @@ import (
 )
 
 // AppendString appends s, which is UTF-8, as a JSON string. It spells each
-// character as jsontext does, and finds those to escape eight bytes at a time.
+// character as jsontext does, and finds those to escape many bytes at a time.
 func AppendString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	for {

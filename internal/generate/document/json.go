@@ -156,15 +156,18 @@ func (s *scanner) space(i int) int {
 	return i
 }
 
-// indentation skips white space, eight spaces at a time where it can.
+// indentation skips white space, sixteen spaces at a time where it can.
 func (s *scanner) indentation(i int) int {
 	for text := s.text; i < len(text); {
 		if c := text[i]; c != '\n' && c != ' ' && c != '\r' && c != '\t' {
 			break
 		}
-		for i++; i+8 <= len(text); i += 8 {
-			if others := binary.LittleEndian.Uint64(text[i:]) ^ ones*' '; others != 0 {
-				i += bits.TrailingZeros64(others) / 8
+		for i++; i+16 <= len(text); i += 16 {
+			block := text[i : i+16]
+			low := binary.LittleEndian.Uint64(block) ^ ones*' '
+			high := binary.LittleEndian.Uint64(block[8:]) ^ ones*' '
+			if low|high != 0 {
+				i += firstMarked(low, high)
 				break
 			}
 		}
@@ -172,23 +175,37 @@ func (s *scanner) indentation(i int) int {
 	return i
 }
 
-// plainRun returns the offset, from i on, of the first byte that a JSON string
-// cannot hold as it is: a quote, a backslash or a control. It tests eight at a time.
+// plainRun returns the offset, from i on, of the first byte that a JSON string cannot hold as it is: a quote,
+// a backslash or a control. It tests sixteen at a time, so that most keys end within the first test.
 func plainRun(text []byte, i int) int {
-	for ; i+8 <= len(text); i += 8 {
-		w := binary.LittleEndian.Uint64(text[i:])
-		// Each subtraction borrows into the high bit of a byte that it seeks.
-		control := w - ones*' '
-		quote := (w ^ ones*'"') - ones
-		backslash := (w ^ ones*'\\') - ones
-		if found := (control | quote | backslash) &^ w & highs; found != 0 {
-			return i + bits.TrailingZeros64(found)/8
+	for ; i+16 <= len(text); i += 16 {
+		block := text[i : i+16]
+		low := markSpecial(binary.LittleEndian.Uint64(block))
+		high := markSpecial(binary.LittleEndian.Uint64(block[8:]))
+		if low|high != 0 {
+			return i + firstMarked(low, high)
 		}
 	}
 	for i < len(text) && text[i] >= ' ' && text[i] != '"' && text[i] != '\\' {
 		i++
 	}
 	return i
+}
+
+// markSpecial sets the high bit of the first of eight bytes that is a quote, a backslash or a control.
+func markSpecial(word uint64) uint64 {
+	// Each subtraction borrows into the high bit of a byte that it seeks.
+	control := word - ones*' '
+	quote := (word ^ ones*'"') - ones
+	backslash := (word ^ ones*'\\') - ones
+	return (control | quote | backslash) &^ word & highs
+}
+
+// firstMarked returns the position of the first of sixteen bytes that is not zero. It multiplies
+// in place of a branch, which the processor would often guess wrong.
+func firstMarked(low, high uint64) int {
+	lowZeros := bits.TrailingZeros64(low)
+	return (lowZeros + lowZeros/64*bits.TrailingZeros64(high)) / 8
 }
 
 func (s *scanner) string(i int, flags uint8) int {
