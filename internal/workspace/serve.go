@@ -64,7 +64,6 @@ func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, config.Store.Close()) }()
-	config.Store.KeepWarm()
 	config.URL = base
 	pool := &integration.Pool{}
 	defer pool.Close()

@@ -152,7 +152,7 @@ func (c *Catalog) ensureAudience(ctx context.Context, team string, row *store.In
 	if row.Audience != "" || row.Connection == nil || row.Connection.OAuth2 == nil {
 		return nil
 	}
-	return c.Store.Atomically(ctx, func(tx *store.Store) error {
+	return c.Store.Atomically(ctx, team, func(tx *store.Store) error {
 		current, err := findIntegration(ctx, tx, team, row.ID)
 		if err != nil {
 			return err
@@ -171,7 +171,7 @@ func (c *Catalog) ensureAudience(ctx context.Context, team string, row *store.In
 // server, and for any other source whose tools were waiting for a connection.
 func (c *Catalog) ReadConnected(ctx context.Context, by api.Caller, id string) error {
 	l := store.Listing{Team: by.Team, Integration: id}
-	err := c.Store.Atomically(ctx, func(tx *store.Store) error {
+	err := c.Store.Atomically(ctx, by.Team, func(tx *store.Store) error {
 		history, err := tx.ListingHistory(ctx, l)
 		if err != nil {
 			return err
@@ -211,7 +211,7 @@ func (c *Catalog) applyAwaiting(ctx context.Context, by api.Caller, id string) e
 	if err != nil {
 		return api.Wrap(err)
 	}
-	return c.Store.Atomically(ctx, func(tx *store.Store) error {
+	return c.Store.Atomically(ctx, by.Team, func(tx *store.Store) error {
 		current, err := c.definitionText(ctx, tx, by.Team, id)
 		if err != nil {
 			return err

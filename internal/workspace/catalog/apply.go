@@ -118,7 +118,7 @@ func (c *Catalog) applyUnread(ctx context.Context, a *applyRequest, problem *api
 // keepLastGood notes a failed read on the tools that were read before. If there are none, the failure is the error.
 func keepLastGood(ctx context.Context, db *store.Store, a *applyRequest, problem *api.Problem) (*api.Applied, error) {
 	var applied *api.Applied
-	err := db.Atomically(ctx, func(tx *store.Store) error {
+	err := db.Atomically(ctx, a.by.Team, func(tx *store.Store) error {
 		row, err := integrationIfAny(ctx, tx, a.by.Team, a.def.Integration)
 		if err != nil {
 			return err
@@ -166,7 +166,7 @@ func parseSavedSet(data []byte) (*toolspec.Set, error) {
 // Remove removes an integration with its tools and connections, and voids its waiting calls.
 func (c *Catalog) Remove(ctx context.Context, by api.Caller, id string) (*api.Applied, error) {
 	var removed *api.Applied
-	err := c.Store.Atomically(ctx, func(tx *store.Store) error {
+	err := c.Store.Atomically(ctx, by.Team, func(tx *store.Store) error {
 		row, err := findIntegration(ctx, tx, by.Team, id)
 		if err != nil {
 			return err

@@ -44,7 +44,7 @@ func (c *Catalog) ApplyPlan(ctx context.Context, by api.Caller, p api.Proposal) 
 			"the tools of %s are not those that were planned, so nothing was stored; plan again", id)
 	}
 	d.DryRun = false
-	err = c.Store.Atomically(ctx, func(tx *store.Store) error {
+	err = c.Store.Atomically(ctx, by.Team, func(tx *store.Store) error {
 		_, err := tx.Integration(ctx, by.Team, id)
 		if err == nil && p.New {
 			return api.Errorf(api.Exists, "the integration %s exists already", id)

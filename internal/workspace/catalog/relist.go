@@ -106,7 +106,7 @@ func (c *Catalog) relist(ctx context.Context, l store.Listing, since time.Time, 
 	}
 
 	ctx = context.WithoutCancel(ctx)
-	err = c.Store.Atomically(ctx, func(tx *store.Store) error {
+	err = c.Store.Atomically(ctx, l.Team, func(tx *store.Store) error {
 		stillHeld, err := tx.ReleaseListing(ctx, l, holder)
 		switch {
 		case !stillHeld || interrupted:

@@ -59,7 +59,7 @@ func (c *Catalog) save(ctx context.Context, db *store.Store, a *applyRequest, se
 		}
 	}
 
-	err = db.Atomically(ctx, func(tx *store.Store) error {
+	err = db.Atomically(ctx, a.by.Team, func(tx *store.Store) error {
 		plan, err := tx.PlanTools(ctx, a.by.Team, row.ID, tools)
 		if err != nil {
 			return err

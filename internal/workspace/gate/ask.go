@@ -42,7 +42,9 @@ func (g *Gate) Ask(ctx context.Context, caller api.Caller, ask Ask) (string, err
 	waiting.State = api.Waiting
 	waiting.Because = shortenText(m.text(ask.Because))
 	waiting.LeaseUntil = g.now().Add(api.AskLease)
-	err = g.Store.Atomically(ctx, func(tx *store.Store) error { return g.addWaiting(ctx, tx, caller, &waiting, detail) })
+	err = g.Store.Atomically(ctx, caller.Team, func(tx *store.Store) error {
+		return g.addWaiting(ctx, tx, caller, &waiting, detail)
+	})
 	if err != nil {
 		return "", g.refuse(ctx, row, private, err)
 	}
@@ -77,7 +79,7 @@ func (g *Gate) Note(ctx context.Context, caller api.Caller, call api.Call) error
 	private := m.journal(row, nil, call.Inputs)
 	row.Intent = shortenText(private.text(m.text(call.Intent)))
 	row.Problem = shortenText(private.text(m.text(call.Problem)))
-	return g.addEnded(ctx, row)
+	return g.Store.Record(ctx, row, nil)
 }
 
 // ownAsk returns a request that the caller's run made.

@@ -93,7 +93,7 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 		return nil, err
 	}
 	row.AskedDigest = row.Digest
-	row.ToolDigest = j.tool.Set.Digest(j.tool.Untitled())
+	row.ToolDigest = j.ready.digest
 	row.Private = row.Private || j.secretsInSettings() != nil
 
 	if err := g.admitToSession(ctx, j, row, verdict.Because == "" && j.tool.ReadOnly); err != nil {
@@ -217,17 +217,10 @@ func (g *Gate) refuse(ctx context.Context, row *store.Call, private mask, refusa
 	row.Problem = shortenText(private.text(refusal.Error()))
 	row.ProblemCode = api.CodeOf(refusal)
 	row.EndedAt = row.CreatedAt
-	if err := g.addEnded(ctx, row); err != nil {
+	if err := g.Store.Record(ctx, row, nil); err != nil {
 		return err
 	}
 	return refusal
-}
-
-// addEnded journals what has ended already, in a commit that others can share.
-func (g *Gate) addEnded(ctx context.Context, row *store.Call) error {
-	return g.Store.Batch(ctx, func(ctx context.Context, db *store.Store) error {
-		return db.AddCall(ctx, row)
-	})
 }
 
 // hold stores a call that waits, and returns its id, or that of the same call if that waits already.
@@ -240,7 +233,7 @@ func (g *Gate) hold(
 	assignDecider(&row, verdict)
 	detail := j.detail(ctx, call)
 	id := row.ID
-	err := g.Store.Atomically(ctx, func(tx *store.Store) error {
+	err := g.Store.Atomically(ctx, row.Team, func(tx *store.Store) error {
 		same, err := tx.SameWaitingCall(ctx, &row)
 		if errors.Is(err, store.ErrNotFound) {
 			return g.addWaiting(ctx, tx, j.caller, &row, detail)
@@ -270,18 +263,21 @@ func (g *Gate) begin(ctx context.Context, j *job, row *store.Call, call *integra
 	row.Decision = api.Allowed
 	row.OnlyReads = j.tool.ReadOnly
 	row.LeaseUntil = g.now().Add(lease.Term)
-	add := func(ctx context.Context, db *store.Store) error {
-		if err := db.AddCall(ctx, row); err != nil {
-			return err
-		}
-		return j.hooks.announce(ctx, db, row, api.ToolUsing, row.CreatedAt)
+	announce := func(ctx context.Context, tx *store.Store) error {
+		return j.hooks.announce(ctx, tx, row, api.ToolUsing, row.CreatedAt)
 	}
-	if row.OnlyReads {
-		return j.hooks.commitBatched(ctx, g.Store, api.ToolUsing, add)
+	switch {
+	case row.OnlyReads && j.hooks.want(api.ToolUsing):
+		return g.Store.Record(ctx, row, announce)
+	case row.OnlyReads:
+		return g.Store.Record(ctx, row, nil)
 	}
 	detail := j.detail(ctx, call)
-	return g.Store.Atomically(ctx, func(tx *store.Store) error {
-		if err := add(ctx, tx); err != nil {
+	return g.Store.Atomically(ctx, row.Team, func(tx *store.Store) error {
+		if err := tx.AddCall(ctx, row); err != nil {
+			return err
+		}
+		if err := announce(ctx, tx); err != nil {
 			return err
 		}
 		return tx.PutDetail(ctx, row, detail)

@@ -28,7 +28,9 @@ func connectionOf(tool *store.Tool, person string) string {
 }
 
 // authorise gives a job the token of the account that it uses, and of no other, and its mask.
-func (g *Gate) authorise(ctx context.Context, j *job, team, requester string) (err error) {
+// connected says whether the team has any connections.
+func (g *Gate) authorise(ctx context.Context, j *job, requester string, connected bool) (err error) {
+	team := j.caller.Team
 	account := store.Account{Team: team, Integration: j.tool.Set.Integration, Holder: j.connection}
 	access := &oauth.Access{
 		Keeper:  g.Accounts,
@@ -40,7 +42,7 @@ func (g *Gate) authorise(ctx context.Context, j *job, team, requester string) (e
 	j.opts.TokenRefused = access.Refused
 	j.opts.Token = access.Token
 	var own []string
-	if j.tool.Connected {
+	if connected {
 		own, j.others, err = g.Accounts.Values(ctx, team, requester, account.Integration)
 	}
 	j.mask = g.extendMask(j.mask, append(own, j.secrets.Values()...)...)

@@ -76,7 +76,7 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 		detail = j.detail(ctx, edited)
 	}
 	var whole bool
-	err = g.Store.Atomically(ctx, func(tx *store.Store) (err error) {
+	err = g.Store.Atomically(ctx, row.Team, func(tx *store.Store) (err error) {
 		if err := g.checkRepeat(ctx, tx, caller, row, approval.Repeats); err != nil {
 			return err
 		}

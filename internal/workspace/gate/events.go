@@ -35,14 +35,9 @@ func (w matchingHooks) announce(
 	return nil
 }
 
-// commitBatched stores a step of a read in a commit with others. It needs a transaction only if a hook wants the event.
-func (w matchingHooks) commitBatched(
-	ctx context.Context, db *store.Store, event api.Event, do func(context.Context, *store.Store) error,
-) error {
-	if slices.ContainsFunc(w, func(h store.Hook) bool { return h.On == event }) {
-		return db.BatchAtomically(ctx, do)
-	}
-	return db.Batch(ctx, do)
+// want reports whether any of the hooks is told of an event.
+func (w matchingHooks) want(event api.Event) bool {
+	return slices.ContainsFunc(w, func(h store.Hook) bool { return h.On == event })
 }
 
 // endLost ends a call whose sender has died, unless someone else just has. Its tool may have gone since.

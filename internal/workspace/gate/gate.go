@@ -10,13 +10,10 @@ package gate
 
 import (
 	"context"
-	"errors"
-	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
-	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/memo"
 	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
@@ -37,10 +34,10 @@ type Gate struct {
 	// Stopping, once closed, ends each wait for a call.
 	Stopping <-chan struct{}
 
-	// Using is told of an integration before one of its tools is looked up.
+	// Using, if set, can bring an integration's tools up to date before one of them is used.
 	Using func(ctx context.Context, team, integration string)
 
-	compiled  compiled
+	tools     memo.Cache[*readyTool]
 	redactors memo.Cache[*redact.Redactor]
 	// families holds, by token, the one that it is charged to.
 	families memo.Cache[string]
@@ -48,23 +45,6 @@ type Gate struct {
 
 // longestSentence bounds an intent, and a reason for dismissing.
 const longestSentence = 4000
-
-// Tool returns the caller's tool with that ID. Whatever describes or calls a tool gets it here.
-func (g *Gate) Tool(ctx context.Context, caller api.Caller, id string) (*store.Tool, error) {
-	if !caller.HasTool(id) {
-		return nil, api.Errorf(api.NotOffered, "%q is not one of this run's tools", id)
-	}
-	if integration, _, _ := strings.Cut(id, "."); integration != "" {
-		g.Using(ctx, caller.Team, integration)
-	}
-	tool, err := g.Store.Tool(ctx, caller.Team, id)
-	if errors.Is(err, store.ErrNotFound) && caller.Run != "" {
-		return nil, api.Errorf(api.NotOffered, "%q is no longer offered", id)
-	} else if errors.Is(err, store.ErrNotFound) {
-		return nil, api.Errorf(api.NoTool, "no tool is named %q", id)
-	}
-	return tool, err
-}
 
 // now is as exact as the database.
 func (g *Gate) now() time.Time { return g.Now().UTC().Truncate(time.Microsecond) }

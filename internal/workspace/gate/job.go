@@ -15,8 +15,10 @@ import (
 // A job is one tool, ready to be called for a team.
 type job struct {
 	// caller makes this request. It may be the approver of another's call.
-	caller  api.Caller
-	tool    *store.Tool
+	caller api.Caller
+	tool   *store.Tool
+	// ready holds tool, with what its calls share.
+	ready   *readyTool
 	secrets vault.Secrets
 	opts    integration.Options
 	// mask is for text that a caller chose.
@@ -35,18 +37,23 @@ type job struct {
 
 // newJob readies a tool for a call that requester made. The caller may be its approver.
 func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester string) (*job, error) {
-	tool, err := g.Tool(ctx, caller, id)
+	state, err := g.toolState(ctx, caller, id)
 	if err != nil {
 		return nil, err
 	}
-	secrets, err := g.Vault.SecretsAt(ctx, g.Store, caller.Team, tool.SecretsVersion)
+	ready, err := g.readyTool(ctx, caller, id, state)
 	if err != nil {
 		return nil, err
 	}
-	tool.Set = g.compiled.share(tool.Set)
+	tool := ready.Tool
+	secrets, err := g.Vault.SecretsAt(ctx, g.Store, caller.Team, state.SecretsVersion)
+	if err != nil {
+		return nil, err
+	}
 	j := &job{
 		caller:     caller,
 		tool:       tool,
+		ready:      ready,
 		secrets:    secrets,
 		opts:       g.Reach(tool.Head.Hosts),
 		connection: connectionOf(tool, requester),
@@ -54,12 +61,12 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 	j.opts.Tenant = caller.Team
 	j.opts.Secret = secrets.Secret
 	j.opts.Limits = tool.Head.Limits.Library()
-	if tool.Hooked {
+	if state.Hooked {
 		if j.hooks, err = hooksFor(ctx, g.Store, caller.Team, tool.Tool); err != nil {
 			return nil, err
 		}
 	}
-	return j, g.authorise(ctx, j, caller.Team, requester)
+	return j, g.authorise(ctx, j, requester, state.Connected)
 }
 
 func (j *job) prepare(ctx context.Context, inputs json.RawMessage) (*integration.Call, error) {

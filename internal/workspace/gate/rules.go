@@ -143,7 +143,7 @@ func (g *Gate) SetRule(
 		return nil, err
 	}
 	stored := &api.Rule{Tool: tool.ID, Rule: rule, TeamWaits: tool.Approval != nil}
-	return stored, g.Store.Atomically(ctx, func(tx *store.Store) error {
+	return stored, g.Store.Atomically(ctx, caller.Team, func(tx *store.Store) error {
 		if err := tx.PutRule(ctx, caller.Team, caller.Person, tool.Set.Integration, tool.Tool, rule); err != nil {
 			return err
 		}

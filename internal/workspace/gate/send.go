@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/generate/shape"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/lease"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
@@ -47,7 +46,7 @@ func (g *Gate) send(
 	}
 	learned := j.tool.Learned
 	if err == nil {
-		learned = shape.Learn(learned, answer.Body)
+		learned = j.ready.learn(answer.Body)
 	}
 	if err := g.recordOutcome(lasting, j, row, answer, learned); err != nil {
 		return nil, err
@@ -124,44 +123,64 @@ func (g *Gate) ended(
 	return &ended
 }
 
-// record lets reads, which end in one statement, share a commit. A write's answer cannot
-// be asked for again, so it waits a minute for a database that is restarting or locked.
+// record stores a call's outcome, with what hooks must be told of it and what its answer taught. The caller of a read
+// does not wait for an outcome alone. A write's answer cannot be asked for again, so it waits a minute for a
+// database that is restarting or locked.
 func (g *Gate) record(ctx context.Context, j *job, row *store.Call, answer *integration.Answer, learned string) error {
-	do := func(ctx context.Context, tx *store.Store) error {
-		if learned != j.tool.Learned {
+	taught := learned != j.tool.Learned
+	before := func(ctx context.Context, tx *store.Store) error {
+		if taught {
 			if err := tx.Learn(ctx, row.Team, j.tool, learned); err != nil {
 				return err
 			}
 		}
-		return finish(ctx, tx, j, row, answer)
+		return announceEnd(ctx, tx, j.hooks, row)
 	}
-	if row.OnlyReads {
-		return j.hooks.commitBatched(ctx, g.Store, api.ToolUsed, do)
+	switch {
+	case row.OnlyReads && (taught || j.hooks.want(api.ToolUsed)):
+		return g.Store.Record(ctx, row, before)
+	case row.OnlyReads:
+		return g.Store.RecordSoon(row)
 	}
 	for start := time.Now(); ; time.Sleep(250 * time.Millisecond) {
-		err := g.Store.Atomically(ctx, func(tx *store.Store) error { return do(ctx, tx) })
+		err := g.Store.Atomically(ctx, row.Team, func(tx *store.Store) error {
+			if err := before(ctx, tx); err != nil {
+				return err
+			}
+			return finish(ctx, tx, row, answer)
+		})
 		if !store.MayPass(err) || time.Since(start) > time.Minute {
 			return err
 		}
 	}
 }
 
-func finish(ctx context.Context, tx *store.Store, j *job, row *store.Call, answer *integration.Answer) error {
+// announceEnd tells hooks that a call has ended, unless they were told when it was marked as lost.
+func announceEnd(ctx context.Context, tx *store.Store, hooks matchingHooks, row *store.Call) error {
+	if !hooks.want(api.ToolUsed) {
+		return nil
+	}
+	if sending, err := tx.IsSending(ctx, row); !sending {
+		return err
+	}
+	return hooks.announce(ctx, tx, row, api.ToolUsed, row.EndedAt)
+}
+
+// finish stores the outcome of a write, and its answer.
+func finish(ctx context.Context, tx *store.Store, row *store.Call, answer *integration.Answer) error {
 	moved, err := tx.MoveCall(ctx, row, api.Sending)
-	if moved {
-		err = j.hooks.announce(ctx, tx, row, api.ToolUsed, row.EndedAt)
-	} else if err == nil {
+	if !moved && err == nil {
 		// The lease ran out and the call was marked as lost. This process has the real outcome, so it stores that.
 		_, err = tx.MoveCall(ctx, row, lostState(row))
 	}
-	if err != nil || answer == nil || row.OnlyReads {
+	if err != nil || answer == nil {
 		return err
 	}
 	return tx.PutAnswer(ctx, row, *answer)
 }
 
 // keepLease renews a call's lease until stop is called. A call whose lease has run out counts as lost.
-// The call goes on even so, and finish then puts its state right.
+// The call goes on even so, and its outcome then puts its state right.
 func (g *Gate) keepLease(ctx context.Context, team, id string) (stop func()) {
 	_, stop = lease.Keep(ctx, lease.Term, func(ctx context.Context) (bool, error) {
 		return true, g.Store.RenewLease(ctx, team, id, g.now().Add(lease.Term))
@@ -176,8 +195,10 @@ func lostState(row *store.Call) api.State {
 	return api.Unknown
 }
 
-// endLapsed ends the calls whose sender has died. None is ever sent again.
+// endLapsed brings a team's journal up to date for a reader. It stores the outcomes that this process still
+// holds, and ends the calls whose sender has died. None of those is ever sent again.
 func (g *Gate) endLapsed(ctx context.Context, team string) error {
+	g.Store.Settle(ctx, team)
 	lapsed, err := g.Store.Lapsed(ctx, team, g.now())
 	if err != nil {
 		return err
@@ -189,7 +210,7 @@ func (g *Gate) endLapsed(ctx context.Context, team string) error {
 		if row.State == api.Unknown {
 			row.Problem = fmt.Sprintf("%s: %s; check at the API before trying again", integration.ErrUnknown, row.Problem)
 		}
-		err := g.Store.Atomically(ctx, func(tx *store.Store) error { return endLost(ctx, tx, &row) })
+		err := g.Store.Atomically(ctx, team, func(tx *store.Store) error { return endLost(ctx, tx, &row) })
 		if errors.Is(store.Outage(err), store.ErrFull) {
 			return nil // the journal can still be read while the disk is full
 		} else if err != nil {

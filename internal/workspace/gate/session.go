@@ -254,7 +254,7 @@ func (g *Gate) addSession(ctx context.Context, j *job, opened *integration.Sessi
 	if err != nil {
 		return false, err
 	}
-	err = g.Store.Atomically(ctx, func(tx *store.Store) error {
+	err = g.Store.Atomically(ctx, m.Team, func(tx *store.Store) error {
 		open, err := tx.OpenMCPSessions(ctx, m.Team, m.Person)
 		if err != nil {
 			return err
@@ -279,7 +279,7 @@ func (g *Gate) loseAndReload(ctx context.Context, j *job) error {
 // loseSession forgets a session, and voids the calls that waited to be sent in it.
 // It reports false if someone else already has.
 func (g *Gate) loseSession(ctx context.Context, m *store.MCPSession) (lost bool, err error) {
-	err = g.Store.Atomically(ctx, func(tx *store.Store) error {
+	err = g.Store.Atomically(ctx, m.Team, func(tx *store.Store) error {
 		lost, err = tx.LoseMCPSession(ctx, m)
 		if !lost {
 			return err

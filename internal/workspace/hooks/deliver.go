@@ -126,7 +126,7 @@ func (s *Service) postEvents(ctx context.Context, hook *store.Hook, events []sto
 // If the lease was lost it stores nothing, and the new holder posts the batch again.
 func (s *Service) finishBatch(ctx context.Context, holder string, b *batch) (retryAt time.Time, err error) {
 	id := b.hook.ID()
-	err = s.Store.Atomically(ctx, func(tx *store.Store) error {
+	err = s.Store.Atomically(ctx, id.Team, func(tx *store.Store) error {
 		held, err := tx.ReleaseHook(ctx, id, holder)
 		if !held {
 			return err

@@ -111,7 +111,7 @@ func (s *Service) Set(
 	if err != nil {
 		return nil, err
 	}
-	err = s.Store.Atomically(ctx, func(tx *store.Store) error {
+	err = s.Store.Atomically(ctx, by.Team, func(tx *store.Store) error {
 		old, err := tx.Hook(ctx, row.ID())
 		switch {
 		case errors.Is(err, store.ErrNotFound):
@@ -192,7 +192,7 @@ func (offlineTransport) RoundTrip(*http.Request) (*http.Response, error) {
 
 // Remove removes a hook, with its pending events.
 func (s *Service) Remove(ctx context.Context, by api.Caller, key string) error {
-	return s.Store.Atomically(ctx, func(tx *store.Store) error {
+	return s.Store.Atomically(ctx, by.Team, func(tx *store.Store) error {
 		removed, err := tx.RemoveHook(ctx, store.HookID{Team: by.Team, Key: key})
 		if err != nil {
 			return err

@@ -53,7 +53,7 @@ func (k *Keeper) Finish(ctx context.Context, f Finishing) (store.Account, []api.
 	if err != nil {
 		return c.Account, nil, err
 	}
-	err = k.Store.Atomically(ctx, func(tx *store.Store) error {
+	err = k.Store.Atomically(ctx, c.Team, func(tx *store.Store) error {
 		i, err := tx.Integration(ctx, c.Team, c.Integration)
 		if errors.Is(err, store.ErrNotFound) || err == nil && i.Target() != c.Target {
 			return api.Errorf(api.Conflict, "%s was changed while you signed in; connect again", c.Integration)

@@ -163,7 +163,7 @@ func (k *Keeper) usable(c *store.Connection) (g *grant, whyNot string) {
 
 // Disconnect removes an account's connection, and asks its authorization server to revoke the grant.
 func (k *Keeper) Disconnect(ctx context.Context, a store.Account, commit Commit) ([]api.Unrevoked, error) {
-	err := k.Store.Atomically(ctx, func(tx *store.Store) error {
+	err := k.Store.Atomically(ctx, a.Team, func(tx *store.Store) error {
 		dropped, err := tx.DropConnection(ctx, a, k.Now())
 		if err != nil {
 			return err

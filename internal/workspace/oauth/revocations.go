@@ -170,7 +170,7 @@ func (k *Keeper) tryRevocation(
 // saveOutcome stores what came of a try, and records in the team's changes whatever is news.
 func (k *Keeper) saveOutcome(ctx context.Context, r *store.Revocation, failure error) (*api.Unrevoked, error) {
 	if failure == nil {
-		return nil, k.Store.Atomically(ctx, func(tx *store.Store) error {
+		return nil, k.Store.Atomically(ctx, r.Team, func(tx *store.Store) error {
 			if err := tx.RemoveRevocation(ctx, r.ID); err != nil || !r.Reported {
 				return err
 			}
@@ -181,7 +181,7 @@ func (k *Keeper) saveOutcome(ctx context.Context, r *store.Revocation, failure e
 
 	unrevoked := &api.Unrevoked{Integration: r.Integration, Holder: r.Holder, Problem: failure.Error()}
 	temporary, mayPass := errors.AsType[*temporaryError](failure)
-	err := k.Store.Atomically(ctx, func(tx *store.Store) (err error) {
+	err := k.Store.Atomically(ctx, r.Team, func(tx *store.Store) (err error) {
 		switch {
 		case mayPass && r.Tries < mostRevocationTries:
 			unrevoked.Next = api.RevokeRetry

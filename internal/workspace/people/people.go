@@ -43,7 +43,10 @@ func (s *Service) SetPerson(
 		return nil, err
 	}
 	person.Scopes = scopes
-	err = s.Store.Atomically(ctx, func(tx *store.Store) error {
+	err = s.Store.Atomically(ctx, api.AllTeams, func(tx *store.Store) error {
+		if err := tx.Lock(ctx, by.Team); err != nil {
+			return err
+		}
 		old, err := tx.Person(ctx, person.Name)
 		switch {
 		case errors.Is(err, store.ErrNotFound):
@@ -70,7 +73,10 @@ func (s *Service) SetPerson(
 // RemovePerson removes a person, with their tokens, their own accounts and the calls that wait to use those.
 func (s *Service) RemovePerson(ctx context.Context, by api.Caller, name string) (*api.RemovedPerson, error) {
 	removed := &api.RemovedPerson{Removed: name}
-	err := s.Store.Atomically(ctx, func(tx *store.Store) error {
+	err := s.Store.Atomically(ctx, api.AllTeams, func(tx *store.Store) error {
+		if err := tx.LockTeamsOf(ctx, name); err != nil {
+			return err
+		}
 		person, err := findPerson(ctx, tx, by, name)
 		if err != nil {
 			return err

@@ -38,7 +38,12 @@ func (s *Service) SignIn(ctx context.Context, asked api.SignIn) (*api.SignedIn, 
 	madeByAnother := strings.HasPrefix(link.Name, madeBy)
 
 	signedIn := &api.SignedIn{}
-	err = s.Store.Atomically(ctx, func(tx *store.Store) error {
+	err = s.Store.Atomically(ctx, api.AllTeams, func(tx *store.Store) error {
+		if madeByAnother {
+			if err := tx.LockTeamsOf(ctx, link.Person); err != nil {
+				return err
+			}
+		}
 		removed, err := tx.RevokeToken(ctx, link.ID, s.Now())
 		if err != nil {
 			return err

@@ -30,7 +30,10 @@ func (s *Service) SetTeam(ctx context.Context, by api.Caller, team api.Team, mus
 		return nil, err
 	}
 	team.Name = cmp.Or(team.Name, key)
-	err := s.Store.Atomically(ctx, func(tx *store.Store) error {
+	err := s.Store.Atomically(ctx, api.AllTeams, func(tx *store.Store) error {
+		if err := tx.Lock(ctx, key); err != nil {
+			return err
+		}
 		teams, err := tx.Teams(ctx)
 		if err != nil {
 			return err
@@ -66,7 +69,10 @@ func (s *Service) RemoveTeam(ctx context.Context, by api.Caller, key string) err
 	if key == api.DefaultTeam {
 		return api.Errorf(api.Conflict, "the team %s cannot be removed", key)
 	}
-	return s.Store.Atomically(ctx, func(tx *store.Store) error {
+	return s.Store.Atomically(ctx, api.AllTeams, func(tx *store.Store) error {
+		if err := tx.Lock(ctx, key); err != nil {
+			return err
+		}
 		exists, err := tx.HasTeam(ctx, key)
 		if !exists {
 			return err

@@ -26,7 +26,7 @@ func mint(ctx context.Context, db *store.Store, now time.Time, t api.Token) (*ap
 
 // Welcome returns the code of the owner's sign-in link once in the life of a database, and otherwise "".
 func Welcome(ctx context.Context, db *store.Store, now time.Time) (code string, err error) {
-	err = db.Atomically(ctx, func(tx *store.Store) error {
+	err = db.Atomically(ctx, api.AllTeams, func(tx *store.Store) error {
 		first, err := tx.Welcome(ctx)
 		if !first {
 			return err
@@ -65,7 +65,7 @@ func (s *Service) StillSignedIn(ctx context.Context, tx *store.Store, by api.Cal
 func (s *Service) MintFor(ctx context.Context, db *store.Store, by api.Caller, t api.Token) (*api.Token, error) {
 	t.MadeWith = by.Token
 	var made *api.Token
-	err := db.Atomically(ctx, func(tx *store.Store) (err error) {
+	err := db.Atomically(ctx, by.Team, func(tx *store.Store) (err error) {
 		if err := s.StillSignedIn(ctx, tx, by); err != nil {
 			return err
 		}
@@ -135,7 +135,7 @@ func (s *Service) RevokeToken(ctx context.Context, by api.Caller, id string) err
 
 // revoke ends a person's token, and all that came from it.
 func (s *Service) revoke(ctx context.Context, by api.Caller, id, person string) error {
-	return s.Store.Atomically(ctx, func(tx *store.Store) error {
+	return s.Store.Atomically(ctx, api.AllTeams, func(tx *store.Store) error {
 		revoked, err := tx.RevokeToken(ctx, id, s.Now())
 		if err != nil {
 			return err

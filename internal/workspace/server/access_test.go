@@ -41,7 +41,6 @@ func newGuarded(t *testing.T, answer http.HandlerFunc, changes ...func(*server.C
 // serve starts another server on the same database, and points url at it.
 func (g *guarded) serve(changes ...func(*server.Config)) server.Config {
 	c := config(g, g.home)
-	c.Store.KeepWarm()
 	c.Identify, c.Now = nil, func() time.Time { return time.Now().Add(time.Duration(g.ahead.Load())) }
 	for _, change := range changes {
 		change(&c)

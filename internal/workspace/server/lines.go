@@ -27,7 +27,7 @@ func (s *server) setLine(ctx context.Context, r request, line api.Line) (*api.Li
 	if err := api.CheckKey(line.Key); err != nil {
 		return nil, api.Errorf(api.BadRequest, "a line's key %s", err)
 	}
-	err := s.Store.Atomically(ctx, func(tx *store.Store) error {
+	err := s.Store.Atomically(ctx, r.Team, func(tx *store.Store) error {
 		_, err := tx.Line(ctx, r.Team, line.Key)
 		if err == nil && r.mustBeNew() {
 			return api.Errorf(api.Exists, "the line %s exists already", line.Key)
@@ -63,5 +63,7 @@ func checkLine(ctx context.Context, tx *store.Store, team string, line *api.Line
 }
 
 func (s *server) removeLine(ctx context.Context, r request) (empty, error) {
-	return empty{}, s.Store.Atomically(ctx, func(tx *store.Store) error { return s.replaceLine(ctx, tx, r, nil) })
+	return empty{}, s.Store.Atomically(ctx, r.Team, func(tx *store.Store) error {
+		return s.replaceLine(ctx, tx, r, nil)
+	})
 }

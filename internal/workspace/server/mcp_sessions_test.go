@@ -137,7 +137,7 @@ func TestACallOutsideARunKeepsNoSession(t *testing.T) {
 func TestAPersonsSessionsAreBounded(t *testing.T) {
 	w := newSessionWorld(t)
 	crowded := must(w.ann.StartRun(t.Context(), api.NewRun{Tools: []string{"state"}}))(t)
-	testkit.Must(t, w.config.Store.Atomically(t.Context(), func(tx *store.Store) error {
+	testkit.Must(t, w.config.Store.Atomically(t.Context(), api.AllTeams, func(tx *store.Store) error {
 		for i := range 255 {
 			session := &store.MCPSession{Run: crowded.ID, Integration: fmt.Sprint(i), UsedAt: time.Now(), Sealed: []byte("x")}
 			must(tx.AddMCPSession(t.Context(), session))(t)

@@ -70,7 +70,11 @@ func (s *server) setProfile(ctx context.Context, r request, body json.RawMessage
 	if err := api.CheckKey(p.Key); err != nil {
 		return nil, api.Errorf(api.BadRequest, "a profile's key %s", err)
 	}
-	err = s.Store.Atomically(ctx, func(tx *store.Store) error {
+	err = s.Store.Atomically(ctx, api.AllTeams, func(tx *store.Store) error {
+		// It may reference a secret that all teams share.
+		if err := tx.Lock(ctx, r.Team); err != nil {
+			return err
+		}
 		old, err := tx.Profile(ctx, r.Team, p.Key)
 		switch {
 		case errors.Is(err, store.ErrNotFound):
@@ -111,7 +115,7 @@ func checkProfileSecrets(ctx context.Context, tx *store.Store, team string, p *h
 }
 
 func (s *server) removeProfile(ctx context.Context, r request) (empty, error) {
-	return empty{}, s.Store.Atomically(ctx, func(tx *store.Store) error {
+	return empty{}, s.Store.Atomically(ctx, r.Team, func(tx *store.Store) error {
 		p, err := findProfile(ctx, tx, r)
 		if err != nil {
 			return err

@@ -33,7 +33,7 @@ func (s *server) startRun(ctx context.Context, r request, asked api.NewRun) (*ap
 	if asked.Leased {
 		life = api.RunLease
 	}
-	err = s.Store.Atomically(ctx, func(tx *store.Store) error {
+	err = s.Store.Atomically(ctx, r.Team, func(tx *store.Store) error {
 		token, err := s.people.MintFor(ctx, tx, r.Caller, api.Token{
 			Kind:      api.RunToken,
 			Team:      r.Team,

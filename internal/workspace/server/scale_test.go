@@ -35,7 +35,7 @@ func TestEachWayThroughTheJournalGivesTheSameCalls(t *testing.T) {
 			State: api.State(skewed("done", "done", "failed", "waiting", "sending")), Decision: api.Decision(skewed("allowed", "approved", "edited")),
 		}})
 	}
-	testkit.Must(t, db.Atomically(ctx, func(tx *store.Store) (err error) {
+	testkit.Must(t, db.Atomically(ctx, api.AllTeams, func(tx *store.Store) (err error) {
 		for i := 0; i < len(calls) && err == nil; i++ {
 			err = tx.AddCall(ctx, &calls[i])
 		}

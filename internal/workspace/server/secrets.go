@@ -76,7 +76,7 @@ func (s *server) setSecret(ctx context.Context, r request, given api.NewSecret) 
 			hosts = append(hosts, binding.Host)
 		}
 	}
-	err := s.Store.Atomically(ctx, func(tx *store.Store) error {
+	err := s.Store.Atomically(ctx, r.Team, func(tx *store.Store) error {
 		if err := tx.PutSecret(ctx, r.Team, row); err != nil {
 			return err
 		}
@@ -114,7 +114,11 @@ func secretKind(team string) string {
 func (s *server) removeSecret(ctx context.Context, r request) (empty, error) {
 	name := r.PathValue("name")
 	force := r.URL.Query().Has("force")
-	return empty{}, s.Store.Atomically(ctx, func(tx *store.Store) error {
+	return empty{}, s.Store.Atomically(ctx, api.AllTeams, func(tx *store.Store) error {
+		// A profile of any team may depend on a shared secret, or on its own that hides one.
+		if err := tx.Lock(ctx, r.Team); err != nil {
+			return err
+		}
 		remove := tx.RemoveSecret
 		if force {
 			remove = tx.DropSecret

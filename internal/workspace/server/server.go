@@ -122,7 +122,9 @@ func newServer(config Config) *server {
 		RelistOnUse: s.RelistOnUse,
 		Warn:        s.warn,
 	}
-	s.gate.Using = s.catalog.Refresh
+	if s.RelistOnUse {
+		s.gate.Using = s.catalog.Refresh
+	}
 	s.hooks = &hooks.Service{
 		Store:   s.Store,
 		Vault:   s.Vault,

@@ -47,7 +47,7 @@ func (s *server) editLine(ctx context.Context, r request, edit func(line *api.Li
 	if err := api.CheckKey(key); err != nil {
 		return api.Errorf(api.BadRequest, "a line's key %s", err)
 	}
-	return s.Store.Atomically(ctx, func(tx *store.Store) error {
+	return s.Store.Atomically(ctx, r.Team, func(tx *store.Store) error {
 		line, err := tx.Line(ctx, r.Team, key)
 		if errors.Is(err, store.ErrNotFound) {
 			line = &api.Line{Key: key}

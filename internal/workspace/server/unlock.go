@@ -46,7 +46,9 @@ func (s *server) findStoredOverlaps(ctx context.Context) error {
 			return err
 		}
 		for _, id := range ids {
-			err := s.Store.Atomically(ctx, func(tx *store.Store) error { return findOverlaps(ctx, tx, team.Key, id) })
+			err := s.Store.Atomically(ctx, team.Key, func(tx *store.Store) error {
+				return findOverlaps(ctx, tx, team.Key, id)
+			})
 			// Tools that were sealed under a lost key cannot be called until they are applied again.
 			if err != nil && api.CodeOf(err) != api.Unusable {
 				return err

@@ -130,9 +130,14 @@ func (s *Store) MoveCall(ctx context.Context, c *Call, from api.State) (bool, er
 	if err := s.sealCall(c); err != nil {
 		return false, err
 	}
-	return s.changed(ctx, `
+	return s.changedInTeam(ctx, c.Team, `
 		UPDATE calls SET (`+stepColumns+`) = ($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
 		WHERE id = $1 AND `+ofTeam+` = $2 AND state || '' = $15`, append(c.stepFields(), string(from))...)
+}
+
+// IsSending reports whether a call is stored as being sent.
+func (s *Store) IsSending(ctx context.Context, c *Call) (bool, error) {
+	return s.exists(ctx, `SELECT id FROM calls WHERE id = $1 AND state || '' = 'sending'`, c.ID)
 }
 
 // RenewLease extends the lease of a call that is being sent.

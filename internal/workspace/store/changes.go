@@ -21,12 +21,19 @@ func (s *Store) RecordChange(ctx context.Context, by api.Caller, now time.Time, 
 	return s.AddChange(ctx, by.Team, &c)
 }
 
-// AddChange stores a change under the next ID. Transactions take turns, so IDs are in the order of commits.
+// AddChange stores a change under an ID above all that have been committed. It passes over an ID that another
+// team's transaction has taken, since to insert that one would wait for the transaction to end.
 func (s *Store) AddChange(ctx context.Context, team string, c *api.Change) error {
-	return s.exec(ctx, `
-		INSERT INTO changes (`+changeColumns+`, team, id)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, (SELECT COALESCE(MAX(id), 0) + 1 FROM changes))`,
-		append(changeFields(c), team)...)
+	untaken := s.onPostgres(`AND pg_try_advisory_xact_lock(hashtextextended(current_schema() || ' change ' || id, 0))`)
+	for ahead := 1; ; ahead++ {
+		added, err := s.changed(ctx, `
+			INSERT INTO changes (`+changeColumns+`, team, id)
+			SELECT $1, $2, $3, $4, $5, $6, $7, id FROM (SELECT COALESCE(MAX(id), 0) + $8 AS id FROM changes) candidate
+			WHERE TRUE`+untaken+` ON CONFLICT (id) DO NOTHING`, append(changeFields(c), team, ahead)...)
+		if added || err != nil {
+			return err
+		}
+	}
 }
 
 // Changes lists a team's changes before an ID, the newest first. They include those to the secrets that all share.

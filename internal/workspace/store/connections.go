@@ -83,7 +83,7 @@ func (s *Store) Holders(ctx context.Context, team, integration string) ([]string
 
 // PutConnection stores a connection, and drops any that the account had.
 func (s *Store) PutConnection(ctx context.Context, c *Connection) error {
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, c.Team, func(tx *Store) error {
 		if _, err := tx.DropConnection(ctx, c.Account, c.ConnectedAt); err != nil {
 			return err
 		}
@@ -121,7 +121,7 @@ func (s *Store) dropStrayConnections(ctx context.Context, team string, i *Integr
 // The arguments of set and condition start at $5.
 func (s *Store) changeConnection(ctx context.Context, c *Connection, set, condition string, args ...any) (bool, error) {
 	args = append([]any{c.Team, c.Integration, c.Holder, c.ID}, args...)
-	return s.changed(ctx, `UPDATE connections SET `+set+isAccount+` AND id = $4 `+condition, args...)
+	return s.changedInTeam(ctx, c.Team, `UPDATE connections SET `+set+isAccount+` AND id = $4 `+condition, args...)
 }
 
 // ClaimRenewal takes the lease on renewing c, and reports whether it did. It does not if
@@ -147,7 +147,7 @@ func (s *Store) Renewed(ctx context.Context, c *Connection) (bool, error) {
 // the grant has been renewed since c was read. The connection gets a new ID, so that a renewal that is
 // under way cannot bring it back.
 func (s *Store) Revoked(ctx context.Context, c *Connection, now time.Time) error {
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, c.Team, func(tx *Store) error {
 		changed, err := tx.changeConnection(ctx, c, `id = $5, ended = $6, sealed = $7`, `AND renewals = $8`,
 			rand.Text(), c.Ended, c.Sealed, c.Renewals)
 		if !changed {
@@ -179,7 +179,7 @@ type Attempt struct {
 
 // AddAttempt stores an attempt, and clears away those that have expired.
 func (s *Store) AddAttempt(ctx context.Context, a *Attempt, now time.Time) error {
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, a.Team, func(tx *Store) error {
 		err := tx.exec(ctx, `DELETE FROM connection_attempts WHERE team = $1 AND expires_at <= $2`,
 			a.Team, micros{&now})
 		if err != nil {
@@ -196,7 +196,7 @@ func (s *Store) AddAttempt(ctx context.Context, a *Attempt, now time.Time) error
 // and Sealed from it.
 func (s *Store) TakeAttempt(ctx context.Context, a *Attempt, now time.Time) error {
 	fields := func(*struct{}) []any { return []any{&a.Integration, &a.Sealed} }
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, a.Team, func(tx *Store) error {
 		_, err := queryOne(ctx, tx, fields, `
 			DELETE FROM connection_attempts
 			WHERE state = $1 AND team = $2 AND person = $3 AND token = $4 AND expires_at > $5

@@ -41,7 +41,7 @@ func (s *Store) PutDetail(ctx context.Context, c *Call, d Detail) error {
 	if err != nil {
 		return err
 	}
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, c.Team, func(tx *Store) error {
 		if err := tx.exec(ctx, `DELETE FROM call_parts WHERE call_id = $1`, c.ID); err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func (s *Store) PutAnswer(ctx context.Context, c *Call, answer integration.Answe
 	if err != nil {
 		return err
 	}
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, c.Team, func(tx *Store) error {
 		return tx.putParts(ctx, c, map[part][]byte{answerPart: head, answerBodyPart: body})
 	})
 }

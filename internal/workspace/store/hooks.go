@@ -73,13 +73,14 @@ func (s *Store) DueHooks(ctx context.Context, now time.Time) ([]HookID, error) {
 
 // LeaseHook takes the lease on a hook that is due, and reports whether it did. Of all who ask, one gets it.
 func (s *Store) LeaseHook(ctx context.Context, id HookID, holder string, now, until time.Time) (bool, error) {
-	return s.changed(ctx, `UPDATE hooks SET lease = $4, lease_until = $5 WHERE team = $2 AND id = $3 AND `+hookIsDue,
+	return s.changedInTeam(ctx, id.Team,
+		`UPDATE hooks SET lease = $4, lease_until = $5 WHERE team = $2 AND id = $3 AND `+hookIsDue,
 		micros{&now}, id.Team, id.Key, holder, micros{&until})
 }
 
 // RenewHookLease moves the end of a hook's lease, and reports whether holder still had it.
 func (s *Store) RenewHookLease(ctx context.Context, id HookID, holder string, until time.Time) (bool, error) {
-	return s.changed(ctx, `
+	return s.changedInTeam(ctx, id.Team, `
 		UPDATE hooks SET lease_until = $4 WHERE team = $1 AND id = $2 AND lease = $3 AND lease_until > 0`,
 		id.Team, id.Key, holder, micros{&until})
 }
@@ -98,7 +99,7 @@ type HookEvent struct {
 	At    time.Time
 }
 
-// AddHookEvent puts an event last, unless the hook has gone or stopped. Transactions
+// AddHookEvent puts an event last, unless the hook has gone or stopped. A team's transactions
 // take turns, so none can later commit one ahead of it.
 func (s *Store) AddHookEvent(ctx context.Context, id HookID, e HookEvent) error {
 	return s.exec(ctx, `

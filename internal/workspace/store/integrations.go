@@ -92,8 +92,9 @@ func (s *Store) Head(ctx context.Context, team, id string) (*Head, error) {
 func (s *Store) PutIntegration(
 	ctx context.Context, team string, i *Integration, types string, definition []byte,
 ) error {
-	return s.Atomically(ctx, func(tx *Store) error {
-		before, err := tx.Head(ctx, team, i.ID)
+	return s.Atomically(ctx, team, func(tx *Store) error {
+		const withSameTypes = `SELECT head FROM integrations WHERE team = $1 AND id = $2 AND COALESCE(types, $3) = $4`
+		before, err := queryOne(ctx, tx, jsonColumn[Head], withSameTypes, team, i.ID, []byte{}, []byte(types))
 		if errors.Is(err, ErrNotFound) || err == nil && before.Name != i.Name {
 			err = tx.renewToolsVersion(ctx, team)
 		}
@@ -138,7 +139,7 @@ func (s *Store) PutHead(ctx context.Context, team string, i *Integration) error 
 
 // RemoveIntegration removes an integration with its tools.
 func (s *Store) RemoveIntegration(ctx context.Context, team, id string) error {
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, team, func(tx *Store) error {
 		if err := tx.renewToolsVersion(ctx, team); err != nil {
 			return err
 		}

@@ -52,7 +52,7 @@ func (s *Store) Lines(ctx context.Context, team string) ([]*api.Line, error) {
 
 // PutLine stores a line, in place of any with that key.
 func (s *Store) PutLine(ctx context.Context, team string, line *api.Line) error {
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, team, func(tx *Store) error {
 		if err := tx.RemoveLine(ctx, team, line.Key); err != nil {
 			return err
 		}

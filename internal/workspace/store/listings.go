@@ -51,7 +51,7 @@ func (s *Store) DueListings(ctx context.Context, among Listing, since, now time.
 
 // LeaseListing takes the lease on a listing that is due, and counts it as tried. Of all who ask, one gets it.
 func (s *Store) LeaseListing(ctx context.Context, l Listing, holder string, since, now, until time.Time) (bool, error) {
-	return s.changed(ctx, `
+	return s.changedInTeam(ctx, l.Team, `
 		UPDATE listings SET lease = $3, tried_at = $5, lease_until = $6
 		WHERE team = $1 AND integration = $2 AND tried_at <= $4 AND lease_until < $5`,
 		l.Team, l.Integration, holder, micros{&since}, micros{&now}, micros{&until})

@@ -6,6 +6,8 @@ import (
 	"embed"
 	"fmt"
 	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // A migration that has been released is never edited. Each is named for its version.
@@ -31,7 +33,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	if version, err := s.version(ctx); err == nil && version == latest {
 		return nil
 	}
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, api.AllTeams, func(tx *Store) error {
 		if err := tx.exec(ctx, `CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)`); err != nil {
 			return err
 		}
@@ -42,6 +44,12 @@ func (s *Store) migrate(ctx context.Context) error {
 		if version > latest {
 			return fmt.Errorf("a newer release wrote this database: "+
 				"it has version %d, and this release reads up to %d; upgrade Spotlight", version, latest)
+		}
+		if version > 0 {
+			// A migration and another server's transaction could each hold a table that the other needs.
+			if err := tx.lockEach(ctx, `SELECT id FROM teams`); err != nil {
+				return err
+			}
 		}
 		for next := version + 1; next <= latest; next++ {
 			if err := tx.runMigration(ctx, next); err != nil {

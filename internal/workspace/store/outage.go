@@ -55,7 +55,7 @@ func postgresOutage(code string) error {
 	switch {
 	case code == "53100":
 		return ErrFull
-	case code == "55P03":
+	case code == "55P03" || code == "40P01":
 		return errLocked
 	case code == "XX001" || code == "XX002":
 		return errDamaged

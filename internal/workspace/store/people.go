@@ -34,6 +34,12 @@ func (s *Store) RemovePerson(ctx context.Context, name string) error {
 	return s.exec(ctx, `DELETE FROM people WHERE name = $1`, name)
 }
 
+// LockTeamsOf is [Store.Lock] for each team in which a person has connected an account. A transaction that ends their
+// tokens and drops those accounts does this first, since the teams' own transactions lock tokens last.
+func (s *Store) LockTeamsOf(ctx context.Context, person string) error {
+	return s.lockEach(ctx, `SELECT DISTINCT team FROM connections WHERE person = $1`, person)
+}
+
 // Welcome reports true once in the life of a database.
 func (s *Store) Welcome(ctx context.Context) (bool, error) {
 	return s.changed(ctx, `UPDATE workspace SET welcomed = TRUE WHERE NOT welcomed`)

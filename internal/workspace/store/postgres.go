@@ -9,15 +9,26 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-// takeWriteLock begins each transaction, so that what it reads holds until it commits, as on SQLite. That also
-// keeps two servers from migrating at once. A transaction that stalls loses the lock, and one that waits for it
-// gives up after as long as on SQLite.
-const takeWriteLock = `SELECT
-	set_config('idle_in_transaction_session_timeout', '30s', TRUE),
-	set_config('lock_timeout', '30s', TRUE),
-	pg_advisory_xact_lock(hashtext('spotlight'), hashtext(current_schema()))`
+const (
+	// limitStalls begins each transaction. One that stalls loses its locks, and one that waits for a lock gives up
+	// after as long as on SQLite.
+	limitStalls = `set_config('idle_in_transaction_session_timeout', '30s', TRUE),
+		set_config('lock_timeout', '30s', TRUE)`
+	// takeLock waits for the lock named $1, and holds it until the transaction ends.
+	takeLock = `SELECT ` + limitStalls + `, pg_advisory_xact_lock(hashtext($1), hashtext(current_schema()))`
+)
+
+// lockName returns the name of a team's lock. Every release takes that of all teams to migrate, so it cannot change.
+func lockName(team string) string {
+	if team == api.AllTeams {
+		return "spotlight"
+	}
+	return "spotlight team " + team
+}
 
 // answerTimeout is how long PostgreSQL may take to accept a connection, or to look up a token.
 const answerTimeout = 10 * time.Second
@@ -35,9 +46,7 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 		config.ConnectTimeout = answerTimeout
 	}
 	db := stdlib.OpenDB(*config)
-	db.SetMaxOpenConns(maxConnections)
-	db.SetMaxIdleConns(maxConnections)
-	s := &Store{db: db, q: db, writers: newWriters(true)}
+	s := newStore(db, true)
 	err = db.PingContext(ctx)
 	if err == nil {
 		err = s.migrate(ctx)

@@ -25,7 +25,7 @@ func (s *Store) Profiles(ctx context.Context, team string) ([]harness.Profile, e
 
 // PutProfile stores a profile, in place of any with its key.
 func (s *Store) PutProfile(ctx context.Context, team string, p *harness.Profile) error {
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, team, func(tx *Store) error {
 		if err := tx.RemoveProfile(ctx, team, p.Key); err != nil {
 			return err
 		}

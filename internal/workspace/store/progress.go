@@ -18,10 +18,8 @@ func (s *Store) PutProgress(ctx context.Context, callID, watch string, progress 
 	if err != nil {
 		return err
 	}
-	return s.Batch(ctx, func(ctx context.Context, db *Store) error {
-		return db.exec(ctx, `INSERT INTO call_progress (call_id, watch, sealed) VALUES ($1, $2, $3)
-			ON CONFLICT (call_id) DO UPDATE SET sealed = excluded.sealed`, callID, watch, sealed)
-	})
+	return s.exec(ctx, `INSERT INTO call_progress (call_id, watch, sealed) VALUES ($1, $2, $3)
+		ON CONFLICT (call_id) DO UPDATE SET sealed = excluded.sealed`, callID, watch, sealed)
 }
 
 // Progress returns the progress of one of the caller's own calls, by its id or by their key for it.
@@ -48,8 +46,6 @@ func (s *Store) Progress(ctx context.Context, caller api.Caller, key string) (*a
 
 // RemoveProgress removes a call's progress, with any that a sender left behind when it died.
 func (s *Store) RemoveProgress(ctx context.Context, callID string) error {
-	return s.Batch(ctx, func(ctx context.Context, db *Store) error {
-		return db.exec(ctx, `DELETE FROM call_progress WHERE call_id = $1
-			OR NOT EXISTS (SELECT 1 FROM calls WHERE id = call_id AND state || '' = 'sending')`, callID)
-	})
+	return s.exec(ctx, `DELETE FROM call_progress WHERE call_id = $1
+		OR NOT EXISTS (SELECT 1 FROM calls WHERE id = call_id AND state || '' = 'sending')`, callID)
 }

@@ -8,18 +8,26 @@ import (
 	"strings"
 )
 
-// changed runs a statement, and reports whether it changed a row.
+// changed runs a statement, and reports whether it changed a row. Outside a transaction it takes no team's lock.
 func (s *Store) changed(ctx context.Context, query string, args ...any) (bool, error) {
-	var rows int64
-	err := s.Atomically(ctx, func(tx *Store) error {
-		result, err := tx.q.ExecContext(ctx, query, withValidText(args)...)
-		if err != nil {
-			return err
-		}
-		rows, err = result.RowsAffected()
+	if s.tx == nil && !s.postgres {
+		return s.changedInTeam(ctx, noTeam, query, args...)
+	}
+	result, err := s.q.ExecContext(ctx, query, withValidText(args)...)
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
+
+// changedInTeam is changed under a team's lock. It is for rows that the team's transactions read and then write.
+func (s *Store) changedInTeam(ctx context.Context, team, query string, args ...any) (changed bool, err error) {
+	err = s.Atomically(ctx, team, func(tx *Store) error {
+		changed, err = tx.changed(ctx, query, args...)
 		return err
 	})
-	return rows > 0 && err == nil, err
+	return changed && err == nil, err
 }
 
 func (s *Store) exec(ctx context.Context, query string, args ...any) error {
@@ -29,6 +37,9 @@ func (s *Store) exec(ctx context.Context, query string, args ...any) error {
 
 // queryAll scans each row of a query into the places that fields gives.
 func queryAll[T any](ctx context.Context, s *Store, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	if !s.postgres {
+		ctx = context.WithoutCancel(ctx) // To watch it would cost two goroutines for each brief query.
+	}
 	rows, err := s.q.QueryContext(ctx, query, withValidText(args)...)
 	if err != nil {
 		return nil, err

@@ -39,7 +39,7 @@ func (s *Store) AddRevocation(ctx context.Context, r *Revocation, now time.Time)
 // removal of a connection goes through it. It returns the accounts that were connected.
 func (s *Store) dropConnections(ctx context.Context, now time.Time, which string, args ...any) ([]Account, error) {
 	var accounts []Account
-	err := s.Atomically(ctx, func(tx *Store) error {
+	err := s.Atomically(ctx, noTeam, func(tx *Store) error {
 		dropped, err := queryAll(ctx, tx, (*Revocation).fields, `DELETE FROM connections WHERE `+which+`
 			RETURNING id, team, integration, holder, target, 0, FALSE, sealed`, args...)
 		if err != nil {
@@ -83,7 +83,8 @@ func (s *Store) DueRevocations(ctx context.Context, now time.Time) ([]Revocation
 // ClaimRevocation takes the lease on r and counts a try. It reports false if another process has done so first.
 func (s *Store) ClaimRevocation(ctx context.Context, r *Revocation, now time.Time) (bool, error) {
 	until := now.Add(revocationLease)
-	claimed, err := s.changed(ctx, `UPDATE revocations SET tries = tries + 1, due_at = $3 WHERE id = $1 AND tries = $2`,
+	claimed, err := s.changedInTeam(ctx, r.Team,
+		`UPDATE revocations SET tries = tries + 1, due_at = $3 WHERE id = $1 AND tries = $2`,
 		r.ID, r.Tries, micros{&until})
 	if claimed {
 		r.Tries++

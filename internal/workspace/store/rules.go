@@ -48,7 +48,7 @@ func (s *Store) PutRule(
 	ctx context.Context, team, person, integration string, t *toolspec.Tool, rule approvaldefaults.Rule,
 ) error {
 	key := []any{team, person, integration, t.Name, ruleRoute(t)}
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, team, func(tx *Store) error {
 		err := tx.exec(ctx, `
 			DELETE FROM rules
 			WHERE team = $1 AND person = $2 AND integration = $3 AND (tool = $4 OR route = $5 AND route <> '')`, key...)

@@ -34,7 +34,7 @@ func (s *Store) Runs(ctx context.Context, team, person string, now time.Time) ([
 
 // RenewRun moves the end of a run, and reports false if its token has been removed.
 func (s *Store) RenewRun(ctx context.Context, id string, ends time.Time) (renewed bool, err error) {
-	err = s.Atomically(ctx, func(tx *Store) error {
+	err = s.Atomically(ctx, noTeam, func(tx *Store) error {
 		renewed, err = tx.changed(ctx, `UPDATE tokens SET expires_at = $2 WHERE id = $1`, id, micros{&ends})
 		if !renewed {
 			return err

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	_ "modernc.org/sqlite" // This registers the driver.
+	"modernc.org/sqlite"
 )
 
 // Open opens a SQLite database, making it or bringing it up to date if need be.
@@ -25,12 +25,13 @@ func Open(ctx context.Context, file string) (*Store, error) {
 	if f, err := os.OpenFile(file, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = f.Close() // Nothing was written.
 	}
-	db, err := sql.Open("sqlite", sqliteURL(file))
+	connector, err := sqlite.NewConnector(sqliteURL(file))
 	if err != nil {
 		return nil, err
 	}
+	db := sql.OpenDB(cachingConnector{Connector: connector})
 	waitWhileLocked(ctx, db)
-	s := &Store{db: db, q: db, writers: newWriters(false)}
+	s := newStore(db, false)
 	if err := s.migrate(ctx); err != nil {
 		err = fmt.Errorf("%s: %w", file, cmp.Or(Outage(err), err))
 		return nil, errors.Join(err, db.Close())
@@ -44,7 +45,7 @@ func sqliteURL(file string) string {
 		"_pragma": {
 			fmt.Sprintf("busy_timeout(%d)", lockTimeout.Milliseconds()),
 			"journal_mode(WAL)",
-			"synchronous(FULL)",
+			"synchronous(NORMAL)", // See syncCommits.
 			"foreign_keys(1)",
 			"secure_delete(FAST)",
 		},
@@ -55,6 +56,15 @@ func sqliteURL(file string) string {
 		RawQuery: settings.Encode(),
 	}
 	return address.String()
+}
+
+// syncCommits has a connection wait for the disk at each commit, until restore is called. Any connection can serve
+// both kinds of commit, since the one that wrote last is the only one whose cache of pages is still good.
+func syncCommits(ctx context.Context, conn *sql.Conn) (restore func(), err error) {
+	_, err = conn.ExecContext(ctx, `PRAGMA synchronous = FULL`)
+	return func() {
+		_, _ = conn.ExecContext(context.WithoutCancel(ctx), `PRAGMA synchronous = NORMAL`) // Failing only costs time.
+	}, err
 }
 
 // waitWhileLocked waits for another process that is turning a new database to WAL, which SQLite does not wait for.

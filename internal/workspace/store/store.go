@@ -1,6 +1,6 @@
 // Package store holds the workspace's rows, and all its SQL. Every query is of
-// one team. SQLite and PostgreSQL run the same SQL, and on both one
-// transaction writes at a time.
+// one team. SQLite and PostgreSQL run the same SQL, and on both the
+// transactions of a team take turns. See [Store.Atomically].
 package store
 
 import (
@@ -9,21 +9,33 @@ import (
 	"database/sql"
 	"errors"
 	"strings"
-	"time"
+	"sync"
 )
 
 // ErrNotFound says that the team has no such row.
 var ErrNotFound = errors.New("not found")
 
-// lockTimeout is how long a process waits for another's write.
-const lockTimeout = 30 * time.Second
+// maxConnections is the most connections that one process keeps to its database.
+const maxConnections = 16
 
 // Store is the database, or one transaction on it.
 type Store struct {
-	db     *sql.DB
+	*database
 	q      querier
 	sealer Sealer
-	*writers
+	// tx is nil outside a transaction.
+	tx *transaction
+}
+
+// database is what all who use one open database share.
+type database struct {
+	db       *sql.DB
+	postgres bool
+
+	mu sync.Mutex
+	// turns and recorders are by team, and made on first use.
+	turns     map[string]turn
+	recorders map[string]*recorder
 }
 
 type querier interface {
@@ -32,51 +44,18 @@ type querier interface {
 	PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
 }
 
+func newStore(db *sql.DB, postgres bool) *Store {
+	db.SetMaxOpenConns(maxConnections)
+	db.SetMaxIdleConns(maxConnections)
+	shared := &database{db: db, postgres: postgres, turns: map[string]turn{}, recorders: map[string]*recorder{}}
+	return &Store{database: shared, q: db}
+}
+
 // NewID returns the id of a new call or token, short enough to type.
 func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 
-// Close closes the database.
-func (s *Store) Close() error { return s.db.Close() }
-
-// Atomically runs do in a transaction, or in the one that s already is. When it
-// returns nil, the changes will survive a power cut.
-func (s *Store) Atomically(ctx context.Context, do func(tx *Store) error) error {
-	if s.db == nil {
-		return do(s)
-	}
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-time.After(lockTimeout): // Otherwise each in the queue would add its wait to those behind it.
-		return errLocked
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	return s.transact(ctx, do)
-}
-
-// transact runs do in a new transaction. Its caller must have the turn to write.
-func (s *Store) transact(ctx context.Context, do func(tx *Store) error) error {
-	var options sql.TxOptions
-	if s.postgres {
-		// Under a stricter default, the snapshot would be from before the wait for the lock.
-		options.Isolation = sql.LevelReadCommitted
-	}
-	tx, err := s.db.BeginTx(ctx, &options)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }() // It does nothing after a commit.
-	if s.postgres {
-		if _, err := tx.ExecContext(ctx, takeWriteLock); err != nil {
-			return err
-		}
-	}
-	if err := do(&Store{q: s.within(tx), sealer: s.sealer}); err != nil {
-		return err
-	}
-	return tx.Commit()
-}
+// Close commits what [Store.RecordSoon] still holds, and closes the database.
+func (s *Store) Close() error { return errors.Join(s.closeRecorders(), s.db.Close()) }
 
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error {

@@ -54,7 +54,7 @@ func addIntegration(t *testing.T, db *store.Store, id string) {
 func TestAFailedTransactionLeavesNothing(t *testing.T) {
 	db := open(t)
 	errStop := errors.New("stop")
-	err := db.Atomically(t.Context(), func(tx *store.Store) error {
+	err := db.Atomically(t.Context(), team, func(tx *store.Store) error {
 		addIntegration(t, tx, "bank") // This begins a transaction of its own, which joins the outer one.
 		return errStop
 	})
@@ -73,7 +73,8 @@ func TestOneWritesFaultSparesThoseThatShareItsCommit(t *testing.T) {
 			if i%2 == 1 {
 				want = errStop
 			}
-			err := db.BatchAtomically(t.Context(), func(ctx context.Context, tx *store.Store) error {
+			call := &store.Call{Team: team, Call: api.Call{ID: fmt.Sprint(i), State: api.Done, CreatedAt: noon}}
+			err := db.Record(t.Context(), call, func(ctx context.Context, tx *store.Store) error {
 				return cmp.Or(tx.PutLine(ctx, team, &api.Line{Key: fmt.Sprint("line", i)}), want)
 			})
 			if !errors.Is(err, want) {
@@ -83,6 +84,7 @@ func TestOneWritesFaultSparesThoseThatShareItsCommit(t *testing.T) {
 	}
 	writes.Wait()
 	testkit.Equal(t, len(must(db.Lines(t.Context(), team))(t)), 10)
+	testkit.Equal(t, len(must(db.Calls(t.Context(), team, api.Filter{}))(t)), 10)
 }
 
 func TestTextThatPostgresRefusesIsMerelyNotFound(t *testing.T) {
@@ -103,7 +105,7 @@ func TestAPlanWritesOnlyTheToolsThatDiffer(t *testing.T) {
 	addIntegration(t, db, "bank")
 	put := func(tools []toolspec.Tool) *store.ToolPlan {
 		plan := must(db.PlanTools(ctx, team, "bank", must(store.ToolRows(tools))(t)))(t)
-		testkit.Must(t, db.Atomically(ctx, func(tx *store.Store) error { return tx.PutTools(ctx, plan) }))
+		testkit.Must(t, db.Atomically(ctx, team, func(tx *store.Store) error { return tx.PutTools(ctx, plan) }))
 		return plan
 	}
 	// There are more of these than one query asks for.

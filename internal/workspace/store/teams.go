@@ -57,7 +57,7 @@ func (s *Store) Holdings(ctx context.Context, team string) ([]string, error) {
 
 // RemoveTeam removes a team, and ends the tokens that act in it. Its records stay.
 func (s *Store) RemoveTeam(ctx context.Context, key string, now time.Time) error {
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, api.AllTeams, func(tx *Store) error {
 		if err := tx.retire(ctx, `team = $1`, key, now); err != nil {
 			return err
 		}
@@ -77,7 +77,7 @@ func (s *Store) HasRemovedTeam(ctx context.Context, id string) (bool, error) {
 // can be used again. It returns that ID, or "" if no removed team has the key.
 func (s *Store) ArchiveTeam(ctx context.Context, key string) (string, error) {
 	var archive string
-	err := s.Atomically(ctx, func(tx *Store) error {
+	err := s.Atomically(ctx, api.AllTeams, func(tx *Store) error {
 		removed, err := tx.HasRemovedTeam(ctx, key)
 		if !removed {
 			return err

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
@@ -11,9 +12,11 @@ import (
 // Revoking deletes it with its whole tree. Retiring leaves its row behind as an expired token, so that
 // what it made goes on working and is still reached when one of its ancestors is revoked.
 
-// TokenIsLive reports whether a token has neither expired nor been ended.
+// TokenIsLive reports whether a token has neither expired nor been ended. In a transaction,
+// the token then cannot be ended until that commits.
 func (s *Store) TokenIsLive(ctx context.Context, id string, now time.Time) (bool, error) {
-	return s.exists(ctx, `SELECT id FROM tokens WHERE id = $1 AND expires_at NOT BETWEEN 1 AND $2`, id, micros{&now})
+	const query = `SELECT id FROM tokens WHERE id = $1 AND expires_at NOT BETWEEN 1 AND $2`
+	return s.exists(ctx, query+s.onPostgres(`FOR SHARE`), id, micros{&now})
 }
 
 const tokenColumns = `id, kind, team, person, scopes, made_with, created_at, expires_at, name`
@@ -31,10 +34,12 @@ const keepExpiredTokens = 7 * 24 * time.Hour
 // AddToken stores a token under its hash, and clears away those that expired long ago.
 // One that has descendants is kept, since they are found through it.
 func (s *Store) AddToken(ctx context.Context, t *api.Token, hash string) error {
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, noTeam, func(tx *Store) error {
 		stale := t.CreatedAt.Add(-keepExpiredTokens)
-		err := tx.exec(ctx, `DELETE FROM tokens WHERE expires_at BETWEEN 1 AND $1
-			AND NOT EXISTS (SELECT 1 FROM tokens child WHERE child.made_with = tokens.id)`, micros{&stale})
+		err := tx.exec(ctx, `DELETE FROM tokens WHERE id IN (
+			SELECT id FROM tokens old WHERE expires_at BETWEEN 1 AND $1
+			AND NOT EXISTS (SELECT 1 FROM tokens child WHERE child.made_with = old.id)`+
+			tx.onPostgres(`FOR UPDATE SKIP LOCKED`)+`)`, micros{&stale})
 		if err != nil {
 			return err
 		}
@@ -115,7 +120,10 @@ func (s *Store) revokeTrees(ctx context.Context, roots, arg string, now time.Tim
 			UNION SELECT child.id FROM tokens child JOIN tree ON child.made_with = tree.id
 		) SELECT id FROM tree)`
 	var live []api.Token
-	err := s.Atomically(ctx, func(tx *Store) (err error) {
+	err := s.Atomically(ctx, noTeam, func(tx *Store) (err error) {
+		if err := tx.lockTokens(ctx, inTree, arg); err != nil {
+			return err
+		}
 		live, err = queryAll(ctx, tx, tokenFields, `SELECT `+tokenColumns+` FROM tokens
 			WHERE `+inTree+` AND expires_at NOT BETWEEN 1 AND $2 ORDER BY created_at, id`, arg, micros{&now})
 		if err != nil {
@@ -130,13 +138,31 @@ func (s *Store) revokeTrees(ctx context.Context, roots, arg string, now time.Tim
 func (s *Store) retire(ctx context.Context, which, arg string, now time.Time) error {
 	// Runs and links have no descendants, and an expired run could be renewed, so both are deleted.
 	leaves := `kind IN ('run', 'link') AND (` + which + ` OR made_with IN (SELECT id FROM tokens WHERE ` + which + `))`
-	return s.Atomically(ctx, func(tx *Store) error {
+	return s.Atomically(ctx, noTeam, func(tx *Store) error {
+		if err := tx.lockTokens(ctx, `(`+which+` OR `+leaves+`)`, arg); err != nil {
+			return err
+		}
 		if err := tx.deleteTokens(ctx, leaves, arg, now); err != nil {
 			return err
 		}
 		// The earliest time there is has passed on every server's clock.
 		return tx.exec(ctx, `UPDATE tokens SET expires_at = 1 WHERE `+which, arg)
 	})
+}
+
+// lockTokens keeps the tokens that meet a condition on $1 from making others, in any team. One that was being
+// made meanwhile may meet the condition too, so it looks again until it finds no more. s is a transaction.
+func (s *Store) lockTokens(ctx context.Context, which, arg string) error {
+	if !s.postgres {
+		return nil
+	}
+	for locked := []string(nil); ; {
+		ids, err := s.queryStrings(ctx, `SELECT id FROM tokens WHERE `+which+` ORDER BY id FOR UPDATE`, arg)
+		if err != nil || slices.Equal(ids, locked) {
+			return err
+		}
+		locked = ids
+	}
 }
 
 // deleteTokens deletes the tokens that meet a condition on $1, and ends their runs. s is a transaction.

@@ -22,24 +22,15 @@ type Tool struct {
 	Head Head
 	// Learned is the shape of its answers so far.
 	Learned string
-	// Hooked and Connected say whether its team has any hooks and any connections. They save most calls two queries.
-	Hooked, Connected bool
-	// SecretsVersion saves a call from asking [Store.SecretsVersion].
-	SecretsVersion string
 }
 
 // Tool returns the tool with that ID. It reads no other.
 func (s *Store) Tool(ctx context.Context, team, id string) (*Tool, error) {
 	integration, name, _ := strings.Cut(id, ".")
 	var body, types []byte
-	fields := func(t *Tool) []any {
-		return []any{&body, &t.Learned, inJSON(&t.Head), &types, &t.Hooked, &t.Connected, &t.SecretsVersion}
-	}
+	fields := func(t *Tool) []any { return []any{&body, &t.Learned, inJSON(&t.Head), &types} }
 	t, err := queryOne(ctx, s, fields, `
-		SELECT t.body, t.learned, i.head, CASE WHEN t.needs_types THEN i.types END,
-			EXISTS (SELECT 1 FROM hooks WHERE team = $1),
-			EXISTS (SELECT 1 FROM connections WHERE team = $1),
-			`+secretsVersion+`
+		SELECT t.body, t.learned, i.head, CASE WHEN t.needs_types THEN i.types END
 		FROM tools t JOIN integrations i ON i.team = t.team AND i.id = t.integration
 		WHERE t.team = $1 AND t.integration = $2 AND t.name = $3`, team, integration, name)
 	if err != nil {

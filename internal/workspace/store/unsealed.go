@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // This file finishes migration 10, which left the calls of earlier versions to be sealed.
@@ -27,7 +28,7 @@ const (
 // the space that they took. Any number of processes can run it at once, and one that is killed loses nothing.
 func (s *Store) SealJournal(ctx context.Context, revise func(tx *Store, c *UnsealedCall) error) error {
 	for more := true; more; {
-		err := s.Atomically(ctx, func(tx *Store) (err error) {
+		err := s.Atomically(ctx, api.AllTeams, func(tx *Store) (err error) {
 			more, err = tx.sealBatch(ctx, revise)
 			return err
 		})

@@ -19,7 +19,7 @@ func (s *Store) SecretsVersion(ctx context.Context, team string) (*string, error
 
 // changeSecrets runs a statement that writes a team's secrets. If that changes a row, it renews their version.
 func (s *Store) changeSecrets(ctx context.Context, team, query string, args ...any) (changed bool, err error) {
-	err = s.Atomically(ctx, func(tx *Store) error {
+	err = s.Atomically(ctx, team, func(tx *Store) error {
 		changed, err = tx.changed(ctx, query, args...)
 		if !changed {
 			return err
@@ -29,10 +29,44 @@ func (s *Store) changeSecrets(ctx context.Context, team, query string, args ...a
 	return changed && err == nil, err
 }
 
-// ToolsVersion returns a text that is new whenever a team's tools change, or an integration comes, goes or is renamed.
+// ToolsVersion returns a text that is new whenever a team's tools or their types change,
+// or an integration comes, goes or is renamed.
 func (s *Store) ToolsVersion(ctx context.Context, team string) (string, error) {
 	versions, err := s.queryStrings(ctx, `SELECT tools_stamp FROM teams WHERE id = $1`, team)
 	return strings.Join(versions, ""), err
+}
+
+// ToolState is what a call must read afresh of its tool and its team. It takes one small query.
+type ToolState struct {
+	// Version is new whenever [Store.Tool] would give anything new for a call.
+	Version string
+	// SecretsVersion is that of [Store.SecretsVersion].
+	SecretsVersion string
+	// Hooked and Connected say whether the team has any hooks and any connections.
+	Hooked, Connected bool
+	// Relisted says that the tools of its integration are listed again from time to time.
+	Relisted bool
+}
+
+// ToolState returns the state of the tool with that ID.
+func (s *Store) ToolState(ctx context.Context, team, id string) (*ToolState, error) {
+	integration, name, _ := strings.Cut(id, ".")
+	var tools, head, learned string
+	fields := func(t *ToolState) []any {
+		return []any{&tools, &head, &learned, &t.SecretsVersion, &t.Hooked, &t.Connected, &t.Relisted}
+	}
+	state, err := queryOne(ctx, s, fields, `
+		SELECT (SELECT tools_stamp FROM teams WHERE id = $1), i.head, t.learned, `+secretsVersion+`,
+			EXISTS (SELECT 1 FROM hooks WHERE team = $1),
+			EXISTS (SELECT 1 FROM connections WHERE team = $1),
+			EXISTS (SELECT 1 FROM listings WHERE team = $1 AND integration = $2)
+		FROM tools t JOIN integrations i ON i.team = t.team AND i.id = t.integration
+		WHERE t.team = $1 AND t.integration = $2 AND t.name = $3`, team, integration, name)
+	if err != nil {
+		return nil, err
+	}
+	state.Version = tools + head + learned
+	return state, nil
 }
 
 // renewToolsVersion changes [Store.ToolsVersion]. It belongs in the transaction that changes the tools.

@@ -31,7 +31,7 @@ func (v *Vault) CheckKey(ctx context.Context, db *store.Store, recorded []byte) 
 		}
 		return v.record(ctx, db)
 	}
-	return db.Atomically(ctx, func(tx *store.Store) error {
+	return db.Atomically(ctx, api.AllTeams, func(tx *store.Store) error {
 		fits, err := v.fitsContents(ctx, tx)
 		if err != nil {
 			return err

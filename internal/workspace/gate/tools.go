@@ -1,0 +1,90 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/shape"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+)
+
+// Tool returns the caller's own copy of their tool with that ID.
+func (g *Gate) Tool(ctx context.Context, caller api.Caller, id string) (*store.Tool, error) {
+	if _, err := g.toolState(ctx, caller, id); err != nil {
+		return nil, err
+	}
+	tool, err := g.Store.Tool(ctx, caller.Team, id)
+	return tool, explainMissing(err, caller, id)
+}
+
+// toolState finds one of the caller's tools. Whatever describes or calls a tool begins here.
+func (g *Gate) toolState(ctx context.Context, caller api.Caller, id string) (*store.ToolState, error) {
+	if !caller.HasTool(id) {
+		return nil, api.Errorf(api.NotOffered, "%q is not one of this run's tools", id)
+	}
+	state, err := g.Store.ToolState(ctx, caller.Team, id)
+	integration, _, _ := strings.Cut(id, ".")
+	mayBeStale := errors.Is(err, store.ErrNotFound) || err == nil && state.Relisted
+	if mayBeStale && g.Using != nil && integration != "" {
+		g.Using(ctx, caller.Team, integration)
+		state, err = g.Store.ToolState(ctx, caller.Team, id)
+	}
+	return state, explainMissing(err, caller, id)
+}
+
+func explainMissing(err error, caller api.Caller, id string) error {
+	switch {
+	case !errors.Is(err, store.ErrNotFound):
+		return err
+	case caller.Run != "":
+		return api.Errorf(api.NotOffered, "%q is no longer offered", id)
+	}
+	return api.Errorf(api.NoTool, "no tool is named %q", id)
+}
+
+// A readyTool is a tool that calls share, so none may change it. Its set keeps its schema compiled.
+type readyTool struct {
+	*store.Tool
+	// digest is what a call's approval is tied to.
+	digest string
+	// learning picks the answers to learn from. One that teaches something makes a new readyTool.
+	learning rate.Sometimes
+}
+
+// Of the answers that teach nothing in a row, so many are all looked at, and then one in each interval.
+const (
+	answersLearnedFrom = 32
+	learningInterval   = 100 * time.Millisecond
+)
+
+// readyTool returns a tool as it is in that state, or later.
+func (g *Gate) readyTool(ctx context.Context, caller api.Caller, id string, state *store.ToolState) (*readyTool, error) {
+	return g.tools.Get(caller.Team+" "+id, state.Version, func() (*readyTool, int, error) {
+		tool, err := g.Store.Tool(ctx, caller.Team, id)
+		if err != nil {
+			return nil, 0, explainMissing(err, caller, id)
+		}
+		ready := &readyTool{
+			Tool:     tool,
+			digest:   tool.Set.Digest(tool.Untitled()),
+			learning: rate.Sometimes{First: answersLearnedFrom, Interval: learningInterval},
+		}
+		// A compiled schema takes some twenty times its text, and an outline, which weighs 1, some 300 bytes.
+		return ready, (20*len(tool.InputSchema) + len(tool.Set.Types) + len(state.Version)) / 300, nil
+	})
+}
+
+// learn returns the shape of the tool's answers, with what this one adds if it is looked at.
+func (t *readyTool) learn(answer []byte) string {
+	picked := false
+	t.learning.Do(func() { picked = true }) // Learning here would hold its lock.
+	if !picked {
+		return t.Learned
+	}
+	return shape.Learn(t.Learned, answer)
+}
