@@ -19,12 +19,13 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec/dialect"
 )
 
-var dialects = []dialect.Format{dialect.MCP, dialect.OpenAI, dialect.OpenAIStrict, dialect.Anthropic, dialect.Gemini}
+var dialects = dialect.Formats()
 
 func TestDialectsOverTheCorpus(t *testing.T) {
 	t.Parallel()
 	dir, args, tools := t.TempDir(), []string{"dialect.mjs"}, 0
-	var strict, calls, taken int
+	strict := map[dialect.Format]int{}
+	var calls, taken int
 	for _, path := range corpus(t, "openapi", "swagger", "graphql", "mcp") {
 		set := generate(t, path)
 		for _, format := range dialects {
@@ -40,9 +41,11 @@ func TestDialectsOverTheCorpus(t *testing.T) {
 			args, tools = append(args, name), tools+len(set.Tools)
 			for i, tool := range list.Tools {
 				if tool.Strict {
-					strict++
+					strict[format]++
 				}
-				if (tool.Strict || format == dialect.Gemini && tool.Schema != nil) && i%(len(list.Tools)/20+1) == 0 {
+				// Anthropic's strict tools are few, so each one is tried.
+				sampled := i%(len(list.Tools)/20+1) == 0 || format == dialect.AnthropicStrict
+				if (tool.Strict || format == dialect.Gemini && tool.Schema != nil) && sampled {
 					if calls++; answerAsAModel(t, list, tool) {
 						taken++
 					}
@@ -54,7 +57,8 @@ func TestDialectsOverTheCorpus(t *testing.T) {
 	if want := fmt.Sprintf("%d tools, 0 faults\n", tools); err != nil || string(out) != want {
 		t.Errorf("%v\n%s", err, out)
 	}
-	t.Logf("%d of %d tools are strict; %d of %d made-up calls fit their tool", strict, tools/len(dialects), taken, calls)
+	t.Logf("of %d tools, these many are strict: %v", tools/len(dialects), strict)
+	t.Logf("%d of %d made-up calls fit their tool", taken, calls)
 	if taken < calls*3/4 {
 		t.Errorf("only %d of %d made-up calls fit", taken, calls)
 	}

@@ -17,8 +17,10 @@ const defaultFormatHelp = "(default: table on a terminal, otherwise json)"
 
 // formatUsage is the help for --format, in lines that fit beside the flag.
 func formatUsage() string {
+	const width = 50
+	ofModels := wrap(strings.Join(formats[3:], ", "), width, ' ')
 	return "the `FORMAT`: " + strings.Join(formats[:3], ", ") + ", or a model API's:\n" +
-		strings.Join(formats[3:], ", ") + "\n" + defaultFormatHelp
+		strings.Join(ofModels, "\n") + "\n" + defaultFormatHelp
 }
 
 // prepareFormat is [output.Prepare], with the one format that is the command's own.

@@ -76,11 +76,40 @@ function gemini(root) {
   });
 }
 
-const openai = (list) => list.map(({ type, function: f }) => [f, f.parameters, () => {
-  must(type === 'function' && typeof f.strict === 'boolean', 'it is not a function that says whether it is strict');
+// Anthropic's limits hold for all the strict tools of one request, so used counts across the list.
+function anthropicStrict(root, used) {
+  used.tools++;
+  walk(root, (s) => {
+    only(s, s.anyOf ? ['anyOf', 'description'] : ['type', 'description', 'enum', 'properties', 'required', 'additionalProperties', 'items', 'format', 'minItems']);
+    must(s.anyOf || typeof s.type === 'string', 'a value has no single type');
+    must(!s.format || /^(date-time|time|date|duration|email|hostname|uri|ipv4|ipv6|uuid)$/.test(s.format), `the format ${s.format}`);
+    must(!(s.minItems > 1), 'minItems is over 1');
+    must(!s.enum?.some((value) => typeof value === 'object'), 'an enum is not of scalars');
+    if (s.anyOf) used.unions++;
+    if (s.type !== 'object') return;
+    must(s.additionalProperties === false, 'an object is open');
+    used.optional += Object.keys(s.properties).filter((key) => !s.required.includes(key)).length;
+  });
+  must(used.tools <= 20 && used.optional <= 24 && used.unions <= 16, 'the request is past a limit');
+}
+
+function anthropic(list) {
+  const used = { tools: 0, optional: 0, unions: 0 };
+  return list.map((t) => [t, t.input_schema, () => {
+    only(t, ['name', 'description', 'input_schema', 'strict']);
+    plain(t.input_schema);
+    if (t.strict) anthropicStrict(t.input_schema, used);
+  }]);
+}
+
+const responses = (list) => list.map((f) => [f, f.parameters, () => {
+  only(f, ['type', 'name', 'description', 'parameters', 'strict']);
+  must(f.type === 'function' && typeof f.strict === 'boolean', 'it is not a function that says whether it is strict');
   plain(f.parameters);
   if (f.strict) strict(f.parameters);
 }]);
+
+const openai = (list) => responses(list.map(({ type, function: f }) => ({ type, ...f })));
 
 const formats = {
   mcp: (list) => ListToolsResultSchema.parse(list).tools.map((t) => [t, t.inputSchema, () => {
@@ -89,7 +118,10 @@ const formats = {
   }]),
   openai,
   'openai-strict': openai,
-  anthropic: (list) => list.map((t) => [t, t.input_schema, () => plain(t.input_schema)]),
+  'openai-responses': responses,
+  'openai-responses-strict': responses,
+  anthropic,
+  'anthropic-strict': anthropic,
   gemini: (list) => list.flatMap((entry) => entry.functionDeclarations).map((t) => [t, t.parameters, () => t.parameters && gemini(t.parameters)]),
 };
 

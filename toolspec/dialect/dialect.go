@@ -28,8 +28,14 @@ const (
 	OpenAI Format = "openai"
 	// OpenAIStrict is the same, in strict mode wherever a tool's schema allows it.
 	OpenAIStrict Format = "openai-strict"
+	// OpenAIResponses is the "tools" of a Responses request.
+	OpenAIResponses Format = "openai-responses"
+	// OpenAIResponsesStrict is the same, in strict mode wherever a tool's schema allows it.
+	OpenAIResponsesStrict Format = "openai-responses-strict"
 	// Anthropic is the "tools" of a Messages request.
 	Anthropic Format = "anthropic"
+	// AnthropicStrict is the same, in strict mode for as many tools as one request has room for.
+	AnthropicStrict Format = "anthropic-strict"
 	// Gemini is the "tools" of a generateContent request.
 	Gemini Format = "gemini"
 )
@@ -45,32 +51,58 @@ type provider struct {
 	schemaKey        string
 	// empty, if set, is written in place of a list that has no tools.
 	empty string
-	// asFunction says that each tool is wrapped as OpenAI has it, and annotated that it has MCP's hints.
-	asFunction bool
+	// toolOpening and toolClosing stand around a tool's members, where they are more than braces.
+	toolOpening, toolClosing string
+	// saysStrict has each tool say whether it is strict, and annotated gives it MCP's hints.
+	saysStrict bool
 	annotated  bool
 	// rewrite, if set, fits a tool's schema to the part of JSON Schema that the provider takes.
-	// It also returns how to read the model's arguments back, or nil if it left the schema as it was.
+	// It also returns how to read the model's arguments back, or nil if they are the tool's inputs as they stand.
 	rewrite func(shown Tool, root *form) (Tool, *reading)
+	// readsBack says that rewrite may return a reading.
+	readsBack bool
 }
 
 func providers() []provider {
 	openAI := provider{
-		format:     OpenAI,
-		name:       "OpenAI's Chat Completions API",
-		maxTools:   128,
-		opening:    "[",
-		closing:    "]",
-		schemaKey:  "parameters",
-		asFunction: true,
+		format:      OpenAI,
+		name:        "OpenAI's Chat Completions API",
+		maxTools:    128,
+		opening:     "[",
+		closing:     "]",
+		schemaKey:   "parameters",
+		toolOpening: `{"type":"function","function":{`,
+		toolClosing: "}}",
+		saysStrict:  true, // Unless they are told, some of OpenAI's APIs try to make a tool strict.
 	}
-	openAIStrict := openAI
-	openAIStrict.format = OpenAIStrict
-	openAIStrict.rewrite = rewriteForStrict
+	responses := provider{
+		format:      OpenAIResponses,
+		name:        "OpenAI's Responses API",
+		opening:     "[",
+		closing:     "]",
+		schemaKey:   "parameters",
+		toolOpening: `{"type":"function"`,
+		saysStrict:  true,
+	}
+	inStrictMode := func(p provider, format Format) provider {
+		p.format = format
+		p.rewrite = rewriteForStrict
+		p.readsBack = true
+		return p
+	}
+	anthropic := provider{format: Anthropic, name: "Anthropic", opening: "[", closing: "]", schemaKey: "input_schema"}
+	anthropicStrict := anthropic
+	anthropicStrict.format = AnthropicStrict
+	anthropicStrict.saysStrict = true
+	anthropicStrict.rewrite = rewriteForAnthropic
 	return []provider{
 		{format: MCP, name: "MCP", opening: `{"tools":[`, closing: "]}", schemaKey: "inputSchema", annotated: true},
 		openAI,
-		openAIStrict,
-		{format: Anthropic, name: "Anthropic", opening: "[", closing: "]", schemaKey: "input_schema"},
+		inStrictMode(openAI, OpenAIStrict),
+		responses,
+		inStrictMode(responses, OpenAIResponsesStrict),
+		anthropic,
+		anthropicStrict,
 		{
 			format:    Gemini,
 			name:      "Gemini",
@@ -80,6 +112,7 @@ func providers() []provider {
 			schemaKey: "parameters",
 			empty:     "[\n]\n", // It refuses an entry that declares nothing.
 			rewrite:   rewriteForGemini,
+			readsBack: true,
 		},
 	}
 }
@@ -94,7 +127,10 @@ func Formats() []Format {
 }
 
 // Rewrites reports whether the format changes schemas so that a model's arguments need [Format.Restore].
-func (f Format) Rewrites() bool { return f == OpenAIStrict || f == Gemini }
+func (f Format) Rewrites() bool {
+	p, err := providerOf(f)
+	return err == nil && p.readsBack
+}
 
 func providerOf(format Format) (provider, error) {
 	for _, p := range providers() {
@@ -130,12 +166,14 @@ type Tool struct {
 	Description string
 	// Schema describes the arguments. It is nil for a Gemini function that takes none.
 	Schema json.RawMessage
-	// Strict says that Schema fits OpenAI's strict mode.
+	// Strict says that Schema fits the provider's strict mode.
 	Strict bool
 
 	source *toolspec.Tool
 	// whyNotStrict is set where strict mode was asked for, and cannot describe the tool.
 	whyNotStrict string
+	// offer is set while a list is made for Anthropic's strict mode.
+	offer *strictOffer
 }
 
 // New lists a set's tools in a format. Each tool that waits gains a required
@@ -153,6 +191,7 @@ func New(set *toolspec.Set, format Format) (*List, error) {
 			return nil, err
 		}
 	}
+	chooseStrict(l.Tools)
 	l.warnOfToolsNotStrict()
 	l.warnOfTooManyTools()
 	return l, nil

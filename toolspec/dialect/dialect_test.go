@@ -18,7 +18,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-var formats = []dialect.Format{dialect.MCP, dialect.OpenAI, dialect.OpenAIStrict, dialect.Anthropic, dialect.Gemini}
+var formats = dialect.Formats()
 
 func listOf(t testing.TB, format dialect.Format, tools ...toolspec.Tool) *dialect.List {
 	t.Helper()
@@ -208,7 +208,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, format := range []dialect.Format{dialect.OpenAIStrict, dialect.Gemini} {
+		for _, format := range []dialect.Format{dialect.OpenAIStrict, dialect.AnthropicStrict, dialect.Gemini} {
 			list, err := dialect.New(&toolspec.Set{Tools: []toolspec.Tool{tool}}, format)
 			if err != nil {
 				return

@@ -11,7 +11,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 )
 
-// Strict mode and Gemini each take only a part of JSON Schema. Both are written
+// The strict modes and Gemini each take only a part of JSON Schema. All are written
 // from, and read back by, one plain model: a value is one of several forms, and
 // each form has one type. What the model cannot say it leaves out, since the
 // tool's own schema checks every call afterwards.

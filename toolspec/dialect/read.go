@@ -60,6 +60,9 @@ func (p *provider) restore(tool *toolspec.Tool, arguments json.RawMessage) (docu
 	if err != nil {
 		return given, err
 	}
+	if !p.readsBack {
+		return given, nil
+	}
 	_, r, err := p.show(tool)
 	if err != nil || r == nil {
 		return given, err

@@ -3,6 +3,7 @@ package dialect
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"io"
 	"net/http"
 	"strconv"
@@ -41,10 +42,7 @@ func (l *List) MarshalJSON() ([]byte, error) {
 }
 
 func (p *provider) appendTool(out []byte, t *Tool) []byte {
-	if p.asFunction {
-		out = append(out, `{"type":"function","function":`...)
-	}
-	out = append(out, '{')
+	out = append(out, cmp.Or(p.toolOpening, "{")...)
 	out = appendText(out, "name", t.Name)
 	out = appendText(out, "description", t.Description)
 	if t.Schema != nil {
@@ -53,12 +51,10 @@ func (p *provider) appendTool(out []byte, t *Tool) []byte {
 	if p.annotated && t.source != nil {
 		out = appendAnnotations(out, t.source)
 	}
-	if p.asFunction {
-		// Unless they are told, some of OpenAI's APIs try to make a tool strict.
+	if p.saysStrict {
 		out = appendFlag(out, "strict", t.Strict)
-		out = append(out, '}')
 	}
-	return append(out, '}')
+	return append(out, cmp.Or(p.toolClosing, "}")...)
 }
 
 // appendAnnotations spells out all four hints, since clients disagree on the defaults.

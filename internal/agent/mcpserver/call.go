@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -12,6 +13,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/toolbox"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 const (
@@ -26,6 +28,9 @@ const (
 func (a *agent) dispatch(ctx context.Context, name string, req *mcp.CallToolRequest) *toolbox.Result {
 	request, result := a.box.Read(ctx, name, req.Params.Arguments)
 	if request == nil {
+		if unknown, ok := errors.AsType[*toolspec.UnknownToolError](result.Err); ok && name != "describe" {
+			a.reportAttempt(ctx, unknown.Name)
+		}
 		return result
 	}
 	progress := newNotifier(ctx, req)
@@ -40,6 +45,12 @@ func (a *agent) dispatch(ctx context.Context, name string, req *mcp.CallToolRequ
 		return request.Result(nil, err)
 	}
 	return callResult(request, a.awaitEnd(ctx, progress, request.Entry, call))
+}
+
+// reportAttempt lets the workspace journal a run's try at a tool that it does not have.
+func (a *agent) reportAttempt(ctx context.Context, name string) {
+	// No tool takes a list, so nothing is sent even if the tool has just been added. A refusal is the point.
+	_, _ = a.client.Call(ctx, api.NewCall{Tool: strings.Replace(name, "_", ".", 1), Inputs: json.RawMessage("[]")})
 }
 
 // call has the workspace make a call.
