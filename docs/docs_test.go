@@ -44,8 +44,10 @@ func squeezed(text string) string { return strings.Join(strings.Fields(text), " 
 
 func TestExamples(t *testing.T) {
 	var code strings.Builder
-	for _, text := range files(t, ".go") {
-		code.WriteString(squeezed(text))
+	for _, ending := range []string{".go", ".ts", ".py"} {
+		for _, text := range files(t, ending) {
+			code.WriteString(squeezed(text))
+		}
 	}
 	for page, text := range files(t, ".md") {
 		t.Setenv("SPOTLIGHT_HOME", t.TempDir()) // each page starts with an empty workspace
@@ -59,9 +61,9 @@ func TestExamples(t *testing.T) {
 				if _, err := integration.Parse([]byte(body)); err != nil && strings.Contains("\n"+body, "\nintegration:") {
 					t.Errorf("%s: %v", page, err)
 				}
-			case "go":
+			case "go", "ts", "python":
 				if !strings.Contains(code.String(), squeezed(body)) {
-					t.Errorf("%s: this is in no Go file:\n%s", page, body)
+					t.Errorf("%s: this is in no source file:\n%s", page, body)
 				}
 			}
 		}

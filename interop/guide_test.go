@@ -196,4 +196,5 @@ func TestMCPClients(t *testing.T) {
 		testkit.Holds(t, g.sh(inspect+" --method tools/list --strict", config), `"stripe_create-refund"`, `"wait"`)
 		testkit.Holds(t, g.sh(inspect+" --method tools/call --tool-name stripe_list-charges", config), "ch_1002")
 	}
+	followLanguagesGuide(t, g)
 }
