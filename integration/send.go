@@ -9,6 +9,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -183,7 +184,7 @@ func (s *sender) unknown(cause error) error {
 
 // noAnswer returns the error for a call that got no whole answer.
 func (s *sender) noAnswer(ctx context.Context, err error, maybeSent bool) error {
-	err = egress.Cause(err)
+	err = urls.Cause(err)
 	switch {
 	case errors.Is(context.Cause(ctx), errTooSlow):
 		err = fmt.Errorf("%w of %s", errTooSlow, s.limits.Call)

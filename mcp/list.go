@@ -13,7 +13,6 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
-	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -73,7 +72,7 @@ func readSaved(ctx context.Context, s *Settings, r *source.Reader) (*list, error
 func readServer(ctx context.Context, s *Settings, r *source.Reader) (*list, error) {
 	u, err := url.Parse(s.URL)
 	if err != nil {
-		return nil, &document.Error{File: "mcp.url", Err: egress.Cause(err)}
+		return nil, &document.Error{File: "mcp.url", Err: urls.Cause(err)}
 	}
 	name := urls.Shown(u)
 	timed, cancel := r.WithTimeout(ctx)

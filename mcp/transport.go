@@ -157,8 +157,8 @@ func (t *transport) exchange(req *http.Request) (*http.Response, error) {
 	}
 	if err != nil {
 		cancel()
-		t.setFailure(egress.Cause(err))
-		return nil, egress.Cause(err)
+		t.setFailure(urls.Cause(err))
+		return nil, urls.Cause(err)
 	}
 	resp.Body = &body{ReadCloser: resp.Body, transport: t, cancel: cancel, events: mediaType(resp) == eventsType}
 	if !endsSession {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
 // maxRefusalBytes is how much of a refusal's body is read.
@@ -76,7 +77,7 @@ func (r *Reader) WithTimeout(ctx context.Context) (context.Context, context.Canc
 // Explain rewrites the error of a request made under WithTimeout so that it
 // names the limit that was passed, and does not show the URL's query.
 func (r *Reader) Explain(timed context.Context, err error) error {
-	err = egress.Cause(err)
+	err = urls.Cause(err)
 	switch {
 	case err == nil:
 		return nil

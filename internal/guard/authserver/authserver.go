@@ -6,7 +6,6 @@ package authserver
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -70,14 +69,6 @@ func Restrict(client *http.Client) *http.Client {
 		return client.CheckRedirect(req, via)
 	}
 	return &restricted
-}
-
-// withoutURL strips the url.Error that http.Client adds, which repeats the URL with its query.
-func withoutURL(err error) error {
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		return withURL.Err
-	}
-	return err
 }
 
 // isTemporary reports whether a status says nothing of the request, which may succeed later.

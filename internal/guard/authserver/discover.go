@@ -37,7 +37,7 @@ func BearerParams(headers []string) map[string]string {
 func Discover(ctx context.Context, client *http.Client, endpoint string, challenges []string) (*Server, error) {
 	api, err := url.Parse(endpoint)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, urls.Cause(err)
 	}
 	challenge := BearerParams(challenges)
 	resource, err := findResource(ctx, client, api, challenge["resource_metadata"])
@@ -158,7 +158,7 @@ func findResource(ctx context.Context, client *http.Client, api *url.URL, named 
 func findIssuer(ctx context.Context, client *http.Client, issuer string) (*Server, error) {
 	u, err := url.Parse(issuer)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, urls.Cause(err)
 	}
 	places := []string{
 		wellKnownURL(u, "oauth-authorization-server"),
@@ -231,12 +231,12 @@ func fetch[T any](ctx context.Context, client *http.Client, place string) (*T, e
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, place, nil)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, urls.Cause(err)
 	}
 	req.Header.Set("Accept", "application/json")
 	resp, err := client.Do(req)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, urls.Cause(err)
 	}
 	defer func() { _ = resp.Body.Close() }() // It was only read.
 	answered := fmt.Sprintf("answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))

@@ -108,7 +108,7 @@ func (r Request) post(ctx context.Context, client *http.Client, role string) (an
 	}
 	at := role + " " + urls.ShownText(r.Endpoint)
 	unanswered := func(err error) error {
-		cause := withoutURL(err)
+		cause := urls.Cause(err)
 		return &unansweredError{text: fmt.Sprintf("%s did not answer: %.300s", at, r.redact(cause.Error())), cause: cause}
 	}
 	req, err := r.build(ctx)

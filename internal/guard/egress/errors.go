@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"syscall"
 )
 
@@ -16,15 +15,6 @@ var (
 	ErrRedirects = errors.New("more redirects than the redirect limit")
 	ErrTooLarge  = errors.New("larger than the answer limit")
 )
-
-// Cause strips the url.Error that http.Client adds, which prints the URL's query.
-func Cause(err error) error {
-	var withURL *url.Error
-	if errors.As(err, &withURL) {
-		return withURL.Err
-	}
-	return err
-}
 
 // Dropped reports whether a connection ended before its answer did.
 func Dropped(err error) bool {
