@@ -34,7 +34,7 @@ linters:
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: this is the lowest layer}
         foundations:
-          files: ["**/approvaldefaults/*.go", "**/internal/generate/{condition,decode,diff,document,mask,naming,overlay,paging,rawjson,route,schema,search,shape,sketch,toolschema,trim,validate}/*.go", "!$test"]
+          files: ["**/approvaldefaults/*.go", "**/internal/generate/{condition,decode,diff,document,mask,naming,overlay,paging,prose,rawjson,route,schema,search,shape,sketch,toolschema,trim,validate}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/approvaldefaults
@@ -43,6 +43,7 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/generate/document
             - github.com/spotlight-tools/spotlight/internal/generate/naming
             - github.com/spotlight-tools/spotlight/internal/generate/rawjson
+            - github.com/spotlight-tools/spotlight/internal/generate/prose
             - github.com/spotlight-tools/spotlight/internal/generate/sketch
             - github.com/spotlight-tools/spotlight/internal/generate/toolschema
           deny:

@@ -116,6 +116,7 @@ func (a *adjuster) apply(
 	if description.value != "" {
 		draft.Summary = description.value
 		draft.Description = ""
+		draft.Reworded = true
 	}
 	if len(a.block.headers)+len(headers) > 0 {
 		tool.Headers = map[string]string{}

@@ -130,7 +130,7 @@ func (a *adjuster) changeInputs(
 			a.pin(tool, in, change.value)
 			continue
 		}
-		in.Schema = in.Schema.Described(change.description.value)
+		in.Schema = in.Schema.Described(change.description.value).Verbatim(change.description.value)
 		inputs = append(inputs, in)
 	}
 	return inputs, places

@@ -251,7 +251,7 @@ func (r inputCorrector) corrected(field schema.Field, c correction, takesFiles b
 			r.settings.sensitive = true
 		}
 	}
-	field.Schema = field.Schema.Described(c.description.value)
+	field.Schema = field.Schema.Described(c.description.value).Verbatim(c.description.value)
 	return field
 }
 

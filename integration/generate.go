@@ -23,6 +23,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
+	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
@@ -104,6 +105,7 @@ type generator struct {
 	set      *toolspec.Set
 	redactor *redact.Redactor // of the keys that the source was read with
 	size     setSize
+	cleaner  schema.Cleaner
 
 	operations []source.Operation
 	candidates []naming.Candidate // the operations, as patterns see them

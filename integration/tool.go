@@ -10,6 +10,7 @@ import (
 	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
+	"github.com/spotlight-tools/spotlight/internal/generate/prose"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -81,7 +82,7 @@ func (b *builder) complete(draft *source.Draft) {
 			return
 		}
 	}
-	written := schema.Write(inputObject(inputs), cmp.Or(b.block.rules.SchemaBytes, schema.DefaultBytes))
+	written := b.cleaner.Write(inputObject(inputs), cmp.Or(b.block.rules.SchemaBytes, schema.DefaultBytes))
 	tool.InputSchema = written.JSON
 	tool.Cut = written.Cut
 	tool.Description = describe(b.operation, draft)
@@ -174,15 +175,19 @@ func inputObject(inputs []source.Input) *schema.Schema {
 	return root
 }
 
-// describe joins a summary and a description, without saying the summary twice.
+// describe cleans and joins a summary and a description, without saying the summary twice.
 func describe(op *source.Operation, draft *source.Draft) string {
 	text := draft.Summary
-	rest, repeats := strings.CutPrefix(draft.Description, strings.TrimSuffix(text, "."))
+	if !draft.Reworded {
+		text = prose.Clean(text)
+	}
+	more := prose.CleanOperation(draft.Description)
+	rest, repeats := strings.CutPrefix(more, strings.TrimSuffix(text, "."))
 	switch {
 	case repeats && (rest == "" || text == "" || strings.ContainsAny(rest[:1], " .,\n")):
-		text = draft.Description + text[min(len(text), len(draft.Description)):]
-	case draft.Description != "":
-		text += "\n\n" + draft.Description
+		text = more + text[min(len(text), len(more)):]
+	case more != "":
+		text += "\n\n" + more
 	}
 	// The mark is added last, or it could be the only whole sentence that fits.
 	mark := ""

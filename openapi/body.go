@@ -56,9 +56,11 @@ func (d *description) bodyInputs(op *operation, inputs []source.Input) (*toolspe
 		body.Accepts = d.fileTypes(op.body, c)
 	case toolspec.TextBody:
 		if object.Types&^schema.Null != schema.String {
-			whole = &schema.Schema{Types: schema.String, Description: schema.Sentences(description, d.textNote(c))}
+			note := d.textNote(c)
+			whole = &schema.Schema{Types: schema.String, Description: schema.Sentences(description, note)}
+			whole = whole.Verbatim(note)
 		} else if example := schema.ExampleText(d.exampleOf(c.node)); example != "" {
-			whole = whole.Described(schema.Sentences(description, example))
+			whole = whole.Described(schema.Sentences(description, example)).Verbatim(example)
 		}
 	default:
 		if c.kind == toolspec.FormBody || c.hasParts() {

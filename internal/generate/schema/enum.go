@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/prose"
 )
 
 // maxEnumNote bounds the sentence that names an enum's values, in characters.
@@ -24,7 +25,7 @@ func (m *merger) explainEnum() {
 	var entries []string
 	adds := false
 	for _, value := range s.Enum {
-		name := names[strings.Trim(value, `"`)]
+		name := prose.Clean(names[strings.Trim(value, `"`)])
 		if _, isNumber := document.JSONNumber(strings.Trim(value, `"`)); isNumber && name != "" {
 			entries = append(entries, value+" = "+name)
 			adds = adds || !strings.Contains(s.Description, name) || !strings.Contains(s.Description, value)

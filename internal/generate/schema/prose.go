@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/prose"
 )
 
 // Prose returns a node's text without the space around it, and with plain line ends.
@@ -56,7 +57,7 @@ func Clip(text string, limit int) string {
 		spaced := text[i] == ' ' || text[i] == '\n'
 		head := text[:i]
 		switch {
-		case spaced && strings.IndexByte(".!?", text[i-1]) >= 0 && !endsAbbreviated(head),
+		case spaced && strings.IndexByte(".!?", text[i-1]) >= 0 && !prose.EndsAbbreviated(head),
 			strings.HasSuffix(head, "。"),
 			strings.HasPrefix(text[i:], "\n\n") && i > end/2:
 			return strings.TrimSpace(head)
@@ -66,10 +67,4 @@ func Clip(text string, limit int) string {
 		end = i
 	}
 	return strings.TrimSpace(text[:end]) + "…"
-}
-
-// endsAbbreviated reports a full stop that ends no sentence, as in "e.g." or a list's "2.".
-func endsAbbreviated(text string) bool {
-	word := text[strings.LastIndexAny(text, " \n(")+1:]
-	return word == "e.g." || word == "i.e." || word == "vs." || len(word) <= 3 && '0' <= word[0] && word[0] <= '9'
 }

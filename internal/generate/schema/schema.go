@@ -40,7 +40,9 @@ type Schema struct {
 
 	Description string
 	// note ends Description, and says what the keywords cannot. It outlives a change of description.
-	note     string
+	note string
+	// verbatim is where the part of Description starts that is never cleaned. See [Schema.Verbatim].
+	verbatim string
 	Types    Types
 	Nullable bool // null is allowed, whatever the rest says
 	Never    bool // no value is allowed
@@ -143,6 +145,7 @@ func (s *Schema) Resolved() *Schema {
 	merged := *body
 	if s.Description != "" {
 		merged.describe(s.Description)
+		merged.verbatim = s.verbatim
 	}
 	merged.Examples = cmp.Or(s.Examples, body.Examples)
 	merged.Nullable = merged.Nullable || s.Nullable

@@ -22,7 +22,9 @@ type Written struct {
 // Write returns root as JSON of at most budget bytes. Past that it sheds, in
 // order: deep descriptions, long enums, deep structure, most of each input's
 // description, and all but each input's type. The inputs themselves always stay.
-func Write(root *Schema, budget int) Written {
+func Write(root *Schema, budget int) Written { return write(root, budget, nil) }
+
+func write(root *Schema, budget int, cleaner *Cleaner) Written {
 	var broken []Broken
 	for _, clip := range [...]int{unlimited, 200} {
 		// The survey may count too little, so each try that does not fit aims further below the budget.
@@ -35,19 +37,19 @@ func Write(root *Schema, budget int) Written {
 			if !fits {
 				break
 			}
-			w := writer{layout: v.layout, out: make([]byte, 0, v.expected())}
+			w := writer{layout: v.layout, cleaner: cleaner, out: make([]byte, 0, v.expected())}
 			w.root(root)
-			if len(w.out) <= budget {
+			if w.size() <= budget {
 				return Written{JSON: w.out, Cut: w.cut, Broken: broken}
 			}
-			target -= len(w.out) - budget + margin*(budget/64+1)
+			target -= w.size() - budget + margin*(budget/64+1)
 		}
 	}
 	var w writer
 	for _, clip := range [...]int{200, 60, 0} {
-		w = writer{layout: layout{depth: 1, prose: 1, clip: clip, bare: true}}
+		w = writer{layout: layout{depth: 1, prose: 1, clip: clip, bare: true}, cleaner: cleaner}
 		w.root(root)
-		if len(w.out) <= budget {
+		if w.size() <= budget {
 			break
 		}
 	}
@@ -77,10 +79,16 @@ type writer struct {
 	out []byte
 	cut bool
 
+	cleaner *Cleaner
+	saved   int // the bytes that cleaning has kept out of out
+
 	defs  []*Def // under $defs, in order of first use
 	names map[*Def]string
 	taken map[string]bool
 }
+
+// size is what counts against the budget: the size before cleaning, unless that made it grow.
+func (w *writer) size() int { return len(w.out) + max(w.saved, 0) }
 
 func (w *writer) root(s *Schema) {
 	w.write(s, 0)
@@ -124,10 +132,10 @@ func (w *writer) write(s *Schema, depth int) {
 		w.writeTypes(s)
 		w.writeContents(s, depth, open)
 		w.out = append(w.out, `},{"type":"null"}]`...)
-		w.writeProse(s.Description, s.Examples, depth)
+		w.writeProse(s, depth)
 	default:
 		w.writeTypes(s)
-		w.writeProse(s.Description, s.Examples, depth)
+		w.writeProse(s, depth)
 		w.writeContents(s, depth, open)
 	}
 	w.out = append(w.out, '}')
@@ -153,8 +161,8 @@ func (w *writer) writeRef(s *Schema, depth int) {
 	if s.Nullable {
 		w.out = append(w.out, `},{"type":"null"}]`...)
 	}
-	w.writeProse(s.Description, s.Examples, depth)
-	w.writeKeywords(s.Keywords)
+	w.writeProse(s, depth)
+	w.writeKeywords(s.Keywords, 0)
 	w.out = append(w.out, '}')
 }
 
@@ -182,25 +190,42 @@ func (w *writer) writeTypes(s *Schema) {
 	}
 }
 
-func (w *writer) writeProse(description, examples string, depth int) {
-	if description == "" && examples == "" {
+func (w *writer) writeProse(s *Schema, depth int) {
+	examples := s.Examples
+	if s.Description == "" && examples == "" && s.Keywords == nil {
 		return
 	}
 	if depth > w.prose || w.clip == 0 {
-		w.cut = true
+		w.cut = w.cut || s.Description != "" || examples != ""
 		return
 	}
-	if len(description) > w.clip {
-		description = Clip(description, w.clip)
-		w.cut = true
-	}
-	if description != "" {
+	if description := w.description(s); description != "" {
 		w.out = document.AppendString(w.keyword("description"), description)
 	}
 	if examples != "" && w.clip == unlimited {
 		w.out = append(w.keyword("examples"), examples...)
 	}
 	w.cut = w.cut || examples != "" && w.clip != unlimited
+}
+
+// description returns what is written as the description of s.
+func (w *writer) description(s *Schema) string {
+	result := w.cleaner.description(s)
+	text := result.text
+	if w.cleaner != nil {
+		text = Sentences(text, s.strayLimits())
+	}
+	switch {
+	case len(s.Description) > w.clip:
+		w.cut = true
+		text = Clip(text, w.clip)
+		w.saved += jsonSize(Clip(s.Description, w.clip)) - jsonSize(text)
+	case len(text) != len(result.text):
+		w.saved += jsonSize(s.Description) - jsonSize(text)
+	default:
+		w.saved += result.saved
+	}
+	return text
 }
 
 // keyword returns the output with a key appended that needs no escaping.
@@ -215,9 +240,14 @@ func appendQuoted(dst []byte, word string) []byte {
 	return append(dst, '"')
 }
 
-func (w *writer) writeKeywords(keywords []Keyword) {
+// writeKeywords writes the keywords of a value of these types.
+func (w *writer) writeKeywords(keywords []Keyword, types Types) {
 	for _, k := range keywords {
-		w.out = append(w.keyword(k.Name), k.JSON...)
+		if w.cleaner != nil && !types.Applies(k.Name) {
+			w.saved += len(k.Name) + len(k.JSON) + len(`"":,`)
+		} else {
+			w.out = append(w.keyword(k.Name), k.JSON...)
+		}
 	}
 }
 
@@ -230,7 +260,7 @@ func (w *writer) writeContents(s *Schema, depth int, open bool) {
 		return
 	}
 	w.writeEnum(s)
-	w.writeKeywords(s.Keywords)
+	w.writeKeywords(s.Keywords, s.Types)
 	if open {
 		w.writeStructure(s, depth)
 	} else if s.hasStructure() {
@@ -282,7 +312,7 @@ func (w *writer) writeStructure(s *Schema, depth int) {
 		w.out = w.keyword("additionalProperties")
 		w.write(s.Additional, depth+1)
 	}
-	w.writeKeywords(s.extras().rules)
+	w.writeKeywords(s.extras().rules, 0)
 }
 
 func (w *writer) writeProperties(keyword string, properties []Property, depth int) {
@@ -303,16 +333,20 @@ func (w *writer) writeList(keyword string, list []*Schema, depth int) {
 	}
 	w.out = append(w.keyword(keyword), '[')
 	var last []byte
+	lastSaved := 0
 	for _, s := range list {
 		before := len(w.out)
 		w.out = document.AppendComma(w.out)
 		start := len(w.out)
+		savedBefore := w.saved
 		w.write(s, depth)
 		// Cut alternatives often come out alike.
-		if keyword == "anyOf" && bytes.Equal(w.out[start:], last) {
+		if keyword == "anyOf" && bytes.Equal(w.out[start:], last) && w.saved-savedBefore == lastSaved {
 			w.out = w.out[:before]
+			w.saved = savedBefore
 		} else {
 			last = w.out[start:]
+			lastSaved = w.saved - savedBefore
 		}
 	}
 	w.out = append(w.out, ']')

@@ -57,8 +57,10 @@ type Operation struct {
 // Draft is a tool before it is adjusted and approved.
 type Draft struct {
 	Summary, Description string
-	Deprecated           bool
-	Answer               string
+	// Reworded says that Summary is the definition's own text, which is not cleaned.
+	Reworded   bool
+	Deprecated bool
+	Answer     string
 	// Security lists the ways to sign in, of which a call needs one.
 	Security []toolspec.Requirement
 	// Inputs have distinct, legal names. See [NameInputs].
