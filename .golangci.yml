@@ -26,7 +26,7 @@ linters:
     depguard:
       rules:
         guard:
-          files: ["**/diagnostic/*.go", "**/internal/guard/**", "**/internal/parallel/*.go", "!$test"]
+          files: ["**/diagnostic/*.go", "**/internal/guard/**", "**/internal/{parallel,plaintext}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/internal/guard/redact
@@ -103,6 +103,7 @@ linters:
             - github.com/spotlight-tools/spotlight/integration
             - github.com/spotlight-tools/spotlight/internal/generate
             - github.com/spotlight-tools/spotlight/internal/guard/redact
+            - github.com/spotlight-tools/spotlight/internal/plaintext
             - github.com/spotlight-tools/spotlight/mcp
             - github.com/spotlight-tools/spotlight/toolspec
           deny:
@@ -126,6 +127,7 @@ linters:
             - github.com/spotlight-tools/spotlight/approvaldefaults
             - github.com/spotlight-tools/spotlight/diagnostic
             - github.com/spotlight-tools/spotlight/internal/parallel
+            - github.com/spotlight-tools/spotlight/internal/plaintext
             - github.com/spotlight-tools/spotlight/internal/render/review
             - github.com/spotlight-tools/spotlight/toolspec
           deny:

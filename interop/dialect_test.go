@@ -29,6 +29,9 @@ func TestDialectsOverTheCorpus(t *testing.T) {
 	for _, path := range corpus(t, "openapi", "swagger", "graphql", "mcp") {
 		set := generate(t, path)
 		for _, format := range dialects {
+			if strings.HasPrefix(path, "large/") && strings.Contains(string(format), "responses") {
+				continue // Its schemas are those of Chat Completions, and the other files show its shape.
+			}
 			list, err := dialect.New(set, format)
 			if err != nil {
 				t.Fatalf("%s: %v", path, err)
@@ -57,7 +60,7 @@ func TestDialectsOverTheCorpus(t *testing.T) {
 	if want := fmt.Sprintf("%d tools, 0 faults\n", tools); err != nil || string(out) != want {
 		t.Errorf("%v\n%s", err, out)
 	}
-	t.Logf("of %d tools, these many are strict: %v", tools/len(dialects), strict)
+	t.Logf("strict tools: %v", strict)
 	t.Logf("%d of %d made-up calls fit their tool", taken, calls)
 	if taken < calls*3/4 {
 		t.Errorf("only %d of %d made-up calls fit", taken, calls)

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
@@ -73,20 +72,16 @@ func (t builtin) listed(description string) toolspec.Tool {
 	}
 }
 
-// checkers holds the compiled schema of each built-in tool that has been called, by its name.
-// Those schemas are constants, so every box can share them.
-var checkers sync.Map
-
 // decode checks the tool's arguments, and fills into with them.
-func decode[T any](t builtin, arguments json.RawMessage, into *T) error {
-	cached, _ := checkers.Load(t.name)
+func decode[T any](b *Box, t builtin, arguments json.RawMessage, into *T) error {
+	cached, _ := b.checkers.Load(t.name)
 	checker, compiled := cached.(*toolspec.Checker)
 	if !compiled {
 		var err error
 		if checker, err = toolspec.NewChecker(t.schema()); err != nil {
 			return err
 		}
-		checkers.Store(t.name, checker)
+		b.checkers.Store(t.name, checker)
 	}
 	if err := checker.Check(arguments); err != nil {
 		return err
@@ -97,7 +92,7 @@ func decode[T any](t builtin, arguments json.RawMessage, into *T) error {
 // readArguments checks the arguments of a built-in tool, and fills into with them. It takes null for absent, as models
 // write it. It returns the inputs of a call apart and unchecked, since they may be large and are checked later.
 func readArguments[T any](b *Box, t builtin, arguments json.RawMessage, into *T) (inputs json.RawMessage, err error) {
-	if b.options.Format.Rewrites() {
+	if b.restores {
 		listed := t.listed("")
 		if arguments, err = b.options.Format.Restore(&listed, arguments); err != nil {
 			return nil, err
@@ -116,7 +111,7 @@ func readArguments[T any](b *Box, t builtin, arguments json.RawMessage, into *T)
 			rest = value.AppendJSON(document.AppendKey(rest, name))
 		}
 	}
-	return inputs, decode(t, append(rest, '}'), into)
+	return inputs, decode(b, t, append(rest, '}'), into)
 }
 
 // readObject reads a model's arguments.

@@ -14,11 +14,11 @@ import (
 type Call struct {
 	*integration.Call
 	// Set holds the call's tool.
-	Set *toolspec.Set
+	Set *toolspec.Set `json:"-"`
 	// Intent is the model's sentence for the person who approves the call.
-	Intent string
+	Intent string `json:"intent,omitempty"`
 
-	request *Request
+	request Request
 }
 
 // Prepare takes a model's call to any tool of [Box.List]. It returns either a call for the host to send, or else the
@@ -28,14 +28,14 @@ func (b *Box) Prepare(ctx context.Context, name string, arguments json.RawMessag
 	if request == nil {
 		return nil, result
 	}
-	call, err := request.prepare(ctx)
+	call, err := b.prepare(ctx, request)
 	if err != nil {
 		return nil, errorResult(fmt.Errorf("nothing was sent: %w", err))
 	}
 	return call, nil
 }
 
-func (r *Request) prepare(ctx context.Context) (*Call, error) {
+func (b *Box) prepare(ctx context.Context, r *Request) (*Call, error) {
 	entry := r.Entry
 	if entry == nil || entry.Set == nil {
 		return nil, errors.New("the host has no set from which to prepare this call")
@@ -50,12 +50,41 @@ func (r *Request) prepare(ctx context.Context) (*Call, error) {
 	if prepared.Because == "" {
 		prepared.Because = entry.Asks
 	}
-	return &Call{Call: prepared, Set: entry.Set, Intent: r.Intent, request: r}, nil
+	if err := b.checkOverlaps(ctx, prepared); err != nil {
+		return nil, err
+	}
+	return &Call{Call: prepared, Set: entry.Set, Intent: r.Intent, request: *r}, nil
+}
+
+// checkOverlaps refuses a call that would run at once, if it spells the request of a tool which the catalog
+// keeps back or has wait. GET /users/{id} with "me" must not get around a rule for GET /users/me.
+func (b *Box) checkOverlaps(ctx context.Context, call *integration.Call) error {
+	if call.Because != "" {
+		return nil
+	}
+	const lead = "these inputs spell the request of %s, "
+	for _, id := range call.Overlaps {
+		other, err := b.catalog.Tool(ctx, id)
+		switch {
+		case errors.Is(err, integration.ErrNoTool):
+			return fmt.Errorf(lead+"which is not offered", nameOf(id))
+		case err != nil:
+			return err
+		case other.Asks != "":
+			return fmt.Errorf(lead+"which waits for approval; call that tool instead", nameOf(id))
+		}
+	}
+	return nil
 }
 
 // Result takes what [integration.Send] returned, and gives what the model should read.
 func (c *Call) Result(answer *integration.Answer, err error) *Result {
-	return c.request.Result(answer, err)
+	result := c.request.Result(answer, err)
+	if errors.Is(err, integration.ErrUnknown) {
+		const advice = "It may have happened. Do not make it again before you have checked."
+		result.Parts = append(result.Parts, textParts(advice)...)
+	}
+	return result
 }
 
 // Dismissed gives what the model should read of a call that a person would not approve. The reason may be empty.

@@ -2,6 +2,7 @@ package toolbox
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -23,7 +24,7 @@ type Entry struct {
 	Tool *toolspec.Tool
 	// Set holds the tool. Only [Box.Prepare] needs it.
 	Set *toolspec.Set
-	// Asks is a reason of the host's own for which the tool's calls wait, where the tool has none.
+	// Asks, if set, is a reason of the host's own for which every call of the tool waits.
 	Asks string
 	// Learned sketches the tool's real answers, where the host has seen some.
 	Learned string
@@ -32,7 +33,7 @@ type Entry struct {
 // waits reports whether the tool's calls wait for a person.
 func (e *Entry) waits() bool { return e.Tool.Approval != nil || e.Asks != "" }
 
-// Sets returns a catalog of the sets' tools. Each set must be of another integration, and must not change afterwards.
+// Sets returns a catalog of the sets' tools. The sets must not change afterwards.
 func Sets(sets ...*toolspec.Set) Catalog {
 	c := &setCatalog{sets: sets}
 	for _, set := range sets {
@@ -52,6 +53,19 @@ type setCatalog struct {
 	integrations []string
 	// index is built on the first search, since a host may only list the tools.
 	index func() *toolspec.Index
+}
+
+// checkDistinct refuses two tools with one ID, since a model's call could mean either.
+func (c *setCatalog) checkDistinct() error {
+	seen := make(map[string]bool, len(c.tools))
+	for i := range c.tools {
+		id := c.tools[i].ID
+		if seen[id] {
+			return fmt.Errorf("two sets have the tool %s; give one of them another integration id", id)
+		}
+		seen[id] = true
+	}
+	return nil
 }
 
 func (c *setCatalog) Tool(_ context.Context, id string) (*Entry, error) {

@@ -66,7 +66,11 @@ func (b *Box) listedTools(ctx context.Context, outlines []*toolspec.Tool) ([]too
 func (e *Entry) shown() toolspec.Tool {
 	tool := *e.Tool
 	tool.Name = nameOf(tool.ID)
-	if e.Asks != "" && tool.Approval == nil && !tool.TakesIntent() {
+	switch {
+	case e.Asks == "":
+	case tool.Approval != nil:
+		tool.Approval = &toolspec.Approval{Because: tool.Approval.Because} // No inputs free a call.
+	case !tool.TakesIntent():
 		tool.Approval = &toolspec.Approval{Because: e.Asks}
 	}
 	return tool

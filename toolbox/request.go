@@ -70,7 +70,7 @@ func (b *Box) readCall(ctx context.Context, arguments json.RawMessage) (*Request
 	}
 	request := &Request{Entry: entry, Inputs: inputs, Intent: strings.TrimSpace(args.Intent), View: args.View}
 	// A model that has read of an input named intent may give it among the tool's own.
-	return request, request.takeOut(nil)
+	return request, b.takeOut(request, nil)
 }
 
 func (b *Box) readWait(arguments json.RawMessage) (*Request, error) {
@@ -87,7 +87,7 @@ func (b *Box) readListed(ctx context.Context, name string, arguments json.RawMes
 	if err != nil {
 		return nil, err
 	}
-	if b.options.Format.Rewrites() {
+	if b.restores {
 		listed, err := entry.listed()
 		if err != nil {
 			return nil, err
@@ -97,12 +97,12 @@ func (b *Box) readListed(ctx context.Context, name string, arguments json.RawMes
 		}
 	}
 	request := &Request{Entry: entry, Inputs: arguments}
-	return request, request.takeOut(listedViewInputs())
+	return request, b.takeOut(request, listedViewInputs())
 }
 
 // takeOut moves the intent, and these inputs of a view, from among the tool's inputs to their own places.
 // An input that the tool itself has stays.
-func (r *Request) takeOut(ofView []input) error {
+func (b *Box) takeOut(r *Request, ofView []input) error {
 	var names []string
 	for _, in := range append(ofView, input{name: approvaldefaults.Intent}) {
 		if bytes.Contains(r.Inputs, []byte(`"`+in.name+`"`)) && !r.Entry.takes(in.name) {
@@ -133,5 +133,5 @@ func (r *Request) takeOut(ofView []input) error {
 	if len(view) == len("{") {
 		return nil
 	}
-	return decode(builtin{name: "view", inputs: ofView}, append(view, '}'), &r.View)
+	return decode(b, builtin{name: "view", inputs: ofView}, append(view, '}'), &r.View)
 }

@@ -3,6 +3,8 @@ package toolbox
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/plaintext"
 )
 
 // Result is what a model should read after one of its calls.
@@ -71,10 +73,4 @@ func errorResult(err error) *Result {
 
 func clipNote(text string) string { return clip(text, maxNote) }
 
-// clip keeps the whole characters among the first most bytes of text, and marks the cut.
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
+func clip(text string, most int) string { return plaintext.Clip(text, most) }

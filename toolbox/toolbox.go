@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/spotlight-tools/spotlight/toolspec/dialect"
 )
@@ -32,18 +33,28 @@ type Options struct {
 	Wait bool
 }
 
-// Box is the tools of a catalog, as a model meets them. It holds no state, and is safe for concurrent use.
+// Box is the tools of a catalog, as a model meets them. It keeps nothing of one call for the next,
+// so it can serve many conversations, and is safe for concurrent use.
 type Box struct {
 	catalog Catalog
 	options Options
+	// restores says that a model's arguments must be mapped back from the format.
+	restores bool
+	// checkers holds, by name, the compiled schema of each built-in tool that has been called.
+	checkers sync.Map
 }
 
-// New returns a box of the catalog's tools. It fails only for an unknown format.
+// New returns a box of the catalog's tools. It fails for an unknown format, and for [Sets] that share a tool's ID.
 func New(catalog Catalog, options Options) (*Box, error) {
 	options.Format = cmp.Or(options.Format, dialect.MCP)
 	options.MaxListed = cmp.Or(options.MaxListed, DefaultMaxListed)
 	if formats := dialect.Formats(); !slices.Contains(formats, options.Format) {
 		return nil, fmt.Errorf("there is no format named %q; they are %v", options.Format, formats)
 	}
-	return &Box{catalog: catalog, options: options}, nil
+	if sets, ok := catalog.(*setCatalog); ok {
+		if err := sets.checkDistinct(); err != nil {
+			return nil, err
+		}
+	}
+	return &Box{catalog: catalog, options: options, restores: options.Format.Rewrites()}, nil
 }
