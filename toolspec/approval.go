@@ -53,4 +53,7 @@ func (a *Approval) Notice() string {
 	return strings.TrimSpace(lead + a.Because)
 }
 
+// MayWriteUnasked is [Tool.WritesUnasked], but also true for a write that runs without asking under a condition.
+func (t *Tool) MayWriteUnasked() bool { return t.mayRunUnasked() && !t.ReadOnly }
+
 func (t *Tool) mayRunUnasked() bool { return t.Approval == nil || t.Approval.Conditional() }

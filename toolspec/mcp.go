@@ -69,5 +69,5 @@ func (m *MCP) setEndpoint(t *Tool, endpoint string) {
 }
 
 func (m *MCP) outline(t *Tool) {
-	t.MCP = &MCP{Name: m.Name, Inputs: m.Inputs}
+	t.MCP = &MCP{Name: m.Name, Inputs: m.Inputs, Annotations: MCPAnnotations{Destructive: m.Annotations.Destructive}}
 }

@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -33,7 +36,7 @@ A PATTERN is a tool's name with *, or tag:, method: or path: and a pattern.
 		RunE: withExitStatus(func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0], env) }),
 	}
 	cmd.Flags().StringVar(&f.format, "format", "", formatUsage())
-	cmd.Flags().StringVarP(&f.output, "output", "o", "", "replace this `FILE`, in one step")
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "replace this `FILE`, in one step;\na name that ends in .html gets the review page")
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail, and write nothing, if there is a warning")
 	cmd.Flags().BoolVar(&f.answers, "answers", false, "add a sketch of each tool's answer")
 	f.register(cmd)
@@ -42,7 +45,7 @@ A PATTERN is a tool's name with *, or tag:, method: or path: and a pattern.
 }
 
 func (f *generateFlags) run(cmd *cobra.Command, location string, env Env) error {
-	format, err := chooseFormat(f.format, formats, f.output == "" && isTerminal(env.Out))
+	format, err := chooseFormat(cmp.Or(f.format, formatOfFile(f.output)), formats, f.output == "" && isTerminal(env.Out))
 	if err != nil {
 		return err
 	}
@@ -70,4 +73,13 @@ func (f *generateFlags) run(cmd *cobra.Command, location string, env Env) error 
 		return err
 	}
 	return fmt.Errorf("%s under --strict, so nothing was written", count(len(set.Warnings), "warning", "warnings"))
+}
+
+// formatOfFile returns the format that a file's name asks for, or "".
+func formatOfFile(name string) string {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".html", ".htm":
+		return "html"
+	}
+	return ""
 }

@@ -127,6 +127,8 @@ func decision(call *api.Call) string {
 		return "changed and approved by " + call.DecidedBy
 	case call.DecidedBy != "":
 		return string(call.Decision) + " by " + call.DecidedBy
+	case call.Decision == api.Allowed && call.Condition != "":
+		return "allowed, since " + call.Condition
 	}
 	return string(call.Decision)
 }

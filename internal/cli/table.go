@@ -24,6 +24,9 @@ func writeTable(w io.Writer, set *toolspec.Set) error {
 		if t.Approval != nil && t.Approval.Because != usualReason {
 			s.paragraph(waitsColumn+2, yellow, "because: "+t.Approval.Because)
 		}
+		if condition := t.Approval.Condition(); condition != "" {
+			s.paragraph(waitsColumn+2, yellow, "unless: "+condition)
+		}
 	}
 	writeCounts(s, set, usualReason)
 	return s.flush()

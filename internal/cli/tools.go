@@ -54,7 +54,7 @@ func toolsCommand(env Env) *cobra.Command {
   spotlight tools describe delete-pet --from openapi.yaml`,
 		RunE: needsCommand,
 	}
-	cmd.AddCommand(listCommand(env), searchCommand(env), describeCommand(env))
+	cmd.AddCommand(listCommand(env), searchCommand(env), describeCommand(env), suggestCommand(env))
 	return cmd
 }
 

@@ -162,6 +162,8 @@ func (d *describedTool) writeApproval(s *screen) {
 	switch {
 	case d.Rule == approvaldefaults.Block:
 		s.paragraph(0, red, "Blocked by the person whose account it uses.")
+	case d.Approval.Condition() != "" && d.Rule != approvaldefaults.AskMeFirst:
+		s.paragraph(0, yellow, "Waits for approval unless "+d.Approval.Condition()+": "+d.Approval.Because)
 	case d.Approval != nil:
 		s.paragraph(0, yellow, "Waits for approval: "+d.Approval.Because)
 	case d.Rule == approvaldefaults.AskMeFirst:

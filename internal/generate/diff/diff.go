@@ -232,9 +232,9 @@ func (r *report) compareConditions(old, now *Tool) {
 		return
 	case now.Unless == "":
 		c.Impact = Minor
-		c.Message = "now always waits, and no longer runs without asking if"
+		c.Message = "has lost its condition, and always waits"
 	case old.Unless == "":
-		c.Message = "now runs without asking if"
+		c.Message = "now runs without asking under a condition"
 	default:
 		c.Message = "runs without asking under another condition"
 	}

@@ -11,13 +11,23 @@ function textOf(row) {
   return row.text;
 }
 
+// A tool's name is made of its operationId's words, so getPetById and pets/get-by-id are found without their marks.
+const lettersOf = (text) => text.normalize('NFD').toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+function namesOf(row) {
+  row.names ??= Array.from(row.element.querySelectorAll('.names'), (part) => lettersOf(part.textContent)).join(' ');
+  return row.names;
+}
+
 function applyFilter() {
   const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
+  const letters = words.map(lettersOf);
+  const has = (row, word, i) => textOf(row).includes(word) || (letters[i] && !word.startsWith('/') && namesOf(row).includes(letters[i]));
   const show = controls.querySelector('[name=show]:checked').value;
   let shown = 0;
   let tokens = 0;
   for (const row of rows) {
-    const kept = row.element.classList.contains(show) && words.every((word) => textOf(row).includes(word));
+    const kept = row.element.classList.contains(show) && words.every((word, i) => has(row, word, i));
     if (row.element.hidden === kept) row.element.hidden = !kept;
     if (kept) {
       shown++;

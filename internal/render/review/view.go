@@ -32,7 +32,9 @@ type page struct {
 	Hosts                   []string
 	Tools, Runs, Waits      number
 	// Unattended counts the tools that run without asking though they may change data.
-	Unattended           number
+	Unattended number
+	// Conditional counts the tools that may change data, and do so without asking under a condition.
+	Conditional          number
 	LeftOut, Tokens      number
 	PassedOver, Warnings warnings
 
@@ -94,6 +96,8 @@ func (p *page) count(t *toolspec.Tool) {
 	}
 	if t.WritesUnasked() {
 		p.Unattended++
+	} else if t.MayWriteUnasked() {
+		p.Conditional++
 	}
 }
 
@@ -118,11 +122,15 @@ type row struct {
 	Name, Method, Target, Endpoint string
 	Summary, Description           string
 	Because, Answer, Schema        string
-	Tags, Pinned, Auth             string
-	OwnReason, Unattended          bool
-	Deprecated, Cut                bool
-	Tokens                         number
-	Inputs                         []input
+	// Condition says when a call does not wait.
+	Condition string
+	// ID and PlainNames are for the filter. The source's own name for an operation has the words of one of these.
+	ID, PlainNames        string
+	Tags, Pinned, Auth    string
+	OwnReason, Unattended bool
+	Deprecated, Cut       bool
+	Tokens                number
+	Inputs                []input
 }
 
 type input struct {
@@ -149,7 +157,10 @@ func newRow(set *toolspec.Set, t *toolspec.Tool, usualReason string) (*row, erro
 		Tags:        list(t.Tags),
 		Pinned:      list(pins(t)),
 		Auth:        list(credentials(set, t)),
-		Unattended:  t.WritesUnasked(),
+		ID:          Visible(t.ID),
+		PlainNames:  list(t.PlainNames),
+		Condition:   Visible(t.Approval.Condition()),
+		Unattended:  t.MayWriteUnasked(),
 		Deprecated:  t.Deprecated,
 		Cut:         t.Cut,
 		Tokens:      tokens(t),
