@@ -72,6 +72,9 @@ func generate(ctx context.Context, def *Definition, head toolspec.Set, opts Opti
 	if err := g.addHandWritten(); err != nil {
 		return nil, err
 	}
+	if opts.OverlapsIfFreed != nil {
+		opts.OverlapsIfFreed(g.set.OverlapsIfFreed(g.absentOperations()...))
+	}
 	set, err := g.withoutSecrets()
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // Options says what one call into this package may reach. The zero value reads
@@ -50,6 +51,9 @@ type Options struct {
 	// Progress, if set, is told how many bytes of a URL have arrived, from any
 	// goroutine. Total is -1 when it is not known.
 	Progress func(url string, read, total int64)
+	// OverlapsIfFreed, if set, is given [toolspec.Set.OverlapsIfFreed] of a set that is generated. Only
+	// generating knows the operations that the set leaves out.
+	OverlapsIfFreed func(map[string][]toolspec.Overlap)
 
 	// CheckID, if set, lets the program refuse an integration's ID, such as one that it uses for
 	// something else. A bare description is given an ID that passes.
