@@ -105,38 +105,28 @@ func parseWait(text string) (time.Duration, error) {
 	return wait, nil
 }
 
-// placeholderName names the only tool that is registered with the SDK. No client sees it.
-const placeholderName = "placeholder"
-
 // newServer returns a server that asks the workspace afresh for each request, so its tools cannot be registered.
-// Instead the SDK makes an empty result in the shape of the client's protocol revision, and a middleware fills it in.
-// Each request is answered by the agent in its context.
+// Instead a middleware answers for them. Each request is answered by the agent in its context.
 func newServer() *mcp.Server {
 	implementation := &mcp.Implementation{Name: "spotlight", Title: "Spotlight", Version: "1"}
 	server := mcp.NewServer(implementation, &mcp.ServerOptions{
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
-	placeholder := &mcp.Tool{Name: placeholderName, InputSchema: json.RawMessage(`{"type":"object"}`)}
-	server.AddTool(placeholder, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		return &mcp.CallToolResult{}, nil
-	})
 	server.AddReceivingMiddleware(fillResults)
 	return server
 }
 
 // fillResults is the middleware that answers the handshake, tools/list and tools/call from the workspace.
+// For the first two, the SDK makes an empty result in the shape of the client's protocol revision.
 func fillResults(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		a, known := ctx.Value(agentKey{}).(*agent)
 		if !known {
 			return nil, errors.New("the request has no caller")
 		}
-		var name string
-		call, isCall := req.(*mcp.CallToolRequest)
-		if isCall && call.Params != nil {
-			name = call.Params.Name
-			call.Params.Name = placeholderName
+		if call, isCall := req.(*mcp.CallToolRequest); isCall && call.Params != nil {
+			return a.answerCall(ctx, call)
 		}
 		result, err := next(ctx, method, req)
 		if err != nil {
@@ -149,8 +139,6 @@ func fillResults(next mcp.MethodHandler) mcp.MethodHandler {
 			empty.Instructions = a.instructions(ctx)
 		case *mcp.ListToolsResult:
 			empty.Tools, err = a.list(ctx)
-		case *mcp.CallToolResult:
-			err = a.fillCall(ctx, empty, name, call)
 		}
 		if err != nil {
 			return nil, err
@@ -159,7 +147,8 @@ func fillResults(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-func (a *agent) fillCall(ctx context.Context, into *mcp.CallToolResult, name string, req *mcp.CallToolRequest) error {
+func (a *agent) answerCall(ctx context.Context, req *mcp.CallToolRequest) (mcp.Result, error) {
+	name := req.Params.Name
 	if a.arguments != nil {
 		req.Params.Arguments = a.arguments
 	}
@@ -167,11 +156,7 @@ func (a *agent) fillCall(ctx context.Context, into *mcp.CallToolResult, name str
 	// The protocol wants an error for a tool that is not listed. For one that call or describe names, a result will do.
 	unknown := errors.Is(result.Err, integration.ErrNoTool) || isUnknownTool(result.Err)
 	if unknown && name != "call" && name != "describe" {
-		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: result.Text()}
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: result.Text()}
 	}
-	for _, part := range result.Parts {
-		into.Content = append(into.Content, contentOf(part))
-	}
-	into.IsError = result.Err != nil
-	return nil
+	return newToolResult(result, req.ProtocolVersion()), nil
 }

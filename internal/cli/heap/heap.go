@@ -14,9 +14,14 @@ import (
 // reserved is the size of the block in which a run starts.
 const reserved = 64 << 20
 
+// headroom is never touched, and so takes no memory, but the collector lets as much garbage gather as is live.
+// A process that serves calls has so little live that it would otherwise collect after every twenty of them.
+var headroom []byte //nolint:unused // It only has to stay live.
+
 func init() {
 	args := os.Args[1:]
 	if runsLong(args) {
+		headroom = make([]byte, 16<<20)
 		return
 	}
 	// The collector next runs when the heap has doubled, so it would run many times

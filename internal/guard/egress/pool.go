@@ -50,7 +50,7 @@ func (p *Pool) transport(r route, h handshake) *http.Transport {
 		ForceAttemptHTTP2:   !r.fresh,
 		DisableKeepAlives:   r.fresh,
 		MaxIdleConns:        256,
-		MaxIdleConnsPerHost: 16,
+		MaxIdleConnsPerHost: 128, // A caller may have as many calls in flight.
 		IdleConnTimeout:     idleTimeout,
 		TLSHandshakeTimeout: 15 * time.Second,
 	}

@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
+	"runtime"
 	"strings"
 	"sync"
 )
@@ -45,8 +46,13 @@ type querier interface {
 }
 
 func newStore(db *sql.DB, postgres bool) *Store {
-	db.SetMaxOpenConns(maxConnections)
-	db.SetMaxIdleConns(maxConnections)
+	connections := maxConnections
+	if !postgres {
+		// SQLite works in this process, and each connection parses and caches for itself. A writer may be waiting in one.
+		connections = min(connections, runtime.GOMAXPROCS(0)+2)
+	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
 	shared := &database{db: db, postgres: postgres, turns: map[string]turn{}, recorders: map[string]*recorder{}}
 	return &Store{database: shared, q: db}
 }
