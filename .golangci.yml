@@ -179,6 +179,7 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/agent/proxy
             - github.com/spotlight-tools/spotlight/internal/workspace/api$
             - github.com/spotlight-tools/spotlight/internal/workspace/apiclient$
+            - github.com/spotlight-tools/spotlight/internal/workspace/memo$
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: this is only a client of the API}
         storage:

@@ -52,7 +52,7 @@ func serve(ctx context.Context, listener net.Listener, config server.Config) err
 // A drainingHandler lets a server that is stopping wait for the API's requests. Unlike
 // [http.Server.Shutdown], it also covers those that a page or an MCP session makes in this process.
 type drainingHandler struct {
-	next http.Handler
+	next *server.Handler
 	// serving ends when the server begins to stop.
 	serving context.Context
 	// active is read-locked by each request. Once drain waits for the write lock, new requests are refused.
@@ -61,7 +61,7 @@ type drainingHandler struct {
 
 func (h *drainingHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !h.active.TryRLock() {
-		api.Respond(w, nil, api.Errorf(api.Unavailable, "the server is stopping, and did nothing; try again"))
+		api.Respond(w, nil, stoppingProblem())
 		return
 	}
 	defer h.active.RUnlock()
@@ -71,6 +71,26 @@ func (h *drainingHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		r.Body = interruptibleBody{ReadCloser: r.Body, serving: h.serving, connection: http.NewResponseController(w)}
 	}
 	h.next.ServeHTTP(deadlineWriter{ResponseWriter: w}, r)
+}
+
+// Me has nothing to finish, so a server that is stopping does not wait for it.
+func (h *drainingHandler) Me(ctx context.Context, as api.Credentials) (*api.Caller, error) {
+	if h.serving.Err() != nil {
+		return nil, stoppingProblem()
+	}
+	return h.next.Me(ctx, as)
+}
+
+func (h *drainingHandler) Call(ctx context.Context, as api.Credentials, call api.NewCall) (*api.Call, error) {
+	if !h.active.TryRLock() {
+		return nil, stoppingProblem()
+	}
+	defer h.active.RUnlock()
+	return h.next.Call(ctx, as, call)
+}
+
+func stoppingProblem() error {
+	return api.Errorf(api.Unavailable, "the server is stopping, and did nothing; try again")
 }
 
 // drain refuses new requests for good, and returns when those that have begun are over.

@@ -26,6 +26,11 @@ const (
 // dispatch answers a call of any tool. It reads only the request's arguments and its progress token,
 // so whatever else a client sends, such as answers to questions that were never asked, means nothing.
 func (a *agent) dispatch(ctx context.Context, name string, req *mcp.CallToolRequest) *toolbox.Result {
+	if request, version := a.known.read(ctx, name, req.Params.Arguments); request != nil {
+		if result := a.carryOut(ctx, req, request, version); api.CodeOf(result.Err) != api.ToolChanged {
+			return result
+		}
+	}
 	request, result := a.box.Read(ctx, name, req.Params.Arguments)
 	if request == nil {
 		if unknown, ok := errors.AsType[*toolspec.UnknownToolError](result.Err); ok && name != "describe" {
@@ -33,11 +38,18 @@ func (a *agent) dispatch(ctx context.Context, name string, req *mcp.CallToolRequ
 		}
 		return result
 	}
+	return a.carryOut(ctx, req, request, "")
+}
+
+// carryOut makes a call, or finds the one to wait for. version is the tool's, unless that has just been read.
+func (a *agent) carryOut(
+	ctx context.Context, req *mcp.CallToolRequest, request *toolbox.Request, version string,
+) *toolbox.Result {
 	progress := newNotifier(ctx, req)
 	var call *api.Call
 	var err error
 	if request.Entry != nil {
-		call, err = a.call(ctx, request, progress)
+		call, err = a.call(ctx, request, version, progress)
 	} else {
 		call, err = a.recall(ctx, request)
 	}
@@ -54,11 +66,19 @@ func (a *agent) reportAttempt(ctx context.Context, name string) {
 }
 
 // call has the workspace make a call.
-func (a *agent) call(ctx context.Context, request *toolbox.Request, progress *notifier) (call *api.Call, err error) {
+func (a *agent) call(
+	ctx context.Context, request *toolbox.Request, version string, progress *notifier,
+) (call *api.Call, err error) {
 	tool := request.Entry.Tool
 	// An intent is demanded only where the team has the tool wait,
 	// because a person's own rule may be newer than the model's list of tools.
-	newCall := api.NewCall{Tool: tool.ID, Inputs: request.Inputs, Intent: request.Intent, NeedsIntent: tool.Approval != nil}
+	newCall := api.NewCall{
+		Tool:        tool.ID,
+		ToolVersion: version,
+		Inputs:      request.Inputs,
+		Intent:      request.Intent,
+		NeedsIntent: tool.Approval != nil,
+	}
 	if progress != nil && tool.MCP != nil {
 		call, err = a.client.CallWatching(ctx, newCall, progress.relay)
 	} else {
@@ -83,7 +103,7 @@ func (a *agent) recall(ctx context.Context, request *toolbox.Request) (*api.Call
 		return nil, err
 	}
 	request.Inputs = call.Inputs
-	request.Entry, _ = catalog{client: a.client}.Tool(ctx, call.Tool) // A call's answer outlives its tool.
+	request.Entry, _ = catalog{client: a.client, known: a.known}.Tool(ctx, call.Tool) // A call's answer outlives its tool.
 	return call, nil
 }
 

@@ -12,7 +12,10 @@ import (
 )
 
 // A catalog is the tools that the workspace offers to one token.
-type catalog struct{ client *apiclient.Client }
+type catalog struct {
+	client *apiclient.Client
+	known  knownTools
+}
 
 func (c catalog) Tool(ctx context.Context, id string) (*toolbox.Entry, error) {
 	stored, err := c.client.Tool(ctx, id)
@@ -26,6 +29,7 @@ func (c catalog) Tool(ctx context.Context, id string) (*toolbox.Entry, error) {
 	if stored.Rule == approvaldefaults.AskMeFirst {
 		entry.Asks = approvaldefaults.AskedReason
 	}
+	c.known.remember(stored.Version, entry)
 	return entry, nil
 }
 

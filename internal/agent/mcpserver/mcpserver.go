@@ -16,6 +16,7 @@ import (
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
+	"github.com/spotlight-tools/spotlight/internal/workspace/memo"
 	"github.com/spotlight-tools/spotlight/toolbox"
 )
 
@@ -33,6 +34,7 @@ const (
 type agent struct {
 	client *apiclient.Client
 	box    *toolbox.Box
+	known  knownTools
 	// waitLimit is how long a call that waits for a person stays open.
 	waitLimit time.Duration
 	// connected ends when the client disconnects, and so does any wait for a person.
@@ -41,9 +43,14 @@ type agent struct {
 	arguments json.RawMessage
 }
 
-func newAgent(connected context.Context, client *apiclient.Client, waitLimit time.Duration) *agent {
-	box, _ := toolbox.New(catalog{client: client}, toolbox.Options{Wait: true}) // The default format is known.
-	return &agent{client: client, box: box, waitLimit: waitLimit, connected: connected}
+func newAgent(connected context.Context, client *apiclient.Client, known knownTools, waitLimit time.Duration) *agent {
+	box := newBox(catalog{client: client, known: known})
+	return &agent{client: client, box: box, known: known, waitLimit: waitLimit, connected: connected}
+}
+
+func newBox(tools toolbox.Catalog) *toolbox.Box {
+	box, _ := toolbox.New(tools, toolbox.Options{Wait: true}) // The default format is known.
+	return box
 }
 
 // agentKey is the key of a request's agent in its context.
@@ -53,6 +60,7 @@ type agentKey struct{}
 // sessions, so a revoked token stops at once and any server can take any request.
 func Handler(client func(token string) *apiclient.Client) http.Handler {
 	server := newServer()
+	entries := &memo.Cache[*toolbox.Entry]{}
 	sdk := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		Stateless:           true,
 		MaxRequestBodyBytes: maxMessage,
@@ -62,7 +70,7 @@ func Handler(client func(token string) *apiclient.Client) http.Handler {
 	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// The body is replaced in a copy of the request, since net/http goes on using its own.
 		r = r.WithContext(r.Context())
-		a, err := agentFor(r, client)
+		a, err := agentFor(r, client, entries)
 		if err != nil {
 			if api.CodeOf(err) == api.Unauthorized {
 				w.Header().Set("WWW-Authenticate", `Bearer realm="Spotlight"`)
@@ -76,20 +84,23 @@ func Handler(client func(token string) *apiclient.Client) http.Handler {
 }
 
 // agentFor checks a request's token, and returns the agent that will answer the request.
-func agentFor(r *http.Request, clientFor func(token string) *apiclient.Client) (*agent, error) {
+func agentFor(
+	r *http.Request, clientFor func(token string) *apiclient.Client, entries *memo.Cache[*toolbox.Entry],
+) (*agent, error) {
 	token, ok := api.BearerToken(r)
 	if !ok || token == "" {
 		return nil, api.Errorf(api.Unauthorized, "send a run's token, as Authorization: Bearer TOKEN")
 	}
 	client := clientFor(token)
-	if _, err := client.Me(r.Context()); err != nil {
+	me, err := client.Me(r.Context())
+	if err != nil {
 		return nil, err
 	}
 	waitLimit, err := parseWait(r.URL.Query().Get("wait"))
 	if err != nil {
 		return nil, err
 	}
-	a := newAgent(r.Context(), client, waitLimit)
+	a := newAgent(r.Context(), client, knownTools{entries: entries, tokenID: me.Token}, waitLimit)
 	a.arguments, err = takeArguments(r)
 	return a, err
 }

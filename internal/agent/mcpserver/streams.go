@@ -18,6 +18,8 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
+	"github.com/spotlight-tools/spotlight/internal/workspace/memo"
+	"github.com/spotlight-tools/spotlight/toolbox"
 )
 
 // drainTimeout is how long requests have to finish once the client's input has ended.
@@ -28,7 +30,7 @@ const drainTimeout = 5 * time.Second
 func Serve(ctx context.Context, client *apiclient.Client, waitLimit time.Duration, in io.Reader, out io.Writer) error {
 	connected, disconnect := context.WithCancel(ctx)
 	defer disconnect()
-	a := newAgent(connected, client, waitLimit)
+	a := newAgent(connected, client, knownTools{entries: &memo.Cache[*toolbox.Entry]{}}, waitLimit)
 	err := newServer().Run(context.WithValue(ctx, agentKey{}, a), newStreams(in, out, disconnect))
 	if ctx.Err() != nil {
 		// The end of ctx is the usual way to stop, and not a failure.

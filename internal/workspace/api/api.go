@@ -148,6 +148,8 @@ type Changes struct {
 // Tool is a whole tool, with what the workspace has learned of it.
 type Tool struct {
 	Tool toolspec.Tool `json:"tool"`
+	// Version is new whenever the tool changes, or more is learned of it. See [NewCall.ToolVersion].
+	Version string `json:"version,omitempty"`
 	// Learned sketches the keys and types of its real answers.
 	Learned string `json:"learned,omitempty"`
 	// Schemes holds those that the tool's Security can name.

@@ -113,6 +113,9 @@ type NewCall struct {
 	Intent string `json:"intent,omitempty"`
 	// NeedsIntent has the call refused if it has no intent, here or among its inputs.
 	NeedsIntent bool `json:"needsIntent,omitzero"`
+	// ToolVersion, if set, is the [Tool.Version] that the caller has read. If the tool is at another or has gone,
+	// the problem is [ToolChanged], and nothing is sent or journalled. So the caller need not read it for each call.
+	ToolVersion string `json:"toolVersion,omitempty"`
 	// Watch is a random key of the caller's, by which it can ask for the call's progress before it has the id.
 	Watch string `json:"watch,omitempty"`
 	// Edits, in a preview, is the id of a call that is being changed. Its tool and its caller's account are used.

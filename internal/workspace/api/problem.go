@@ -19,11 +19,12 @@ const (
 	Forbidden    Code = "forbidden"
 	NotFound     Code = "not-found"
 	NoTool       Code = "no-tool"
-	Conflict     Code = "conflict" // a call is decided already, or an integration uses the secret
-	Repeated     Code = "repeated" // the same call was approved after this one was shown
-	Exists       Code = "exists"   // the request was for a new thing, and one with its key exists
-	InUse        Code = "in-use"   // a station names the profile, or a profile references the secret
-	Denied       Code = "denied"   // access was not granted at the service that was being connected
+	Conflict     Code = "conflict"     // a call is decided already, or an integration uses the secret
+	ToolChanged  Code = "tool-changed" // the tool is no longer at the version that the call names
+	Repeated     Code = "repeated"     // the same call was approved after this one was shown
+	Exists       Code = "exists"       // the request was for a new thing, and one with its key exists
+	InUse        Code = "in-use"       // a station names the profile, or a profile references the secret
+	Denied       Code = "denied"       // access was not granted at the service that was being connected
 	TooLarge     Code = "too-large"
 	InvalidInput Code = "misfit"        // inputs do not fit their tool
 	UnlistedHost Code = "unlisted-host" // only as the ProblemCode of a call that failed
@@ -49,7 +50,7 @@ func (c Code) status() int {
 		return http.StatusForbidden
 	case NotFound, NoTool:
 		return http.StatusNotFound
-	case Conflict, Repeated, Exists, InUse, SessionLost:
+	case Conflict, ToolChanged, Repeated, Exists, InUse, SessionLost:
 		return http.StatusConflict
 	case TooLarge:
 		return http.StatusRequestEntityTooLarge

@@ -12,12 +12,12 @@ import (
 // An empty token is refused like any wrong one, even by the embedded workspace.
 func (c *Client) WithToken(token string) *Client {
 	other := *c
-	other.token = cmp.Or(token, "none")
+	other.credentials.Token = cmp.Or(token, "none")
 	return &other
 }
 
 // Me returns who the workspace takes the caller to be.
-func (c *Client) Me(ctx context.Context) (*api.Caller, error) { return get[*api.Caller](ctx, c, "/me") }
+func (c *Client) Me(ctx context.Context) (*api.Caller, error) { return c.calls.Me(ctx, c.credentials) }
 
 // SignIn trades a link's code for a session token. It needs no token, and works once.
 func (c *Client) SignIn(ctx context.Context, code string) (string, error) {

@@ -19,8 +19,14 @@ import (
 // Client makes requests of one workspace, as one caller. The workspace's own
 // errors are each a [*api.Problem].
 type Client struct {
-	base, token string
+	base        string
+	credentials api.Credentials
 	transport   http.RoundTripper
+	calls       api.Calls
+}
+
+func newClient(base string, transport http.RoundTripper) *Client {
+	return &Client{base: base, transport: transport, calls: httpCalls{base: base, transport: transport}}
 }
 
 // Remote returns a client of the server at base.
@@ -32,7 +38,9 @@ func Remote(base, token string) (*Client, error) {
 	if !urls.Confidential(u) {
 		return nil, errors.New("a token goes only over HTTPS or to loopback")
 	}
-	return &Client{base: strings.TrimSuffix(u.String(), "/"), token: token, transport: http.DefaultTransport}, nil
+	c := newClient(strings.TrimSuffix(u.String(), "/"), http.DefaultTransport)
+	c.credentials.Token = token
+	return c, nil
 }
 
 func isBaseURL(u *url.URL) bool {
@@ -40,8 +48,13 @@ func isBaseURL(u *url.URL) bool {
 }
 
 // InProcess returns a client whose requests go straight to the handler.
+// If that is also an [api.Calls], as a workspace's is, calls are not encoded on their way.
 func InProcess(handler http.Handler) *Client {
-	return &Client{base: "http://workspace", transport: handlerTransport{handler: handler}}
+	c := newClient("http://workspace", handlerTransport{handler: handler})
+	if direct, ok := handler.(api.Calls); ok {
+		c.calls = direct
+	}
+	return c
 }
 
 // Apply generates an integration's tools and keeps them.
@@ -91,11 +104,7 @@ func (c *Client) RemoveSecret(ctx context.Context, name string) error {
 
 // Call calls a tool. The call that it returns has either ended or waits for a person.
 func (c *Client) Call(ctx context.Context, call api.NewCall) (*api.Call, error) {
-	body, err := api.MarshalSized(call, len(call.Inputs)+len(call.Intent)) // the inputs may be a large file
-	if err != nil {
-		return nil, err
-	}
-	return exchange[*api.Call](ctx, c, http.MethodPost, "/calls", api.HeldBody{Data: body})
+	return c.calls.Call(ctx, c.credentials, call)
 }
 
 // Preview checks a call, and neither sends nor records it.

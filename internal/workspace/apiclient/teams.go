@@ -13,23 +13,8 @@ func (c *Client) InTeam(key string) *Client {
 		return c
 	}
 	scoped := *c
-	scoped.transport = teamTransport{key: key, next: c.transport}
+	scoped.credentials.Team = key
 	return &scoped
-}
-
-// A teamTransport names a team in each request.
-type teamTransport struct {
-	key  string
-	next http.RoundTripper
-}
-
-func (t teamTransport) RoundTrip(req *http.Request) (*http.Response, error) {
-	// After several calls of InTeam, the latest one's transport runs first, and its team stands.
-	if req.Header.Get(api.TeamHeader) == "" {
-		req = req.Clone(req.Context())
-		req.Header.Set(api.TeamHeader, t.key)
-	}
-	return t.next.RoundTrip(req)
 }
 
 // Workspace returns the workspace's identity.

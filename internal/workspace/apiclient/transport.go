@@ -72,13 +72,11 @@ func (c *Client) request(ctx context.Context, method, path string, body api.Held
 	if err != nil {
 		return nil, err
 	}
+	req.Header = c.credentials.Header()
 	if body.Data != nil {
 		body.ReadCloser = req.Body
 		req.Body = body
 		req.Header.Set("Content-Type", "application/json")
-	}
-	if c.token != "" {
-		req.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	return c.transport.RoundTrip(req)
 }

@@ -30,6 +30,7 @@ func (c *Catalog) Tool(ctx context.Context, caller api.Caller, id string) (*api.
 	}
 	return &api.Tool{
 		Tool:    *tool.Tool,
+		Version: tool.Version,
 		Learned: shape.Sketch(tool.Learned),
 		Schemes: tool.Head.Security.Schemes,
 		Rule:    verdict.Rule(),

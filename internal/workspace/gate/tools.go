@@ -15,11 +15,21 @@ import (
 
 // Tool returns the caller's own copy of their tool with that ID.
 func (g *Gate) Tool(ctx context.Context, caller api.Caller, id string) (*store.Tool, error) {
-	if _, err := g.toolState(ctx, caller, id); err != nil {
+	state, err := g.toolState(ctx, caller, id)
+	if err != nil {
 		return nil, err
 	}
+	return g.readTool(ctx, caller, id, state)
+}
+
+// readTool returns a tool as it is in that state, or later.
+func (g *Gate) readTool(ctx context.Context, caller api.Caller, id string, state *store.ToolState) (*store.Tool, error) {
 	tool, err := g.Store.Tool(ctx, caller.Team, id)
-	return tool, explainMissing(err, caller, id)
+	if err != nil {
+		return nil, explainMissing(err, caller, id)
+	}
+	tool.Version = state.Version
+	return tool, nil
 }
 
 // toolState finds one of the caller's tools. Whatever describes or calls a tool begins here.
@@ -47,6 +57,12 @@ func explainMissing(err error, caller api.Caller, id string) error {
 	return api.Errorf(api.NoTool, "no tool is named %q", id)
 }
 
+// isMissing reports whether err says that the caller has no such tool.
+func isMissing(err error) bool {
+	code := api.CodeOf(err)
+	return code == api.NoTool || code == api.NotOffered
+}
+
 // A readyTool is a tool that calls share, so none may change it. Its set keeps its schema compiled.
 type readyTool struct {
 	*store.Tool
@@ -62,12 +78,14 @@ const (
 	learningInterval   = 100 * time.Millisecond
 )
 
-// readyTool returns a tool as it is in that state, or later.
-func (g *Gate) readyTool(ctx context.Context, caller api.Caller, id string, state *store.ToolState) (*readyTool, error) {
+// readyTool is [Gate.readTool] for a call. It reads the tool only when its version is new.
+func (g *Gate) readyTool(
+	ctx context.Context, caller api.Caller, id string, state *store.ToolState,
+) (*readyTool, error) {
 	return g.tools.Get(caller.Team+" "+id, state.Version, func() (*readyTool, int, error) {
-		tool, err := g.Store.Tool(ctx, caller.Team, id)
+		tool, err := g.readTool(ctx, caller, id, state)
 		if err != nil {
-			return nil, 0, explainMissing(err, caller, id)
+			return nil, 0, err
 		}
 		ready := &readyTool{
 			Tool:     tool,
@@ -75,7 +93,7 @@ func (g *Gate) readyTool(ctx context.Context, caller api.Caller, id string, stat
 			learning: rate.Sometimes{First: answersLearnedFrom, Interval: learningInterval},
 		}
 		// A compiled schema takes some twenty times its text, and an outline, which weighs 1, some 300 bytes.
-		return ready, (20*len(tool.InputSchema) + len(tool.Set.Types) + len(state.Version)) / 300, nil
+		return ready, (20*len(tool.InputSchema) + len(tool.Set.Types) + len(tool.Learned)) / 300, nil
 	})
 }
 

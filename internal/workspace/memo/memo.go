@@ -26,21 +26,27 @@ type entry[V any] struct {
 // Get returns the value under key if it has that version, or else what build makes. Read the
 // version before anything that build reads, so that a value is never older than its version.
 func (c *Cache[V]) Get(key, version string, build func() (value V, weight int, err error)) (V, error) {
-	c.mu.Lock()
-	kept, ok := c.entries[key]
-	c.mu.Unlock()
-	if ok && kept.version == version {
-		return kept.value, nil
+	if kept, keptVersion, ok := c.Last(key); ok && keptVersion == version {
+		return kept, nil
 	}
 	value, weight, err := build()
 	if err == nil {
-		c.put(key, entry[V]{value: value, version: version, weight: weight + entryWeight})
+		c.Put(key, version, value, weight)
 	}
 	return value, err
 }
 
-// put stores an entry, and makes room for it by dropping others at random.
-func (c *Cache[V]) put(key string, e entry[V]) {
+// Last returns the value under key, with its version, however old that is.
+func (c *Cache[V]) Last(key string) (value V, version string, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	kept, ok := c.entries[key]
+	return kept.value, kept.version, ok
+}
+
+// Put stores a value, and makes room for it by dropping others at random.
+func (c *Cache[V]) Put(key, version string, value V, weight int) {
+	e := entry[V]{value: value, version: version, weight: weight + entryWeight}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.entries == nil {

@@ -36,14 +36,14 @@ type inFlight struct {
 
 // NewLimited returns the handler of a server on a network, which bounds the bytes of requests in flight, and each
 // token's share of them. limit holds another part of the site, which reads its own bodies, to the same budget.
-func NewLimited(config Config) (routes http.Handler, limit func(http.Handler) http.Handler) {
+func NewLimited(config Config) (routes *Handler, limit func(http.Handler) http.Handler) {
 	s := newServer(config)
 	s.inFlight = &inFlight{
 		server: s,
 		bytes:  gate.NewMemoryBudget(s.MaxBody),
 		plans:  budget.New(budget.Limits{Caller: 2, Family: 2, Total: 4}),
 	}
-	return s.mux(), s.inFlight.limit
+	return newHandler(s), s.inFlight.limit
 }
 
 func (f *inFlight) limit(next http.Handler) http.Handler {

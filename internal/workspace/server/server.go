@@ -71,16 +71,7 @@ type server struct {
 }
 
 // New returns the handler.
-func New(config Config) http.Handler { return newServer(config).mux() }
-
-func (s *server) mux() http.Handler {
-	notFound := route{pattern: "/", access: anyCaller, handler: withoutBody(noRoute)}
-	mux := http.NewServeMux()
-	for _, route := range append(s.routes(), notFound) {
-		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, route) })
-	}
-	return mux
-}
+func New(config Config) *Handler { return newHandler(newServer(config)) }
 
 func newServer(config Config) *server {
 	if config.Now == nil {

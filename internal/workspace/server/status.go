@@ -23,4 +23,4 @@ func (s *server) getWorkspace(ctx context.Context, _ request) (*api.Workspace, e
 	return s.Store.Workspace(ctx)
 }
 
-func getCaller(_ context.Context, r request) (api.Caller, error) { return r.Caller, nil }
+func getCaller(_ context.Context, r request) (*api.Caller, error) { return &r.Caller, nil }

@@ -22,6 +22,8 @@ type Tool struct {
 	Head Head
 	// Learned is the shape of its answers so far.
 	Learned string
+	// Version, if its reader has set it, is that of a [ToolState] that was read before it.
+	Version string
 }
 
 // Tool returns the tool with that ID. It reads no other.

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
@@ -65,7 +67,8 @@ func (s *Store) ToolState(ctx context.Context, team, id string) (*ToolState, err
 	if err != nil {
 		return nil, err
 	}
-	state.Version = tools + head + learned
+	sum := sha256.Sum256([]byte(tools + head + learned))
+	state.Version = hex.EncodeToString(sum[:16])
 	return state, nil
 }
 
