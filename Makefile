@@ -58,6 +58,7 @@ interop: build interop/_node/node_modules interop/_postgraphile/node_modules
 	$(CHECK) reports '^(safety|emitters|corrections|auth|conditions)'
 	$(CHECK) corpus
 	$(CHECK) search
+	$(CHECK) tasks
 
 bench: build interop/_node/node_modules
 	go test -tags interop -run '^$$' -bench . ./... | grep -E '^(Benchmark|FAIL|panic)'

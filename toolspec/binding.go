@@ -3,6 +3,7 @@ package toolspec
 import (
 	"encoding/json"
 
+	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
@@ -33,6 +34,8 @@ type traits struct {
 	inputs   map[string]Place
 	// path is the template that is appended to endpoint. It is empty if all calls go to endpoint itself.
 	path string
+	// result names the type of the answer, for a source that has named types.
+	result string
 	// needsTypes says that preparing a call reads [Set.Types].
 	needsTypes bool
 	// hints is nil unless the source makes claims about each tool.
@@ -120,8 +123,11 @@ func listSize(list []string) int {
 // nothing that a definition wrote for the wire, and cannot be called.
 func (t *Tool) Outline() Tool {
 	outline := *t
-	outline.InputSchema = json.RawMessage("{}")
-	outline.Answer = ""
+	outline.InputSchema = toolschema.Abridge(t.InputSchema)
+	if !t.ReadOnly { // Only a read's answer is searched, for the ids in it.
+		outline.Answer = ""
+	}
+	outline.IDSources = nil
 	outline.AnswerHeaders = nil
 	outline.Security = nil
 	outline.Pinned = nil

@@ -40,6 +40,7 @@ func (g *GraphQL) traits() traits {
 		target:     g.Field,
 		endpoint:   g.URL,
 		inputs:     g.Inputs,
+		result:     g.Result,
 		needsTypes: true,
 	}
 }
@@ -57,5 +58,5 @@ func (g *GraphQL) setEndpoint(t *Tool, endpoint string) {
 }
 
 func (g *GraphQL) outline(t *Tool) {
-	t.GraphQL = &GraphQL{Type: g.Type, Field: g.Field, Inputs: g.Inputs}
+	t.GraphQL = &GraphQL{Type: g.Type, Field: g.Field, Inputs: g.Inputs, Result: g.Result}
 }

@@ -1,28 +1,8 @@
 package search
 
-// Tool is what is indexed of a tool. It is the same for every kind of source.
-type Tool struct {
-	ID   string
-	Name string
-	// FullName is Name with any words that shortening took out.
-	FullName    string
-	Description string
-	Tags        []string
-	ReadOnly    bool
-	Deprecated  bool
-	// Method and Target say what a call does, such as "GET" and a path, or "query" and a field.
-	Method string
-	Target string
-	// TargetIsPath says that Target's last fixed segment names what the tool acts on.
-	TargetIsPath bool
-	// Inputs names what a tool that writes can change, and the enums in
-	// InputSchema say what it can change them to. A read needs neither.
-	Inputs      []string
-	InputSchema []byte
-}
-
 // Index holds the terms of some tools. It is safe for concurrent use.
 type Index struct {
+	ids     *IDs
 	entries []entry
 	terms   []term
 	// stems and words lead to a term from its stem and from each of its spellings.
@@ -43,6 +23,11 @@ type entry struct {
 	deprecated bool
 	lists      bool
 	deletes    bool
+	// fetches says that it reads one record by its id, and so gives fields that no description names.
+	fetches    bool
+	passedOver bool
+	// centrality is between 0 and 1, and is higher the more of its API is about the records that it reads or takes.
+	centrality float32
 }
 
 // A termID is a position in an index's terms.
@@ -59,7 +44,8 @@ type term struct {
 	mass float32
 	// meanings are the other terms that a query can mean by it.
 	meanings []meaning
-	isVerb   bool
+	// isVerb says that it can stand as a verb, and isAction that tools are named with it as one.
+	isVerb, isAction bool
 	// describesRead says that it starts the summary of a tool that only reads.
 	describesRead bool
 	// isProminent says that some tool has it outside its prose and its inputs.
@@ -70,6 +56,8 @@ type term struct {
 type meaning struct {
 	term     termID
 	likeness float32
+	// only, unless it is empty, holds the fields in which the term counts.
+	only fields
 }
 
 // A posting says that a tool has a term, and where.
@@ -79,7 +67,7 @@ type posting struct {
 }
 
 // fields is a set of the places where a tool has a term.
-type fields uint8
+type fields uint16
 
 const (
 	inName fields = 1 << iota
@@ -90,7 +78,13 @@ const (
 	inMethod
 	inTags
 	inProse
+	// inInputs is the name of an input or one of its values, and inChanges is that for a tool which updates.
 	inInputs
+	inChanges
+	inKeywords
+	// inRecords is a kind of record that a read gives, and inAnswer is any key of its answer.
+	inRecords
+	inAnswer
 )
 
 // The first three fields are a tool's headings, which a good query accounts for in full.
@@ -101,11 +95,12 @@ const (
 
 func (f fields) hasHeading(heading int) bool { return f&(1<<heading) != 0 }
 
-func (f fields) isProminent() bool { return f&^(inProse|inInputs) != 0 }
+func (f fields) isProminent() bool { return f&^(inProse|inInputs|inChanges|inRecords|inAnswer) != 0 }
 
 func (f fields) weight() float32 {
 	weights := [...]float32{
 		nameWeight, summaryWeight, pathWeight, objectWeight, methodWeight, tagsWeight, proseWeight, inputsWeight,
+		changesWeight, keywordsWeight, recordsWeight, answerWeight,
 	}
 	var best, sum float32
 	for i, weight := range weights {

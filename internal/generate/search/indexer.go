@@ -7,15 +7,15 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
+	"github.com/spotlight-tools/spotlight/internal/parallel"
 )
 
-// maxEnumLength is the length of the longest enum that lists states, and not things such as currencies.
-const maxEnumLength = 120
-
-// New indexes count tools, which toolAt returns by position.
-func New(count int, toolAt func(position int) Tool) *Index {
+// New indexes the tools that ids has looked through.
+func New(ids *IDs) *Index {
+	count := len(ids.tools)
 	b := indexer{
 		Index: &Index{
+			ids:     ids,
 			entries: make([]entry, count),
 			stems:   map[string]termID{},
 			words:   map[string]termID{},
@@ -25,9 +25,19 @@ func New(count int, toolAt func(position int) Tool) *Index {
 	}
 	b.addSynonyms(verbs, true)
 	b.addSynonyms(nouns, false)
-	for i := range count {
-		tool := toolAt(i)
-		b.addTool(int32(i), &tool)
+	// Reading the schemas is half of the work, and the only part that can be shared out.
+	const batchSize = 256
+	var tools [batchSize]Tool
+	var inputs [batchSize][]toolschema.Brief
+	for start := 0; start < count; start += batchSize {
+		size := min(batchSize, count-start)
+		parallel.Each(size, func(i int) {
+			tools[i] = ids.toolAt(start + i)
+			inputs[i] = toolschema.Briefs(tools[i].InputSchema)
+		})
+		for i := range size {
+			b.addTool(int32(start+i), &tools[i], inputs[i])
+		}
 	}
 	b.setIDFs()
 	b.setMasses()
@@ -71,9 +81,7 @@ func intern[K comparable](ix *Index, ids map[K]termID, key K) termID {
 
 // addSynonyms reads one of the tables in synonyms.go.
 func (b *indexer) addSynonyms(table string, areVerbs bool) {
-	table = strings.ReplaceAll(table, "\n\t", " ")
-	for line := range strings.Lines(table) {
-		same, related, _ := strings.Cut(line, ":")
+	for same, related := range synonymLines(table) {
 		b.addMeanings(same, same, synonymLikeness, areVerbs)
 		b.addMeanings(related, same, relatedLikeness, areVerbs)
 	}
@@ -87,16 +95,16 @@ func (b *indexer) addMeanings(words, targets string, likeness float32, areVerbs 
 			to := b.termsOf(target)[0]
 			t := &b.terms[from]
 			t.isVerb = t.isVerb || areVerbs
+			t.isAction = t.isAction || areVerbs && words == targets
 			t.meanings = append(t.meanings, meaning{term: to, likeness: likeness})
 		}
 	}
 }
 
-func (b *indexer) addTool(position int32, t *Tool) {
+func (b *indexer) addTool(position int32, t *Tool, inputs []toolschema.Brief) {
 	b.addText(position, t.FullName, inName)
-	summary, prose := splitDescription(t.Description)
-	b.addText(position, summary, inSummary)
-	b.addText(position, prose, inProse)
+	b.addText(position, t.Summary, inSummary)
+	b.addText(position, t.Prose, inProse)
 	object, endsInVariable := b.addTarget(position, t)
 
 	namedList := slices.Contains(strings.Split(t.FullName, "-"), "list")
@@ -109,27 +117,32 @@ func (b *indexer) addTool(position int32, t *Tool) {
 		deprecated: t.Deprecated,
 		lists:      lists,
 		deletes:    t.Method == http.MethodDelete || !t.ReadOnly && strings.Contains(t.FullName, "delete"),
+		fetches:    t.ReadOnly && endsInVariable,
+		passedOver: t.PassedOver,
+		centrality: b.ids.centrality(position, t),
 	}
-	b.addText(position, impliedVerb(t, lists, endsInVariable), inMethod)
-
-	integration := strings.TrimSuffix(t.ID, t.Name)
-	b.addText(position, integration, inTags)
+	verb := impliedVerb(t, lists, endsInVariable)
+	b.addText(position, verb, inMethod)
+	b.addText(position, t.integration(), inTags)
 	for _, tag := range t.Tags {
 		b.addText(position, tag, inTags)
 	}
-	if t.ReadOnly {
-		b.markReadingVerb(summary)
-	} else {
-		b.addInputs(position, t)
+	for _, keyword := range t.Keywords {
+		b.addText(position, keyword, inKeywords)
 	}
-}
-
-// splitDescription returns the first sentence, and the rest.
-func splitDescription(description string) (summary, prose string) {
-	description = strings.TrimPrefix(description, "Deprecated. ")
-	summary, _, _ = strings.Cut(description, "\n")
-	summary, _, _ = strings.Cut(summary, ". ")
-	return summary, description[len(summary):]
+	if t.ReadOnly {
+		b.markReadingVerb(t.Summary)
+		b.addAnswer(position, t)
+	}
+	where := inInputs
+	if verb == "update" || !t.ReadOnly && strings.Contains(t.FullName, "update") {
+		where = inChanges
+	}
+	for _, in := range inputs {
+		if place := t.place(in.Name); !place.InHeader {
+			b.addInput(position, in, where, place.InPath)
+		}
+	}
 }
 
 func initialsOf(name string) string {
@@ -185,15 +198,27 @@ func (b *indexer) markReadingVerb(summary string) {
 	}
 }
 
-// addInputs indexes the states that a tool can set, such as "approved", and the names of what it can change.
-func (b *indexer) addInputs(position int32, t *Tool) {
-	for values := range toolschema.EnumTexts(t.InputSchema) {
-		if len(values) <= maxEnumLength {
-			b.addText(position, string(values), inInputs)
-		}
+// addAnswer indexes what a read gives.
+func (b *indexer) addAnswer(position int32, t *Tool) {
+	for key := range answerKeys(t.Answer) {
+		b.addText(position, key, inAnswer)
 	}
-	for _, input := range t.Inputs {
-		b.addText(position, input, inInputs)
+	for _, o := range b.ids.readers[position].offers {
+		b.addPosting(intern(b.Index, b.stems, o.noun.head()), position, inRecords)
+	}
+}
+
+// addInput indexes what an input is called, and the values that it takes, such as "approved".
+// The name of a path's variable only repeats the path.
+func (b *indexer) addInput(position int32, in toolschema.Brief, where fields, inPath bool) {
+	if !inPath {
+		b.addText(position, in.Name, where)
+	}
+	for _, value := range in.Values {
+		b.addText(position, value, where)
+	}
+	for _, field := range in.Fields {
+		b.addInput(position, field, where, false)
 	}
 }
 

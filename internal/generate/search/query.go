@@ -18,80 +18,162 @@ type queryWord struct {
 	term     termID
 	meanings []meaning
 	idf      float32
-	// implied says that the query only suggests the word.
-	implied bool
+	// share is how much of its IDF counts. It is below 1 for a word that is only suggested, or that says little.
+	share float32
 }
 
 func (w *queryWord) addMeaning(term termID, likeness float32) {
 	w.meanings = append(w.meanings, meaning{term: term, likeness: likeness})
 }
 
-// A goal is what a query's wording says of the tool that it wants.
-type goal struct {
-	hasVerb bool
-	changes bool
-	many    bool
-	deletes bool
+// A query is what a person's words ask for.
+type query struct {
+	words []queryWord
+	// names says that it speaks of a record by its name, so that the record's id must be found first.
+	names bool
+	// namesPerson says that the record is likely to be a person's.
+	// mayNamePerson says that nothing tells what else it could be.
+	namesPerson, mayNamePerson bool
+	// asks says that it is a question, and changes that it is an order to change something.
+	asks, changes bool
+	hasVerb       bool
+	many          bool
+	deletes       bool
+	// isTask says that it may take several calls.
+	isTask bool
+	// hasStrangeWord says that it has a word which no tool is about, such as a field of a record.
+	hasStrangeWord bool
 }
 
-func (ix *Index) goalOf(query string, words []queryWord) goal {
+// parse works out a query's distinct words, each with its meanings and its IDF, and what they ask for.
+// A clause is given the whole query, whose nouns say what its "it" is.
+func (ix *Index) parse(said wording, whole *query) *query {
+	q := &query{asks: said.asks}
+	for _, part := range said.parts {
+		words := wordsIn(part.text)
+		isStrange := func(word string) bool { return !ix.isProminent(word) }
+		isName := part.isName || part.mayBeName && slices.ContainsFunc(words, isStrange)
+		q.names = q.names || isName
+		q.namesPerson = q.namesPerson || isName && part.mayBePerson
+		isKind := func(word string) bool { return ix.isProminent(word) && !ix.isAction(word) }
+		hasKind := part.isName || isKind(part.before) || isKind(part.after) || part.before == "the"
+		q.mayNamePerson = q.mayNamePerson || isName && (part.mayBePerson || !hasKind)
+		for _, word := range words {
+			ix.addWord(q, word, isName)
+		}
+	}
+	telling := slices.DeleteFunc(slices.Clone(q.words), func(w queryWord) bool { return w.share < 1 })
 	isDelete := func(m meaning) bool { return m.term == ix.words["delete"] }
-	meansDelete := func(w queryWord) bool { return slices.ContainsFunc(w.meanings, isDelete) }
-	return goal{
-		hasVerb: ix.hasVerb(words),
-		changes: isImperative(query, words) && !ix.mayMeanReading(words[0]),
-		many:    hasPlural(words),
-		deletes: slices.ContainsFunc(words, meansDelete),
+	wantsPerson := said.asksWho
+	for _, w := range telling {
+		wantsPerson = wantsPerson || q.asks && !ix.isProminent(w.text) && namesRole(w.text)
+		q.hasVerb = q.hasVerb || w.term != noTerm && ix.terms[w.term].isVerb
+		q.many = q.many || isPlural(w.text)
+		q.deletes = q.deletes || slices.ContainsFunc(w.meanings, isDelete)
+		q.hasStrangeWord = q.hasStrangeWord || !ix.isProminent(w.text)
+	}
+	q.isTask = q.names || said.length >= shortestTask
+	orders := !q.asks && len(q.words) > 0 && q.words[0].text == said.verb
+	q.changes = orders && !ix.mayMeanReading(q.words[0])
+
+	ix.addJoinedMeanings(q.words)
+	if q.many {
+		ix.addListMeanings(q.words)
+	}
+	// A noun that stands as the verb, as in "tag a task", asks for one to be made.
+	if orders && !q.hasVerb {
+		create := ix.interpret("create")
+		create.share = impliedShare
+		q.words = append(q.words, create)
+		q.hasVerb = true
+	}
+	if wantsPerson {
+		q.words = append(q.words, ix.anyPerson(inRecords))
+	}
+	if q.namesPerson {
+		q.words = append(q.words, ix.anyPerson(inPath|inName))
+	}
+	if whole != nil && said.refersBack {
+		ix.addNounsOf(whole, q)
+	}
+	for i := range q.words {
+		q.words[i].idf = ix.idfOf(q.words[i])
+	}
+	return q
+}
+
+func (ix *Index) addWord(q *query, text string, inName bool) {
+	repeated := slices.ContainsFunc(q.words, func(w queryWord) bool { return w.text == text })
+	if repeated || len(q.words) >= maxQueryWords || len(text) > maxWordLength {
+		return
+	}
+	if !inName && !isSmallTalk(text) {
+		q.words = append(q.words, ix.interpret(text))
+		return
+	}
+	// Such a word is neither a typo nor a synonym, but may still be just what a tool is called.
+	if term := ix.lookUp(text); term != noTerm && ix.terms[term].isProminent {
+		word := queryWord{text: text, term: term, share: asideShare}
+		word.addMeaning(term, 1)
+		q.words = append(q.words, word)
 	}
 }
 
-// hasVerb reports whether a query says what to do, and not only to what.
-func (ix *Index) hasVerb(words []queryWord) bool {
-	return slices.ContainsFunc(words, func(w queryWord) bool { return w.term != noTerm && ix.terms[w.term].isVerb })
+// anyPerson returns an implied word for whatever the tools call a person, in some fields.
+func (ix *Index) anyPerson(where fields) queryWord {
+	word := queryWord{term: noTerm, share: personShare}
+	for kind := range tokens(people) {
+		if term := ix.lookUp(kind); term != noTerm {
+			word.meanings = append(word.meanings, meaning{term: term, likeness: 1, only: where})
+		}
+	}
+	return word
 }
 
-// isImperative reports whether a query's first word stands as a verb with its object.
-func isImperative(query string, words []queryWord) bool {
-	parts := strings.Fields(strings.ToLower(query))
-	if len(parts) <= 2 || len(words) == 0 {
-		return false
+// addNounsOf lets a clause that says "it" have the other words of its query, less their verbs.
+func (ix *Index) addNounsOf(whole, clause *query) {
+	for _, word := range whole.words {
+		isOwn := slices.ContainsFunc(clause.words, func(own queryWord) bool { return own.text == word.text })
+		if !isOwn && word.share == 1 && word.term != noTerm && !ix.isAction(word.text) {
+			word.share = impliedShare
+			clause.words = append(clause.words, word)
+			return
+		}
 	}
-	objectFollows := slices.Contains([]string{"a", "an", "the", "this", "my", "to"}, parts[1])
-	return objectFollows && words[0].text == parts[0] && !isPlural(parts[0])
+}
+
+// isAction reports whether a word is a verb that says what a call does.
+func (ix *Index) isAction(word string) bool {
+	term := ix.lookUp(word)
+	return term != noTerm && ix.terms[term].isAction
+}
+
+// clausesOf returns the steps of a query that orders several things, and none for any other.
+func (ix *Index) clausesOf(said wording) (clauses []wording) {
+	const mostClauses = 5
+	start := 0
+	for i := 1; i < len(said.spoken)-1 && len(clauses) < mostClauses-1; i++ {
+		word := bare(said.spoken[i])
+		isVerb := startsObject(bare(said.spoken[i+1])) && !isFiller(word) || ix.isAction(word)
+		if isVerb && !isJoint(word) && endsClause(said.spoken[i-1]) && !hasCapital(said.spoken[i]) {
+			clauses = append(clauses, readWording(strings.Join(said.spoken[start:i], " ")))
+			start = i
+		}
+	}
+	if len(clauses) == 0 || said.length < shortestTask {
+		return nil
+	}
+	return append(clauses, readWording(strings.Join(said.spoken[start:], " ")))
+}
+
+func (ix *Index) isProminent(word string) bool {
+	term := ix.lookUp(word)
+	return term != noTerm && ix.terms[term].isProminent
 }
 
 // mayMeanReading reports whether a verb can mean one that tools which only read are described with.
 func (ix *Index) mayMeanReading(verb queryWord) bool {
 	return slices.ContainsFunc(verb.meanings, func(m meaning) bool { return ix.terms[m.term].describesRead })
-}
-
-func hasPlural(words []queryWord) bool {
-	return slices.ContainsFunc(words, func(w queryWord) bool { return isPlural(w.text) })
-}
-
-// parse returns the distinct words of a query, each with its meanings and its IDF.
-func (ix *Index) parse(query string) []queryWord {
-	var words []queryWord
-	for token := range tokens(joinPhrases(query)) {
-		for _, text := range wordsOf(token) {
-			repeated := slices.ContainsFunc(words, func(w queryWord) bool { return w.text == text })
-			if len(words) < maxQueryWords && len(text) <= maxWordLength && !repeated {
-				words = append(words, ix.interpret(text))
-			}
-		}
-	}
-	// A noun that stands as the verb, as in "tag a task", asks for one to be made.
-	if isImperative(query, words) && !ix.hasVerb(words) {
-		create := ix.interpret("create")
-		create.implied = true
-		words = append(words, create)
-	}
-	ix.addJoinedMeanings(words)
-	ix.addListMeanings(words)
-	for i := range words {
-		words[i].idf = ix.idfOf(words[i])
-	}
-	return words
 }
 
 // addJoinedMeanings lets two neighbours mean the word that they make together, such as "web hook" for "webhook".
@@ -107,9 +189,6 @@ func (ix *Index) addJoinedMeanings(words []queryWord) {
 
 // addListMeanings lets a word for "get" mean "list" in a query that is about several things.
 func (ix *Index) addListMeanings(words []queryWord) {
-	if !hasPlural(words) {
-		return
-	}
 	get := meaning{term: ix.words["get"], likeness: synonymLikeness}
 	for i := range words {
 		if slices.Contains(words[i].meanings, get) {
@@ -126,10 +205,7 @@ func (ix *Index) idfOf(word queryWord) float32 {
 			idf = min(idf, ix.terms[m.term].idf)
 		}
 	}
-	if word.implied {
-		idf *= impliedShare
-	}
-	return idf
+	return idf * word.share
 }
 
 func (ix *Index) lookUp(word string) termID {
@@ -151,7 +227,7 @@ const (
 
 // interpret lists what a word can mean in this index.
 func (ix *Index) interpret(text string) queryWord {
-	word := queryWord{text: text, term: ix.lookUp(text)}
+	word := queryWord{text: text, term: ix.lookUp(text), share: 1}
 	isFamiliar := false
 	if word.term != noTerm {
 		ix.addWithSynonyms(&word, word.term, 1)

@@ -1,7 +1,8 @@
 // Package search ranks tools by how well they answer a query in everyday words. toolspec.Index is its front.
 //
-// index.go turns tools into terms, query.go works out which terms each word of a query can mean,
-// and search.go scores the tools. Every number that affects a score is in weights.go.
+// indexer.go turns tools into terms, query.go works out which terms each word of a query can mean,
+// and search.go scores the tools. needs.go finds the ids that a tool requires, offers.go those that a read gives,
+// and sources.go matches the two. plan.go puts the results in order. Every number that affects a score is in weights.go.
 package search
 
 import (
@@ -17,53 +18,101 @@ type tally struct {
 	covered [headings]float32
 }
 
-// Search returns the positions of the tools that best answer a query,
-// the best first: at most limit of them, or all if limit is 0.
-func (ix *Index) Search(query string, limit int) []int {
-	words := ix.parse(query)
-	tallies := ix.tallyWords(words)
-	wanted := ix.goalOf(query, words)
-	exact := strings.ToLower(strings.TrimSpace(query))
+// Found is the result of a search. It gives tools by their positions.
+type Found struct {
+	// Hits holds the best match first, and the sources of its ids after each of the first matches.
+	Hits []int
+	// PassedOver is an operation that matches better than any tool, or -1.
+	PassedOver int
 
-	var hits []int
-	for i := range tallies {
-		t := &tallies[i]
+	gives map[int][]string
+}
+
+// Gives names the inputs of other hits whose ids a hit gives.
+func (f *Found) Gives(position int) []string { return f.gives[position] }
+
+// A ranking is how well each tool answers one query.
+type ranking struct {
+	*Index
+	query   *query
+	tallies []tally
+	// byWord holds each word's part of each tool's score, before its fit.
+	byWord [][]float32
+	// matches holds the tools that score, the best first. passedOver is an operation that beats them all, or -1.
+	matches    []int
+	passedOver int
+}
+
+// Search returns the tools that answer a query.
+func (ix *Index) Search(text string) *Found {
+	said := readWording(text)
+	whole := ix.rank(ix.parse(said, nil), strings.ToLower(strings.TrimSpace(text)))
+	var steps []*ranking
+	for _, clause := range ix.clausesOf(said) {
+		steps = append(steps, ix.rank(ix.parse(clause, whole.query), ""))
+	}
+	found := &Found{PassedOver: whole.passedOver}
+	for _, step := range steps {
+		if found.PassedOver < 0 {
+			found.PassedOver = step.passedOver
+		}
+	}
+	found.Hits, found.gives = plan(whole, steps)
+	return found
+}
+
+// rank scores each tool. One whose name or ID is exact comes first.
+func (ix *Index) rank(q *query, exact string) *ranking {
+	r := &ranking{Index: ix, query: q, passedOver: -1}
+	r.tallyWords()
+	for i := range r.tallies {
+		t := &r.tallies[i]
 		tool := &ix.entries[i]
-		t.score *= tool.fit(t.covered, wanted)
+		// A name of no stated kind is likeliest to be that of a record which much of the API is about.
+		if q.names && (ix.ids.readers[i].searches || tool.fetches) {
+			t.score += nameScore * tool.centrality
+		}
+		t.score *= tool.fit(t.covered, q)
 		if exact == tool.name || exact == tool.id {
 			t.score += exactNameScore
 		}
 		if t.score > 0 {
-			hits = append(hits, i)
+			r.matches = append(r.matches, i)
 		}
 	}
-	slices.SortFunc(hits, func(a, b int) int { return cmp.Or(cmp.Compare(tallies[b].score, tallies[a].score), a-b) })
-	if limit > 0 {
-		hits = hits[:min(limit, len(hits))]
+	slices.SortFunc(r.matches, func(a, b int) int {
+		return cmp.Or(cmp.Compare(r.tallies[b].score, r.tallies[a].score), a-b)
+	})
+	isPassedOver := func(match int) bool { return ix.entries[match].passedOver }
+	if len(r.matches) > 0 && isPassedOver(r.matches[0]) {
+		r.passedOver = r.matches[0]
 	}
-	return hits
+	r.matches = slices.DeleteFunc(r.matches, isPassedOver)
+	return r
 }
 
 // tallyWords adds up, for each tool, its best match for each word.
-func (ix *Index) tallyWords(words []queryWord) []tally {
-	tallies := make([]tally, len(ix.entries))
-	best := make([]tally, len(ix.entries))
-	for i, word := range words {
+func (r *ranking) tallyWords() {
+	r.tallies = make([]tally, len(r.entries))
+	best := make([]tally, len(r.entries))
+	for i, word := range r.query.words {
 		clear(best)
-		ix.matchMeanings(word, best)
-		ix.matchInitials(word, best)
+		r.matchMeanings(word, best)
+		r.matchInitials(word, best)
+		scores := make([]float32, len(best))
 		for tool, match := range best {
-			total := &tallies[tool]
+			scores[tool] = match.score
+			total := &r.tallies[tool]
 			total.score += match.score
 			for h := range headings {
 				total.covered[h] += match.covered[h]
 			}
 		}
+		r.byWord = append(r.byWord, scores)
 		if i > 0 {
-			ix.rewardNeighbours(words[i-1], word, tallies)
+			r.rewardNeighbours(r.query.words[i-1], word, r.tallies)
 		}
 	}
-	return tallies
 }
 
 // rewardNeighbours adds to the tools in whose name or summary two words of the query stand side by side too.
@@ -86,6 +135,9 @@ func (ix *Index) matchMeanings(word queryWord, best []tally) {
 			worth = m.likeness * word.idf
 		}
 		for _, p := range t.postings {
+			if m.only != 0 && p.fields&m.only == 0 {
+				continue
+			}
 			match := &best[p.tool]
 			match.score = max(match.score, worth*p.fields.weight())
 			for h := range headings {
@@ -113,7 +165,7 @@ func (ix *Index) matchInitials(word queryWord, best []tally) {
 }
 
 // fit weighs a tool's score by how little else the tool is about, and by whether it does what is wanted.
-func (e *entry) fit(covered [headings]float32, wanted goal) float32 {
+func (e *entry) fit(covered [headings]float32, wanted *query) float32 {
 	fit := 1 + shortNameBonus/float32(1+len(e.initials))
 	for h, bonus := range [headings]float32{nameCoverageBonus, summaryCoverageBonus, pathCoverageBonus} {
 		if e.mass[h] > 0 {
@@ -123,7 +175,11 @@ func (e *entry) fit(covered [headings]float32, wanted goal) float32 {
 	switch {
 	case wanted.changes && e.readOnly:
 		fit *= readForChangeFactor
-	case !wanted.hasVerb && e.readOnly:
+	case wanted.asks && !e.readOnly:
+		fit *= writeForQuestionFactor
+	case wanted.asks && wanted.hasStrangeWord && e.fetches:
+		fit *= fetchFactor * readWithoutVerbFactor
+	case (wanted.asks || !wanted.hasVerb) && e.readOnly:
 		fit *= readWithoutVerbFactor
 	}
 	if !wanted.deletes && e.deletes {
@@ -131,6 +187,9 @@ func (e *entry) fit(covered [headings]float32, wanted goal) float32 {
 	}
 	if wanted.many == e.lists {
 		fit *= sameNumberFactor
+	}
+	if wanted.isTask {
+		fit *= 1 + centralBonus*e.centrality
 	}
 	if e.deprecated {
 		fit *= deprecatedFactor

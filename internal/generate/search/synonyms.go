@@ -1,5 +1,10 @@
 package search
 
+import (
+	"iter"
+	"strings"
+)
+
 // In the two tables below, the words before a line's colon mean the same. Those
 // after it are everyday words that can mean them. A line that starts with a tab continues the one before.
 
@@ -11,7 +16,7 @@ list enumerate: all every browse show get fetch view see display find search his
 create add new make insert: open post start write submit publish register generate upload send file raise log
 	record invite schedule set put attach book place issue
 update edit modify change patch replace alter amend: set put rename move close reopen mark complete finish
-	resolve assign configure adjust toggle archive enable disable save fix
+	resolve assign configure adjust toggle archive enable disable save fix make
 delete remove destroy erase drop: cancel clear purge discard revoke kick wipe trash kill terminate detach
 	unassign unlink unregister uninstall forget
 search find query lookup: look filter locate
@@ -38,6 +43,7 @@ unsubscribe unwatch unfollow
 block ban
 restore recover undelete unarchive
 transfer move
+recommend suggest
 login signin authenticate
 logout signout`
 
@@ -55,7 +61,8 @@ directory folder dir
 document doc
 message msg: email mail
 email mail
-image picture photo: avatar
+image picture photo: avatar logo icon thumbnail
+similar related
 statistics stats metrics
 variable var
 parameter param
@@ -80,3 +87,15 @@ latest newest: last recent
 content: file
 me my mine myself i authenticated: current
 current self: me my i`
+
+// synonymLines yields the two sides of each line of a table.
+func synonymLines(table string) iter.Seq2[string, string] {
+	return func(yield func(same, related string) bool) {
+		for line := range strings.Lines(strings.ReplaceAll(table, "\n\t", " ")) {
+			same, related, _ := strings.Cut(line, ":")
+			if !yield(same, related) {
+				return
+			}
+		}
+	}
+}

@@ -25,10 +25,17 @@ const (
 	tagsWeight    = 0.5
 	proseWeight   = 0.3
 	inputsWeight  = 0.3
+	changesWeight = 0.55
+	recordsWeight = 0.6
+	answerWeight  = 0.3
+	// keywordsWeight makes up for the bonuses that a name earns and a keyword does not.
+	keywordsWeight = 1.8
 	// otherFieldsShare is how much the fields count that have the word too, beside the best one.
 	otherFieldsShare = 0.05
 	// adjacentShare is the share of their IDF that two words gain for being neighbours in the tool too.
 	adjacentShare = 0.1
+	// nameScore is for a search or a read by id, when the query has a name.
+	nameScore = 1
 	// exactNameScore puts a tool first when the query is its name or its ID.
 	exactNameScore = 1000
 )
@@ -39,6 +46,10 @@ const (
 	maxIDF = 6
 	// impliedShare is the share of its IDF that a word keeps if the query only suggests it.
 	impliedShare = 0.5
+	// personShare is the share for the person that "who" or a name implies.
+	personShare = 1
+	// asideShare is the share for small talk, and for a word of a record's name.
+	asideShare = 0.25
 	// passingMention is how much a tool counts towards a word's frequency if only its prose or inputs have it.
 	passingMention = 0.25
 )
@@ -49,6 +60,8 @@ const (
 	nameCoverageBonus    = 0.5
 	summaryCoverageBonus = 0.4
 	pathCoverageBonus    = 0.3
+	// centralBonus is earned in full, in a task, by a tool for the records that most of its API is about.
+	centralBonus = 0.2
 	// shortNameBonus shrinks with the words in a name, so that of two tools that fit alike the shorter wins.
 	shortNameBonus = 0.1
 )
@@ -59,9 +72,76 @@ const (
 	readForChangeFactor = 0.75
 	// readWithoutVerbFactor is for a tool that only reads, when the query has no verb.
 	readWithoutVerbFactor = 1.1
+	// writeForQuestionFactor is for a tool that writes, when the query is a question.
+	writeForQuestionFactor = 0.6
+	// fetchFactor is for a read of one record, when a question has a word that no tool is about.
+	fetchFactor = 1.25
 	// unaskedDeleteFactor is for a tool that deletes, when the query does not ask for that.
 	unaskedDeleteFactor = 0.9
 	// sameNumberFactor is for a list when the query has a plural, and for any other tool when it has none.
 	sameNumberFactor = 1.05
 	deprecatedFactor = 0.9
+)
+
+// A read's score as the source of an id starts from the strength of its offer.
+const (
+	// ownStrength is for the records that its path, its type or its name is about.
+	ownStrength = 6
+	// summaryStrength is for those that its summary says it lists.
+	summaryStrength = 5
+	// selectionStrength is for a choice of them, such as the popular ones.
+	selectionStrength = 4
+	// answerStrength is for those whose ids or lists are among the keys of its answer.
+	answerStrength = 4
+	// mentionStrength is for those that only narrow down its own, as in "workflow runs".
+	mentionStrength = 4
+	// collectionScore is for /pets, where /pets/{id} is needed.
+	collectionScore = 9
+	// linkScore is for a read that the description links to the tool. No guess reaches it.
+	linkScore = 13
+)
+
+// These are added to that score, or taken from it.
+const (
+	// searchAppeal counts once for being named a search, and once for taking text to search for.
+	searchAppeal = 0.75
+	// singlePenalty is for a read of one record.
+	singlePenalty     = 1.5
+	deprecatedPenalty = 2
+	// lackingWordPenalty is for a read of comments where a review comment is needed, and otherKindPenalty for the reverse.
+	lackingWordPenalty = 3
+	otherKindPenalty   = 2
+	// strangeWordPenalty is for each word of the read's path or name that has nothing to do with the need.
+	strangeWordPenalty = 0.7
+	// detourPenalty is for each id that the read requires, and the caller does not hold.
+	detourPenalty = 1.2
+	// sharedIDBonus is for each that the caller does hold, and which therefore narrows the answer.
+	sharedIDBonus = 0.1
+)
+
+// A source is named only if it has likelyScore, and is within likelyMargin of the best.
+const (
+	likelyScore  = 2.5
+	likelyMargin = 2.9
+	// mostSources bounds those that a search chooses among.
+	mostSources = 24
+)
+
+// These put the first results in order.
+const (
+	// shortestTask is the number of words from which a query may take several calls.
+	shortestTask = 7
+	// plannedResults is how many results are chosen one by one, and plannedAmong how many matches they come from.
+	plannedResults = 20
+	plannedAmong   = 60
+	// matchesOfStep is how many matches of each step of a task come before those of the whole.
+	matchesOfStep = 2
+	// answeredShare is how much a word of a task still counts once a result has answered it.
+	answeredShare = 0.6
+	// matchesWithSources is how many of a task's matches bring their sources.
+	matchesWithSources = 4
+	// relevanceBonus is what a source gains in score by being the best match for the query too.
+	relevanceBonus = 5
+	// namedBonus is what one gains that searches, when the query has a name to search for.
+	namedBonus = 2
 )

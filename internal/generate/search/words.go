@@ -2,6 +2,7 @@ package search
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -72,6 +73,14 @@ func wordsOf(token string) (words []string) {
 	return words
 }
 
+// wordsIn returns the words of every token in text.
+func wordsIn(text string) (words []string) {
+	for token := range tokens(text) {
+		words = append(words, wordsOf(token)...)
+	}
+	return words
+}
+
 func isFiller(word string) bool {
 	switch word {
 	case "a", "an", "the", "of", "for", "to", "in", "into", "on", "at", "by", "from", "with", "as", "and", "or", "s",
@@ -84,8 +93,7 @@ func isFiller(word string) bool {
 
 // joinPhrases rewrites the verbs of two words whose parts mean something else.
 // The first verb's object may stand between them, as in "turn the alerts off".
-func joinPhrases(query string) string {
-	words := strings.Fields(query)
+func joinPhrases(words []string) []string {
 	for i := 1; i < len(words); i++ {
 		for _, first := range [...]int{i - 1, 0} {
 			verb, apart := phrasalVerb(strings.ToLower(words[first] + " " + words[i]))
@@ -95,7 +103,7 @@ func joinPhrases(query string) string {
 			}
 		}
 	}
-	return strings.Join(words, " ")
+	return slices.DeleteFunc(words, func(word string) bool { return word == "" })
 }
 
 // phrasalVerb returns the word for a phrase, and whether its parts can stand apart.
@@ -131,6 +139,9 @@ func stem(word string) string {
 		if root, british := strings.CutSuffix(word, ending); british && len(root) > 3 {
 			word = root + "iz" + ending[2:]
 		}
+	}
+	if word == "people" {
+		word = "person"
 	}
 	// Snowball keeps the s of "prs" and "vms".
 	if len(word) == 3 && isPlural(word) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"iter"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
@@ -57,24 +56,6 @@ func appendKeyword(dst []byte, keyword string, value document.Node) []byte {
 		dst = appendWithoutProse(dst, schema)
 	}
 	return append(dst, '}')
-}
-
-// EnumTexts yields the text between the brackets of each enum in a compact schema, up to its first "]".
-// It does not parse the schema, which would take most of the time of indexing a large set.
-func EnumTexts(schema []byte) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		rest := schema
-		for {
-			_, values, found := bytes.Cut(rest, []byte(`"enum":[`))
-			if !found {
-				return
-			}
-			values, rest, _ = bytes.Cut(values, []byte("]"))
-			if !yield(values) {
-				return
-			}
-		}
-	}
 }
 
 // MayHavePassword reports whether a schema is worth parsing to find a value with the format "password".

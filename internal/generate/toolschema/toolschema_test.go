@@ -1,7 +1,7 @@
 package toolschema_test
 
 import (
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -119,9 +119,28 @@ func TestAPositionHasEverySchemaThatMayApply(t *testing.T) {
 	testkit.Equal(t, root.Member("unknown").Item().Member("a").IsPassword(), false)
 }
 
-func TestEnumTexts(t *testing.T) {
+func TestAnAbridgedSchemaHasTheSameBriefs(t *testing.T) {
 	t.Parallel()
-	texts := slices.Collect(toolschema.EnumTexts([]byte(`{"enum":["a","b"],"items":{"enum":[1]}}`)))
-	testkit.Equal(t, len(texts), 2)
-	testkit.Equal(t, string(texts[0])+" "+string(texts[1]), `"a","b" 1`)
+	schema := []byte(`{"required":["id","input"],"$defs":{"State":{"enum":["open","closed",null]}},"properties":{
+		"id":{"type":"string","description":"Long prose."},
+		"draft":{"type":"boolean"},
+		"input":{"required":["teamIds"],"properties":{
+			"teamIds":{"type":"array","items":{"type":"string"}},
+			"state":{"anyOf":[{"$ref":"#/$defs/State"},{"type":"null"}]},
+			"deep":{"properties":{"unread":{}}}}}}}`)
+	want := []toolschema.Brief{
+		{Name: "id", Required: true, Plain: true},
+		{Name: "draft"},
+		{Name: "input", Required: true, Fields: []toolschema.Brief{
+			{Name: "teamIds", Required: true, Plain: true},
+			{Name: "state", Values: []string{"open", "closed"}},
+			{Name: "deep"},
+		}},
+	}
+	for _, text := range [][]byte{schema, toolschema.Abridge(schema)} {
+		if got := toolschema.Briefs(text); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s gives %+v, want %+v", text, got, want)
+		}
+	}
+	testkit.Equal(t, string(toolschema.Abridge([]byte("not JSON"))), "{}")
 }

@@ -1,0 +1,163 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
+)
+
+// A need is a required input that identifies a record.
+type need struct {
+	// input has a dot before each field, and parameter is its name as it is sent.
+	input, parameter string
+	// nouns holds what the record may be called: by the input's name, and by the path before it.
+	nouns []noun
+	// readable says that a person may well know the value, as they do a name.
+	readable bool
+	// common says that a great many tools need it, as they may an owner or a namespace.
+	common bool
+	// collection is the key of the path that would list such records. It is empty outside a path.
+	collection string
+	// context holds the words that say which such records are meant.
+	context []string
+	// held names the records whose ids the caller has by then.
+	held []string
+}
+
+func (n *need) isOf(head string) bool {
+	return slices.ContainsFunc(n.nouns, func(own noun) bool { return own.head() == head })
+}
+
+// splitKey parts a name such as "pet_id" into a noun and a key. Either may be empty.
+func (v *vocabulary) splitKey(name string) (of noun, key string) {
+	of = v.stems(name)
+	for isOpaqueKey(of.head()) || isReadableKey(of.head()) {
+		key = of.head() // In "issueIdOrKey", the first is the surer.
+		of = of.modifiers()
+	}
+	return of, key
+}
+
+// needsOf lists the ids that a tool requires, those in its path first.
+func (api *integration) needsOf(t *Tool) []need {
+	briefs := toolschema.Briefs(t.InputSchema)
+	segments := t.segments()
+	context := api.wordsOf(t)
+	var needs []need
+	var held []string
+	for i, s := range segments {
+		if !s.variable {
+			continue
+		}
+		n := api.pathNeed(segments[:i], s.text, t.Method)
+		n.held = slices.Clip(held)
+		for _, of := range n.nouns {
+			held = append(held, of.head())
+		}
+		n.input = pathInput(t, briefs, s.text)
+		if n.input != "" {
+			needs = append(needs, n)
+		}
+	}
+	add := func(input, parameter string) {
+		if n, found := api.namedNeed(t, parameter); found {
+			n.input, n.context, n.held = input, context, held
+			needs = append(needs, n)
+		}
+	}
+	for _, in := range briefs {
+		place := t.place(in.Name)
+		if in.Required && in.Plain && !place.InPath {
+			add(in.Name, cmp.Or(place.Parameter, in.Name))
+		}
+		for _, field := range in.Fields {
+			if in.Required && field.Required && field.Plain {
+				add(in.Name+"."+field.Name, field.Name)
+			}
+		}
+	}
+	return needs
+}
+
+// pathInput returns the input that fills a path's variable, or "" if it is pinned or has a list of values.
+func pathInput(t *Tool, briefs []toolschema.Brief, variable string) string {
+	for _, place := range t.Places {
+		if !place.InPath || place.Parameter != variable {
+			continue
+		}
+		isFree := func(in toolschema.Brief) bool { return in.Name == place.Input && in.Plain }
+		// A workspace may have stored the tool without any of its schema.
+		if len(briefs) == 0 || slices.ContainsFunc(briefs, isFree) {
+			return place.Input
+		}
+	}
+	return ""
+}
+
+func (api *integration) pathNeed(before []segment, variable, method string) need {
+	byName, key := api.splitKey(variable)
+	byPath, at := api.lastNoun(before)
+	n := need{parameter: variable, context: api.fixedWords(before)}
+	api.judgeKey(&n, key)
+	if len(byName) > 0 {
+		n.nouns = append(n.nouns, byName)
+	}
+	// PUT /me/followings/{user_id} takes any user, and not one of the followings.
+	isOther := isOpaqueKey(key) && len(byName) > 0 && !slices.Contains(byPath, byName.head())
+	isOther = isOther && len(api.offers[byName.head()]) > 0
+	// In /files/{file_id}/{format}, the id before has already said which file.
+	if last := len(before) - 1; last > at {
+		_, earlierKey := api.splitKey(before[last].text)
+		isOther = isOther || isOpaqueKey(earlierKey)
+	}
+	if at < 0 || isOther && (method == "PUT" || method == "POST" || at < len(before)-1) {
+		return n
+	}
+	n.collection = api.collectionKey(before[:at+1])
+	if !isOther {
+		n.nouns = append(n.nouns, byPath)
+	}
+	return n
+}
+
+// namedNeed judges an input outside the path by its name.
+func (api *integration) namedNeed(t *Tool, name string) (need, bool) {
+	of, key := api.splitKey(name)
+	switch {
+	case len(of) == 0 && isOpaqueKey(key) && !strings.Contains(t.FullName, "create"):
+		of = api.subjectOf(t)
+		if len(of) == 0 {
+			of = noun{key}
+		}
+	case len(of) == 0:
+		return need{}, false
+	case !isOpaqueKey(key) && (isContent(of.head()) || api.identified[of.head()] == 0):
+		return need{}, false
+	}
+	n := need{parameter: name, nouns: []noun{of}}
+	api.judgeKey(&n, key)
+	return n, true
+}
+
+// subjectOf returns the first and longest run of words in a tool's name that some read gives.
+func (api *integration) subjectOf(t *Tool) noun {
+	words := api.stems(t.FullName)
+	for start := range words {
+		for end := len(words); end > start; end-- {
+			run := words[start:end]
+			isRun := func(o offer) bool { return o.strength == ownStrength && slices.Equal(o.noun, run) }
+			if slices.ContainsFunc(api.offers[run.head()], isRun) {
+				return run
+			}
+		}
+	}
+	return nil
+}
+
+// judgeKey takes a bare noun that a quarter of the tools need for a name, and any other for an id.
+func (api *integration) judgeKey(n *need, key string) {
+	n.common = api.uses[n.parameter]*4 > api.size
+	n.readable = isReadableKey(key) || key == "" && n.common
+}

@@ -1,0 +1,133 @@
+package search
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A noun names a kind of record, as stems: "pull", "request".
+type noun []string
+
+// head returns the word that the others narrow down, or "".
+func (n noun) head() string {
+	if len(n) == 0 {
+		return ""
+	}
+	return n[len(n)-1]
+}
+
+func (n noun) modifiers() []string { return n[:max(len(n)-1, 0)] }
+
+// A vocabulary turns names into stems, with one spelling for "repo" and "repository".
+// It is safe for concurrent use.
+type vocabulary struct {
+	preferred map[string]string
+	// known remembers each name's stems, since most names recur and stemming is slow.
+	known sync.Map
+}
+
+func newVocabulary() *vocabulary {
+	v := &vocabulary{preferred: map[string]string{}}
+	for same := range synonymLines(nouns) {
+		words := strings.Fields(same)
+		for _, word := range words[1:] {
+			// Only a short form is sure to name the same records. A note need not be a comment.
+			if strings.HasPrefix(words[0], word) {
+				v.preferred[stem(word)] = stem(words[0])
+			}
+		}
+	}
+	return v
+}
+
+// stems returns the words of a name. No one may change them.
+func (v *vocabulary) stems(name string) noun {
+	if known, found := v.known.Load(name); found {
+		return known.(noun)
+	}
+	var stems noun
+	for _, word := range wordsIn(name) {
+		root := stem(word)
+		if preferred, found := v.preferred[root]; found {
+			root = preferred
+		}
+		stems = append(stems, root)
+	}
+	stems = slices.Clip(stems)
+	v.known.Store(name, stems)
+	return stems
+}
+
+// nounIn returns the words of a name, less those that only say that it is read.
+func (v *vocabulary) nounIn(name string) noun {
+	return slices.DeleteFunc(slices.Clone(v.stems(name)), isReadingWord)
+}
+
+// The functions below take stems, so some of their words look cut short.
+
+// isReadingWord reports whether a word of a path or a name says how records are read, and not which.
+func isReadingWord(stem string) bool {
+	switch stem {
+	case "get", "list", "read", "fetch", "retriev", "all", "json", "api", "rest", "page", "pagin", "result":
+		return true
+	}
+	isVersion := strings.Trim(strings.TrimPrefix(stem, "v"), "0123456789") == ""
+	return isVersion || isSearchingWord(stem)
+}
+
+func isSearchingWord(stem string) bool {
+	switch stem {
+	case "search", "find", "queri", "lookup", "discov", "brows", "typeahead", "autocomplet":
+		return true
+	}
+	return false
+}
+
+// takesSearchText reports whether an input's name is one for the text to search for.
+func takesSearchText(input string) bool {
+	switch strings.ToLower(input) {
+	case "q", "query", "search", "term", "keyword", "keywords":
+		return true
+	}
+	return false
+}
+
+// isOpaqueKey reports whether a name's last word is for a key that only the API can tell.
+func isOpaqueKey(stem string) bool {
+	switch stem {
+	case "identifi", "gid", "uid", "uuid", "guid", "sid", "pk", "number", "sha", "arn":
+		return true
+	}
+	return false
+}
+
+// isReadableKey reports whether a name's last word is for a key that a person may well know.
+func isReadableKey(stem string) bool {
+	switch stem {
+	case "name", "slug", "key", "code", "usernam", "login", "handl", "email":
+		return true
+	}
+	return false
+}
+
+// isContent reports whether an input of this name holds a record's own text, even where the API has such records.
+func isContent(stem string) bool {
+	switch stem {
+	case "messag", "content", "comment", "text", "bodi", "titl", "descript", "file", "token", "secret", "password",
+		"type", "status", "state", "event", "valu", "data", "path", "url", "queri", "configur":
+		return true
+	}
+	return false
+}
+
+// people lists what APIs call the records that stand for a person.
+const people = "person user customer contact member employee"
+
+// isCallerWord reports whether a path or a field that ends in this word gives the caller's own account.
+func isCallerWord(stem string) bool {
+	return stem == "me" || stem == "myself" || stem == "viewer" || stem == "whoami"
+}
+
+// isOwnerWord reports whether a word of a path stands for the caller, as in /me/playlists and /user/repos.
+func isOwnerWord(stem string) bool { return stem == "me" || stem == "user" || stem == "current" }
