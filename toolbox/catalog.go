@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -28,6 +27,17 @@ type Entry struct {
 	Asks string
 	// Learned sketches the tool's real answers, where the host has seen some.
 	Learned string
+
+	// index, if set, knows the sources of the tool's ids. A call does not need them, so they are found on request.
+	index *toolspec.Index
+}
+
+// idSources says which tools give the ids that the entry's tool requires.
+func (e *Entry) idSources() []toolspec.IDSource {
+	if e.index == nil {
+		return e.Tool.IDSources
+	}
+	return e.index.IDSources(e.Tool)
 }
 
 // waits reports whether the tool's calls wait for a person.
@@ -36,13 +46,15 @@ func (e *Entry) waits() bool { return e.Tool.Approval != nil || e.Asks != "" }
 // Sets returns a catalog of the sets' tools. The sets must not change afterwards.
 func Sets(sets ...*toolspec.Set) Catalog {
 	c := &setCatalog{sets: sets}
+	var passedOver []toolspec.PassedOver
 	for _, set := range sets {
+		passedOver = append(passedOver, set.PassedOver()...)
 		c.tools = append(c.tools, set.Tools...)
 		if len(set.Tools) > 0 {
 			c.integrations = append(c.integrations, set.Name)
 		}
 	}
-	c.index = sync.OnceValue(func() *toolspec.Index { return toolspec.NewIndex(c.tools) })
+	c.index = toolspec.NewIndex(c.tools, passedOver...)
 	return c
 }
 
@@ -51,8 +63,7 @@ type setCatalog struct {
 	sets         []*toolspec.Set
 	tools        []toolspec.Tool
 	integrations []string
-	// index is built on the first search, since a host may only list the tools.
-	index func() *toolspec.Index
+	index        *toolspec.Index
 }
 
 // checkDistinct refuses two tools with one ID, since a model's call could mean either.
@@ -75,7 +86,7 @@ func (c *setCatalog) Tool(_ context.Context, id string) (*Entry, error) {
 			continue
 		}
 		if tool := set.Tool(id); tool != nil && tool.ID == id {
-			return &Entry{Tool: tool, Set: set}, nil
+			return &Entry{Tool: tool, Set: set, index: c.index}, nil
 		}
 	}
 	return nil, &toolspec.UnknownToolError{Name: id}

@@ -18,11 +18,12 @@ func describeTool() builtin { return builtin{name: "describe", inputs: []input{t
 
 // A toolDescription is the result of describe.
 type toolDescription struct {
-	Tool        string          `json:"tool"`
-	Description string          `json:"description"`
-	Waits       bool            `json:"waits"`
-	InputSchema json.RawMessage `json:"inputSchema"`
-	Answer      string          `json:"answer,omitempty"`
+	Tool        string              `json:"tool"`
+	Description string              `json:"description"`
+	Waits       bool                `json:"waits"`
+	InputSchema json.RawMessage     `json:"inputSchema"`
+	Answer      string              `json:"answer,omitempty"`
+	IDSources   []toolspec.IDSource `json:"idSources,omitempty"`
 }
 
 // describe answers a model's use of the describe tool.
@@ -47,6 +48,7 @@ func (b *Box) describe(ctx context.Context, arguments json.RawMessage) (*Result,
 		Waits:       entry.waits(),
 		InputSchema: entry.Tool.InputSchema,
 		Answer:      cmp.Or(entry.Tool.Answer, entry.Learned),
+		IDSources:   entry.idSources(),
 	})
 	return textResult(string(data)), err
 }

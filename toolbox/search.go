@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
 
@@ -13,8 +12,8 @@ import (
 
 // Found is the result of [Catalog.Search].
 type Found struct {
-	// Tools need not have their schemas.
-	Tools []*toolspec.Tool
+	// The tools in Results need not have their schemas.
+	toolspec.Results
 	// Among counts the tools that were looked through, and Integrations names those that they belong to.
 	Among        int
 	Integrations []string
@@ -23,9 +22,10 @@ type Found struct {
 func (c *setCatalog) Search(_ context.Context, query string, limit int) (*Found, error) {
 	found := &Found{Among: len(c.tools), Integrations: c.integrations}
 	if query != "" {
-		found.Tools = c.index().Search(query, limit)
+		found.Results = *c.index.Find(query, limit)
 		return found, nil
 	}
+	found.Matches = len(c.tools)
 	for i := range min(cmp.Or(limit, len(c.tools)), len(c.tools)) {
 		found.Tools = append(found.Tools, &c.tools[i])
 	}
@@ -37,7 +37,7 @@ const defaultSearchLimit = 10
 
 func searchTool() builtin {
 	return builtin{name: "search", inputs: []input{
-		{name: "query", schema: `{"type":"string","description":"A few words, such as: refund a charge."}`, required: true},
+		{name: "query", schema: `{"type":"string","description":"A few words or the whole task, such as: refund a charge."}`, required: true},
 		{name: "limit", schema: `{"type":"integer","minimum":1,"maximum":50,"default":10}`},
 	}}
 }
@@ -46,7 +46,10 @@ func searchTool() builtin {
 type searchMatch struct {
 	Tool        string `json:"tool"`
 	Description string `json:"description"`
+	Route       string `json:"route"`
 	Waits       bool   `json:"waits"`
+	// Gives names the inputs of other matches whose ids it gives.
+	Gives []string `json:"gives,omitempty"`
 }
 
 // search answers a model's use of the search tool.
@@ -65,14 +68,22 @@ func (b *Box) search(ctx context.Context, arguments json.RawMessage) (*Result, e
 	if err != nil {
 		return nil, err
 	}
-	if len(found.Tools) == 0 {
-		return textResult("[]", "No tool matches. Try other words."), nil
-	}
 	var matches []searchMatch
 	for _, t := range found.Tools {
-		summary, _, _ := strings.Cut(t.Description, "\n")
-		matches = append(matches, searchMatch{Tool: nameOf(t.ID), Description: summary, Waits: t.Approval != nil})
+		matches = append(matches, searchMatch{
+			Tool:        nameOf(t.ID),
+			Description: t.Summary(),
+			Route:       t.Address().Operation,
+			Waits:       t.Approval != nil,
+			Gives:       found.Gives[t.ID],
+		})
 	}
 	data, err := jsonv2.Marshal(matches)
+	switch {
+	case found.PassedOver != nil:
+		return textResult(string(data), found.PassedOver.String()), err
+	case len(matches) == 0:
+		return textResult(string(data), "No tool matches. Try other words."), err
+	}
 	return textResult(string(data)), err
 }

@@ -2,15 +2,11 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/spotlight-tools/spotlight/internal/render/output"
-	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -108,52 +104,6 @@ func listCommand(env Env) *cobra.Command {
 	})
 }
 
-func searchCommand(env Env) *cobra.Command {
-	var limit uint
-	cmd := &cobra.Command{
-		Use:   "search WORDS...",
-		Short: "Find tools by what they do",
-		Long: `Find tools by what they do, the best match first.
-
-Search looks at names, descriptions, paths and tags. It allows for plurals, word
-order, a typo in a word, and everyday verbs such as remove for delete.`,
-		Example: `  spotlight tools search open a pull request --from github.json`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if strings.TrimSpace(strings.Join(args, "")) == "" {
-				return errors.New("give the WORDS to search for")
-			}
-			return nil
-		},
-	}
-	cmd.Flags().UintVar(&limit, "limit", 10, "show at most `N` tools, or all for 0")
-	source := &toolSource{limit: &limit}
-	return browsing(cmd, source, env, func(c catalogue, args []string, asJSON bool) error {
-		query := strings.Join(args, " ")
-		if source.found == nil {
-			tools := c.tools()
-			most := int(min(limit, uint(len(tools))))
-			source.found = &api.Found{Tools: toolspec.NewIndex(tools).Search(query, most), Among: len(tools)}
-		}
-		found := source.found.Tools
-		if len(found) == 0 {
-			s := newScreen(env.Err)
-			among := count(source.found.Among, "tool", "tools")
-			s.paragraph(0, "", fmt.Sprintf("Nothing matches %q among %s.", query, among))
-			if err := s.flush(); err != nil {
-				return err
-			}
-		}
-		if !asJSON {
-			return writeFound(env.Out, found)
-		}
-		listed := []listedTool{}
-		for _, t := range found {
-			listed = append(listed, listing(t))
-		}
-		return writeIndented(env.Out, listed)
-	})
-}
-
 // A listedTool is enough to choose a tool by.
 type listedTool struct {
 	ID          string             `json:"id"`
@@ -184,20 +134,4 @@ func writeIndented[T any](w io.Writer, value T) error {
 	enc.SetEscapeHTML(false)
 	enc.SetIndent("", "  ")
 	return enc.Encode(value)
-}
-
-func writeFound(w io.Writer, found []*toolspec.Tool) error {
-	s := newScreen(w)
-	for _, t := range found {
-		s.line(waitsLabel(s, t) + s.paint(bold, output.OneLine(t.ID)))
-		summary, _, _ := strings.Cut(t.Description, "\n")
-		lines := wrap(output.OneLine(summary), s.width-waitsColumn-2, ' ')
-		if len(lines) > 2 {
-			lines = []string{lines[0], lines[1] + " …"}
-		}
-		for _, line := range lines {
-			s.line(pad("", waitsColumn) + line)
-		}
-	}
-	return s.flush()
 }

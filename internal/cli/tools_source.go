@@ -46,6 +46,9 @@ func (f *toolSource) sets(cmd *cobra.Command, args []string, env Env) (catalogue
 		if err != nil {
 			return nil, err
 		}
+		if f.whole {
+			findIDSources(src.set, args[0])
+		}
 		return catalogue{src.set}, nil
 	}
 	if err := refuseSourceFlags(cmd); err != nil {
@@ -61,6 +64,13 @@ func (f *toolSource) sets(cmd *cobra.Command, args []string, env Env) (catalogue
 		note(env.Err, "", nothingApplied+" --from SOURCE reads tools without applying them.")
 	}
 	return sets, err
+}
+
+// findIDSources fills in the sources of one tool's ids, as the workspace does for its own.
+func findIDSources(set *toolspec.Set, name string) {
+	if t := set.Tool(name); t != nil {
+		t.IDSources = toolspec.NewIndex(set.Tools).IDSources(t)
+	}
 }
 
 // refuseSourceFlags fails if a flag was given that means nothing without --from.

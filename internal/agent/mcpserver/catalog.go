@@ -38,7 +38,7 @@ func (c catalog) Search(ctx context.Context, query string, limit int) (*toolbox.
 	if err != nil {
 		return nil, err
 	}
-	return &toolbox.Found{Tools: found.Tools, Among: found.Among, Integrations: found.Integrations}, nil
+	return &toolbox.Found{Results: found.Results, Among: found.Among, Integrations: found.Integrations}, nil
 }
 
 // isUnknownTool reports whether the caller has no such tool, whether or not its team has.

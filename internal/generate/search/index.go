@@ -102,6 +102,10 @@ func (f fields) weight() float32 {
 		nameWeight, summaryWeight, pathWeight, objectWeight, methodWeight, tagsWeight, proseWeight, inputsWeight,
 		changesWeight, keywordsWeight, recordsWeight, answerWeight,
 	}
+	// What a read gives mostly repeats its path, and must not lift it above a write with the same words.
+	if f.isProminent() {
+		f &^= inRecords | inAnswer
+	}
 	var best, sum float32
 	for i, weight := range weights {
 		if f&(1<<i) != 0 {

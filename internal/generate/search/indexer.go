@@ -247,18 +247,27 @@ func (b *indexer) addPosting(id termID, tool int32, where fields) {
 	t.isProminent = t.isProminent || where.isProminent()
 }
 
+// setIDFs counts only tools, so that they rank the same whatever was passed over.
 func (b *indexer) setIDFs() {
+	tools := 0
+	for i := range b.entries {
+		if !b.entries[i].passedOver {
+			tools++
+		}
+	}
 	for i := range b.terms {
 		t := &b.terms[i]
 		var frequency float64
 		for _, p := range t.postings {
-			if p.fields.isProminent() {
+			switch {
+			case b.entries[p.tool].passedOver:
+			case p.fields.isProminent():
 				frequency++
-			} else {
+			default:
 				frequency += passingMention
 			}
 		}
-		t.idf = float32(math.Log(1 + float64(len(b.entries)+1)/(frequency+1)))
+		t.idf = float32(math.Log(1 + float64(tools+1)/(frequency+1)))
 	}
 }
 

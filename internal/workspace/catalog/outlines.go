@@ -27,6 +27,7 @@ func (c *Catalog) Tool(ctx context.Context, caller api.Caller, id string) (*api.
 	tool.SetEndpoint(tool.PublicEndpoint())
 	if caller.Run != "" {
 		hideSettings(tool.Tool)
+		tool.IDSources = callersSources(caller, tool.Tool)
 	}
 	return &api.Tool{
 		Tool:    *tool.Tool,
@@ -35,6 +36,19 @@ func (c *Catalog) Tool(ctx context.Context, caller api.Caller, id string) (*api.
 		Schemes: tool.Head.Security.Schemes,
 		Rule:    verdict.Rule(),
 	}, nil
+}
+
+// callersSources returns the sources of a tool's ids, less the tools that the caller does not have.
+func callersSources(caller api.Caller, tool *toolspec.Tool) (kept []toolspec.IDSource) {
+	prefix := strings.TrimSuffix(tool.ID, tool.Name)
+	isOthers := func(name string) bool { return !caller.HasTool(prefix + name) }
+	for _, source := range tool.IDSources {
+		source.Tools = slices.DeleteFunc(slices.Clone(source.Tools), isOthers)
+		if len(source.Tools) > 0 {
+			kept = append(kept, source)
+		}
+	}
+	return kept
 }
 
 // hideSettings takes out what a definition wrote for the wire, where people paste keys and an agent needs nothing.

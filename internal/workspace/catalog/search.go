@@ -1,12 +1,12 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -16,8 +16,7 @@ import (
 type searchable struct {
 	tools        []toolspec.Tool
 	integrations []string
-	// index is built on the first search, since a request may only list the tools.
-	index func() *toolspec.Index
+	index        *toolspec.Index
 }
 
 // Search finds the caller's tools by what they do, in one integration or in all for "". An empty query finds
@@ -27,22 +26,14 @@ func (c *Catalog) Search(ctx context.Context, caller api.Caller, id, query strin
 	if err != nil {
 		return nil, err
 	}
-	var matches []*toolspec.Tool
+	found := &api.Found{Among: len(among.tools), Integrations: among.integrations}
 	if query != "" {
-		matches = among.index().Search(query, 0)
-	} else {
-		for i := range among.tools {
-			matches = append(matches, &among.tools[i])
-		}
+		found.Results = *among.index.Find(query, limit)
+		return found, nil
 	}
-	found := &api.Found{
-		Tools:        matches,
-		Matches:      len(matches),
-		Among:        len(among.tools),
-		Integrations: among.integrations,
-	}
-	if limit > 0 && limit < len(matches) {
-		found.Tools = matches[:limit]
+	found.Matches = len(among.tools)
+	for i := range min(cmp.Or(limit, len(among.tools)), len(among.tools)) {
+		found.Tools = append(found.Tools, &among.tools[i])
 	}
 	return found, nil
 }
@@ -68,13 +59,15 @@ func (c *Catalog) searchableFor(ctx context.Context, caller api.Caller, id strin
 func newSearchable(sets []*toolspec.Set) *searchable {
 	s := &searchable{}
 	var lists [][]toolspec.Tool
+	var passedOver []toolspec.PassedOver
 	for _, set := range sets {
+		passedOver = append(passedOver, set.PassedOver()...)
 		if len(set.Tools) > 0 {
 			lists = append(lists, set.Tools)
 			s.integrations = append(s.integrations, set.Name)
 		}
 	}
 	s.tools = slices.Concat(lists...)
-	s.index = sync.OnceValue(func() *toolspec.Index { return toolspec.NewIndex(s.tools) })
+	s.index = toolspec.NewIndex(s.tools, passedOver...)
 	return s
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -29,10 +30,10 @@ type Tool struct {
 // Tool returns the tool with that ID. It reads no other.
 func (s *Store) Tool(ctx context.Context, team, id string) (*Tool, error) {
 	integration, name, _ := strings.Cut(id, ".")
-	var body, types []byte
-	fields := func(t *Tool) []any { return []any{&body, &t.Learned, inJSON(&t.Head), &types} }
+	var body, sources, types []byte
+	fields := func(t *Tool) []any { return []any{&body, &sources, &t.Learned, inJSON(&t.Head), &types} }
 	t, err := queryOne(ctx, s, fields, `
-		SELECT t.body, t.learned, i.head, CASE WHEN t.needs_types THEN i.types END
+		SELECT t.body, t.id_sources, t.learned, i.head, CASE WHEN t.needs_types THEN i.types END
 		FROM tools t JOIN integrations i ON i.team = t.team AND i.id = t.integration
 		WHERE t.team = $1 AND t.integration = $2 AND t.name = $3`, team, integration, name)
 	if err != nil {
@@ -41,6 +42,11 @@ func (s *Store) Tool(ctx context.Context, team, id string) (*Tool, error) {
 	t.Tool = &toolspec.Tool{}
 	if err := s.decodeTool(body, t.Tool); err != nil {
 		return nil, err
+	}
+	if len(sources) > 0 {
+		if err := api.Unmarshal(sources, &t.IDSources); err != nil {
+			return nil, err
+		}
 	}
 	t.Set = t.Head.Set(integration)
 	t.Set.Types = string(types)
@@ -59,21 +65,27 @@ type ToolRow struct {
 	// renamed says that a pattern may know the tool by another name.
 	renamed       bool
 	outline, body []byte
+	// idSources is kept out of body and hash, since a change to other tools is no change to this one.
+	idSources []byte
 }
 
 // ToolRows encodes tools, which is best done before a transaction holds others up.
 func ToolRows(tools []toolspec.Tool) ([]ToolRow, error) {
 	rows := make([]ToolRow, len(tools))
 	errs := make([]error, len(tools))
+	outlines := make([]toolspec.Tool, len(tools))
+	parallel.Each(len(tools), func(i int) { outlines[i] = tools[i].Outline() })
+	index := toolspec.NewIndex(outlines)
 	parallel.Each(len(tools), func(i int) {
-		rows[i], errs[i] = newToolRow(&tools[i])
+		rows[i], errs[i] = newToolRow(&tools[i], &outlines[i], index.IDSources(&tools[i]))
 	})
 	return rows, errors.Join(errs...)
 }
 
-func newToolRow(t *toolspec.Tool) (ToolRow, error) {
+func newToolRow(t, outline *toolspec.Tool, sources []toolspec.IDSource) (ToolRow, error) {
 	body, bodyErr := api.Marshal(t)
-	brief, briefErr := api.Marshal(t.Outline())
+	brief, briefErr := api.Marshal(outline)
+	idSources, sourcesErr := api.Marshal(sources)
 	sum := sha256.Sum256(body)
 	return ToolRow{
 		name:       t.Name,
@@ -85,7 +97,8 @@ func newToolRow(t *toolspec.Tool) (ToolRow, error) {
 		renamed:    len(t.PlainNames) > 0,
 		outline:    brief,
 		body:       body,
-	}, errors.Join(bodyErr, briefErr)
+		idSources:  idSources,
+	}, errors.Join(bodyErr, briefErr, sourcesErr)
 }
 
 // ToolPlan is what must be written for an integration to have certain tools.
@@ -97,13 +110,15 @@ type ToolPlan struct {
 	team, integration string
 	put               []ToolRow
 	remove            map[string]ToolRow
+	// changesSources says that a tool which is otherwise the same has other sources for its ids.
+	changesSources bool
 }
 
 // PlanTools compares rows with the tools that are stored.
 func (s *Store) PlanTools(ctx context.Context, team, integration string, rows []ToolRow) (*ToolPlan, error) {
-	fields := func(r *ToolRow) []any { return []any{&r.name, &r.hash, &r.route, &r.waits} }
+	fields := func(r *ToolRow) []any { return []any{&r.name, &r.hash, &r.route, &r.waits, &r.idSources} }
 	stored, err := queryAll(ctx, s, fields,
-		`SELECT name, hash, route, waits FROM tools WHERE team = $1 AND integration = $2`, team, integration)
+		`SELECT name, hash, route, waits, id_sources FROM tools WHERE team = $1 AND integration = $2`, team, integration)
 	if err != nil {
 		return nil, err
 	}
@@ -119,6 +134,8 @@ func (s *Store) PlanTools(ctx context.Context, team, integration string, rows []
 			p.AddedNames = append(p.AddedNames, row.name)
 		case old.hash != row.hash:
 			p.ChangedNames = append(p.ChangedNames, row.name)
+		case !bytes.Equal(old.idSources, row.idSources):
+			p.changesSources = true
 		case !row.sealed:
 			continue // A sealed row is written even when it is the same, since its key may have been lost.
 		}
@@ -161,7 +178,7 @@ func (p *ToolPlan) RemovedNames() []string { return slices.Sorted(maps.Keys(p.re
 // PutTools carries out a plan, in the transaction that made it. A tool keeps what
 // was learned of it for as long as it keeps its route.
 func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
-	if p.ChangesTools() {
+	if p.ChangesTools() || p.changesSources {
 		if err := s.renewToolsVersion(ctx, p.team); err != nil {
 			return err
 		}
@@ -171,11 +188,12 @@ func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
 		return err
 	}
 	put, err := s.q.PrepareContext(ctx, `
-		INSERT INTO tools (team, integration, name, hash, route, waits, needs_types, outline, body, renamed, learned)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, '')
+		INSERT INTO tools
+			(team, integration, name, hash, route, waits, needs_types, outline, body, renamed, id_sources, learned)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, '')
 		ON CONFLICT (team, integration, name) DO UPDATE SET
 			hash = excluded.hash, route = excluded.route, waits = excluded.waits, needs_types = excluded.needs_types,
-			outline = excluded.outline, body = excluded.body, renamed = excluded.renamed,
+			outline = excluded.outline, body = excluded.body, renamed = excluded.renamed, id_sources = excluded.id_sources,
 			learned = CASE WHEN tools.route = excluded.route THEN tools.learned ELSE '' END`)
 	if err != nil {
 		return err
@@ -191,7 +209,7 @@ func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
 			}
 		}
 		_, err := put.ExecContext(unwatched, p.team, p.integration,
-			r.name, r.hash, validText{&r.route}, r.waits, r.needsTypes, r.outline, r.body, r.renamed)
+			r.name, r.hash, validText{&r.route}, r.waits, r.needsTypes, r.outline, r.body, r.renamed, r.idSources)
 		if err != nil {
 			return err
 		}
