@@ -46,6 +46,7 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/generate/prose
             - github.com/spotlight-tools/spotlight/internal/generate/sketch
             - github.com/spotlight-tools/spotlight/internal/generate/toolschema
+            - github.com/spotlight-tools/spotlight/internal/guard/redact
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: a foundation knows nothing of tools}
         toolspec:

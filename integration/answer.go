@@ -2,6 +2,7 @@ package integration
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -23,8 +24,14 @@ type Answer struct {
 	// Body is the answer's own bytes, so its numbers are exact.
 	Body []byte `json:"body,omitempty"`
 	// Cut says, in words for the caller, that the answer is a stream which was stopped before its end.
-	// Body then holds the events, lines or JSON values that had arrived whole. It is empty for a whole answer.
+	// Body then holds the events, lines or JSON values that had arrived whole. It also says when a body is
+	// withheld, because a hidden field could not be taken out of it. It is empty for a whole answer.
 	Cut string `json:"cut,omitempty"`
+	// More says, in words for the caller, that the answer is a page of a list which goes on, or may.
+	More string `json:"more,omitempty"`
+	// Next holds all the inputs with which the same tool gives the next page. It is nil on the last page,
+	// and where More says that the next cannot be asked for.
+	Next json.RawMessage `json:"next,omitzero"`
 	// OwnSession says that an MCP server kept a session for this call alone, so it has
 	// forgotten whatever the call set there. [Options.Session] lets calls share one.
 	OwnSession bool `json:"-"`

@@ -22,6 +22,10 @@ func (p *prepared) applyApprovalRules(ctx context.Context, call source.Call) err
 			return overlapError(p.tool, overlap)
 		}
 		p.overlaps = append(p.overlaps, call.Set.Integration+"."+overlap.Tool)
+		p.hiddenByOverlaps = append(p.hiddenByOverlaps, overlap.Hide...)
+		if other != nil {
+			p.hiddenByOverlaps = append(p.hiddenByOverlaps, other.Hide...)
+		}
 	}
 	slices.Sort(p.overlaps)
 	p.overlaps = slices.Compact(p.overlaps)

@@ -26,6 +26,13 @@ type Call struct {
 	// that keeps one of them from the caller must refuse this call too.
 	Overlaps []string `json:"overlaps,omitempty"`
 
+	// Fields, which the caller may set, chooses among those of the answer, as [Answer.Select] does.
+	// Without any, the tool's default holds.
+	Fields []string `json:"fields,omitempty"`
+	// Pages, which the caller may set, is the most pages to fetch, as [Answer.Follow] does.
+	// Only a read may ask for more than one, and one that waits gets only the page that was approved.
+	Pages int `json:"pages,omitzero"`
+
 	prepared *prepared // absent from a call that was stored
 }
 

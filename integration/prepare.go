@@ -33,6 +33,8 @@ type prepared struct {
 	because string
 	// overlaps holds the IDs of the other tools whose request the call spells.
 	overlaps []string
+	// hiddenByOverlaps holds the fields that those tools hide.
+	hiddenByOverlaps []string
 }
 
 func prepare(ctx context.Context, set *toolspec.Set, name string, inputs json.RawMessage) (*prepared, error) {

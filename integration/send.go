@@ -1,12 +1,15 @@
 package integration
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/internal/generate/trim"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
@@ -26,6 +29,9 @@ import (
 //
 // A stream that outlasts the call limit gives its whole items, and [Answer.Cut] says so. For a read
 // that is no error. For a write the error is [ErrUnknown], and the answer is returned too.
+//
+// The answer never has the fields that its tool hides. Otherwise it is whole, unless
+// [Call.Fields] or the tool's default chooses among them. [Call.Pages] adds further pages.
 func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*Answer, error) {
 	p, err := call.prepareAgain(ctx, set)
 	switch {
@@ -40,7 +46,42 @@ func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*An
 	if waits && opts.Approved != call.Digest {
 		return nil, ErrWaits
 	}
-	once := waits || !p.tool.ReadOnly
+	fields := call.Fields
+	if len(fields) == 0 {
+		fields = p.tool.Fields
+	}
+	if err := cmp.Or(CheckFields(fields), CheckPages(p.tool, call.Pages)); err != nil {
+		return nil, err
+	}
+
+	answer, err := p.sendSignedIn(ctx, set, waits || !p.tool.ReadOnly, opts)
+	if err == nil && !waits { // An approval is of one request.
+		answer, err = answer.Follow(call.Pages, func(inputs json.RawMessage) (*Answer, error) {
+			return sendPage(ctx, set, p.tool, inputs, opts)
+		})
+	}
+	if answer != nil {
+		answer, _, _ = answer.Select(fields) // They have been checked.
+	}
+	return answer, err
+}
+
+// sendPage sends a read for a further page, which must not need an approval of its own.
+func sendPage(
+	ctx context.Context, set *toolspec.Set, tool *toolspec.Tool, inputs json.RawMessage, opts Options,
+) (*Answer, error) {
+	p, err := prepare(ctx, set, tool.ID, inputs)
+	if err != nil {
+		return nil, err
+	}
+	if p.because != "" {
+		return nil, ErrWaits
+	}
+	return p.sendSignedIn(ctx, set, false, opts)
+}
+
+// sendSignedIn sends one call. once says that it may leave at most once.
+func (p *prepared) sendSignedIn(ctx context.Context, set *toolspec.Set, once bool, opts Options) (*Answer, error) {
 	return withSignIn(ctx, set, p.request.URL, opts, func(opts Options) (*Answer, bool, error) {
 		answer, err := p.send(ctx, set, once, opts)
 		// A failure with no answer and no doubt came before the call, as that of a session's handshake does.
@@ -50,14 +91,25 @@ func Send(ctx context.Context, set *toolspec.Set, call *Call, opts Options) (*An
 }
 
 func (p *prepared) send(ctx context.Context, set *toolspec.Set, once bool, opts Options) (*Answer, error) {
-	return p.withSender(ctx, set, opts, func(ctx context.Context, s *sender) (*Answer, error) {
+	hider, err := p.newHider()
+	if err != nil {
+		return nil, err
+	}
+	var unhidden []byte
+	answer, err := p.withSender(ctx, set, opts, func(ctx context.Context, s *sender) (*Answer, error) {
 		s.once = once
+		s.hider = hider
+		defer func() { unhidden = s.unhidden }()
 		if p.request.URL == nil {
 			return s.runAction(ctx, opts.Actions[p.tool.Does])
 		}
 		answer, err := s.sendOverNetwork(ctx, opts)
 		return answer, redactError(s.redactor, err)
 	})
+	if err != nil {
+		return answer, err
+	}
+	return p.withNext(ctx, set, answer, unhidden), nil
 }
 
 // withSender obtains the call's credentials, and runs use within the limit on a call's time.
@@ -103,6 +155,9 @@ type sender struct {
 	config   egress.Config
 	client   *http.Client
 	redactor *redact.Redactor
+	// hider is nil if the call hides nothing. unhidden is the body that it was given.
+	hider    *trim.Hider
+	unhidden []byte
 }
 
 func (s *sender) runAction(ctx context.Context, run Action) (*Answer, error) {
@@ -110,7 +165,7 @@ func (s *sender) runAction(ctx context.Context, run Action) (*Answer, error) {
 		return nil, fmt.Errorf("the action %q is not in the definition, and this program does not supply it",
 			s.tool.Does)
 	}
-	answer, err := run(ctx, s.inputs)
+	answer, err := s.hideInAction(run(ctx, s.inputs))
 	if answer == nil && err == nil {
 		answer = &Answer{}
 	}
@@ -134,6 +189,7 @@ func (s *sender) sendOverNetwork(ctx context.Context, opts Options) (*Answer, er
 func (s *sender) sendRequest(ctx context.Context) (*Answer, error) {
 	answer, err := s.exchangeWithRetries(ctx)
 	answer.redact(s.redactor)
+	s.hide(answer)
 	if err != nil || answer.Status == http.StatusNotModified {
 		return answer, err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
-	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -135,7 +134,7 @@ func (s *sender) sendInSession(ctx context.Context, opts Options) (*Answer, erro
 	}
 	if opts.ToolProgress != nil {
 		call.Progress = func(report source.Progress) {
-			report.Message = s.redactor.String(report.Message)
+			report.Message = s.hideInProgress(s.redactor.String(report.Message))
 			opts.ToolProgress(Progress(report))
 		}
 	}
@@ -148,17 +147,18 @@ func (s *sender) sendInSession(ctx context.Context, opts Options) (*Answer, erro
 	}
 
 	answer := &Answer{ContentType: result.ContentType, Body: result.Body, OwnSession: result.OwnSession}
-	hasBlocks := answer.ContentType == mcp.BlocksType
+	hasBlocks := answer.hasBlocks()
 	if hasBlocks && s.redactor != nil {
 		answer.Body = redact.RewriteFiles(answer.Body, s.redactor.Bytes)
 	}
 	answer.redact(s.redactor)
+	s.hide(answer)
 	if !result.IsError {
 		return answer, nil
 	}
 	quoted := answer
 	if hasBlocks { // The start of a file in base64 would tell a reader nothing.
-		quoted = &Answer{Body: []byte(s.redactor.String(result.Text))}
+		quoted = &Answer{Body: s.hideInText([]byte(s.redactor.String(result.Text)))}
 	}
 	refused := newAPIError(quoted, "the tool failed")
 	refused.Answer = answer

@@ -3,14 +3,13 @@ package toolbox
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"mime"
 	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/generate/shape"
+	"github.com/spotlight-tools/spotlight/internal/generate/rawjson"
 )
 
 // These are the most bytes that a model is given.
@@ -34,46 +33,83 @@ func (r *Request) Result(answer *integration.Answer, err error) *Result {
 		result.Parts = append(result.Parts, headerContent(answer)...)
 	default:
 		// The body may say more than an error does, as GraphQL's partial data does.
-		wanted := selection{fields: r.View.Fields, howToPick: r.howToPick()}
-		result.Parts = append(result.Parts, answerContent(r.CallID, answer, wanted)...)
+		look := &reading{Request: r, answer: answer}
+		result.Parts = append(result.Parts, look.content()...)
+		result.Err = cmp.Or(result.Err, look.err)
 	}
 	return result
 }
 
-// A selection is what a model wants of a JSON answer.
-type selection struct {
-	// fields are those to keep. If there are none, all are kept.
-	fields []string
-	// howToPick tells the model how to ask for other fields of the same answer.
-	howToPick string
-}
-
-// answerContent gives a call's answer. JSON goes as text alone, since clients round the numbers in structured content.
-func answerContent(callID string, a *integration.Answer, wanted selection) []Part {
+// content gives a call's answer. JSON goes as text alone, since clients round the numbers in structured content.
+func (r *reading) content() []Part {
+	a, notes := r.pick()
 	text, isText := a.Text()
 	var content []Part
 	switch {
+	case len(a.Body) == 0 && a.Cut != "":
 	case len(a.Body) == 0 && a.Status != 0:
 		content = textParts(fmt.Sprintf("The API answered %d, with no body.", a.Status))
 	case len(a.Body) == 0:
 		content = textParts("The answer is empty.")
 	case hasBlocks(a):
-		content = blocksContent(a.Body, wanted)
+		content = r.blocksContent(a.Body)
 	case isText:
-		content = bodyContent(text, wanted)
+		content = r.fit(text, "")
 	default:
-		content = fileContent(callID, a)
+		content = fileContent(r.CallID, a)
 	}
 	if a.Cut != "" {
-		content = append(content, textParts(a.Cut)...)
+		notes = append(notes, a.Cut)
 	}
-	return append(content, headerContent(a)...)
+	if a.More != "" {
+		notes = append(notes, r.nextPageNote())
+	}
+	return slices.Concat(content, textParts(notes...), headerContent(a))
+}
+
+// pick returns the answer with the fields that the model or the tool chose, and what the model should know of that.
+func (r *reading) pick() (picked *integration.Answer, notes []string) {
+	fields, isDefault := r.fields()
+	picked, missing, err := r.answer.Select(fields)
+	if err != nil {
+		return r.answer, []string{clipNote(err.Error())}
+	}
+	r.picked = len(fields) > 0
+	switch {
+	case isDefault && !bytes.Equal(picked.Body, r.answer.Body):
+		notes = append(notes, `These are the tool's default fields. Others can be chosen, and ["*"] gives all.`)
+	case isDefault || len(missing) == 0:
+	default:
+		text, _ := r.answer.Text()
+		note := "The answer is not JSON, so no fields were picked."
+		if value := rawjson.One(text); rawjson.IsContainer(value) {
+			note = "The answer has no " + clipNote(strings.Join(missing, ", ")) + "."
+			if !hasBlocks(r.answer) {
+				note += " Its shape: " + sketchOf(value)
+			}
+		}
+		notes = append(notes, note)
+	}
+	return picked, notes
+}
+
+// nextPageNote gives the inputs of the next page whole, since a part of them would ask for something else.
+func (r *reading) nextPageNote() string {
+	note := r.answer.More
+	if r.hasRest {
+		note += " It starts after the rest of this answer."
+	}
+	if next := r.answer.Next; next != nil && len(next) <= maxAnswer {
+		note += " Its inputs: " + string(next)
+	}
+	return note
 }
 
 // headerContent gives the answer's headers, such as Warning, Link and those that the description declares.
 func headerContent(a *integration.Answer) []Part {
 	var written strings.Builder
-	_ = a.Header.Write(&written) // A Builder does not fail.
+	// The inputs of the next page say what a model needs of its Link.
+	_ = a.Header.WriteSubset(&written, map[string]bool{"Link": a.Next != nil}) // A Builder does not fail.
 	if written.Len() == 0 {
 		return nil
 	}
@@ -82,45 +118,6 @@ func headerContent(a *integration.Answer) []Part {
 		lines[i] = clipNote(line) // One long header must not push out those that follow.
 	}
 	return textParts("Headers:\n" + clip(strings.Join(lines, "\n"), maxHeaders))
-}
-
-// bodyContent gives an answer that is text, and then any notes on it.
-func bodyContent(body []byte, wanted selection) []Part {
-	if len(wanted.fields) > 0 || len(body) > maxAnswer {
-		body = listOfValues(body)
-	}
-	var compact bytes.Buffer
-	isJSON := json.Compact(&compact, body) == nil
-	if isJSON {
-		body = compact.Bytes()
-	}
-	sketch := func() string { return clipNote(shape.Sketch(shape.Learn("", compact.Bytes()))) }
-
-	var notes []string
-	var missing []string
-	if len(wanted.fields) > 0 {
-		if isJSON {
-			body, missing = pick(body, wanted.fields)
-		} else {
-			notes = append(notes, "The answer is not JSON, so no fields were picked.")
-		}
-	}
-	if len(missing) > 0 {
-		names := clipNote(strings.Join(missing, ", "))
-		notes = append(notes, fmt.Sprintf("The answer has no %s. Its shape: %s", names, sketch()))
-	}
-	if len(body) > maxAnswer {
-		note := fmt.Sprintf("The answer was cut: this is the first %d of its %d bytes.", maxAnswer, len(body))
-		if isJSON {
-			if wanted.howToPick != "" {
-				note += " To pick from it, " + wanted.howToPick + "."
-			}
-			note += " Its shape: " + sketch()
-		}
-		notes = append(notes, note)
-	}
-	content := textParts(clip(string(body), maxAnswer))
-	return append(content, textParts(notes...)...)
 }
 
 // fileContent gives an answer that is not text, and a note of its size and type.

@@ -43,42 +43,57 @@ type blockCopier struct {
 	// textLeft is how many more bytes a model may be given to read, and textCut how many it was not given.
 	textLeft, textCut int
 	files, fileBytes  int
+	// rest is the place of the first text that was left out.
+	rest string
 }
 
 // blocksContent gives the blocks of an MCP server's answer as they are. Its structured content follows as text.
-func blocksContent(body []byte, wanted selection) []Part {
+func (r *reading) blocksContent(body []byte) []Part {
 	var result struct {
 		Content           []json.RawMessage
 		StructuredContent json.RawMessage
 	}
-	if json.Unmarshal(body, &result) != nil {
-		return bodyContent(body, wanted)
+	// A model reads on in the blocks as JSON, without the files that it has been given already.
+	if r.View.ReadFrom != "" || json.Unmarshal(body, &result) != nil {
+		return r.fit(redact.RewriteFiles(body, func([]byte) []byte { return nil }), "")
 	}
-	// Fields are picked from the structured content, or else from the first text.
-	picked := result.StructuredContent != nil || len(wanted.fields) == 0
 	c := &blockCopier{textLeft: maxAnswer}
-	for _, written := range result.Content[:min(len(result.Content), maxBlocks)] {
+	for i, written := range result.Content[:min(len(result.Content), maxBlocks)] {
 		var b block
 		if json.Unmarshal(written, &b) != nil {
 			b = block{}
 		}
-		if b.Type == "text" && !picked {
-			picked = true
-			c.content = append(c.content, bodyContent([]byte(b.Text), wanted)...)
-			continue
-		}
+		room := c.textLeft
 		c.add(b, written)
+		if c.textCut > 0 && c.rest == "" {
+			c.rest = fmt.Sprintf("/content/%d", i) + b.placeOfText(room)
+		}
 	}
 	if len(result.Content) > maxBlocks {
+		c.rest = cmp.Or(c.rest, fmt.Sprintf("/content/%d", maxBlocks))
 		c.note("The answer was cut: these are the first %d of its %d blocks.", maxBlocks, len(result.Content))
 	}
 	if c.textCut > 0 {
 		c.note("The answer was cut: %d bytes of its text are left out, since the limit is %d.", c.textCut, maxAnswer)
 	}
+	if c.rest != "" {
+		c.note("%s", r.readOn(c.rest))
+	}
 	if result.StructuredContent != nil {
-		c.content = append(c.content, bodyContent(result.StructuredContent, wanted)...)
+		c.content = append(c.content, r.fit(result.StructuredContent, "/structuredContent")...)
 	}
 	return c.content
+}
+
+// placeOfText returns the place, inside the block, of its text from an offset on.
+func (b block) placeOfText(offset int) string {
+	switch {
+	case b.Type == "text":
+		return fmt.Sprintf("/text/%d", offset)
+	case b.Type == "resource" && b.Resource != nil && b.Resource.Blob == nil:
+		return fmt.Sprintf("/resource/text/%d", offset)
+	}
+	return ""
 }
 
 func (c *blockCopier) add(b block, written json.RawMessage) {

@@ -39,7 +39,7 @@ func callTool() builtin {
 		{name: approvaldefaults.Intent, schema: `{"type":"string","description":"Needed if the tool waits. ` +
 			`One sentence for the person who approves the call: what it does, and why."}`},
 	}
-	return builtin{name: "call", inputs: append(inputs, viewInputs()...), sends: true}
+	return builtin{name: "call", inputs: slices.Concat(inputs, viewInputs(), []input{pagesInput()}), sends: true}
 }
 
 func waitTool() builtin {

@@ -53,6 +53,9 @@ func (b *Box) prepare(ctx context.Context, r *Request) (*Call, error) {
 	if err := b.checkOverlaps(ctx, prepared); err != nil {
 		return nil, err
 	}
+	r.waited = prepared.Because != ""
+	prepared.Pages = int(r.View.Pages)
+	prepared.Fields = []string{integration.AllFields} // The result picks, so that it can say what else there is.
 	return &Call{Call: prepared, Set: entry.Set, Intent: r.Intent, request: *r}, nil
 }
 

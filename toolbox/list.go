@@ -33,7 +33,7 @@ func (b *Box) List(ctx context.Context) (*dialect.List, error) {
 			return nil, err
 		}
 		set.Tools = append(set.Tools, callTool().listed(
-			"Call one of the other tools, and keep only some fields of its answer. Use it when an answer is too large."))
+			"Call one of the other tools, to fetch several pages or to read on in an answer that was cut."))
 	}
 	if b.options.Wait {
 		set.Tools = append(set.Tools, waitTool().listed(

@@ -23,6 +23,12 @@ type Request struct {
 	// CallID is the id that the model gave to wait. A host that keeps a call's answer sets it before it asks for the
 	// result, and the model is then told that it can read that answer again. See [Options.Wait].
 	CallID string
+
+	box *Box
+	// waited says that a person had to approve the call.
+	waited bool
+	// keptAs is the key under which the box keeps the call's answer, if it does.
+	keptAs string
 }
 
 // Read takes a model's call to any tool of [Box.List]. It returns either a request to call one of the catalog's tools,
@@ -51,7 +57,17 @@ func (b *Box) Read(ctx context.Context, name string, arguments json.RawMessage) 
 	if err != nil {
 		return nil, errorResult(err)
 	}
-	return request, result
+	if request == nil {
+		return nil, result
+	}
+	request.box = b
+	if request.Entry != nil && strings.HasPrefix(request.View.ReadFrom, keptPrefix) {
+		return nil, b.kept.read(request)
+	}
+	if err := request.checkView(); err != nil {
+		return nil, errorResult(err)
+	}
+	return request, nil
 }
 
 func (b *Box) readCall(ctx context.Context, arguments json.RawMessage) (*Request, error) {

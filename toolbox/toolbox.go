@@ -33,8 +33,8 @@ type Options struct {
 	Wait bool
 }
 
-// Box is the tools of a catalog, as a model meets them. It keeps nothing of one call for the next,
-// so it can serve many conversations, and is safe for concurrent use.
+// Box is the tools of a catalog, as a model meets them. It can serve many conversations, and is safe for concurrent
+// use. It keeps only the latest long answers to writes, each under a key that only the model which made the call is told.
 type Box struct {
 	catalog Catalog
 	options Options
@@ -42,6 +42,7 @@ type Box struct {
 	restores bool
 	// checkers holds, by name, the compiled schema of each built-in tool that has been called.
 	checkers sync.Map
+	kept     keptAnswers
 }
 
 // New returns a box of the catalog's tools. It fails for an unknown format, and for [Sets] that share a tool's ID.

@@ -1,8 +1,11 @@
 package cli_test
 
 import (
+	"cmp"
+	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 )
 
 // answersAPI stands in for an API whose answers are more than a JSON body.
@@ -33,6 +36,17 @@ func answersAPI() http.Handler {
 		for _, c := range []byte("is the-other-secret") {
 			_, _ = w.Write([]byte{0, c})
 		}
+	})
+	mux.HandleFunc("/people", func(w http.ResponseWriter, r *http.Request) {
+		page, _ := strconv.Atoi(cmp.Or(r.URL.Query().Get("page"), "1"))
+		if page < 3 {
+			w.Header().Set("Link", fmt.Sprintf(`</people?page=%d>; rel="next"`, page+1))
+		}
+		w.Header().Set("Content-Type", "application/json")
+		if r.URL.Query().Get("team") == "gone" && page == 2 || r.Method == http.MethodDelete {
+			w.WriteHeader(http.StatusGone)
+		}
+		_, _ = fmt.Fprintf(w, `[{"id":%d,"name":"N%[1]d","bio":"long","salary":"private"}]`, page)
 	})
 	mux.HandleFunc("/same", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNotModified) })
 	return mux

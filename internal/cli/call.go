@@ -17,6 +17,8 @@ import (
 const callFlagsHelp = `Flags of every call
   --json JSON    give inputs as one object; @FILE and - read it
   --intent TEXT  tell the person who approves why the call is needed
+  --fields LIST  keep these fields of the answer, such as id,user.login or -body
+  --pages N      fetch up to N pages of a read, as one answer
   --wait         if the call waits, wait for the decision and the answer
   --dry-run      show the request with secrets masked, and send nothing`
 
@@ -139,6 +141,8 @@ func runCall(inv *invocation, tool *api.Tool) error {
 		return err
 	}
 	inv.asJSON = format == "json"
+	inv.tool = tool
+	inv.fields = options.fields
 	switch {
 	case options.help:
 		return writeToolHelp(inv.Out, tool)
@@ -158,7 +162,7 @@ func runCall(inv *invocation, tool *api.Tool) error {
 		}
 		return awaitCall(inv, call, 0)
 	}
-	return reportCall(inv, call)
+	return reportCall(inv, inv.WithPages(inv.ctx, call, options.NewCall, options.pages))
 }
 
 func writeToolHelp(w io.Writer, tool *api.Tool) error {

@@ -11,8 +11,8 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// callFlagNames lists the flags that are never an input's. --intent and --format
-// are ours only on a tool that has no such input.
+// callFlagNames lists the flags that are never an input's. --intent, --format,
+// --fields and --pages are ours only on a tool that has no such input.
 func callFlagNames() []string { return []string{"json", "wait", "dry-run", "help"} }
 
 // flagNames lists the flags of a call, given inputs from flaggedInputs.
@@ -24,6 +24,11 @@ func flagNames(inputs []toolspec.Input) []string {
 		}
 	}
 	names = append(names, callFlagNames()...)
+	for _, name := range []string{fieldsFlag, pagesFlag} {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
 	return append(names, approvaldefaults.Intent)
 }
 
@@ -32,6 +37,8 @@ type callOptions struct {
 	api.NewCall
 	format             string
 	wait, dryRun, help bool
+	fields             []string
+	pages              int
 }
 
 // A callParser reads flags by hand, since each tool has its own, under two
@@ -42,9 +49,10 @@ type callParser struct {
 	// rest holds the arguments that have not been read yet.
 	rest []string
 
-	// switches and texts say where the value of each of the command's own flags goes.
+	// switches, texts and lists say where the value of each of the command's own flags goes.
 	switches map[string]*bool
 	texts    map[string]*string
+	lists    map[string]*[]string
 	// seen holds the flags that have been read, and given the texts for each input, by its name.
 	seen  map[string]bool
 	given map[string][]string
@@ -62,6 +70,7 @@ func parseCall(tool *toolspec.Tool, args []string, stdin io.Reader) (*callOption
 	}
 
 	var jsonFlag string
+	pages := "1"
 	p := &callParser{
 		tool:     tool,
 		inputs:   inputs,
@@ -71,7 +80,9 @@ func parseCall(tool *toolspec.Tool, args []string, stdin io.Reader) (*callOption
 			"json":                  &jsonFlag,
 			"format":                &options.format,
 			approvaldefaults.Intent: &options.Intent,
+			pagesFlag:               &pages,
 		},
+		lists: map[string]*[]string{fieldsFlag: &options.fields},
 		seen:  map[string]bool{},
 		given: map[string][]string{},
 	}
@@ -79,6 +90,9 @@ func parseCall(tool *toolspec.Tool, args []string, stdin io.Reader) (*callOption
 		if err := p.readFlag(); err != nil {
 			return nil, err
 		}
+	}
+	if options.pages, err = checkAnswerFlags(tool, options.fields, pages); err != nil {
+		return nil, err
 	}
 	var members api.Object
 	if p.seen["json"] {
@@ -107,9 +121,9 @@ func (p *callParser) readFlag() error {
 	name, value, hasValue := strings.Cut(flag, "=")
 	in := p.input(name)
 	switch {
-	case in == nil && p.switches[name] == nil && p.texts[name] == nil:
+	case in == nil && p.switches[name] == nil && p.texts[name] == nil && p.lists[name] == nil:
 		return withFlagCorrection(p.unknown(name), p.tool, name, p.likelyValue(value, hasValue))
-	case in == nil && p.seen[name]:
+	case in == nil && p.seen[name] && p.lists[name] == nil:
 		return usageError("--%s is given twice", name)
 	case hasValue:
 	case in == nil && p.switches[name] != nil, in != nil && p.standsAlone(in):
@@ -126,6 +140,8 @@ func (p *callParser) readFlag() error {
 		p.given[in.Name] = append(p.given[in.Name], value)
 	case p.texts[name] != nil:
 		*p.texts[name] = value
+	case p.lists[name] != nil:
+		*p.lists[name] = append(*p.lists[name], value)
 	case value != "true" && value != "false":
 		return usageError("--%s stands alone", name)
 	default:
@@ -160,7 +176,7 @@ func (p *callParser) input(flag string) *toolspec.Input {
 func (p *callParser) isFlag(word string) bool {
 	flag, dashed := strings.CutPrefix(word, "--")
 	name, _, _ := strings.Cut(flag, "=")
-	return dashed && (p.input(name) != nil || name == approvaldefaults.Intent || slices.Contains(callFlagNames(), name))
+	return dashed && (p.input(name) != nil || slices.Contains(flagNames(nil), name))
 }
 
 // standsAlone reports whether an input's flag is a boolean that has no value after it.

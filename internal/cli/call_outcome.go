@@ -128,7 +128,7 @@ func reportDone(inv *invocation, call *api.Call) error {
 	case call.Tool == api.RelayTool:
 		return writeStanding(inv.Out, call)
 	case call.Answer != nil:
-		return writeAnswer(inv, call.Answer)
+		return writeAnswer(inv, call)
 	case call.Problem != "":
 		note(inv.Err, "", "The call is done, but "+call.Problem+".")
 	default:
@@ -152,7 +152,7 @@ func reportFailed(inv *invocation, call *api.Call) error {
 		writeHeaders(inv.Err, answer.Header)
 		return failure
 	}
-	if err := writeAnswer(inv, answer); err != nil {
+	if err := writeAnswer(inv, call); err != nil {
 		return err
 	}
 	return failure
@@ -178,12 +178,17 @@ func writeHeaders(w io.Writer, header http.Header) {
 }
 
 // writeAnswer prints an answer's body, and on standard error what else is known of it.
-func writeAnswer(inv *invocation, a *integration.Answer) error {
-	err := writeBody(inv, withoutFilesForPerson(inv, a))
+func writeAnswer(inv *invocation, call *api.Call) error {
+	a, err := chosenAnswer(inv, call)
+	if err != nil {
+		return err
+	}
+	err = writeBody(inv, withoutFilesForPerson(inv, a))
 	writeHeaders(inv.Err, a.Header)
 	if a.Cut != "" {
 		note(inv.Err, yellow, a.Cut)
 	}
+	noteNextPage(inv, a)
 	return err
 }
 
@@ -193,6 +198,7 @@ func writeBody(inv *invocation, a *integration.Answer) (err error) {
 	text, isText := a.Text()
 	isJSON := json.Valid(text) && (strings.Contains(a.ContentType, "json") || a.ContentType == "")
 	switch toPerson := isTerminal(inv.Out); {
+	case len(a.Body) == 0 && a.Cut != "":
 	case len(a.Body) == 0 && a.Status != 0:
 		note(inv.Err, "", fmt.Sprintf("The API answered %d %s, with no body.", a.Status, http.StatusText(a.Status)))
 	case len(a.Body) == 0:

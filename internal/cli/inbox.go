@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/render/review"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
@@ -37,7 +38,12 @@ and 4 if it was dismissed or is void.`,
 		Args: oneArgument("ID"),
 	}
 	timeout := wait.Flags().Duration("timeout", 0, "give up after this `TIME`, and leave the call waiting")
+	fields := wait.Flags().StringArray(fieldsFlag, nil, "keep only the fields of the answer in this `LIST`")
 	onWorkspace(wait, env, func(inv *invocation) error {
+		if err := integration.CheckFields(*fields); err != nil {
+			return usageError("--%v", err)
+		}
+		inv.fields = *fields
 		call, err := inv.Await(inv.ctx, inv.args[0], 0)
 		if err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
@@ -18,6 +19,9 @@ type invocation struct {
 	ctx    context.Context
 	args   []string
 	asJSON bool
+	// tool is the one that is being called, and fields are those to print of a call's answer.
+	tool   *api.Tool
+	fields []string
 }
 
 // withFormat gives cmd --format, and has it run with an invocation that has no client.

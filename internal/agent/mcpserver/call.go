@@ -93,7 +93,7 @@ func (a *agent) call(
 	if kept := !tool.ReadOnly || call.Decision != api.Allowed; kept {
 		request.CallID = call.ID
 	}
-	return call, nil
+	return a.client.WithPages(ctx, call, newCall, int(request.View.Pages)), nil
 }
 
 // recall returns the call that a use of wait names, and gives the request that call's tool and inputs.

@@ -166,7 +166,7 @@ func TestAnswers(t *testing.T) {
 	testkit.Holds(t, get("1", `["id","size"]`), "The answer has no size. Its shape: {")
 
 	large := get("large", "null")
-	testkit.Holds(t, large, "é…\nThe answer was cut: this is the first 40000 of its", `use call with the tool "notes_get-note"`, "{data: [{id: integer, text")
+	testkit.Holds(t, large, "é\"}]}\nThe answer was cut. This part has records 1 to", `use call with the tool "notes_get-note"`)
 	testkit.Equal(t, len(large) < 41_000, true)
 	testkit.Equal(t, get("large", `["data.id"]`), `{"data":[`+strings.Repeat(`{"id":1},`, 99)+`{"id":2}]}`)
 

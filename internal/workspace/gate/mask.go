@@ -92,6 +92,9 @@ func (m mask) request(r integration.Request) *integration.Request {
 
 func (m mask) answer(a integration.Answer) *integration.Answer {
 	a.Header = m.header(a.Header)
+	if !bytes.Equal(m.json(a.Next), a.Next) {
+		a.Next = nil // With a part of them masked, the inputs would ask for something else.
+	}
 	if a.ContentType == mcp.BlocksType {
 		a.Body = redact.RewriteFiles(a.Body, m.bytes)
 	}

@@ -176,7 +176,11 @@ func finish(ctx context.Context, tx *store.Store, row *store.Call, answer *integ
 	if err != nil || answer == nil {
 		return err
 	}
-	return tx.PutAnswer(ctx, row, *answer)
+	kept := *answer
+	if row.Private {
+		kept.Next = nil // It repeats the inputs, which not every reader of the answer may see.
+	}
+	return tx.PutAnswer(ctx, row, kept)
 }
 
 // keepLease renews a call's lease until stop is called. A call whose lease has run out counts as lost.

@@ -150,6 +150,7 @@ func (g *Gate) findHeldSession(ctx context.Context, j *job, row *store.Call) err
 func (g *Gate) sendInSession(
 	ctx context.Context, j *job, row *store.Call, call *integration.Call,
 ) (*integration.Answer, error) {
+	call.Fields = []string{integration.AllFields} // Each reader of the answer chooses for itself.
 	if j.session == nil {
 		answer, err := integration.Send(ctx, j.tool.Set, call, j.opts)
 		if answer != nil && answer.OwnSession {

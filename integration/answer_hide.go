@@ -1,0 +1,136 @@
+package integration
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/rawjson"
+	"github.com/spotlight-tools/spotlight/internal/generate/source"
+	"github.com/spotlight-tools/spotlight/internal/generate/trim"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
+)
+
+// These stand for text that may hold a hidden field, which only JSON can be rid of.
+const (
+	answerWithheld = "The answer is withheld: it is not JSON, and it names a field that the definition hides."
+	textWithheld   = "[withheld, since it may hold a hidden field]"
+)
+
+// newHider returns nil for a call that hides nothing. It is made before the call is sent, so that no fault in it
+// can come between an answer and its hiding.
+func (p *prepared) newHider() (*trim.Hider, error) {
+	fields := slices.Concat(p.tool.Hide, p.hiddenByOverlaps)
+	if len(fields) == 0 {
+		return nil, nil
+	}
+	hider, err := trim.NewHider(fields)
+	if err != nil {
+		return nil, fmt.Errorf("the tool's hide: %w", err)
+	}
+	if reader := p.queryReader(); reader != nil {
+		query, err := reader.ReadQuery(p.request.Body)
+		if err != nil {
+			return nil, err
+		}
+		hider.Aliases = query.Aliases
+		hider.Envelope = true
+	}
+	return hider, nil
+}
+
+// queryReader returns nil for a tool whose request does not shape its answer.
+func (p *prepared) queryReader() source.QueryReader {
+	if p.kind == nil {
+		return nil
+	}
+	reader, _ := p.kind.Protocol.(source.QueryReader)
+	return reader
+}
+
+// hide removes the hidden fields. It comes before anything else reads the answer, or quotes it in an error.
+func (s *sender) hide(a *Answer) {
+	if s.hider == nil || a == nil {
+		return
+	}
+	s.unhidden = a.Body
+	a.Header = a.Header.Clone()
+	maps.DeleteFunc(a.Header, func(name string, _ []string) bool { return s.hider.Hides(name) })
+	if a.hasBlocks() {
+		a.Body = s.hideInBlocks(a.Body)
+		return
+	}
+	a.ContentType, a.Body = redact.Body(a.ContentType, a.Body, func(text []byte) []byte {
+		clean, ok := s.hideInFile(text)
+		if !ok {
+			a.Cut = answerWithheld
+		}
+		return clean
+	})
+}
+
+// hideInFile leaves alone a file that is not text, in which a short name would be found by chance.
+func (s *sender) hideInFile(file []byte) (clean []byte, ok bool) {
+	if bytes.IndexByte(file, 0) >= 0 && !rawjson.IsContainer(file) {
+		return file, true
+	}
+	return s.hider.Hide(file)
+}
+
+// hideInText is for an MCP server's own words. Once a field has been removed, any prose may repeat its value.
+func (s *sender) hideInText(text []byte) []byte {
+	if s.hider == nil {
+		return text
+	}
+	clean, ok := s.hider.Hide(text)
+	if !ok || s.hider.Removed && len(text) > 0 && rawjson.One(clean) == nil {
+		return []byte(textWithheld)
+	}
+	return clean
+}
+
+func (s *sender) hideInBlocks(result []byte) []byte {
+	rewriteBlocks(result, s.hideInText) // This finds out whether any part has a field, before the first is judged.
+	result = redact.RewriteFiles(result, func(file []byte) []byte {
+		clean, _ := s.hideInFile(file)
+		return clean
+	})
+	return rewriteBlocks(result, func(text []byte) []byte {
+		clean := s.hideInText(text)
+		// The structured content has to stay JSON.
+		if string(clean) == textWithheld && rawjson.One(text) != nil {
+			return []byte("null")
+		}
+		return clean
+	})
+}
+
+// hideInProgress has a hider of its own, since reports come from another goroutine.
+func (s *sender) hideInProgress(message string) string {
+	hider, _ := s.newHider() // One has been made already.
+	if hider == nil {
+		return message
+	}
+	clean, _ := hider.Hide([]byte(message))
+	return string(clean)
+}
+
+// hideInAction hides in what the embedding program's action returned, which stays as it was.
+func (s *sender) hideInAction(answer *Answer, err error) (*Answer, error) {
+	if s.hider == nil {
+		return answer, err
+	}
+	hidden := func(a *Answer) *Answer {
+		if a != nil {
+			a = new(*a)
+			s.hide(a)
+		}
+		return a
+	}
+	if refused, isRefusal := errors.AsType[*APIError](err); isRefusal && refused.Answer != nil {
+		err = newAPIError(hidden(refused.Answer), "the action failed") // Its own message may quote the body.
+	}
+	return hidden(answer), err
+}

@@ -1,0 +1,121 @@
+package integration
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/paging"
+	"github.com/spotlight-tools/spotlight/internal/generate/wire"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// MaxPages is the most pages that one call may ask for.
+const MaxPages = 100
+
+// maxPagesBytes is the size of the pages so far at which no other is fetched.
+const maxPagesBytes = 64 << 20
+
+// CheckPages returns an error unless a call to the tool may ask for this many pages. Zero stands for one.
+func CheckPages(tool *toolspec.Tool, pages int) error {
+	switch {
+	case pages < 0 || pages > MaxPages:
+		return fmt.Errorf("pages: must be from 1 to %d, not %d", MaxPages, pages)
+	case pages > 1 && !tool.ReadOnly:
+		return fmt.Errorf("pages: %s may change data, so it is sent only once", tool.Name)
+	}
+	return nil
+}
+
+// Follow fetches the pages after this one, up to that many in all, and returns them as one answer. That has the records
+// of every page, and the rest of the last, so its Next says where to go on. It stops early at 64 MiB.
+//
+// If a page fails, Follow returns the pages before it with the error. [Send] uses it for [Call.Pages], so it is for
+// a host that has calls sent elsewhere. fetch calls the same tool, for all of its fields.
+func (a *Answer) Follow(pages int, fetch func(inputs json.RawMessage) (*Answer, error)) (*Answer, error) {
+	if pages <= 1 || a.Next == nil {
+		return a, nil
+	}
+	f := follower{fetch: fetch, asked: map[string]bool{}}
+	f.add(a)
+	var err error
+	for err == nil && f.last.Next != nil && len(f.bodies) < min(pages, MaxPages) && f.size < maxPagesBytes {
+		err = f.next()
+	}
+	if err != nil {
+		err = fmt.Errorf("page %d failed, so the answer has only those before it: %w", len(f.bodies)+1, err)
+	}
+	joined := f.last
+	joined.Body = paging.Join(f.bodies)
+	return &joined, err
+}
+
+// A follower gathers pages.
+type follower struct {
+	fetch func(inputs json.RawMessage) (*Answer, error)
+	// asked holds the inputs of each page that it has fetched.
+	asked map[string]bool
+	// bodies holds the pages in UTF-8, and size is their length.
+	bodies [][]byte
+	size   int
+	last   Answer
+}
+
+func (f *follower) add(page *Answer) {
+	body, decoded := redact.Decode(page.ContentType, page.Body)
+	contentType := f.last.ContentType
+	if len(body) > 0 || contentType == "" {
+		contentType = page.ContentType
+	}
+	if decoded {
+		contentType = wire.Essence(contentType) + "; charset=utf-8"
+	}
+	f.bodies = append(f.bodies, body)
+	f.size += len(body)
+	f.last = *page
+	f.last.ContentType = contentType
+}
+
+// next fetches one page, or finds that the list has ended.
+func (f *follower) next() error {
+	inputs := f.last.Next
+	if f.asked[string(inputs)] {
+		return f.circled()
+	}
+	f.asked[string(inputs)] = true
+	page, err := f.fetch(inputs)
+	if f.last.More == paging.Likely && page != nil {
+		body, _ := redact.Decode(page.ContentType, page.Body)
+		isPastEnd := err == nil && page.Cut == "" && paging.AddsNothing(body, f.bodies[len(f.bodies)-1])
+		if isPastEnd || page.Status == http.StatusNotFound {
+			f.end()
+			return nil
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case page.Next != nil && f.asked[string(page.Next)] && bytes.Equal(page.Body, f.bodies[0]):
+		return f.circled() // The first page may have been asked for with other inputs.
+	}
+	// An API that has said when there is more marks the end by its silence, so there is nothing to guess.
+	fellSilent := f.last.More == paging.Certain && (page.More == paging.Likely || page.More == paging.Unanswered)
+	f.add(page)
+	if fellSilent {
+		f.end()
+	}
+	return nil
+}
+
+func (f *follower) end() {
+	f.last.Next = nil
+	f.last.More = ""
+}
+
+func (f *follower) circled() error {
+	f.end()
+	return errors.New("the API leads back to a page that it has given already")
+}

@@ -1,0 +1,169 @@
+package trim
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/rawjson"
+)
+
+// maxQuoting is how often JSON may be put in a string inside other JSON. Anything deeper is emptied unread.
+const maxQuoting = 4
+
+// A Hider removes fields wherever they occur: at any depth, in either letter case, and in JSON that a string holds.
+// It serves one goroutine.
+type Hider struct {
+	// Aliases gives the fields that a key may stand for, where the request chose the answer's keys.
+	Aliases map[string][]string
+	// Envelope says that the top of the answer belongs to its protocol, and stays.
+	Envelope bool
+	// Removed says that a field has been removed.
+	Removed bool
+
+	root node
+	// names holds each key of each path, in lower case.
+	names []string
+	lower []byte
+}
+
+// NewHider returns a hider of these fields.
+func NewHider(fields []string) (*Hider, error) {
+	h := &Hider{}
+	for _, field := range fields {
+		paths, err := parsePaths([]string{strings.ToLower(field)})
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range paths {
+			h.root.add(p.keys).removes = true
+			h.names = append(h.names, p.keys...)
+		}
+	}
+	return h, nil
+}
+
+// Hides reports whether a name, on its own, is that of a hidden field.
+func (h *Hider) Hides(name string) bool {
+	n := h.root.children[strings.ToLower(name)]
+	return n != nil && n.removes
+}
+
+// Hide returns text without the fields, or text itself if it has none of them. The text may be JSON, a stream of
+// values, or events with JSON on their lines. Nothing can be taken out of other text, so ok is false if that names
+// a field.
+func (h *Hider) Hide(text []byte) (clean []byte, ok bool) {
+	if clean, isJSON := h.hideInJSON(text, nil, 0); isJSON {
+		return clean, true
+	}
+	clean = make([]byte, 0, len(text))
+	for line := range bytes.Lines(text) {
+		// These start the data of a server-sent event, and a record of a JSON sequence.
+		data := bytes.TrimPrefix(bytes.TrimPrefix(line, []byte("data:")), []byte{0x1e})
+		clean = append(clean, line[:len(line)-len(data)]...)
+		hidden, isJSON := h.hideInJSON(data, nil, 0)
+		if !isJSON && h.isNamedIn(data) {
+			return nil, false
+		}
+		clean = append(clean, hidden...)
+	}
+	return clean, true
+}
+
+// hideInJSON returns text itself if it is not a list, an object or a stream of them.
+func (h *Hider) hideInJSON(text []byte, active []*node, quoting int) (clean []byte, isJSON bool) {
+	if !rawjson.IsContainer(text) {
+		return text, false
+	}
+	values := rawjson.Values(text)
+	changed := false
+	for i, value := range values {
+		values[i] = h.hideInValue(value, active, quoting)
+		changed = changed || !bytes.Equal(values[i], value)
+	}
+	if !changed {
+		return text, len(values) > 0
+	}
+	h.Removed = true
+	ending := text[len(bytes.TrimRight(text, "\r\n")):]
+	return append(bytes.Join(values, []byte{'\n'}), ending...), true
+}
+
+func (h *Hider) hideInValue(value []byte, active []*node, quoting int) []byte {
+	hide := func(value []byte, active []*node) []byte {
+		f := filter{in: rawjson.Scan(value), out: make([]byte, 0, len(value)), step: h.step}
+		f.text = func(quoted []byte, active []*node) []byte { return h.hideInString(quoted, active, quoting+1) }
+		f.copy(active, true)
+		return f.out
+	}
+	if h.Envelope && quoting == 0 && value[0] == '{' {
+		return rawjson.Rewrite(value, func(key string, member []byte) []byte {
+			return hide(member, h.step(nil, nil, []byte(key)))
+		})
+	}
+	return hide(value, active)
+}
+
+func (h *Hider) hideInString(quoted []byte, active []*node, quoting int) []byte {
+	// A key inside a string has its quotes escaped.
+	if bytes.IndexByte(quoted, '\\') < 0 {
+		return quoted
+	}
+	text := rawjson.Text(quoted)
+	if quoting > maxQuoting && rawjson.IsContainer(text) {
+		return []byte(`""`)
+	}
+	clean, _ := h.hideInJSON(text, active, quoting)
+	if bytes.Equal(clean, text) {
+		return quoted
+	}
+	return document.AppendString(nil, string(clean))
+}
+
+// step lets a path start at any key.
+func (h *Hider) step(next, active []*node, key []byte) []*node {
+	start := len(next)
+	next = h.stepByName(next, active, key)
+	for _, name := range h.Aliases[string(key)] {
+		next = h.stepByName(next, active, []byte(name))
+	}
+	// Without repeats, no answer can make the list longer than the paths are.
+	for i := len(next) - 1; i > start; i-- {
+		if slices.Contains(next[start:i], next[i]) {
+			next = slices.Delete(next, i, i+1)
+		}
+	}
+	return next
+}
+
+func (h *Hider) stepByName(next, active []*node, name []byte) []*node {
+	h.lower = h.lower[:0]
+	for _, r := range document.View(name) {
+		h.lower = utf8.AppendRune(h.lower, unicode.ToLower(r))
+	}
+	return stepExactly(h.root.appendNext(next, h.lower), active, h.lower)
+}
+
+// isNamedIn reports whether text has one of the paths' keys as a word.
+func (h *Hider) isNamedIn(text []byte) bool {
+	lower := document.View(bytes.ToLower(text))
+	return slices.ContainsFunc(h.names, func(name string) bool { return name != anyKey && hasWord(lower, name) })
+}
+
+func hasWord(text, word string) bool {
+	for from := 0; ; {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			return false
+		}
+		before, _ := utf8.DecodeLastRuneInString(text[:from+i])
+		after, _ := utf8.DecodeRuneInString(text[from+i+len(word):])
+		if !unicode.IsLetter(before) && !unicode.IsLetter(after) {
+			return true
+		}
+		from += i + 1
+	}
+}

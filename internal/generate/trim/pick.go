@@ -1,0 +1,147 @@
+package trim
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/rawjson"
+)
+
+// maxWrappers is how many objects may stand around the records that fields are meant for.
+const maxWrappers = 5
+
+// KeepsAll reports whether fields leave every answer as it is.
+func KeepsAll(fields []string) bool {
+	return len(fields) == 0 || len(fields) == 1 && fields[0] == anyKey
+}
+
+// Kept returns the fields of a sound list that name something to keep.
+func Kept(fields []string) []string {
+	paths, _ := parsePaths(fields)
+	var kept []string
+	for _, p := range paths {
+		if !p.excludes && p.text != anyKey {
+			kept = append(kept, p.text)
+		}
+	}
+	return kept
+}
+
+// Pick keeps these fields of compact, valid JSON, and lists those to keep that it has nowhere.
+// A field that starts with a minus sign is left out. If all do, the rest is kept.
+//
+// A field that the top of the answer does not have is sought in what it wraps, so id stands for data.items.id.
+func Pick(value []byte, fields []string) (picked []byte, missing []string, err error) {
+	paths, err := parsePaths(fields)
+	if err != nil {
+		return nil, nil, err
+	}
+	picked, lost := pick(value, paths)
+	var wrappers []string
+	for inner := value; len(lost) > 0 && len(wrappers) < maxWrappers; {
+		var key string
+		if key, inner = wrapped(inner); inner == nil {
+			break
+		}
+		wrappers = append(wrappers, strings.Split(key, ".")...)
+		moved := slices.Clone(paths)
+		for _, i := range lost {
+			moved[i].keys = slices.Concat(wrappers, paths[i].keys)
+		}
+		inside, stillLost := pick(value, moved)
+		if len(stillLost) == len(lost) {
+			continue
+		}
+		for _, i := range stillLost {
+			moved[i] = paths[i]
+		}
+		picked, lost, paths = inside, stillLost, moved
+	}
+	for _, i := range lost {
+		if !paths[i].excludes {
+			missing = append(missing, paths[i].text)
+		}
+	}
+	return picked, missing, nil
+}
+
+// pick also returns the positions of the paths that lead nowhere.
+func pick(value []byte, paths []path) (picked []byte, lost []int) {
+	root := &node{}
+	keepsRest := true
+	for _, p := range paths {
+		end := root.add(p.keys)
+		end.removes = end.removes || p.excludes
+		end.keeps = end.keeps || !p.excludes
+		keepsRest = keepsRest && p.excludes
+	}
+	f := filter{in: rawjson.Scan(value), step: stepExactly}
+	f.copy([]*node{root}, keepsRest)
+	for i, p := range paths {
+		if !root.mayHave(p.keys) {
+			lost = append(lost, i)
+		}
+	}
+	return f.out, lost
+}
+
+func stepExactly(next, active []*node, key []byte) []*node {
+	for _, n := range active {
+		next = n.appendNext(next, key)
+	}
+	return next
+}
+
+// mayHave reports whether the field was seen, or would have been inside a null or an empty list.
+func (n *node) mayHave(keys []string) bool {
+	for _, key := range keys {
+		if n.empty && !n.hasSeenChild() {
+			return true
+		}
+		n = n.children[key]
+	}
+	return n.seen
+}
+
+func (n *node) hasSeenChild() bool {
+	for _, child := range n.children {
+		if child.seen {
+			return true
+		}
+	}
+	return false
+}
+
+// wrapped returns what an object, or a list's first one, holds its records in: its largest list, or else its largest
+// object. One that has an id is a record itself.
+func wrapped(value []byte) (key string, inner []byte) {
+	s := rawjson.Scan(value)
+	inList := s.Peek() == '['
+	for range s.Items() {
+		break
+	}
+	for written := range s.Members() {
+		name := string(rawjson.Text(written))
+		member := s.Take()
+		switch {
+		case name == "id":
+			return "", nil
+		case !rawjson.IsContainer(member), inList && member[0] == '[':
+		case inner == nil, holdsMore(member, inner):
+			key, inner = name, member
+		}
+	}
+	return key, inner
+}
+
+// holdsMore compares two containers. Beside a list, a small object is taken for its paging.
+func holdsMore(a, b []byte) bool {
+	const pagingBytes = 512
+	weight := func(container []byte) int {
+		if container[0] == '[' {
+			return len(container) + pagingBytes
+		}
+		return len(container)
+	}
+	return weight(a) > weight(b)
+}
