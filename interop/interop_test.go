@@ -21,12 +21,12 @@ import (
 
 const corpusDir = "../../shared/corpus"
 
-// binary is the built spotlight command.
+// binary is the spotlight command that SPOTLIGHT_BIN names, or else one that is built for the tests.
 var binary string
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "spotlight-interop")
-	if err == nil {
+	if binary = os.Getenv("SPOTLIGHT_BIN"); binary == "" && err == nil {
 		binary = filepath.Join(dir, "spotlight")
 		build := exec.Command("go", "build", "-o", binary, "../cmd/spotlight")
 		build.Stderr = os.Stderr

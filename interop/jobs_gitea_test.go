@@ -15,6 +15,7 @@ import (
 func TestGiteaJobs(t *testing.T) {
 	t.Parallel()
 	g := startGitea(t)
+	titles := g.fileIssues(t)
 	bothWays(t, func(j *job) {
 		j.setSecret(&g.realServer, g.token, "--prefix", "token ")
 		j.apply(fmt.Sprintf("openapi: {url: %s/swagger.v1.json, auth: {secrets: [secret.KEY]}}", g.url))
@@ -45,5 +46,12 @@ func TestGiteaJobs(t *testing.T) {
 		attachment := valueAt(j, g.get(j, held+"/issues/1/assets"), "0")
 		testkit.Equal(j, valueAt(j, attachment, "name"), "screen.png")
 		testkit.Equal(j, g.get(j, strings.TrimPrefix(valueAt(j, attachment, "browser_download_url"), g.url)), picture)
+
+		// Gitea gives at most 50 records, whatever the limit.
+		issues := fmt.Sprintf(`{"owner": %q, "repo": %q, "limit": 100}`, g.user, trackerRepo)
+		j.checkPaging(pagedList{tool: "issue-list-issues", inputs: issues, field: "title", want: titles, pages: 3})
+		if j.way == "mcp" {
+			testkit.Equal(j, strings.Join(listEveryIssue(j, g, false).titles, " "), strings.Join(titles, " "))
+		}
 	})
 }

@@ -43,6 +43,7 @@ func TestKubernetesJobs(t *testing.T) {
 				}}}]
 			}}`, j.way)
 		changeDeployment(j, k)
+		pageConfigMaps(j, k)
 
 		pools := fmt.Sprintf("/apis/%s.example.com/v1/namespaces/", j.way)
 		eventually(j, "the description to have the custom resource", func() bool {
@@ -90,4 +91,20 @@ func changeDeployment(j *job, k *kubernetesServer) {
 	// A patch of one container leaves the other, as with kubectl.
 	testkit.Equal(j, valueAt(j, spec, "template", "spec", "containers", "0", "image"), "app:2")
 	testkit.Equal(j, valueAt(j, spec, "template", "spec", "containers", "1", "image"), "logs:1")
+}
+
+// pageConfigMaps reads a list by its continue token, with a selector that must hold on every page.
+func pageConfigMaps(j *job, k *kubernetesServer) {
+	var odd []string
+	for i, name := range numberedNames(14) {
+		k.send(j, http.MethodPost, "/api/v1/namespaces/"+j.way+"/configmaps",
+			fmt.Sprintf(`{"metadata": {"name": %q, "labels": {"odd": "%d"}}}`, name, i%2))
+		if i%2 == 1 {
+			odd = append(odd, name)
+		}
+	}
+	inputs := fmt.Sprintf(`{"namespace": %q, "limit": 3, "labelSelector": "odd=1"}`, j.way)
+	j.checkPaging(pagedList{
+		tool: "list-core-v1-namespaced-config-map", inputs: inputs, field: "items.metadata.name", want: odd, pages: 3,
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -34,7 +35,9 @@ CREATE TABLE shop.orders (
 	total numeric NOT NULL,
 	details jsonb,
 	note text
-);`
+);
+CREATE TABLE shop.products (name text PRIMARY KEY);
+INSERT INTO shop.products SELECT 'n' || to_char(i, 'FM000') FROM generate_series(1, 45) i;`
 
 // PostGraphile needs no correction.
 func TestPostGraphileJobs(t *testing.T) {
@@ -75,5 +78,17 @@ func TestPostGraphileJobs(t *testing.T) {
 		testkit.Holds(j, again.notes, "duplicate key")
 		j.do("delete-order-by-id", `{"input": {"id": %q}}`, id)
 		testkit.Equal(j, orders(), "")
+
+		names := numberedNames(45)
+		for _, list := range []pagedList{
+			{inputs: `{}`, want: names, pages: 3},
+			{inputs: `{"first": 15, "offset": 15}`, want: names[15:], pages: 2},
+			{inputs: `{"last": 30}`, want: slices.Concat(names[15:], names[:15]), pages: 2},
+			{inputs: `{"first": 30, "select": "totalCount nodes { name }"}`, want: names, pages: 2},
+		} {
+			list.tool = "all-products"
+			list.field = "name"
+			j.checkPaging(list)
+		}
 	})
 }

@@ -65,6 +65,10 @@ func TestDjangoRESTFrameworkJobs(t *testing.T) {
 	django := &realServer{url: "http://" + address}
 	// Debian's packages are for Debian's Python.
 	django.start(t, serverCommand(t, t.TempDir(), "/usr/bin/python3", app, address), "/books/")
+	lent := numberedNames(8)
+	for _, title := range lent {
+		django.send(t, http.MethodPost, "/books/", fmt.Sprintf(`{"title": %q, "price": "1", "state": "lent"}`, title))
+	}
 
 	bothWays(t, func(j *job) {
 		j.apply(fmt.Sprintf("openapi: {url: %s/schema/}", django.url))
@@ -82,5 +86,9 @@ func TestDjangoRESTFrameworkJobs(t *testing.T) {
 		scan := j.do("scans-create", `{"book": %s, "file": %s}`, id, fileInput(j.way+".pdf", page))
 		testkit.Equal(j, valueAt(j, django.get(j, "/scans/"+valueAt(j, scan.body, "id")+"/"), "book"), id)
 		testkit.Equal(j, django.get(j, "/media/"+j.way+".pdf"), page)
+
+		for _, tool := range []string{"numbered-list", "offset-list", "cursor-list"} {
+			j.checkPaging(pagedList{tool: tool, inputs: `{}`, field: "title", want: lent, pages: 3})
+		}
 	})
 }

@@ -22,7 +22,7 @@ import (
 
 // A job is ordinary work at a real server, done through the integration "real" in a workspace of its own.
 type job struct {
-	*testing.T
+	testing.TB
 	// way is "command" or "mcp". What a job makes is named after it, so that both can use one server.
 	way string
 	dir string
@@ -41,7 +41,7 @@ type jobResult struct {
 // bothWays does a job through the command, and then through MCP.
 func bothWays(t *testing.T, do func(j *job)) {
 	for _, way := range []string{"command", "mcp"} {
-		t.Run(way, func(t *testing.T) { do(&job{T: t, way: way, dir: t.TempDir()}) })
+		t.Run(way, func(t *testing.T) { do(&job{TB: t, way: way, dir: t.TempDir()}) })
 	}
 }
 

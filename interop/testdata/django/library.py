@@ -24,7 +24,7 @@ from django.db import connection, models
 from django.urls import path
 from django.views.static import serve
 from drf_spectacular.views import SpectacularAPIView
-from rest_framework import routers, serializers, viewsets
+from rest_framework import pagination, routers, serializers, viewsets
 
 
 class Book(models.Model):
@@ -69,7 +69,32 @@ class Scans(viewsets.ModelViewSet):
     serializer_class = ScanSerializer
 
 
+class ByNumber(pagination.PageNumberPagination):
+    page_size = 3
+
+
+class ByOffset(pagination.LimitOffsetPagination):
+    default_limit = 3
+
+
+class ByCursor(pagination.CursorPagination):
+    page_size = 3
+    ordering = "id"
+
+
+def paged_books(style):
+    class Paged(viewsets.ReadOnlyModelViewSet):
+        queryset = Book.objects.filter(state="lent").order_by("id")
+        serializer_class = BookSerializer
+        pagination_class = style
+
+    return Paged
+
+
 router = routers.SimpleRouter()
+router.register("numbered", paged_books(ByNumber), "numbered")
+router.register("offset", paged_books(ByOffset), "offset")
+router.register("cursor", paged_books(ByCursor), "cursor")
 router.register("books", Books)
 router.register("scans", Scans)
 urlpatterns = router.urls + [
