@@ -41,17 +41,16 @@ func (j Job) Run(ctx context.Context) (status int, err error) {
 	signal.Notify(signals, forwardedSignals()...)
 	defer signal.Stop(signals)
 
-	run, endRun, err := j.Client.HoldRun(ctx, api.NewRun{Station: j.Station})
+	l := &launch{command: j.Command, warnings: j.Err}
+	ended := func(why string) { l.warn("%s, so its command can call no more tools", why) }
+	run, endRun, err := j.Client.HoldRun(ctx, api.NewRun{Station: j.Station}, ended)
 	if err != nil {
 		return 0, err
 	}
 	env := slices.DeleteFunc(slices.Clone(j.Env), j.isPrivate)
-	env = append(env, "SPOTLIGHT_URL="+j.URL, "SPOTLIGHT_TOKEN="+run.Token, "SPOTLIGHT_RUN="+run.ID)
-	l := &launch{command: j.Command, env: env, warnings: j.Err}
+	l.env = append(env, "SPOTLIGHT_URL="+j.URL, "SPOTLIGHT_TOKEN="+run.Token, "SPOTLIGHT_RUN="+run.ID)
 	defer func() {
-		// If the person's token is no longer good, the run has ended with it.
-		err := endRun()
-		if err != nil && api.CodeOf(err) != api.Unauthorized {
+		if err := endRun(); err != nil {
 			l.warn("the run's token ends within %s, since it could not be ended now", api.RunLease)
 		}
 	}()

@@ -37,6 +37,8 @@ const (
 	Edited   Decision = "edited" // approved, with changed inputs
 	Declined Decision = "dismissed"
 	Refused  Decision = "refused" // for its inputs, its secrets or a rule, before anyone was asked
+	// AllowedForRun is for a call whose tool a person had allowed for the rest of its run.
+	AllowedForRun Decision = "allowed-for-run"
 )
 
 // Call is one entry of the journal. No part of it holds a secret.
@@ -67,6 +69,8 @@ type Call struct {
 
 	Decision  Decision `json:"decision,omitempty"`
 	DecidedBy string   `json:"decidedBy,omitempty"`
+	// ForRun says that whoever approved it also allowed its tool for the rest of its run.
+	ForRun bool `json:"forRun,omitzero"`
 	// Reason is what the person gave for dismissing it.
 	Reason string `json:"reason,omitempty"`
 	// Status is the API's HTTP status.
@@ -80,8 +84,8 @@ type Call struct {
 	DecidedAt time.Time `json:"decidedAt,omitzero"`
 	EndedAt   time.Time `json:"endedAt,omitzero"`
 
-	// Request and Answer are left out of lists. Those of a read that needs no
-	// approval go to its caller, and are not kept.
+	// Request and Answer are left out of lists. Those of a read that needs no approval go to its caller, and
+	// are not kept. Its request is made again for a person, as long as its tool and inputs still give the same.
 	Request *integration.Request `json:"request,omitzero"`
 	Answer  *integration.Answer  `json:"answer,omitzero"`
 	// Notice is what else must be known of the call's session with an MCP server: by its
@@ -96,6 +100,15 @@ func (c *Call) QuotesAnswer() bool {
 	text, isText := c.Answer.Text()
 	return isText && c.Answer.Cut == "" && strings.Contains(c.Problem, strings.TrimSpace(string(text)))
 }
+
+// AnswerNotKept reports whether a call that was read whole lacks its answer because it only read.
+func (c *Call) AnswerNotKept() bool {
+	answered := c.State == Done || c.Status != 0
+	return answered && c.Decision == Allowed && c.Answer == nil && c.Tool != RelayTool
+}
+
+// MayAllowForRun reports whether the call is of a kind that [Approval.ForRun] is for.
+func (c *Call) MayAllowForRun() bool { return c.Run != "" && !c.IsAsk() }
 
 // Repeat is an earlier call with the same tool and inputs.
 type Repeat struct {
@@ -141,6 +154,8 @@ type Approval struct {
 	// Repeats, if set, is the id of the earlier call that the person was told this one repeats, or "" for none.
 	// The approval is refused if the same call has been approved since.
 	Repeats *string `json:"repeats,omitzero"`
+	// ForRun also lets the call's run use its tool without asking, from now on. See [Allowance].
+	ForRun bool `json:"forRun,omitzero"`
 }
 
 // Dismissal ends a waiting call unsent.

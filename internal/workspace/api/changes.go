@@ -39,12 +39,19 @@ type ChangeDetails struct {
 	Diff Diff `json:"diff,omitzero"`
 	// Stranded names the tools that are no longer offered.
 	Stranded []Stranded `json:"stranded,omitempty"`
+	// Taken names the tools that a station held, and no longer does.
+	Taken []string `json:"taken,omitempty"`
+	// Disconnected lists the accounts that were dropped, and must be connected again.
+	Disconnected []Disconnected `json:"disconnected,omitempty"`
 	// Held names tools that a listing would have freed, and Freed those that an apply did.
 	Held  []string `json:"held,omitempty"`
 	Freed []string `json:"freed,omitempty"`
 	// Voided holds the ids of waiting calls whose tool changed or went away.
 	Voided []string `json:"voided,omitempty"`
 }
+
+// Accounts names the accounts that were disconnected, for a sentence.
+func (d ChangeDetails) Accounts() []string { return Breaks{Disconnected: d.Disconnected}.Accounts() }
 
 // Stranded is a tool that is no longer offered.
 type Stranded struct {

@@ -16,11 +16,24 @@ import (
 // Event is a step of a call that a hook can watch.
 type Event string
 
-// A call that is never sent has neither event, and any other has both.
+// A call that is sent has both ToolUsing and ToolUsed, and any other has neither.
 const (
-	ToolUsing Event = "tool.using" // it is about to be sent
-	ToolUsed  Event = "tool.used"  // it is done, has failed or is unknown
+	ToolWaiting Event = "tool.waiting" // it has begun to wait for a person
+	ToolUsing   Event = "tool.using"   // it is about to be sent
+	ToolUsed    Event = "tool.used"    // it is done, has failed or is unknown
 )
+
+// HookFormat is the form in which a hook is posted its events.
+type HookFormat string
+
+// The formats.
+const (
+	StandardFormat HookFormat = "standard" // a [Payload], signed by the rules of Standard Webhooks
+	SlackFormat    HookFormat = "slack"    // a message for one of Slack's incoming webhooks
+)
+
+// Signed reports whether a hook of this format has a signing secret. For Slack, the URL is the secret.
+func (f HookFormat) Signed() bool { return f != SlackFormat }
 
 // Watch says which steps of which calls a hook is told of.
 type Watch struct {
@@ -50,6 +63,7 @@ func (m Match) Has(t *toolspec.Tool) bool {
 type Hook struct {
 	Key   string `json:"key"`
 	Watch `json:",inline"`
+	As    HookFormat `json:"as"`
 	// Origin is its URL's scheme and host. The rest may hold a token.
 	Origin   string    `json:"origin"`
 	SetBy    string    `json:"setBy"`
@@ -79,9 +93,11 @@ type Delivery struct {
 
 // NewHook sets a hook, in place of any with its key.
 type NewHook struct {
-	Watch  `json:",inline"`
-	URL    string `json:"url"`
-	Secret string `json:"secret"`
+	Watch `json:",inline"`
+	// As is [StandardFormat] unless it is given.
+	As     HookFormat `json:"as,omitempty"`
+	URL    string     `json:"url"`
+	Secret string     `json:"secret,omitempty"`
 }
 
 // Payload is what a hook is posted, in the shape that Standard Webhooks recommends.
@@ -95,13 +111,23 @@ type Payload struct {
 type PayloadData struct {
 	Team string `json:"team"`
 	Hook string `json:"hook"`
+	// URL is the call's page. The embedded workspace has none.
+	URL  string `json:"url,omitempty"`
 	Call `json:",inline"`
 }
 
 // CheckEvent says why text is not an [Event].
 func CheckEvent(text string) error {
-	if Event(text) != ToolUsing && Event(text) != ToolUsed {
-		return fmt.Errorf("must be %s or %s, not %q", ToolUsing, ToolUsed, text)
+	if !slices.Contains([]Event{ToolWaiting, ToolUsing, ToolUsed}, Event(text)) {
+		return fmt.Errorf("must be %s, %s or %s, not %q", ToolWaiting, ToolUsing, ToolUsed, text)
+	}
+	return nil
+}
+
+// CheckHookFormat says why text is not a [HookFormat].
+func CheckHookFormat(text string) error {
+	if HookFormat(text) != StandardFormat && HookFormat(text) != SlackFormat {
+		return fmt.Errorf("must be %s or %s, not %q", StandardFormat, SlackFormat, text)
 	}
 	return nil
 }

@@ -29,6 +29,7 @@ func (c *Catalog) readOptions(a *applyRequest) integration.Options {
 	opts.Secret = a.secrets.Secret
 	opts.Answers = true
 	opts.CheckID = reserved.CheckID
+	opts.OverlapsIfFreed = func(overlaps map[string][]toolspec.Overlap) { a.overlapsIfFreed = overlaps }
 
 	access := &oauth.Access{
 		Keeper:  c.Accounts,

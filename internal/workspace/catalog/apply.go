@@ -27,6 +27,8 @@ type applyRequest struct {
 	overlays *keptOverlays
 	// tls is def's, with its files read.
 	tls *toolspec.TLS
+	// overlapsIfFreed is set once def's tools have been generated. A run is allowed one of them only within these.
+	overlapsIfFreed map[string][]toolspec.Overlap
 }
 
 // newApplication opens the definition that a request carries.
@@ -183,6 +185,7 @@ func (c *Catalog) Remove(ctx context.Context, by api.Caller, id string) (*api.Ap
 		if err != nil {
 			return err
 		}
+		details.Disconnected = breaks.Disconnected
 		removed = &api.Applied{
 			Integration: describe(row),
 			Stored:      true,

@@ -80,6 +80,9 @@ func (c *Catalog) save(ctx context.Context, db *store.Store, a *applyRequest, se
 		if err := tx.PutOverlays(ctx, a.by.Team, row.ID, overlays); err != nil {
 			return err
 		}
+		if err := tx.PutOverlapsIfFreed(ctx, a.by.Team, row.ID, a.overlapsIfFreed); err != nil {
+			return err
+		}
 		if err := c.follow(ctx, tx, a, set); err != nil {
 			return err
 		}
@@ -88,6 +91,7 @@ func (c *Catalog) save(ctx context.Context, db *store.Store, a *applyRequest, se
 			return err
 		}
 		applied.Changes.Voided = details.Voided
+		details.Disconnected = applied.Breaks.Disconnected
 		if before == nil {
 			details.Added = nil // Every tool of a new integration is added, so naming them says nothing.
 		} else if !plan.ChangesTools() && sameSettings(before.Head, row.Head) {
@@ -251,6 +255,9 @@ func (c *Catalog) putTools(
 	}
 	details.Stranded, err = findStranded(ctx, tx, team, toolIDs(id, plan.RemovedNames()))
 	if err != nil {
+		return details, err
+	}
+	if err := c.Gate.EndStaleAllowances(ctx, tx, team, id); err != nil {
 		return details, err
 	}
 	details.Voided, err = c.Gate.VoidStale(ctx, tx, team, id)

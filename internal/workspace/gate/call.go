@@ -59,6 +59,11 @@ func (g *Gate) Preview(ctx context.Context, caller api.Caller, asked api.NewCall
 		return nil, err
 	}
 	preview := &api.Preview{Tool: call.Tool, Because: verdict.Because, Request: j.shown(ctx, call)}
+	if allowed, err := g.wouldBeAllowed(ctx, j, call, verdict); err != nil {
+		return nil, err
+	} else if allowed {
+		preview.Because = ""
+	}
 	if j.secretsInSettings() != nil && !caller.Can(api.ScopeApprove) {
 		preview.Request = withheld(preview.Request)
 	}
@@ -77,7 +82,7 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 		return nil, api.Errorf(api.ToolChanged, "nothing was sent, because the tool has changed or gone; read it again")
 	}
 	if err != nil {
-		return nil, err
+		return nil, g.noteIfNotOffered(ctx, caller, asked, err)
 	}
 	g.maskForAuthor(j)
 	j.liftIntent(&asked)
@@ -102,7 +107,11 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 	if err := g.admitToSession(ctx, j, row, verdict.Because == "" && j.tool.ReadOnly); err != nil {
 		return nil, g.refuse(ctx, row, private, err)
 	}
+	j.watch = asked.Watch
 	if verdict.Because != "" {
+		if sent, err := g.sendIfAllowed(ctx, j, row, call, verdict, private); sent != nil || err != nil {
+			return sent, err
+		}
 		id, err := g.hold(ctx, j, row, call, verdict)
 		if err != nil {
 			return nil, g.refuse(ctx, row, private, err)
@@ -117,7 +126,6 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 	if err := g.begin(ctx, j, row, call); err != nil {
 		return nil, err
 	}
-	j.watch = asked.Watch
 	return g.send(ctx, j, row, call, private)
 }
 
@@ -257,7 +265,10 @@ func (g *Gate) addWaiting(
 	if err := tx.AddCall(ctx, row); err != nil {
 		return err
 	}
-	return tx.PutDetail(ctx, row, detail)
+	if err := tx.PutDetail(ctx, row, detail); err != nil {
+		return err
+	}
+	return announceStored(ctx, tx, row, api.ToolWaiting, row.CreatedAt)
 }
 
 // begin commits a call that needs no approval as being sent.

@@ -27,6 +27,11 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	if err != nil {
 		return nil, err
 	}
+	if approval.ForRun {
+		if err := checkAllowable(caller, row); err != nil {
+			return nil, err
+		}
+	}
 	if row.IsAsk() {
 		return g.permit(ctx, caller, row, approval)
 	}
@@ -61,6 +66,7 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	row.Decision = api.Approved
 	row.DecidedBy = caller.Person
 	row.DecidedAt = g.now()
+	row.ForRun = approval.ForRun
 	row.LeaseUntil = g.now().Add(lease.Term)
 	asked := row.Inputs
 	private := j.journal(row, j.tool.Tool, edited.Inputs)
@@ -85,6 +91,11 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 		}
 		if err := decide(ctx, tx, row); err != nil {
 			return err
+		}
+		if row.ForRun {
+			if err := g.allow(ctx, tx, j, row, edited); err != nil {
+				return err
+			}
 		}
 		if row.Decision == api.Edited {
 			if err := tx.PutDetail(ctx, row, detail); err != nil {
@@ -172,55 +183,6 @@ func (j *job) edit(ctx context.Context, call *integration.Call, approval api.App
 		}
 	}
 	return j.prepare(ctx, inputs.Without(approval.Without...).Merge(changes).JSON())
-}
-
-// Dismiss ends a waiting call unsent.
-func (g *Gate) Dismiss(ctx context.Context, caller api.Caller, id, reason string) (*api.Call, error) {
-	if len(reason) > longestSentence {
-		return nil, api.Errorf(api.InvalidInput, "the reason is a sentence or two, of at most %d bytes", longestSentence)
-	}
-	row, err := g.undecided(ctx, caller, id)
-	if err != nil {
-		return nil, err
-	}
-	masks, err := g.masksFor(ctx, caller)
-	if err != nil {
-		return nil, err
-	}
-	private, err := g.credentialsOf(ctx, caller, row)
-	if err != nil {
-		return nil, err
-	}
-	row.State = api.Dismissed
-	row.Decision = api.Declined
-	row.DecidedBy = caller.Person
-	row.Reason = private.text(masks.chosen.text(reason))
-	row.DecidedAt = g.now()
-	row.EndedAt = g.now()
-	if err := decide(ctx, g.Store, row); err != nil {
-		return nil, err
-	}
-	return g.Await(ctx, caller, id, 0)
-}
-
-// credentialsOf returns a mask of the credentials among a stored call's inputs.
-func (g *Gate) credentialsOf(ctx context.Context, caller api.Caller, row *store.Call) (mask, error) {
-	if !row.Private {
-		return mask{}, nil
-	}
-	tool, err := toolOrNone(ctx, g.Store, row.Team, row.Tool)
-	if err != nil {
-		return mask{}, err
-	}
-	if err := g.reserve(ctx, caller, int64(row.Size)); err != nil {
-		return mask{}, err
-	}
-	inputs, err := g.Store.GivenInputs(ctx, row)
-	if err != nil {
-		return mask{}, err
-	}
-	_, values := tool.MaskInputs(inputs)
-	return maskOfCredentials(values), nil
 }
 
 func (g *Gate) undecided(ctx context.Context, caller api.Caller, id string) (*store.Call, error) {

@@ -40,9 +40,18 @@ func (w matchingHooks) want(event api.Event) bool {
 	return slices.ContainsFunc(w, func(h store.Hook) bool { return h.On == event })
 }
 
-// endLost ends a call whose sender has died, unless someone else just has. Its tool may have gone since.
+// endLost ends a call whose sender has died, unless someone else just has.
 func endLost(ctx context.Context, tx *store.Store, row *store.Call) error {
 	if moved, err := tx.MoveCall(ctx, row, api.Sending); !moved {
+		return err
+	}
+	return announceStored(ctx, tx, row, api.ToolUsed, row.EndedAt)
+}
+
+// announceStored is announce for a call that may have no tool, since that has gone or the call is a harness's request.
+func announceStored(ctx context.Context, tx *store.Store, row *store.Call, event api.Event, at time.Time) error {
+	all, err := tx.Hooks(ctx, row.Team)
+	if !slices.ContainsFunc(all, func(h store.Hook) bool { return h.On == event }) {
 		return err
 	}
 	_, name, _ := strings.Cut(row.Tool, ".")
@@ -56,7 +65,7 @@ func endLost(ctx context.Context, tx *store.Store, row *store.Call) error {
 	if err != nil {
 		return err
 	}
-	return hooks.announce(ctx, tx, row, api.ToolUsed, row.EndedAt)
+	return hooks.announce(ctx, tx, row, event, at)
 }
 
 // EndLost ends the lost calls of each team that has hooks.
@@ -69,19 +78,39 @@ func (g *Gate) EndLost(ctx context.Context) error {
 	return err
 }
 
+// asOf returns a call as it stood at an event.
+func asOf(event api.Event, call api.Call) api.Call {
+	if event == api.ToolUsed {
+		return call
+	}
+	call.State = api.Sending
+	call.Status = 0
+	call.Problem = ""
+	call.ProblemCode = ""
+	call.EndedAt = time.Time{}
+	if event == api.ToolUsing {
+		return call
+	}
+	if call.Asked != nil {
+		call.Inputs = call.Asked
+		call.Asked = nil
+	}
+	call.State = api.Waiting
+	call.Decision = ""
+	call.DecidedBy = ""
+	call.DecidedAt = time.Time{}
+	call.ForRun = false
+	call.Reason = ""
+	return call
+}
+
 // Payload returns what a hook is told of an event: the call as the journal lists it, less what came after.
 func (g *Gate) Payload(ctx context.Context, hook store.HookID, e store.HookEvent) (*api.Payload, error) {
 	row, err := g.Store.Call(ctx, hook.Team, e.Call)
 	if err != nil {
 		return nil, err
 	}
-	if e.Event == api.ToolUsing {
-		row.State = api.Sending
-		row.Status = 0
-		row.Problem = ""
-		row.ProblemCode = ""
-		row.EndedAt = time.Time{}
-	}
+	row.Call = asOf(e.Event, row.Call)
 	// Only one who sets secrets can set a hook.
 	reader := api.Caller{Team: hook.Team, Person: row.Caller, Scopes: []api.Scope{api.ScopeSecrets}}
 	shown, err := g.show(ctx, reader, []store.Call{*row})

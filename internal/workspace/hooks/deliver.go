@@ -115,7 +115,7 @@ func (s *Service) postEvents(ctx context.Context, hook *store.Hook, events []sto
 		if i > 0 && time.Since(start) >= batchTime {
 			return i, nil
 		}
-		if err := s.postEvent(ctx, client, hook.ID(), to, event); err != nil {
+		if err := s.postEvent(ctx, client, hook, to, event); err != nil {
 			return i, err
 		}
 	}

@@ -1,7 +1,8 @@
 // Package hooks keeps a workspace's webhooks, and delivers their events.
 //
 // The gate queues an event in the transaction that moves its call. This package posts each hook's events in order and
-// at least once, by the rules of Standard Webhooks. A lease lets one process at a time deliver to a hook.
+// at least once, by the rules of Standard Webhooks or as messages for Slack. A lease lets one process at a time deliver
+// to a hook.
 package hooks
 
 import (
@@ -29,6 +30,8 @@ type Service struct {
 	// Reach returns what may be reached for a hook whose user named these hosts.
 	Reach func(named []string) integration.Options
 	Now   func() time.Time
+	// URL is where people reach the server. It is empty for the embedded workspace.
+	URL string
 	// Warn logs a failure that no caller is there to be told of. It is also called with a nil error.
 	Warn func(ctx context.Context, message string, err error, attributes ...any)
 }
@@ -146,8 +149,15 @@ func (s *Service) newHook(ctx context.Context, by api.Caller, key string, asked 
 	check("event", api.CheckEvent(string(asked.On)))
 	address, err := api.ParseHookURL(asked.URL)
 	check("URL", err)
-	signingKey, err := api.SigningKey(asked.Secret)
-	check("signing secret", err)
+	format := cmp.Or(asked.As, api.StandardFormat)
+	check("format", api.CheckHookFormat(string(format)))
+	var signingKey []byte
+	if format.Signed() {
+		signingKey, err = api.SigningKey(asked.Secret)
+		check("signing secret", err)
+	} else if asked.Secret != "" {
+		faults = append(faults, "a hook for Slack takes no signing secret")
+	}
 	if slices.ContainsFunc(asked.Match.Tools, func(pattern string) bool { return strings.TrimSpace(pattern) == "" }) {
 		faults = append(faults, "a hook's pattern cannot be empty")
 	}
@@ -160,6 +170,7 @@ func (s *Service) newHook(ctx context.Context, by api.Caller, key string, asked 
 		Hook: api.Hook{
 			Key:    key,
 			Watch:  asked.Watch,
+			As:     format,
 			Origin: address.Scheme + "://" + address.Host,
 			SetBy:  by.Person,
 			SetAt:  s.Now().UTC().Truncate(time.Microsecond),

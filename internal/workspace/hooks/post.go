@@ -55,21 +55,41 @@ func newClient(opts integration.Options) *http.Client {
 	return client
 }
 
-// postEvent signs one event and posts it.
+// message returns the body and the headers that tell a hook of an event.
+func (s *Service) message(
+	ctx context.Context, hook *store.Hook, to endpoint, e store.HookEvent,
+) (body []byte, header http.Header, err error) {
+	payload, err := s.Journal.Payload(ctx, hook.ID(), e)
+	if err != nil {
+		return nil, nil, err
+	}
+	if s.URL != "" {
+		payload.Data.URL = s.URL + "/calls/" + e.Call
+	}
+	header = http.Header{"Content-Type": {"application/json"}, "User-Agent": {"spotlight"}}
+	switch hook.As {
+	case api.StandardFormat:
+		body, err = api.Marshal(payload)
+		// The id is the same on each attempt. It has no dot, since dots separate the parts that are signed.
+		id := fmt.Sprintf("msg_%s_%s_%s", e.Call, strings.TrimPrefix(string(e.Event), "tool."), hook.Key)
+		maps.Copy(header, signedHeader(to.Key, id, s.Now(), body))
+	case api.SlackFormat:
+		body, err = api.Marshal(slackMessageOf(payload))
+	default:
+		err = api.Errorf(api.Unusable, "its format %q is not known", hook.As)
+	}
+	return body, header, err
+}
+
+// postEvent posts one event.
 func (s *Service) postEvent(
-	ctx context.Context, client *http.Client, hook store.HookID, to endpoint, e store.HookEvent,
+	ctx context.Context, client *http.Client, hook *store.Hook, to endpoint, e store.HookEvent,
 ) error {
-	payload, err := s.Journal.Payload(ctx, hook, e)
+	body, header, err := s.message(ctx, hook, to, e)
 	if err != nil {
 		return err
 	}
-	body, err := api.Marshal(payload)
-	if err != nil {
-		return err
-	}
-	// The id is the same on each attempt. It has no dot, since dots separate the parts that are signed.
-	id := fmt.Sprintf("msg_%s_%s_%s", e.Call, strings.TrimPrefix(string(e.Event), "tool."), hook.Key)
-	got, err := post(ctx, client, to.URL, body, signedHeader(to.Key, id, s.Now(), body))
+	got, err := post(ctx, client, to.URL, body, header)
 	if err != nil {
 		return api.Errorf(api.Unavailable, "%s", err)
 	}
@@ -87,8 +107,6 @@ func signedHeader(key []byte, id string, now time.Time, body []byte) http.Header
 	signature := hmac.New(sha256.New, key)
 	signature.Write(fmt.Appendf(nil, "%s.%s.%s", id, timestamp, body))
 	return http.Header{
-		"Content-Type":      {"application/json"},
-		"User-Agent":        {"spotlight"},
 		"Webhook-Id":        {id},
 		"Webhook-Timestamp": {timestamp},
 		"Webhook-Signature": {"v1," + base64.StdEncoding.EncodeToString(signature.Sum(nil))},

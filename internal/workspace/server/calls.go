@@ -79,6 +79,15 @@ func (s *server) dismissCall(ctx context.Context, r request, dismissal api.Dismi
 	return s.gate.Dismiss(ctx, r.Caller, r.PathValue("id"), dismissal.Reason)
 }
 
+func (s *server) dismissCalls(ctx context.Context, r request, asked api.Dismissals) (*api.DismissedCalls, error) {
+	if asked.Run != "" {
+		if err := checkRun(ctx, s.Store, r.Team, asked.Run, r.readablePerson()); err != nil {
+			return nil, err
+		}
+	}
+	return s.gate.DismissMany(ctx, r.Caller, asked)
+}
+
 func (s *server) listRules(ctx context.Context, r request) ([]api.Rule, error) {
 	return s.catalog.Rules(ctx, r.Caller, r.URL.Query().Get("integration"))
 }

@@ -77,7 +77,12 @@ func stationChanges(line string, before, after []api.Station) (changes []api.Cha
 	}
 	for _, station := range before {
 		if _, removed := oldPlaces[station.Key]; removed {
-			changes = append(changes, api.Change{Action: api.Removed, Kind: "station", Key: line + "/" + station.Key})
+			changes = append(changes, api.Change{
+				Action:  api.Removed,
+				Kind:    "station",
+				Key:     line + "/" + station.Key,
+				Details: api.ChangeDetails{Taken: station.Tools},
+			})
 		}
 	}
 	return changes, reordered
@@ -94,7 +99,11 @@ func stationDetails(old, station api.Station) api.ChangeDetails {
 	if len(station.PassesTo) > 0 {
 		note += ", passes to: " + strings.Join(station.PassesTo, " and ")
 	}
-	had := api.OfferOf(old.Tools).Names
-	added := slices.DeleteFunc(slices.Clone(station.Tools), func(id string) bool { return had[id] })
-	return api.ChangeDetails{Note: note, Added: added}
+	return api.ChangeDetails{Note: note, Added: toolsOnlyAt(station, old), Taken: toolsOnlyAt(old, station)}
+}
+
+// toolsOnlyAt returns the tools that one station holds, and the other does not.
+func toolsOnlyAt(station, other api.Station) []string {
+	shared := api.OfferOf(other.Tools).Names
+	return slices.DeleteFunc(slices.Clone(station.Tools), func(id string) bool { return shared[id] })
 }

@@ -83,7 +83,7 @@ func TestALinkFromSomeoneElseEndsThePersonsOtherTokens(t *testing.T) {
 	bob := g.as(must(g.ann.SignIn(ctx, must(g.ann.Link(ctx, "bob"))(t).Value))(t))
 	administrators.hasEnded()
 	testkit.Equal(t, len(must(bob.Tokens(ctx))(t)), 1)
-	for _, run := range must(bob.Runs(ctx))(t) {
+	for _, run := range must(bob.Runs(ctx, api.RunFilter{}))(t) {
 		testkit.Equal(t, run.EndedAt.IsZero(), false)
 		status, _ := g.raw(must(bob.CreateToken(ctx, api.NewToken{Scopes: []api.Scope{api.ScopeCall}}))(t).Value, "",
 			"POST /v1/runs/"+run.ID+"/lease", "")
@@ -162,7 +162,7 @@ func TestATeamMadeAgainStartsEmpty(t *testing.T) {
 	for round := range 2 {
 		must(l.ann.PutTeam(ctx, api.Team{Key: "ops"}, true))(t)
 		testkit.Equal(t, len(must(ops.Calls(ctx, api.Filter{}))(t)), 0)
-		testkit.Equal(t, len(must(ops.Runs(ctx))(t)), 0)
+		testkit.Equal(t, len(must(ops.Runs(ctx, api.RunFilter{}))(t)), 0)
 		testkit.Equal(t, len(must(ops.Changes(ctx, 0, 100))(t)), 1)
 		must(ops.Apply(ctx, l.acme.Apply(requesterHeld)))(t)
 		l.connect(ops, "ann")
@@ -193,7 +193,7 @@ func TestATeamMadeAgainStartsEmpty(t *testing.T) {
 		archive := l.ann.InTeam(name)
 		testkit.Holds(t, string(must(archive.Await(ctx, id, 0))(t).Inputs), fmt.Sprint("round", round))
 		testkit.Equal(t, len(must(archive.Calls(ctx, api.Filter{}))(t)), 2)
-		testkit.Equal(t, len(must(archive.Runs(ctx))(t)), 1)
+		testkit.Equal(t, len(must(archive.Runs(ctx, api.RunFilter{}))(t)), 1)
 		testkit.Holds(t, history(t, archive, 0), "owner removed team ops")
 		refused(archive.Apply(ctx, applyBank(l.bankURL, "")))(t, api.NotFound)
 		refused(newcomer.Await(ctx, id, 0))(t, api.NotFound)

@@ -96,7 +96,7 @@ func TestStationsAndTheirProfiles(t *testing.T) {
 	g, ctx := newGuarded(t, nil), t.Context()
 	must(g.ann.PutStation(ctx, "main", api.Station{Key: "dev", Profile: "careful"}))(t)
 	refused(g.ann.StartRun(ctx, api.NewRun{Station: "dev"}))(t, api.Unusable)
-	testkit.Equal(t, len(must(g.ann.Runs(ctx))(t)), 1)
+	testkit.Equal(t, len(must(g.ann.Runs(ctx, api.RunFilter{}))(t)), 1)
 
 	for range 2 {
 		must(g.ann.PutProfile(ctx, &harness.Profile{Key: "careful"}, false))(t)

@@ -55,7 +55,32 @@ func (s *server) startRun(ctx context.Context, r request, asked api.NewRun) (*ap
 }
 
 func (s *server) listRuns(ctx context.Context, r request) ([]api.Run, error) {
-	return s.Store.Runs(ctx, r.Team, r.readablePerson(), s.Now())
+	filter, err := api.ParseRunFilter(r.URL.Query())
+	if err != nil {
+		return nil, api.Errorf(api.BadRequest, "%s", err)
+	}
+	if filter.Before != "" {
+		if err := checkRun(ctx, s.Store, r.Team, filter.Before, r.readablePerson()); err != nil {
+			return nil, err
+		}
+	}
+	return s.Store.Runs(ctx, r.Team, r.readablePerson(), filter, s.Now())
+}
+
+func (s *server) getRun(ctx context.Context, r request) (*api.Run, error) {
+	id, err := findRun(ctx, s.Store, r, r.readablePerson())
+	if err != nil {
+		return nil, err
+	}
+	run, err := s.Store.Run(ctx, r.Team, id, s.Now())
+	if err != nil {
+		return nil, err
+	}
+	allowances, err := s.Store.Allowances(ctx, r.Team, id, "", s.Now())
+	for i := range allowances {
+		run.Allowed = append(run.Allowed, allowances[i].Allowance)
+	}
+	return run, err
 }
 
 // readablePerson returns whose calls and runs the caller may read, or "" for everyone's.
@@ -64,12 +89,16 @@ func (r request) readablePerson() string { return gate.Readable(r.Caller, api.Fi
 // findRun returns the ID in the path, if that run is the person's. For "", anyone's will do.
 func findRun(ctx context.Context, db *store.Store, r request, person string) (string, error) {
 	id := r.PathValue("id")
-	startedBy, err := db.RunPerson(ctx, r.Team, id)
+	return id, checkRun(ctx, db, r.Team, id, person)
+}
+
+func checkRun(ctx context.Context, db *store.Store, team, id, person string) error {
+	startedBy, err := db.RunPerson(ctx, team, id)
 	anothers := err == nil && person != "" && person != *startedBy
 	if errors.Is(err, store.ErrNotFound) || anothers {
-		return "", api.Errorf(api.NotFound, "no run has the id %q", id)
+		return api.Errorf(api.NotFound, "no run has the id %q", id)
 	}
-	return id, err
+	return err
 }
 
 func (s *server) renewRun(ctx context.Context, r request) (empty, error) {
@@ -84,15 +113,18 @@ func (s *server) renewRun(ctx context.Context, r request) (empty, error) {
 	return empty{}, err
 }
 
-func (s *server) endRun(ctx context.Context, r request) (empty, error) {
+func (s *server) endRun(ctx context.Context, r request) (*api.Run, error) {
 	id, err := findRun(ctx, s.Store, r, r.readablePerson())
 	if err != nil {
-		return empty{}, err
+		return nil, err
 	}
-	_, err = s.Store.RevokeToken(ctx, id, s.Now()) // A run has the id of its token.
-	if err != nil {
-		return empty{}, err
+	by := r.Person
+	if r.URL.Query().Has("finished") && checkRun(ctx, s.Store, r.Team, id, r.Person) == nil {
+		by = ""
+	}
+	if err := s.Store.EndRun(ctx, id, by, s.Now()); err != nil {
+		return nil, err
 	}
 	s.warn(ctx, "cannot close a run's MCP sessions", s.gate.CloseSessions(ctx, id))
-	return empty{}, nil
+	return s.Store.Run(ctx, r.Team, id, s.Now())
 }

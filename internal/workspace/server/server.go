@@ -120,6 +120,7 @@ func newServer(config Config) *server {
 		Store:   s.Store,
 		Vault:   s.Vault,
 		Journal: s.gate,
+		URL:     s.URL,
 		Reach:   s.Reach,
 		Now:     s.Now,
 		Warn:    s.warn,

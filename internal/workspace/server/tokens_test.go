@@ -95,7 +95,7 @@ func TestOnlyItsCallerAndApproversReadACall(t *testing.T) {
 	if listed := must(dan.Calls(ctx, api.Filter{Caller: "cat"}))(t); len(listed) > 1 || len(listed) == 1 && listed[0].ID != his.ID {
 		t.Errorf("dan lists %v", listed)
 	}
-	testkit.Equal(t, len(must(dan.Runs(ctx))(t)), 0)
+	testkit.Equal(t, len(must(dan.Runs(ctx, api.RunFilter{}))(t)), 0)
 	testkit.Equal(t, len(must(g.ann.Calls(ctx, api.Filter{}))(t)), 2)
 }
 

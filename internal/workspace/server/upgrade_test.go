@@ -106,7 +106,7 @@ func TestEveryReleasedDatabaseOpens(t *testing.T) {
 		}
 		if token, err := os.ReadFile(file + ".bearer"); err == nil { // from the release that brought tokens
 			person := apiclient.InProcess(server.New(server.Config{Store: c.Store})).WithToken(string(token))
-			if runs := must(person.Runs(ctx))(t); len(runs) != 1 || must(person.StartRun(ctx, api.NewRun{Station: runs[0].Station}))(t).Line != "main" {
+			if runs := must(person.Runs(ctx, api.RunFilter{}))(t); len(runs) != 1 || must(person.StartRun(ctx, api.NewRun{Station: runs[0].Station}))(t).Line != "main" {
 				t.Errorf("%s: the runs are %v", file, runs)
 			}
 		}

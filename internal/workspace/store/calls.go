@@ -40,6 +40,7 @@ type sealedCall struct {
 	Inputs      json.RawMessage `json:"inputs,omitzero"`
 	Asked       json.RawMessage `json:"asked,omitzero"`
 	Private     bool            `json:"private,omitzero"`
+	ForRun      bool            `json:"forRun,omitzero"`
 }
 
 // callLabel has no team, since the id is unique and a removed team's calls are set aside under another.
@@ -56,6 +57,7 @@ func (s *Store) sealCall(c *Call) error {
 		Inputs:      c.Inputs,
 		Asked:       c.Asked,
 		Private:     c.Private,
+		ForRun:      c.ForRun,
 	})
 	if err != nil {
 		return err
@@ -84,6 +86,7 @@ func (s *Store) openCall(c *Call) error {
 	c.Inputs = opened.Inputs
 	c.Asked = opened.Asked
 	c.Private = opened.Private
+	c.ForRun = opened.ForRun
 	return nil
 }
 

@@ -22,12 +22,12 @@ type Hook struct {
 // ID names the hook.
 func (h *Hook) ID() HookID { return HookID{Team: h.Team, Key: h.Key} }
 
-const hookColumns = `team, id, event, tools, origin, set_by, set_at, sealed, progress`
+const hookColumns = `team, id, event, tools, origin, set_by, set_at, sealed, progress, format`
 
 func (h *Hook) fields() []any {
 	return []any{
 		&h.Team, &h.Key, (*string)(&h.On), inJSON(&h.Match.Tools), &h.Origin,
-		&h.SetBy, micros{&h.SetAt}, &h.Sealed, inJSON(&h.Delivery),
+		&h.SetBy, micros{&h.SetAt}, &h.Sealed, inJSON(&h.Delivery), (*string)(&h.As),
 	}
 }
 
@@ -48,11 +48,11 @@ func (s *Store) Hook(ctx context.Context, id HookID) (*Hook, error) {
 func (s *Store) PutHook(ctx context.Context, h *Hook) error {
 	return s.exec(ctx, `
 		INSERT INTO hooks (`+hookColumns+`, stopped, retry_at, lease, lease_until)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, '', 0)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, '', 0)
 		ON CONFLICT (team, id) DO UPDATE SET
 			event = excluded.event, tools = excluded.tools, origin = excluded.origin, set_by = excluded.set_by,
 			set_at = excluded.set_at, sealed = excluded.sealed, progress = excluded.progress,
-			stopped = excluded.stopped, retry_at = excluded.retry_at`,
+			format = excluded.format, stopped = excluded.stopped, retry_at = excluded.retry_at`,
 		append(h.fields(), h.Delivery.Stopped, micros{&h.Delivery.RetryAt})...)
 }
 

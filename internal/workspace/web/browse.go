@@ -84,7 +84,7 @@ func showIntegration(v visit) (*reply, error) {
 }
 
 func runs(v visit) (*reply, error) {
-	all, err := v.client.Runs(v.Context())
+	all, err := v.client.Runs(v.Context(), api.RunFilter{Limit: maxRows})
 	return &reply{Title: "Runs", Section: "runs", template: "runs", Data: all[:min(len(all), maxRows)]}, err
 }
 
@@ -110,7 +110,7 @@ func journal(v visit) (*reply, error) {
 	if page.ID == "" {
 		return &reply{Title: "Journal", Section: "journal", template: "journal", Data: page}, nil
 	}
-	all, err := v.client.Runs(v.Context())
+	all, err := v.client.Runs(v.Context(), api.RunFilter{Limit: maxRows})
 	if i := slices.IndexFunc(all, func(run api.Run) bool { return run.ID == page.ID }); i >= 0 {
 		page.Run = &all[i]
 	} else if err == nil && len(calls) == 0 {
