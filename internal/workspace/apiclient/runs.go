@@ -40,9 +40,9 @@ func (c *Client) Runs(ctx context.Context, filter api.RunFilter) ([]api.Run, err
 	}
 }
 
-// HoldRun starts a run that lasts until end is called, or this process dies. If something else
+// HoldWatchedRun starts a run that lasts until end is called, or this process dies. If something else
 // ends the run first, ended is given a sentence that says so, once and before end returns.
-func (c *Client) HoldRun(
+func (c *Client) HoldWatchedRun(
 	ctx context.Context, asked api.NewRun, ended func(why string),
 ) (run *api.Run, end func() error, err error) {
 	asked.Leased = true
@@ -101,4 +101,9 @@ func (c *Client) whyEnded(ctx context.Context, id string) string {
 		return "the run " + id + " was ended by " + run.EndedBy
 	}
 	return "the run " + id + " was ended"
+}
+
+// HoldRun is [Client.HoldWatchedRun] for a program that has no one to tell.
+func (c *Client) HoldRun(ctx context.Context, asked api.NewRun) (run *api.Run, end func() error, err error) {
+	return c.HoldWatchedRun(ctx, asked, func(string) {})
 }
