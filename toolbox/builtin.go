@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
@@ -72,18 +73,30 @@ func (t builtin) listed(description string) toolspec.Tool {
 	}
 }
 
-// decode checks the tool's arguments, and fills into with them.
-func decode[T any](b *Box, t builtin, arguments json.RawMessage, into *T) error {
-	cached, _ := b.checkers.Load(t.name)
-	checker, compiled := cached.(*toolspec.Checker)
-	if !compiled {
-		var err error
-		if checker, err = toolspec.NewChecker(t.schema()); err != nil {
-			return err
+// listedView stands for the inputs that a listed tool gains, so that they are checked as a built-in tool's are.
+func listedView() builtin { return builtin{name: "view", inputs: listedViewInputs()} }
+
+// checkers compiles the built-in tools' schemas on first use, by the tool's name. They are constants, so every box
+// shares them, and a host can make a box for each request.
+var checkers = sync.OnceValues(func() (map[string]*toolspec.Checker, error) {
+	compiled := map[string]*toolspec.Checker{}
+	for _, t := range []builtin{searchTool(), describeTool(), callTool(), waitTool(), listedView()} {
+		checker, err := toolspec.NewChecker(t.schema())
+		if err != nil {
+			return nil, err
 		}
-		b.checkers.Store(t.name, checker)
+		compiled[t.name] = checker
 	}
-	if err := checker.Check(arguments); err != nil {
+	return compiled, nil
+})
+
+// decode checks the tool's arguments, and fills into with them.
+func decode[T any](t builtin, arguments json.RawMessage, into *T) error {
+	compiled, err := checkers()
+	if err != nil {
+		return err
+	}
+	if err := compiled[t.name].Check(arguments); err != nil {
 		return err
 	}
 	return json.Unmarshal(arguments, into)
@@ -111,7 +124,7 @@ func readArguments[T any](b *Box, t builtin, arguments json.RawMessage, into *T)
 			rest = value.AppendJSON(document.AppendKey(rest, name))
 		}
 	}
-	return inputs, decode(b, t, append(rest, '}'), into)
+	return inputs, decode(t, append(rest, '}'), into)
 }
 
 // readObject reads a model's arguments.

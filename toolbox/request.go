@@ -86,7 +86,7 @@ func (b *Box) readCall(ctx context.Context, arguments json.RawMessage) (*Request
 	}
 	request := &Request{Entry: entry, Inputs: inputs, Intent: strings.TrimSpace(args.Intent), View: args.View}
 	// A model that has read of an input named intent may give it among the tool's own.
-	return request, b.takeOut(request, nil)
+	return request, request.takeOut(nil)
 }
 
 func (b *Box) readWait(arguments json.RawMessage) (*Request, error) {
@@ -113,12 +113,12 @@ func (b *Box) readListed(ctx context.Context, name string, arguments json.RawMes
 		}
 	}
 	request := &Request{Entry: entry, Inputs: arguments}
-	return request, b.takeOut(request, listedViewInputs())
+	return request, request.takeOut(listedViewInputs())
 }
 
 // takeOut moves the intent, and these inputs of a view, from among the tool's inputs to their own places.
 // An input that the tool itself has stays.
-func (b *Box) takeOut(r *Request, ofView []input) error {
+func (r *Request) takeOut(ofView []input) error {
 	var names []string
 	for _, in := range append(ofView, input{name: approvaldefaults.Intent}) {
 		if bytes.Contains(r.Inputs, []byte(`"`+in.name+`"`)) && !r.Entry.takes(in.name) {
@@ -149,5 +149,5 @@ func (b *Box) takeOut(r *Request, ofView []input) error {
 	if len(view) == len("{") {
 		return nil
 	}
-	return decode(b, builtin{name: "view", inputs: ofView}, append(view, '}'), &r.View)
+	return decode(listedView(), append(view, '}'), &r.View)
 }

@@ -37,7 +37,8 @@ const defaultSearchLimit = 10
 
 func searchTool() builtin {
 	return builtin{name: "search", inputs: []input{
-		{name: "query", schema: `{"type":"string","description":"A few words or the whole task, such as: refund a charge."}`, required: true},
+		{name: "query", required: true, schema: `{"type":"string",` +
+			`"description":"A few words or the whole task, such as: refund a charge."}`},
 		{name: "limit", schema: `{"type":"integer","minimum":1,"maximum":50,"default":10}`},
 	}}
 }

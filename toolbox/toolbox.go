@@ -13,7 +13,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/spotlight-tools/spotlight/toolspec/dialect"
 )
@@ -34,14 +33,12 @@ type Options struct {
 }
 
 // Box is the tools of a catalog, as a model meets them. It can serve many conversations, and is safe for concurrent
-// use. It keeps only the latest long answers to writes, each under a key that only the model which made the call is told.
+// use. It keeps only the latest long answers to writes, each under a key that only the model which called is told.
 type Box struct {
 	catalog Catalog
 	options Options
 	// restores says that a model's arguments must be mapped back from the format.
 	restores bool
-	// checkers holds, by name, the compiled schema of each built-in tool that has been called.
-	checkers sync.Map
 	kept     keptAnswers
 }
 
