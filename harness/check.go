@@ -146,7 +146,7 @@ func (c *checker) checkNoNUL(text string, path []string) {
 }
 
 func (c *checker) checkNative(native Native) {
-	for _, h := range harnessNames() {
+	for _, h := range Names() {
 		_, err := native.parse(h)
 		if err == nil {
 			continue

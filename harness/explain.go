@@ -36,7 +36,7 @@ func (p *Profile) Explain(kind Kind, subject string, at Place, opts Options) (*E
 	}
 	at = at.normalized()
 	explanation := &Explanation{Decision: p.Decide(kind, subject, at)}
-	for _, h := range harnessNames() {
+	for _, h := range Names() {
 		explanation.Harnesses = append(explanation.Harnesses, r.outcome(h, kind, subject, at))
 	}
 	return explanation, nil

@@ -22,7 +22,8 @@ const (
 	Cursor     Name = "cursor"
 )
 
-func harnessNames() []Name { return []Name{ClaudeCode, Codex, Cursor} }
+// Names lists the harnesses.
+func Names() []Name { return []Name{ClaudeCode, Codex, Cursor} }
 
 // Profile is one set of permissions, servers and settings for every harness.
 type Profile struct {

@@ -43,6 +43,9 @@ func setStation(inv *invocation, line string, station api.Station) error {
 	if len(station.Tools) == 0 && station.Profile == "" {
 		return usageError("give the station's tools: --tool PATTERN")
 	}
+	if err := api.CheckHarness(station.Harness); err != nil {
+		return usageError("--harness: %v", err)
+	}
 	stored, err := inv.PutStation(inv.ctx, line, station)
 	if err != nil {
 		return err

@@ -197,7 +197,7 @@ func (f changeFormatter) line(c plannedChange) string {
 }
 
 // visible is [session.shown] for text that a reviewer must see all of, even the characters that a terminal would hide.
-func (f changeFormatter) visible(text string) string { return review.Visible(f.shown(text)) }
+func (s *session) visible(text string) string { return review.Visible(s.shown(text)) }
 
 func (f changeFormatter) quoted(text string) string { return "`" + f.visible(text) + "`" }
 

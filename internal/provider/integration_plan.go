@@ -75,6 +75,9 @@ func (r integrationResource) modifyPlan(
 	}
 	resp.Diagnostics.Append(r.planned.setOffer(at, offerOf(planned["tools"]))...)
 	r.planned.setUnasked(at, knownTexts(planned[unaskedWrites]))
+	if p.before == nil {
+		report(&resp.Diagnostics, firstPlanRemarks(p.name(), planned), false)
+	}
 	report(&resp.Diagnostics, preview.remarks, isTrue(planned["strict"]))
 	if onlyFillsIn(before, planned) {
 		planned = before
@@ -137,7 +140,7 @@ func onlyFillsIn(before, planned attributes) bool {
 		return false
 	}
 	for name, value := range planned {
-		fillsIn := (name == unaskedWrites || name == allowedHosts) && before[name].IsNull()
+		fillsIn := slices.Contains([]string{unaskedWrites, allowedHosts, about, conditions}, name) && before[name].IsNull()
 		if !fillsIn && !value.Equal(before[name]) {
 			return false
 		}

@@ -52,6 +52,10 @@ func (e *encoder) value(v tftypes.Value, into reflect.Type, path []string) {
 		all := members(v)
 		e.out = append(e.out, '{')
 		for _, key := range slices.Sorted(maps.Keys(all)) {
+			// In YAML a null unless is one that was left empty, and is refused. Here it is how one is left out.
+			if key == "unless" && all[key].IsNull() && matchesAny(path, approvalParts...) {
+				continue
+			}
 			e.out = append(e.out, api.Quote(key)...)
 			e.out = append(e.out, ':')
 			e.value(all[key], partOf(into, key), append(path, key))

@@ -42,9 +42,10 @@ type stationModel struct {
 
 func (lineResource) schema() schema.Schema {
 	station := map[string]schema.Attribute{
-		"key":     requiredText("Unique on its line."),
-		"name":    optionalText("What people call it."),
-		"harness": optionalText("What runs the agent, such as `claude-code` or `codex`."),
+		"key":  requiredText("Unique on its line."),
+		"name": optionalText("What people call it."),
+		"harness": optionalText("What runs the agent: `claude-code`, `codex`, `cursor`, or a label for another program. " +
+			"A plan warns of what this harness cannot hold of the station's profile."),
 		"profile": optionalText("The key of a harness profile."),
 		"tools": schema.SetAttribute{
 			Optional:    true,
@@ -113,6 +114,11 @@ func (lineResource) validate(config attributes, diags *diag.Diagnostics) {
 	if !allKeysKnown { // a station may pass to one whose key is not known yet
 		faults = slices.DeleteFunc(faults, func(f api.Fault) bool { return f.Field == "passes_to" })
 	}
+	for i, station := range line.Stations {
+		if err := api.CheckHarness(station.Harness); err != nil {
+			faults = append(faults, api.Fault{Station: i, Field: "harness", Message: "the harness " + err.Error()})
+		}
+	}
 	addFaults(diags, faults, "Invalid station", "")
 }
 
@@ -145,6 +151,9 @@ func (r lineResource) modifyPlan(
 	r.failed(&resp.Diagnostics, summary, err)
 	before, _ := lineOf(members(req.State.Raw))
 	report(&resp.Diagnostics, gainedWrites(before, line, unaskedIDs), false)
+	remarks, err := r.stationRemarks(ctx, team, before, line)
+	r.failed(&resp.Diagnostics, summary, err)
+	report(&resp.Diagnostics, remarks, false)
 	const advice = "\n\nIf it comes from an integration in this configuration, " +
 		`write spotlight_integration.NAME.tools["TOOL"], so that the integration is planned first.`
 	addFaults(&resp.Diagnostics, faults, toolNotOffered, advice)
@@ -168,7 +177,7 @@ func (r lineResource) toolsFor(
 		for i := range set.Tools {
 			tool := &set.Tools[i]
 			names = append(names, tool.Name)
-			if tool.WritesUnasked() {
+			if tool.MayWriteUnasked() {
 				unasked = append(unasked, tool.Name)
 			}
 		}

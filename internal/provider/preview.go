@@ -16,7 +16,12 @@ import (
 const definitionDoc = "The definition, as an object with the same keys as in YAML. " +
 	"Relative paths start in the working directory."
 
-const unaskedWrites = "unasked_writes"
+const (
+	unaskedWrites = "unasked_writes"
+	conditions    = "conditions"
+	// about is named so that it sorts first, since a plan prints attributes in the order of their names.
+	about = "about"
+)
 
 var (
 	operationType = types.ObjectType{AttrTypes: map[string]attr.Type{
@@ -51,6 +56,14 @@ func previewSchema() map[string]schema.Attribute {
 			MarkdownDescription: "Whether a warning fails the plan. " +
 				"The list of changes that are not sensitive never does.",
 		},
+		about: computedText("A few lines for a reviewer: how many tools run and wait, where their calls go, " +
+			"and which may change data without asking. It suits a comment on a pull request. Its wording may change."),
+		conditions: schema.MapAttribute{
+			Computed:    true,
+			ElementType: types.StringType,
+			MarkdownDescription: "When a call runs without asking, in words, " +
+				"by the name of each tool whose approval has an `unless`.",
+		},
 		"tools": schema.MapAttribute{
 			Computed:            true,
 			ElementType:         types.StringType,
@@ -62,9 +75,10 @@ func previewSchema() map[string]schema.Attribute {
 			MarkdownDescription: "The reason that a person is shown, by the name of each tool that waits.",
 		},
 		unaskedWrites: schema.ListAttribute{
-			Computed:            true,
-			ElementType:         types.StringType,
-			MarkdownDescription: "The names of the tools that may change data and run without asking anyone, in order.",
+			Computed:    true,
+			ElementType: types.StringType,
+			MarkdownDescription: "The names of the tools that may change data and run without asking anyone, " +
+				"always or under a condition, in order.",
 		},
 		"operations": schema.MapAttribute{
 			Computed:    true,
@@ -93,12 +107,16 @@ func (s *session) preview(ctx context.Context, summary *api.Summary) attributes 
 	operation := operationType.TerraformType(ctx)
 	tools := attributes{}
 	approvals := attributes{}
+	unless := attributes{}
 	operations := attributes{}
 	unasked := []tftypes.Value{}
 	for _, t := range summary.Tools {
 		tools[t.Name] = stringValue(t.ID)
 		if t.Because != "" {
 			approvals[t.Name] = stringValue(oneLine(t.Because))
+		}
+		if t.Condition != "" {
+			unless[t.Name] = stringValue(s.visible(t.Condition))
 		}
 		if t.WritesUnasked {
 			unasked = append(unasked, stringValue(t.Name))
@@ -111,6 +129,8 @@ func (s *session) preview(ctx context.Context, summary *api.Summary) attributes 
 		})
 	}
 	return attributes{
+		about:         stringValue(s.about(summary)),
+		conditions:    tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, unless),
 		"tools":       tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, tools),
 		"approvals":   tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, approvals),
 		unaskedWrites: tftypes.NewValue(tftypes.List{ElementType: tftypes.String}, unasked),

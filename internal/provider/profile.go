@@ -166,7 +166,7 @@ func profileWarnings(ctx context.Context, p *harness.Profile) tftypes.Value {
 	return tftypes.NewValue(tftypes.List{ElementType: elementType}, list)
 }
 
-// modifyPlan gives the warnings of what is known.
+// modifyPlan gives the warnings of what is known, if the profile changes.
 // A secret is checked only at apply, since the same apply may create it.
 func (r profileResource) modifyPlan(
 	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
@@ -175,43 +175,28 @@ func (r profileResource) modifyPlan(
 	if plan == nil {
 		return
 	}
+	const summary = "Cannot plan the profile"
+	var team location
 	if plan["team_id"].IsKnown() && !r.configUnknown {
-		_, err := r.openTeam(ctx, text(plan["team_id"]))
-		r.failed(&resp.Diagnostics, "Cannot plan the profile", err)
+		var err error
+		team, err = r.openTeam(ctx, text(plan["team_id"]))
+		if r.failed(&resp.Diagnostics, summary, err) {
+			return
+		}
 	}
 	p, diags := profileOf(plan)
 	resp.Diagnostics.Append(diags...)
 	if p == nil {
 		return
 	}
-	_, unknowns := encodeProfile(plan)
-	report(&resp.Diagnostics, profileRemarks(p, unknowns), false)
+	remarks, err := r.profileRemarks(ctx, team, p, members(req.State.Raw), plan)
+	r.failed(&resp.Diagnostics, summary, err)
+	report(&resp.Diagnostics, remarks, false)
 	plan["warnings"] = profileWarnings(ctx, p)
 	if slices.ContainsFunc(profileParts, func(name string) bool { return !plan[name].IsFullyKnown() }) {
 		plan["warnings"] = unknown(plan["warnings"].Type())
 	}
 	resp.Plan.Raw = tftypes.NewValue(req.Plan.Raw.Type(), plan)
-}
-
-// profileRemarks gives a remark for each harness, and none about the stand-ins for the unknown parts.
-func profileRemarks(p *harness.Profile, unknowns [][]string) (remarks []remark) {
-	warnings, _ := p.Check() // the profile has been parsed, so it is valid
-	for _, w := range warnings {
-		if isWithinAny(w.Path, unknowns) {
-			continue
-		}
-		summary := strings.TrimSpace("The profile "+oneLine(p.Key)) + " is not held as written"
-		if w.Harness != "" {
-			summary += " by " + string(w.Harness)
-		}
-		line := oneLine(fmt.Sprintf("%s (%s)", w.Message, w.Code))
-		if i := slices.IndexFunc(remarks, func(r remark) bool { return r.summary == summary }); i >= 0 {
-			remarks[i].detail += "\n\n" + line
-		} else {
-			remarks = append(remarks, remark{summary: summary, detail: line})
-		}
-	}
-	return remarks
 }
 
 func (r profileResource) put(ctx context.Context, w write) {

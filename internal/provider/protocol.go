@@ -38,7 +38,7 @@ type largeAttributes attributes
 
 // take moves the large attributes out of all, leaves null in their place, and returns all.
 func (large largeAttributes) take(all attributes) attributes {
-	for _, name := range []string{"tools", "approvals", "operations", "warnings", unaskedWrites} {
+	for _, name := range []string{"tools", "approvals", "operations", "warnings", unaskedWrites, conditions} {
 		large[name] = all[name]
 		all[name] = tftypes.NewValue(all[name].Type(), nil)
 	}

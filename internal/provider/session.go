@@ -25,7 +25,8 @@ type session struct {
 	// configUnknown says that the provider's own configuration is not known until apply.
 	configUnknown bool
 
-	planned plannedSoFar
+	planned  plannedSoFar
+	profiles plannedProfiles
 
 	// mu guards the connection to the workspace, which is made on first use.
 	mu          sync.Mutex

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/harness"
 	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 )
 
@@ -67,6 +68,20 @@ func (l *Line) Faults() []Fault {
 		}
 	}
 	return faults
+}
+
+// CheckHarness refuses a station's harness that misspells one which profiles are written for.
+// Any other is a label for a program that Spotlight does not know.
+func CheckHarness(name string) error {
+	var known []string
+	for _, h := range harness.Names() {
+		known = append(known, string(h))
+	}
+	hint := naming.Suggest(name, known)
+	if hint == "" || slices.Contains(known, name) {
+		return nil
+	}
+	return fmt.Errorf("%q is not one of %s%s", name, strings.Join(known, ", "), hint)
 }
 
 // PatternWithin returns what a pattern asks of one integration's tools, and whether it names that integration.

@@ -72,7 +72,9 @@ type ToolSummary struct {
 	Name    string `json:"name"`
 	ID      string `json:"id"`
 	Because string `json:"because,omitempty"`
-	// WritesUnasked says that it may change data, and does not wait.
+	// Condition says in words when a call does not wait, though the tool does.
+	Condition string `json:"condition,omitempty"`
+	// WritesUnasked says that it may change data without waiting, always or under its condition.
 	WritesUnasked bool   `json:"writesUnasked,omitzero"`
 	Method        string `json:"method"`
 	Scheme        string `json:"scheme,omitempty"`
@@ -129,7 +131,8 @@ func summarizeTool(t *toolspec.Tool) ToolSummary {
 	summary := ToolSummary{
 		Name:          t.Name,
 		ID:            t.ID,
-		WritesUnasked: t.WritesUnasked(),
+		WritesUnasked: t.MayWriteUnasked(),
+		Condition:     t.Approval.Condition(),
 		Method:        address.Method,
 		Scheme:        scheme,
 		Host:          host,
