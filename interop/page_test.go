@@ -17,7 +17,10 @@ integration: notes
 name: </title><i>Notes
 openapi:
   tools:
-    approval: {delete-note: false, get-note: {because: <i>It shows private notes.</i>}}
+    approval:
+      delete-note: false
+      get-note: {because: <i>It shows private notes.</i>}
+      add-note: {unless: {text: {const: <i>}, id: {minimum: 1, maximum: 5000}}}
     exclude: [<i>nothing]
   document:
     openapi: 3.1.0

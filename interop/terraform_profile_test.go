@@ -51,9 +51,10 @@ resource "spotlight_harness_profile" "core_careful" {
 func TestTerraformProfileFromFirstPlanToDestroy(t *testing.T) {
 	withBothPrograms(t, func(p *tfProject) {
 		p.configure(tfTeam + tfProfile)
-		p.run(0, "plan -out plan", "The profile careful is not held as written by codex", "execute(git push *)", `code = "own-prompt"`)
+		p.run(0, "plan -out plan", "The profile careful is not held as written by codex", "execute(git push *)", `code = "own-prompt"`,
+			"!as written by cursor", "!as written by claude-code")
 		p.run(0, "apply plan", "3 added")
-		p.run(0, "plan -detailed-exitcode", "No changes")
+		p.run(0, "plan -detailed-exitcode", "No changes", "!not held as written")
 		if *keepState != "" && p.program == "terraform" {
 			p.exec(0, "cp", "terraform.tfstate "+*keepState)
 		}
@@ -79,6 +80,10 @@ func TestTerraformRenamesAProfileThatIsInUse(t *testing.T) {
 	p := newTFProject(t, "terraform")
 	p.configure(tfTeam + tfProfile)
 	p.run(0, "apply -auto-approve")
+	p.configure(tfTeam+tfProfile, `harness = "codex"`, `harness = "cursor"`)
+	p.run(0, "plan", "as written by cursor", "!as written by codex")
+	p.configure(tfTeam+tfProfile, "npm test", "npm run")
+	p.run(0, "plan", "as written by codex", "!as written by cursor")
 	p.configure(tfTeam+tfProfile, `"careful"`, `"wary"`)
 	p.run(1, "apply -auto-approve", "in use by the station main/implementation", "create_before_destroy")
 	p.configure(tfTeam+tfProfile, `"careful"`, "\"wary\"\nlifecycle { create_before_destroy = true }")
@@ -90,6 +95,8 @@ func TestTerraformRefusesBadProfiles(t *testing.T) {
 	p := newTFProject(t, "terraform")
 	p.configure(tfTeam+tfProfile, "ask   =", "asks  =", "args =", "argv =", `"edit",`, `"edit", "edit()",`, "claude-code =", "claude =", `\"low\"`, "low")
 	p.run(1, "validate", "permissions.asks: unknown key", "mcp_servers.0.argv: unknown key", "permissions.allow.2", "native.claude: unknown key", "native.codex")
+	p.configure(tfTeam+tfProfile, `harness = "codex"`, `harness = "claude-cod"`)
+	p.run(1, "validate", `"claude-cod" is not one of claude-code, codex, cursor; did you mean "claude-code"?`)
 	p.configure(tfTeam+tfProfile, `"secret.ACME_API_KEY"`, `"secret.OTHER"`)
 	p.run(1, "apply -auto-approve", "references secret.OTHER, which the workspace lacks", "depends_on")
 }

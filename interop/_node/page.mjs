@@ -51,6 +51,12 @@ try {
   await page.selectOption('#order', 'size');
   const sizes = await page.$$eval('.tool', (tools) => tools.map((tool) => Number(tool.dataset.tokens)));
   assert.deepEqual(sizes, sizes.toSorted((a, b) => b - a));
+  await page.check('[value=tool]');
+  for (const name of ['issues/create-milestone', 'github.issues-create-milestone', 'issuesCreateMilestone']) {
+    await page.fill('#filter', name);
+    assert.deepEqual(await shown(page), ['issues-create-milestone']);
+  }
+  assert.equal(await page.textContent('.notice.runs'), 'No write runs without asking.');
   await page.fill('#filter', 'no such tool as a giraffe');
   assert.equal(await page.textContent('#status'), 'No tool matches.');
 
@@ -59,10 +65,10 @@ try {
   assert.ok(await dark.isVisible('#tool-issues-lock table'));
   await shoot(dark, 'dark');
 
-  const narrow = await open(github, { viewport: { width: 375, height: 1400 } });
+  const narrow = await open(github, { viewport: { width: 390, height: 1400 } });
   await narrow.fill('#filter', 'issues-lock');
   await narrow.click('#tool-issues-lock > summary');
-  assert.equal(await narrow.evaluate(() => document.documentElement.scrollWidth), 375);
+  assert.equal(await narrow.evaluate(() => document.documentElement.scrollWidth), 390);
   await shoot(narrow, 'narrow');
 
   const marked = await open(markup, { colorScheme: 'dark', viewport: { width: 1180, height: 1100 } });
@@ -78,7 +84,17 @@ try {
   await marked.click('#tool-add-note .schema summary');
   assert.match(await marked.textContent('.schema.indented pre'), /"maximum": 9007199254740993/);
   await marked.check('[value=unattended]');
-  assert.deepEqual(await shown(marked), ['delete-note']);
+  assert.deepEqual(await shown(marked), ['add-note', 'delete-note']);
+
+  for (const colorScheme of ['light', 'dark']) {
+    const phone = await open(markup, { colorScheme, viewport: { width: 390, height: 1300 } });
+    await phone.keyboard.press('/');
+    await phone.keyboard.type('addNote');
+    for (const key of ['ArrowDown', 'Enter']) await phone.keyboard.press(key);
+    assert.match(await phone.innerText('.tool[open]'), /Runs without asking if id is at least 1 and id is at most 5000 and text is "<i>"\./);
+    assert.equal(await phone.evaluate(() => document.documentElement.scrollWidth), 390);
+    await shoot(phone, `condition-${colorScheme}`);
+  }
 
   const plain = await open(markup, { javaScriptEnabled: false });
   await plain.click('#tool-add-note > summary');
