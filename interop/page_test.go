@@ -22,17 +22,19 @@ openapi:
       get-note: {because: <i>It shows private notes.</i>}
       add-note: {unless: {text: {const: <i>}, id: {minimum: 1, maximum: 5000}}}
     exclude: [<i>nothing]
+    adjust:
+      add-note: {description: </script><script>alert(1)</script><img src=x onerror=alert(2)>}
+      get-note: {description: "left\u202eright"}
   document:
     openapi: 3.1.0
     servers: [{url: "https://notes.example"}]
     paths:
       /notes/<i>:
-        get: {operationId: getNote, summary: "left\u202eright", deprecated: true}
+        get: {operationId: getNote, deprecated: true}
         delete: {operationId: deleteNote, tags: ['"><i>']}
         put: {operationId: pay, parameters: [{name: intent, in: query}]}
         post:
           operationId: addNote
-          summary: </script><script>alert(1)</script><img src=x onerror=alert(2)>
           parameters:
             - {name: text, in: query, description: </pre></table><i>, schema: {enum: [<i>], default: <i>}}
             - {name: id, in: query, schema: {type: integer, maximum: 9007199254740993}}

@@ -111,5 +111,6 @@ func TestTerraformPlansAProfileThatIsPartlyUnknown(t *testing.T) {
 	p.run(1, "validate", "permissions.denied: unknown key")
 	p.configure(config)
 	p.run(0, "apply -auto-approve", "warnings = (known after apply)", "execute(git push *)", "!known-after-apply", "4 added")
-	p.run(0, "plan -detailed-exitcode", "No changes", "read(late)")
+	p.run(0, "plan -detailed-exitcode", "No changes")
+	p.run(0, "show", "read(late)")
 }

@@ -18,7 +18,7 @@ resource "spotlight_integration" "shop" {
     openapi = {
       url = "shop.yaml"
       tools = { approval = {
-        refund = { because = "It pays.", unless = var.most == 0 ? null : { amount = { maximum = var.most } } }
+        refund = { because = "It pays.", unless = tonumber(var.most) == 0 ? null : { amount = { maximum = var.most } } }
       } }
     }
   }

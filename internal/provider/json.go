@@ -70,8 +70,26 @@ func (e *encoder) value(v tftypes.Value, into reflect.Type, path []string) {
 		}
 		e.out = append(bytes.TrimSuffix(e.out, []byte(",")), ']')
 	default:
+		if isBoundAsText(v, path) {
+			e.out = append(e.out, text(v)...)
+			return
+		}
 		e.out = append(e.out, scalar(v, into)...)
 	}
+}
+
+// isBoundAsText reports whether a value is a bound in a condition, and is text that spells
+// a number. That is what -var gives a variable that has no type.
+func isBoundAsText(v tftypes.Value, path []string) bool {
+	if !matchesAny(path, "*.tools.approval.*.unless.**", "tools.*.approval.unless.**") {
+		return false
+	}
+	bounds := []string{
+		"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
+		"minLength", "maxLength", "minItems", "maxItems",
+	}
+	_, err := strconv.ParseFloat(text(v), 64)
+	return slices.Contains(bounds, path[len(path)-1]) && err == nil && json.Valid([]byte(text(v)))
 }
 
 // scalar returns a string, a number or a bool as JSON. It converts as Terraform does anywhere else:

@@ -245,3 +245,31 @@ func TestOnlyAnApplyFreesAToolThatWaited(t *testing.T) {
 	f.ahead.Add(int64(time.Hour))
 	testkit.Equal(t, f.offered(), "look? tally?")
 }
+
+func TestAListingDoesNotBringAConditionIntoForce(t *testing.T) {
+	f := newFixture(t)
+	u := newUpstream(t)
+	offer := func(names ...string) {
+		u.RemoveTools("tally", "Tally")
+		for _, name := range names {
+			u.AddTool(&sdk.Tool{Name: name, InputSchema: json.RawMessage(`{"type": "object", "properties": {"n": {}}}`)}, nil)
+		}
+		f.ahead.Add(int64(time.Hour))
+	}
+	condition := func() string {
+		sets, err := f.Outlines(t.Context(), admin, "acme", "")
+		testkit.Must(t, err)
+		return sets[0].Tool("tally").Approval.Condition()
+	}
+	offer("tally")
+	asked := define(`"mcp": {"url": "%s", "tools": {"approval": {"tally": {"unless": {"n": {"maximum": 5}}}}}}`, u.url)
+	f.apply(asked)
+	offer("tally", "look")
+	testkit.Equal(t, condition(), "n is at most 5")
+
+	// Another operation has taken the name, and no one has reviewed that.
+	offer("Tally")
+	testkit.Equal(t, condition(), "")
+	f.apply(asked)
+	testkit.Equal(t, condition(), "n is at most 5")
+}
