@@ -110,7 +110,9 @@ func listEveryIssue(j *job, g *giteaServer, knowsFields bool) (listing issueList
 	listing.read = len(offered)
 	use := func(name string, arguments map[string]any) jobResult {
 		result := j.resultOfMCP(name, arguments)
-		testkit.Equal(j, result.failed, false)
+		if result.failed {
+			j.Fatalf("%s: %.2000s", name, result.notes)
+		}
 		listing.calls++
 		listing.read += len(result.body) + len(result.notes)
 		if name == "call" {

@@ -71,10 +71,10 @@ func isSpread(text []byte) bool {
 // cut also returns the text as compact JSON, or nil if it was cut as plain text.
 func (r *reading) cut(text []byte, from string) (part trim.Part, value []byte, err error) {
 	values := rawjson.Values(text)
-	if lines := bytes.Join(values, []byte{'\n'}); len(values) > 0 && from == "" && len(lines) <= maxAnswer {
-		return trim.Part{Text: lines}, nil, nil
-	}
 	if value = rawjson.List(values); value != nil {
+		if from == "" && len(value) <= maxAnswer {
+			return trim.Part{Text: bytes.Join(values, []byte{'\n'})}, value, nil
+		}
 		if from == "" && !r.picked {
 			if sample, ok, _ := trim.CutJSON(value, "", maxSample); ok && hasWholeRecords(sample) {
 				return sample, value, nil

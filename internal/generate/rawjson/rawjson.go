@@ -121,15 +121,20 @@ func (s *Scanner) skipIfAt(start int) {
 }
 
 func endOfString(text []byte, start int) int {
-	for i := start + 1; i < len(text); i++ {
-		switch text[i] {
-		case '"':
+	for i := start + 1; ; i++ {
+		n := bytes.IndexByte(text[i:], '"')
+		if n < 0 {
+			return len(text)
+		}
+		i += n
+		backslashes := 0
+		for text[i-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
 			return i + 1
-		case '\\':
-			i++
 		}
 	}
-	return len(text)
 }
 
 func endOfContainer(text []byte, start int) int {
@@ -193,21 +198,43 @@ func Text(value []byte) []byte {
 }
 
 // Values returns the JSON values that text consists of, without white space. A stream has several.
-// It returns none for any other text. Strings and numbers keep their spelling.
+// It returns none for any other text. Strings and numbers keep their spelling. They may share its memory.
 func Values(text []byte) [][]byte {
 	var values [][]byte
 	for s := Scan(text); s.Peek() != 0; {
 		// A log of numbers is not a stream of JSON.
-		if len(values) > 0 && !(IsContainer(values[0]) && IsContainer(s.text[s.at:])) {
+		if len(values) > 0 && (!IsContainer(values[0]) || !IsContainer(s.text[s.at:])) {
 			return nil
 		}
-		value := jsontext.Value(bytes.Clone(s.Take()))
-		if value.Compact() != nil {
+		value := s.Take()
+		if !jsontext.Value(value).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
 			return nil
 		}
-		values = append(values, value)
+		values = append(values, compact(value))
 	}
 	return values
+}
+
+// compact returns a valid value itself if it has no white space, as most answers have none.
+// The library would copy it several times to find that out.
+func compact(value []byte) []byte {
+	var out []byte
+	copied := 0
+	for i := 0; i < len(value); i++ {
+		if c := value[i]; c == '"' {
+			i = endOfString(value, i) - 1
+		} else if c <= ' ' {
+			if out == nil {
+				out = make([]byte, 0, len(value))
+			}
+			out = append(out, value[copied:i]...)
+			copied = i + 1
+		}
+	}
+	if out == nil {
+		return value
+	}
+	return append(out, value[copied:]...)
 }
 
 // IsContainer reports whether a value starts as a list or an object does.
