@@ -17,6 +17,7 @@ func (c *Client) WithPages(ctx context.Context, first *api.Call, asked api.NewCa
 	if first.State != api.Done || first.Decision != api.Allowed || first.Answer == nil {
 		return first
 	}
+	asked.ToolVersion = "" // What the first page has taught of the tool's answers has changed that.
 	joined := *first
 	var err error
 	joined.Answer, err = first.Answer.Follow(pages, func(inputs json.RawMessage) (*integration.Answer, error) {
