@@ -61,7 +61,9 @@ type follower struct {
 	// bodies holds the pages in UTF-8, and size is their length.
 	bodies [][]byte
 	size   int
-	last   Answer
+	// last is the latest page, and records is its list.
+	last    Answer
+	records []byte
 }
 
 func (f *follower) add(page *Answer) {
@@ -75,6 +77,7 @@ func (f *follower) add(page *Answer) {
 	}
 	f.bodies = append(f.bodies, body)
 	f.size += len(body)
+	f.records = paging.Records(body)
 	f.last = *page
 	f.last.ContentType = contentType
 }
@@ -87,18 +90,29 @@ func (f *follower) next() error {
 	}
 	f.asked[string(inputs)] = true
 	page, err := f.fetch(inputs)
-	if f.last.More == paging.Likely && page != nil {
-		body, _ := redact.Decode(page.ContentType, page.Body)
-		isPastEnd := err == nil && page.Cut == "" && paging.AddsNothing(body, f.bodies[len(f.bodies)-1])
-		if isPastEnd || page.Status == http.StatusNotFound {
-			f.end()
-			return nil
-		}
+	isGuess := f.last.More == paging.Likely
+	if isGuess && page != nil && page.Status == http.StatusNotFound {
+		f.end()
+		return nil
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case page.Next != nil && f.asked[string(page.Next)] && bytes.Equal(page.Body, f.bodies[0]):
+	}
+	body, _ := redact.Decode(page.ContentType, page.Body)
+	records := paging.Records(body)
+	repeats := records != nil && bytes.Equal(records, f.records)
+	switch {
+	case isGuess && repeats && len(f.asked) == 1:
+		// A description may say that pages start at 0, where the API takes 0 for 1.
+		f.last.Next = page.Next
+		f.last.More = page.More
+		return nil
+	case isGuess && page.Cut == "" && (records == nil || repeats):
+		f.end() // This is how APIs answer past the end.
+		return nil
+	case repeats && f.last.More == paging.Counted:
+		return f.circled()
+	case f.asked[string(page.Next)] && bytes.Equal(body, f.bodies[0]):
 		return f.circled() // The first page may have been asked for with other inputs.
 	}
 	// An API that has said when there is more marks the end by its silence, so there is nothing to guess.

@@ -8,10 +8,12 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/rawjson"
 )
 
-// AddsNothing reports whether a page has no records, or those of the page before, as many APIs answer past the end.
-func AddsNothing(page, before []byte) bool {
-	records := readPage(rawjson.Scan(page)).records
-	return records.count == 0 || bytes.Equal(records.text, readPage(rawjson.Scan(before)).records.text)
+// Records returns the text of a page's list of records, or nil if it has no record.
+func Records(page []byte) []byte {
+	if records := readPage(rawjson.Scan(page)).records; records.count > 0 {
+		return records.text
+	}
+	return nil
 }
 
 // Join returns pages as one answer: their lists one after another, with the paging of the last.

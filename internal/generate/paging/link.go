@@ -1,6 +1,7 @@
 package paging
 
 import (
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -111,13 +112,16 @@ func (f *finder) fromLink(target string) Next {
 			unknown = append(unknown, name)
 		}
 	}
-	if !movesOn(changes, unknown) {
-		if len(changes)+len(unknown) == 0 && len(asked) == len(sent) {
-			return Next{} // The page links to itself.
-		}
-		return Next{More: NoInput}
+	switch {
+	case movesOn(changes, unknown):
+		return Next{Inputs: f.apply(append(changes, f.leftBehind(asked, changes)...)), More: Certain}
+	case len(unknown) > 0:
+		const lacking = blocked + "it needs the parameter %.64q, which is not among the tool's inputs."
+		return Next{More: fmt.Sprintf(lacking, unknown[max(0, slices.IndexFunc(unknown, Positions))])}
+	case len(changes) == 0 && len(asked) == len(sent):
+		return Next{} // The page links to itself.
 	}
-	return Next{Inputs: f.apply(append(changes, f.leftBehind(asked, changes)...)), More: Certain}
+	return Next{More: NoInput}
 }
 
 // parseQuery keeps a value with a semicolon or a bare percent sign, which url.ParseQuery would drop.

@@ -49,12 +49,12 @@ func roleOf(name string) role {
 		return backwardRole
 	case "page", "pagenumber", "pagenum", "pageno", "pageindex", "currentpage":
 		return pageRole
-	case "offset", "skip", "startat", "startindex", "pageoffset", "skipcount", "firstresult", "resultoffset":
+	case "offset", "skip", "startat", "startindex", "pageoffset", "pagestart", "skipcount", "firstresult", "resultoffset":
 		return offsetRole
 	case "start", "from":
 		return startRole
 	case "limit", "perpage", "pagesize", "size", "maxresults", "first", "last", "top", "take", "count", "pagelen",
-		"pagelimit", "itemsperpage", "hitsperpage", "resultsperpage", "maxitems", "rows":
+		"pagelimit", "itemsperpage", "hitsperpage", "resultsperpage", "maxitems", "maxpagesize", "maximumpagesize", "rows":
 		return sizeRole
 	case "paging", "pagination", "pageable":
 		return groupRole
@@ -118,7 +118,7 @@ func meaningOf(name string) meaning {
 	}
 	rest, isNext := strings.CutPrefix(name, "next")
 	switch role := roleOf(rest); {
-	case isNext && (role.isPosition() || rest == "token" || rest == "pagestart" || rest == "pagekey"):
+	case isNext && (role.isPosition() || rest == "token" || rest == "pagekey"):
 		return nextValue
 	case role == pageRole:
 		return thisPage

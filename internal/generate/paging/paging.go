@@ -171,7 +171,7 @@ func (f *finder) inputFor(s sign) *Input {
 	switch role := roleOf(short); {
 	case role == pageRole:
 		return f.input(pageRole, cursorRole)
-	case role == offsetRole, short == "pagestart":
+	case role == offsetRole:
 		return f.input(offsetRole, startRole)
 	case s.name == "lastid":
 		return f.input(idRole, cursorRole)
