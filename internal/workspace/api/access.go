@@ -99,6 +99,9 @@ type NewToken struct {
 type SignIn struct {
 	Code string `json:"code"`
 	API  bool   `json:"api,omitzero"`
+	// Attempt is a random text of the caller's. For a minute, the same code with the same attempt gives the same
+	// token again, so that an answer which was lost does not cost the link.
+	Attempt string `json:"attempt,omitempty"`
 }
 
 // SignInAction is the action of a [Change] that tells of a person's sign-in.

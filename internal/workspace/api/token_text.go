@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"encoding/base32"
 
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 )
@@ -11,6 +12,11 @@ const (
 	tokenRandomLength = 26
 	base32Alphabet    = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
 )
+
+// TokenValue writes a token of a kind, given at least 17 bytes that no one can guess.
+func TokenValue(kind TokenKind, random []byte) string {
+	return TokenPrefix + string(kind) + "_" + base32.StdEncoding.EncodeToString(random)[:tokenRandomLength]
+}
 
 // HoldsToken reports whether text contains a token of any kind.
 // The workspace keeps only hashes of tokens, so a token is recognised by its form.

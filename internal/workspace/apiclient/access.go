@@ -21,7 +21,12 @@ func (c *Client) Me(ctx context.Context) (*api.Caller, error) { return c.calls.M
 
 // SignIn trades a link's code for a session token. It needs no token, and works once.
 func (c *Client) SignIn(ctx context.Context, code string) (string, error) {
-	token, err := send[api.Token](ctx, c, http.MethodPost, "/session", api.SignIn{Code: code})
+	return c.SignInAttempt(ctx, code, "")
+}
+
+// SignInAttempt is [Client.SignIn] that is safe to repeat. See [api.SignIn] for the attempt.
+func (c *Client) SignInAttempt(ctx context.Context, code, attempt string) (string, error) {
+	token, err := send[api.Token](ctx, c, http.MethodPost, "/session", api.SignIn{Code: code, Attempt: attempt})
 	return token.Value, err
 }
 

@@ -2,37 +2,68 @@ package people
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
-// SignIn trades a link for a token. Whoever makes a link for someone else may be the one who uses it, so
+// repeatWindow is how long the same attempt at signing in gets the same token.
+const repeatWindow = time.Minute
+
+// SignIn trades a link for a token.
+//
+// A second click on a button makes a browser drop the answer to the first, which has spent the link. So the token of
+// an attempt is derived from that attempt, and any server can give it again without anyone having stored its value.
+func (s *Service) SignIn(ctx context.Context, asked api.SignIn) (*api.SignedIn, error) {
+	kind := api.SessionToken
+	if asked.API {
+		kind = api.APIToken
+	}
+	if asked.Attempt == "" {
+		return s.spendLink(ctx, asked.Code, api.Token{Kind: kind})
+	}
+	keyed, err := s.Gate.Vault.Fingerprint(fmt.Sprintf("sign-in %q %q", asked.Code, asked.Attempt))
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256([]byte(keyed))
+	value := api.TokenValue(kind, sum[:])
+	signedIn, refusal := s.spendLink(ctx, asked.Code, api.Token{Kind: kind, Value: value})
+	if api.CodeOf(refusal) != api.Unauthorized {
+		return signedIn, refusal
+	}
+	given, err := findBearer(ctx, s.Store, value, s.Now())
+	if err != nil || s.Now().Sub(given.CreatedAt) > repeatWindow {
+		return nil, refusal
+	}
+	given.Value = value
+	return &api.SignedIn{Token: given.Token}, nil
+}
+
+// spendLink trades a link for the next token. Whoever makes a link for someone else may be the one who uses it, so
 // such a link first takes the person's identity from all who hold it. That way an administrator cannot
 // act as a person without signing them out, and loses the identity when the person next signs in.
-func (s *Service) SignIn(ctx context.Context, asked api.SignIn) (*api.SignedIn, error) {
+func (s *Service) spendLink(ctx context.Context, code string, next api.Token) (*api.SignedIn, error) {
 	invalid := api.Errorf(api.Unauthorized,
 		"the sign-in link is wrong, or was used already, or has expired; ask for a new one")
 	// A wrong code, which anyone can send, never takes the writers' turn.
-	link, err := findBearer(ctx, s.Store, asked.Code, s.Now())
+	link, err := findBearer(ctx, s.Store, code, s.Now())
 	if errors.Is(err, store.ErrNotFound) || err == nil && link.Kind != api.LinkToken {
 		return nil, invalid
 	}
 	if err != nil {
 		return nil, err
 	}
-	next := api.Token{
-		Kind:     api.APIToken,
-		Team:     link.Team,
-		Person:   link.Person,
-		Scopes:   link.Scopes,
-		MadeWith: link.MadeWith,
-	}
-	if !asked.API {
-		next.Kind = api.SessionToken
+	next.Team = link.Team
+	next.Person = link.Person
+	next.Scopes = link.Scopes
+	next.MadeWith = link.MadeWith
+	if next.Kind == api.SessionToken {
 		next.ExpiresAt = s.Now().Add(sessionLife)
 	}
 	madeByAnother := strings.HasPrefix(link.Name, madeBy)

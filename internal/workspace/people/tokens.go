@@ -1,6 +1,7 @@
 package people
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -15,10 +16,10 @@ const (
 	sessionLife = 14 * 24 * time.Hour
 )
 
-// mint gives a token its ID and its value, and stores the value's hash.
+// mint gives a token its ID and, if it has none, its value, and stores the value's hash.
 func mint(ctx context.Context, db *store.Store, now time.Time, t api.Token) (*api.Token, error) {
 	t.ID = store.NewID()
-	t.Value = api.TokenPrefix + string(t.Kind) + "_" + rand.Text()
+	t.Value = cmp.Or(t.Value, api.TokenPrefix+string(t.Kind)+"_"+rand.Text())
 	t.CreatedAt = now.UTC().Truncate(time.Microsecond)
 	t.ExpiresAt = t.ExpiresAt.UTC().Truncate(time.Microsecond)
 	return &t, db.AddToken(ctx, &t, hashToken(t.Value))
