@@ -149,8 +149,7 @@ func (g *Gate) admit(
 		return nil, verdict, err
 	}
 	call, err := j.prepare(ctx, asked.Inputs)
-	metCondition := err == nil && call.Because == "" && j.tool.Approval.Conditional()
-	if asked.NeedsIntent && !metCondition && strings.TrimSpace(asked.Intent) == "" {
+	if asked.NeedsIntent && strings.TrimSpace(asked.Intent) == "" {
 		err = withMissingIntent(err)
 	}
 	switch {

@@ -47,22 +47,23 @@ func (g *Gate) newReaderMasks(reader api.Caller, unguessable mask, secrets vault
 	return m
 }
 
+// forInputs returns the mask for a call's inputs, which the reader chose if they made the call or changed it.
+func (m readerMasks) forInputs(c api.Call) mask {
+	if c.Caller == m.reader.Person || c.DecidedBy == m.reader.Person && c.Decision == api.Edited {
+		return m.chosen
+	}
+	return m.others
+}
+
 // call masks each part of a call according to who wrote it.
 func (m readerMasks) call(c api.Call) api.Call {
-	if c.Caller == m.reader.Person {
-		return m.chosen.call(c)
-	}
-	masked := m.others.call(c)
-	if c.DecidedBy != m.reader.Person {
+	// Whoever chose the inputs that ran also chose all that followed from them.
+	masked := m.forInputs(c).call(c)
+	if c.Caller == m.reader.Person || c.DecidedBy != m.reader.Person {
 		return masked
 	}
-	if c.Decision != api.Edited {
-		masked.Reason = m.chosen.text(c.Reason)
-		return masked
-	}
-	// The reader chose the inputs that ran, and so all that followed from them.
-	edited := m.chosen.call(c)
-	edited.Intent = masked.Intent
-	edited.Asked = masked.Asked
-	return edited
+	masked.Intent = m.others.text(c.Intent)
+	masked.Asked = m.others.json(c.Asked)
+	masked.Reason = m.chosen.text(c.Reason)
+	return masked
 }

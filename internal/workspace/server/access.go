@@ -130,5 +130,6 @@ func (s *server) actingTeam(r *http.Request, caller api.Caller) (string, error) 
 
 // readsRecords reports whether a route only reads what a team leaves behind when it is removed.
 func readsRecords(method, route string) bool {
-	return method == http.MethodGet && slices.Contains([]string{"calls", "calls/{id}", "changes", "runs"}, route)
+	records := []string{"calls", "calls/{id}", "calls/{id}/contents", "changes", "runs"}
+	return method == http.MethodGet && slices.Contains(records, route)
 }

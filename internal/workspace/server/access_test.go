@@ -99,6 +99,7 @@ var admitted = map[string]string{
 	"GET /v1/tools": everyPerson + " run", "GET /v1/search": everyPerson + " run", "GET /v1/tools/{id}": everyPerson + " run",
 	"POST /v1/previews": "call approve run", "POST /v1/calls": "call run",
 	"GET /v1/calls": "call approve run", "GET /v1/calls/{id}": "call approve run",
+	"GET /v1/calls/{id}/contents": "call approve", "GET /v1/inbox": "call approve",
 	"GET /v1/progress/{key}": "call run", "GET /v1/instructions": everyPerson + " run",
 	"POST /v1/calls/{id}/approval": "call approve", "POST /v1/calls/{id}/dismissal": "call approve", // call, for one that is put to them
 	"GET /v1/rules": everyPerson, "PUT /v1/rules/{id}": "call approve",

@@ -287,6 +287,20 @@ func callRoutes(s *server) []route {
 			handler: withoutBody(s.getCall),
 		},
 		{
+			pattern: "GET /v1/calls/{id}/contents",
+			id:      "listContents",
+			summary: "Decodes the files and the base64 among a call's inputs.",
+			access:  mayCallOrApprove,
+			handler: withoutBody(s.listContents),
+		},
+		{
+			pattern: "GET /v1/inbox",
+			id:      "tallyInbox",
+			summary: "Counts the calls that wait in the caller's inbox, by run, caller and tool.",
+			access:  mayCallOrApprove,
+			handler: withoutBody(s.tallyInbox),
+		},
+		{
 			pattern: "GET /v1/progress/{key}",
 			query:   []string{"after", "wait"},
 			id:      "getProgress",

@@ -1,0 +1,18 @@
+package store
+
+import (
+	"context"
+
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+)
+
+// Tallies counts a team's waiting calls, without those that are put to anyone but a person.
+// If caller is not empty, only that caller's are counted.
+func (s *Store) Tallies(ctx context.Context, team, person, caller string) ([]api.Tally, error) {
+	fields := func(t *api.Tally) []any { return []any{&t.Run, &t.Caller, &t.Tool, &t.Calls} }
+	// The groups are in the order of an index that holds only waiting calls.
+	return queryAll(ctx, s, fields, `
+		SELECT run, caller, tool, COUNT(*) FROM calls
+		WHERE team = $1 AND state = 'waiting' AND put_to IN ('', $2) AND $3 IN ('', caller)
+		GROUP BY run, caller, tool`, team, person, caller)
+}
