@@ -12,6 +12,21 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
+// labelled returns a test for the tools that some patterns name. A label that fits no tool is an error.
+func labelled(t *testing.T, tools []toolspec.Tool, labels string) func(*toolspec.Tool) bool {
+	t.Helper()
+	isRight := func(tool *toolspec.Tool) bool {
+		return slices.ContainsFunc(strings.Split(labels, ","), func(label string) bool {
+			matched, _ := path.Match(label, tool.Name)
+			return matched
+		})
+	}
+	if !slices.ContainsFunc(tools, func(tool toolspec.Tool) bool { return isRight(&tool) }) {
+		t.Errorf("no tool is named %s", labels)
+	}
+	return isRight
+}
+
 // TestSearchQuality reports how often a right tool comes first, and among the first five.
 func TestSearchQuality(t *testing.T) {
 	data, err := os.ReadFile("testdata/search.tsv")
@@ -37,22 +52,15 @@ func TestSearchQuality(t *testing.T) {
 			index, row = toolspec.NewIndex(tools), 0
 			continue
 		}
-		right := func(name string) bool {
-			return slices.ContainsFunc(strings.Split(labels, ","), func(label string) bool {
-				matched, _ := path.Match(label, name)
-				return matched
-			})
-		}
-		if !slices.ContainsFunc(tools, func(t toolspec.Tool) bool { return right(t.Name) }) {
-			t.Errorf("%q: no tool is named %s", query, labels)
-		}
+		right := labelled(t, tools, labels)
 		var names []string
-		for _, tool := range index.Search(query, 5) {
+		found := index.Search(query, 5)
+		for _, tool := range found {
 			names = append(names, tool.Name)
 		}
 		part := &parts[row%2]
 		part.all++
-		rank := slices.IndexFunc(names, right)
+		rank := slices.IndexFunc(found, right)
 		if rank == 0 {
 			part.first++
 		}
@@ -76,10 +84,11 @@ func BenchmarkSearchGraph(b *testing.B) {
 	tools := generate(b, "large/microsoft-graph.json.gz").Tools
 	b.Run("index", func(b *testing.B) {
 		for b.Loop() {
-			toolspec.NewIndex(tools)
+			toolspec.NewIndex(tools).Search("mail", 10) // The first search builds the index.
 		}
 	})
 	index := toolspec.NewIndex(tools)
+	index.Search("mail", 10)
 	for _, query := range []string{"send mail", "list the membres of a group", "get all events in my calendar for a user"} {
 		b.Run(query, func(b *testing.B) {
 			for b.Loop() {

@@ -58,13 +58,10 @@ func (ix *Index) Find(query string, limit int) *Results {
 	if ix.words == nil {
 		return results
 	}
-	found := ix.words().Search(query)
-	results.Matches = len(found.Hits)
+	found := ix.words().Search(query, limit)
+	results.Matches = found.Matches
 	if found.PassedOver >= 0 {
 		results.PassedOver = &ix.passedOver[found.PassedOver-len(ix.tools)]
-	}
-	if limit > 0 {
-		found.Hits = found.Hits[:min(limit, len(found.Hits))]
 	}
 	for _, position := range found.Hits {
 		t := &ix.tools[position]

@@ -24,7 +24,9 @@ type entry struct {
 	lists      bool
 	deletes    bool
 	// fetches says that it reads one record by its id, and so gives fields that no description names.
-	fetches    bool
+	fetches bool
+	// findsOne says that it fetches, or takes text to search for.
+	findsOne   bool
 	passedOver bool
 	// centrality is between 0 and 1, and is higher the more of its API is about the records that it reads or takes.
 	centrality float32
@@ -56,8 +58,8 @@ type term struct {
 type meaning struct {
 	term     termID
 	likeness float32
-	// only, unless it is empty, holds the fields in which the term counts.
-	only fields
+	// ignored holds the fields in which the term does not count.
+	ignored fields
 }
 
 // A posting says that a tool has a term, and where.

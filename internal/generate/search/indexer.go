@@ -3,7 +3,6 @@ package search
 import (
 	"math"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
@@ -25,19 +24,23 @@ func New(ids *IDs) *Index {
 	}
 	b.addSynonyms(verbs, true)
 	b.addSynonyms(nouns, false)
-	// Reading the schemas is half of the work, and the only part that can be shared out.
-	const batchSize = 256
-	var tools [batchSize]Tool
-	var inputs [batchSize][]toolschema.Brief
-	for start := 0; start < count; start += batchSize {
-		size := min(batchSize, count-start)
-		parallel.Each(size, func(i int) {
-			tools[i] = ids.toolAt(start + i)
-			inputs[i] = toolschema.Briefs(tools[i].InputSchema)
+	// The schemas of one batch are read while the batch before it is indexed.
+	const batchSize = 512
+	var inputs [][]toolschema.Brief
+	for start := 0; start < count+batchSize; start += batchSize {
+		var reading parallel.Group
+		var next [][]toolschema.Brief
+		reading.Go(func() {
+			for i := start; i < min(start+batchSize, count); i++ {
+				next = append(next, toolschema.Briefs(ids.tools[i].InputSchema))
+			}
 		})
-		for i := range size {
-			b.addTool(int32(start+i), &tools[i], inputs[i])
+		for i, briefs := range inputs {
+			position := start - batchSize + i
+			b.addTool(int32(position), &ids.tools[position], briefs)
 		}
+		reading.Wait()
+		inputs = next
 	}
 	b.setIDFs()
 	b.setMasses()
@@ -101,14 +104,13 @@ func (b *indexer) addMeanings(words, targets string, likeness float32, areVerbs 
 	}
 }
 
-func (b *indexer) addTool(position int32, t *Tool, inputs []toolschema.Brief) {
+func (b *indexer) addTool(position int32, t *knownTool, inputs []toolschema.Brief) {
 	b.addText(position, t.FullName, inName)
 	b.addText(position, t.Summary, inSummary)
 	b.addText(position, t.Prose, inProse)
 	object, endsInVariable := b.addTarget(position, t)
 
-	namedList := slices.Contains(strings.Split(t.FullName, "-"), "list")
-	lists := t.ReadOnly && (namedList || !endsInVariable && isPlural(object))
+	lists := t.ReadOnly && (isNamedList(&t.Tool) || !endsInVariable && isPlural(object))
 	b.entries[position] = entry{
 		id:         t.ID,
 		name:       t.Name,
@@ -118,8 +120,9 @@ func (b *indexer) addTool(position int32, t *Tool, inputs []toolschema.Brief) {
 		lists:      lists,
 		deletes:    t.Method == http.MethodDelete || !t.ReadOnly && strings.Contains(t.FullName, "delete"),
 		fetches:    t.ReadOnly && endsInVariable,
+		findsOne:   t.ReadOnly && endsInVariable || t.reader.searches,
 		passedOver: t.PassedOver,
-		centrality: b.ids.centrality(position, t),
+		centrality: t.centrality(),
 	}
 	verb := impliedVerb(t, lists, endsInVariable)
 	b.addText(position, verb, inMethod)
@@ -155,7 +158,7 @@ func initialsOf(name string) string {
 
 // addTarget indexes the fixed segments of a tool's target. It returns the
 // last of them, and whether a variable follows, which picks out one such thing.
-func (b *indexer) addTarget(position int32, t *Tool) (object string, endsInVariable bool) {
+func (b *indexer) addTarget(position int32, t *knownTool) (object string, endsInVariable bool) {
 	for segment := range strings.SplitSeq(t.Target, "/") {
 		if segment == "" {
 			continue
@@ -172,7 +175,7 @@ func (b *indexer) addTarget(position int32, t *Tool) (object string, endsInVaria
 	return object, endsInVariable
 }
 
-func impliedVerb(t *Tool, lists, endsInVariable bool) string {
+func impliedVerb(t *knownTool, lists, endsInVariable bool) string {
 	switch {
 	case lists:
 		return "list"
@@ -199,11 +202,11 @@ func (b *indexer) markReadingVerb(summary string) {
 }
 
 // addAnswer indexes what a read gives.
-func (b *indexer) addAnswer(position int32, t *Tool) {
+func (b *indexer) addAnswer(position int32, t *knownTool) {
 	for key := range answerKeys(t.Answer) {
 		b.addText(position, key, inAnswer)
 	}
-	for _, o := range b.ids.readers[position].offers {
+	for _, o := range t.reader.offers {
 		b.addPosting(intern(b.Index, b.stems, o.noun.head()), position, inRecords)
 	}
 }

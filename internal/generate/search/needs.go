@@ -8,6 +8,9 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
 )
 
+// maxNeeds bounds the ids of one tool for which sources are sought.
+const maxNeeds = 32
+
 // A need is a required input that identifies a record.
 type need struct {
 	// input has a dot before each field, and parameter is its name as it is sent.
@@ -16,6 +19,8 @@ type need struct {
 	nouns []noun
 	// readable says that a person may well know the value, as they do a name.
 	readable bool
+	// isID says that its name ends in a word such as "id".
+	isID bool
 	// common says that a great many tools need it, as they may an owner or a namespace.
 	common bool
 	// collection is the key of the path that would list such records. It is empty outside a path.
@@ -28,6 +33,15 @@ type need struct {
 
 func (n *need) isOf(head string) bool {
 	return slices.ContainsFunc(n.nouns, func(own noun) bool { return own.head() == head })
+}
+
+// key is the same for needs that have the same sources.
+func (n *need) key() string {
+	parts := []string{n.parameter, n.collection, strings.Join(n.context, " "), strings.Join(n.held, " ")}
+	for _, of := range n.nouns {
+		parts = append(parts, strings.Join(of, " "))
+	}
+	return strings.Join(parts, "\n")
 }
 
 // splitKey parts a name such as "pet_id" into a noun and a key. Either may be empty.
@@ -43,8 +57,8 @@ func (v *vocabulary) splitKey(name string) (of noun, key string) {
 // needsOf lists the ids that a tool requires, those in its path first.
 func (api *integration) needsOf(t *Tool) []need {
 	briefs := toolschema.Briefs(t.InputSchema)
-	segments := t.segments()
-	context := api.wordsOf(t)
+	segments := t.segments
+	context := t.words
 	var needs []need
 	var held []string
 	for i, s := range segments {
@@ -62,7 +76,7 @@ func (api *integration) needsOf(t *Tool) []need {
 		}
 	}
 	add := func(input, parameter string) {
-		if n, found := api.namedNeed(t, parameter); found {
+		if n, found := api.namedNeed(t, parameter); found && len(needs) < maxNeeds {
 			n.input, n.context, n.held = input, context, held
 			needs = append(needs, n)
 		}
@@ -158,6 +172,7 @@ func (api *integration) subjectOf(t *Tool) noun {
 
 // judgeKey takes a bare noun that a quarter of the tools need for a name, and any other for an id.
 func (api *integration) judgeKey(n *need, key string) {
+	n.isID = isOpaqueKey(key)
 	n.common = api.uses[n.parameter]*4 > api.size
 	n.readable = isReadableKey(key) || key == "" && n.common
 }

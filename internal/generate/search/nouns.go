@@ -1,9 +1,11 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // A noun names a kind of record, as stems: "pull", "request".
@@ -23,7 +25,7 @@ func (n noun) modifiers() []string { return n[:max(len(n)-1, 0)] }
 // It is safe for concurrent use.
 type vocabulary struct {
 	preferred map[string]string
-	// known remembers each name's stems, since most names recur and stemming is slow.
+	// known remembers each token's stems, since most recur and stemming is slow.
 	known sync.Map
 }
 
@@ -42,26 +44,38 @@ func newVocabulary() *vocabulary {
 }
 
 // stems returns the words of a name. No one may change them.
-func (v *vocabulary) stems(name string) noun {
-	if known, found := v.known.Load(name); found {
+func (v *vocabulary) stems(name string) (stems noun) {
+	for token := range tokens(name) {
+		if stems == nil {
+			stems = v.stemsOfToken(token)
+		} else {
+			stems = append(stems, v.stemsOfToken(token)...)
+		}
+	}
+	return slices.Clip(stems[:min(len(stems), maxWords)])
+}
+
+// stemsOfToken leaves no spare room in what it remembers, so that an append to it makes a copy.
+func (v *vocabulary) stemsOfToken(token string) (stems noun) {
+	if known, found := v.known.Load(token); found {
 		return known.(noun)
 	}
-	var stems noun
-	for _, word := range wordsIn(name) {
+	for _, word := range wordsOf(token) {
 		root := stem(word)
-		if preferred, found := v.preferred[root]; found {
-			root = preferred
-		}
-		stems = append(stems, root)
+		stems = append(stems, cmp.Or(v.preferred[root], root))
 	}
 	stems = slices.Clip(stems)
-	v.known.Store(name, stems)
+	v.known.Store(token, stems)
 	return stems
 }
 
 // nounIn returns the words of a name, less those that only say that it is read.
 func (v *vocabulary) nounIn(name string) noun {
-	return slices.DeleteFunc(slices.Clone(v.stems(name)), isReadingWord)
+	words := v.stems(name)
+	if slices.ContainsFunc(words, isReadingWord) {
+		return slices.DeleteFunc(slices.Clone(words), isReadingWord)
+	}
+	return words
 }
 
 // The functions below take stems, so some of their words look cut short.
@@ -72,7 +86,7 @@ func isReadingWord(stem string) bool {
 	case "get", "list", "read", "fetch", "retriev", "all", "json", "api", "rest", "page", "pagin", "result":
 		return true
 	}
-	isVersion := strings.Trim(strings.TrimPrefix(stem, "v"), "0123456789") == ""
+	isVersion := !strings.ContainsFunc(strings.TrimPrefix(stem, "v"), unicode.IsLetter)
 	return isVersion || isSearchingWord(stem)
 }
 

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -11,150 +10,123 @@ import (
 
 // An offer says that a read's answer is likely to hold the ids of some records.
 type offer struct {
+	// tool is set when the offer is filed in its integration.
 	tool     int32
 	noun     noun
 	strength float32
+	// inAnswer says that the answer has it beside the records that the read is about.
+	inAnswer bool
 }
 
-// A reader is what is known of a read without its schema.
+// A reader is what a read gives.
 type reader struct {
-	// words are those of its path, or else of its name.
-	words []string
+	offers []offer
+	// collection is the key of its path, if that ends in no variable.
+	collection string
 	// appeal is how good a source it is, whatever is needed.
 	appeal float32
-	// searches says that it finds records by their text.
+	// searches says that it takes text to search for.
 	searches bool
-	offers   []offer
 }
 
-// noteIdentified records which nouns the API has ids for, so that an input such as "customer" can be taken for one.
-func (api *integration) noteIdentified(t *Tool) {
-	api.size++
-	var heads []string
-	for _, place := range t.Places {
-		api.uses[place.Parameter]++
-		if of, key := api.splitKey(place.Parameter); place.InPath || isOpaqueKey(key) {
-			heads = append(heads, of.head())
-		}
-	}
-	segments := t.segments()
-	for i := 1; i < len(segments); i++ {
-		if segments[i].variable && !segments[i-1].variable {
-			heads = append(heads, api.nounIn(segments[i-1].text).head())
-		}
-	}
-	slices.Sort(heads)
-	for _, head := range slices.Compact(heads) {
-		if head != "" {
-			api.identified[head]++
-			api.mostIdentified = max(api.mostIdentified, api.identified[head])
-		}
-	}
-	if owner, listed := api.listedUnder(segments); len(listed) == 2 && t.ReadOnly {
-		api.joins[[2]string{listed[0], listed[1]}] = owner
+// offer adds a noun, unless the reader has one of that kind already.
+func (r *reader) offer(n noun, strength float32) {
+	isKnown := slices.ContainsFunc(r.offers, func(o offer) bool { return o.noun.head() == n.head() })
+	if len(n) > 0 && !isKnown {
+		r.offers = append(r.offers, offer{noun: n, strength: strength})
 	}
 }
 
-// listedUnder returns "user" and "team memberships" for /users/{id}/team_memberships.
-func (v *vocabulary) listedUnder(segments []segment) (owner, listed noun) {
-	last := len(segments) - 1
-	if last < 2 || segments[last].variable || !segments[last-1].variable {
-		return nil, nil
+// readerOf works out what a read gives, from the surest evidence to the least sure.
+func (api *integration) readerOf(t *Tool) reader {
+	r := reader{searches: slices.ContainsFunc(t.Places, func(p Place) bool { return takesSearchText(p.Parameter) })}
+	isSearch := slices.ContainsFunc(api.stems(t.FullName), isSearchingWord)
+	if isSearch {
+		api.offerKinds(&r, t)
 	}
-	owner, _ = v.lastNoun(segments[:last])
-	return owner, v.nounIn(segments[last].text)
-}
-
-// addOffers records what a read gives.
-func (api *integration) addOffers(position int32, t *Tool) reader {
-	var offers []offer
-	add := func(n noun, strength float32) {
-		isKnown := slices.ContainsFunc(offers, func(o offer) bool { return o.noun.head() == n.head() })
-		if len(n) > 0 && !isKnown {
-			offers = append(offers, offer{tool: position, noun: n, strength: strength})
-		}
-	}
-	r := reader{words: api.wordsOf(t)}
-	r.searches = slices.ContainsFunc(api.stems(t.FullName), isSearchingWord)
-	single := false
 	if t.TargetIsPath {
-		single = api.offerByPath(position, t, &r, add)
+		api.offerByPath(&r, t)
 	} else {
-		add(api.resultNoun(t.Result), ownStrength)
+		r.offer(api.resultNoun(t.Result), ownStrength)
 	}
-	subject, plural := api.nameNoun(t.FullName)
-	if len(offers) == 0 {
-		add(subject, ownStrength)
+	if len(r.offers) == 0 {
+		r.offer(api.nounIn(nameSubject(t.FullName)), ownStrength)
 	}
-	if !t.TargetIsPath {
-		single = !plural && !r.searches && !strings.Contains(t.FullName, "list") && !strings.HasSuffix(t.Result, "Connection")
-	}
+	single := !isSearch && !api.readsSeveral(t, &r)
 	if !single {
-		add(api.listedNoun(t.Summary), summaryStrength)
+		r.offer(api.listedNoun(t.Summary), summaryStrength)
 	}
-	// One search for several kinds of record lists them as the values of an input.
-	if r.searches {
-		for _, in := range toolschema.Briefs(t.InputSchema) {
-			for _, value := range in.Values {
-				if of := api.nounIn(value); strings.HasSuffix(strings.ToLower(in.Name), "type") {
-					add(of, ownStrength)
-				}
-			}
-		}
-	}
-	for key, holdsRecords := range answerKeys(t.Answer) {
-		of, suffix := api.splitKey(key)
-		if isOpaqueKey(suffix) || holdsRecords {
-			add(of, answerStrength)
-		}
-	}
+	api.offerByAnswer(&r, t)
 
-	hasSearchText := slices.ContainsFunc(t.Places, func(p Place) bool { return takesSearchText(p.Parameter) })
-	r.appeal = when(r.searches, searchAppeal) + when(hasSearchText, searchAppeal) -
-		when(single, singlePenalty) - when(t.Deprecated, deprecatedPenalty)
-	if single && t.place("id").Parameter != "" { // It wants the very id that it would give, though it may not insist.
-		r.appeal -= singlePenalty
-	}
-	r.searches = hasSearchText
-	r.offers = offers
-	for _, o := range offers {
-		api.offers[o.noun.head()] = append(api.offers[o.noun.head()], o)
-	}
-	for _, link := range t.Links {
-		api.links[link] = append(api.links[link], position)
-	}
+	r.appeal = when(isSearch, searchAppeal) + when(r.searches, searchAppeal)
+	r.appeal -= when(single, singlePenalty) + when(t.Deprecated, deprecatedPenalty)
+	// Such a read wants the very id that it would give, even if it does not insist.
+	r.appeal -= when(single && t.place("id").Parameter != "", singlePenalty)
 	return r
 }
 
-// offerByPath adds the nouns that a path ends in, and reports whether the read gives one record only.
-func (api *integration) offerByPath(position int32, t *Tool, r *reader, add func(noun, float32)) (single bool) {
-	segments := t.segments()
-	last, at := api.lastNoun(segments)
+// offerKinds adds the nouns of one search for several kinds of record, which lists them as the values of an input.
+func (api *integration) offerKinds(r *reader, t *Tool) {
+	for _, in := range toolschema.Briefs(t.InputSchema) {
+		if api.stems(in.Name).head() != "type" {
+			continue
+		}
+		for _, value := range in.Values {
+			if kind := api.nounIn(value); api.identified[kind.head()] > 0 {
+				r.offer(kind, ownStrength)
+			}
+		}
+	}
+}
+
+// offerByPath adds the nouns that a path ends in.
+func (api *integration) offerByPath(r *reader, t *Tool) {
+	last, at := api.lastNoun(t.segments)
 	if isCallerWord(last.head()) {
-		add(noun{"user"}, ownStrength)
+		r.offer(noun{"user"}, ownStrength)
 	}
-	add(last, ownStrength)
-	after := segments[at+1:]
-	if slices.ContainsFunc(after, func(s segment) bool { return s.variable }) {
-		return true
+	r.offer(last, ownStrength)
+	if at < 0 || slices.ContainsFunc(t.segments[at:], func(s segment) bool { return s.variable }) {
+		return
 	}
-	if at < 0 {
+	r.collection = api.collectionKey(t.segments)
+	// The last word of /articles/popular names no record, and only says which articles.
+	if at > 0 && !t.segments[at-1].variable && api.identified[last.head()] == 0 && !isPlural(t.segments[at].text) {
+		r.offer(api.nounIn(t.segments[at-1].text), selectionStrength)
+	}
+	r.offer(last.modifiers(), mentionStrength)
+	// Where there is /users/{id}/team_memberships, a membership joins the two, so /teams/{id}/memberships gives users.
+	if owner, listed := api.listedUnder(t.segments); len(listed) == 1 {
+		r.offer(api.joins[[2]string{owner.head(), listed.head()}], mentionStrength)
+	}
+}
+
+// offerByAnswer adds the records whose ids, or lists, are among the keys of an answer.
+func (api *integration) offerByAnswer(r *reader, t *Tool) {
+	earlier := len(r.offers)
+	for key, holdsRecords := range answerKeys(t.Answer) {
+		if of, suffix := api.splitKey(key); holdsRecords || isOpaqueKey(suffix) {
+			r.offer(of, answerStrength)
+		}
+	}
+	for i := earlier; i < len(r.offers); i++ {
+		r.offers[i].inAnswer = true
+	}
+}
+
+// readsSeveral reports whether a read gives a list.
+func (api *integration) readsSeveral(t *Tool, r *reader) bool {
+	if !t.TargetIsPath {
+		return isPlural(nameSubject(t.FullName)) || isNamedList(t) || strings.HasSuffix(t.Result, "Connection")
+	}
+	if r.collection == "" {
 		return false
 	}
-	key := api.collectionKey(segments)
-	api.collections[key] = append(api.collections[key], position)
-	// The last word of /movies/popular names no record, and only says which movies.
-	if at > 0 && !segments[at-1].variable && api.identified[last.head()] == 0 && !isPlural(segments[at].text) {
-		add(api.nounIn(segments[at-1].text), selectionStrength)
-	}
-	add(last.modifiers(), mentionStrength)
-	// Where there is /users/{id}/team_memberships, a membership joins the two, and /teams/{id}/memberships gives users.
-	if owner, listed := api.listedUnder(segments); len(listed) == 1 {
-		add(api.joins[[2]string{owner.head(), listed.head()}], mentionStrength)
-	}
-	saysMany := isPlural(segments[at].text) || len(api.listedNoun(t.Summary)) > 0 || strings.Contains(t.FullName, "list")
-	return !saysMany && !r.searches
+	_, at := api.lastNoun(t.segments)
+	return isPlural(t.segments[at].text) || isNamedList(t) || len(api.listedNoun(t.Summary)) > 0
 }
+
+func isNamedList(t *Tool) bool { return slices.Contains(strings.Split(t.FullName, "-"), "list") }
 
 // resultNoun returns the records that a GraphQL type stands for: "issue" for IssueConnection.
 func (v *vocabulary) resultNoun(result string) noun {
@@ -164,13 +136,13 @@ func (v *vocabulary) resultNoun(result string) noun {
 	return v.nounIn(result)
 }
 
-// nameNoun returns what a name such as "list-pets-for-owner" reads, and whether it is several.
-func (v *vocabulary) nameNoun(name string) (of noun, plural bool) {
+// nameSubject returns the part of a name that says what is read: "list-pets" for "list-pets-for-owner".
+func nameSubject(name string) string {
 	name = strings.Replace(name, "search-for-", "search-", 1)
 	for _, joint := range [...]string{"-by-", "-for-", "-of-", "-in-", "-from-", "-using-"} {
 		name, _, _ = strings.Cut(name, joint)
 	}
-	return v.nounIn(name), isPlural(name)
+	return name
 }
 
 // listedNoun returns the first plural after a summary's verb: "channel" for "Lists all channels in a team".
@@ -197,21 +169,6 @@ func answerKeys(answer string) iter.Seq2[string, bool] {
 				return
 			}
 			rest = after
-		}
-	}
-}
-
-// keepStrongest bounds the offers of each noun, so that finding every tool's sources takes linear time.
-func (api *integration) keepStrongest(readers []reader) {
-	const mostOffers = 200
-	promise := func(o offer) float32 {
-		r := &readers[o.tool]
-		return o.strength + r.appeal - strangeWordPenalty*float32(len(r.words))
-	}
-	for head, offers := range api.offers {
-		if len(offers) > mostOffers {
-			slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(promise(b), promise(a)) })
-			api.offers[head] = offers[:mostOffers]
 		}
 	}
 }

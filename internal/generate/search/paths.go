@@ -9,13 +9,17 @@ type segment struct {
 	variable bool
 }
 
+// maxWords bounds the segments of a path, and the words of a name, that are looked at for ids.
+const maxWords = 32
+
 // segmentsOf splits a path. A dot parts two steps too, as in /users.list and /users.json.
 func segmentsOf(path string) (segments []segment) {
 	path, _, _ = strings.Cut(path, "#")
 	path, _, _ = strings.Cut(path, "?")
+	segments = make([]segment, 0, strings.Count(path, "/"))
 	for path != "" {
 		fixed, rest, hasVariable := strings.Cut(path, "{")
-		for text := range strings.FieldsFuncSeq(fixed, func(r rune) bool { return strings.ContainsRune("/.:()',", r) }) {
+		for text := range strings.FieldsFuncSeq(fixed, partsSegments) {
 			segments = append(segments, segment{text: text})
 		}
 		var name string
@@ -24,7 +28,15 @@ func segmentsOf(path string) (segments []segment) {
 			segments = append(segments, segment{text: name, variable: true})
 		}
 	}
-	return segments
+	return segments[:min(len(segments), maxWords)]
+}
+
+func partsSegments(r rune) bool {
+	switch r {
+	case '/', '.', ':', '(', ')', '\'', ',':
+		return true
+	}
+	return false
 }
 
 // collectionKey is the same for /pets/search, and for the part of /pets/{id} before its variable.
@@ -53,17 +65,32 @@ func (v *vocabulary) fixedWords(segments []segment) (words []string) {
 // lastNoun returns the noun of the last fixed segment that has one, and that segment's position or -1.
 func (v *vocabulary) lastNoun(segments []segment) (noun, int) {
 	for i := len(segments) - 1; i >= 0; i-- {
-		if n := v.nounIn(segments[i].text); !segments[i].variable && len(n) > 0 {
+		if segments[i].variable {
+			continue
+		}
+		if n := v.nounIn(segments[i].text); len(n) > 0 {
 			return n, i
 		}
 	}
 	return nil, -1
 }
 
-// wordsOf returns the words of a tool's path, or else of its name.
-func (v *vocabulary) wordsOf(t *Tool) []string {
+// split fills in a tool's segments and words.
+func (v *vocabulary) split(t *Tool) {
 	if t.TargetIsPath {
-		return v.fixedWords(t.segments())
+		t.segments = segmentsOf(t.Target)
+		t.words = v.fixedWords(t.segments)
+	} else {
+		t.words = v.nounIn(t.FullName)
 	}
-	return v.nounIn(t.FullName)
+}
+
+// listedUnder returns "user" and "team memberships" for /users/{id}/team_memberships.
+func (v *vocabulary) listedUnder(segments []segment) (owner, listed noun) {
+	last := len(segments) - 1
+	if last < 2 || segments[last].variable || !segments[last-1].variable {
+		return nil, nil
+	}
+	owner, _ = v.lastNoun(segments[:last])
+	return owner, v.nounIn(segments[last].text)
 }

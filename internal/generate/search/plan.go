@@ -70,7 +70,7 @@ func (p *planner) addFinders(beside int) {
 	api := p.ids.tools[beside].api
 	var kinds []string
 	for _, word := range p.query.words {
-		if head := api.stems(word.text).head(); word.share == 1 && api.identified[head] > 0 {
+		if head := api.stems(word.text).head(); word.isStated() && api.identified[head] > 0 {
 			kinds = append(kinds, head)
 		}
 	}
@@ -152,7 +152,7 @@ func (p *planner) chooseSource(sources []source) (tool int, found bool) {
 			break
 		}
 		worth := s.score + relevanceBonus*p.tallies[s.tool].score/p.best
-		worth += when(p.query.names && p.ids.readers[s.tool].searches, namedBonus)
+		worth += when(p.query.names && p.ids.tools[s.tool].reader.searches, namedBonus)
 		if worth > most {
 			tool, most = int(s.tool), worth
 		}

@@ -22,6 +22,13 @@ type queryWord struct {
 	share float32
 }
 
+// isStated reports whether the word counts in full.
+func (w *queryWord) isStated() bool { return w.share == 1 && w.text != "" }
+
+func (w *queryWord) mayMean(term termID) bool {
+	return slices.ContainsFunc(w.meanings, func(m meaning) bool { return m.term == term })
+}
+
 func (w *queryWord) addMeaning(term termID, likeness float32) {
 	w.meanings = append(w.meanings, meaning{term: term, likeness: likeness})
 }
@@ -31,14 +38,12 @@ type query struct {
 	words []queryWord
 	// names says that it speaks of a record by its name, so that the record's id must be found first.
 	names bool
-	// namesPerson says that the record is likely to be a person's.
-	// mayNamePerson says that nothing tells what else it could be.
+	// namesPerson says that the record is likely to be a person's, and mayNamePerson that it could be.
 	namesPerson, mayNamePerson bool
 	// asks says that it is a question, and changes that it is an order to change something.
 	asks, changes bool
-	hasVerb       bool
-	many          bool
-	deletes       bool
+	// hasVerb, many and deletes say that it has a verb, a plural, and a word for deleting.
+	hasVerb, many, deletes bool
 	// isTask says that it may take several calls.
 	isTask bool
 	// hasStrangeWord says that it has a word which no tool is about, such as a field of a record.
@@ -46,46 +51,35 @@ type query struct {
 }
 
 // parse works out a query's distinct words, each with its meanings and its IDF, and what they ask for.
-// A clause is given the whole query, whose nouns say what its "it" is.
-func (ix *Index) parse(said wording, whole *query) *query {
+func (ix *Index) parse(said wording) *query {
 	q := &query{asks: said.asks}
 	for _, part := range said.parts {
-		words := wordsIn(part.text)
-		isStrange := func(word string) bool { return !ix.isProminent(word) }
-		isName := part.isName || part.mayBeName && slices.ContainsFunc(words, isStrange)
-		q.names = q.names || isName
-		q.namesPerson = q.namesPerson || isName && part.mayBePerson
-		isKind := func(word string) bool { return ix.isProminent(word) && !ix.isAction(word) }
-		hasKind := part.isName || isKind(part.before) || isKind(part.after) || part.before == "the"
-		q.mayNamePerson = q.mayNamePerson || isName && (part.mayBePerson || !hasKind)
-		for _, word := range words {
-			ix.addWord(q, word, isName)
-		}
-	}
-	telling := slices.DeleteFunc(slices.Clone(q.words), func(w queryWord) bool { return w.share < 1 })
-	isDelete := func(m meaning) bool { return m.term == ix.words["delete"] }
-	wantsPerson := said.asksWho
-	for _, w := range telling {
-		wantsPerson = wantsPerson || q.asks && !ix.isProminent(w.text) && namesRole(w.text)
-		q.hasVerb = q.hasVerb || w.term != noTerm && ix.terms[w.term].isVerb
-		q.many = q.many || isPlural(w.text)
-		q.deletes = q.deletes || slices.ContainsFunc(w.meanings, isDelete)
-		q.hasStrangeWord = q.hasStrangeWord || !ix.isProminent(w.text)
+		ix.addPart(q, part)
 	}
 	q.isTask = q.names || said.length >= shortestTask
-	orders := !q.asks && len(q.words) > 0 && q.words[0].text == said.verb
-	q.changes = orders && !ix.mayMeanReading(q.words[0])
-
+	wantsPerson := said.asksWho
+	for i := range q.words {
+		w := &q.words[i]
+		// "Which notes were added?" does not ask to add one.
+		if q.asks && strings.HasSuffix(w.text, "ed") && w.mayMean(ix.words["create"]) {
+			w.share = asideShare
+		}
+		if !w.isStated() {
+			continue
+		}
+		isStrange := !ix.isProminent(w.text)
+		q.hasStrangeWord = q.hasStrangeWord || isStrange
+		q.hasVerb = q.hasVerb || w.term != noTerm && ix.terms[w.term].isVerb
+		q.many = q.many || isPlural(w.text)
+		q.deletes = q.deletes || w.mayMean(ix.words["delete"])
+		wantsPerson = wantsPerson || q.asks && isStrange && namesRole(w.text)
+	}
 	ix.addJoinedMeanings(q.words)
 	if q.many {
 		ix.addListMeanings(q.words)
 	}
-	// A noun that stands as the verb, as in "tag a task", asks for one to be made.
-	if orders && !q.hasVerb {
-		create := ix.interpret("create")
-		create.share = impliedShare
-		q.words = append(q.words, create)
-		q.hasVerb = true
+	if !q.asks && len(q.words) > 0 && q.words[0].text == said.verb {
+		ix.readOrder(q, bare(said.spoken[1]))
 	}
 	if wantsPerson {
 		q.words = append(q.words, ix.anyPerson(inRecords))
@@ -93,13 +87,49 @@ func (ix *Index) parse(said wording, whole *query) *query {
 	if q.namesPerson {
 		q.words = append(q.words, ix.anyPerson(inPath|inName))
 	}
-	if whole != nil && said.refersBack {
-		ix.addNounsOf(whole, q)
-	}
 	for i := range q.words {
 		q.words[i].idf = ix.idfOf(q.words[i])
 	}
 	return q
+}
+
+// addPart adds a run of words, and notes what it says if it is a name.
+func (ix *Index) addPart(q *query, p part) {
+	words := wordsIn(p.text)
+	// "Create a Deployment" has a capital too, but only on a word that tools are about.
+	isStrange := func(word string) bool { return !ix.isProminent(word) }
+	isName := p.isName || p.mayBeName && slices.ContainsFunc(words, isStrange)
+	for _, word := range words {
+		ix.addWord(q, word, isName)
+	}
+	if !isName {
+		return
+	}
+	isKind := func(word string) bool { return ix.isProminent(word) && !ix.isAction(word) }
+	hasKind := p.isName || p.before == "the" || isKind(p.before) || isKind(p.after)
+	q.names = true
+	q.namesPerson = q.namesPerson || p.mayBePerson
+	q.mayNamePerson = q.mayNamePerson || p.mayBePerson || !hasKind
+}
+
+// readOrder works out what a query wants whose first word stands as a verb, given the word after that.
+func (ix *Index) readOrder(q *query, next string) {
+	verb := &q.words[0]
+	q.changes = !ix.mayMeanReading(*verb)
+	// "Open a ticket" makes one, although "open" is also a state that an update can set.
+	if verb.mayMean(ix.words["create"]) && !verb.mayMean(ix.words["update"]) {
+		q.changes = q.changes || next == "a" || next == "an"
+		for i := range verb.meanings {
+			verb.meanings[i].ignored = inChanges
+		}
+	}
+	// A noun that stands as the verb, as in "tag a task", asks for one to be made.
+	if !q.hasVerb {
+		create := ix.interpret("create")
+		create.share = impliedShare
+		q.words = append(q.words, create)
+		q.hasVerb = true
+	}
 }
 
 func (ix *Index) addWord(q *query, text string, inName bool) {
@@ -121,49 +151,19 @@ func (ix *Index) addWord(q *query, text string, inName bool) {
 
 // anyPerson returns an implied word for whatever the tools call a person, in some fields.
 func (ix *Index) anyPerson(where fields) queryWord {
-	word := queryWord{term: noTerm, share: personShare}
+	word := queryWord{term: noTerm, share: 1}
 	for kind := range tokens(people) {
 		if term := ix.lookUp(kind); term != noTerm {
-			word.meanings = append(word.meanings, meaning{term: term, likeness: 1, only: where})
+			word.meanings = append(word.meanings, meaning{term: term, likeness: 1, ignored: ^where})
 		}
 	}
 	return word
-}
-
-// addNounsOf lets a clause that says "it" have the other words of its query, less their verbs.
-func (ix *Index) addNounsOf(whole, clause *query) {
-	for _, word := range whole.words {
-		isOwn := slices.ContainsFunc(clause.words, func(own queryWord) bool { return own.text == word.text })
-		if !isOwn && word.share == 1 && word.term != noTerm && !ix.isAction(word.text) {
-			word.share = impliedShare
-			clause.words = append(clause.words, word)
-			return
-		}
-	}
 }
 
 // isAction reports whether a word is a verb that says what a call does.
 func (ix *Index) isAction(word string) bool {
 	term := ix.lookUp(word)
 	return term != noTerm && ix.terms[term].isAction
-}
-
-// clausesOf returns the steps of a query that orders several things, and none for any other.
-func (ix *Index) clausesOf(said wording) (clauses []wording) {
-	const mostClauses = 5
-	start := 0
-	for i := 1; i < len(said.spoken)-1 && len(clauses) < mostClauses-1; i++ {
-		word := bare(said.spoken[i])
-		isVerb := startsObject(bare(said.spoken[i+1])) && !isFiller(word) || ix.isAction(word)
-		if isVerb && !isJoint(word) && endsClause(said.spoken[i-1]) && !hasCapital(said.spoken[i]) {
-			clauses = append(clauses, readWording(strings.Join(said.spoken[start:i], " ")))
-			start = i
-		}
-	}
-	if len(clauses) == 0 || said.length < shortestTask {
-		return nil
-	}
-	return append(clauses, readWording(strings.Join(said.spoken[start:], " ")))
 }
 
 func (ix *Index) isProminent(word string) bool {
@@ -213,91 +213,4 @@ func (ix *Index) lookUp(word string) termID {
 		return id
 	}
 	return noTerm
-}
-
-// The lengths, in bytes, from which a word is taken for something other than what it spells.
-const (
-	shortestPart      = 2
-	shortestCorrected = 3
-	shortestInflected = 4
-	shortestTypo      = 4
-	shortestStemTypo  = 5
-	shortestPrefix    = 4
-)
-
-// interpret lists what a word can mean in this index.
-func (ix *Index) interpret(text string) queryWord {
-	word := queryWord{text: text, term: ix.lookUp(text), share: 1}
-	isFamiliar := false
-	if word.term != noTerm {
-		ix.addWithSynonyms(&word, word.term, 1)
-		own := &ix.terms[word.term]
-		isFamiliar = own.isProminent || len(own.meanings) > 0
-	}
-	ix.addSplitMeanings(&word)
-	ix.addPersonMeanings(&word)
-	if !isFamiliar && len(text) >= shortestCorrected {
-		ix.addCorrections(&word)
-	}
-	return word
-}
-
-func (ix *Index) addWithSynonyms(word *queryWord, id termID, likeness float32) {
-	word.addMeaning(id, likeness)
-	for _, m := range ix.terms[id].meanings {
-		word.addMeaning(m.term, min(likeness, m.likeness))
-	}
-}
-
-// addSplitMeanings lets a word mean the two that it is made of, such as "configmap" for "config map".
-func (ix *Index) addSplitMeanings(word *queryWord) {
-	for cut := shortestPart; cut <= len(word.text)-shortestPart; cut++ {
-		head, known := ix.words[word.text[:cut]]
-		if !known {
-			continue
-		}
-		tail := ix.lookUp(word.text[cut:])
-		if pair, found := ix.pairs[pairOf(head, tail)]; found {
-			ix.addWithSynonyms(word, pair, 1)
-		}
-	}
-}
-
-// addPersonMeanings lets a verb mean the person that it concerns, such as "assign" for "assignee".
-func (ix *Index) addPersonMeanings(word *queryWord) {
-	if len(word.text) < shortestInflected {
-		return
-	}
-	for _, ending := range [...]string{"ee", "er", "or"} {
-		person := ix.lookUp(strings.TrimSuffix(word.text, "e") + ending)
-		if person != noTerm {
-			word.addMeaning(person, relatedLikeness)
-		}
-	}
-}
-
-// addCorrections lets a word mean those that are one typo away, and those that it starts or that start it.
-func (ix *Index) addCorrections(word *queryWord) {
-	likeness := float32(typoLikeness)
-	if len(word.meanings) > 0 {
-		likeness = unlikelyTypoLikeness
-	}
-	text := word.text
-	root := stem(text)
-	corrected := noTerm
-	for spelling, id := range ix.words {
-		isTypo := max(len(text), len(spelling)) >= shortestTypo && oneTypo(text, spelling)
-		isStemTypo := len(root) >= shortestStemTypo && oneTypo(root, spelling)
-		startsWord := len(spelling) >= shortestPrefix && strings.HasPrefix(text, spelling) && ix.terms[id].isProminent
-		switch {
-		case isTypo, isStemTypo:
-			ix.addWithSynonyms(word, id, likeness)
-			corrected = max(corrected, id) // The choice must not depend on the order of the map.
-		case strings.HasPrefix(spelling, root), startsWord:
-			word.addMeaning(id, prefixLikeness)
-		}
-	}
-	if word.term == noTerm {
-		word.term = corrected
-	}
 }

@@ -16,12 +16,16 @@ type tally struct {
 	score float32
 	// covered is how much of each heading the query accounts for.
 	covered [headings]float32
+	// sets says that the query has a word for something which the tool updates, and is not otherwise about.
+	sets bool
 }
 
 // Found is the result of a search. It gives tools by their positions.
 type Found struct {
 	// Hits holds the best match first, and the sources of its ids after each of the first matches.
 	Hits []int
+	// Matches counts the hits before the limit.
+	Matches int
 	// PassedOver is an operation that matches better than any tool, or -1.
 	PassedOver int
 
@@ -38,57 +42,95 @@ type ranking struct {
 	tallies []tally
 	// byWord holds each word's part of each tool's score, before its fit.
 	byWord [][]float32
-	// matches holds the tools that score, the best first. passedOver is an operation that beats them all, or -1.
-	matches    []int
+	// matches holds the best of the count tools that score, in order.
+	matches []int
+	count   int
+	// passedOver is an operation that beats them all, or -1.
 	passedOver int
 }
 
-// Search returns the tools that answer a query.
-func (ix *Index) Search(text string) *Found {
+// Search returns the tools that answer a query: at most limit of them, or all if limit is 0.
+func (ix *Index) Search(text string, limit int) *Found {
+	limit = cmp.Or(min(max(limit, 0), len(ix.entries)), len(ix.entries))
 	said := readWording(text)
-	whole := ix.rank(ix.parse(said, nil), strings.ToLower(strings.TrimSpace(text)))
+	whole := ix.rank(ix.parse(said), strings.ToLower(strings.TrimSpace(text)), max(limit, plannedAmong))
+	found := &Found{Matches: whole.count, PassedOver: whole.passedOver}
 	var steps []*ranking
 	for _, clause := range ix.clausesOf(said) {
-		steps = append(steps, ix.rank(ix.parse(clause, whole.query), ""))
-	}
-	found := &Found{PassedOver: whole.passedOver}
-	for _, step := range steps {
+		q := ix.parse(clause)
+		if clause.refersBack {
+			ix.addAntecedent(q, whole.query)
+		}
+		step := ix.rank(q, "", matchesOfStep)
+		steps = append(steps, step)
 		if found.PassedOver < 0 {
 			found.PassedOver = step.passedOver
 		}
 	}
 	found.Hits, found.gives = plan(whole, steps)
+	for _, hit := range found.Hits {
+		if whole.tallies[hit].score == 0 { // It is there only as a source.
+			found.Matches++
+		}
+	}
+	found.Hits = found.Hits[:min(limit, len(found.Hits))]
 	return found
 }
 
-// rank scores each tool. One whose name or ID is exact comes first.
-func (ix *Index) rank(q *query, exact string) *ranking {
+// rank scores each tool, and keeps the best few. One whose name or ID is exact comes first.
+func (ix *Index) rank(q *query, exact string, keep int) *ranking {
 	r := &ranking{Index: ix, query: q, passedOver: -1}
 	r.tallyWords()
+	var best, floor float32
 	for i := range r.tallies {
-		t := &r.tallies[i]
-		tool := &ix.entries[i]
-		// A name of no stated kind is likeliest to be that of a record which much of the API is about.
-		if q.names && (ix.ids.readers[i].searches || tool.fetches) {
-			t.score += nameScore * tool.centrality
+		score := r.finishScore(i, exact)
+		isPassedOver := ix.entries[i].passedOver
+		// Operations that were passed over come after the tools, so they must do better and not only as well.
+		if score > best {
+			best = score
+			if isPassedOver {
+				r.passedOver = i
+			}
 		}
-		t.score *= tool.fit(t.covered, q)
-		if exact == tool.name || exact == tool.id {
-			t.score += exactNameScore
+		if score == 0 || isPassedOver {
+			continue
 		}
-		if t.score > 0 {
+		r.count++
+		if score > floor {
 			r.matches = append(r.matches, i)
 		}
+		// Sorting a little now and then is far quicker than sorting thousands of poor matches.
+		if len(r.matches) > 2*keep {
+			r.keepBest(keep)
+			floor = r.tallies[r.matches[keep-1]].score
+		}
 	}
+	r.keepBest(keep)
+	return r
+}
+
+func (r *ranking) keepBest(keep int) {
 	slices.SortFunc(r.matches, func(a, b int) int {
 		return cmp.Or(cmp.Compare(r.tallies[b].score, r.tallies[a].score), a-b)
 	})
-	isPassedOver := func(match int) bool { return ix.entries[match].passedOver }
-	if len(r.matches) > 0 && isPassedOver(r.matches[0]) {
-		r.passedOver = r.matches[0]
+	r.matches = r.matches[:min(keep, len(r.matches))]
+}
+
+// finishScore turns what a tool has for the query's words into its score.
+func (r *ranking) finishScore(position int, exact string) float32 {
+	t := &r.tallies[position]
+	tool := &r.entries[position]
+	// A name of no stated kind is likeliest to be that of a record which much of the API is about.
+	if r.query.names && tool.findsOne {
+		t.score += nameScore * tool.centrality
 	}
-	r.matches = slices.DeleteFunc(r.matches, isPassedOver)
-	return r
+	if t.score > 0 {
+		t.score *= tool.fit(t, r.query)
+	}
+	if exact == tool.name || exact == tool.id {
+		t.score += exactNameScore
+	}
+	return t.score
 }
 
 // tallyWords adds up, for each tool, its best match for each word.
@@ -104,6 +146,7 @@ func (r *ranking) tallyWords() {
 			scores[tool] = match.score
 			total := &r.tallies[tool]
 			total.score += match.score
+			total.sets = total.sets || match.sets
 			for h := range headings {
 				total.covered[h] += match.covered[h]
 			}
@@ -135,11 +178,10 @@ func (ix *Index) matchMeanings(word queryWord, best []tally) {
 			worth = m.likeness * word.idf
 		}
 		for _, p := range t.postings {
-			if m.only != 0 && p.fields&m.only == 0 {
-				continue
-			}
+			p.fields &^= m.ignored
 			match := &best[p.tool]
 			match.score = max(match.score, worth*p.fields.weight())
+			match.sets = match.sets || m.likeness == 1 && word.isStated() && p.fields&^inProse == inChanges
 			for h := range headings {
 				if p.fields.hasHeading(h) {
 					match.covered[h] = max(match.covered[h], m.likeness*t.mass)
@@ -165,11 +207,11 @@ func (ix *Index) matchInitials(word queryWord, best []tally) {
 }
 
 // fit weighs a tool's score by how little else the tool is about, and by whether it does what is wanted.
-func (e *entry) fit(covered [headings]float32, wanted *query) float32 {
+func (e *entry) fit(t *tally, wanted *query) float32 {
 	fit := 1 + shortNameBonus/float32(1+len(e.initials))
 	for h, bonus := range [headings]float32{nameCoverageBonus, summaryCoverageBonus, pathCoverageBonus} {
 		if e.mass[h] > 0 {
-			fit += bonus * min(1, covered[h]/e.mass[h])
+			fit += bonus * min(1, t.covered[h]/e.mass[h])
 		}
 	}
 	switch {
@@ -177,8 +219,12 @@ func (e *entry) fit(covered [headings]float32, wanted *query) float32 {
 		fit *= readForChangeFactor
 	case wanted.asks && !e.readOnly:
 		fit *= writeForQuestionFactor
+	case wanted.changes && t.sets:
+		fit *= setsFactor
+	case wanted.asks && wanted.many && e.lists && !wanted.isTask:
+		fit *= listForQuestionFactor
 	case wanted.asks && wanted.hasStrangeWord && e.fetches:
-		fit *= fetchFactor * readWithoutVerbFactor
+		fit *= fetchFactor
 	case (wanted.asks || !wanted.hasVerb) && e.readOnly:
 		fit *= readWithoutVerbFactor
 	}

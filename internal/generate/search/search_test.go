@@ -13,7 +13,12 @@ func toolsFrom(lines string) (tools []toolspec.Tool) {
 	for line := range strings.Lines(strings.TrimSpace(lines)) {
 		f := strings.SplitN(strings.TrimSpace(line), " ", 4)
 		_, name, _ := strings.Cut(f[0], ".")
-		tools = append(tools, toolspec.Tool{ID: f[0], Name: name, Description: f[3], ReadOnly: f[1] == "GET", HTTP: &toolspec.HTTP{Method: f[1], Path: f[2]}})
+		binding := &toolspec.HTTP{Method: f[1], Path: f[2], Inputs: map[string]toolspec.Place{}}
+		for _, rest := range strings.Split(f[2], "{")[1:] {
+			variable, _, _ := strings.Cut(rest, "}")
+			binding.Inputs[variable] = toolspec.Place{In: toolspec.InPath, Name: variable}
+		}
+		tools = append(tools, toolspec.Tool{ID: f[0], Name: name, Description: f[3], ReadOnly: f[1] == "GET", HTTP: binding})
 	}
 	return tools
 }
@@ -92,11 +97,19 @@ func TestSearchPutsTheRightToolFirst(t *testing.T) {
 func FuzzSearch(f *testing.F) {
 	f.Add("Delete a <b>loan</b> at https://x.example", "remove lons")
 	f.Add("注文 é\xff", "a ://")
+	f.Add("/a/{b}/c.{d}/{", `Please find "X", and then stop following it by Ann's?`)
 	f.Fuzz(func(t *testing.T, text, query string) {
-		tools := []toolspec.Tool{{ID: "a.b", Name: "b", Description: text, Tags: []string{text}, HTTP: &toolspec.HTTP{Path: text}}}
+		places := map[string]toolspec.Place{"b": {In: toolspec.InPath, Name: "b"}}
+		tools := []toolspec.Tool{{
+			ID: "a.b", Name: "b", Description: text, Tags: []string{text}, Answer: text, ReadOnly: true,
+			InputSchema: []byte(text), HTTP: &toolspec.HTTP{Path: text, Inputs: places},
+		}}
 		index := toolspec.NewIndex(tools)
 		if len(index.Search(query, 0)) > 1 || len(index.Search("a.b", 0)) != 1 {
 			t.Error("the tool is lost or repeated")
+		}
+		if index.IDSources(&tools[0]) != nil {
+			t.Error("the tool is its own source")
 		}
 	})
 }

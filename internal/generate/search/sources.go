@@ -2,49 +2,37 @@ package search
 
 import (
 	"cmp"
+	"maps"
+	"net/http"
 	"slices"
-	"strings"
 	"sync"
+
+	"github.com/spotlight-tools/spotlight/internal/parallel"
 )
 
 // IDs knows which reads give the ids that tools require. It reads a tool's schema only when it is asked
 // about that tool, or weighs it as a source. It is safe for concurrent use.
 type IDs struct {
-	toolAt  func(position int) Tool
-	readers []reader
-	tools   []toolNeeds
+	tools []knownTool
 }
 
-// toolNeeds holds what is worked out for one tool when it is first needed.
-type toolNeeds struct {
-	api       *integration
-	once      sync.Once
-	operation string
+// A knownTool is a tool with what has been worked out of it.
+type knownTool struct {
+	Tool
+	api *integration
+	// reader is zero for a tool that gives no ids.
+	reader reader
+	// needs is worked out when it is first wanted.
 	needs     []need
-}
-
-// An integration is the tools that can give ids to each other.
-type integration struct {
-	*vocabulary
-	size int
-	// uses counts the tools that have each parameter, and identified those that take the id of each noun.
-	uses           map[string]int
-	identified     map[string]int
-	mostIdentified int
-	// joins leads from "team" and "membership" to the records that have team memberships.
-	joins map[[2]string]noun
-	// These lead to reads: from the head of a noun, from the key of a path, and from a parameter.
-	offers      map[string][]offer
-	collections map[string][]int32
-	links       map[Link][]int32
-	// ranked remembers the sources of a path's variable, which all the tools below it share.
-	ranked sync.Map
+	needsOnce sync.Once
 }
 
 // A source is a read that may give an id, and how sure that is.
 type source struct {
 	tool  int32
 	score float32
+	// inAnswer says that it rests only on a key of the read's answer.
+	inAnswer bool
 }
 
 // Source names the reads, by position, that give the id which an input takes, the likeliest first.
@@ -55,44 +43,34 @@ type Source struct {
 
 // NewIDs looks through count tools, which toolAt returns by position.
 func NewIDs(count int, toolAt func(position int) Tool) *IDs {
-	ids := &IDs{toolAt: toolAt, readers: make([]reader, count), tools: make([]toolNeeds, count)}
+	ids := &IDs{tools: make([]knownTool, count)}
 	words := newVocabulary()
+	parallel.Each(count, func(i int) {
+		ids.tools[i].Tool = toolAt(i)
+		words.split(&ids.tools[i].Tool)
+	})
 	integrations := map[string]*integration{}
-	reads := map[int]*Tool{}
-	for i := range count {
-		t := toolAt(i)
-		api := integrations[t.integration()]
-		if api == nil {
-			api = newIntegration(words)
-			integrations[t.integration()] = api
+	for i := range ids.tools {
+		t := &ids.tools[i]
+		if integrations[t.integration()] == nil {
+			integrations[t.integration()] = newIntegration(words)
 		}
-		ids.tools[i].api = api
-		api.noteIdentified(&t)
-		if t.ReadOnly && !t.PassedOver && t.Method != "HEAD" && t.Method != "OPTIONS" {
-			reads[i] = &t
-		}
+		t.api = integrations[t.integration()]
+		t.api.count(&t.Tool)
 	}
-	for i := range count {
-		if t := reads[i]; t != nil {
-			ids.readers[i] = ids.tools[i].api.addOffers(int32(i), t)
+	parallel.Each(count, func(i int) {
+		t := &ids.tools[i]
+		if t.ReadOnly && !t.PassedOver && t.Method != http.MethodHead && t.Method != http.MethodOptions {
+			t.reader = t.api.readerOf(&t.Tool)
 		}
+	})
+	for i := range ids.tools {
+		ids.tools[i].api.addReader(int32(i), &ids.tools[i])
 	}
 	for _, api := range integrations {
-		api.keepStrongest(ids.readers)
+		ids.keepStrongest(api)
 	}
 	return ids
-}
-
-func newIntegration(words *vocabulary) *integration {
-	return &integration{
-		vocabulary:  words,
-		uses:        map[string]int{},
-		identified:  map[string]int{},
-		joins:       map[[2]string]noun{},
-		offers:      map[string][]offer{},
-		collections: map[string][]int32{},
-		links:       map[Link][]int32{},
-	}
 }
 
 // Sources returns the likely sources of each id that a tool requires, at most limit for each.
@@ -101,8 +79,10 @@ func (ids *IDs) Sources(position, limit int) []Source {
 	for _, n := range ids.needsAt(int32(position)) {
 		found := Source{Input: n.input}
 		ranked := ids.sourcesOf(int32(position), &n)
-		for _, s := range ranked[:min(limit, len(ranked))] {
-			if s.score >= max(likelyScore, ranked[0].score-likelyMargin) {
+		for _, s := range ranked {
+			// A key of an answer is weak evidence beside a read that is about the records.
+			isLikely := s.score >= max(likelyScore, ranked[0].score-likelyMargin) && (!s.inAnswer || ranked[0].inAnswer)
+			if isLikely && len(found.Tools) < limit {
 				found.Tools = append(found.Tools, int(s.tool))
 			}
 		}
@@ -113,26 +93,6 @@ func (ids *IDs) Sources(position, limit int) []Source {
 	return all
 }
 
-// centrality says how much of its API is about the records that a tool takes or speaks of, from 0 to 1.
-func (ids *IDs) centrality(position int32, t *Tool) float32 {
-	api := ids.tools[position].api
-	words := api.wordsOf(t)
-	segments := t.segments()
-	for i := len(segments) - 1; i >= 0; i-- {
-		if segments[i].variable {
-			innermost, _ := api.lastNoun(segments[:i])
-			words = []string{innermost.head()}
-			break
-		}
-	}
-	for _, word := range words {
-		if count := api.identified[word]; count > 0 {
-			return float32(count) / float32(api.mostIdentified)
-		}
-	}
-	return 0
-}
-
 // finders ranks the reads that find records of one kind from nothing, in the integration of a tool.
 func (ids *IDs) finders(beside int32, head string) []source {
 	return ids.guessed(ids.tools[beside].api, &need{nouns: []noun{{head}}})
@@ -140,11 +100,7 @@ func (ids *IDs) finders(beside int32, head string) []source {
 
 func (ids *IDs) needsAt(position int32) []need {
 	own := &ids.tools[position]
-	own.once.Do(func() {
-		t := ids.toolAt(int(position))
-		own.operation = t.Method + " " + t.Target
-		own.needs = own.api.needsOf(&t)
-	})
+	own.needsOnce.Do(func() { own.needs = own.api.needsOf(&own.Tool) })
 	return own.needs
 }
 
@@ -152,7 +108,7 @@ func (ids *IDs) needsAt(position int32) []need {
 func (ids *IDs) sourcesOf(position int32, n *need) []source {
 	own := &ids.tools[position]
 	var sources []source
-	for _, tool := range own.api.links[Link{Operation: own.operation, Parameter: n.parameter}] {
+	for _, tool := range own.api.links[Link{Operation: own.Method + " " + own.Target, Parameter: n.parameter}] {
 		sources = append(sources, source{tool: tool, score: linkScore})
 	}
 	sources = append(sources, ids.guessed(own.api, n)...)
@@ -164,26 +120,30 @@ func (ids *IDs) sourcesOf(position int32, n *need) []source {
 	})
 }
 
+// guessed ranks the reads that seem to meet a need. No one may change the result.
 func (ids *IDs) guessed(api *integration, n *need) []source {
-	key := strings.Join(slices.Concat([]string{n.parameter, n.collection}, n.context, n.held, slices.Concat(n.nouns...)), " ")
+	key := n.key()
 	if known, found := api.ranked.Load(key); found {
 		return known.([]source)
 	}
-	scores := map[int32]float32{}
+	best := map[int32]source{}
 	for _, of := range n.nouns {
 		for _, o := range api.offers[of.head()] {
-			scores[o.tool] = max(scores[o.tool], ids.score(n, of, o))
+			// An answer's team_id is no good for an input that may want the team's name.
+			if o.inAnswer && !n.isID {
+				continue
+			}
+			if score := ids.score(n, of, o); score > best[o.tool].score {
+				best[o.tool] = source{tool: o.tool, score: score, inAnswer: o.inAnswer}
+			}
 		}
 	}
 	for _, tool := range api.collections[n.collection] {
-		scores[tool] = collectionScore + ids.readers[tool].appeal - ids.detour(n, tool)
-	}
-	var sources []source
-	for tool, score := range scores {
-		if score > 0 {
-			sources = append(sources, source{tool: tool, score: score})
+		if score := collectionScore + ids.tools[tool].reader.appeal - ids.detour(n, tool); score > 0 {
+			best[tool] = source{tool: tool, score: score}
 		}
 	}
+	sources := slices.Collect(maps.Values(best))
 	slices.SortFunc(sources, func(a, b source) int { return cmp.Or(cmp.Compare(b.score, a.score), int(a.tool-b.tool)) })
 	sources = slices.Clone(sources[:min(len(sources), mostSources)])
 	api.ranked.Store(key, sources)
@@ -192,29 +152,38 @@ func (ids *IDs) guessed(api *integration, n *need) []source {
 
 // score says how well an offer meets a need for the records that a noun names.
 func (ids *IDs) score(n *need, of noun, o offer) float32 {
-	r := &ids.readers[o.tool]
-	score := o.strength + r.appeal
+	from := &ids.tools[o.tool]
+	score := o.strength
 	for _, word := range of.modifiers() {
-		score -= when(!slices.Contains(r.words, word) && !slices.Contains(o.noun, word), lackingWordPenalty)
+		score -= when(!slices.Contains(from.words, word) && !slices.Contains(o.noun, word), lackingWordPenalty)
 	}
 	for _, word := range o.noun.modifiers() {
 		score -= when(!slices.Contains(n.context, word) && !slices.Contains(of, word), otherKindPenalty)
 	}
-	isStrange := func(word string) bool {
-		return !slices.Contains(n.context, word) && !slices.Contains(of, word) && !isOwnerWord(word)
+	// The key of an answer says what it holds, whatever the read is about, so the rest only breaks ties.
+	share := float32(1)
+	if o.inAnswer {
+		share = answerContextShare
 	}
-	for _, word := range r.words {
-		score -= when(isStrange(word), strangeWordPenalty)
-	}
-	// Each of /checkout/sessions and /billing/sessions/{id} has a word that the other lacks, so they are two kinds.
-	isLacking := func(word string) bool { return !slices.Contains(r.words, word) }
-	if n.collection != "" && slices.ContainsFunc(r.words, isStrange) && slices.ContainsFunc(n.context, isLacking) {
-		score -= lackingWordPenalty
-	}
+	score += share * (from.reader.appeal - distance(n, of, from.words))
 	if score <= 0 {
 		return 0
 	}
 	return score - ids.detour(n, o.tool)
+}
+
+// distance is the penalty for the words of a read that have nothing to do with a need.
+func distance(n *need, of noun, words []string) (penalty float32) {
+	for _, word := range words {
+		isStrange := !slices.Contains(n.context, word) && !slices.Contains(of, word) && !isOwnerWord(word)
+		penalty += when(isStrange, strangeWordPenalty)
+	}
+	// Each of /checkout/sessions and /billing/sessions/{id} has a word that the other lacks, so they are two kinds.
+	isLacking := func(word string) bool { return !slices.Contains(words, word) }
+	if n.collection != "" && penalty > 0 && slices.ContainsFunc(n.context, isLacking) {
+		penalty += lackingWordPenalty
+	}
+	return penalty
 }
 
 // detour is the penalty for the ids that a source requires itself, and that the caller does not hold.

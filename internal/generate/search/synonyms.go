@@ -84,6 +84,7 @@ issue ticket bug
 task todo
 event: meeting appointment
 latest newest: last recent
+name: rename
 content: file
 me my mine myself i authenticated: current
 current self: me my i`

@@ -1,6 +1,9 @@
 package search
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Tool is what is indexed of a tool. It is the same for every kind of source.
 type Tool struct {
@@ -30,6 +33,10 @@ type Tool struct {
 	Answer string
 	// Links lists the parameters of other operations that the answer fills.
 	Links []Link
+
+	// segments are those of its path, if it has one, and words are those of its path or else of its name.
+	segments []segment
+	words    []string
 }
 
 // Place is where one input goes.
@@ -49,19 +56,10 @@ type Link struct {
 
 func (t *Tool) integration() string { return strings.TrimSuffix(t.ID, t.Name) }
 
-// segments returns those of the tool's path, if it has one.
-func (t *Tool) segments() []segment {
-	if !t.TargetIsPath {
-		return nil
-	}
-	return segmentsOf(t.Target)
-}
-
 func (t *Tool) place(input string) Place {
-	for _, place := range t.Places {
-		if place.Input == input {
-			return place
-		}
+	byInput := func(p Place, input string) int { return strings.Compare(p.Input, input) }
+	if i, found := slices.BinarySearchFunc(t.Places, input, byInput); found {
+		return t.Places[i]
 	}
 	return Place{Input: input}
 }

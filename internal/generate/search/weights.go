@@ -46,8 +46,6 @@ const (
 	maxIDF = 6
 	// impliedShare is the share of its IDF that a word keeps if the query only suggests it.
 	impliedShare = 0.5
-	// personShare is the share for the person that "who" or a name implies.
-	personShare = 1
 	// asideShare is the share for small talk, and for a word of a record's name.
 	asideShare = 0.25
 	// passingMention is how much a tool counts towards a word's frequency if only its prose or inputs have it.
@@ -75,7 +73,11 @@ const (
 	// writeForQuestionFactor is for a tool that writes, when the query is a question.
 	writeForQuestionFactor = 0.6
 	// fetchFactor is for a read of one record, when a question has a word that no tool is about.
-	fetchFactor = 1.25
+	fetchFactor = 1.4
+	// listForQuestionFactor is for a list, when a short question has a plural.
+	listForQuestionFactor = 1.5
+	// setsFactor is for an update, when an order has a word for one of its inputs or their values.
+	setsFactor = 1.3
 	// unaskedDeleteFactor is for a tool that deletes, when the query does not ask for that.
 	unaskedDeleteFactor = 0.9
 	// sameNumberFactor is for a list when the query has a plural, and for any other tool when it has none.
@@ -113,6 +115,8 @@ const (
 	otherKindPenalty   = 2
 	// strangeWordPenalty is for each word of the read's path or name that has nothing to do with the need.
 	strangeWordPenalty = 0.7
+	// answerContextShare is how much of the above counts for an offer that rests on a key of the answer.
+	answerContextShare = 0.05
 	// detourPenalty is for each id that the read requires, and the caller does not hold.
 	detourPenalty = 1.2
 	// sharedIDBonus is for each that the caller does hold, and which therefore narrows the answer.

@@ -52,6 +52,9 @@ func readWording(text string) wording {
 	}
 	spoken = joinPhrases(spoken)
 	first := bare(spoken[0])
+	if len(spoken) > 2 && spoken[1] == "me" { // In "remind me to", it is not the caller's account that is wanted.
+		spoken = slices.Delete(spoken, 1, 2)
+	}
 	w.asks = opening == forFacts ||
 		opening != forAction && (isQuestionWord(first) || strings.HasSuffix(spoken[len(spoken)-1], "?"))
 	w.asksWho = w.asks && slices.ContainsFunc(spoken, func(word string) bool { return bare(word) == "who" })
@@ -143,15 +146,8 @@ func startsSubject(word string) bool {
 }
 
 func startsObject(word string) bool {
-	return slices.Contains([]string{"a", "an", "the", "this", "that", "my", "our", "to", "on", "all", "someone", "it", "its", "them"}, word)
+	return slices.Contains([]string{"a", "an", "the", "this", "that", "my", "our", "to", "on", "with", "all", "someone", "it", "its", "them"}, word)
 }
-
-// endsClause reports whether another order may follow a word.
-func endsClause(word string) bool {
-	return isJoint(bare(word)) || strings.ContainsAny(word[len(word)-1:], ",;.")
-}
-
-func isJoint(word string) bool { return word == "and" || word == "then" }
 
 // namesRole reports whether a word has the ending of one who does something, as "supervisor" and "analyst" have.
 func namesRole(word string) bool {

@@ -25,6 +25,10 @@ func tokens(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start := 0
 		for i := 0; i <= len(text); {
+			if i < len(text) && 'a' <= text[i] && text[i] <= 'z' { // Most bytes are these.
+				i++
+				continue
+			}
 			rest := text[i:]
 			r, size := utf8.DecodeRuneInString(rest)
 			standsAlone := r >= firstUnspacedRune && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
@@ -95,6 +99,12 @@ func isFiller(word string) bool {
 // The first verb's object may stand between them, as in "turn the alerts off".
 func joinPhrases(words []string) []string {
 	for i := 1; i < len(words); i++ {
+		// To stop following is to unfollow.
+		if strings.EqualFold(words[i-1], "stop") && strings.HasSuffix(words[i], "ing") && i+1 < len(words) &&
+			startsObject(words[i+1]) {
+			words[i-1] = "remove"
+			words[i] = "un" + words[i]
+		}
 		for _, first := range [...]int{i - 1, 0} {
 			verb, apart := phrasalVerb(strings.ToLower(words[first] + " " + words[i]))
 			if verb != "" && (apart || first == i-1) {

@@ -25,9 +25,9 @@ type Brief struct {
 	Fields []Brief
 }
 
-// Briefs lists a tool's inputs. A schema that cannot be read has none.
+// Briefs lists a tool's inputs. A schema that cannot be read has none. They share its bytes, which must not change.
 func Briefs(schema []byte) []Brief {
-	doc, err := document.ParseJSON("schema", string(schema))
+	doc, err := document.ParseJSON("schema", document.View(schema))
 	if err != nil {
 		return nil
 	}

@@ -1,0 +1,112 @@
+package search_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/spotlight-tools/spotlight/internal/testkit"
+	"github.com/spotlight-tools/spotlight/toolspec"
+)
+
+// withInputs gives a tool further inputs, as members of a schema's properties. Those that are named are required.
+func withInputs(tools []toolspec.Tool, id, properties string, required ...string) {
+	tool, _ := toolspec.Find(tools, id)
+	for name, place := range tool.Places() {
+		if place.In == toolspec.InPath {
+			properties += `,"` + name + `":{}`
+		}
+	}
+	tool.InputSchema = fmt.Appendf(nil, `{"properties":{%s},"required":["%s"]}`, properties, strings.Join(required, `","`))
+}
+
+func sourcesOf(tools []toolspec.Tool, id string) string {
+	tool, _ := toolspec.Find(tools, id)
+	var lines []string
+	for _, source := range toolspec.NewIndex(tools).IDSources(tool) {
+		lines = append(lines, source.Input+": "+strings.Join(source.Tools, " "))
+	}
+	return strings.Join(lines, "; ")
+}
+
+const school = `
+school.add-grade POST /courses/{course_id}/grades Add a grade
+school.archive-room POST /rooms/{id}/archive/{format} Archive a room
+school.delete-comment DELETE /courses/{course_id}/comments/{id} Delete a comment
+school.enrol POST /enrolments Enrol a student
+school.find-students GET /search/students Search for students
+school.follow PUT /me/followings/{student_id} Follow a student
+school.get-course GET /courses/{course_id} Get a course
+school.get-exam-session GET /exams/sessions/{id} Get a session
+school.get-locker GET /lockers/{locker_id} Get a locker
+school.get-student GET /students/{student_id} Get a student
+school.list-blog-comments GET /blogs/{blog_id}/comments List a blog's comments
+school.list-comments GET /courses/{course_id}/comments List comments
+school.list-courses GET /courses List courses
+school.list-followings GET /me/followings List followings
+school.list-login-sessions GET /logins/sessions List sessions
+school.list-rooms GET /rooms.json List rooms
+school.list-similar GET /courses/{course_id}/similar List similar courses
+school.new-course POST /courses Create a course
+school.report GET /reports/{period} Get a report
+school.reports GET /reports List reports
+other.list-lockers GET /lockers List lockers`
+
+func TestSourcesOfIDs(t *testing.T) {
+	t.Parallel()
+	tools := toolsFrom(school)
+	withInputs(tools, "enrol", `"student":{},"courseIds":{"type":"array"},"comment":{},"room_id":{}`,
+		"student", "courseIds", "comment")
+	withInputs(tools, "add-grade", `"data":{"properties":{"studentId":{}},"required":["studentId"]}`, "data")
+	report, _ := toolspec.Find(tools, "report")
+	report.InputSchema = []byte(`{"properties":{"period":{"enum":["day","week"]}}}`)
+	for id, want := range map[string]string{
+		"get-course":       "course_id: list-courses",
+		"get-student":      "student_id: find-students",
+		"delete-comment":   "course_id: list-courses; id: list-comments",
+		"archive-room":     "id: list-rooms",
+		"follow":           "student_id: find-students",
+		"enrol":            "student: find-students; courseIds: list-courses",
+		"add-grade":        "course_id: list-courses; data.studentId: find-students",
+		"get-exam-session": "",
+		"get-locker":       "",
+		"report":           "",
+		"list-courses":     "",
+	} {
+		if got := sourcesOf(tools, id); got != want {
+			t.Errorf("%s: got %q, want %q", id, got, want)
+		}
+	}
+}
+
+func TestAnAnswerGivesTheIDsThatNoPathDoes(t *testing.T) {
+	t.Parallel()
+	tools := toolsFrom(school)
+	student, _ := toolspec.Find(tools, "get-student")
+	for _, answer := range []string{"{name: string, locker_id?: integer}", "{lockers: [{id: integer}]}"} {
+		student.Answer = answer
+		testkit.Equal(t, sourcesOf(tools, "get-locker"), "locker_id: get-student")
+	}
+}
+
+func TestAnOutlineHasTheSourcesOfItsTool(t *testing.T) {
+	t.Parallel()
+	tools := toolsFrom(school)
+	withInputs(tools, "add-grade", `"data":{"properties":{"studentId":{}},"required":["studentId"]}`, "data")
+	var outlines []toolspec.Tool
+	for i := range tools {
+		outlines = append(outlines, tools[i].Outline())
+	}
+	for _, tool := range tools {
+		testkit.Equal(t, sourcesOf(outlines, tool.ID), sourcesOf(tools, tool.ID))
+	}
+}
+
+func TestAnEarlierReleasesOutlineStillHasTheSourcesOfItsPath(t *testing.T) {
+	t.Parallel()
+	tools := toolsFrom(school)
+	for i := range tools {
+		tools[i].InputSchema = []byte("{}")
+	}
+	testkit.Equal(t, sourcesOf(tools, "get-course"), "course_id: list-courses")
+}
