@@ -41,7 +41,9 @@ no flag. A call that waits is decided in the inbox, and never through MCP.`,
 		}
 		return env.withWorkspace(cmd.Context(), nil, func(client *apiclient.Client) error {
 			return withinRun(cmd.Context(), client, asked, func(run *apiclient.Client) error {
-				return mcpserver.Serve(cmd.Context(), run, *wait, env.In, env.Out)
+				in, restore := pollInput(env.In)
+				defer restore()
+				return mcpserver.Serve(cmd.Context(), run, *wait, in, env.Out)
 			})
 		})
 	})

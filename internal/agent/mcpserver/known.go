@@ -17,9 +17,8 @@ type knownTools struct {
 }
 
 func (k knownTools) remember(version string, entry *toolbox.Entry) {
-	const bytesPerWeight = 300
 	size := len(entry.Tool.InputSchema) + len(entry.Tool.Description) + len(entry.Learned)
-	k.entries.Put(k.tokenID+" "+entry.Tool.ID, version, entry, size/bytesPerWeight)
+	k.entries.Put(k.tokenID+" "+entry.Tool.ID, version, entry, size/memo.BytesPerWeight)
 }
 
 // read returns the request in a call of a known tool, with that tool's version.

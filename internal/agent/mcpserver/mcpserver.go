@@ -137,6 +137,7 @@ func fillResults(next mcp.MethodHandler) mcp.MethodHandler {
 			return nil, errors.New("the request has no caller")
 		}
 		if call, isCall := req.(*mcp.CallToolRequest); isCall && call.Params != nil {
+			growStack(false)
 			return a.answerCall(ctx, call)
 		}
 		result, err := next(ctx, method, req)

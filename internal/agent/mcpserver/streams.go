@@ -151,7 +151,7 @@ func (s *streams) decode(value jsontext.Value) ([]jsonrpc.Message, error) {
 	messages := make([]jsonrpc.Message, len(values))
 	for i, value := range values {
 		var err error
-		if messages[i], err = jsonrpc.DecodeMessage(value); err != nil {
+		if messages[i], err = decodeMessage(value); err != nil {
 			return nil, err
 		}
 	}
@@ -165,6 +165,21 @@ func (s *streams) decode(value jsontext.Value) ([]jsonrpc.Message, error) {
 		}
 	}
 	return messages, nil
+}
+
+// decodeMessage reads a well-formed request by itself, since the SDK clears 64 KiB of memory for each.
+func decodeMessage(value []byte) (jsonrpc.Message, error) {
+	var request struct {
+		Version string          `json:"jsonrpc"`
+		ID      any             `json:"id"`
+		Method  string          `json:"method"`
+		Params  json.RawMessage `json:"params"`
+	}
+	if api.Unmarshal(value, &request) != nil || request.Version != "2.0" || request.Method == "" {
+		return jsonrpc.DecodeMessage(value)
+	}
+	id, err := jsonrpc.MakeID(request.ID)
+	return &jsonrpc.Request{ID: id, Method: request.Method, Params: request.Params}, err
 }
 
 // drain waits until every pending request is answered, or drainTimeout has passed.

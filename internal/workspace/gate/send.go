@@ -140,7 +140,8 @@ func (g *Gate) record(ctx context.Context, j *job, row *store.Call, answer *inte
 	case row.OnlyReads && (taught || j.hooks.want(api.ToolUsed)):
 		return g.Store.Record(ctx, row, before)
 	case row.OnlyReads:
-		return g.Store.RecordSoon(row)
+		g.Store.RecordSoon(row)
+		return nil
 	}
 	for start := time.Now(); ; time.Sleep(250 * time.Millisecond) {
 		err := g.Store.Atomically(ctx, row.Team, func(tx *store.Store) error {

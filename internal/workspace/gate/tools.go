@@ -10,6 +10,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/generate/shape"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/memo"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
@@ -92,8 +93,9 @@ func (g *Gate) readyTool(
 			digest:   tool.Set.Digest(tool.Untitled()),
 			learning: rate.Sometimes{First: answersLearnedFrom, Interval: learningInterval},
 		}
-		// A compiled schema takes some twenty times its text, and an outline, which weighs 1, some 300 bytes.
-		return ready, (20*len(tool.InputSchema) + len(tool.Set.Types) + len(tool.Learned)) / 300, nil
+		// A compiled schema takes some twenty times its text.
+		size := 20*len(tool.InputSchema) + len(tool.Set.Types) + len(tool.Learned)
+		return ready, size / memo.BytesPerWeight, nil
 	})
 }
 

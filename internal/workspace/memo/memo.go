@@ -6,6 +6,9 @@ import "sync"
 // maxWeight is the most that a cache's values weigh together. One tool's outline weighs 1.
 const maxWeight = 100_000
 
+// BytesPerWeight is about the size of an outline, by which other values are weighed.
+const BytesPerWeight = 300
+
 // entryWeight is added to each value's weight, since even an empty one takes room.
 const entryWeight = 10
 

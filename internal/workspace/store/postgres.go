@@ -30,7 +30,7 @@ func lockName(team string) string {
 	return "spotlight team " + team
 }
 
-// answerTimeout is how long PostgreSQL may take to accept a connection, or to look up a token.
+// answerTimeout is how long PostgreSQL may take to accept a connection, or to look up a token or a tool.
 const answerTimeout = 10 * time.Second
 
 // OpenPostgres opens the database at a postgres:// URL, and brings it up to date if need be.

@@ -11,6 +11,11 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/spotlight-tools/spotlight/internal/workspace/memo"
 )
 
 // ErrNotFound says that the team has no such row.
@@ -33,6 +38,14 @@ type database struct {
 	db       *sql.DB
 	postgres bool
 
+	// reads counts those that this process has recorded as being sent, and not yet as ended.
+	reads atomic.Int64
+	// lookups holds the queries that others can still share. See lookUp.
+	lookups singleflight.Group
+	// looked holds what those found, by the version of journal, which only SQLite uses.
+	looked  memo.Cache[weighed]
+	journal journalConn
+
 	mu sync.Mutex
 	// turns and recorders are by team, and made on first use.
 	turns     map[string]turn
@@ -48,12 +61,14 @@ type querier interface {
 func newStore(db *sql.DB, postgres bool) *Store {
 	connections := maxConnections
 	if !postgres {
-		// SQLite works in this process, and each connection parses and caches for itself. A writer may be waiting in one.
+		// SQLite works in this process, and each connection parses and caches for itself.
+		// Beside one for each core, the journal keeps one, and a writer may be waiting in another.
 		connections = min(connections, runtime.GOMAXPROCS(0)+2)
 	}
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
 	shared := &database{db: db, postgres: postgres, turns: map[string]turn{}, recorders: map[string]*recorder{}}
+	shared.journal.db = db
 	return &Store{database: shared, q: db}
 }
 
@@ -61,7 +76,7 @@ func newStore(db *sql.DB, postgres bool) *Store {
 func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // Close commits what [Store.RecordSoon] still holds, and closes the database.
-func (s *Store) Close() error { return errors.Join(s.closeRecorders(), s.db.Close()) }
+func (s *Store) Close() error { return errors.Join(s.settleAll(), s.journal.close(), s.db.Close()) }
 
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/memo"
 )
 
 // Each token names the one that made it, so tokens form trees. A token can stop working in two ways.
@@ -65,29 +66,29 @@ type Bearer struct {
 	Tools   []byte
 }
 
+func (b Bearer) weight() int { return len(b.Tools) / memo.BytesPerWeight }
+
 func (b *Bearer) fields() []any {
 	return append(tokenFields(&b.Token), &b.Holder.Team, scopeWords{&b.Holder.Scopes}, &b.Station, &b.Tools)
 }
 
 // Bearer returns the token with that hash, unless it has expired.
 func (s *Store) Bearer(ctx context.Context, hash string, now time.Time) (*Bearer, error) {
-	if s.postgres {
-		// Each request starts here, so this keeps all of them from hanging on a database that has gone silent.
-		var cancel func()
-		ctx, cancel = context.WithTimeoutCause(ctx, answerTimeout, errUnreachable)
-		defer cancel()
+	b, err := lookUp(ctx, s, "token "+hash, func(ctx context.Context) (*Bearer, error) { return s.bearer(ctx, hash) })
+	if err == nil && !b.ExpiresAt.IsZero() && !b.ExpiresAt.After(now) {
+		return nil, ErrNotFound
 	}
-	b, err := queryOne(ctx, s, (*Bearer).fields, `
+	return b, err
+}
+
+func (s *Store) bearer(ctx context.Context, hash string) (*Bearer, error) {
+	return queryOne(ctx, s, (*Bearer).fields, `
 		SELECT t.id, t.kind, t.team, t.person, t.scopes, t.made_with, t.created_at, t.expires_at, t.name,
 			p.team, p.scopes, COALESCE(r.station, ''), COALESCE(s.tools, r.tools)
 		FROM tokens t JOIN people p ON p.name = t.person
 		LEFT JOIN runs r ON r.id = t.id
 		LEFT JOIN stations s ON s.team = r.team AND s.line = r.line AND s.id = r.station
-		WHERE t.hash = $1 AND t.expires_at NOT BETWEEN 1 AND $2`, hash, micros{&now})
-	if err != nil && ctx.Err() != nil {
-		err = context.Cause(ctx)
-	}
-	return b, err
+		WHERE t.hash = $1`, hash)
 }
 
 // TokensOf lists a person's live tokens of every kind, in every team.

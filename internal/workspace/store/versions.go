@@ -50,8 +50,16 @@ type ToolState struct {
 	Relisted bool
 }
 
+func (ToolState) weight() int { return 0 }
+
 // ToolState returns the state of the tool with that ID.
 func (s *Store) ToolState(ctx context.Context, team, id string) (*ToolState, error) {
+	return lookUp(ctx, s, "tool "+team+" "+id, func(ctx context.Context) (*ToolState, error) {
+		return s.toolState(ctx, team, id)
+	})
+}
+
+func (s *Store) toolState(ctx context.Context, team, id string) (*ToolState, error) {
 	integration, name, _ := strings.Cut(id, ".")
 	var tools, head, learned string
 	fields := func(t *ToolState) []any {

@@ -1,0 +1,68 @@
+package store
+
+import (
+	"context"
+	"runtime"
+)
+
+// A weighed is something that is looked up, and can say how much of a cache it takes.
+type weighed interface{ weight() int }
+
+// lookUp runs one of the queries with which every call begins, which must not read the table of calls.
+// The result reflects all that any process had committed when it was asked for. Its slices are shared.
+//
+// Calls that are ready for the same query at the same moment share it, though none joins a query that has begun.
+func lookUp[T weighed](ctx context.Context, s *Store, key string, query func(context.Context) (*T, error)) (*T, error) {
+	if s.tx != nil {
+		return query(ctx)
+	}
+	found, err, _ := s.lookups.Do(key, func() (any, error) {
+		s.gather()
+		s.lookups.Forget(key)
+		return s.lookUpNow(context.WithoutCancel(ctx), key, func(ctx context.Context) (weighed, error) {
+			found, err := query(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return *found, nil
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return new(found.(T)), nil
+}
+
+func (d *database) lookUpNow(
+	ctx context.Context, key string, query func(context.Context) (weighed, error),
+) (weighed, error) {
+	if d.postgres {
+		// This keeps all requests from hanging on a database that has gone silent.
+		ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, errUnreachable)
+		defer cancel()
+		found, err := query(ctx)
+		if err != nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		return found, err
+	}
+	version := d.journal.version(ctx)
+	if version == "" {
+		return query(ctx)
+	}
+	return d.looked.Get(key, version, func() (weighed, int, error) {
+		found, err := query(ctx)
+		if err != nil {
+			return nil, 0, err
+		}
+		return found, found.weight(), nil
+	})
+}
+
+// gather lets the calls that are ready to run come as far as this one, so that they can share its work. A call that is
+// alone goes straight on, since to yield would wake another thread for nothing.
+func (d *database) gather() {
+	if d.reads.Load() > 0 {
+		runtime.Gosched()
+	}
+}
