@@ -50,6 +50,11 @@ func mayReadDetail(caller api.Caller, row *store.Call) bool {
 // Get returns a call, with its whole inputs, its request and its answer.
 func (g *Gate) Get(ctx context.Context, caller api.Caller, id string) (*api.Call, error) {
 	row, err := g.find(ctx, caller, id)
+	if err == nil && row.OnlyReads && !row.State.Ended() {
+		if err = g.Store.AwaitOthersReads(ctx, caller.Team); err == nil {
+			row, err = g.find(ctx, caller, id)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -130,6 +135,9 @@ func (g *Gate) List(ctx context.Context, caller api.Caller, filter api.Filter) (
 		filter.For = caller.Person
 	}
 	err := g.endLapsed(ctx, caller.Team)
+	if err == nil && filter.State != api.Waiting {
+		err = g.Store.AwaitOthersReads(ctx, caller.Team)
+	}
 	if err == nil && filter.Before != "" {
 		_, err = g.find(ctx, caller, filter.Before)
 	}

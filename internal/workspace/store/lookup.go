@@ -62,7 +62,7 @@ func (d *database) lookUpNow(
 // gather lets the calls that are ready to run come as far as this one, so that they can share its work. A call that is
 // alone goes straight on, since to yield would wake another thread for nothing.
 func (d *database) gather() {
-	if d.reads.Load() > 0 {
+	if d.reads.any() {
 		runtime.Gosched()
 	}
 }

@@ -34,7 +34,7 @@ type outcomes struct {
 // RecordSoon is [Store.Record] for a read that has ended, and does not wait. The outcome is
 // committed within a few milliseconds, and before [Store.Settle] or [Store.Close] returns.
 func (s *Store) RecordSoon(c *Call) {
-	s.reads.Add(-1)
+	s.reads.end(c)
 	s.recorderOf(c.Team).commitLater(outcomeDelay, &step{call: *c})
 }
 

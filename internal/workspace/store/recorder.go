@@ -38,9 +38,7 @@ type recorder struct {
 // When it returns nil, a call that only reads will survive this process, and any other a power cut.
 // before may be nil. Otherwise it runs first, in one transaction with the rest, and may run twice.
 func (s *Store) Record(ctx context.Context, c *Call, before func(ctx context.Context, tx *Store) error) error {
-	if c.OnlyReads && c.State.Ended() {
-		s.reads.Add(-1)
-	}
+	s.reads.end(c)
 	own := &step{call: *c, before: before, done: make(chan struct{})}
 	if err := s.sealCall(&own.call); err != nil {
 		return err
@@ -54,8 +52,8 @@ func (s *Store) Record(ctx context.Context, c *Call, before func(ctx context.Con
 	for {
 		select {
 		case <-own.done:
-			if c.OnlyReads && !c.State.Ended() && own.err == nil {
-				s.reads.Add(1)
+			if own.err == nil {
+				s.reads.begin(c)
 			}
 			return own.err
 		case r.committing <- struct{}{}:

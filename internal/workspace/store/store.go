@@ -11,7 +11,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/singleflight"
 
@@ -38,8 +37,7 @@ type database struct {
 	db       *sql.DB
 	postgres bool
 
-	// reads counts those that this process has recorded as being sent, and not yet as ended.
-	reads atomic.Int64
+	reads ownReads
 	// lookups holds the queries that others can still share. See lookUp.
 	lookups singleflight.Group
 	// looked holds what those found, by the version of journal, which only SQLite uses.
