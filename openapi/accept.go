@@ -7,8 +7,6 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/getkin/kin-openapi/openapi3"
-
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/wire"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -82,7 +80,7 @@ func (d *description) answerTypes(op *operation) []string {
 }
 
 func isAcceptParameter(p *parameter) bool {
-	return p.In == openapi3.ParameterInHeader && strings.EqualFold(p.Name, "Accept")
+	return p.In == inHeader && strings.EqualFold(p.Name, "Accept")
 }
 
 func declaresAccept(op *operation) bool { return slices.ContainsFunc(op.parameters, isAcceptParameter) }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/getkin/kin-openapi/openapi3"
 	"golang.org/x/net/http/httpguts"
 )
 
@@ -29,6 +28,6 @@ func (d *description) answerHeaders(op *operation) []string {
 
 func (d *description) isSchemeHeader(name string) bool {
 	return slices.ContainsFunc(d.credentials, func(c credential) bool {
-		return c.In == openapi3.ParameterInHeader && strings.EqualFold(c.Name, name)
+		return c.In == inHeader && strings.EqualFold(c.Name, name)
 	})
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/getkin/kin-openapi/openapi3"
-
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
@@ -157,9 +155,10 @@ func fieldEncodings(c choice) map[string]toolspec.Encoding {
 	for name, e := range c.encoding {
 		field := toolspec.Encoding{ContentType: strings.Clone(e.ContentType), AllowReserved: e.AllowReserved}
 		if e.Style != "" || e.Explode != nil { // The specification has these override contentType.
-			field.Style = cmp.Or(e.Style, openapi3.SerializationForm)
+			field.Style = cmp.Or(e.Style, styleForm)
 			field.ContentType = ""
-			if e.Explode != nil && *e.Explode != (&openapi3.Encoding{Style: e.Style}).SerializationMethod().Explode {
+			_, usual := withDefaults(inQuery, e.Style, nil)
+			if e.Explode != nil && *e.Explode != usual {
 				field.Explode = e.Explode
 			}
 		}

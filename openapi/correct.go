@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/net/http/httpguts"
 
@@ -81,7 +80,7 @@ const neededWithBody = "Required if any input of the body is given."
 
 // place makes room for an input that the description does not have there.
 func (r *corrector) place(p toolspec.Place) error {
-	asParameter := &parameter{Parameter: openapi3.Parameter{In: string(p.In), Name: p.Name}}
+	asParameter := &parameter{In: string(p.In), Name: p.Name}
 	switch {
 	case egress.MethodOverride(p.Name):
 		return errors.New("it would let a caller change the request's method")

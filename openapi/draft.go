@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/getkin/kin-openapi/openapi3"
-
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
@@ -25,10 +23,10 @@ func (d *description) draft(op *operation) *source.Draft {
 	inputs := d.pathInputs(op)
 	for _, p := range op.parameters {
 		switch {
-		case p.In == openapi3.ParameterInPath, d.withheld(op, p):
+		case p.In == inPath, d.withheld(op, p):
 		case op.fixedValue(p) != "":
 			d.dropFixed(op, p)
-		case p.In == openapi3.ParameterInHeader && !httpguts.ValidHeaderFieldName(p.Name):
+		case p.In == inHeader && !httpguts.ValidHeaderFieldName(p.Name):
 			d.drop(op, p, "is a header whose name HTTP cannot carry")
 		default:
 			inputs = append(inputs, d.parameterInput(p))
@@ -75,7 +73,7 @@ func (d *description) pathInputs(op *operation) []source.Input {
 		if v.Spans {
 			spanning = append(spanning, v.Name)
 		}
-		return op.parameter(openapi3.ParameterInPath, v.Name) != nil
+		return op.parameter(inPath, v.Name) != nil
 	})
 	for piece := range pathPieces(key) {
 		name := piece.text
@@ -84,13 +82,13 @@ func (d *description) pathInputs(op *operation) []source.Input {
 		}
 		v := route.ReadVariable(name)
 		v.Spans = v.Spans || slices.Contains(spanning, name)
-		p := cmp.Or(op.parameter(openapi3.ParameterInPath, name), op.parameter(openapi3.ParameterInPath, v.Name))
+		p := cmp.Or(op.parameter(inPath, name), op.parameter(inPath, v.Name))
 		var in source.Input
 		switch {
 		case p != nil:
 			in = d.parameterInput(p)
 			in.Place.AllowEmpty = p.AllowEmptyValue
-		case piece.inQuery && op.parameter(openapi3.ParameterInQuery, name) != nil:
+		case piece.inQuery && op.parameter(inQuery, name) != nil:
 			continue
 		default:
 			in.Name = strings.Clone(cmp.Or(v.Name, name))
@@ -132,7 +130,7 @@ func (op *operation) parameter(in, name string) *parameter {
 // fixedValue returns the value that the path's key gives to a query parameter, or "". Such
 // a parameter is no input, since a second value could choose another operation.
 func (op *operation) fixedValue(p *parameter) string {
-	if p.In != openapi3.ParameterInQuery {
+	if p.In != inQuery {
 		return ""
 	}
 	for name, values := range fixedQuery(op.path) {
@@ -155,7 +153,7 @@ func (d *description) dropFixed(op *operation, p *parameter) {
 
 // withheld reports whether a parameter is one that a model must never set.
 func (d *description) withheld(op *operation, p *parameter) bool {
-	if p.In == openapi3.ParameterInHeader && (egress.OwnedHeader(p.Name) || egress.CredentialHeader(p.Name) ||
+	if p.In == inHeader && (egress.OwnedHeader(p.Name) || egress.CredentialHeader(p.Name) ||
 		strings.EqualFold(p.Name, "Accept") || strings.EqualFold(p.Name, "Content-Type")) {
 		return true
 	}
@@ -192,7 +190,7 @@ func (d *description) newInput(p *parameter) source.Input {
 	place.ContentType = strings.Clone(p.mediaType)
 	place.AllowReserved = p.AllowReserved
 	if p.mediaType == "" && p.In != inQueryString {
-		place.Style, place.Explode = nonDefaultStyle(&p.Parameter)
+		place.Style, place.Explode = nonDefaultStyle(p)
 	}
 	return source.Input{
 		Name:     cmp.Or(place.Name, "query"),
@@ -203,17 +201,13 @@ func (d *description) newInput(p *parameter) source.Input {
 }
 
 // nonDefaultStyle returns a parameter's style and explode, less what only spells out the default.
-func nonDefaultStyle(p *openapi3.Parameter) (style string, explode *bool) {
-	if p.Style == "" && p.Explode == nil {
-		return "", nil
-	}
-	// These fail only for querystring, which has no style.
-	usual, _ := (&openapi3.Parameter{In: p.In}).SerializationMethod()
-	ofStyle, _ := (&openapi3.Parameter{In: p.In, Style: p.Style}).SerializationMethod()
-	if p.Style != usual.Style {
+func nonDefaultStyle(p *parameter) (style string, explode *bool) {
+	usualStyle, _ := withDefaults(p.In, "", nil)
+	if p.Style != usualStyle {
 		style = p.Style
 	}
-	if p.Explode != nil && *p.Explode != ofStyle.Explode {
+	_, usualExplode := withDefaults(p.In, p.Style, nil)
+	if p.Explode != nil && *p.Explode != usualExplode {
 		explode = p.Explode
 	}
 	return style, explode

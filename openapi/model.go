@@ -7,20 +7,21 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/getkin/kin-openapi/openapi3"
-
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// This file fills kin-openapi's structs from the tree, for every version. Their
-// schemas stay empty: kin's Schema loses property order and exact numbers, so
-// each struct is paired with its schema's node.
+// This file reads operations from the tree into one model, for every version. Fields with capitals
+// are the specification's own. Schemas stay nodes, and are converted only when a tool needs them.
 
 type operation struct {
-	openapi3.Operation
+	Summary, Description string
+	Deprecated           bool
+	// Servers is nil unless the operation or its path names its own.
+	Servers []server
+
 	method, path string
 	parameters   []*parameter
 	identities   document.Set[identity] // of the parameters, in the order in which they were read
@@ -32,7 +33,12 @@ type operation struct {
 }
 
 type parameter struct {
-	openapi3.Parameter
+	Name, In, Description          string
+	Required, Deprecated           bool
+	Style                          string
+	Explode                        *bool
+	AllowEmptyValue, AllowReserved bool
+
 	node, schema document.Node
 	examples     document.Node // the object that has its examples, if any does
 	mediaType    string        // set when the parameter has content in place of a style
@@ -42,7 +48,9 @@ type parameter struct {
 }
 
 type requestBody struct {
-	openapi3.RequestBody
+	Description string
+	Required    bool
+
 	content []media      // in the source's order
 	fields  []*parameter // Swagger 2's formData, in place of a schema
 	// queryFiles are fields of the form that the description puts in the query.
@@ -58,32 +66,33 @@ type media struct {
 	node       document.Node // where its examples are
 	schema     document.Node
 	itemSchema document.Node // OpenAPI 3.2
-	encoding   map[string]*openapi3.Encoding
+	encoding   map[string]toolspec.Encoding
 }
 
-// The locations that kin-openapi has no name for.
+// The places for a parameter. The last two are Swagger 2's.
 const (
+	inPath        = "path"
+	inQuery       = "query"
 	inQueryString = "querystring"
+	inHeader      = "header"
+	inCookie      = "cookie"
 	inBody        = "body"
 	inFormData    = "formdata"
 )
 
 // locations holds each place for a parameter, in the order in which they keep their names.
-var locations = []string{
-	openapi3.ParameterInPath, openapi3.ParameterInQuery, inQueryString, openapi3.ParameterInHeader,
-	openapi3.ParameterInCookie, inBody, inFormData,
-}
+var locations = []string{inPath, inQuery, inQueryString, inHeader, inCookie, inBody, inFormData}
 
 // ownServers returns the servers that an operation or its path names, or nil if neither does.
-func (d *description) ownServers(item *pathItem, n document.Node) *openapi3.Servers {
+func (d *description) ownServers(item *pathItem, n document.Node) []server {
 	for _, list := range [...]document.Node{n.Get("servers"), item.get("servers")} {
-		if servers := readServerList(list); len(servers) > 0 {
-			return new(servers)
+		if named := readServerList(list); len(named) > 0 {
+			return named
 		}
 	}
 	schemes := n.Get("schemes")
 	if d.swagger && hasScheme(schemes, "https") {
-		return new(d.swaggerServer(schemes))
+		return d.swaggerServer(schemes)
 	}
 	return nil
 }
@@ -141,7 +150,7 @@ func (d *description) readParameters(op *operation, list document.Node) error {
 			return fmt.Errorf("a parameter: %w", err)
 		}
 		if p.In == "" && strings.Contains(op.path, "{"+p.Name+"}") {
-			p = d.readParameter(p.node, "", openapi3.ParameterInPath)
+			p = d.readParameter(p.node, "", inPath)
 		}
 		known := slices.Contains(locations, p.In)
 		switch {
@@ -169,7 +178,7 @@ func (p *parameter) identity() identity {
 	switch p.In {
 	case inBody:
 		return identity{in: p.In}
-	case openapi3.ParameterInHeader:
+	case inHeader:
 		return identity{name: strings.ToLower(p.Name), in: p.In}
 	}
 	return identity{name: p.Name, in: p.In}
@@ -228,20 +237,6 @@ func (p *parameter) isList() bool {
 	return p.node.Get("items").Given() || p.node.Get("type").Text() == "array" || p.schema.Get("type").Text() == "array"
 }
 
-// knownStyle returns a style in the specification's spelling, or "" for the default.
-func knownStyle(style string) string {
-	for _, known := range [...]string{
-		openapi3.SerializationSimple, openapi3.SerializationLabel, openapi3.SerializationMatrix,
-		openapi3.SerializationForm, openapi3.SerializationSpaceDelimited, openapi3.SerializationPipeDelimited,
-		openapi3.SerializationDeepObject, styleCookie,
-	} {
-		if strings.EqualFold(style, known) {
-			return known
-		}
-	}
-	return ""
-}
-
 func optionalBool(n document.Node) *bool {
 	if value, ok := n.Bool(); ok {
 		return &value
@@ -288,9 +283,9 @@ func (d *description) readContent(content document.Node) ([]media, error) {
 		m.itemSchema = n.Get("itemSchema")
 		for field, e := range n.Get("encoding").Members() {
 			if m.encoding == nil {
-				m.encoding = map[string]*openapi3.Encoding{}
+				m.encoding = map[string]toolspec.Encoding{}
 			}
-			m.encoding[field] = &openapi3.Encoding{
+			m.encoding[field] = toolspec.Encoding{
 				ContentType: e.Get("contentType").Text(), Style: knownStyle(e.Get("style").Text()),
 				Explode: optionalBool(e.Get("explode")), AllowReserved: e.Get("allowReserved").True(),
 			}
@@ -301,22 +296,4 @@ func (d *description) readContent(content document.Node) ([]media, error) {
 		return all, nil
 	}
 	return nil, err
-}
-
-func readServerList(list document.Node) openapi3.Servers {
-	var servers openapi3.Servers
-	for n := range list.Items() {
-		address := strings.TrimSpace(cmp.Or(n.Get("url").Text(), n.Text()))
-		server := &openapi3.Server{URL: address, Variables: openapi3.ServerVariables{}}
-		for name, v := range n.Get("variables").Members() {
-			server.Variables[name] = &openapi3.ServerVariable{
-				Default: v.Get("default").Text(),
-				Enum:    texts(v.Get("enum")),
-			}
-		}
-		if server.URL != "" {
-			servers = append(servers, server)
-		}
-	}
-	return servers
 }

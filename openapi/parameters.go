@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"sync"
 
-	"github.com/getkin/kin-openapi/openapi3"
-
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 )
@@ -52,7 +50,7 @@ func (d *description) inlineParameter(n document.Node) *parameter {
 	p = d.readParameter(n, "", "")
 	// A warning gives the line of a broken reference, or of a parameter in another location that is dropped.
 	refers := bytes.Contains(spelling, []byte("$ref")) || bytes.Contains(spelling, []byte("$dynamicRef"))
-	if refers || p.In != openapi3.ParameterInPath && p.In != openapi3.ParameterInQuery {
+	if refers || p.In != inPath && p.In != inQuery {
 		return p
 	}
 	cache.mu.Lock()

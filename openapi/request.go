@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/getkin/kin-openapi/openapi3"
-
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
@@ -119,12 +117,11 @@ func (b *builder) add(v value) error {
 
 // style fills in the defaults for the value's location. reserved lists what allowReserved keeps.
 func (v value) style(escape wire.Escaper, reserved string, budget *wire.Budget) wire.Style {
-	parameter := &openapi3.Parameter{In: string(v.In), Style: v.Style, Explode: v.Explode}
-	method, _ := parameter.SerializationMethod() // It fails only for querystring, which has no style.
+	name, explode := withDefaults(string(v.In), v.Style, v.Explode)
 	if v.AllowReserved && reserved != "" {
 		escape = wire.Keeping(reserved)
 	}
-	return wire.Style{Name: method.Style, Explode: method.Explode, Escape: escape, Budget: budget}
+	return wire.Style{Name: name, Explode: explode, Escape: escape, Budget: budget}
 }
 
 // asContent writes a value in its media type.

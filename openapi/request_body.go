@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/getkin/kin-openapi/openapi3"
-
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/validate"
 	"github.com/spotlight-tools/spotlight/internal/generate/wire"
@@ -128,8 +126,8 @@ func (b *builder) encodeBody(body *toolspec.Body, whole document.Node) error {
 // styled returns a field's style, and whether it has one. A field without one
 // is written by its content type.
 func (b *builder) styled(e toolspec.Encoding, escape wire.Escaper) (wire.Style, bool) {
-	method := (&openapi3.Encoding{Style: e.Style, Explode: e.Explode}).SerializationMethod()
-	style := wire.Style{Name: method.Style, Explode: method.Explode, Escape: escape, InBody: true, Budget: b.budget}
+	name, explode := withDefaults(inQuery, e.Style, e.Explode)
+	style := wire.Style{Name: name, Explode: explode, Escape: escape, InBody: true, Budget: b.budget}
 	return style, e.Style != "" || e.Explode != nil
 }
 

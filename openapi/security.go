@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/getkin/kin-openapi/openapi3"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
@@ -125,13 +124,13 @@ func placeKey(s *toolspec.Scheme, n document.Node) {
 	in := strings.ToLower(n.Get("in").Text())
 	isSigned := strings.EqualFold(n.Get("x-amazon-apigateway-authtype").Text(), "awsSigv4")
 	switch {
-	case in == openapi3.ParameterInQuery:
+	case in == inQuery:
 		s.Query = name
 	case isSigned || !httpguts.ValidHeaderFieldName(name):
-	case in == openapi3.ParameterInCookie:
+	case in == inCookie:
 		s.Header = "Cookie"
 		s.Prefix = name + "="
-	case in != openapi3.ParameterInHeader || egress.OwnedHeader(name):
+	case in != inHeader || egress.OwnedHeader(name):
 	case strings.EqualFold(name, authorization):
 		s.Header = authorization
 		s.Prefix = prefixInProse(s.Name, n.Get("description").Text())

@@ -1,13 +1,13 @@
 package openapi
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/getkin/kin-openapi/openapi3"
-
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 )
 
@@ -44,12 +44,12 @@ func (d *description) readServers(baseURL string) servers {
 }
 
 // of returns the base URL of an operation that names these servers, or none.
-func (s servers) of(named *openapi3.Servers) string {
+func (s servers) of(named []server) string {
 	if named == nil || s.fixed {
 		return s.base
 	}
-	own := s.choose(*named)
-	if own == "" && !strings.HasPrefix((*named)[0].URL, "/") {
+	own := s.choose(named)
+	if own == "" && !strings.HasPrefix(named[0].URL, "/") {
 		// A variable has no value, so the host is not known.
 		if s.given {
 			return s.base
@@ -64,9 +64,9 @@ func (s servers) of(named *openapi3.Servers) string {
 }
 
 // choose returns the first server's URL, or the same with HTTPS if that is listed too.
-func (s servers) choose(list openapi3.Servers) string {
+func (s servers) choose(list []server) string {
 	if len(list) == 0 {
-		return s.resolve(&openapi3.Server{URL: "/"})
+		return s.resolve(server{URL: "/"})
 	}
 	first := s.resolve(list[0])
 	rest, plain := strings.CutPrefix(first, "http://")
@@ -74,23 +74,18 @@ func (s servers) choose(list openapi3.Servers) string {
 		return first
 	}
 	secure := "https://" + rest
-	if slices.ContainsFunc(list, func(other *openapi3.Server) bool { return s.resolve(other) == secure }) {
+	if slices.ContainsFunc(list, func(other server) bool { return s.resolve(other) == secure }) {
 		return secure
 	}
 	return first
 }
 
-func (s servers) resolve(server *openapi3.Server) string {
-	address := variable.ReplaceAllStringFunc(server.URL, func(braced string) string {
-		v := server.Variables[braced[1:len(braced)-1]]
-		switch {
-		case v == nil:
-			return braced
-		case v.Default == "" && len(v.Enum) > 0 && !slices.Contains(v.Enum, ""):
-			return v.Enum[0]
-		default:
-			return v.Default
+func (s servers) resolve(named server) string {
+	address := variable.ReplaceAllStringFunc(named.URL, func(braced string) string {
+		if value, ok := named.defaults[braced[1:len(braced)-1]]; ok {
+			return value
 		}
+		return braced
 	})
 	first, _, _ := strings.Cut(address, "/")
 	if strings.ContainsAny(strings.Trim(first, "."), ".:") && !strings.Contains(address, "://") {
@@ -110,4 +105,37 @@ func (s servers) resolve(server *openapi3.Server) string {
 	u.User = nil
 	u.Fragment = ""
 	return strings.TrimRight(u.String(), "/")
+}
+
+// A server is one entry of a list of servers.
+type server struct {
+	URL string
+	// defaults holds a value for each of the URL's variables.
+	defaults map[string]string
+}
+
+func readServerList(list document.Node) []server {
+	var all []server
+	for n := range list.Items() {
+		address := strings.TrimSpace(cmp.Or(n.Get("url").Text(), n.Text()))
+		if address == "" {
+			continue
+		}
+		defaults := map[string]string{}
+		for name, v := range n.Get("variables").Members() {
+			defaults[name] = variableDefault(v)
+		}
+		all = append(all, server{URL: address, defaults: defaults})
+	}
+	return all
+}
+
+// variableDefault takes the first allowed value where the default is missing, or is an empty one that is not allowed.
+func variableDefault(v document.Node) string {
+	value := v.Get("default").Text()
+	allowed := texts(v.Get("enum"))
+	if value == "" && len(allowed) > 0 && !slices.Contains(allowed, "") {
+		return allowed[0]
+	}
+	return value
 }

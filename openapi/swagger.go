@@ -4,30 +4,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/getkin/kin-openapi/openapi3"
-
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/wire"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // Styles that kin-openapi has no name for.
-const (
-	styleTabDelimited = "tabDelimited" // Swagger 2's tsv
-	styleCookie       = "cookie"       // OpenAPI 3.2
-)
-
 // collectionStyle translates Swagger 2's collectionFormat, whose default is csv.
 func collectionStyle(format, in string) (style string, explode *bool) {
 	format = strings.ToLower(format)
 	switch format {
 	case "ssv":
-		style = openapi3.SerializationSpaceDelimited
+		style = styleSpaceDelimited
 	case "pipes":
-		style = openapi3.SerializationPipeDelimited
+		style = stylePipeDelimited
 	case "tsv":
 		style = styleTabDelimited
 	}
-	return style, new(format == "multi" && (in == openapi3.ParameterInQuery || in == inFormData))
+	return style, new(format == "multi" && (in == inQuery || in == inFormData))
 }
 
 // takeSwaggerBody turns the parameters in "body" and "formData" into a request body.
@@ -56,7 +50,7 @@ func (d *description) takeSwaggerBody(op *operation, n document.Node) {
 		return
 	}
 
-	form := media{mediaType: formType, encoding: map[string]*openapi3.Encoding{}}
+	form := media{mediaType: formType, encoding: map[string]toolspec.Encoding{}}
 	lists := func(mediaType string) bool {
 		return slices.ContainsFunc(consumes, func(c string) bool { return wire.Essence(c) == mediaType })
 	}
@@ -64,7 +58,7 @@ func (d *description) takeSwaggerBody(op *operation, n document.Node) {
 	for _, p := range taken {
 		op.body.Required = op.body.Required || p.Required
 		multipart = multipart || d.fileSchemas.Read(p.schema).TakesFile()
-		form.encoding[p.Name] = &openapi3.Encoding{Style: p.Style, Explode: p.Explode}
+		form.encoding[p.Name] = toolspec.Encoding{Style: p.Style, Explode: p.Explode}
 	}
 	if multipart {
 		form.mediaType = multipartType
@@ -75,7 +69,7 @@ func (d *description) takeSwaggerBody(op *operation, n document.Node) {
 
 // swaggerServer joins schemes, host and basePath. Those that are left out are
 // the description's own, as in a relative URL.
-func (d *description) swaggerServer(schemes document.Node) openapi3.Servers {
+func (d *description) swaggerServer(schemes document.Node) []server {
 	address := "/" + strings.TrimPrefix(strings.TrimSpace(d.root.Get("basePath").Text()), "/")
 	host := strings.TrimSuffix(strings.TrimSpace(d.root.Get("host").Text()), "/")
 	switch {
@@ -89,7 +83,7 @@ func (d *description) swaggerServer(schemes document.Node) openapi3.Servers {
 	default:
 		address = "//" + host + address
 	}
-	return openapi3.Servers{{URL: address}}
+	return []server{{URL: address}}
 }
 
 func hasScheme(schemes document.Node, scheme string) bool {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/getkin/kin-openapi/openapi3"
-
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
@@ -40,7 +38,7 @@ func (d *description) partSchemas(c choice) *schema.Schema {
 		}
 		raw := d.schemas.Siblings
 		e := c.encoding[p.Name]
-		if e != nil && e.ContentType != "" {
+		if e.ContentType != "" {
 			first, _, _ := strings.Cut(e.ContentType, ",")
 			raw = kindOf(first) == toolspec.FileBody
 		}
@@ -184,7 +182,7 @@ func (d *description) takeQueryFiles(op *operation) {
 
 // isQueryFile reports whether a query parameter is a file, a list of files, or an object with a file.
 func (d *description) isQueryFile(p *parameter) bool {
-	if p.In != openapi3.ParameterInQuery || p.mediaType != "" {
+	if p.In != inQuery || p.mediaType != "" {
 		return false
 	}
 	s := d.parameterInput(p).Schema.Resolved()
