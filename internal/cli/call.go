@@ -92,6 +92,9 @@ func runIntegration(inv *invocation, cmd *cobra.Command, id string) error {
 		return usageError("give the tool before its flags: spotlight %s TOOL [--INPUT VALUE]...", id)
 	}
 	tool, err := findTool(inv.ctx, inv.Client, id, inv.args[0])
+	if api.CodeOf(err) == api.NotOffered {
+		journalTry(inv, id)
+	}
 	if err != nil {
 		return cmp.Or(awaitsConnection(inv, id), err)
 	}
@@ -100,6 +103,17 @@ func runIntegration(inv *invocation, cmd *cobra.Command, id string) error {
 		return &otherCommandError{command: command, cause: withCallHint(err)}
 	}
 	return nil
+}
+
+// journalTry has the workspace refuse, and so journal, a call of a tool that the run does not have.
+func journalTry(inv *invocation, id string) {
+	onlyLooks := func(arg string) bool { return arg == "--help" || arg == "-h" || arg == "--dry-run" }
+	if slices.ContainsFunc(inv.args, onlyLooks) {
+		return
+	}
+	// It lacks the intent that it says it needs, so it is refused even if the station has just gained the tool.
+	try := api.NewCall{Tool: id + "." + strings.TrimPrefix(inv.args[0], id+"."), NeedsIntent: true}
+	_, _ = inv.Call(inv.ctx, try) // the caller has the refusal already
 }
 
 // maxToolsInHelp is the most tools that an integration's help lists. Past it, the help only counts them.

@@ -95,6 +95,8 @@ func drawChangeDetails(s *screen, c api.Change) {
 	drawNames("Waiting until the next apply", yellow, d.Held)
 	drawNames("No longer waiting", yellow, d.Freed)
 	drawNames("Void calls", yellow, d.Voided)
+	drawNames("Disconnected", red, d.Accounts())
+	drawNames("Taken away", yellow, d.Taken)
 	drawNames("Added", "", d.Added)
 	drawNames("Changed", "", d.Changed)
 	drawRewrites(s, d.Diff)

@@ -25,8 +25,9 @@ func hooksCommand(env Env) *cobra.Command {
 			return env.workspaceSettings().CatchUp(cmd.Context())
 		}),
 	}
-	example := `  spotlight hooks set audit --on tool.used --url https://audit.example/calls < secret.txt`
-	return group("hooks", "Post each call to a URL, signed", example,
+	example := `  spotlight hooks set audit --on tool.used --url https://audit.example/calls < secret.txt
+  spotlight hooks set chat --on tool.waiting --as slack --url https://hooks.slack.com/services/...`
+	return group("hooks", "Post each call to a URL, signed, or to Slack", example,
 		setHookCommand(env), list.build(env), remove.build(env), deliver)
 }
 
@@ -44,13 +45,18 @@ func setHookCommand(env Env) *cobra.Command {
 		Long: `Make or replace a hook. Its signing secret is read from standard input, and can
 never be read back. Make one with: echo "whsec_$(openssl rand -base64 32)"
 
-The event tool.using is a call that is about to be sent, and tool.used one that
-has been. A PATTERN is as a station takes it, and also matches tools added later.`,
+The event tool.waiting is a call that has begun to wait for a person, tool.using one
+that is about to be sent, and tool.used one that has been. A PATTERN is as a station
+takes it, and also matches tools added later.
+
+With --as slack, the URL is one of Slack's incoming webhooks, and no secret is read.
+Such a hook is on tool.waiting unless --on names another event.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&hook.URL, "url", "", "post to this `URL`, over HTTPS or on loopback")
-	flags.StringVar((*string)(&hook.On), "on", string(api.ToolUsed), "the `EVENT`: tool.using or tool.used")
+	flags.StringVar((*string)(&hook.On), "on", string(api.ToolUsed), "the `EVENT`: tool.waiting, tool.using or tool.used")
+	flags.StringVar((*string)(&hook.As), "as", string(api.StandardFormat), "the `FORMAT`: standard or slack")
 	flags.StringArrayVar(&hook.Match.Tools, "tool", nil, "only calls of tools that match this `PATTERN`; can be repeated")
 	return onWorkspace(cmd, env, func(inv *invocation) (err error) {
 		// The flags are checked first, so that no one types a secret in vain.
@@ -60,9 +66,16 @@ has been. A PATTERN is as a station takes it, and also matches tools added later
 		if err := api.CheckEvent(string(hook.On)); err != nil {
 			return usageError("--on %w", err)
 		}
-		hook.Secret, err = readSecret(inv.Env)
-		if err != nil {
-			return err
+		if err := api.CheckHookFormat(string(hook.As)); err != nil {
+			return usageError("--as %w", err)
+		}
+		if hook.As == api.SlackFormat && !flags.Changed("on") {
+			hook.On = api.ToolWaiting
+		}
+		if hook.As.Signed() {
+			if hook.Secret, err = readSecret(inv.Env); err != nil {
+				return err
+			}
 		}
 		set, err := inv.PutHook(inv.ctx, inv.args[0], hook, false)
 		if err != nil {
@@ -71,9 +84,16 @@ has been. A PATTERN is as a station takes it, and also matches tools added later
 		for _, pattern := range set.Unmatched {
 			warn(inv.Err, "no tool matches %q yet", pattern)
 		}
-		sentence := fmt.Sprintf("The hook %s posts %s of %s to %s.", set.Key, set.On, hookTools(set), set.Origin)
+		sentence := fmt.Sprintf("The hook %s posts %s of %s to %s.", set.Key, set.On, hookTools(set), hookTarget(set))
 		return showSentence(inv, set, sentence)
 	})
+}
+
+func hookTarget(hook *api.Hook) string {
+	if hook.As == api.SlackFormat {
+		return hook.Origin + " as slack"
+	}
+	return hook.Origin
 }
 
 func hookTools(hook *api.Hook) string {
@@ -97,7 +117,7 @@ func listHooks(inv *invocation) error {
 		for _, h := range hooks {
 			d := h.Delivery
 			rows = append(rows, []string{
-				h.Key, string(h.On), hookTools(&h), h.Origin,
+				h.Key, string(h.On), hookTools(&h), hookTarget(&h),
 				strconv.Itoa(d.Delivered), strconv.Itoa(d.Pending), strconv.Itoa(d.Dropped),
 			})
 		}

@@ -23,7 +23,9 @@ func inboxCommand(env Env) *cobra.Command {
 	}
 	example := `  spotlight inbox list
   spotlight inbox approve ID --json '{"title": "A better title"}'
-  spotlight inbox dismiss ID --reason 'It is a duplicate.'`
+  spotlight inbox approve ID --for-run
+  spotlight inbox dismiss ID --reason 'It is a duplicate.'
+  spotlight inbox dismiss --older-than 7d`
 	return group("inbox", "Approve or dismiss the calls that wait", example,
 		list.build(env), showCallCommand(env), approveCommand(env), dismissCommand(env))
 }
@@ -140,49 +142,10 @@ func drawCall(s *screen, call *api.Call) {
 		if !call.IsAsk() {
 			approve += s.paint(dim, " [--json CHANGED_INPUTS]")
 		}
+		if call.MayAllowForRun() {
+			approve += s.paint(dim, " [--for-run]")
+		}
 		s.line(approve)
 		s.line("spotlight inbox dismiss " + output.OneLine(call.ID) + s.paint(dim, " [--reason TEXT]"))
 	}
-}
-
-func approveCommand(env Env) *cobra.Command {
-	var approval api.Approval
-	cmd := &cobra.Command{
-		Use:   "approve ID",
-		Short: "Send a call that waits, and print its answer",
-		Long: `Send a call that waits, and print its answer. It is sent at most once.
-
---json is merged into the inputs, objects at every depth. Inputs that then do not
-fit exit 2, and the call keeps waiting. Its caller is told what really ran.`,
-		Args: oneArgument("ID"),
-	}
-	changes := cmd.Flags().String("json", "", "change these `INPUTS` first: an object, @FILE or -")
-	cmd.Flags().StringArrayVar(&approval.Without, "without", nil, "take out the input of this `NAME` first")
-	return onWorkspace(cmd, env, func(inv *invocation) error {
-		if cmd.Flags().Changed("json") {
-			object, err := readObject(*changes, inv.In)
-			if err != nil {
-				return err
-			}
-			approval.Changes = object.JSON()
-		}
-		call, err := inv.Approve(inv.ctx, inv.args[0], approval)
-		if err != nil {
-			return err
-		}
-		return reportCall(inv, call)
-	})
-}
-
-func dismissCommand(env Env) *cobra.Command {
-	var dismissal api.Dismissal
-	cmd := &cobra.Command{Use: "dismiss ID", Short: "End a call that waits, and send nothing", Args: oneArgument("ID")}
-	cmd.Flags().StringVar(&dismissal.Reason, "reason", "", "tell the caller why, in this `TEXT`")
-	return onWorkspace(cmd, env, func(inv *invocation) error {
-		call, err := inv.Dismiss(inv.ctx, inv.args[0], dismissal)
-		if err != nil {
-			return err
-		}
-		return showSentence(inv, call, "Dismissed "+call.ID+". Nothing was sent.")
-	})
 }

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,11 +20,12 @@ func journalCommand(env Env) *cobra.Command {
 outcome. spotlight calls show ID shows one in full.
 
 A STATE is waiting, sending, done, failed, unknown, dismissed or void.
-A DECISION is allowed, approved, edited, dismissed or refused.`,
+A DECISION is allowed, allowed-for-run, approved, edited, dismissed or refused.`,
 		Example: `  spotlight journal --tool petstore --since 2h
   spotlight journal --state unknown --limit 0 --format json`,
 		Args: cobra.NoArgs,
 	}
+	cmd.AddCommand(runsCommand(env))
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&filter.Tool, "tool", "", "a `TOOL`'s id or name, or an integration; * matches any")
@@ -38,9 +37,9 @@ A DECISION is allowed, approved, edited, dismissed or refused.`,
 	flags.StringVar(&filter.Before, "before", "", "only calls older than the one with this `ID`")
 	limit := flags.Uint32("limit", 100, "show at most `N` calls, or all for 0")
 	return onWorkspace(cmd, env, func(inv *invocation) (err error) {
-		filter.Since, err = parseSince(*since)
+		filter.Since, err = api.ParseTime(*since, time.Now())
 		if err != nil {
-			return err
+			return usageError("--since %w", err)
 		}
 		if *limit > 0 {
 			filter.Limit = int(*limit) + 1 // to learn whether there are more
@@ -56,35 +55,6 @@ A DECISION is allowed, approved, edited, dismissed or refused.`,
 		}
 		return show(inv, calls, func(s *screen) { drawJournal(s, calls) })
 	})
-}
-
-// parseSpan reads a duration, or a number of days such as 7d.
-func parseSpan(text string) (time.Duration, error) {
-	days, inDays := strings.CutSuffix(text, "d")
-	if !inDays {
-		return time.ParseDuration(text)
-	}
-	hours, err := time.ParseDuration(days + "h")
-	if hours.Abs() > math.MaxInt64/24 {
-		return 0, strconv.ErrRange
-	}
-	return 24 * hours, err
-}
-
-func parseSince(text string) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	if ago, err := parseSpan(text); err == nil {
-		return time.Now().Add(-ago), nil
-	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly} {
-		if at, err := time.ParseInLocation(layout, text, time.Local); err == nil {
-			return at, nil
-		}
-	}
-	return time.Time{}, usageError(
-		"--since takes a time such as 90m, 7d, 2027-01-31 or 2027-01-31T09:00:00Z, not %q", text)
 }
 
 func drawJournal(s *screen, calls []api.Call) {
@@ -123,6 +93,12 @@ func outcome(call *api.Call) string {
 
 func decision(call *api.Call) string {
 	switch {
+	case call.Decision == api.AllowedForRun:
+		return "allowed for the run by " + call.DecidedBy
+	case call.ForRun:
+		once := *call
+		once.ForRun = false
+		return decision(&once) + ", who allowed its tool for the rest of the run"
 	case call.Decision == api.Edited:
 		return "changed and approved by " + call.DecidedBy
 	case call.DecidedBy != "":

@@ -40,7 +40,7 @@ no flag. A call that waits is decided in the inbox, and never through MCP.`,
 			return usageError("--wait must be from 0s to %s", mcpserver.MaxWait)
 		}
 		return env.withWorkspace(cmd.Context(), nil, func(client *apiclient.Client) error {
-			return withinRun(cmd.Context(), client, asked, func(run *apiclient.Client) error {
+			return withinRun(cmd.Context(), env, client, asked, func(run *apiclient.Client) error {
 				in, restore := pollInput(env.In)
 				defer restore()
 				return mcpserver.Serve(cmd.Context(), run, *wait, in, env.Out)
@@ -52,7 +52,7 @@ no flag. A call that waits is decided in the inbox, and never through MCP.`,
 
 // withinRun gives use a run's client: the caller's own if it is a run, or else that of a new one.
 func withinRun(
-	ctx context.Context, client *apiclient.Client, asked api.NewRun, use func(*apiclient.Client) error,
+	ctx context.Context, env Env, client *apiclient.Client, asked api.NewRun, use func(*apiclient.Client) error,
 ) error {
 	me, err := client.Me(ctx)
 	if err != nil {
@@ -68,7 +68,8 @@ func withinRun(
 	if asked.Station == "" && asked.Tools == nil {
 		return usageError("give --station KEY or --tool PATTERN")
 	}
-	run, end, err := client.HoldRun(ctx, asked)
+	ended := func(why string) { warn(env.Err, "%s, so its agent can call no more tools", why) }
+	run, end, err := client.HoldRun(ctx, asked, ended)
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func createTokenCommand(env Env) *cobra.Command {
 			return err
 		}
 		if cmd.Flags().Changed("expires") {
-			span, err := parseSpan(*life)
+			span, err := api.ParseSpan(*life)
 			if err != nil {
 				return usageError("--expires takes a time such as 12h or 30d, not %q", *life)
 			}

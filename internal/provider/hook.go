@@ -32,6 +32,7 @@ type hookModel struct {
 	TeamID  types.String `tfsdk:"team_id"`
 	Key     types.String `tfsdk:"key"`
 	On      types.String `tfsdk:"on"`
+	As      types.String `tfsdk:"as"`
 	Match   *matchModel  `tfsdk:"match"`
 	URL     types.String `tfsdk:"url"`
 	Secret  types.String `tfsdk:"secret_wo"`
@@ -59,14 +60,15 @@ func (hookResource) schema() schema.Schema {
 	}
 	return schema.Schema{
 		MarkdownDescription: "A URL that is posted each matching call, " +
-			"redacted and signed by the Standard Webhooks rules. " +
+			"redacted and signed by the Standard Webhooks rules, or as a message for Slack. " +
 			"Setting one needs the scopes `configure` and `secrets`, and Terraform or OpenTofu 1.11.",
 		Attributes: map[string]schema.Attribute{
 			"id":      idAttribute("`WORKSPACE/TEAM/KEY`."),
 			"team_id": teamIDAttribute(),
 			"key":     keyAttribute(),
-			"on": requiredText("`tool.using`, for a call that is about to be sent, " +
-				"or `tool.used`, for one that has been."),
+			"on": requiredText("`tool.waiting`, for a call that has begun to wait for a person, " +
+				"`tool.using`, for one that is about to be sent, or `tool.used`, for one that has been."),
+			"as": optionalText("`standard`, which is the default, or `slack` for one of Slack's incoming webhooks."),
 			"match": schema.SingleNestedAttribute{
 				Optional:            true,
 				MarkdownDescription: "Which calls it is told of. Without it, all.",
@@ -79,11 +81,11 @@ func (hookResource) schema() schema.Schema {
 					"The workspace seals it and never gives it back, but Terraform's state holds it.",
 			},
 			"secret_wo": schema.StringAttribute{
-				Required:  true,
+				Optional:  true,
 				Sensitive: true,
 				WriteOnly: true,
 				MarkdownDescription: "The signing secret: `whsec_`, then 24 to 64 random bytes in base64. " +
-					"Give it from an `ephemeral` variable.",
+					"Give it from an `ephemeral` variable. Every hook needs one, except that one for Slack takes none.",
 			},
 			"secret_wo_version": schema.Int64Attribute{
 				Optional:            true,
@@ -105,11 +107,28 @@ func (hookResource) validate(config attributes, diags *diag.Diagnostics) {
 		_, err := api.SigningKey(text)
 		return err
 	})
+	checkText(diags, config, "as", api.CheckHookFormat)
+	checkSigning(config, diags)
 	// A list that came out empty would otherwise show every call to a URL that was meant for a few.
 	tools := members(config["match"])["tools"]
 	if isGiven(tools) && len(items(tools)) == 0 {
 		diags.AddAttributeError(path.Root("match").AtName("tools"), "Invalid match",
 			"Give at least one tool or pattern, or leave out match for every tool.")
+	}
+}
+
+// checkSigning adds an error unless a hook has a secret just when its format needs one.
+func checkSigning(config attributes, diags *diag.Diagnostics) {
+	format, secret := config["as"], config["secret_wo"]
+	if !format.IsKnown() || !secret.IsKnown() {
+		return
+	}
+	switch signed := api.HookFormat(text(format)).Signed(); {
+	case signed && secret.IsNull():
+		diags.AddAttributeError(path.Root("secret_wo"), "Missing secret_wo",
+			`Give a signing secret, or as = "slack" for one of Slack's incoming webhooks.`)
+	case !signed && !secret.IsNull():
+		diags.AddAttributeError(path.Root("secret_wo"), "Invalid secret_wo", "A hook for Slack takes no signing secret.")
 	}
 }
 
@@ -122,6 +141,7 @@ func (r hookResource) put(ctx context.Context, w write) {
 	}
 	wanted := api.NewHook{
 		Watch:  api.Watch{On: api.Event(m.On.ValueString()), Match: api.Match{Tools: m.tools()}},
+		As:     api.HookFormat(m.As.ValueString()),
 		URL:    m.URL.ValueString(),
 		Secret: m.Secret.ValueString(),
 	}
@@ -161,6 +181,9 @@ func (r hookResource) read(ctx context.Context, at location, resp *resource.Read
 	// It was set elsewhere, with a URL and a secret that cannot be read. A null URL makes the plan set it again.
 	m.Key = types.StringValue(hook.Key)
 	m.On = types.StringValue(string(hook.On))
+	if hook.As != api.StandardFormat || !m.As.IsNull() { // the default is written only where it was
+		m.As = types.StringValue(string(hook.As))
+	}
 	m.URL = types.StringNull()
 	m.SetAt = setAt(hook)
 	m.Match = nil

@@ -171,6 +171,11 @@ func TestEveryResourceIsCreatedImportedAndDestroyed(t *testing.T) {
 				"secret_wo": "whsec_` + strings.Repeat("A", 32) + `"`),
 		},
 		{
+			typeName: "spotlight_hook",
+			importID: "default/chat",
+			config:   p.inTeam(`"key": "chat", "on": "tool.waiting", "as": "slack", "url": "http://127.0.0.1:1/chat"`),
+		},
+		{
 			typeName: "spotlight_harness_profile",
 			importID: "default/careful",
 			config:   p.inTeam(`"key": "careful", "permissions": {"deny": ["execute(rm *)"]}`),
@@ -185,7 +190,7 @@ func TestEveryResourceIsCreatedImportedAndDestroyed(t *testing.T) {
 		testkit.Equal(t, p.plan(created, test.config).planned.Equal(created.state), true)
 
 		imported := p.importInstance(test.typeName, test.importID)
-		for _, name := range []string{"id", "team_id", "key", "tools", "station", "bindings", "permissions"} {
+		for _, name := range []string{"id", "team_id", "key", "as", "tools", "station", "bindings", "permissions"} {
 			want := valueAt(created.state, name)
 			if isGiven(want) && !want.Equal(valueAt(imported.state, name)) {
 				t.Errorf("%s is imported as %v, want %v", name, valueAt(imported.state, name), want)

@@ -43,7 +43,7 @@ func (j Job) Run(ctx context.Context) (status int, err error) {
 
 	l := &launch{command: j.Command, warnings: j.Err}
 	ended := func(why string) { l.warn("%s, so its command can call no more tools", why) }
-	run, endRun, err := j.Client.HoldWatchedRun(ctx, api.NewRun{Station: j.Station}, ended)
+	run, endRun, err := j.Client.HoldRun(ctx, api.NewRun{Station: j.Station}, ended)
 	if err != nil {
 		return 0, err
 	}

@@ -24,6 +24,9 @@ const (
 	Void      State = "void" // its tool changed or went away while it waited
 )
 
+// States returns every [State].
+func States() []State { return []State{Waiting, Sending, Done, Failed, Unknown, Dismissed, Void} }
+
 // Ended reports whether nothing more will be sent for a call in this state.
 func (s State) Ended() bool { return s != Waiting && s != Sending }
 
@@ -40,6 +43,11 @@ const (
 	// AllowedForRun is for a call whose tool a person had allowed for the rest of its run.
 	AllowedForRun Decision = "allowed-for-run"
 )
+
+// Decisions returns every [Decision].
+func Decisions() []Decision {
+	return []Decision{Allowed, AllowedForRun, Approved, Edited, Declined, Refused}
+}
 
 // Call is one entry of the journal. No part of it holds a secret.
 type Call struct {

@@ -54,8 +54,8 @@ func ParseFilter(query url.Values) (f Filter, err error) {
 		}
 	}
 	return f, errors.Join(
-		oneOf("state", f.State, Waiting, Sending, Done, Failed, Unknown, Dismissed, Void),
-		oneOf("decision", f.Decision, Allowed, Approved, Edited, Declined, Refused))
+		oneOf("state", f.State, States()...),
+		oneOf("decision", f.Decision, Decisions()...))
 }
 
 func oneOf[T ~string](name string, value T, known ...T) error {

@@ -40,9 +40,22 @@ func (c *Client) Runs(ctx context.Context, filter api.RunFilter) ([]api.Run, err
 	}
 }
 
-// HoldWatchedRun starts a run that lasts until end is called, or this process dies. If something else
+// PageOfRuns is [Client.Runs] that also returns the Before of the next page, or "" if there is none.
+func (c *Client) PageOfRuns(ctx context.Context, filter api.RunFilter) (runs []api.Run, next string, err error) {
+	size := filter.Limit
+	if size > 0 {
+		filter.Limit++
+	}
+	runs, err = c.Runs(ctx, filter)
+	if size == 0 || len(runs) <= size {
+		return runs, "", err
+	}
+	return runs[:size], runs[size-1].ID, err
+}
+
+// HoldRun starts a run that lasts until end is called, or this process dies. If something else
 // ends the run first, ended is given a sentence that says so, once and before end returns.
-func (c *Client) HoldWatchedRun(
+func (c *Client) HoldRun(
 	ctx context.Context, asked api.NewRun, ended func(why string),
 ) (run *api.Run, end func() error, err error) {
 	asked.Leased = true
@@ -101,9 +114,4 @@ func (c *Client) whyEnded(ctx context.Context, id string) string {
 		return "the run " + id + " was ended by " + run.EndedBy
 	}
 	return "the run " + id + " was ended"
-}
-
-// HoldRun is [Client.HoldWatchedRun] for a program that has no one to tell.
-func (c *Client) HoldRun(ctx context.Context, asked api.NewRun) (run *api.Run, end func() error, err error) {
-	return c.HoldWatchedRun(ctx, asked, func(string) {})
 }

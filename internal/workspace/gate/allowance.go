@@ -57,6 +57,7 @@ func termsOf(ctx context.Context, db *store.Store, team string, tool *store.Tool
 	overlaps, known := all[tool.Name]
 	return store.ToolTerms{
 		Digest:        tool.Set.Digest(tool.Untitled()),
+		Rule:          tool.Approval.Reason() + tool.Approval.Condition(),
 		Personal:      connectionOf(tool, api.Me) != "",
 		Overlaps:      overlaps,
 		OverlapsKnown: known,

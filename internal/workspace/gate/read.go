@@ -58,6 +58,9 @@ func (g *Gate) Get(ctx context.Context, caller api.Caller, id string) (*api.Call
 	if err != nil {
 		return nil, err
 	}
+	if row.OnlyReads && caller.Run == "" && mayReadDetail(caller, row) {
+		row.Request = g.requestOfRead(ctx, caller, row)
+	}
 	return g.withDetail(ctx, caller, row, true)
 }
 

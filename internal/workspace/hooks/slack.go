@@ -50,9 +50,6 @@ func slackMessageOf(p *api.Payload) slackMessage {
 		m.addPlain("It waits because: ", call.Because)
 		m.addPlain("It can be approved only by ", call.PutTo)
 	}
-	if call.Repeats != nil {
-		m.addPlain("The same call was sent already, as ", call.Repeats.ID)
-	}
 	if p.Data.URL == "" {
 		m.addPlain("To see it: ", "spotlight inbox show "+call.ID)
 		return m

@@ -130,6 +130,6 @@ func (s *server) actingTeam(r *http.Request, caller api.Caller) (string, error) 
 
 // readsRecords reports whether a route only reads what a team leaves behind when it is removed.
 func readsRecords(method, route string) bool {
-	records := []string{"calls", "calls/{id}", "calls/{id}/contents", "changes", "runs"}
+	records := []string{"calls", "calls/{id}", "calls/{id}/contents", "changes", "runs", "runs/{id}"}
 	return method == http.MethodGet && slices.Contains(records, route)
 }

@@ -112,6 +112,7 @@ var admitted = map[string]string{
 	"PUT /v1/profiles/{key}": "configure configure+admin", "DELETE /v1/profiles/{key}": "configure configure+admin",
 
 	"POST /v1/asks": "run", "PUT /v1/asks/{id}/lease": "run", "DELETE /v1/asks/{id}": "run",
+	"POST /v1/dismissals": "call approve", "GET /v1/runs/{id}": "call approve",
 	"POST /v1/runs/{id}/grants": "call", "POST /v1/relay": "run",
 
 	"POST /v1/runs": "call", "POST /v1/runs/{id}/lease": "call", "GET /v1/runs": "call approve", "DELETE /v1/runs/{id}": "call approve",

@@ -330,6 +330,13 @@ func callRoutes(s *server) []route {
 			handler: withBody(atMost(s.MaxBody), s.dismissCall),
 		},
 		{
+			pattern: "POST /v1/dismissals",
+			id:      "dismissCalls",
+			summary: "Ends many waiting calls unsent: those with the ids, or those in the inbox that the filters pick.",
+			access:  mayCallOrApprove,
+			handler: withBody(atMost(s.MaxBody), s.dismissCalls),
+		},
+		{
 			pattern: "GET /v1/rules",
 			query:   []string{"integration"},
 			id:      "listRules",
@@ -474,10 +481,18 @@ func runRoutes(s *server) []route {
 		},
 		{
 			pattern: "GET /v1/runs",
+			query:   []string{"state", "before", "limit"},
 			id:      "listRuns",
-			summary: "Lists the latest runs.",
+			summary: "Lists runs, the newest first.",
 			access:  mayCallOrApprove,
 			handler: withoutBody(s.listRuns),
+		},
+		{
+			pattern: "GET /v1/runs/{id}",
+			id:      "getRun",
+			summary: "Gives a run, with the tools that it has been allowed.",
+			access:  mayCallOrApprove,
+			handler: withoutBody(s.getRun),
 		},
 		{
 			pattern: "POST /v1/runs/{id}/lease",
@@ -488,8 +503,9 @@ func runRoutes(s *server) []route {
 		},
 		{
 			pattern: "DELETE /v1/runs/{id}",
+			query:   []string{"finished"},
 			id:      "endRun",
-			summary: "Ends a run's token.",
+			summary: "Ends a run's token. The run says who ended it, unless its command has finished.",
 			access:  mayCallOrApprove,
 			handler: withoutBody(s.endRun),
 		},

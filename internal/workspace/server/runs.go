@@ -64,6 +64,7 @@ func (s *server) listRuns(ctx context.Context, r request) ([]api.Run, error) {
 			return nil, err
 		}
 	}
+	s.Store.Settle(ctx, r.Team)
 	return s.Store.Runs(ctx, r.Team, r.readablePerson(), filter, s.Now())
 }
 
@@ -72,6 +73,7 @@ func (s *server) getRun(ctx context.Context, r request) (*api.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Store.Settle(ctx, r.Team)
 	run, err := s.Store.Run(ctx, r.Team, id, s.Now())
 	if err != nil {
 		return nil, err

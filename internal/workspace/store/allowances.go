@@ -29,6 +29,8 @@ type AllowanceTerms struct {
 // ToolTerms is what must stay the same of a tool for an allowance to hold.
 type ToolTerms struct {
 	Digest string `json:"digest"`
+	// Rule is why and when the team has it wait.
+	Rule string `json:"rule"`
 	// Personal says that it acts with its caller's own account.
 	Personal bool `json:"personal"`
 	// Overlaps lists the other operations that it can reach, if OverlapsKnown.

@@ -177,8 +177,8 @@ func (s *Store) calledTools(ctx context.Context, team, pattern string) ([]string
 		SELECT tool FROM called WHERE `+fmt.Sprintf(toolMatches, "$2"), team, pattern)
 }
 
-// Repeats finds, for each of some digests, the last call that was approved after a time and
-// has it. An edited one also stands for what was asked, which an agent is apt to ask again.
+// Repeats finds, for each of some digests, the last call that has it and was approved, or allowed for its run,
+// after a time. An edited one also stands for what was asked, which an agent is apt to ask again.
 func (s *Store) Repeats(
 	ctx context.Context, team string, digests []string, since time.Time,
 ) (map[string]*api.Repeat, error) {
@@ -189,7 +189,7 @@ func (s *Store) Repeats(
 	fields := func(r *sent) []any { return []any{&r.digest, &r.ID, (*string)(&r.State), micros{&r.SentAt}} }
 	rows, err := queryIn(ctx, s, fields, `
 		SELECT digest, id, state, decided_at FROM calls
-		WHERE team = $1 AND decision IN ('approved', 'edited') AND decided_at > $2 AND digest IN (%[1]s)
+		WHERE team = $1 AND decision IN ('approved', 'edited', 'allowed-for-run') AND decided_at > $2 AND digest IN (%[1]s)
 		UNION ALL SELECT asked_digest, id, state, decided_at FROM calls
 		WHERE team = $1 AND decision = 'edited' AND decided_at > $2 AND asked_digest IN (%[1]s)`,
 		digests, team, micros{&since})

@@ -38,7 +38,7 @@ func (s *Store) runs(ctx context.Context, q selection) ([]api.Run, error) {
 			CASE WHEN ends_at <= $2 THEN ends_at WHEN `+runIsLive+` THEN 0
 				ELSE COALESCE((SELECT MAX(created_at)`+ownCalls+` AND calls.run <> ''), started_at) END,
 			(SELECT COUNT(*)`+ownCalls+` AND calls.run <> ''),
-			(SELECT COUNT(*)`+ownCalls+` AND state = 'waiting')
+			(SELECT COUNT(*)`+ownCalls+` AND caller = runs.person AND state = 'waiting')
 		FROM runs WHERE `+q.where, q.args...)
 }
 

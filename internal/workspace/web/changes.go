@@ -47,6 +47,8 @@ type nameList struct {
 	Label, Tone string
 	Names       []string
 	More        int
+	// Words says that the names are words, and not ids.
+	Words bool
 }
 
 func changes(v visit) (*reply, error) {
@@ -70,6 +72,8 @@ func rowOf(change api.Change) changeRow {
 	d := change.Details
 	atStations, others := d.SplitStranded()
 	lists := []nameList{
+		{Label: "disconnected", Tone: "alarm", Names: d.Accounts(), Words: true},
+		{Label: "taken away", Tone: "waits", Names: d.Taken},
 		{Label: "stranded", Tone: "quiet", Names: others},
 		{Label: "waits until the next apply", Tone: "waits", Names: d.Held},
 		{Label: "no longer waits", Tone: "waits", Names: d.Freed},

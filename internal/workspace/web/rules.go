@@ -25,8 +25,6 @@ func setRule(v visit) (*reply, error) {
 		return nil, err
 	}
 	back := url.URL{Path: "/integrations/" + id, Fragment: "rule-" + name}
-	if query := v.PostForm.Get("q"); query != "" {
-		back.RawQuery = url.Values{"q": {query}}.Encode()
-	}
+	back.RawQuery = chosen(v.PostForm, "q", "show", "page").Encode()
 	return &reply{redirect: back.String()}, nil
 }

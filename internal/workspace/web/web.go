@@ -23,6 +23,8 @@ var (
 	templates embed.FS
 	//go:embed pages.css
 	style string
+	//go:embed browse.css
+	browseStyle string
 	//go:embed inbox.js
 	script string
 	//go:embed drafts.js
@@ -126,7 +128,9 @@ func (s *site) routes() *http.ServeMux {
 		"POST /integrations/{id}/disconnect": disconnect,
 		"GET " + api.CallbackPath:            callback,
 		"GET /runs":                          runs,
-		"GET /runs/{id}":                     journal,
+		"GET /runs/{id}":                     showRun,
+		"POST /runs/{id}/end":                endRun,
+		"POST /runs/{id}/dismiss":            dismissRun,
 		"GET /changes":                       changes,
 		"GET /journal":                       journal,
 	}
@@ -141,7 +145,7 @@ func (s *site) routes() *http.ServeMux {
 	mux.HandleFunc("GET /sign-in", s.offerSignIn)
 	mux.HandleFunc("POST /sign-in", s.signIn)
 	mux.HandleFunc("POST /s/{key}/sign-out", s.signOut)
-	mux.HandleFunc("GET /assets/pages.css", asset("text/css", review.BaseStyle+style))
+	mux.HandleFunc("GET /assets/pages.css", asset("text/css", review.BaseStyle+style+browseStyle))
 	mux.HandleFunc("GET /assets/inbox.js", asset("text/javascript", script))
 	mux.HandleFunc("GET /assets/drafts.js", asset("text/javascript", draftsScript))
 	mux.HandleFunc("GET /assets/session.js", asset("text/javascript", sessionScript))
