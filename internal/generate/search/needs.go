@@ -57,15 +57,13 @@ func (v *vocabulary) splitKey(name string) (of noun, key string) {
 // needsOf lists the ids that a tool requires, those in its path first.
 func (api *integration) needsOf(t *Tool) []need {
 	briefs := toolschema.Briefs(t.InputSchema)
-	segments := t.segments
-	context := t.words
 	var needs []need
 	var held []string
-	for i, s := range segments {
+	for i, s := range t.segments {
 		if !s.variable {
 			continue
 		}
-		n := api.pathNeed(segments[:i], s.text, t.Method)
+		n := api.pathNeed(t.segments[:i], s.text, t.Method)
 		n.held = slices.Clip(held)
 		for _, of := range n.nouns {
 			held = append(held, of.head())
@@ -77,7 +75,9 @@ func (api *integration) needsOf(t *Tool) []need {
 	}
 	add := func(input, parameter string) {
 		if n, found := api.namedNeed(t, parameter); found && len(needs) < maxNeeds {
-			n.input, n.context, n.held = input, context, held
+			n.input = input
+			n.context = t.words
+			n.held = held
 			needs = append(needs, n)
 		}
 	}
@@ -102,14 +102,14 @@ func pathInput(t *Tool, briefs []toolschema.Brief, variable string) string {
 			continue
 		}
 		isFree := func(in toolschema.Brief) bool { return in.Name == place.Input && in.Plain }
-		// A workspace may have stored the tool without any of its schema.
-		if len(briefs) == 0 || slices.ContainsFunc(briefs, isFree) {
+		if toolschema.IsBlank(t.InputSchema) || slices.ContainsFunc(briefs, isFree) {
 			return place.Input
 		}
 	}
 	return ""
 }
 
+// pathNeed judges a path's variable by its name, and by the segments before it.
 func (api *integration) pathNeed(before []segment, variable, method string) need {
 	byName, key := api.splitKey(variable)
 	byPath, at := api.lastNoun(before)

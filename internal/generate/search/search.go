@@ -1,8 +1,9 @@
-// Package search ranks tools by how well they answer a query in everyday words. toolspec.Index is its front.
+// Package search ranks tools by how well they answer a query in everyday words, and works out which reads give the
+// ids that they require. toolspec.Index is its front.
 //
-// indexer.go turns tools into terms, query.go works out which terms each word of a query can mean,
-// and search.go scores the tools. needs.go finds the ids that a tool requires, offers.go those that a read gives,
-// and sources.go matches the two. plan.go puts the results in order. Every number that affects a score is in weights.go.
+// indexer.go turns tools into terms. wording.go, query.go and meanings.go work out what a query asks for, search.go
+// scores the tools, and plan.go puts them in order. needs.go finds the ids that a tool requires, offers.go those that
+// a read gives, and sources.go matches the two. Every number that affects a score is in weights.go.
 package search
 
 import (

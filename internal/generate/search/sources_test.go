@@ -60,7 +60,10 @@ func TestSourcesOfIDs(t *testing.T) {
 	withInputs(tools, "add-grade", `"data":{"properties":{"studentId":{}},"required":["studentId"]}`, "data")
 	report, _ := toolspec.Find(tools, "report")
 	report.InputSchema = []byte(`{"properties":{"period":{"enum":["day","week"]}}}`)
+	pinned, _ := toolspec.Find(tools, "list-similar")
+	pinned.InputSchema = []byte(`{"properties":{}}`)
 	for id, want := range map[string]string{
+		"list-similar":     "",
 		"get-course":       "course_id: list-courses",
 		"get-student":      "student_id: find-students",
 		"delete-comment":   "course_id: list-courses; id: list-comments",

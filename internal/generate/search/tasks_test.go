@@ -50,6 +50,8 @@ func TestEverydayWords(t *testing.T) {
 		"what replies were posted to a ticket?":  "list-replies",
 		"how do I post replies to a ticket?":     "post-reply",
 		"Can you delete a ticket?":               "delete-ticket",
+		`"remvoe a ticket"`:                      "delete-ticket",
+		"get all the details about users":        "list-users",
 		"Create A Ticket":                        "create-ticket",
 		`escalate the ticket "Delete my user"`:   "escalate-ticket search-tickets",
 		"escalate the ticket called delete user": "escalate-ticket search-tickets",

@@ -110,9 +110,10 @@ const (
 	// singlePenalty is for a read of one record.
 	singlePenalty     = 1.5
 	deprecatedPenalty = 2
-	// lackingWordPenalty is for a read of comments where a review comment is needed, and otherKindPenalty for the reverse.
+	// lackingWordPenalty is for a read of comments where a review comment is needed.
 	lackingWordPenalty = 3
-	otherKindPenalty   = 2
+	// otherKindPenalty is for the reverse.
+	otherKindPenalty = 2
 	// strangeWordPenalty is for each word of the read's path or name that has nothing to do with the need.
 	strangeWordPenalty = 0.7
 	// answerContextShare is how much of the above counts for an offer that rests on a key of the answer.

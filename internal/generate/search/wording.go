@@ -55,12 +55,15 @@ func readWording(text string) wording {
 	if len(spoken) > 2 && spoken[1] == "me" { // In "remind me to", it is not the caller's account that is wanted.
 		spoken = slices.Delete(spoken, 1, 2)
 	}
-	w.asks = opening == forFacts ||
-		opening != forAction && (isQuestionWord(first) || strings.HasSuffix(spoken[len(spoken)-1], "?"))
-	w.asksWho = w.asks && slices.ContainsFunc(spoken, func(word string) bool { return bare(word) == "who" })
-	w.refersBack = slices.ContainsFunc(spoken, func(word string) bool { return bare(word) == "it" || bare(word) == "them" })
+	isQuestion := isQuestionWord(first) || strings.HasSuffix(spoken[len(spoken)-1], "?")
+	w.asks = opening == forFacts || opening == neutral && isQuestion
+	for _, written := range spoken {
+		word := bare(written)
+		w.asksWho = w.asksWho || w.asks && word == "who"
+		w.refersBack = w.refersBack || word == "it" || word == "them"
+	}
 	w.spoken = spoken
-	w.parts = partsOf(spoken)
+	w.parts = partsOf(spoken, opening != forFacts)
 	if len(spoken) > 1 && !isPlural(first) && (startsObject(bare(spoken[1])) || hasCapital(spoken[1])) {
 		w.verb = first
 	}
@@ -107,15 +110,17 @@ func withoutOpening(spoken []string) ([]string, opening) {
 }
 
 // partsOf sets apart the runs of words that may be names.
-func partsOf(spoken []string) (parts []part) {
+// startsSentence says that a capital on the first of them means nothing.
+func partsOf(spoken []string, startsSentence bool) (parts []part) {
 	isHeadline := !slices.ContainsFunc(spoken, func(word string) bool { return !hasCapital(word) && !isFiller(word) })
-	quoted, inSubject, startsSentence := false, false, true
+	var quoted, inSubject bool
 	for i, word := range spoken {
 		before := bare(spoken[max(i-1, 0)])
 		opening, _ := utf8.DecodeRuneInString(word)
 		quoted = quoted || isQuote(opening)
 		// A record's subject runs to the next small word, as in "give the ticket about slow search to Ann".
-		inSubject = (inSubject || i > 2 && startsSubject(before)) && !isFiller(bare(word)) && !startsObject(bare(word))
+		isSmall := isFiller(bare(word)) || startsObject(bare(word))
+		inSubject = !isSmall && (inSubject || i > 2 && startsSubject(bare(spoken[i-2]), before))
 		isName := quoted || inSubject
 		mayBeName := isName || hasCapital(word) && !startsSentence && !isHeadline
 		if len(parts) == 0 || parts[len(parts)-1].mayBeName != mayBeName {
@@ -130,6 +135,9 @@ func partsOf(spoken []string) (parts []part) {
 		quoted = quoted && !isQuote(closing)
 		startsSentence = strings.ContainsAny(word[len(word)-1:], ".?!")
 	}
+	if len(parts) == 1 { // Quotes around a whole query make no name of it.
+		parts[0].isName = false
+	}
 	return parts
 }
 
@@ -141,18 +149,29 @@ func hasCapital(word string) bool {
 
 func isQuote(r rune) bool { return unicode.Is(unicode.Quotation_Mark, r) }
 
-func startsSubject(word string) bool {
+// startsSubject reports whether a record's name or subject follows two words, as it does "ticket about".
+func startsSubject(thing, word string) bool {
+	switch thing {
+	case "information", "info", "details", "data", "facts", "stats", "statistics", "more", "everything":
+		return false
+	}
 	return word == "called" || word == "named" || word == "titled" || word == "about"
 }
 
+// startsObject reports whether a word is one that follows a verb.
 func startsObject(word string) bool {
-	return slices.Contains([]string{"a", "an", "the", "this", "that", "my", "our", "to", "on", "with", "all", "someone", "it", "its", "them"}, word)
+	switch word {
+	case "a", "an", "the", "this", "that", "my", "our", "its", "all", "someone", "it", "them", "to", "on", "with":
+		return true
+	}
+	return false
 }
 
-// namesRole reports whether a word has the ending of one who does something, as "supervisor" and "analyst" have.
+// namesRole reports whether a word ends as one for a person does: "supervisor", "editor", "analyst", "employee".
 func namesRole(word string) bool {
 	word = strings.TrimSuffix(word, "s")
-	return len(word) > 4 && (strings.HasSuffix(word, "or") || strings.HasSuffix(word, "ist") || strings.HasSuffix(word, "ee"))
+	hasEnding := func(ending string) bool { return strings.HasSuffix(word, ending) }
+	return slices.ContainsFunc([]string{"tor", "sor", "yst", "tist", "gist", "nist", "yee", "nee", "dee"}, hasEnding)
 }
 
 func isQuestionWord(word string) bool {

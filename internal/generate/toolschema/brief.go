@@ -81,14 +81,18 @@ func (g Group) isPlain() bool {
 
 // Abridge returns a small schema that has the same [Briefs]. It is not for checking inputs.
 func Abridge(schema []byte) []byte {
+	if IsBlank(schema) {
+		return []byte("{}")
+	}
 	return append(appendBriefs([]byte{'{'}, Briefs(schema)), '}')
 }
 
+// IsBlank reports whether a schema does not even say that there are no inputs, as in an outline that an earlier
+// release stored.
+func IsBlank(schema []byte) bool { return len(schema) <= len("{}") }
+
 // appendBriefs appends the members of an object's schema.
 func appendBriefs(dst []byte, briefs []Brief) []byte {
-	if len(briefs) == 0 {
-		return dst
-	}
 	var required []string
 	dst = append(document.AppendKey(dst, "properties"), '{')
 	for _, brief := range briefs {
@@ -96,7 +100,10 @@ func appendBriefs(dst []byte, briefs []Brief) []byte {
 		if !brief.Plain {
 			dst = document.AppendStrings(document.AppendKey(dst, "enum"), brief.Values)
 		}
-		dst = append(appendBriefs(dst, brief.Fields), '}')
+		if len(brief.Fields) > 0 {
+			dst = appendBriefs(dst, brief.Fields)
+		}
+		dst = append(dst, '}')
 		if brief.Required {
 			required = append(required, brief.Name)
 		}

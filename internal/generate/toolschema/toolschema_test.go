@@ -142,5 +142,5 @@ func TestAnAbridgedSchemaHasTheSameBriefs(t *testing.T) {
 			t.Errorf("%s gives %+v, want %+v", text, got, want)
 		}
 	}
-	testkit.Equal(t, string(toolschema.Abridge([]byte("not JSON"))), "{}")
+	testkit.Equal(t, string(toolschema.Abridge([]byte("not JSON"))), `{"properties":{}}`)
 }
