@@ -33,6 +33,7 @@ const school = `
 school.add-grade POST /courses/{course_id}/grades Add a grade
 school.archive-room POST /rooms/{id}/archive/{format} Archive a room
 school.delete-comment DELETE /courses/{course_id}/comments/{id} Delete a comment
+school.delete-room DELETE /rooms/{id} Delete a room
 school.enrol POST /enrolments Enrol a student
 school.find-students GET /search/students Search for students
 school.follow PUT /me/followings/{student_id} Follow a student
@@ -60,10 +61,10 @@ func TestSourcesOfIDs(t *testing.T) {
 	withInputs(tools, "add-grade", `"data":{"properties":{"studentId":{}},"required":["studentId"]}`, "data")
 	report, _ := toolspec.Find(tools, "report")
 	report.InputSchema = []byte(`{"properties":{"period":{"enum":["day","week"]}}}`)
-	pinned, _ := toolspec.Find(tools, "list-similar")
+	pinned, _ := toolspec.Find(tools, "delete-room")
 	pinned.InputSchema = []byte(`{"properties":{}}`)
 	for id, want := range map[string]string{
-		"list-similar":     "",
+		"delete-room":      "",
 		"get-course":       "course_id: list-courses",
 		"get-student":      "student_id: find-students",
 		"delete-comment":   "course_id: list-courses; id: list-comments",

@@ -51,7 +51,7 @@ func TestEverydayWords(t *testing.T) {
 		"how do I post replies to a ticket?":     "post-reply",
 		"Can you delete a ticket?":               "delete-ticket",
 		`"remvoe a ticket"`:                      "delete-ticket",
-		"get all the details about users":        "list-users",
+		"get the details about overdeu tickets":  "list-overdue",
 		"Create A Ticket":                        "create-ticket",
 		`escalate the ticket "Delete my user"`:   "escalate-ticket search-tickets",
 		"escalate the ticket called delete user": "escalate-ticket search-tickets",

@@ -135,8 +135,8 @@ func partsOf(spoken []string, startsSentence bool) (parts []part) {
 		quoted = quoted && !isQuote(closing)
 		startsSentence = strings.ContainsAny(word[len(word)-1:], ".?!")
 	}
-	if len(parts) == 1 { // Quotes around a whole query make no name of it.
-		parts[0].isName = false
+	if len(parts) == 1 && parts[0].isName { // Quotes around a whole query make no name of it.
+		return []part{{text: parts[0].text}}
 	}
 	return parts
 }
