@@ -36,28 +36,46 @@ func LooksLikeARead(w Write) (evidence []string) {
 		return nil
 	}
 
-	verbAt := slices.IndexFunc(name, looksUp)
-	nameReads := verbAt == 0 || verbAt > 0 && w.Path != "" && !slices.ContainsFunc(name[:verbAt], takesAnObject)
-	if nameReads {
-		evidence = append(evidence, "its name says "+strconv.Quote(name[verbAt]))
+	inDoubt := (mayOnlyLook(end[0]) || mayOnlyLook(name[0])) && !slices.ContainsFunc(name, looksUp)
+	if inDoubt && (slices.ContainsFunc(sentences, describesChange) || mentionsCommand(w.Description)) {
+		return nil
 	}
 	// POST /domains/{id}/validate and /messages/{id}/read change the record that they follow.
 	onRecord := len(end) == 1 && lastSegment(w.Path).afterVariable
-	pathReads := looksUp(end[0]) || mayOnlyLook(end[0]) && !onRecord && !slices.ContainsFunc(sentences, describesChange)
+	pathReads := looksUp(end[0]) || mayOnlyLook(end[0]) && !onRecord
+	verb := readingVerb(name, end[0], pathReads)
+	nameReads := verb != "" && (w.Path != "" || verb == name[0])
+	if nameReads {
+		evidence = append(evidence, "its name says "+strconv.Quote(verb))
+	}
 	if pathReads {
 		evidence = append(evidence, "its path ends in "+strconv.Quote(final))
 	}
-	if summary != nil {
-		if !describesLookUp(summary) || !nameReads && !pathReads {
-			return nil
-		}
+	if summary != nil && describesLookUp(summary) && evidence != nil {
 		return append(evidence, "its description says "+strconv.Quote(opening(summary)))
 	}
-	// A name may be made from the path, so without a description the words must be plain.
-	if pathReads && isPlainLookUp(end) || w.Path == "" && isPlainLookUp(name) {
+	// A name that starts with the method may be made from the path, and is then no second witness.
+	ownName := nameReads && firstWord(w.Name) != "post"
+	bothAgree := ownName && pathReads && needsNoDescription(verb)
+	oneIsPlain := pathReads && isPlainLookUp(end) || ownName && len(name) > 1 && isPlainLookUp(name)
+	if bothAgree || oneIsPlain && summary == nil {
 		return evidence
 	}
 	return nil
+}
+
+// readingVerb returns the word of a name that says it reads, or "". One that may
+// as well act counts only if the path ends in it too, and was judged to read.
+func readingVerb(name []string, pathVerb string, pathReads bool) string {
+	for i, word := range name {
+		if looksUp(word) || pathReads && word == pathVerb || i == 0 && word == "filter" && len(name) > 1 {
+			return word
+		}
+		if takesAnObject(word) {
+			break
+		}
+	}
+	return ""
 }
 
 // looksUp reports whether a verb changes nothing even in a POST. Exports, watches and polls start something there.
@@ -77,6 +95,16 @@ func mayOnlyLook(word string) bool {
 		return true
 	}
 	return false
+}
+
+// needsNoDescription reports whether a verb is enough when the name and the path agree on it.
+// To calculate may be to store the result, and a preview or an estimate may be a new record.
+func needsNoDescription(verb string) bool {
+	switch verb {
+	case "calculate", "preview", "estimate":
+		return false
+	}
+	return looksUp(verb) || verb == "filter" || verb == "query"
 }
 
 // isPlainLookUp reports whether words can hardly mean anything else: POST /list may create a list.
@@ -112,11 +140,19 @@ func speaksOfChange(words []string) bool {
 	for i, word := range words {
 		joined := i > 0 && isConjunction(words[i-1]) && senseOf(word).changes()
 		checksIn := i > 0 && words[i-1] == "check" && (word == "in" || word == "out")
-		if joined || checksIn || isPlainVerb(word) || takesAnyObject(word) || word == "mark" {
+		if joined || checksIn || isPlainVerb(word) || takesAnyObject(word) || keeps(word) {
 			return true
 		}
 	}
 	return false
+}
+
+// keeps finds further words that tell of a change wherever they stand, as in newList and savedSearch.
+func keeps(word string) bool { return word == "mark" || word == "new" || word == "saved" }
+
+// isRecording finds the verbs of change that are too often nouns to count in a name.
+func isRecording(word string) bool {
+	return slices.Contains([]string{"store", "record", "make", "define", "persist"}, strings.TrimSuffix(word, "s"))
 }
 
 // isDelicate finds the subjects of a "get" or a "check" that mint something, use something up, or run what they get.
@@ -157,10 +193,21 @@ func describesLookUp(sentence []string) bool {
 func describesChange(sentence []string) bool {
 	for i, word := range sentence {
 		verb, meaning := senseOfVerb(word)
-		changes := meaning.changes() || mints(word) || verb == "store" || verb == "stores"
+		changes := meaning.changes() || mints(word) || keeps(verb) || isRecording(word)
 		isVerb := i == 0 || isConjunction(sentence[i-1]) || sentence[i-1] == "will"
 		isLongRunning := word == "running" && i > 0 && sentence[i-1] == "long"
 		if changes && isVerb || meaning == command && verb != word || isLongRunning {
+			return true
+		}
+	}
+	return false
+}
+
+// mentionsCommand reports whether any part of a description has words such as "create a".
+func mentionsCommand(description string) bool {
+	words := wordsOf(description)
+	for i := 1; i < len(words); i++ {
+		if isCommand(words[i-1]) && isDeterminer(words[i]) {
 			return true
 		}
 	}

@@ -17,6 +17,9 @@ func TestLooksLikeARead(t *testing.T) {
 			users-get-by-ids | /users/acme.getByIds | Invoke action getByIds
 			describe-table | /#X-Amz-Target=Tables.DescribeTable | <p>Describes a table.</p>
 			post-rules-validate | /rules/validate | Validates a rule.
+			filter-orders | /orders/filter | POST /orders/filter
+			orders-controller-count | /orders/count | Number of orders
+			find-orders | /orders/page |
 			list-files | | Lists the files in a folder.`,
 		false: `create-order | /orders | Creates an order.
 			post-list | /list | POST /list
@@ -36,6 +39,11 @@ func TestLooksLikeARead(t *testing.T) {
 			browser-evaluate | | Evaluate an expression on the page
 			export-orders | /orders/export | Export orders
 			check-trial | /trials:checkState | Checks a trial. Returns a long-running operation.
+			report-filter | /report/filter | Filter a report. Use it to create a new report of fewer rows.
+			book-calculate | /book/calculate | Recalculate the book.
+			contact-list | /contacts/list | New contact list
+			saved-search | /saved/search |
+			stock-count | /stock/count | Records a count of the stock.
 			post | | `,
 	} {
 		for line := range strings.Lines(lines) {
