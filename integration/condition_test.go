@@ -66,15 +66,24 @@ func TestAConditionsKeywordsAreStrict(t *testing.T) {
 			runs: `"usd"; "\u0075sd"; 9007199254740993`, waits: `"USD"; ["usd"]; 9007199254740992; null`,
 		},
 		{schema: `{const: null}`, words: `v is null`, runs: `null`, waits: `"null"`},
-		{schema: `{pattern: "^docs/"}`, words: `v matches /^docs//`, runs: `"docs/a..b"`, waits: `"docs/../a"; 1; "a\ndocs/"`},
+		{
+			schema: `{pattern: "^docs/"}`, words: `v matches /^docs//`,
+			runs: `"docs/a..b"`, waits: `"docs/../a"; 1; "a\ndocs/"`,
+		},
 		{
 			schema: `{not: {const: prod}}`, words: `v is not "prod"`, runs: `"test"; "production"`,
 			waits: `"prod"; "PROD"; "prod "; "\u200bprod"; ""; null; 1; ["prod"]`,
 		},
 		{schema: `{not: {pattern: "[^a-z]"}}`, words: `v does not match /[^a-z]/`, runs: `"a"`, waits: `"A"; "a1"`},
 		{schema: `{not: {const: true}}`, words: `v is not true`, runs: `false`, waits: `true; "true"; 1; null`},
-		{schema: `{items: {maximum: 5}}`, words: `each v[] is at most 5`, runs: `[1, 5]`, waits: `[]; [1, 6]; [1, "1"]; 1`},
-		{schema: `{minItems: 0, maxItems: 1}`, words: `v has 0 or more items and v has 1 or fewer items`, runs: `[]`, waits: `"a"`},
+		{
+			schema: `{items: {maximum: 5}}`, words: `each v[] is at most 5`,
+			runs: `[1, 5]`, waits: `[]; [1, 6]; [1, "1"]; 1`,
+		},
+		{
+			schema: `{minItems: 0, maxItems: 1}`, words: `v has 0 or more items and v has 1 or fewer items`,
+			runs: `[]`, waits: `"a"`,
+		},
 		{schema: `{contains: {const: a}}`, words: `some v[] is "a"`, runs: `["b", "a"]`, waits: `[]; "a"`},
 		{
 			schema: `{properties: {sum: {maximum: 5}}, required: [id]}`, words: `v.id is given and v.sum is at most 5`,
@@ -130,31 +139,55 @@ func TestAConditionJudgesWhatTheServerGets(t *testing.T) {
 }
 
 func TestABadConditionRefusesTheDefinition(t *testing.T) {
-	for approval, want := range map[string]string{
-		`pay: {unless: {amonut: {maximum: 5}}}`:                                          `unless.amonut: unknown input; the tool takes limit, filter, to, v, amount, code, card; did you mean "amount"?`,
-		`pay: {unless: {card: {properties: {bran: {const: a}}}}}`:                        `unless.card.properties.bran: unknown property; the properties here are brand`,
-		`pay: {unless: {amount: {max: 5}}}`:                                              `unless.amount.max: unknown keyword; a condition takes type, const, enum, minimum, maximum`,
-		`pay: {unless: {code: {format: email}}}`:                                         `unless.code.format: unknown keyword`,
-		`pay: {unless: {}}`:                                                              `unless: must give a schema for at least one input`,
-		`pay: {because: It pays., unless: }`:                                             `unless: must give a schema for at least one input`,
-		`pay: {unless: {amount: {}}}`:                                                    `unless.amount: must be a schema with at least one of the keywords type,`,
-		`pay: {unless: {amount: true}}`:                                                  `unless.amount: must be a schema`,
-		`pay: {unless: {v: {items: {}}}}`:                                                `unless.v.items: must be a schema`,
-		`pay: {unless: {v: {anyOf: [{maximum: 1}, {}]}}}`:                                `unless.v.anyOf.1: must be a schema`,
-		`pay: {unless: {v: {properties: {}}}}`:                                           `unless.v.properties: must give a schema for at least one property`,
-		`pay: {unless: {v: {enum: []}}}`:                                                 `unless.v.enum: must not be empty`,
-		`pay: {unless: {amount: {maximum: "5"}}}`:                                        `unless.amount.maximum: must be a number, not text`,
-		`pay: {unless: {amount: {maximum: .inf}}}`:                                       `unless.amount.maximum: must be a`,
-		`pay: {unless: {amount: {maximum: 5, maximum: 9}}}`:                              `unless.amount.maximum: is given twice`,
-		`pay: {unless: {v: {maximum: 5, maxLength: 5}}}`:                                 `unless.v: no value can fit`,
-		`pay: {unless: {v: {pattern: "("}}}`:                                             `unless.v.pattern: error parsing regexp`,
-		`pay: {unless: {v: {not: {properties: {a: {const: 1}}}}}}`:                       `unless.v.not: takes one of const, enum and pattern`,
-		`pay: {unless: {v: {not: {enum: ["5", 6]}}}}`:                                    `with values of one type`,
-		`"pa*": {unless: {amount: {maximum: 5}}}`:                                        `unless takes no pattern`,
-		`pay: {unless: {code: {const: a}}}}, adjust: {pay: {inputs: {code: {value: a}}}`: `unless.code: is pinned`,
+	for _, c := range []struct{ approval, want string }{
+		{
+			approval: `pay: {unless: {amonut: {maximum: 5}}}`,
+			want:     `unless.amonut: unknown input; the tool takes limit, filter, to, v, amount, code, card; did you mean "amount"?`,
+		},
+		{
+			approval: `pay: {unless: {card: {properties: {bran: {const: a}}}}}`,
+			want:     `unless.card.properties.bran: unknown property; the properties here are brand`,
+		},
+		{
+			approval: `pay: {unless: {amount: {max: 5}}}`,
+			want:     `unless.amount.max: unknown keyword; a condition takes type, const, enum, minimum, maximum`,
+		},
+		{approval: `pay: {unless: {code: {format: email}}}`, want: `unless.code.format: unknown keyword`},
+		{approval: `pay: {unless: {}}`, want: `unless: must give a schema for at least one input`},
+		{approval: `pay: {because: It pays., unless: }`, want: `unless: must give a schema for at least one input`},
+		{
+			approval: `pay: {unless: {amount: {}}}`,
+			want:     `unless.amount: must be a schema with at least one of the keywords type,`,
+		},
+		{approval: `pay: {unless: {amount: true}}`, want: `unless.amount: must be a schema`},
+		{approval: `pay: {unless: {v: {items: {}}}}`, want: `unless.v.items: must be a schema`},
+		{approval: `pay: {unless: {v: {anyOf: [{maximum: 1}, {}]}}}`, want: `unless.v.anyOf.1: must be a schema`},
+		{
+			approval: `pay: {unless: {v: {properties: {}}}}`,
+			want:     `unless.v.properties: must give a schema for at least one property`,
+		},
+		{approval: `pay: {unless: {v: {enum: []}}}`, want: `unless.v.enum: must not be empty`},
+		{
+			approval: `pay: {unless: {amount: {maximum: "5"}}}`,
+			want:     `unless.amount.maximum: must be a number, not text`,
+		},
+		{approval: `pay: {unless: {amount: {maximum: .inf}}}`, want: `unless.amount.maximum: must be a`},
+		{approval: `pay: {unless: {amount: {maximum: 5, maximum: 9}}}`, want: `unless.amount.maximum: is given twice`},
+		{approval: `pay: {unless: {v: {maximum: 5, maxLength: 5}}}`, want: `unless.v: no value can fit`},
+		{approval: `pay: {unless: {v: {pattern: "("}}}`, want: `unless.v.pattern: error parsing regexp`},
+		{
+			approval: `pay: {unless: {v: {not: {properties: {a: {const: 1}}}}}}`,
+			want:     `unless.v.not: takes one of const, enum and pattern`,
+		},
+		{approval: `pay: {unless: {v: {not: {enum: ["5", 6]}}}}`, want: `with values of one type`},
+		{approval: `"pa*": {unless: {amount: {maximum: 5}}}`, want: `unless takes no pattern`},
+		{
+			approval: `pay: {unless: {code: {const: a}}}}, adjust: {pay: {inputs: {code: {value: a}}}`,
+			want:     `unless.code: is pinned`,
+		},
 	} {
-		_, err := Try(t, payments, "tools: {approval: {"+approval+"}}")
-		Says(t, err, want)
+		_, err := Try(t, payments, "tools: {approval: {"+c.approval+"}}")
+		Says(t, err, c.want)
 	}
 }
 
@@ -203,7 +236,8 @@ graphql:
 type transportFunc func(*http.Request) int
 
 func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) {
-	return &http.Response{StatusCode: f(r), Header: http.Header{}, Body: io.NopCloser(strings.NewReader("{}")), Request: r}, nil
+	body := io.NopCloser(strings.NewReader("{}"))
+	return &http.Response{StatusCode: f(r), Header: http.Header{}, Body: body, Request: r}, nil
 }
 
 func TestACallThatMeetsItsConditionIsSentOnce(t *testing.T) {

@@ -149,7 +149,8 @@ func (g *Gate) admit(
 		return nil, verdict, err
 	}
 	call, err := j.prepare(ctx, asked.Inputs)
-	if asked.NeedsIntent && strings.TrimSpace(asked.Intent) == "" {
+	metCondition := err == nil && call.Because == "" && j.tool.Approval.Conditional()
+	if asked.NeedsIntent && !metCondition && strings.TrimSpace(asked.Intent) == "" {
 		err = withMissingIntent(err)
 	}
 	switch {
