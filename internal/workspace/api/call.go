@@ -189,7 +189,7 @@ func Size(bytes int64) string {
 	return fmt.Sprintf("%d bytes", bytes)
 }
 
-// Filter picks calls, the newest first. A zero field picks all.
+// Filter picks calls, by default the newest first. A zero field picks all.
 type Filter struct {
 	// Tool is a tool's ID or an integration, and may hold *.
 	Tool     string
@@ -202,6 +202,10 @@ type Filter struct {
 	Since time.Time
 	// Before is the id of a call. Only older ones are picked.
 	Before string
+	// After is the id of a call. Only newer ones are picked.
+	After string
+	// Oldest lists the oldest first, so that Limit cuts off the newest.
+	Oldest bool
 	Limit  int
 }
 

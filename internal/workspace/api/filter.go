@@ -19,6 +19,7 @@ func (f *Filter) textFields() map[string]*string {
 		"run":      &f.Run,
 		"for":      &f.For,
 		"before":   &f.Before,
+		"after":    &f.After,
 	}
 }
 
@@ -32,6 +33,9 @@ func (f Filter) Query() string {
 	}
 	if !f.Since.IsZero() {
 		query.Set("since", f.Since.Format(time.RFC3339Nano))
+	}
+	if f.Oldest {
+		query.Set("order", "oldest")
 	}
 	return query.Encode()
 }
@@ -53,7 +57,9 @@ func ParseFilter(query url.Values) (f Filter, err error) {
 			return f, errors.New("since must be a time such as 2027-01-31T09:00:00Z")
 		}
 	}
+	f.Oldest = query.Get("order") == "oldest"
 	return f, errors.Join(
+		oneOf("order", query.Get("order"), "newest", "oldest"),
 		oneOf("state", f.State, States()...),
 		oneOf("decision", f.Decision, Decisions()...))
 }

@@ -126,7 +126,11 @@ func (c *Client) Calls(ctx context.Context, filter api.Filter) ([]api.Call, erro
 		if len(page) < filter.Limit || len(calls) >= wanted {
 			return calls, nil
 		}
-		filter.Before = page[len(page)-1].ID
+		if filter.Oldest {
+			filter.After = page[len(page)-1].ID
+		} else {
+			filter.Before = page[len(page)-1].ID
+		}
 	}
 }
 

@@ -141,8 +141,10 @@ func (g *Gate) List(ctx context.Context, caller api.Caller, filter api.Filter) (
 	if err == nil && filter.State != api.Waiting {
 		err = g.Store.AwaitOthersReads(ctx, caller.Team)
 	}
-	if err == nil && filter.Before != "" {
-		_, err = g.find(ctx, caller, filter.Before)
+	for _, id := range []string{filter.Before, filter.After} {
+		if err == nil && id != "" {
+			_, err = g.find(ctx, caller, id)
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -43,7 +43,11 @@ func (q selection) andGiven(condition, arg string) selection {
 
 // newest lists the selected calls, the newest first. A limit of zero is none.
 func (s *Store) newest(ctx context.Context, q selection, limit int) ([]Call, error) {
-	q.where += ` ORDER BY created_at DESC, id DESC`
+	return s.ordered(ctx, q, `created_at DESC, id DESC`, limit)
+}
+
+func (s *Store) ordered(ctx context.Context, q selection, order string, limit int) ([]Call, error) {
+	q.where += ` ORDER BY ` + order
 	if limit > 0 {
 		q = q.with(` LIMIT %s`, limit)
 	}
@@ -60,7 +64,7 @@ func likePattern(pattern string) string {
 	return strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`, `*`, `%`).Replace(strings.ToLower(pattern))
 }
 
-// Calls lists the calls that a filter picks, the newest first.
+// Calls lists the calls that a filter picks.
 //
 // SQLite has no statistics to choose an index by, so the query lets it use only that of the narrowest
 // filter. Appending an empty string to a column keeps SQLite from using an index for that column.
@@ -79,10 +83,14 @@ func (s *Store) Calls(ctx context.Context, team string, f api.Filter) ([]Call, e
 	q = q.andGiven(`put_to IN ('', %s)`, f.For)
 	q = q.andGiven(`run = %s`, f.Run)
 	q = q.andGiven(`(created_at, id) < (SELECT created_at, id FROM calls WHERE `+ofTeam+` = $1 AND id = %s)`, f.Before)
-	if f.Tool != "" && narrowest == "" && f.Limit > 0 {
+	q = q.andGiven(`(created_at, id) > (SELECT created_at, id FROM calls WHERE `+ofTeam+` = $1 AND id = %s)`, f.After)
+	if f.Tool != "" && narrowest == "" && f.Limit > 0 && !f.Oldest {
 		return s.callsTo(ctx, team, q, f)
 	}
 	q = q.since(f.Since).andGiven(toolMatches, likePattern(f.Tool))
+	if f.Oldest {
+		return s.ordered(ctx, q, `created_at, id`, f.Limit)
+	}
 	return s.newest(ctx, q, f.Limit)
 }
 
