@@ -23,12 +23,6 @@ func peopleCommand(env Env) *cobra.Command {
 	add := putPersonCommand(env, "add", "Add a person to the team, and print their sign-in link")
 	set := putPersonCommand(env, "set", "Change a person's scopes; their tokens lose any that they lose")
 	list := subcommand{use: "list", short: "List the team's people", args: cobra.NoArgs, run: listPeople}
-	link := subcommand{
-		use:   "link [NAME]",
-		short: "Print a new sign-in link, your own by default",
-		args:  cobra.MaximumNArgs(1),
-		run:   showLink,
-	}
 	remove := subcommand{
 		use:   "remove NAME",
 		short: "Remove a person, with their tokens and all that those made",
@@ -37,7 +31,27 @@ func peopleCommand(env Env) *cobra.Command {
 	}
 	example := `  spotlight people add ann --scope approve`
 	return group("people", "Add, list and remove those who can sign in to a server", example,
-		add, set, list.build(env), link.build(env), remove.build(env))
+		add, set, list.build(env), linkCommand(env), remove.build(env))
+}
+
+const linkAdvice = "For a server elsewhere, set SPOTLIGHT_URL and SPOTLIGHT_TOKEN, " +
+	"or run spotlight serve link under that server's account."
+
+func linkCommand(env Env) *cobra.Command {
+	link := subcommand{
+		use:   "link [NAME]",
+		short: "Print a new sign-in link, your own by default",
+		args:  cobra.MaximumNArgs(1),
+		run:   showLink,
+	}.build(env)
+	// Going on would make a new workspace, and a link that no server knows.
+	link.PreRunE = withExitStatus(func(*cobra.Command, []string) error {
+		if env.workspaceSettings().Unused() {
+			return usageError("there is no workspace here, and no server is named. %s", linkAdvice)
+		}
+		return nil
+	})
+	return link
 }
 
 func removePerson(inv *invocation) error {
@@ -113,7 +127,11 @@ func printLink(inv *invocation, isNew bool) error {
 	if err != nil {
 		return err
 	}
-	link := signInLink(inv.workspaceSettings().URL, code)
+	settings := inv.workspaceSettings()
+	link := signInLink(settings.URL, code)
+	if settings.Embedded() {
+		note(inv.Err, dim, "This link works only on a server of the workspace in "+settings.Home+". "+linkAdvice)
+	}
 	if code.Person != me.Person && !isNew {
 		note(inv.Err, dim, "Using it ends "+code.Person+"'s other tokens and runs, and disconnects their own accounts.")
 	}
