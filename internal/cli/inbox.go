@@ -98,17 +98,22 @@ func showCallCommand(env Env) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		call.Answer = nil // only "calls wait" prints it
-		return show(inv, call, func(s *screen) { drawCall(s, call) })
+		shown, err := withContents(inv, *call)
+		if err != nil {
+			return err
+		}
+		shown.Answer = nil // only "calls wait" prints it
+		return show(inv, shown, func(s *screen) { drawCall(s, &shown.Call, shown.Contents) })
 	})
 }
 
-func drawCall(s *screen, call *api.Call) {
+func drawCall(s *screen, call *api.Call, contents []shownContent) {
 	s.line(s.paint(bold, output.OneLine(call.Tool)) + "  " + output.OneLine(call.ID))
 	s.fact("State", "", outcome(call))
 	s.fact("Caller", "", callerOf(call)+", at "+localTime(call.CreatedAt))
 	s.fact("Intent", bold, call.Intent)
 	s.fact("Because", yellow, call.Because)
+	s.fact("Unless", "", call.Condition)
 	s.fact("Put to", "", call.PutTo)
 	s.fact("Agreed", "", call.AgreedBy)
 	s.fact("Repeat", red, repeatNote(call.Repeats))
@@ -136,6 +141,7 @@ func drawCall(s *screen, call *api.Call) {
 		s.line(s.paint(bold, "Request"))
 		drawRequest(s, 2, call.Request)
 	}
+	drawContents(s, contents)
 	if call.State == api.Waiting {
 		s.line("")
 		approve := "spotlight inbox approve " + output.OneLine(call.ID)
