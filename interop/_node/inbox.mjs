@@ -19,7 +19,7 @@ const run = (...args) => new Promise((resolve) => {
   execFile(spotlight, args, { timeout: 40000 }, (error, stdout, stderr) => resolve({ status: error ? error.code : 0, stdout, stderr }));
 });
 const refund = (intent, ...flags) => run('run', '--station', 'support', '--', spotlight, 'stripe', 'create-refund', '--wait', '--intent', intent, ...flags);
-const cardOf = (intent, on = page) => on.locator('.call', { has: on.locator('h2', { hasText: intent }) });
+const rowOf = (intent) => page.locator('.row', { has: page.locator('.what', { hasText: intent }) });
 const button = (card, name) => card.getByRole('button', { name, exact: true });
 
 // Each page must fit a phone, and have a dark form.
@@ -60,7 +60,7 @@ try {
   page.on('load', () => loads++);
 
   const approved = refund('Refund the second charge for order 7731, which was paid twice.', '--charge', 'ch_1002', '--amount', '4200', '--reason', 'duplicate');
-  const first = cardOf('paid twice');
+  const first = rowOf('paid twice');
   const amount = first.locator('[name="input.amount"]');
   await first.getByText('It pays money back to a customer.').waitFor();
   await look('inbox');
@@ -73,10 +73,11 @@ try {
   const place = await button(first, 'Approve').boundingBox();
   const markup = '</textarea><img src=x onerror=alert(1)><script>alert(2)</script>';
   const dismissed = refund(`Markup ${markup}`, '--charge', 'ch_1001', '--amount', '1', '--note', markup);
-  const second = cardOf('Markup');
+  const second = rowOf('Markup');
   await second.waitFor();
   assert.deepEqual(await button(first, 'Approve').boundingBox(), place);
   await page.keyboard.type('00');
+  await second.locator('.opener').dispatchEvent('click'); // which leaves the focus in the number
   assert.equal(await amount.inputValue(), '2100');
   assert.equal(await second.locator('h2').textContent(), `Markup ${markup}`);
   assert.equal(await second.locator('[name="input.note"]').inputValue(), markup);
@@ -88,34 +89,35 @@ try {
   assert.equal(await first.locator('.wrong').count(), 0);
   while ((await page.evaluate(() => document.activeElement.textContent)) !== 'Approve') await page.keyboard.press('Tab');
   await page.keyboard.press('Enter');
-  await first.getByText('Approved by owner, with changes. The API answered 200.').waitFor();
+  await first.locator('.opener').getByText('Approved by owner, with changes. The API answered 200.').waitFor();
   const answer = await approved;
   assert.equal(answer.status, 0, answer.stderr);
   assert.equal(JSON.parse(answer.stdout).amount, 2100);
 
   await second.getByLabel('Reason for dismissing').fill('That charge was right.');
   await page.keyboard.press('Enter');
-  await second.getByText('Dismissed by owner').waitFor();
+  await second.locator('.opener').getByText('Dismissed by owner').waitFor();
   const refusal = await dismissed;
   assert.equal(refusal.status, 4);
   assert.equal(JSON.parse(refusal.stdout).reason, 'That charge was right.');
 
   const elsewhere = refund('Decided elsewhere', '--charge', 'ch_1001', '--amount', '2');
-  await run('inbox', 'dismiss', await cardOf('elsewhere').getAttribute('data-id'));
-  await cardOf('elsewhere').getByText('no longer waits').waitFor();
+  await run('inbox', 'dismiss', await rowOf('elsewhere').getAttribute('data-id'));
+  await rowOf('elsewhere').getByText('Dismissed by owner').last().waitFor();
   assert.equal((await elsewhere).status, 4);
   assert.equal(loads, 0);
   await look('decided');
 
   const plain = await (await browser.newContext({ javaScriptEnabled: false, storageState: await context.storageState() })).newPage();
   const unscripted = refund('Without scripts', '--charge', 'ch_1001', '--amount', '3');
-  await cardOf('Without scripts').waitFor();
+  await rowOf('Without scripts').waitFor();
   await plain.goto(page.url());
   await plain.locator('[name="input.amount"]').fill('4');
   await button(plain, 'Approve').click();
   await plain.getByText('with changes').waitFor();
   assert.equal((await unscripted).status, 0);
 
+  await first.locator('.opener').click();
   await first.getByRole('link', { name: 'An agent' }).click();
   await page.getByText('edited by owner').waitFor();
   await look('run');

@@ -1,40 +1,13 @@
 // Checks in Chromium, with and without scripts, that the inbox sends only what a person meant, and that signing out
-// leaves no session: SPOTLIGHT_URL=... SPOTLIGHT_TOKEN=... node meant.mjs CHROMIUM [FOLDER FOR SCREENSHOTS]
+// leaves no session.
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { chromium } from 'playwright-core';
+import { DESK, api, applyPaths, button, check as declare, listen, look, request, signIn } from './browser.mjs';
 
-const [executablePath, shots] = process.argv.slice(2);
-const { SPOTLIGHT_URL: origin, SPOTLIGHT_TOKEN: owner } = process.env;
 const SECRET = 'sk-live-0123456789abcdef';
 // For this long after a card moves, the inbox takes no click on a button.
 const SETTLE_MS = 600;
 
-const ask = (token, method, path, body) => fetch(`${origin}/v1${path}`, {
-  method,
-  headers: { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' },
-  body: JSON.stringify(body),
-});
-
-async function api(method, path, body, token = owner) {
-  const response = await ask(token, method, path, body);
-  assert.ok(response.ok, await response.clone().text());
-  return response.json();
-}
-
-async function listen(handler) {
-  const server = createServer(handler).listen(0, '127.0.0.1').unref();
-  await once(server, 'listening');
-  return `http://127.0.0.1:${server.address().port}`;
-}
-
-const sent = [];
-const baseUrl = await listen(async (request, response) => {
-  sent.push(await json(request));
-  response.end('{}');
-});
 const properties = {
   amount: { type: 'integer' },
   title: { type: 'string' },
@@ -42,13 +15,13 @@ const properties = {
   lines: { type: 'array', items: { type: 'object', properties: { cents: { type: 'integer' } } } },
 };
 const requestBody = { content: { 'application/json': { schema: { type: 'object', properties } } } };
-const document = { openapi: '3.1.0', paths: { '/pay': { post: { operationId: 'pay', requestBody } } } };
-const definition = { integration: 'shop', openapi: { baseUrl, document } };
-await api('POST', '/integrations', { hosts: ['127.0.0.1'], definition });
+const sent = [];
+await applyPaths('shop', { '/pay': { post: { operationId: 'pay', requestBody } } }, async (asked, response) => {
+  sent.push(await json(asked));
+  response.end('{}');
+});
 await api('PUT', '/secrets/KEY', { value: SECRET, bindings: [{ host: 'api.example' }] });
 await api('PUT', '/people/ann', { name: 'ann', scopes: ['approve'] });
-
-const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 
 async function hold(inputs) {
   const run = await api('POST', '/runs', { tools: ['shop.*'] });
@@ -56,22 +29,15 @@ async function hold(inputs) {
   return call.id;
 }
 
-const button = (within, name) => within.getByRole('button', { name, exact: true });
 const field = (within, name) => within.locator(`[name="input.${name}"]`);
 const errorOf = (within, name) => within.locator(`.field:has([name="input.${name}"]) .wrong`);
-const cardOf = (page, id) => page.locator(`#call-${id}`);
-
-async function signIn(page, person) {
-  const link = await api('POST', `/people/${person}/links`);
-  await page.goto(`${origin}/sign-in?code=${link.value}`);
-  await button(page, 'Sign in').click();
-  await button(page, 'Sign out').waitFor();
-}
+// In the inbox, what becomes of a call is said in its row.
+const cardOf = (page, id) => page.locator(`#row-${id}, main > #call-${id}`);
 
 // Approves a card, and returns what the API got.
 async function approve(card) {
   await button(card, 'Approve').press('Enter');
-  await card.getByText('The API answered 200.').waitFor();
+  await card.getByText('The API answered 200.').last().waitFor();
   assert.equal(sent.length, 1);
   return sent.pop();
 }
@@ -83,31 +49,30 @@ async function assertRefused(card, error) {
 }
 
 for (const scripts of [true, false]) {
-  const context = await browser.newContext({ javaScriptEnabled: scripts, viewport: { width: 1040, height: 720 } });
-  context.setDefaultTimeout(15000);
-  const page = await context.newPage();
-  const errors = [];
-  page.on('pageerror', (error) => errors.push(error.message));
-  await signIn(page, 'owner');
-  const home = page.url();
   const suffix = scripts ? 'with scripts' : 'without scripts';
+  let page;
+  let home;
 
-  const shoot = (name) => shots && page.screenshot({ path: `${shots}/${name}-${scripts}.png`, fullPage: true });
-
-  async function open(inputs) {
-    const id = await hold(inputs);
+  // Goes to the inbox, and opens a call's card. Without scripts, that leads to its own page unless it is alone.
+  async function show(id) {
     await page.goto(home);
+    if (await page.locator(`#call-${id}`).count() === 0) await page.locator(`#row-${id} .opener`).press('Enter');
+    await page.locator(`#call-${id}`).waitFor();
     return cardOf(page, id);
   }
 
-  async function check(name, run) {
-    console.log(`${name}, ${suffix}`);
-    await run();
-    assert.deepEqual(errors, []);
+  const open = async (inputs) => show(await hold(inputs));
+
+  function check(name, run) {
+    return declare(`${name}, ${suffix}`, async () => {
+      await api('POST', '/dismissals', { tool: 'shop' });
+      ({ page, home } = await signIn({ scripts, viewport: DESK }));
+      await run();
+    });
   }
 
   for (const previews of [true, false]) {
-    await check(`"Read it all" keeps a change that was ${previews ? 'previewed' : 'only typed'}`, async () => {
+    check(`"Read it all" keeps a change that was ${previews ? 'previewed' : 'only typed'}`, async () => {
       const card = await open({ amount: 5000, text: `${previews} ${suffix} `.repeat(2500) });
       await field(card, 'amount').fill('50');
       if (previews) {
@@ -115,39 +80,33 @@ for (const scripts of [true, false]) {
         await card.getByText('Request, as changed').waitFor();
         await page.goto(home);
       }
-      await button(card, 'Read it all to approve').click();
+      await button(card, 'Read it all to approve').press('Enter');
       await page.waitForURL(/calls/);
       assert.equal((await approve(card)).amount, 50);
     });
   }
 
-  await check('links, Back and reload keep changes', async () => {
+  check('links, Back and reload keep changes', async () => {
     const card = await open({ amount: 5000, title: suffix });
     await field(card, 'amount').fill('50');
     await card.getByLabel('Leave out title').check();
+    const id = await card.getAttribute('data-id');
     await card.getByRole('link', { name: 'An agent' }).click();
     await page.waitForURL(/runs/);
-    const newer = cardOf(page, await hold({ amount: 7, title: suffix }));
     await page.goBack();
-    if (await newer.count()) assert.equal(await field(newer, 'amount').inputValue(), '7');
     assert.equal(await field(card, 'amount').inputValue(), '50');
     // Without scripts, only a form can tell the server what was typed.
     if (!scripts) await button(card, 'Preview changes').click();
-    await page.getByRole('link', { name: 'Journal' }).click();
-    await page.getByRole('link', { name: 'Inbox' }).click();
-    await page.waitForURL(home);
-    await page.reload();
+    const newer = await open({ amount: 7, title: suffix });
     assert.equal(await field(newer, 'amount').inputValue(), '7');
-    await shoot('kept');
-    await button(newer, 'Dismiss').click();
-    await newer.getByText('Dismissed by').waitFor();
-    await page.goto(home);
-    await card.getByRole('link', { name: 'shop.pay' }).click();
+    await show(id);
+    assert.equal(await field(card, 'amount').inputValue(), '50');
+    await card.getByRole('link', { name: 'shop.pay', exact: true }).click();
     await page.waitForURL(/calls/);
     assert.deepEqual(await approve(card), { amount: 50 });
   });
 
-  await check('Undo brings back what was asked for', async () => {
+  check('Undo brings back what was asked for', async () => {
     const card = await open({ amount: 5001, title: suffix });
     await field(card, 'amount').fill('50');
     await button(card, 'Preview changes').click();
@@ -158,15 +117,16 @@ for (const scripts of [true, false]) {
     assert.equal((await approve(card)).amount, 5001);
   });
 
-  await check('a call that becomes a repeat says so before it is sent', async () => {
+  check('a call that becomes a repeat says so before it is sent', async () => {
     const inputs = { amount: 1, title: `twice ${suffix}` };
     const first = await hold(inputs);
     const second = await open(inputs);
     const notice = second.getByText('Approving this sends it again.');
     if (scripts) {
-      const ownPage = await context.newPage();
+      const ownPage = await page.context().newPage();
       await ownPage.goto(`${home}calls/${await second.getAttribute('data-id')}`);
-      await approve(cardOf(page, first));
+      await api('POST', `/calls/${first}/approval`, {});
+      sent.pop();
       await notice.waitFor();
       await ownPage.getByText('Approving this sends it again.').waitFor();
       await ownPage.close();
@@ -176,11 +136,11 @@ for (const scripts of [true, false]) {
       sent.pop();
       await assertRefused(second, notice);
     }
-    await shoot('repeat');
+    await look(page, `repeat-${scripts}`);
     assert.deepEqual(await approve(second), inputs);
   });
 
-  await check('a repeat that no poll has found yet is not sent', async () => {
+  check('a repeat that no poll has found yet is not sent', async () => {
     const inputs = { amount: 2, title: `twice ${suffix}` };
     const first = await hold(inputs);
     await page.route(/arrivals/, (route) => route.abort());
@@ -193,19 +153,19 @@ for (const scripts of [true, false]) {
     assert.deepEqual(await approve(second), inputs);
   });
 
-  await check('an integer takes digits alone', async () => {
+  check('an integer takes digits alone', async () => {
     const card = await open({ amount: 4200, title: suffix, lines: [{ cents: 1 }] });
     await field(card, 'amount').fill('42.00');
     await field(card, 'lines').fill('[{"cents": 1e3}]');
     await assertRefused(card, errorOf(card, 'amount').getByText('42.00 has a point'));
     await errorOf(card, 'lines').getByText('1e3 at lines.0.cents').waitFor();
-    await shoot('integer');
+    await look(page, `integer-${scripts}`);
     await field(card, 'amount').fill('42');
     await field(card, 'lines').fill('[]');
     assert.deepEqual(await approve(card), { amount: 42, title: suffix, lines: [] });
   });
 
-  await check('Enter adds no line break to a long line', async () => {
+  check('Enter adds no line break to a long line', async () => {
     const title = `A title that is a good deal longer than forty characters, ${suffix}`;
     const card = await open({ title });
     await field(card, 'title').fill(`${title}!`);
@@ -214,13 +174,13 @@ for (const scripts of [true, false]) {
       await card.getByText('Request, as changed').waitFor();
     } else {
       await assertRefused(card, errorOf(card, 'title').getByText('line break'));
-      await shoot('break');
+      await look(page, `break-${scripts}`);
       await field(card, 'title').fill(`${title}!`);
     }
     assert.deepEqual(await approve(card), { title: `${title}!` });
   });
 
-  await check('a line break that is meant is sent', async () => {
+  check('a line break that is meant is sent', async () => {
     const card = await open({ title: suffix });
     await field(card, 'title').fill('one');
     await page.keyboard.press('Shift+Enter');
@@ -232,20 +192,20 @@ for (const scripts of [true, false]) {
     assert.deepEqual(await approve(card), { title: 'one\ntwo' });
   });
 
-  await check('[secret] is never sent', async () => {
+  check('[secret] is never sent', async () => {
     const inputs = { title: `${suffix} ${SECRET}`, lines: [{ key: SECRET, cents: 1 }] };
     const card = await open(inputs);
     await field(card, 'title').fill('Use [secret]');
     await field(card, 'lines').fill('[{"key": "[secret]", "cents": 2}]');
     await assertRefused(card, errorOf(card, 'title').getByText('hidden value'));
     await errorOf(card, 'lines').getByText('hidden value').waitFor();
-    await shoot('secret');
+    await look(page, `secret-${scripts}`);
     await button(card, 'Undo changes').click();
     await errorOf(card, 'title').waitFor({ state: 'detached' });
     assert.deepEqual(await approve(card), inputs);
   });
 
-  await check('invisible characters are spelled out', async () => {
+  check('invisible characters are spelled out', async () => {
     const inputs = { title: `a\ufe0f\u200d\u3164\u{e0100}b ${suffix}` };
     const card = await open(inputs);
     const spelled = String.raw`a\ufe0f\u200d\u3164\udb40\udd00b`;
@@ -255,23 +215,23 @@ for (const scripts of [true, false]) {
     assert.deepEqual(await approve(card), inputs);
   });
 
-  await check('a large call is read and approved on its own page', async () => {
+  check('a large call is read and approved on its own page', async () => {
     const inputs = { text: `${suffix} `.repeat(20000) };
     const card = await open(inputs);
-    await shoot('large');
-    await card.getByText('Read it all to approve').click();
+    await look(page, `large-${scripts}`);
+    await card.getByText('Read it all to approve').press('Enter');
     await page.waitForURL(/calls/);
     assert.deepEqual(await approve(card), inputs);
   });
 
-  const sessions = async () => (await context.cookies()).filter((cookie) => cookie.name === 'spotlight');
-  const statusOf = async (token) => (await ask(token, 'GET', '/me')).status;
+  const sessions = async () => (await page.context().cookies()).filter((cookie) => cookie.name === 'spotlight');
+  const statusOf = async (token) => (await request('GET', '/me', undefined, token)).status;
 
-  await check('signing out leaves no session, and other ports learn none', async () => {
+  check('signing out leaves no session, and other ports learn none', async () => {
     const [first] = await sessions();
     const heard = [];
-    const otherPort = await listen((request, response) => {
-      heard.push(request.headers.cookie);
+    const otherPort = await listen((asked, response) => {
+      heard.push(asked.headers.cookie);
       response.end();
     });
     for (const path of ['/', '/s/', '/sign-in']) await page.goto(otherPort + path);
@@ -280,15 +240,13 @@ for (const scripts of [true, false]) {
     assert.equal(await statusOf(sealed), 401);
 
     // Another port can also take that cookie away, and then the script ends the session.
-    if (scripts) await context.clearCookies({ path: '/sign-in' });
+    if (scripts) await page.context().clearCookies({ path: '/sign-in' });
     const ended = scripts && page.waitForResponse(`${home}sign-out`);
-    await signIn(page, 'ann');
+    await signIn({ page, person: 'ann' });
     await ended;
     const second = (await sessions()).find((cookie) => cookie.value !== first.value);
     await button(page, 'Sign out').click();
     await page.getByText('You are signed out').waitFor();
     assert.deepEqual([await statusOf(first.value), await statusOf(second.value)], [401, 401]);
   });
-  await context.close();
 }
-await browser.close();

@@ -23,7 +23,7 @@ const (
 
 // A card is one call as a person sees it.
 type card struct {
-	*api.Call
+	seenCall
 	// Does is the first line of the tool's description.
 	Does string
 	// Given holds the call's inputs, and Others those that could be added.
@@ -31,56 +31,47 @@ type card struct {
 	// Sent is the request. Previewed says that it has the person's changes.
 	Sent      string
 	Previewed bool
-	// Abridged says that Sent is cut, so the call can be approved only on its own page.
+	// Contents holds the files and the base64 among its inputs, decoded.
+	Contents []*content
+	// Abridged says that Sent or Contents is cut, so the call can be approved only on its own page.
 	Abridged bool
 	// Unloaded says that the card has only what the list of calls gives: no fields and no request.
 	Unloaded bool
 	// Got is the answer.
 	Got   string
 	Error string
+	// Next is the id of another call that waits, on the call's own page.
+	Next string
 
 	inputSchema json.RawMessage
 }
 
-// Waits reports whether the call can still be decided.
-func (c *card) Waits() bool { return c.State == api.Waiting }
-
-// A cardLoader makes cards, and reads each tool once.
-type cardLoader struct {
-	visit
-	tools map[string]*toolspec.Tool
-}
-
-func newCardLoader(v visit) *cardLoader {
-	return &cardLoader{visit: v, tools: map[string]*toolspec.Tool{}}
-}
-
-// forInbox returns the card of a listed call. One that is large, or cannot be loaded, leads to its own page.
-func (l *cardLoader) forInbox(listed *api.Call) *card {
+// cardForRow returns the card of a listed call. One that is large, or cannot be loaded, leads to its own page.
+func (v visit) cardForRow(listed *api.Call) *card {
 	if listed.Size > largestLoaded {
-		return &card{Call: listed, Unloaded: true}
+		return &card{seenCall: v.see(listed), Unloaded: true}
 	}
-	c, err := l.withDraft(listed.ID)
+	c, err := v.cardWithDraft(listed.ID)
 	if err != nil {
-		return &card{Call: listed, Unloaded: true, Error: "This call could not be loaded: " + cut(err.Error())}
+		return &card{seenCall: v.see(listed), Unloaded: true, Error: "This call could not be loaded: " + cut(err.Error())}
 	}
 	c.abridge()
 	return c
 }
 
-// withDraft returns a call's card with the changes that this session has made to it so far.
-func (l *cardLoader) withDraft(id string) (*card, error) {
-	c, err := l.fetch(id)
+// cardWithDraft returns a call's card with the changes that this session has made to it so far.
+func (v visit) cardWithDraft(id string) (*card, error) {
+	c, err := v.fetchCard(id)
 	if err != nil {
 		return nil, err
 	}
 	if !c.Waits() {
-		l.drafts.put(l.draftKey(id), nil)
+		v.drafts.put(v.draftKey(id), nil)
 		return c, nil
 	}
-	approval, err := c.read(l.drafts.get(l.draftKey(id)))
+	approval, err := c.read(v.drafts.get(v.draftKey(id)))
 	if err == nil {
-		err = l.preview(c, approval)
+		err = v.preview(c, approval)
 	}
 	if err != nil {
 		c.showError(err)
@@ -89,7 +80,7 @@ func (l *cardLoader) withDraft(id string) (*card, error) {
 }
 
 // preview gives a card the request that its changes, if it has any, would make.
-func (l *cardLoader) preview(c *card, approval api.Approval) error {
+func (v visit) preview(c *card, approval api.Approval) error {
 	if !c.Edited() {
 		return nil
 	}
@@ -102,33 +93,44 @@ func (l *cardLoader) preview(c *card, approval api.Approval) error {
 		return err
 	}
 	changed := inputs.Without(approval.Without...).Merge(changes)
-	would, err := l.client.Preview(l.Context(), api.NewCall{Tool: c.Tool, Edits: c.ID, Inputs: changed.JSON()})
+	would, err := v.client.Preview(v.Context(), api.NewCall{Tool: c.Tool, Edits: c.ID, Inputs: changed.JSON()})
 	if err != nil {
 		return err
 	}
 	c.Sent = requestText(&would.Request)
 	c.Previewed = true
+	c.changeContents(approval)
 	c.Error = would.Problem
 	return nil
 }
 
-// fetch returns a call's card as the workspace has it.
-func (l *cardLoader) fetch(id string) (*card, error) {
-	call, err := l.client.Await(l.Context(), id, 0)
+// fetchCard returns a call's card as the workspace has it.
+func (v visit) fetchCard(id string) (*card, error) {
+	call, err := v.client.Await(v.Context(), id, 0)
 	if err != nil {
 		return nil, err
 	}
-	return l.cardOf(call)
+	return v.cardOf(call)
 }
 
 // cardOf makes the card of a call that has been read whole.
-func (l *cardLoader) cardOf(call *api.Call) (*card, error) {
-	if call.IsAsk() {
-		kind := strings.TrimPrefix(call.Tool, api.AskPrefix)
-		return &card{Call: call, Does: "An agent asks for permission to " + kind, Sent: call.AskText()}, nil
+func (v visit) cardOf(call *api.Call) (*card, error) {
+	c := &card{seenCall: v.see(call)}
+	if call.Request != nil || call.IsAsk() { // otherwise its inputs have been shortened
+		var err error
+		c.Contents, err = v.contentsOf(call)
+		if err != nil && c.Waits() {
+			return nil, err
+		}
 	}
-	c := &card{Call: call, Sent: requestText(call.Request), Got: answerText(call.Answer)}
-	tool, err := l.toolOf(call)
+	if call.IsAsk() {
+		c.Does = "An agent asks for permission to " + strings.TrimPrefix(call.Tool, api.AskPrefix)
+		c.Sent = call.AskText()
+		return c, nil
+	}
+	c.Sent = requestText(call.Request)
+	c.Got = answerText(call.Answer)
+	tool, err := v.toolOf(call)
 	if err != nil {
 		return nil, err
 	}
@@ -148,19 +150,15 @@ func (l *cardLoader) cardOf(call *api.Call) (*card, error) {
 
 // toolOf returns a call's tool, or nil if the tool is gone. For a call that waits, any other
 // failure is an error, since without the tool the call's fields would be read differently.
-func (l *cardLoader) toolOf(call *api.Call) (*toolspec.Tool, error) {
-	tool, known := l.tools[call.Tool]
-	if known {
-		return tool, nil
-	}
-	whole, err := l.client.Tool(l.Context(), call.Tool)
+func (v visit) toolOf(call *api.Call) (*toolspec.Tool, error) {
+	whole, err := v.client.Tool(v.Context(), call.Tool)
 	if err == nil {
-		tool = &whole.Tool
-	} else if call.State == api.Waiting && api.CodeOf(err) != api.NoTool {
+		return &whole.Tool, nil
+	}
+	if call.State == api.Waiting && api.CodeOf(err) != api.NoTool {
 		return nil, err
 	}
-	l.tools[call.Tool] = tool
-	return tool, nil
+	return nil, nil
 }
 
 func (c *card) abridge() {
@@ -168,14 +166,20 @@ func (c *card) abridge() {
 		c.Sent = cut(c.Sent)
 		c.Abridged = true
 	}
+	c.abridgeContents()
 }
 
 // Bulk is the size of the call's inputs, for people.
-func (c *card) Bulk() string {
-	if c.Size < 1<<20 {
-		return fmt.Sprintf("%d KiB", c.Size>>10)
+func (c *card) Bulk() string { return bulk(c.Size) }
+
+func bulk(bytes int) string {
+	switch {
+	case bytes < 1<<10:
+		return fmt.Sprintf("%d B", bytes)
+	case bytes < 1<<20:
+		return fmt.Sprintf("%d KiB", bytes>>10)
 	}
-	return fmt.Sprintf("%.1f MiB", float64(c.Size)/(1<<20))
+	return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
 }
 
 // TooLarge reports whether the call is one that the inbox does not load.

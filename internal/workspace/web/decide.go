@@ -10,17 +10,22 @@ import (
 )
 
 func cardPage(c *card, status int) *reply {
-	return &reply{Title: c.Tool, template: "call", Data: c, status: status}
+	page := &reply{Title: c.Tool, template: "call", Data: c, status: status}
+	if c.State == api.Sending {
+		page.ReloadAs = strings.TrimPrefix(callPath(c.ID), "/")
+	}
+	return page
 }
 
 func callPath(id string) string { return "/calls/" + url.PathEscape(id) }
 
 func showCall(v visit) (*reply, error) {
-	c, err := newCardLoader(v).withDraft(v.PathValue("id"))
+	c, err := v.cardWithDraft(v.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
-	return cardPage(c, 0), nil
+	c.Next, err = nextWaiting(v, c.ID)
+	return cardPage(c, 0), err
 }
 
 // backToCall serves the address that a form left in the browser's history.
@@ -30,17 +35,16 @@ func backToCall(v visit) (*reply, error) {
 
 // preview shows the whole request that the person's changes would make, and decides nothing.
 func preview(v visit) (*reply, error) {
-	cards := newCardLoader(v)
-	c, err := cards.fetch(v.PathValue("id"))
+	c, err := v.fetchCard(v.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
-	approval, err := cards.readForm(c)
+	approval, err := v.readForm(c)
 	if err == nil {
-		err = cards.preview(c, approval)
+		err = v.preview(c, approval)
 	}
 	if err != nil {
-		return cards.refused(c, err)
+		return v.refused(c, err)
 	}
 	return cardPage(c, 0), nil
 }
@@ -55,58 +59,57 @@ func undo(v visit) (*reply, error) {
 }
 
 func approve(v visit) (*reply, error) {
-	cards := newCardLoader(v)
-	c, err := cards.fetch(v.PathValue("id"))
+	c, err := v.fetchCard(v.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
-	approval, err := cards.readForm(c)
+	approval, err := v.readForm(c)
 	if err != nil {
-		return cards.refused(c, err)
+		return v.refused(c, err)
 	}
 	// The form names the earlier call that the person was warned of. They have not agreed to repeat any other.
 	approval.Repeats = new(v.PostForm.Get("repeats"))
+	approval.ForRun = v.PostForm.Has("forRun")
 	call, err := v.client.Approve(v.Context(), c.ID, approval)
 	if api.CodeOf(err) == api.Repeated {
-		return cards.repeated(c.ID)
+		return v.repeated(c.ID)
 	}
 	if err != nil {
-		return cards.refused(c, err)
+		return v.refused(c, err)
 	}
-	return cards.decided(call)
+	return v.decided(call)
 }
 
 func dismiss(v visit) (*reply, error) {
-	cards := newCardLoader(v)
 	reason := strings.TrimSpace(v.PostForm.Get("reason"))
 	call, refusal := v.client.Dismiss(v.Context(), v.PathValue("id"), api.Dismissal{Reason: reason})
 	if refusal == nil {
-		return cards.decided(call)
+		return v.decided(call)
 	}
-	c, err := cards.withDraft(v.PathValue("id"))
+	c, err := v.cardWithDraft(v.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
 	c.Reason = cmp.Or(c.Reason, reason)
-	return cards.refused(c, refusal)
+	return v.refused(c, refusal)
 }
 
 // readForm takes the person's changes from the form that they posted, and saves them as a draft.
-func (l *cardLoader) readForm(c *card) (api.Approval, error) {
+func (v visit) readForm(c *card) (api.Approval, error) {
 	if !c.Waits() {
 		return api.Approval{}, api.Errorf(api.Conflict, "it no longer waits")
 	}
-	approval, err := c.read(l.PostForm)
-	l.drafts.put(l.draftKey(c.ID), c.edits())
+	approval, err := c.read(v.PostForm)
+	v.drafts.put(v.draftKey(c.ID), c.edits())
 	return approval, err
 }
 
-func (l *cardLoader) decided(call *api.Call) (*reply, error) {
-	l.drafts.put(l.draftKey(call.ID), nil)
-	if !fromScript(l.Request) {
+func (v visit) decided(call *api.Call) (*reply, error) {
+	v.drafts.put(v.draftKey(call.ID), nil)
+	if !fromScript(v.Request) {
 		return &reply{redirect: callPath(call.ID)}, nil
 	}
-	c, err := l.cardOf(call)
+	c, err := v.cardOf(call)
 	if err != nil {
 		return nil, err
 	}
@@ -118,8 +121,8 @@ func (l *cardLoader) decided(call *api.Call) (*reply, error) {
 }
 
 // repeated shows a call again, with the notice that the person has not seen.
-func (l *cardLoader) repeated(id string) (*reply, error) {
-	c, err := l.withDraft(id)
+func (v visit) repeated(id string) (*reply, error) {
+	c, err := v.cardWithDraft(id)
 	if err != nil {
 		return nil, err
 	}
@@ -129,13 +132,13 @@ func (l *cardLoader) repeated(id string) (*reply, error) {
 }
 
 // refused shows why nothing was decided. If the call still waits, its card is as the person left it.
-func (l *cardLoader) refused(c *card, refusal error) (*reply, error) {
+func (v visit) refused(c *card, refusal error) (*reply, error) {
 	problem := api.AsProblem(refusal)
 	if problem.Code != api.Conflict {
 		c.showError(refusal)
 		return cardPage(c, problem.Status), nil
 	}
-	c, err := l.withDraft(c.ID)
+	c, err := v.cardWithDraft(c.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -3,12 +3,9 @@ package web
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
@@ -88,13 +85,10 @@ func (f *field) parse(inputSchema json.RawMessage) (json.RawMessage, error) {
 	if f.Plain {
 		return api.Quote(f.Value), nil
 	}
+	if err := f.checkJSON(); err != nil {
+		return nil, err
+	}
 	value := json.RawMessage(strings.TrimSpace(f.Value))
-	if !json.Valid(value) {
-		return nil, fmt.Errorf("write it as JSON, such as %s", f.Example())
-	}
-	if !jsontext.Value(value).IsValid() {
-		return nil, errors.New("it repeats a name, or holds text that is not Unicode")
-	}
 	return value, checkIntegers(inputSchema, f.Name, value)
 }
 

@@ -69,7 +69,7 @@ func newField(in toolspec.Input, value json.RawMessage) *field {
 	f.Description, _, _ = strings.Cut(in.Description, "\n")
 	f.Fixed = in.File || len(value) > longestShown
 	if f.Fixed {
-		f.Value = "See the request."
+		f.Value = "It cannot be changed here."
 		return f
 	}
 	f.Value = asJSON(value)

@@ -1,102 +1,108 @@
 package web
 
 import (
-	"slices"
-	"strconv"
-	"strings"
+	"fmt"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-const (
-	// perPage is how many of the latest calls the inbox shows, and maxOpen how many may gather on one page.
-	perPage = 20
-	maxOpen = 100
-	// maxCounted bounds the work of a page, however many calls wait.
-	maxCounted = 200
-)
+// perPage is how many calls the inbox lists.
+const perPage = 100
 
-// An inboxUpdate is what a browser needs to bring its list of waiting calls up to date.
-type inboxUpdate struct {
-	// Cards has the oldest first, so that a new call moves nothing that a person is about to press.
-	Cards []*card
-	// Held is the browser's calls that still wait, whose notices may have changed. Gone is the IDs of the others.
-	Held []api.Call
-	Gone []string
-	// Before is where this page starts, and Earlier where the next one does.
-	Before, Earlier string
-	Count           string
-	// Full says that more would have been added, but for maxOpen.
-	Full bool
+// An inboxPage is one page of the calls that wait.
+type inboxPage struct {
+	Filter inboxFilter
+	// Rows has the oldest first, so that a new call moves nothing that a person is about to press.
+	Rows []*row
+	// Listed counts the calls on this page, and Waiting all that wait, whatever the filter.
+	Listed, Waiting int
+	Facets          []facet
+	// Next is the address of the next page, if there is one.
+	Next string
+	// Result says what dismissing many calls did.
+	Result string
+}
+
+// Title has the count first, where a narrow tab still shows it.
+func (p *inboxPage) Title() string {
+	if p.Waiting == 0 {
+		return "Inbox"
+	}
+	return fmt.Sprintf("(%d) Inbox", p.Waiting)
 }
 
 func inbox(v visit) (*reply, error) {
-	update, err := loadInbox(v, nil)
-	return &reply{Title: "Inbox", Section: "inbox", template: "inbox", Data: update}, err
-}
-
-// arrivals tells the inbox's script which calls are new, and which no longer wait.
-func arrivals(v visit) (*reply, error) {
-	update, err := loadInbox(v, idsIn(v, "have"))
-	return &reply{template: "arrivals", Data: update}, err
-}
-
-// standing tells the script on a call's own page whether the call still waits.
-// It reads the list of calls, since the call itself may be large.
-func standing(v visit) (*reply, error) {
-	waiting, err := v.client.Calls(v.Context(), api.Filter{State: api.Waiting, Limit: maxCounted + 1})
+	if !seesCalls(v.caller) {
+		return &reply{redirect: "/integrations"}, nil
+	}
+	page, calls, err := loadInbox(v)
 	if err != nil {
 		return nil, err
 	}
-	update := &inboxUpdate{}
-	update.compare(waiting, idsIn(v, "have"))
-	return &reply{template: "standing", Data: update}, nil
+	page.addRows(v, calls)
+	page.Result = dismissalResult(v.Form)
+	return &reply{Title: page.Title(), Section: "inbox", template: "inbox", Data: page}, nil
 }
 
-func idsIn(v visit, parameter string) []string {
-	ids := strings.Fields(v.Form.Get(parameter))
-	return ids[:min(len(ids), maxOpen)]
+// seesCalls reports whether a person may read any calls, which the scope read alone does not let them.
+func seesCalls(caller *api.Caller) bool {
+	return caller.Can(api.ScopeCall) || caller.Can(api.ScopeApprove)
 }
 
-// loadInbox returns the update for a browser that has the cards of these calls.
-func loadInbox(v visit, have []string) (*inboxUpdate, error) {
-	update := &inboxUpdate{Before: v.Form.Get("before")}
-	filter := api.Filter{State: api.Waiting, For: api.Me, Before: update.Before, Limit: maxCounted + 1}
-	waiting, err := v.client.Calls(v.Context(), filter)
+// loadInbox returns the page that a visit asks for, and the calls for its rows.
+func loadInbox(v visit) (*inboxPage, []api.Call, error) {
+	page := &inboxPage{Filter: readInboxFilter(v.Form)}
+	tallies, err := v.client.Tallies(v.Context())
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, tally := range tallies {
+		page.Waiting += tally.Calls
+	}
+	page.Facets = page.Filter.facets(tallies)
+	calls, err := page.Filter.oldest(v, perPage+1)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(calls) > perPage {
+		calls = calls[:perPage]
+		page.Next = page.Filter.From(calls[perPage-1].ID)
+	}
+	page.Listed = len(calls)
+	return page, calls, nil
+}
+
+// addRows lists waiting calls. One that is alone on its page comes open.
+func (p *inboxPage) addRows(v visit, calls []api.Call) {
+	for i := range calls {
+		r := newRow(v, &calls[i])
+		r.Selected = v.Form.Has("all")
+		if p.Listed == 1 {
+			r.Card = v.cardForRow(r.Call)
+		}
+		p.Rows = append(p.Rows, r)
+	}
+}
+
+// openRow gives the inbox's script the card for a row.
+func openRow(v visit) (*reply, error) {
+	listed, err := v.peek(v.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
-	update.Count = strconv.Itoa(len(waiting))
-	if len(waiting) > maxCounted {
-		update.Count = strconv.Itoa(maxCounted) + "+"
-	}
-	update.compare(waiting, have)
-	if len(waiting) > perPage {
-		waiting = waiting[:perPage]
-		update.Earlier = waiting[perPage-1].ID
-	}
-	cards := newCardLoader(v)
-	for _, listed := range slices.Backward(waiting) {
-		if slices.Contains(have, listed.ID) {
-			continue
-		}
-		update.Full = len(have)+len(update.Cards) >= maxOpen
-		if update.Full {
-			break
-		}
-		update.Cards = append(update.Cards, cards.forInbox(&listed))
-	}
-	return update, nil
+	return &reply{Title: listed.Tool, template: "card", Data: v.cardForRow(listed)}, nil
 }
 
-// compare sorts the browser's calls into Held and Gone. A list that was cut short cannot show that a call is gone.
-func (update *inboxUpdate) compare(waiting []api.Call, have []string) {
-	for _, id := range have {
-		i := slices.IndexFunc(waiting, func(call api.Call) bool { return call.ID == id })
-		if i >= 0 {
-			update.Held = append(update.Held, waiting[i])
-		} else if len(waiting) <= maxCounted {
-			update.Gone = append(update.Gone, id)
+// nextWaiting returns the id of the waiting call that follows one or, after the last, of the oldest. It may be "".
+func nextWaiting(v visit, id string) (string, error) {
+	for _, after := range []string{id, ""} {
+		calls, err := inboxFilter{After: after}.oldest(v, 1)
+		if err != nil {
+			return "", err
+		}
+		if len(calls) > 0 && calls[0].ID != id {
+			return calls[0].ID, nil
 		}
 	}
+	return "", nil
 }

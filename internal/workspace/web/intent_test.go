@@ -47,7 +47,7 @@ func TestChangesAreKeptUntilUndone(t *testing.T) {
 	b := newBrowser(t)
 	id := b.hold(`{"rank":5000}`)
 	b.post(id, "approve", "input.rank", "fifty")
-	testkit.Holds(t, b.page("/"), "\nfifty</textarea>", "write it as JSON")
+	testkit.Holds(t, b.page("/"), "\nfifty</textarea>", "write an integer")
 
 	other := *b
 	other.cookie = ""
@@ -95,8 +95,8 @@ func TestARepeatIsSentOnlyAfterItsWarningWasShown(t *testing.T) {
 	unwarned := b.form(ids[1])
 	b.post(ids[0], "approve")
 	testkit.Equal(t, b.Sent(), `POST /notes {"rank":1}`)
-	for _, poll := range []string{"/arrivals?have=" + ids[1] + "+" + ids[2], "/standing?have=" + ids[1]} {
-		testkit.Holds(t, b.page(poll), `data-held="`+ids[1], `data-repeats="`+ids[0])
+	for _, poll := range []string{"/arrivals?have=" + ids[1] + "&open=" + ids[1], "/standing?open=" + ids[1]} {
+		testkit.Holds(t, b.page(poll), `data-news="`+ids[1], `data-repeats="`+ids[0])
 	}
 
 	refusal := b.do("/calls/"+ids[1]+"/approve", unwarned)
@@ -145,7 +145,7 @@ func TestAnIntegerIsWrittenWithDigitsAlone(t *testing.T) {
 		{"pair", "[1.0,2.0]", "2.0 at pair.1 has"},
 		{"stock", `{"rate":1.0,"nuts":2.0}`, "2.0 at stock.nuts has"},
 		{"tree", `{"kids":[{"kids":[{"n":4e1}]}]}`, "4e1 at tree.kids.0.kids.0.n has"},
-		{"stock", `{"nuts":2.0,"nuts":2}`, "repeats a name"},
+		{"stock", `{"nuts":2.0,"nuts":2}`, "is there twice"},
 		{"cents", "9007199254740993", ""},
 		{"either", `"42.00"`, ""},
 		{"price", "42.00", ""},

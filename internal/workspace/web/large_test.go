@@ -24,15 +24,20 @@ type stubWorkspace struct {
 func (s *stubWorkspace) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var answer any = api.Errorf(api.NoTool, "no such tool")
 	id, isCall := strings.CutPrefix(r.URL.Path, "/v1/calls/")
+	whole := r.URL.Query().Get("wait") == "0s"
 	switch {
 	case r.URL.Path == "/v1/me":
-		answer = api.Caller{Person: "ann"}
+		answer = api.Caller{Person: "ann", Scopes: []api.Scope{api.ScopeApprove}}
+	case r.URL.Path == "/v1/inbox":
+		answer = []api.Tally{{Calls: len(s.calls)}}
 	case r.URL.Path == "/v1/calls":
 		answer = s.calls
-	case id == "broken":
+	case id == "broken" && whole:
 		answer = api.Errorf(api.Internal, "its row is damaged")
 	case isCall:
-		s.loaded = append(s.loaded, id)
+		if whole {
+			s.loaded = append(s.loaded, id)
+		}
 		answer = s.calls[slices.IndexFunc(s.calls, func(call api.Call) bool { return call.ID == id })]
 	}
 	if problem, ok := answer.(*api.Problem); ok {
@@ -53,16 +58,13 @@ func TestALargeOrBrokenCallNeverCostsTheInbox(t *testing.T) {
 	b := newBrowser(t)
 	b.handler = newPages(apiclient.InProcess(stub))
 	for _, target := range []string{"/", "/arrivals"} {
-		stub.loaded = nil
-		page := b.do(target, nil)
-		testkit.Equal(t, page.Code, http.StatusOK)
-		testkit.Equal(t, fmt.Sprint(stub.loaded), "[small]")
-		html := page.Body.String()
-		testkit.Holds(t, html, "62 waiting", "10.0 MiB", "its row is damaged", "calls/small/approve")
-		testkit.Equal(t, strings.Count(html, "/approve"), 1)
-		testkit.Equal(t, strings.Count(html, "/dismiss"), 20)
-		testkit.Equal(t, len(html) < 40<<10, true)
+		testkit.Holds(t, b.page(target), "62 waiting", "row-broken", "row-large59")
 	}
+	testkit.Holds(t, b.page("/calls/large0/card"), "10.0 MiB", "/dismiss")
+	testkit.Holds(t, b.page("/calls/broken/card"), "its row is damaged", "/dismiss")
+	lacks(t, b.page("/calls/large0/card")+b.page("/calls/broken/card"), "/approve")
+	testkit.Holds(t, b.page("/calls/small/card"), "calls/small/approve")
+	testkit.Equal(t, fmt.Sprint(stub.loaded), "[small]")
 }
 
 func TestALargeCallIsDecidedWithoutFillingTheInbox(t *testing.T) {

@@ -26,7 +26,7 @@ func (s *site) replaceSession(w http.ResponseWriter, r *http.Request, token stri
 	name := latestCookieName(r)
 	for _, cookie := range r.CookiesNamed(name) {
 		earlier, ok := s.openLatest(cookie.Value)
-		if !ok {
+		if !ok || earlier == token { // a second click has the token of the first
 			continue
 		}
 		err := s.Client(earlier).SignOut(r.Context())

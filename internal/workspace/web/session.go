@@ -1,6 +1,7 @@
 package web
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
@@ -67,24 +68,33 @@ func (s *site) identify(r *http.Request) (visit, error) {
 }
 
 type signInForm struct {
-	Code    string
-	Refused bool
+	// Attempt is the same for each press of one page's button, so a double click signs in once.
+	Code, Attempt string
+	Refused       bool
+	// Origin is the server's, for the command that makes a new link.
+	Origin string
 }
 
 // offerSignIn only shows a button, since chat programs fetch a link to preview it.
 func (s *site) offerSignIn(w http.ResponseWriter, r *http.Request) {
-	s.write(w, r, &reply{Title: "Sign in", template: "sign-in", Data: signInForm{Code: r.URL.Query().Get("code")}})
+	form := signInForm{Code: r.URL.Query().Get("code"), Attempt: rand.Text()}
+	s.write(w, r, signInPage(r, form, http.StatusOK))
+}
+
+func signInPage(r *http.Request, form signInForm, status int) *reply {
+	form.Origin = browserOrigin(r)
+	return &reply{Title: "Sign in", template: "sign-in", status: status, Data: form}
 }
 
 func (s *site) signIn(w http.ResponseWriter, r *http.Request) {
-	token, err := s.Client("").SignIn(r.Context(), r.PostFormValue("code"))
+	token, err := s.Client("").SignInAttempt(r.Context(), r.PostFormValue("code"), r.PostFormValue("attempt"))
 	if err == nil {
 		err = s.replaceSession(w, r, token)
 	}
 	if err != nil {
-		page := failure(err)
+		page := failure(r, err)
 		if page.status < http.StatusInternalServerError {
-			page = &reply{Title: "Sign in", template: "sign-in", status: page.status, Data: signInForm{Refused: true}}
+			page = signInPage(r, signInForm{Refused: true}, page.status)
 		}
 		s.write(w, r, page)
 		return
@@ -98,7 +108,7 @@ func (s *site) signOut(w http.ResponseWriter, r *http.Request) {
 		err = v.client.SignOut(r.Context())
 	}
 	if err != nil && api.CodeOf(err) != api.Unauthorized {
-		s.write(w, r, failure(err))
+		s.write(w, r, failure(r, err))
 		return
 	}
 	if v.caller != nil {

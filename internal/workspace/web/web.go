@@ -25,12 +25,10 @@ var (
 	style string
 	//go:embed browse.css
 	browseStyle string
-	//go:embed inbox.js
-	script string
-	//go:embed drafts.js
-	draftsScript string
-	//go:embed session.js
-	sessionScript string
+	//go:embed inbox.css
+	inboxStyle string
+	//go:embed scripts
+	scripts embed.FS
 )
 
 const (
@@ -65,7 +63,7 @@ type visit struct {
 
 func (v visit) draftKey(call string) draftKey { return draftKey{session: home(v.Request), call: call} }
 
-// A reply is a template with its data, or a redirect.
+// A reply is a template with its data, a redirect or a file.
 type reply struct {
 	Title, Section string
 	Caller         *api.Caller
@@ -75,6 +73,8 @@ type reply struct {
 	Home, Here string
 	// SignedOut is set on the page that stands in for one that needs a session.
 	SignedOut bool
+	// ReloadAs is the address at which a browser without scripts should soon load the page again.
+	ReloadAs string
 
 	template string
 	status   int
@@ -82,6 +82,8 @@ type reply struct {
 	bare bool
 	// redirect is a page's path, such as /calls/ID, without the session's.
 	redirect string
+	// file is a download.
+	file *api.Content
 }
 
 // New returns the pages' handler, to be mounted at the root.
@@ -100,11 +102,12 @@ func New(config Config) http.Handler {
 
 func parseTemplates() (*template.Template, error) {
 	functions := template.FuncMap{
-		"visible": review.Visible,
-		"iso":     func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
-		"clock":   func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
-		"tone":    tone,
-		"cut":     func(text []byte) string { return cut(string(text)) },
+		"visible":   review.Visible,
+		"iso":       func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+		"clock":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+		"tone":      tone,
+		"seesCalls": seesCalls,
+		"cut":       func(text []byte) string { return cut(string(text)) },
 	}
 	return template.New("").Funcs(functions).ParseFS(templates, "templates/*.html")
 }
@@ -115,6 +118,9 @@ func (s *site) routes() *http.ServeMux {
 		"GET /{$}":                           inbox,
 		"GET /arrivals":                      arrivals,
 		"GET /calls/{id}":                    showCall,
+		"GET /calls/{id}/card":               openRow,
+		"GET /calls/{id}/contents/{index}":   download,
+		"POST /dismiss":                      dismissSelected,
 		"GET /standing":                      standing,
 		"GET /calls/{id}/preview":            backToCall,
 		"POST /calls/{id}/undo":              undo,
@@ -145,10 +151,8 @@ func (s *site) routes() *http.ServeMux {
 	mux.HandleFunc("GET /sign-in", s.offerSignIn)
 	mux.HandleFunc("POST /sign-in", s.signIn)
 	mux.HandleFunc("POST /s/{key}/sign-out", s.signOut)
-	mux.HandleFunc("GET /assets/pages.css", asset("text/css", review.BaseStyle+style+browseStyle))
-	mux.HandleFunc("GET /assets/inbox.js", asset("text/javascript", script))
-	mux.HandleFunc("GET /assets/drafts.js", asset("text/javascript", draftsScript))
-	mux.HandleFunc("GET /assets/session.js", asset("text/javascript", sessionScript))
+	mux.HandleFunc("GET /assets/pages.css", asset("text/css", review.BaseStyle+style+browseStyle+inboxStyle))
+	mux.HandleFunc("GET /assets/{script}", serveScript)
 	mux.HandleFunc("GET /assets/icon.svg", asset("image/svg+xml", icon))
 	return mux
 }
@@ -158,6 +162,15 @@ func asset(mediaType, content string) http.HandlerFunc {
 		w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
 		_, _ = io.WriteString(w, content) // the browser has gone
 	}
+}
+
+func serveScript(w http.ResponseWriter, r *http.Request) {
+	script, err := scripts.ReadFile("scripts/" + r.PathValue("script"))
+	if err != nil {
+		http.NotFound(w, r)
+		return
+	}
+	asset("text/javascript", string(script))(w, r)
 }
 
 // signedIn returns the handler for a page that needs a session.
@@ -172,7 +185,7 @@ func (s *site) signedIn(handle func(visit) (*reply, error)) http.HandlerFunc {
 			page, err = handle(v)
 		}
 		if err != nil {
-			page = failure(err)
+			page = failure(r, err)
 		}
 		page.Caller = v.caller
 		page.bare = fromScript(r)
@@ -196,10 +209,12 @@ func isForm(r *http.Request) bool {
 
 func fromScript(r *http.Request) bool { return r.Header.Get("Spotlight-Fragment") != "" }
 
-func failure(err error) *reply {
+func failure(r *http.Request, err error) *reply {
 	problem := api.AsProblem(err)
 	if problem.Code == api.Unauthorized {
-		return &reply{Title: "Sign in", template: "sign-in", status: problem.Status, Data: signInForm{}, SignedOut: true}
+		page := signInPage(r, signInForm{}, problem.Status)
+		page.SignedOut = true
+		return page
 	}
 	if problem.Unconnected != "" {
 		return notConnected(problem)
@@ -212,6 +227,10 @@ func (s *site) write(w http.ResponseWriter, r *http.Request, page *reply) {
 	page.Here = r.URL.RequestURI()
 	if page.redirect != "" {
 		http.Redirect(w, r, page.Home+strings.TrimPrefix(page.redirect, "/"), http.StatusSeeOther)
+		return
+	}
+	if page.file != nil {
+		writeFile(w, page.file)
 		return
 	}
 	var out bytes.Buffer

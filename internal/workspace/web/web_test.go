@@ -9,7 +9,6 @@ import (
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -189,7 +188,7 @@ func TestWhatIsNotSent(t *testing.T) {
 	b := newBrowser(t)
 	id := b.hold(`{"title":"a","rank":2}`)
 	approve := "/calls/" + id + "/approve"
-	for typed, problem := range map[string]string{"0": "must be &gt;= 1", "two": "write it as JSON", "": "write it as JSON", "1.5": "expected integer"} {
+	for typed, problem := range map[string]string{"0": "must be &gt;= 1", "two": "write an integer", "": "it is empty", "1.5": "expected integer"} {
 		testkit.Holds(t, b.do(approve, b.form(id, "input.rank", typed, "input.title", "kept")).Body.String(),
 			typed+`</textarea><span class="wrong">`+problem, "kept</textarea>", "Nothing was sent")
 	}
@@ -238,51 +237,6 @@ func TestPagesKeepTextAsText(t *testing.T) {
 		page := b.page(target)
 		testkit.Holds(t, page, want...)
 		testkit.Equal(t, strings.Contains(page, "<i>") || strings.Contains(page, "\u202e"), false)
-	}
-}
-
-func TestEveryWaitingCallCanBeReached(t *testing.T) {
-	t.Parallel()
-	b := newBrowser(t)
-	var ids []string
-	for i := range 45 {
-		ids = append(ids, b.hold(fmt.Sprintf(`{"rank":%d}`, i+1)))
-	}
-	cards := func(page string) (found []string) {
-		for _, match := range regexp.MustCompile(`data-id="(\w+)"`).FindAllStringSubmatch(page, -1) {
-			found = append(found, match[1])
-		}
-		return found
-	}
-	var seen []string
-	for next := []string{"", "/"}; next != nil; {
-		page := b.page(next[1])
-		seen, next = append(cards(page), seen...), regexp.MustCompile(`href="\.(/\?before=\w+)"`).FindStringSubmatch(page)
-	}
-	testkit.Equal(t, fmt.Sprint(seen), fmt.Sprint(ids))
-
-	b.do("/calls/"+ids[44]+"/dismiss", url.Values{})
-	latest := b.hold(`{"title":"new"}`)
-	page := b.page("/arrivals?have=" + strings.Join(ids[25:], "+"))
-	testkit.Equal(t, fmt.Sprint(cards(page)), "["+latest+"]")
-	testkit.Holds(t, page, `<data value="`+ids[44]+`">`, "45 waiting")
-}
-
-func BenchmarkInboxOf10000(bench *testing.B) {
-	b := newBrowser(bench)
-	var have []string
-	for i := range 10_000 {
-		if i%100 == 0 { // a run may hold only so many
-			b.run = b.Run("notes.*")
-		}
-		have = append(have, b.hold(fmt.Sprintf(`{"rank":%d}`, i+1)))
-	}
-	for name, target := range map[string]string{"page": "/", "poll": "/arrivals?have=" + strings.Join(have[len(have)-20:], "+")} {
-		bench.Run(name, func(bench *testing.B) {
-			for bench.Loop() {
-				testkit.Holds(bench, b.page(target), "200&#43; waiting")
-			}
-		})
 	}
 }
 
