@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"hash/crc32"
 	"runtime"
 )
 
@@ -11,15 +12,13 @@ type weighed interface{ weight() int }
 // lookUp runs one of the queries with which every call begins, which must not read the table of calls.
 // The result reflects all that any process had committed when it was asked for. Its slices are shared.
 //
-// Calls that are ready for the same query at the same moment share it, though none joins a query that has begun.
+// Calls that want the same query share it. None joins one that has begun: those that come meanwhile share the next.
 func lookUp[T weighed](ctx context.Context, s *Store, key string, query func(context.Context) (*T, error)) (*T, error) {
 	if s.tx != nil {
 		return query(ctx)
 	}
 	found, err, _ := s.lookups.Do(key, func() (any, error) {
-		s.gather()
-		s.lookups.Forget(key)
-		return s.lookUpNow(context.WithoutCancel(ctx), key, func(ctx context.Context) (weighed, error) {
+		return s.leadLookup(context.WithoutCancel(ctx), key, func(ctx context.Context) (weighed, error) {
 			found, err := query(ctx)
 			if err != nil {
 				return nil, err
@@ -33,13 +32,23 @@ func lookUp[T weighed](ctx context.Context, s *Store, key string, query func(con
 	return new(found.(T)), nil
 }
 
-func (d *database) lookUpNow(
+// leadLookup waits for the last query with this key to end, and then runs the next for all who have joined it.
+func (d *database) leadLookup(
 	ctx context.Context, key string, query func(context.Context) (weighed, error),
 ) (weighed, error) {
 	if d.postgres {
 		// This keeps all requests from hanging on a database that has gone silent.
-		ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, errUnreachable)
+		var cancel func()
+		ctx, cancel = context.WithTimeoutCause(ctx, answerTimeout, errUnreachable)
 		defer cancel()
+	}
+	running := &d.looking[crc32.ChecksumIEEE([]byte(key))%uint32(len(d.looking))]
+	running.Lock()
+	defer running.Unlock()
+	d.gather()
+	d.lookups.Forget(key)
+
+	if d.postgres {
 		found, err := query(ctx)
 		if err != nil && ctx.Err() != nil {
 			err = context.Cause(ctx)

@@ -12,7 +12,7 @@ import (
 
 const (
 	// outcomeDelay is how long the outcome of a read waits for others to share its commit.
-	outcomeDelay = 5 * time.Millisecond
+	outcomeDelay = 10 * time.Millisecond
 	// retryDelay is how long it waits for another try, while the database is locked or away.
 	retryDelay = 250 * time.Millisecond
 	// settleTimeout is how long a reader waits for outcomes. It then reads the journal as it stands.
@@ -32,7 +32,7 @@ type outcomes struct {
 }
 
 // RecordSoon is [Store.Record] for a read that has ended, and does not wait. The outcome is
-// committed within a few milliseconds, and before [Store.Settle] or [Store.Close] returns.
+// committed within some ten milliseconds, and before [Store.Settle] or [Store.Close] returns.
 func (s *Store) RecordSoon(c *Call) {
 	s.reads.end(c)
 	s.recorderOf(c.Team).commitLater(outcomeDelay, &step{call: *c})

@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"strconv"
-	"strings"
 	"sync"
 )
 
@@ -112,15 +110,18 @@ func (r *recorder) commitEach(ctx context.Context, batch []*step) {
 func (r *recorder) commit(ctx context.Context, batch []*step) error {
 	lasts := outlivesProcess
 	alone := true // The statement that stores the rows is all there is to do.
-	var values []any
-	for _, s := range batch {
+	rows := make([][]any, len(batch))
+	for i, s := range batch {
 		if !s.call.OnlyReads {
 			lasts = outlivesPowerCut
 		}
 		alone = alone && s.before == nil
-		values = append(values, s.call.fields()...)
+		rows[i] = s.call.fields()
 	}
-	statement := r.store.putCalls(len(batch), len(values)/len(batch), lasts)
+	statement, values, err := r.store.putCalls(rows, lasts)
+	if err != nil {
+		return err
+	}
 	put := func(db *Store) error {
 		_, err := db.q.ExecContext(ctx, statement, values...)
 		return err
@@ -148,28 +149,4 @@ func (r *recorder) commit(ctx context.Context, batch []*step) error {
 		}
 		return put(tx)
 	})
-}
-
-// putCalls returns the statement that stores some rows of calls, each new or in place of its last step.
-func (d *database) putCalls(rows, columns int, lasts durability) string {
-	var sql strings.Builder
-	sql.WriteString(`INSERT INTO calls (` + callColumns + `) VALUES (`)
-	for i := range rows * columns {
-		if i > 0 && i%columns == 0 {
-			sql.WriteString("),(")
-		} else if i > 0 {
-			sql.WriteByte(',')
-		}
-		if d.postgres {
-			sql.WriteString("$" + strconv.Itoa(i+1))
-		} else {
-			sql.WriteByte('?') // SQLite searches a list for each parameter that has a name.
-		}
-	}
-	sql.WriteString(`) ON CONFLICT (id) DO UPDATE SET state = excluded.state, status = excluded.status,
-		ended_at = excluded.ended_at, sealed = excluded.sealed`)
-	if d.postgres && lasts == outlivesProcess {
-		sql.WriteString(` RETURNING set_config('synchronous_commit', 'off', TRUE)`)
-	}
-	return sql.String()
 }

@@ -40,6 +40,8 @@ type database struct {
 	reads ownReads
 	// lookups holds the queries that others can still share. See lookUp.
 	lookups singleflight.Group
+	// looking is held while one runs. A few keys share each lock.
+	looking [256]sync.Mutex
 	// looked holds what those found, by the version of journal, which only SQLite uses.
 	looked  memo.Cache[weighed]
 	journal journalConn
