@@ -41,7 +41,8 @@ func (b *Box) prepare(ctx context.Context, r *Request) (*Call, error) {
 		return nil, errors.New("the host has no set from which to prepare this call")
 	}
 	prepared, err := integration.PrepareContext(ctx, entry.Set, entry.Tool.Name, r.Inputs)
-	if entry.Tool.Approval != nil && r.Intent == "" {
+	metCondition := err == nil && prepared.Because == ""
+	if entry.Tool.Approval != nil && !metCondition && r.Intent == "" {
 		err = toolspec.WithMissingIntent(err)
 	}
 	if err != nil {
