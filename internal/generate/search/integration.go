@@ -73,7 +73,7 @@ func (api *integration) addReader(position int32, t *knownTool) {
 		api.collections[key] = append(api.collections[key], position)
 	}
 	for _, link := range t.Links {
-		if t.ReadOnly && len(api.links[link]) < maxOffers {
+		if t.givesIDs() && len(api.links[link]) < maxOffers {
 			api.links[link] = append(api.links[link], position)
 		}
 	}
@@ -86,7 +86,7 @@ const maxOffers = 200
 func (ids *IDs) keepStrongest(api *integration) {
 	promise := func(o offer) float32 {
 		t := &ids.tools[o.tool]
-		return o.strength + t.reader.appeal - strangeWordPenalty*float32(len(t.words))
+		return o.evidence.strength() + t.reader.appeal - strangeWordPenalty*float32(len(t.words))
 	}
 	for head, offers := range api.offers {
 		if len(offers) > maxOffers {

@@ -51,6 +51,9 @@ func (v *vocabulary) splitKey(name string) (of noun, key string) {
 		key = of.head() // In "issueIdOrKey", the first is the surer.
 		of = of.modifiers()
 	}
+	if head := asRecord(of.head()); len(of) > 0 && head != of.head() {
+		of = append(slices.Clone(of.modifiers()), head)
+	}
 	return of, key
 }
 
@@ -88,11 +91,20 @@ func (api *integration) needsOf(t *Tool) []need {
 		}
 		for _, field := range in.Fields {
 			if in.Required && field.Required && field.Plain {
-				add(in.Name+"."+field.Name, field.Name)
+				add(in.Name+"."+field.Name, api.qualified(in.Name, field.Name))
 			}
 		}
 	}
 	return needs
+}
+
+// qualified returns "customer id" for the field "id" of "customer", and otherwise the field's own name.
+func (api *integration) qualified(input, field string) string {
+	owner, _ := api.splitKey(input)
+	if of, key := api.splitKey(field); len(of) == 0 && isOpaqueKey(key) && api.identified[owner.head()] > 0 {
+		return input + " " + field
+	}
+	return field
 }
 
 // pathInput returns the input that fills a path's variable, or "" if it is pinned or has a list of values.
@@ -119,8 +131,13 @@ func (api *integration) pathNeed(before []segment, variable, method string) need
 		n.nouns = append(n.nouns, byName)
 	}
 	// PUT /me/followings/{user_id} takes any user, and not one of the followings.
-	isOther := isOpaqueKey(key) && len(byName) > 0 && !slices.Contains(byPath, byName.head())
-	isOther = isOther && len(api.offers[byName.head()]) > 0
+	start := len(before)
+	for start > 0 && !before[start-1].variable {
+		start--
+	}
+	isOther := n.isID && len(api.offers[byName.head()]) > 0
+	isOther = isOther && !slices.Contains(byPath, byName.head())
+	isOther = isOther && !slices.Contains(api.fixedWords(before[start:]), byName.head())
 	// In /files/{file_id}/{format}, the id before has already said which file.
 	if last := len(before) - 1; last > at {
 		_, earlierKey := api.splitKey(before[last].text)
@@ -142,9 +159,6 @@ func (api *integration) namedNeed(t *Tool, name string) (need, bool) {
 	switch {
 	case len(of) == 0 && isOpaqueKey(key) && !strings.Contains(t.FullName, "create"):
 		of = api.subjectOf(t)
-		if len(of) == 0 {
-			of = noun{key}
-		}
 	case len(of) == 0:
 		return need{}, false
 	case !isOpaqueKey(key) && (isContent(of.head()) || api.identified[of.head()] == 0):
@@ -155,13 +169,13 @@ func (api *integration) namedNeed(t *Tool, name string) (need, bool) {
 	return n, true
 }
 
-// subjectOf returns the first and longest run of words in a tool's name that some read gives.
+// subjectOf returns the longest run of words that some read gives, at the start of a tool's name or after its verb.
 func (api *integration) subjectOf(t *Tool) noun {
 	words := api.stems(t.FullName)
-	for start := range words {
+	for start := range min(len(words), 2) {
 		for end := len(words); end > start; end-- {
 			run := words[start:end]
-			isRun := func(o offer) bool { return o.strength == ownStrength && slices.Equal(o.noun, run) }
+			isRun := func(o offer) bool { return o.evidence == byOwnNoun && slices.Equal(o.noun, run) }
 			if slices.ContainsFunc(api.offers[run.head()], isRun) {
 				return run
 			}

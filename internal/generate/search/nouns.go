@@ -62,6 +62,9 @@ func (v *vocabulary) stemsOfToken(token string) (stems noun) {
 	}
 	for _, word := range wordsOf(token) {
 		root := stem(word)
+		if isPlural(word) {
+			root = asRecord(root)
+		}
 		stems = append(stems, cmp.Or(v.preferred[root], root))
 	}
 	stems = slices.Clip(stems)
@@ -78,12 +81,20 @@ func (v *vocabulary) nounIn(name string) noun {
 	return words
 }
 
+// asRecord keeps the records in /lists/{id} and "list_id" apart from the verb in /users/list.
+func asRecord(stem string) string {
+	if isReadingWord(stem) {
+		return stem + "s"
+	}
+	return stem
+}
+
 // The functions below take stems, so some of their words look cut short.
 
 // isReadingWord reports whether a word of a path or a name says how records are read, and not which.
 func isReadingWord(stem string) bool {
 	switch stem {
-	case "get", "list", "read", "fetch", "retriev", "all", "json", "api", "rest", "page", "pagin", "result":
+	case "get", "list", "read", "fetch", "retriev", "all", "json", "api", "rest", "pagin", "result":
 		return true
 	}
 	isVersion := !strings.ContainsFunc(strings.TrimPrefix(stem, "v"), unicode.IsLetter)

@@ -2,10 +2,27 @@ package search
 
 import (
 	"iter"
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
+)
+
+// An evidence is a reason to think that a read gives some records.
+type evidence uint8
+
+const (
+	// byOwnNoun is for the records that its path, its type or its name is about.
+	byOwnNoun evidence = iota
+	// bySummary is for those that its summary says it lists.
+	bySummary
+	// bySelection is for a choice of them, such as the popular ones.
+	bySelection
+	// byAnswer is for those whose ids or lists are among the keys of its answer.
+	byAnswer
+	// byMention is for those that only narrow down its own, as in "workflow runs", or that its own are joined to.
+	byMention
 )
 
 // An offer says that a read's answer is likely to hold the ids of some records.
@@ -13,9 +30,7 @@ type offer struct {
 	// tool is set when the offer is filed in its integration.
 	tool     int32
 	noun     noun
-	strength float32
-	// inAnswer says that the answer has it beside the records that the read is about.
-	inAnswer bool
+	evidence evidence
 }
 
 // A reader is what a read gives.
@@ -30,11 +45,22 @@ type reader struct {
 }
 
 // offer adds a noun, unless the reader has one of that kind already.
-func (r *reader) offer(n noun, strength float32) {
+func (r *reader) offer(n noun, why evidence) {
 	isKnown := slices.ContainsFunc(r.offers, func(o offer) bool { return o.noun.head() == n.head() })
 	if len(n) > 0 && !isKnown {
-		r.offers = append(r.offers, offer{noun: n, strength: strength})
+		r.offers = append(r.offers, offer{noun: n, evidence: why})
 	}
+}
+
+// givesIDs reports whether a tool is a read, or a search that is sent by POST.
+func (t *Tool) givesIDs() bool {
+	if t.PassedOver || t.Method == http.MethodHead || t.Method == http.MethodOptions {
+		return false
+	}
+	verb, _, _ := strings.Cut(t.FullName, "-")
+	isSearch := verb == "search" || verb == "list" && isPlural(nameSubject(t.FullName))
+	isSearch = isSearch || strings.HasSuffix(t.Target, "/search") && verb != "create"
+	return t.ReadOnly || t.Method == http.MethodPost && isSearch
 }
 
 // readerOf works out what a read gives, from the surest evidence to the least sure.
@@ -47,19 +73,19 @@ func (api *integration) readerOf(t *Tool) reader {
 	if t.TargetIsPath {
 		api.offerByPath(&r, t)
 	} else {
-		r.offer(api.resultNoun(t.Result), ownStrength)
+		r.offer(api.resultNoun(t.Result), byOwnNoun)
 	}
-	if len(r.offers) == 0 {
-		r.offer(api.nounIn(nameSubject(t.FullName)), ownStrength)
+	if subject := nameSubject(t.FullName); len(r.offers) == 0 || !t.TargetIsPath && isPlural(subject) {
+		r.offer(api.nounIn(subject), byOwnNoun)
 	}
 	single := !isSearch && !api.readsSeveral(t, &r)
 	if !single {
-		r.offer(api.listedNoun(t.Summary), summaryStrength)
+		r.offer(api.listedNoun(t.Summary), bySummary)
 	}
 	api.offerByAnswer(&r, t)
 
 	r.appeal = when(isSearch, searchAppeal) + when(r.searches, searchAppeal)
-	r.appeal -= when(single, singlePenalty) + when(t.Deprecated, deprecatedPenalty)
+	r.appeal -= when(!t.ReadOnly, postedPenalty) + when(single, singlePenalty) + when(t.Deprecated, deprecatedPenalty)
 	// Such a read wants the very id that it would give, even if it does not insist.
 	r.appeal -= when(single && t.place("id").Parameter != "", singlePenalty)
 	return r
@@ -73,7 +99,7 @@ func (api *integration) offerKinds(r *reader, t *Tool) {
 		}
 		for _, value := range in.Values {
 			if kind := api.nounIn(value); api.identified[kind.head()] > 0 {
-				r.offer(kind, ownStrength)
+				r.offer(kind, byOwnNoun)
 			}
 		}
 	}
@@ -83,34 +109,30 @@ func (api *integration) offerKinds(r *reader, t *Tool) {
 func (api *integration) offerByPath(r *reader, t *Tool) {
 	last, at := api.lastNoun(t.segments)
 	if isCallerWord(last.head()) {
-		r.offer(noun{"user"}, ownStrength)
+		r.offer(noun{"user"}, byOwnNoun)
 	}
-	r.offer(last, ownStrength)
+	r.offer(last, byOwnNoun)
 	if at < 0 || slices.ContainsFunc(t.segments[at:], func(s segment) bool { return s.variable }) {
 		return
 	}
 	r.collection = api.collectionKey(t.segments)
 	// The last word of /articles/popular names no record, and only says which articles.
 	if at > 0 && !t.segments[at-1].variable && api.identified[last.head()] == 0 && !isPlural(t.segments[at].text) {
-		r.offer(api.nounIn(t.segments[at-1].text), selectionStrength)
+		r.offer(api.nounIn(t.segments[at-1].text), bySelection)
 	}
-	r.offer(last.modifiers(), mentionStrength)
+	r.offer(last.modifiers(), byMention)
 	// Where there is /users/{id}/team_memberships, a membership joins the two, so /teams/{id}/memberships gives users.
 	if owner, listed := api.listedUnder(t.segments); len(listed) == 1 {
-		r.offer(api.joins[[2]string{owner.head(), listed.head()}], mentionStrength)
+		r.offer(api.joins[[2]string{owner.head(), listed.head()}], byMention)
 	}
 }
 
 // offerByAnswer adds the records whose ids, or lists, are among the keys of an answer.
 func (api *integration) offerByAnswer(r *reader, t *Tool) {
-	earlier := len(r.offers)
 	for key, holdsRecords := range answerKeys(t.Answer) {
 		if of, suffix := api.splitKey(key); holdsRecords || isOpaqueKey(suffix) {
-			r.offer(of, answerStrength)
+			r.offer(of, byAnswer)
 		}
-	}
-	for i := earlier; i < len(r.offers); i++ {
-		r.offers[i].inAnswer = true
 	}
 }
 
@@ -130,7 +152,7 @@ func isNamedList(t *Tool) bool { return slices.Contains(strings.Split(t.FullName
 
 // resultNoun returns the records that a GraphQL type stands for: "issue" for IssueConnection.
 func (v *vocabulary) resultNoun(result string) noun {
-	for _, wrapper := range [...]string{"Connection", "Edge", "Payload", "Response"} {
+	for _, wrapper := range [...]string{"Connection", "Edge", "Payload", "Response", "Results"} {
 		result = strings.TrimSuffix(result, wrapper)
 	}
 	return v.nounIn(result)

@@ -80,7 +80,7 @@ func (p *planner) addFinders(beside int) {
 	}
 	for _, kind := range kinds {
 		finders := p.ids.finders(int32(beside), kind)
-		isShown := func(s source) bool { return s.score >= ownStrength && slices.Contains(p.results, int(s.tool)) }
+		isShown := func(s source) bool { return s.score >= byOwnNoun.strength() && slices.Contains(p.results, int(s.tool)) }
 		if tool, found := p.chooseSource(finders); found && !slices.ContainsFunc(finders, isShown) {
 			p.add(tool)
 		}

@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"maps"
-	"net/http"
 	"slices"
 	"sync"
 
@@ -29,10 +28,9 @@ type knownTool struct {
 
 // A source is a read that may give an id, and how sure that is.
 type source struct {
-	tool  int32
-	score float32
-	// inAnswer says that it rests only on a key of the read's answer.
-	inAnswer bool
+	tool     int32
+	score    float32
+	evidence evidence
 }
 
 // Source names the reads, by position, that give the id which an input takes, the likeliest first.
@@ -60,7 +58,7 @@ func NewIDs(count int, toolAt func(position int) Tool) *IDs {
 	}
 	parallel.Each(count, func(i int) {
 		t := &ids.tools[i]
-		if t.ReadOnly && !t.PassedOver && t.Method != http.MethodHead && t.Method != http.MethodOptions {
+		if t.givesIDs() {
 			t.reader = t.api.readerOf(&t.Tool)
 		}
 	})
@@ -79,10 +77,13 @@ func (ids *IDs) Sources(position, limit int) []Source {
 	for _, n := range ids.needsAt(int32(position)) {
 		found := Source{Input: n.input}
 		ranked := ids.sourcesOf(int32(position), &n)
+		// A mention may lead a search to a read, but is too little to tell a caller that the id is there.
+		ranked = slices.DeleteFunc(ranked, func(s source) bool { return s.evidence == byMention })
 		for _, s := range ranked {
+			isLikely := s.score >= max(likelyScore, ranked[0].score-likelyMargin)
 			// A key of an answer is weak evidence beside a read that is about the records.
-			isLikely := s.score >= max(likelyScore, ranked[0].score-likelyMargin) && (!s.inAnswer || ranked[0].inAnswer)
-			if isLikely && len(found.Tools) < limit {
+			isOutdone := s.evidence == byAnswer && ranked[0].evidence != byAnswer
+			if isLikely && !isOutdone && len(found.Tools) < limit {
 				found.Tools = append(found.Tools, int(s.tool))
 			}
 		}
@@ -130,11 +131,11 @@ func (ids *IDs) guessed(api *integration, n *need) []source {
 	for _, of := range n.nouns {
 		for _, o := range api.offers[of.head()] {
 			// An answer's team_id is no good for an input that may want the team's name.
-			if o.inAnswer && !n.isID {
+			if o.evidence == byAnswer && !n.isID {
 				continue
 			}
 			if score := ids.score(n, of, o); score > best[o.tool].score {
-				best[o.tool] = source{tool: o.tool, score: score, inAnswer: o.inAnswer}
+				best[o.tool] = source{tool: o.tool, score: score, evidence: o.evidence}
 			}
 		}
 	}
@@ -153,7 +154,7 @@ func (ids *IDs) guessed(api *integration, n *need) []source {
 // score says how well an offer meets a need for the records that a noun names.
 func (ids *IDs) score(n *need, of noun, o offer) float32 {
 	from := &ids.tools[o.tool]
-	score := o.strength
+	score := o.evidence.strength()
 	for _, word := range of.modifiers() {
 		score -= when(!slices.Contains(from.words, word) && !slices.Contains(o.noun, word), lackingWordPenalty)
 	}
@@ -162,7 +163,7 @@ func (ids *IDs) score(n *need, of noun, o offer) float32 {
 	}
 	// The key of an answer says what it holds, whatever the read is about, so the rest only breaks ties.
 	share := float32(1)
-	if o.inAnswer {
+	if o.evidence == byAnswer {
 		share = answerContextShare
 	}
 	score += share * (from.reader.appeal - distance(n, of, from.words))

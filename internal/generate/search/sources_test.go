@@ -51,6 +51,13 @@ school.list-similar GET /courses/{course_id}/similar List similar courses
 school.new-course POST /courses Create a course
 school.report GET /reports/{period} Get a report
 school.reports GET /reports List reports
+school.get-list GET /lists/{list_id} Get a reading list
+school.get-page GET /lists/{list_id}/pages/{id} Get a page
+school.get-trip GET /trips/{trip_id} Get a trip
+school.list-locker-sizes GET /locker_sizes List sizes
+school.lists GET /lists Show the reading lists
+school.pages GET /lists/{list_id}/pages Show the pages
+school.search-trips POST /trips/search Search trips
 other.list-lockers GET /lockers List lockers`
 
 func TestSourcesOfIDs(t *testing.T) {
@@ -64,6 +71,8 @@ func TestSourcesOfIDs(t *testing.T) {
 	pinned, _ := toolspec.Find(tools, "delete-room")
 	pinned.InputSchema = []byte(`{"properties":{}}`)
 	for id, want := range map[string]string{
+		"get-page":         "list_id: lists; id: pages",
+		"get-trip":         "trip_id: search-trips",
 		"delete-room":      "",
 		"get-course":       "course_id: list-courses",
 		"get-student":      "student_id: find-students",

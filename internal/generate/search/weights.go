@@ -85,18 +85,13 @@ const (
 	deprecatedFactor = 0.9
 )
 
-// A read's score as the source of an id starts from the strength of its offer.
+// strength is what a read's score as the source of an id starts from.
+func (e evidence) strength() float32 {
+	return [...]float32{byOwnNoun: 6, bySummary: 5, bySelection: 4, byAnswer: 4, byMention: 4}[e]
+}
+
+// These take its place.
 const (
-	// ownStrength is for the records that its path, its type or its name is about.
-	ownStrength = 6
-	// summaryStrength is for those that its summary says it lists.
-	summaryStrength = 5
-	// selectionStrength is for a choice of them, such as the popular ones.
-	selectionStrength = 4
-	// answerStrength is for those whose ids or lists are among the keys of its answer.
-	answerStrength = 4
-	// mentionStrength is for those that only narrow down its own, as in "workflow runs".
-	mentionStrength = 4
 	// collectionScore is for /pets, where /pets/{id} is needed.
 	collectionScore = 9
 	// linkScore is for a read that the description links to the tool. No guess reaches it.
@@ -110,6 +105,8 @@ const (
 	// singlePenalty is for a read of one record.
 	singlePenalty     = 1.5
 	deprecatedPenalty = 2
+	// postedPenalty is for a search that is sent by POST, and so may wait for a person.
+	postedPenalty = 2
 	// lackingWordPenalty is for a read of comments where a review comment is needed.
 	lackingWordPenalty = 3
 	// otherKindPenalty is for the reverse.
