@@ -209,7 +209,7 @@ func requestText(request *integration.Request) string {
 	if strings.Contains(shown.Header.Get("Content-Type"), "json") {
 		shown.Body = indented([]byte(shown.Body))
 	}
-	return strings.TrimRight(shown.String(), "\n")
+	return strings.TrimRight(strings.TrimSuffix(shown.String(), "\r\n"), "\n")
 }
 
 // answerText gives the headers, the body, and whether it was cut.

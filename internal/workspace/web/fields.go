@@ -69,7 +69,7 @@ func newField(in toolspec.Input, value json.RawMessage) *field {
 	f.Description, _, _ = strings.Cut(in.Description, "\n")
 	f.Fixed = in.File || len(value) > longestShown
 	if f.Fixed {
-		f.Value = "It cannot be changed here."
+		f.Value = "It is shown with the request, and cannot be changed here."
 		return f
 	}
 	f.Value = asJSON(value)
