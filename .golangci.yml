@@ -69,7 +69,7 @@ linters:
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: toolspec imports only the foundations}
         sources:
-          files: ["**/{graphql,mcp,openapi}/*.go", "**/toolspec/dialect/*.go", "**/internal/generate/{action,source,wire}/*.go", "!$test"]
+          files: ["**/{graphql,mcp,openapi}/*.go", "**/toolspec/dialect/*.go", "**/internal/generate/{action,signature,source,wire}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/approvaldefaults

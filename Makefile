@@ -59,6 +59,7 @@ interop: build interop/_node/node_modules interop/_postgraphile/node_modules
 	$(CHECK) corpus
 	$(CHECK) search
 	$(CHECK) tasks
+	$(CHECK) text
 
 bench: build interop/_node/node_modules
 	go test -tags interop -run '^$$' -bench . ./... | grep -E '^(Benchmark|FAIL|panic)'

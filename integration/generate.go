@@ -122,6 +122,7 @@ type generator struct {
 type outcome struct {
 	index    int
 	tool     *toolspec.Tool // nil if it was passed over
+	uncut    *schema.Schema // the tool's inputs, if its schema was cut
 	warnings []toolspec.Warning
 }
 
@@ -164,6 +165,7 @@ func (g *generator) addGenerated(ctx context.Context, opts *Options) error {
 		return err
 	}
 	g.collect(outcomes, catalog.LeftOut)
+	g.set.Uncut = g.uncutSchemas(outcomes)
 	g.set.Described.Instructions = catalog.Instructions
 	if catalog.Types != nil {
 		g.set.Types = catalog.Types(g.set.Tools)

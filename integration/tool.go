@@ -82,9 +82,13 @@ func (b *builder) complete(draft *source.Draft) {
 			return
 		}
 	}
-	written := b.cleaner.Write(inputObject(inputs), cmp.Or(b.block.rules.SchemaBytes, schema.DefaultBytes))
+	root := inputObject(inputs)
+	written := b.cleaner.Write(root, cmp.Or(b.block.rules.SchemaBytes, schema.DefaultBytes))
 	tool.InputSchema = written.JSON
 	tool.Cut = written.Cut
+	if written.Cut {
+		b.outcome.uncut = root
+	}
 	tool.Description = describe(b.operation, draft)
 	listCutPasswords(tool, inputs, b.adjuster.passwords)
 	draft.Bind(tool, places)
@@ -197,7 +201,7 @@ func describe(op *source.Operation, draft *source.Draft) string {
 	if text == "" {
 		text = cmp.Or(label(op), "A tool without a description.")
 	}
-	return strings.Clone(mark + schema.Clip(text, maxDescription-len(mark)))
+	return strings.Clone(mark + prose.WithoutLooseEnd(schema.Clip(text, maxDescription-len(mark))))
 }
 
 // takesIntent passes over a tool that waits and has an input named "intent", and says how to get it back.

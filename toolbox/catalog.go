@@ -2,6 +2,7 @@ package toolbox
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -27,6 +28,8 @@ type Entry struct {
 	Asks string
 	// Learned sketches the tool's real answers, where the host has seen some.
 	Learned string
+	// Uncut, if set, fetches what [toolspec.Set.UncutSchema] gives, for a catalog that has no Set at hand.
+	Uncut func(ctx context.Context) (json.RawMessage, error)
 
 	// index, if set, knows the sources of the tool's ids. A call does not need them, so they are found on request.
 	index *toolspec.Index

@@ -128,6 +128,7 @@ func (s *Set) restForDiff(sendsToken bool) *Set {
 	rest.Integration = ""
 	rest.Name = ""
 	rest.Types = ""
+	rest.Uncut = nil
 	rest.Schemes = s.discoveredSchemes()
 	rest.Described = nil
 	rest.Tools = nil

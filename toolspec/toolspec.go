@@ -33,6 +33,9 @@ type Set struct {
 	Described *Described `json:"described,omitzero"`
 	// Types holds, once for all tools, the GraphQL types that a call's own selection is checked against.
 	Types string `json:"types,omitempty"`
+	// Uncut holds the whole input schemas of the tools that are [Tool.Cut]. It is only for describing them, and
+	// no call reads it. See [Set.UncutSchema].
+	Uncut json.RawMessage `json:"uncut,omitzero"`
 	// Tools is sorted by name.
 	Tools    []Tool    `json:"tools"`
 	Warnings []Warning `json:"warnings"`

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,7 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
+	"github.com/spotlight-tools/spotlight/internal/generate/signature"
 	"github.com/spotlight-tools/spotlight/internal/render/output"
+	"github.com/spotlight-tools/spotlight/toolbox"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -23,6 +27,8 @@ type describedTool struct {
 	Inputs      []toolspec.Input `json:"inputs"`
 	InputSchema json.RawMessage  `json:"inputSchema"`
 	Cut         bool             `json:"cut,omitzero"`
+	// IDSources says which tools give the ids that it requires.
+	IDSources []toolspec.IDSource `json:"idSources,omitempty"`
 	// Pinned names the inputs that the definition fixes.
 	Pinned []string `json:"pinned,omitempty"`
 	// Security lists the ways to sign in that the description allows, and Credentials what its calls carry.
@@ -35,6 +41,9 @@ type describedTool struct {
 	// Rule is the caller's own, when they do not follow the team.
 	Rule approvaldefaults.Rule `json:"rule,omitempty"`
 
+	// tool is what a table's inputs are written from, with its whole schema if that is at hand.
+	tool  *toolspec.Tool
+	uncut json.RawMessage
 	// callParts is Call in the pieces that belong on one line.
 	callParts []string
 	// schemes holds those that Security can name.
@@ -46,30 +55,87 @@ func describeCommand(env Env) *cobra.Command {
 		Use:   "describe TOOL",
 		Short: "Show a tool's inputs, whether it waits, and how to call it",
 		Long: `Show a tool's description and inputs, whether it waits and why, the shape of its
-answer, and a call to start from. TOOL is an id, such as acme.create-issue, or a name.`,
-		Example: `  spotlight tools describe delete-pet --from openapi.yaml`,
-		Args:    oneArgument("TOOL"),
+answer, and a call to start from. TOOL is an id, such as acme.create-issue, or a name.
+
+--format signature gives the short text that a model gets over MCP. In it, ? marks
+an optional input, and … a part that --path opens.`,
+		Example: `  spotlight tools describe delete-pet --from openapi.yaml
+  spotlight tools describe acme.create-job --path spec.template`,
+		Args: oneArgument("TOOL"),
 	}
+	formats := []string{"table", "signature", "json"}
+	asked := cmd.Flags().String("format", "", "the `FORMAT`: table, signature or json\n"+defaultFormatHelp)
+	completeFrom(cmd, "format", formats)
+	path := cmd.Flags().String("path", "", "show only the input or field at this `PATH`, in full")
 	source := &toolSource{whole: true}
 	source.answers = true
-	return browsing(cmd, source, env, func(c catalogue, args []string, asJSON bool) error {
-		t, err := c.find(args[0])
+	source.register(cmd)
+	cmd.RunE = withExitStatus(func(cmd *cobra.Command, args []string) error {
+		format, err := chooseFormat(*asked, formats, isTerminal(env.Out))
 		if err != nil {
 			return err
+		}
+		if *path != "" && *asked == "json" {
+			return usageError("--path shows a signature, so it cannot go with --format json")
+		}
+		sets, err := source.sets(cmd, args, env)
+		if err != nil {
+			return err
+		}
+		t, err := sets.find(args[0])
+		if err != nil {
+			return err
+		}
+		if format == "signature" || *path != "" {
+			return writeSignature(cmd.Context(), env.Out, source, t, *path)
 		}
 		d, err := describeTool(t, source.learned)
 		if err != nil {
 			return err
 		}
-		d.schemes = c[0].Schemes // Whether from a source or the workspace, there is one set.
+		d.schemes = sets[0].Schemes // Whether from a source or the workspace, there is one set.
 		if source.rule != approvaldefaults.Allow {
 			d.Rule = source.rule
 		}
-		if asJSON {
+		if format == "json" {
 			return writeIndented(env.Out, d)
 		}
+		d.uncut = source.uncut
 		return d.write(env.Out)
 	})
+	return cmd
+}
+
+// writeSignature writes what a model is told of the tool, or of the part of its inputs at a path.
+func writeSignature(ctx context.Context, w io.Writer, source *toolSource, t *toolspec.Tool, path string) error {
+	entry := toolbox.Entry{Tool: t, Learned: source.learned}
+	entry.Uncut = func(context.Context) (json.RawMessage, error) { return source.uncut, nil }
+	if source.rule == approvaldefaults.AskMeFirst {
+		entry.Asks = approvaldefaults.AskedReason
+	}
+	text, err := entry.Describe(ctx, path)
+	if err != nil {
+		return &exitError{status: exitUsage, cause: err}
+	}
+	for line := range strings.SplitSeq(text, "\n") {
+		if _, err := fmt.Fprintln(w, output.Printable(line)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// signature returns the inputs, each under its flag if it has one.
+func (d *describedTool) signature() (signature.Signature, error) {
+	const room = 12_000 // about as much as a person will scroll through
+	flags := map[string]string{}
+	for _, in := range d.Inputs {
+		if in.Flag != "" {
+			flags[in.Name] = "--" + in.Flag
+		}
+	}
+	flagOrName := func(name string) string { return cmp.Or(flags[name], name) }
+	return signature.Of(d.tool, signature.Options{Uncut: d.uncut, Room: room, InputName: flagOrName})
 }
 
 func describeTool(t *toolspec.Tool, learned string) (*describedTool, error) {
@@ -85,12 +151,14 @@ func describeTool(t *toolspec.Tool, learned string) (*describedTool, error) {
 		Inputs:      append([]toolspec.Input{}, inputs...), // JSON shows an empty list, and not null.
 		InputSchema: t.InputSchema,
 		Cut:         t.Cut,
+		IDSources:   t.IDSources,
 		Pinned:      slices.Sorted(maps.Keys(t.Pinned)),
 		Security:    t.Security,
 		Credentials: t.References(),
 		Answer:      t.Answer,
 		Learned:     learned,
 		Call:        strings.Join(call, " "),
+		tool:        t,
 		callParts:   call,
 	}, nil
 }
@@ -122,11 +190,15 @@ func (c catalogue) find(name string) (*toolspec.Tool, error) {
 }
 
 func (d *describedTool) write(w io.Writer) error {
+	inputs, err := d.signature()
+	if err != nil {
+		return err
+	}
 	s := newScreen(w)
 	d.writeHeading(s)
 	d.writeApproval(s)
 	d.writeSignIn(s)
-	d.writeInputs(s)
+	d.writeInputs(s, inputs)
 	if d.Answer != "" {
 		startSection(s, "Answer")
 		s.paragraph(2, "", d.Answer)
@@ -182,31 +254,29 @@ func (d *describedTool) writeSignIn(s *screen) {
 	}
 }
 
-// writeInputs shows the required inputs first, and fields to as many levels as stay within shownFields.
-func (d *describedTool) writeInputs(s *screen) {
+func (d *describedTool) writeInputs(s *screen, inputs signature.Signature) {
 	startSection(s, "Inputs")
-	if len(d.Inputs) == 0 {
-		s.line("  None.")
-	}
-	deepest := 2
-	for deepest > 0 && countFields(d.Inputs, deepest) > shownFields {
-		deepest--
-	}
-	for _, required := range []bool{true, false} {
-		for _, in := range d.Inputs {
-			if in.Required == required {
-				writeInput(s, in, 0, deepest)
-			}
+	for line := range strings.Lines(cmp.Or(inputs.Text, "None.")) {
+		indent := 2 + 2*(len(line)-len(strings.TrimLeft(line, " ")))
+		declaration, note, _ := strings.Cut(line, " // ")
+		if strings.TrimSpace(declaration) != "" {
+			s.paragraph(indent, "", declaration)
+		}
+		if note != "" {
+			s.paragraph(indent+4, dim, note)
 		}
 	}
-	if countFields(d.Inputs, deepest+1) > countFields(d.Inputs, deepest) {
-		s.paragraph(2, dim, "Deeper fields are in --format json.")
+	if slices.ContainsFunc(d.Inputs, func(in toolspec.Input) bool { return in.Flag == "" }) {
+		s.paragraph(2, dim, "An input that has no flag goes inside --json.")
+	}
+	if slices.ContainsFunc(d.Inputs, func(in toolspec.Input) bool { return in.File }) {
+		s.paragraph(2, dim, "The flag of a file takes @FILE.")
+	}
+	if inputs.More != "" {
+		s.paragraph(2, dim, "To open a part that has …, give its path: --path "+shellWord(inputs.More))
 	}
 	if len(d.Pinned) > 0 {
 		s.paragraph(2, dim, "Fixed by the definition: "+strings.Join(d.Pinned, ", "))
-	}
-	if d.Cut {
-		s.paragraph(2, dim, "The schema lost deep detail to fit its size limit.")
 	}
 }
 
@@ -222,68 +292,4 @@ func (d *describedTool) writeCall(s *screen) {
 		line += " " + part
 	}
 	s.line(line)
-}
-
-// shownFields is about as many fields as a person will scroll through.
-const shownFields = 150
-
-// countFields counts the fields of inputs to a depth, and stops soon after shownFields.
-func countFields(inputs []toolspec.Input, depth int) (n int) {
-	for _, in := range inputs {
-		if depth > 0 && n <= shownFields && !in.File {
-			fields := in.Fields()
-			n += len(fields) + countFields(fields, depth-1)
-		}
-	}
-	return n
-}
-
-// writeInput shows an input, and the fields of an object down to deepest.
-func writeInput(s *screen, in toolspec.Input, depth, deepest int) {
-	indent := 2 + 4*depth
-	label := in.Name
-	if in.Flag != "" {
-		label = "--" + in.Flag
-	}
-	facts := strings.Join(inputFacts(in, depth), ", ")
-	s.line(pad("", indent) + s.paint(bold, output.OneLine(label)) + "  " + s.paint(dim, output.OneLine(facts)))
-	if in.Description != "" && depth < 2 {
-		s.paragraph(indent+4, "", in.Description)
-	}
-	if len(in.Enum) > 0 {
-		s.paragraph(indent+4, "", "One of: "+enumText(in.Enum))
-	}
-	if depth < deepest && !in.File {
-		for _, field := range in.Fields() {
-			writeInput(s, field, depth+1, deepest)
-		}
-	}
-}
-
-// inputFacts returns what is said of an input beside its name.
-func inputFacts(in toolspec.Input, depth int) []string {
-	facts := []string{in.Type()}
-	if in.Required {
-		facts = append(facts, "required")
-	}
-	if in.Default != nil {
-		facts = append(facts, "default "+string(in.Default))
-	}
-	if in.Flag == "" && depth == 0 {
-		facts = append(facts, "inside --json")
-	}
-	return facts
-}
-
-// enumText lists the first values of an enum, and counts the rest.
-func enumText(enum []json.RawMessage) string {
-	const shownValues = 20
-	var values []string
-	for _, value := range enum[:min(len(enum), shownValues)] {
-		values = append(values, string(value))
-	}
-	if more := len(enum) - shownValues; more > 0 {
-		values = append(values, "and "+count(more, "more", "more"))
-	}
-	return strings.Join(values, ", ")
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -26,6 +27,8 @@ type toolSource struct {
 	whole   bool
 	learned string
 	rule    approvaldefaults.Rule
+	// uncut is the whole schema of that tool, if its own is cut.
+	uncut json.RawMessage
 
 	// limit asks the workspace itself to search for the arguments, where it can. The result is then in
 	// found, and no sets are fetched.
@@ -47,7 +50,7 @@ func (f *toolSource) sets(cmd *cobra.Command, args []string, env Env) (catalogue
 			return nil, err
 		}
 		if f.whole {
-			findIDSources(src.set, args[0])
+			f.complete(src.set, args[0])
 		}
 		return catalogue{src.set}, nil
 	}
@@ -66,17 +69,18 @@ func (f *toolSource) sets(cmd *cobra.Command, args []string, env Env) (catalogue
 	return sets, err
 }
 
-// findIDSources fills in the sources of one tool's ids, as the workspace does for its own.
-func findIDSources(set *toolspec.Set, name string) {
+// complete finds the sources of one tool's ids and its whole schema, as the workspace does for its own.
+func (f *toolSource) complete(set *toolspec.Set, name string) {
 	if t := set.Tool(name); t != nil {
 		t.IDSources = toolspec.NewIndex(set.Tools).IDSources(t)
+		f.uncut = set.UncutSchema(t)
 	}
 }
 
 // refuseSourceFlags fails if a flag was given that means nothing without --from.
 func refuseSourceFlags(cmd *cobra.Command) (err error) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if !slices.Contains([]string{"format", "limit", "integration", "include", "exclude"}, flag.Name) {
+		if !slices.Contains([]string{"format", "limit", "path", "integration", "include", "exclude"}, flag.Name) {
 			err = usageError("--%s is for reading a source, so it needs --from SOURCE", flag.Name)
 		}
 	})
@@ -109,6 +113,11 @@ func (f *toolSource) one(ctx context.Context, client *apiclient.Client, name str
 	}
 	f.learned = t.Learned
 	f.rule = t.Rule
+	if t.Tool.Cut {
+		if f.uncut, err = client.UncutSchema(ctx, t.Tool.ID); err != nil {
+			return nil, err
+		}
+	}
 	return catalogue{{Schemes: t.Schemes, Tools: []toolspec.Tool{t.Tool}}}, nil
 }
 

@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
@@ -26,6 +27,7 @@ func (c catalog) Tool(ctx context.Context, id string) (*toolbox.Entry, error) {
 		return nil, err
 	}
 	entry := &toolbox.Entry{Tool: &stored.Tool, Learned: stored.Learned}
+	entry.Uncut = func(ctx context.Context) (json.RawMessage, error) { return c.client.UncutSchema(ctx, id) }
 	if stored.Rule == approvaldefaults.AskMeFirst {
 		entry.Asks = approvaldefaults.AskedReason
 	}

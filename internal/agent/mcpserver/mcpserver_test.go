@@ -243,7 +243,7 @@ func TestManyToolsAndLongNames(t *testing.T) {
 	r.run = r.Run("first.*", "second.*", "notes.get-note")
 	testkit.Equal(t, fmt.Sprint(r.names()), "[search describe call wait]")
 	testkit.Equal(t, r.call("search", `{"query":"read a note","limit":1}`), `[{"tool":"notes_get-note","description":"Reads a note.","route":"GET /notes/{id}","waits":false}]`)
-	testkit.Holds(t, r.call("describe", `{"tool":"notes_get-note"}`), `"inputSchema":{"type":"object"`)
+	testkit.Holds(t, r.call("describe", `{"tool":"notes_get-note"}`), "Inputs:\nid: ")
 }
 
 type bearer string

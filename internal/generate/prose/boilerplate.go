@@ -2,37 +2,45 @@ package prose
 
 import "strings"
 
-// mayHoldBoilerplate is a quick test that every text with boilerplate passes.
-func mayHoldBoilerplate(text string) bool {
-	return containsAny(text, "cope", "ermission", "anonymously", "media types")
-}
-
-// isBoilerplate reports whether a sentence about an operation speaks only of what its caller cannot choose:
-// the rights of the credential, or the Accept header. APIs repeat such sentences in hundreds of operations.
+// isBoilerplate reports whether a sentence about an operation speaks only of what its caller cannot use:
+// the rights of the credential, the Accept header, or further reading. APIs repeat such sentences in hundreds
+// of operations.
 func isBoilerplate(sentence string) bool {
-	if !mayHoldBoilerplate(sentence) {
+	text := strings.TrimLeft(sentence, string(linkStart))
+	switch {
+	case strings.HasPrefix(text, "This ") && hasAnySuffix(text, " accessed anonymously.", " custom media types."):
+		return true
+	case hasAnyPrefix(text, "For more information", "For details", "To learn more") && strings.Contains(text, ", see "):
+		return !holdsFact(text) && !namesStandard(text) // The source has often lost the link already.
+	case startsWithAny(text, "permissions\x02 required:", "permissions required:", "permission required:",
+		"required permissions:", "required permission:"):
+	case !namesScopes(text):
 		return false
 	}
-	text := strings.ToLower(unmarked(sentence))
-	// With one of these it also tells what comes back, or what to give.
-	if containsAny(text, "return", "include", "however", "otherwise", "parameter", "field", "input", "argument",
-		"`scope", "propert", "specif", "provide") {
-		return false
-	}
-	return namesScopes(text) ||
-		hasAnyPrefix(text, "permissions required:", "permission required:", "required permissions:", "required permission:") ||
-		strings.HasPrefix(text, "this ") && strings.HasSuffix(text, " can be accessed anonymously.") ||
-		strings.HasPrefix(text, "this ") && strings.Contains(text, " supports the following custom media types")
+	return !speaksOfCall(text)
 }
 
-// namesScopes reports whether a sentence, in lower case, says which OAuth scopes a token needs.
+// namesScopes reports whether a sentence says which OAuth scopes a token needs.
 func namesScopes(text string) bool {
-	if !strings.Contains(text, "scope") || strings.Contains(text, "scoped") {
+	before, after, found := strings.Cut(text, "scope")
+	if !found || first(after) == 'd' {
 		return false
 	}
-	if hasAnyPrefix(text, "required scope", "requires scope", "requires at least one of the following scopes") {
+	if startsWithAny(text, "required scope", "requires scope", "requires at least one of the following scopes") {
 		return true
 	}
-	isOfToken := containsAny(text, "` scope", "access scope", "oauth", "access token")
-	return isOfToken && containsAny(text, " need", "require", "must have")
+	isOfToken := hasAnySuffix(before, "` ", "access ") || containsAny(text, "OAuth", "ccess token")
+	return isOfToken && last(before) != '`' && containsAny(text, " need", "equire", "must have")
+}
+
+// speaksOfCall reports whether a sentence also tells what comes back, or what to give.
+func speaksOfCall(text string) bool {
+	for word := range strings.SplitSeq(text, " ") {
+		switch strings.TrimRight(window(word, len("include")), ",.") {
+		case "return", "returns", "returne", "include", "however", "However", "otherwi", "Otherwi", "paramet",
+			"field", "fields", "input", "argumen", "propert", "specify", "specifi", "provide":
+			return true
+		}
+	}
+	return false
 }

@@ -92,6 +92,10 @@ func bracketed(text string, opening, closing byte) (inside string, isClosed bool
 	if first(text) != opening {
 		return "", false
 	}
+	// Most have no brackets inside, and a target is long.
+	if end := strings.IndexByte(text, closing); end < 0 || strings.IndexByte(text[1:end], opening) < 0 {
+		return text[1:max(end, 1)], end > 0
+	}
 	depth := 0
 	for i := range len(text) {
 		switch text[i] {
@@ -178,10 +182,10 @@ func (r *rewriter) bold(rest string) int {
 // lineEnd handles a line end with the blank lines and the indentation after it.
 func (r *rewriter) lineEnd(rest string) int {
 	const deepestIndent = 8
-	line := strings.TrimLeft(rest, " \t\r\n")
+	line := trimLeftSpace(rest)
 	gap := rest[:len(rest)-len(line)]
 	lineEnds := min(strings.Count(gap, "\n"), 2)
-	r.out = bytes.TrimRight(r.out, " \t\r")
+	r.trimLine()
 	if lineEnds == 1 && r.continues(line) {
 		r.out = append(r.out, ' ')
 		return len(gap)
@@ -198,7 +202,7 @@ func (r *rewriter) lineEnd(rest string) int {
 func (r *rewriter) continues(line string) bool {
 	const wrapped = 50 // A shorter line was ended on purpose.
 	end := last(r.out)
-	if r.inTableRow || !isAlphanumeric(end) && !among(end, ",`)\x02") {
+	if r.inTableRow || !isAlphanumeric(end) && !among(end, ",`)\"\x02") {
 		return false
 	}
 	previous := r.out[max(0, len(r.out)-wrapped):]
@@ -219,31 +223,47 @@ func startsBlock(line string) bool {
 // lineStart takes out the marks of a heading or a quotation, and the lines that only draw or define a link.
 func (r *rewriter) lineStart(rest string) int {
 	r.inTableRow = first(rest) == '|'
-	if !among(first(rest), "#>|-=:[*") {
+	r.inQuotation = r.inQuotation && first(rest) == '>'
+	if !startsBlock(rest) && !hasAnyPrefix(rest, "[", "*  ") {
 		return 0
 	}
 	line, _, _ := strings.Cut(window(rest, longestTarget), "\n")
-	_, target, _ := strings.Cut(line, "]: ")
-	words := strings.TrimLeft(line, "#> ")
-	marks := len(line) - len(words)
-	switch {
-	case len(line) >= len("---") && strings.Trim(line, "|-=: \r") == "" && containsAny(line, "--", "==="):
-		return len(line) + len(window(rest[len(line):], 1))
-	case line[0] == '[' && strings.HasPrefix(target, "http") && !strings.Contains(target, " "):
-		return len(line)
-	case strings.HasPrefix(line, "*  "):
+	switch line[0] {
+	case '>':
+		return r.quotation(rest, line)
+	case '#':
+		words := strings.TrimLeft(line, "#")
+		if first(words) == ' ' && (line[1] == '#' || !isLower(first(words[1:]))) { // unlike "# of items"
+			return len(line) - len(words) + len(" ")
+		}
+	case '[':
+		if _, target, _ := strings.Cut(line, "]: "); isURL(target) && !strings.Contains(target, " ") {
+			return len(line)
+		}
+	case '*':
 		r.out = append(r.out, "* "...)
 		return len("*  ")
-	case line[0] == '#' && strings.Contains(line[:marks], " ") && (line[1] == '#' || !isLower(first(words))):
-		return marks
-	case line[0] != '>' || r.speaksOf("greater", "operator", ">=", "\n< "):
+	default:
+		if strings.Trim(line, "|-=: \r") == "" && containsAny(line, "---", "--|", "===") {
+			return len(line) + len(window(rest[len(line):], 1))
+		}
+	}
+	return 0
+}
+
+// quotation handles the ">" at the start of a line, unless that is a comparison.
+func (r *rewriter) quotation(rest, line string) int {
+	words := strings.TrimLeft(line, "> ")
+	size := len(line) - len(words)
+	isProse := (isUpper(first(words)) || among(first(words), "*_[")) && !startsWithAny(words, "greater", "more than")
+	r.inQuotation = r.inQuotation || isProse && size > 1
+	switch {
+	case !r.inQuotation:
 		return 0
 	case strings.HasPrefix(words, "[!") && last(words) == ']':
 		return r.alert(rest, len(line), words[len("[!"):len(words)-1])
-	case words == "" || marks > 1 && !isDigit(words[0]):
-		return marks
 	}
-	return 0
+	return size
 }
 
 // alert handles the first line of a GitHub alert, such as "> [!WARNING]", which is size bytes long.

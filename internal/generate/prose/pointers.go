@@ -9,6 +9,10 @@ func withoutPointer(text string, isAnnounced bool) string {
 	if len(text) > longestSentence {
 		return text
 	}
+	isUsual := hasAnyPrefix(text, "For more information, see ", "More info: ") // the commonest, by far
+	if isUsual && !namesStandard(firstLabel(text)) {
+		return ""
+	}
 	text = withoutPointingAsides(text)
 	start := strings.IndexByte(text, linkStart)
 	switch {
@@ -19,7 +23,7 @@ func withoutPointer(text string, isAnnounced bool) string {
 			return ""
 		}
 		return text
-	case start == 0 && isCue(strings.ToLower(firstLabel(text))+" ") && !containsAny(outsideLinks(text), "`", "; "):
+	case start == 0 && isCue(text[1:]) && !containsAny(outsideLinks(text), "`", "; "):
 		return "" // as in "[Learn more] about refunds"
 	}
 	for i := start; i < len(text); i++ {
@@ -39,15 +43,14 @@ func withoutPointer(text string, isAnnounced bool) string {
 // onlyLocates reports whether a sentence says no more than that something is to be read at the link at start.
 func onlyLocates(text string, start int) bool {
 	const longest = 160
-	words := outsideLinks(text)
 	label := firstLabel(text[start:])
-	if len(words) > longest || holdsFact(words) || containsAny(words, ", ", "; ", "(") {
+	locates := hasAnySuffix(strings.TrimRight(text[:start], " :"), " here", "found at", "found in the",
+		"documented at", "documented in", "documented in the", "described at", "explained at", "explained in the")
+	if !strings.EqualFold(label, "here") && (!locates || !isToDocs(label)) {
 		return false
 	}
-	lead := strings.TrimRight(text[:start], " :")
-	isToDocs := isVague(label) || isDocsURL(label)
-	return strings.EqualFold(label, "here") || isToDocs && hasAnySuffix(lead, " here", "found at", "found in the",
-		"documented at", "documented in", "documented in the", "described at", "explained at", "explained in the")
+	words := outsideLinks(text)
+	return len(words) <= longest && !holdsFact(words) && !containsAny(words, ", ", "; ", "(")
 }
 
 // withoutPointingAsides drops each part in parentheses that only points at a link.
@@ -70,15 +73,15 @@ func withoutPointingAsides(text string) string {
 // If so, head is what the text says apart from that.
 func cutPointer(text string, start int) (head string, isPointer bool) {
 	label := firstLabel(text[start:])
-	tail := outsideLinks(text[start:])
-	lead := lowerASCII(text[:start])
-	cue := lastCue(lead, isVague(label) || isDocsURL(label))
-	if cue < 0 && isVague(label) && isOnlyLinks(text[start:]) && hasAnySuffix(lead, " - ", ": ", ", ", "; ") {
+	cue := lastCue(text[:start], isToDocs(label))
+	if cue < 0 && hasAnySuffix(text[:start], " - ", ": ", ", ", "; ") && isVague(label) && isOnlyLinks(text[start:]) {
 		cue = start // as in "The sender - [more info]"
 	}
 	if cue < 0 {
 		return "", false
 	}
+	tail := outsideLinks(text[start:])
+	lead := lowerASCII(text[:start])
 	promisesMore := promisesMore(lead) || promisesMore(strings.ToLower(tail))
 	switch {
 	case namesStandard(label), holdsFact(tail) && !promisesMore, holdsFact(text[cue:start]) && !promisesMore:
@@ -100,7 +103,7 @@ func cutPointer(text string, start int) (head string, isPointer bool) {
 
 // lastCue returns the position of the last words in lead that send a reader somewhere, or -1.
 // Some words, such as "as described", do so only before a link that is plainly to documentation.
-func lastCue(lead string, isToDocs bool) int {
+func lastCue(lead string, toDocs bool) int {
 	const farthest = 90 // Past this many bytes, the words have another object than the link.
 	found := -1
 	for i := max(0, len(lead)-farthest); i < len(lead); i++ {
@@ -108,7 +111,7 @@ func lastCue(lead string, isToDocs bool) int {
 			continue
 		}
 		isNear := found >= 0 && i-found < len("documentation can be ")
-		if !isNear && (isCue(lead[i:]) || isToDocs && isWeakCue(lead[i:], i == 0)) {
+		if !isNear && (isCue(lead[i:]) || toDocs && isWeakCue(lead[i:], i == 0)) {
 			found = i
 		}
 	}
@@ -116,28 +119,28 @@ func lastCue(lead string, isToDocs bool) int {
 }
 
 func isCue(text string) bool {
-	switch text[0] {
+	switch first(text) | ('a' - 'A') {
 	case 's':
-		return hasAnyPrefix(text, "see ", "see:")
+		return startsWithAny(text, "see ", "see:", "see\x02")
 	case 'r':
-		return hasAnyPrefix(text, "refer to ", "read more", "read about", "related guide", "reference:")
+		return startsWithAny(text, "refer to ", "read more", "read about", "related guide", "reference:")
 	case 'l':
-		return hasAnyPrefix(text, "learn more", "learn about", "learn how")
+		return startsWithAny(text, "learn more", "learn about", "learn how")
 	case 'm':
-		return hasAnyPrefix(text, "more info", "more detail", "more about")
+		return startsWithAny(text, "more info", "more detail", "more about")
 	case 'c':
-		return hasAnyPrefix(text, "check out ", "consult ", "click ", "cf. ")
+		return startsWithAny(text, "check out ", "consult ", "click ", "cf. ")
 	case 'd':
-		return hasAnyPrefix(text, "documentation:", "documentation url", "docs:")
+		return startsWithAny(text, "documentation:", "documentation url", "docs:")
 	case 'f':
-		return hasAnyPrefix(text, "find out more", "find more", "further reading", "further info", "further detail")
+		return startsWithAny(text, "find out more", "find more", "further reading", "further info", "further detail")
 	}
-	return strings.HasPrefix(text, "visit ")
+	return startsWithAny(text, "visit ")
 }
 
 func isWeakCue(text string, startsSentence bool) bool {
-	return hasAnyPrefix(text, "as described", "as documented", "as explained", "as defined", "as detailed") ||
-		startsSentence && hasAnyPrefix(text, "read ", "check ", "review ", "view ", "go to ", "details")
+	return startsWithAny(text, "as described", "as documented", "as explained", "as defined", "as detailed") ||
+		startsSentence && startsWithAny(text, "read ", "check ", "review ", "view ", "go to ", "details")
 }
 
 // isPreamble reports whether words, in lower case, only lead up to a pointer: "For more about forks,".
@@ -192,15 +195,17 @@ func namesOperation(label string) bool {
 
 // isVague reports whether a link's words mean nothing without its target.
 func isVague(label string) bool {
-	const longest = 120
-	label = strings.TrimRight(strings.ToLower(window(label, longest)), ".")
+	label = strings.TrimSuffix(label, ".")
 	switch label {
-	case "here", "link", "this", "this link", "this page", "this article", "this guide", "more", "details", "info":
+	case "here", "Here", "link", "Link", "this", "this link", "this page", "this article", "this guide", "more", "More",
+		"details", "Details", "info":
 		return true
 	}
-	return hasAnyPrefix(label, "learn more", "learn how", "read more", "more info", "more detail", "see ", "click here",
-		"find out") || hasAnySuffix(label, "documentation", "docs")
+	return startsWithAny(label, "learn more", "learn how", "read more", "more info", "more detail", "see ",
+		"click here", "find out") || hasAnySuffix(label, "ocumentation", "docs", "Docs")
 }
+
+func isToDocs(label string) bool { return isVague(label) || isDocsURL(label) }
 
 func isURL(label string) bool { return hasAnyPrefix(label, "http://", "https://") }
 
@@ -232,7 +237,7 @@ func outsideLinks(text string) string {
 // isOnlyLinks reports whether text has links, and otherwise only what joins them.
 func isOnlyLinks(text string) bool {
 	const joints = ` .,;:"'()*_-+`
-	if first(strings.TrimLeft(text, joints)) != linkStart || len(text) > longestTarget {
+	if isLetter(first(text)) || first(strings.TrimLeft(text, joints)) != linkStart || len(text) > longestTarget {
 		return false
 	}
 	return strings.Trim(strings.ReplaceAll(outsideLinks(text), " and ", ""), joints) == ""

@@ -45,14 +45,26 @@ func IsPlain(text string) bool {
 }
 
 // special holds the bytes at which markup can start.
-var special = [256]bool{
-	'<': true, '&': true, '[': true, ']': true, '*': true, '`': true, ':': true, '\n': true,
-	linkStart: true, linkEnd: true,
+var special = byteSet{
+	'<': 1, '&': 1, '[': 1, ']': 1, '*': 1, '`': 1, ':': 1, '\\': 1, '\n': 1, linkStart: 1, linkEnd: 1,
 }
 
 // nextSpecial returns the position of the first special byte from i on, or the length of text.
-func nextSpecial(text string, i int) int {
-	for i < len(text) && !special[text[i]] {
+func nextSpecial(text string, i int) int { return nextIn(&special, text, i) }
+
+// A byteSet has 1 for each of its bytes.
+type byteSet [256]uint8
+
+// nextIn returns the position of the first byte of the set from i on, or the length of text.
+func nextIn(set *byteSet, text string, i int) int {
+	// Every byte of every description passes through here, and testing eight at once halves the time.
+	for ; i+8 <= len(text); i += 8 {
+		t := text[i : i+8]
+		if set[t[0]]|set[t[1]]|set[t[2]]|set[t[3]]|set[t[4]]|set[t[5]]|set[t[6]]|set[t[7]] != 0 {
+			break
+		}
+	}
+	for i < len(text) && set[text[i]] == 0 {
 		i++
 	}
 	return i
@@ -69,6 +81,8 @@ func mayBeMarkup(c byte, after string) bool {
 		return next == '(' || next == '['
 	case '*':
 		return next == '*'
+	case '\\':
+		return next == '_'
 	case ':':
 		return strings.HasPrefix(after, "//")
 	case '\n':
@@ -97,6 +111,14 @@ func last[T string | []byte](text T) byte {
 // so far, which keeps the time linear in text that opens much and closes nothing.
 func window(text string, size int) string { return text[:min(len(text), size)] }
 
+// trimLeftSpace is quicker than strings.TrimLeft, which builds a set on each call.
+func trimLeftSpace(text string) string {
+	for text != "" && (text[0] == ' ' || text[0] == '\n' || text[0] == '\t' || text[0] == '\r') {
+		text = text[1:]
+	}
+	return text
+}
+
 func isLower(c byte) bool           { return 'a' <= c && c <= 'z' }
 func isUpper(c byte) bool           { return 'A' <= c && c <= 'Z' }
 func isLetter(c byte) bool          { return isLower(c) || isUpper(c) }
@@ -106,7 +128,18 @@ func among(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
 func hasAnyPrefix(text string, prefixes ...string) bool {
 	for _, prefix := range prefixes {
-		if strings.HasPrefix(text, prefix) {
+		if first(text) == prefix[0] && strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// startsWithAny is hasAnyPrefix in any letter case. The prefixes start with a lower-case letter.
+func startsWithAny(text string, prefixes ...string) bool {
+	initial := first(text) | ('a' - 'A')
+	for _, prefix := range prefixes {
+		if prefix[0] == initial && strings.EqualFold(window(text, len(prefix)), prefix) {
 			return true
 		}
 	}
@@ -115,7 +148,7 @@ func hasAnyPrefix(text string, prefixes ...string) bool {
 
 func hasAnySuffix(text string, suffixes ...string) bool {
 	for _, suffix := range suffixes {
-		if strings.HasSuffix(text, suffix) {
+		if last(text) == last(suffix) && strings.HasSuffix(text, suffix) {
 			return true
 		}
 	}

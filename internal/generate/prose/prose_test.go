@@ -36,6 +36,7 @@ func markup() []change {
 		{"Ends it.\n\n> [!WARNING]\n> It is final.", "Ends it.\n\nWarning: It is final."},
 		{"| a    | b |\n|------|---|\n| 1    | 2 |", "| a | b |\n| 1 | 2 |"},
 		{"Makes a\n[cart](https://x.test/cart)\nfor a buyer.", "Makes a cart for a buyer."},
+		{`As app\_\_field.`, "As app__field."},
 		{"A [cart](/docs/cart", "A cart"},
 	}
 }
@@ -54,6 +55,7 @@ func pointers() []change {
 		{"The tier, as described [here](/tiers).", "The tier."},
 		{"Tags it.\n\nSee also:\n- [Tags](/t)\n- [Labels](/l)\n\nIt is quick.", "Tags it.\n\nIt is quick."},
 		{"- See [a](/a). Then wait.\n- Done.", "- Then wait.\n- Done."},
+		{"Slow. For more information, see \"[A](/a)\"\nand \"[B](/b).\"", "Slow."},
 		{"See https://x.test/docs for details.", ""},
 		// These have a link, and say something without it.
 		{"For the codes, see [ISO 4217](https://x.test/iso).", "For the codes, see ISO 4217."},
@@ -93,6 +95,7 @@ func facts() []string {
 		"When a <b and c> d, or x < 5 && y > 2.",
 		"Write links as [text](url), and people as <@U123>.",
 		"# of items.",
+		`Escape a wildcard as \_ or \*.`,
 		"Operators:\n> greater\n< less",
 		"The order, which is one of these and nothing else at all\nasc: oldest first",
 	}
@@ -110,8 +113,18 @@ func TestOperationsLoseTheirBoilerplate(t *testing.T) {
 		{"Lists carts.\n\nOAuth tokens need the `cart` scope to call it.", "Lists carts."},
 		{"<b>Required scope: </b><code>cart:read</code>\n\nLists carts.", "Lists carts."},
 		{"Lists carts.\n\n**[Permissions](#p) required:**\n\n *  Browse.\n *  Edit.\n\nIt pages.", "Lists carts.\n\nIt pages."},
+		{"Lists carts. To learn more about them, see here.", "Lists carts."},
 		{kept, kept},
 		{"Sets the scope of a rule. It requires a name.", "Sets the scope of a rule. It requires a name."},
+	})
+}
+
+func TestNothingIsAnnouncedThatDoesNotFollow(t *testing.T) {
+	checkAll(t, prose.WithoutLooseEnd, []change{
+		{"Lists carts.\n\nThe following table has their states. They are:", "Lists carts."},
+		{"Lists carts. They are:\n- open", "Lists carts. They are:\n- open"},
+		{"Lists who is following you. Give:", "Lists who is following you."},
+		{"Options:", "Options:"},
 	})
 }
 
@@ -130,7 +143,7 @@ func FuzzClean(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, got := range []string{prose.Clean(text), prose.CleanOperation(text)} {
+		for _, got := range []string{prose.Clean(text), prose.WithoutLooseEnd(prose.CleanOperation(text))} {
 			if strings.ContainsAny(got, "\x01\x02") {
 				t.Errorf("a mark is left in %q", got)
 			}

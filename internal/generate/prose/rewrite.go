@@ -11,8 +11,8 @@ type rewriter struct {
 	whole string
 	out   []byte
 
-	inLink, inBold bool
-	inTableRow     bool
+	inLink, inBold          bool
+	inTableRow, inQuotation bool
 	// topic is whole in lower case, once something has asked what the text speaks of.
 	topic string
 }
@@ -58,6 +58,11 @@ func (r *rewriter) construct(rest string) int {
 		return r.strayTarget(rest)
 	case '*':
 		return r.bold(rest)
+	case '\\':
+		if first(rest[1:]) == '_' && last(r.out) != '\\' && !r.speaksOf("escap", "wildcard") {
+			return 1 // Markdown's other escapes are as likely to be part of a pattern.
+		}
+		return 0
 	case ':':
 		return r.bareURL(rest)
 	case '\n':
@@ -69,7 +74,7 @@ func (r *rewriter) construct(rest string) int {
 // words writes text that holds no markup, without the spaces that removed markup leaves doubled.
 func (r *rewriter) words(text string) {
 	if c := last(r.out); c == ' ' || c == '\n' || c == 0 {
-		text = strings.TrimLeft(text, " \t")
+		text = trimLeftSpace(text)
 	}
 	for r.inTableRow {
 		before, after, padded := strings.Cut(text, "  ")
@@ -123,12 +128,19 @@ func (r *rewriter) sample(rest string, size int) int {
 // recent returns the last bytes that were written.
 func (r *rewriter) recent(size int) string { return string(r.out[max(0, len(r.out)-size):]) }
 
+// trimLine takes the space off the end of the line that is being written.
+func (r *rewriter) trimLine() {
+	for c := last(r.out); c == ' ' || c == '\t' || c == '\r'; c = last(r.out) {
+		r.out = r.out[:len(r.out)-1]
+	}
+}
+
 // breakLine ends the output with so many line ends, unless it is empty or has just begun a list's item.
 func (r *rewriter) breakLine(count int) {
 	if bytes.HasSuffix(r.out, []byte("\n- ")) || string(r.out) == "- " {
 		return
 	}
-	r.out = bytes.TrimRight(r.out, " \t\r")
+	r.trimLine()
 	for len(r.out) > 0 && !bytes.HasSuffix(r.out, []byte("\n\n"[:count])) {
 		r.out = append(r.out, '\n')
 	}
@@ -188,19 +200,18 @@ func codeLength(text string) int {
 
 // unmarked returns text without the marks around links.
 func unmarked(text string) string {
-	if strings.IndexByte(text, linkStart) < 0 && strings.IndexByte(text, linkEnd) < 0 {
+	start := nextIn(&marks, text, 0)
+	if start == len(text) {
 		return text
 	}
-	return string(appendUnmarked(make([]byte, 0, len(text)), text))
+	var kept strings.Builder
+	kept.Grow(len(text))
+	for ; start < len(text); start = nextIn(&marks, text, 0) {
+		kept.WriteString(text[:start])
+		text = text[start+1:]
+	}
+	kept.WriteString(text)
+	return kept.String()
 }
 
-func appendUnmarked(dst []byte, text string) []byte {
-	start := 0
-	for i := range len(text) {
-		if text[i] == linkStart || text[i] == linkEnd {
-			dst = append(dst, text[start:i]...)
-			start = i + 1
-		}
-	}
-	return append(dst, text[start:]...)
-}
+var marks = byteSet{linkStart: 1, linkEnd: 1}

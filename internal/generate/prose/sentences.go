@@ -1,7 +1,7 @@
 package prose
 
 import (
-	"bytes"
+	"iter"
 	"strings"
 )
 
@@ -12,13 +12,13 @@ type sentence struct {
 	text        string
 }
 
-func (s sentence) startsLine() bool { return strings.Contains(s.gap, "\n") }
+func (s sentence) startsLine() bool { return s.gap != " " && strings.Contains(s.gap, "\n") }
 
 // nextSentence splits off the first sentence of text.
 func nextSentence(text string) (s sentence, rest string) {
-	rest = strings.TrimLeft(text, " \t\n")
+	rest = trimLeftSpace(text)
 	s.gap = text[:len(text)-len(rest)]
-	if (s.gap == "" || s.startsLine()) && hasAnyPrefix(rest, "- ", "* ", "+ ") {
+	if (s.gap == "" || s.startsLine()) && among(first(rest), "-*+") && first(rest[1:]) == ' ' {
 		s.bullet = rest[:len("- ")]
 		rest = rest[len("- "):]
 	}
@@ -28,13 +28,10 @@ func nextSentence(text string) (s sentence, rest string) {
 }
 
 // stops holds the bytes at which a sentence may end, or something starts inside which it cannot.
-var stops = [256]bool{'.': true, '!': true, '?': true, '\n': true, '`': true, linkStart: true}
+var stops = byteSet{'.': 1, '!': 1, '?': 1, '\n': 1, '`': 1, linkStart: 1}
 
 func sentenceEnd(text string) int {
-	for i := 0; i < len(text); i++ {
-		if !stops[text[i]] {
-			continue
-		}
+	for i := nextIn(&stops, text, 0); i < len(text); i = nextIn(&stops, text, i+1) {
 		switch text[i] {
 		case '\n':
 			return i
@@ -48,11 +45,16 @@ func sentenceEnd(text string) int {
 				return i + 1
 			}
 		default:
-			after := strings.TrimLeft(text[i+1:], `"')*_`)
+			end := i + 1
+			for end < len(text) && among(text[end], `"')*_`) {
+				end++
+			}
+			if first(text[end:]) != ' ' || isLower(first(text[end+1:])) {
+				continue
+			}
 			isItemNumber := i <= len("10")
-			goesOn := EndsAbbreviated(text[:i+1]) && (isItemNumber || !isDigit(text[i-1]))
-			if first(after) == ' ' && !isLower(first(after[1:])) && !goesOn {
-				return len(text) - len(after)
+			if !EndsAbbreviated(text[:i+1]) || !isItemNumber && isDigit(text[i-1]) {
+				return end
 			}
 		}
 	}
@@ -66,52 +68,70 @@ func EndsAbbreviated(text string) bool {
 	return word == "e.g." || word == "i.e." || word == "vs." || len(word) <= len("10.") && isDigit(first(word))
 }
 
-// FirstSentences returns as many whole sentences from the start of plain text as fit in size bytes, and the rest.
-func FirstSentences(text string, size int) (head, rest string) {
-	rest = text
-	for rest != "" {
-		_, after := nextSentence(rest)
-		if len(text)-len(after) > size {
-			break
+// Sentences yields the sentences of plain text. Each line of a list is one.
+func Sentences(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := text; rest != ""; {
+			var s sentence
+			s, rest = nextSentence(rest)
+			if s.text != "" && !yield(s.bullet+s.text) {
+				return
+			}
 		}
-		rest = after
 	}
-	return text[:len(text)-len(rest)], rest
 }
 
 // dropSentences is the second pass.
 func dropSentences(text string, ofOperation bool) string {
-	if strings.IndexByte(text, linkStart) < 0 && (!ofOperation || !mayHoldBoilerplate(text)) {
+	hasLinks := strings.IndexByte(text, linkStart) >= 0
+	if !hasLinks && !ofOperation {
 		return text
 	}
-	kept := keptSentences{out: make([]byte, 0, len(text))}
-	for text != "" {
+	kept := keptSentences{source: text}
+	for rest := text; rest != ""; {
 		var s sentence
-		s, text = nextSentence(text)
+		s, rest = nextSentence(rest)
+		words := s.text
 		switch {
-		case ofOperation && isBoilerplate(s.text):
-			text = skipList(s, text, func(string) bool { return true })
+		case ofOperation && isBoilerplate(words):
+			rest = skipList(s, rest, func(string) bool { return true })
 			s.text = ""
-		case introducesLinks(s.text, text):
-			text = skipList(s, text, isOnlyLinks)
+		case hasLinks && introducesLinks(words, rest):
+			rest = skipList(s, rest, isOnlyLinks)
 			s.text = ""
-		case strings.IndexByte(s.text, linkStart) >= 0:
-			s.text = withoutPointer(s.text, last(kept.out) == ':')
+		case hasLinks && strings.IndexByte(words, linkStart) >= 0:
+			s.text = unmarked(withoutPointer(words, last(kept.String()) == ':'))
 		}
-		kept.add(s)
+		kept.add(s, len(s.text) == len(words))
 	}
-	return string(bytes.TrimSpace(kept.out))
+	return strings.TrimSpace(kept.String())
 }
 
-// keptSentences joins the sentences that stay.
+// keptSentences joins the sentences that stay. It copies nothing until one is changed.
 type keptSentences struct {
-	out []byte
+	source string
+	// same is how much of the start of source has stayed as it is, and out holds all the text once that has ended.
+	same    int
+	out     strings.Builder
+	changed bool
 	// gap and bullet are those of the sentences that were dropped since the last that stayed.
 	gap, bullet string
 }
 
+func (k *keptSentences) String() string {
+	if k.out.Len() == 0 {
+		return k.source[:k.same]
+	}
+	return k.out.String()
+}
+
 // add takes a sentence, which is empty if it was dropped.
-func (k *keptSentences) add(s sentence) {
+func (k *keptSentences) add(s sentence, isSame bool) {
+	k.changed = k.changed || !isSame
+	if !k.changed {
+		k.same += len(s.gap) + len(s.bullet) + len(s.text)
+		return
+	}
 	if s.startsLine() || s.bullet != "" {
 		k.bullet = s.bullet
 	}
@@ -121,8 +141,13 @@ func (k *keptSentences) add(s sentence) {
 	if s.text == "" {
 		return
 	}
-	k.out = append(append(k.out, k.gap...), k.bullet...)
-	k.out = appendUnmarked(k.out, s.text)
+	if k.out.Len() == 0 {
+		k.out.Grow(len(k.source))
+		k.out.WriteString(k.source[:k.same])
+	}
+	for _, piece := range [...]string{k.gap, k.bullet, s.text} {
+		k.out.WriteString(piece)
+	}
 	k.gap = ""
 	k.bullet = ""
 }
@@ -146,4 +171,25 @@ func skipList(before sentence, text string, mayGo func(line string) bool) string
 		rest = rest[len(s.gap)+len(line):]
 		text = rest
 	}
+}
+
+// WithoutLooseEnd drops the last sentences of plain text if they announce a list or a table that does not follow.
+// The first sentence always stays.
+func WithoutLooseEnd(text string) string {
+	const longest = 250
+	if last(text) != ':' && !strings.Contains(text[max(0, len(text)-longest):], "following ") {
+		return text
+	}
+	end := 0
+	for rest := text; rest != ""; {
+		var s sentence
+		s, rest = nextSentence(rest)
+		isTold := strings.Contains(s.text, ": ")
+		announces := last(s.text) == ':' || !isTold && containsAny(s.text, "following table", "following list",
+			"following example")
+		if end == 0 || !announces {
+			end = len(text) - len(rest)
+		}
+	}
+	return text[:end]
 }

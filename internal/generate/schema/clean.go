@@ -6,6 +6,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/prose"
+	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
 )
 
 // A Cleaner writes the schemas of one source with plain descriptions, and without the keywords that
@@ -91,27 +92,17 @@ func (s *Schema) splitDescription() (source, own string) {
 	return source, s.Description[len(source):]
 }
 
-// Applies reports whether a keyword can say anything of a value of these types.
-func (t Types) Applies(keyword string) bool {
-	var needs Types
-	switch keyword {
-	case "uniqueItems", "minItems", "maxItems":
-		needs = Array
-	case "minLength", "maxLength", "pattern":
-		needs = String
-	case "minProperties", "maxProperties":
-		needs = Object
-	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf":
-		needs = Integer | Number
-	}
-	return t == 0 || needs == 0 || t&needs != 0
+// applies reports whether a keyword can say anything of a value of these types.
+func (t Types) applies(keyword string) bool {
+	name := toolschema.TypeOfKeyword(keyword)
+	return t == 0 || name == "" || t&typeNamed(name) != 0 || name == "number" && t&Integer != 0
 }
 
 // strayLimits puts into words the keywords that do not apply to the type of s, but still tell what the API
 // takes: bounds on a number that is written as text, the digits of a number, or the pattern of a list's items.
 func (s *Schema) strayLimits() (words string) {
 	for _, k := range s.Keywords {
-		if s.Types.Applies(k.Name) {
+		if s.Types.applies(k.Name) {
 			continue
 		}
 		isNumber := s.Types&(Integer|Number) != 0

@@ -243,7 +243,7 @@ func appendQuoted(dst []byte, word string) []byte {
 // writeKeywords writes the keywords of a value of these types.
 func (w *writer) writeKeywords(keywords []Keyword, types Types) {
 	for _, k := range keywords {
-		if w.cleaner != nil && !types.Applies(k.Name) {
+		if w.cleaner != nil && !types.applies(k.Name) {
 			w.saved += len(k.Name) + len(k.JSON) + len(`"":,`)
 		} else {
 			w.out = append(w.keyword(k.Name), k.JSON...)

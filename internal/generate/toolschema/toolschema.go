@@ -1,9 +1,10 @@
 // Package toolschema walks the schema of a finished tool, which is self-contained JSON Schema 2020-12.
 // It alone knows which keywords hold schemas, and how $ref, allOf and alternatives are followed.
 //
-// It offers three views of a schema:
+// It offers four views of a schema:
 //
 //   - A [Field] is what a person is told of an input: its types, its values and its own fields.
+//   - A [Form] is a value with its alternatives kept apart, for writing it as a type.
 //   - A [Position] is a place in a call's inputs, with every schema that may apply there.
 //   - A [Part] is the schema as it is written, keyword by keyword, for comparing two of them.
 //

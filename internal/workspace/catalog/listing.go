@@ -154,6 +154,9 @@ func putListed(
 	if err := tx.PutIntegration(ctx, team, row, set.Types, definition); err != nil {
 		return nil, err
 	}
+	if err := tx.PutUncut(ctx, team, row.ID, set.Uncut); err != nil {
+		return nil, err
+	}
 	tools, err := store.ToolRows(set.Tools)
 	if err != nil {
 		return nil, err

@@ -83,6 +83,9 @@ func (c *Catalog) save(ctx context.Context, db *store.Store, a *applyRequest, se
 		if err := tx.PutOverlapsIfFreed(ctx, a.by.Team, row.ID, a.overlapsIfFreed); err != nil {
 			return err
 		}
+		if err := tx.PutUncut(ctx, a.by.Team, row.ID, set.Uncut); err != nil {
+			return err
+		}
 		if err := c.follow(ctx, tx, a, set); err != nil {
 			return err
 		}
@@ -249,7 +252,7 @@ func (c *Catalog) putTools(
 		Changed: toolIDs(id, plan.ChangedNames),
 		Freed:   toolIDs(id, plan.Freed),
 	}
-	err := tx.PutTools(ctx, plan)
+	err := c.Gate.KeepWaiting(ctx, tx, team, id, func() error { return tx.PutTools(ctx, plan) })
 	if err != nil {
 		return details, err
 	}

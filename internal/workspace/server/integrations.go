@@ -57,5 +57,9 @@ func (s *server) searchTools(ctx context.Context, r request) (*api.Found, error)
 }
 
 func (s *server) getTool(ctx context.Context, r request) (*api.Tool, error) {
-	return s.catalog.Tool(ctx, r.Caller, r.PathValue("id"))
+	tool, err := s.catalog.Tool(ctx, r.Caller, r.PathValue("id"))
+	if err == nil && r.URL.Query().Get("uncut") == "true" {
+		err = s.catalog.Uncut(ctx, r.Team, &tool.Tool)
+	}
+	return tool, err
 }

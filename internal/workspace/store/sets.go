@@ -20,6 +20,9 @@ func (s *Store) WholeSet(ctx context.Context, team string, i *Integration) (*too
 	set := i.Set(i.ID)
 	set.Types = string(*types)
 	set.Warnings = i.Warnings
+	if set.Uncut, err = s.Uncut(ctx, team, i.ID); err != nil {
+		return nil, err
+	}
 	set.Tools, err = s.tools(ctx, `SELECT body FROM tools WHERE team = $1 AND integration = $2`, team, i.ID)
 	return set, err
 }

@@ -1,0 +1,138 @@
+package signature
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/naming"
+	"github.com/spotlight-tools/spotlight/internal/generate/prose"
+	"github.com/spotlight-tools/spotlight/internal/generate/schema"
+)
+
+const (
+	// longestMeaning bounds what is said of one allowed value.
+	longestMeaning = 40
+	// longestExample is the size past which an example shows more than a format.
+	longestExample = 60
+)
+
+// shortNote returns what is written after a field's type, and whether that is all there is to say.
+func (f *field) shortNote(d detail) (note string, isWhole bool) {
+	switch size := d.noteSize(f); {
+	case d.isWhole:
+		note = strings.ReplaceAll(f.note, "\n", "\n// ") // A table needs its lines.
+		isWhole = true
+	case f.noteRepeatsName():
+		isWhole = true
+	case size > 0:
+		note = brief(f.note, size)
+		isWhole = note == oneLine(f.note)
+	}
+	showsFormat := len(f.example) <= longestExample && f.usual == "" && !slices.ContainsFunc(f.kinds, isSelfEvident)
+	if f.example != "" && (d.isWhole || d.examples && showsFormat) {
+		note = strings.TrimSpace(note + " E.g. " + f.example)
+	}
+	return note, isWhole
+}
+
+// noteSize gives a required field twice the room, since every call has to get it right.
+func (d detail) noteSize(f *field) int {
+	if f.optional {
+		return d.note
+	}
+	return 2 * d.note
+}
+
+// isSelfEvident reports whether an example would add nothing to a type.
+func isSelfEvident(k kind) bool {
+	return k.values != nil || k.object != nil || k.word == "boolean" || k.word == "integer"
+}
+
+// noteRepeatsName reports a note such as "The unique identifier of the order.", for order_id.
+func (f *field) noteRepeatsName() bool {
+	const longest = 80
+	if len(f.note) > longest {
+		return false
+	}
+	name := strings.Split(naming.Kebab(f.path), "-")
+	isBreak := func(r rune) bool { return unicode.IsSpace(r) || r == '.' || r == '`' || r == '_' || r == '-' }
+	for _, word := range strings.FieldsFunc(strings.ToLower(f.note), isBreak) {
+		switch word {
+		case "a", "an", "the", "of", "for", "this", "unique", "globally":
+		case "identifier":
+			if !slices.Contains(name, "id") {
+				return false
+			}
+		default:
+			if !slices.Contains(name, word) && word != strings.ToLower(f.name) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// brief shortens a description to about size bytes on one line, and ends it with "…" if it left something out.
+// It keeps the first sentence, and then those that say what a value must be. One that gives a unit or
+// a format may pass the size by as much again, since a call that gets those wrong still succeeds.
+func brief(text string, size int) string {
+	whole := oneLine(text)
+	if len(whole) <= size {
+		return whole
+	}
+	const shortestPiece = 30
+	extra := max(size, 2*shortestPiece)
+	var kept []string
+	for sentence := range prose.Sentences(text) {
+		sentence = oneLine(sentence)
+		if kept != nil && strings.Count(sentence, "|") > 2 {
+			break // A few rows of a table would only mislead.
+		}
+		weight := weigh(sentence)
+		room := size
+		if weight == givesFormat {
+			room += extra
+		}
+		fits := len(sentence) <= room && weight >= constrains
+		if kept == nil || fits || weight == givesFormat && room >= shortestPiece {
+			sentence = strings.TrimSuffix(schema.Clip(sentence, room), "…")
+			kept = append(kept, sentence)
+			size -= len(sentence) + len(" ")
+		}
+	}
+	if short := strings.Join(kept, " "); short != whole {
+		return short + "…"
+	}
+	return whole
+}
+
+// A weight is how much a call depends on a sentence.
+type weight uint8
+
+const (
+	explains weight = iota
+	constrains
+	givesFormat
+)
+
+func weigh(sentence string) weight {
+	found := explains
+	if strings.ContainsAny(sentence, "`\"0123456789") {
+		found = constrains
+	}
+	for word := range strings.FieldsSeq(strings.ToLower(sentence)) {
+		switch strings.Trim(word, ".,:;()_*") {
+		case "format", "formatted", "separated", "comma-separated", "delimited", "encoded", "base64", "unit", "units",
+			"seconds", "milliseconds", "minutes", "hours", "days", "bytes", "cents", "percent", "percentage", "utc",
+			"iso", "rfc", "epoch", "unix", "valid", "allowed", "possible", "accepted":
+			return givesFormat
+		case "must", "only", "required", "requires", "cannot", "either", "unless", "default", "defaults", "values",
+			"example", "e.g", "exclusive", "replace", "replaces", "deprecated", "empty", "null":
+			found = constrains
+		}
+	}
+	return found
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
