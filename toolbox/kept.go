@@ -57,5 +57,5 @@ func (k *keptAnswers) read(r *Request) *Result {
 			return r.Result(kept.answer, nil)
 		}
 	}
-	return errorResult(errors.New("that answer is no longer kept, and nothing was sent; do not make the call again for it"))
+	return errorResult(errors.New("that answer is no longer kept, and nothing was sent; do not repeat the call for it"))
 }
