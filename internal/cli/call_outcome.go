@@ -148,7 +148,7 @@ func reportFailed(inv *invocation, call *api.Call) error {
 	}
 	// A program gets all that the API said, such as GraphQL's partial data.
 	// A person is not shown a body that the message already quotes.
-	if len(answer.Body) == 0 || call.QuotesAnswer() && !inv.asJSON {
+	if len(answer.Body) == 0 || call.Answer.QuotedIn(call.Problem) && !inv.asJSON {
 		writeHeaders(inv.Err, answer.Header)
 		return failure
 	}

@@ -3,7 +3,6 @@ package api
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
@@ -101,12 +100,6 @@ type Call struct {
 	Notice string `json:"notice,omitempty"`
 	// Progress is what an MCP server reported before its answer. It is not kept.
 	Progress Progress `json:"progress,omitzero"`
-}
-
-// QuotesAnswer reports whether a call that has an answer holds all of its body in Problem.
-func (c *Call) QuotesAnswer() bool {
-	text, isText := c.Answer.Text()
-	return isText && c.Answer.Cut == "" && strings.Contains(c.Problem, strings.TrimSpace(string(text)))
 }
 
 // AnswerNotKept reports whether a call that was read whole lacks its answer because it only read.
