@@ -153,7 +153,7 @@ func TestAnAgentGetsTheSameEveryWay(t *testing.T) {
 	pages := w.use("call", `{"tool":"staff_list-people","fields":["id"],"pages":3}`)
 	testkit.Holds(t, pages, w.command("staff list-people --fields id --pages 3"), `[{"id":1},{"id":2},{"id":3}]`)
 
-	testkit.Holds(t, w.use("staff_raise-pay", `{"amount":5,"intent":"A small raise."}`), "202", "msg-7f3a")
+	testkit.Holds(t, w.use("staff_raise-pay", `{"amount":5,"intent":"A small raise."}`), "202", "Warning: 299")
 	testkit.Holds(t, w.use("staff_raise-pay", `{"amount":"much"}`), "nothing was sent", "amount", "intent")
 	testkit.Holds(t, w.use("call", `{"tool":"staff_people-list"}`), "did you mean staff_list-people")
 }
