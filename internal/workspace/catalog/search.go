@@ -48,12 +48,38 @@ func (c *Catalog) searchableFor(ctx context.Context, caller api.Caller, id strin
 	key := fmt.Sprintf("%q %q %t %x", caller.Team, id, caller.Run != "", offered)
 	return c.searchables.Get(key, version, func() (*searchable, int, error) {
 		sets, err := c.callersOutlines(ctx, caller, id)
+		if err == nil && caller.Run != "" {
+			err = c.addPassedOver(ctx, caller.Team, sets)
+		}
 		if err != nil {
 			return nil, 0, err
 		}
 		made := newSearchable(sets)
 		return made, len(made.tools), nil
 	})
+}
+
+// addPassedOver lets a run learn what an integration passed over, if it has all of that integration's tools.
+// It gets only each warning's code, since the message is for whoever keeps the definition.
+func (c *Catalog) addPassedOver(ctx context.Context, team string, sets []*toolspec.Set) error {
+	for _, set := range sets {
+		names, err := c.Store.ToolNames(ctx, team, set.Integration)
+		if err != nil {
+			return err
+		}
+		if len(names) != len(set.Tools) {
+			continue
+		}
+		row, err := findIntegration(ctx, c.Store, team, set.Integration)
+		if err != nil {
+			return err
+		}
+		for _, w := range row.Warnings {
+			w.Message = fmt.Sprintf("its warning %s, which the integration's owner can read.", w.Code)
+			set.Warnings = append(set.Warnings, w)
+		}
+	}
+	return nil
 }
 
 func newSearchable(sets []*toolspec.Set) *searchable {

@@ -31,3 +31,17 @@ func TestSourcesOfIDsFollowTheOtherToolsAndTheCaller(t *testing.T) {
 	testkit.Equal(t, sources(w.Owner.WithToken(w.Run("pad.get-note").Token)), "[]")
 	testkit.Equal(t, sources(w.Owner), "[{id [search-notes list-notes]}]")
 }
+
+func TestOnlyARunWithAWholeIntegrationLearnsWhatWasPassedOver(t *testing.T) {
+	t.Parallel()
+	w := workspacetest.New(t, nil)
+	w.Apply("till", `{"/sales":{"get":{"operationId":"listSales"}},"/fees":{"get":{"operationId":"listFees"},
+		"post":{"operationId":"payFee","parameters":[{"name":"intent","in":"query"}]}}}`)
+	passedOver := func(pattern string) string {
+		found, err := w.Owner.WithToken(w.Run(pattern).Token).Search(t.Context(), "", "pay a fee", 10)
+		testkit.Must(t, err)
+		return fmt.Sprint(found.PassedOver)
+	}
+	testkit.Holds(t, passedOver("till"), "till.pay-fee (POST /fees)", "takes-intent")
+	testkit.Equal(t, passedOver("till.list-fees"), "<nil>")
+}
