@@ -9,6 +9,8 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/signature"
+	"github.com/spotlight-tools/spotlight/internal/generate/sketch"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // describeSummary is what a model is told of the describe tool.
@@ -17,7 +19,8 @@ const describeSummary = "Show a tool's inputs, and whether its calls wait for a 
 
 func describeTool() builtin {
 	path := input{name: "path", schema: `{"type":"string","description":` +
-		`"Show one input or field in full. A dot leads into an object or a list, and #2 picks an alternative."}`}
+		`"Show one input or field in full. A dot leads into an object or a list, and #2 picks an alternative. ` +
+		`A dot alone shows the tool's whole description and answer."}`}
 	return builtin{name: "describe", inputs: []input{toolInput(), path}}
 }
 
@@ -41,27 +44,34 @@ func (b *Box) describe(ctx context.Context, arguments json.RawMessage) (*Result,
 const (
 	// describeBytes is the size that a description stays within, unless the names of its inputs alone pass it.
 	describeBytes = 7600
-	// longestNotice and longestSketch bound, in characters, why a tool waits and what its answer holds.
+	// longestNotice bounds why a tool waits, in characters.
 	longestNotice = 800
-	longestSketch = 1500
+	// briefDescription and briefAnswer are about how many bytes tell what a tool does, and what its answer holds.
+	briefDescription = 180
+	briefAnswer      = 100
+	// ownPath is the path of the tool itself.
+	ownPath = "."
 )
 
 // Describe returns what a model needs to call the tool: what it does, whether it waits, its inputs as a typed
-// signature, and what its answer holds. Deep and long parts end in "…". With the path of a part, such as
-// "spec.template", it returns that part alone, and fails if there is none.
+// signature, and the keys of its answer. Deep and long parts end in "…". With the path of a part, such as
+// "spec.template", it returns that part alone, and fails if there is none. The path "." gives the tool's whole
+// description, and the whole sketch of its answer.
 func (e *Entry) Describe(ctx context.Context, path string) (string, error) {
+	answer := cmp.Or(e.Tool.Answer, e.Learned)
+	if path == ownPath {
+		return strings.TrimSpace(e.Tool.Description + "\n" + answerLine(answer)), nil
+	}
 	options := signature.Options{Path: path, Room: describeBytes, ToolName: e.siblingName}
 	var err error
 	if options.Uncut, err = e.uncut(ctx); err != nil {
 		return "", err
 	}
-	var head, answer string
+	var before, after string
 	if path == "" {
-		head = e.heading()
-		if sketch := cmp.Or(e.Tool.Answer, e.Learned); sketch != "" {
-			answer = "Answer: " + schema.Clip(sketch, longestSketch) + "\n"
-		}
-		options.Room -= len(head) + len(answer)
+		before = e.heading()
+		after = answerLine(sketch.Brief(answer, briefAnswer))
+		options.Room -= len(before) + len(after)
 	}
 	tool := *e.Tool
 	tool.IDSources = e.idSources()
@@ -69,20 +79,26 @@ func (e *Entry) Describe(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := head + cmp.Or(inputs.Text, "None.\n") + answer
+	text := before + cmp.Or(inputs.Text, "None.\n") + after
 	if inputs.More != "" {
 		text += "To open a part that has …, give its path, such as " + strconv.Quote(inputs.More) + ".\n"
 	}
 	return strings.TrimSuffix(text, "\n"), nil
 }
 
+func answerLine(sketch string) string {
+	if sketch == "" {
+		return ""
+	}
+	return "Answer: " + sketch + "\n"
+}
+
 // heading is all that comes before the inputs.
 func (e *Entry) heading() string {
 	tool := e.shown()
-	route := tool.Address().Operation
-	lines := []string{tool.Name + ": " + route}
-	if tool.Description != route {
-		lines = append(lines, strings.ReplaceAll(tool.Description, "\n\n", "\n"))
+	lines := []string{tool.Address().Operation}
+	if tool.Description != lines[0] {
+		lines = append(lines, purpose(&tool))
 	}
 	switch {
 	case tool.Approval != nil:
@@ -91,6 +107,31 @@ func (e *Entry) heading() string {
 		lines = append(lines, "Each call waits for a person's approval. "+e.Asks)
 	}
 	return strings.Join(lines, "\n") + "\nInputs:\n"
+}
+
+// purpose returns the first paragraph of a tool's description, and what a call needs of the others.
+func purpose(tool *toolspec.Tool) string {
+	summary, rest, _ := strings.Cut(tool.Description, "\n\n")
+	if rest == "" || tool.HTTP == nil && tool.GraphQL == nil { // The others were written for a model.
+		return strings.ReplaceAll(tool.Description, "\n\n", "\n")
+	}
+	rest = signature.Brief(rest, briefDescription)
+	if opening, _, _ := strings.Cut(rest, ". "); restates(opening, summary) {
+		return rest
+	}
+	return summary + "\n" + rest
+}
+
+// restates reports whether a sentence has each long word of a summary, in one form or another.
+func restates(sentence, summary string) bool {
+	const stem = 4
+	sentence = strings.ToLower(sentence)
+	for word := range strings.FieldsSeq(strings.ToLower(summary)) {
+		if len(word) >= stem && !strings.Contains(sentence, word[:max(stem, len(word)-len("es"))]) {
+			return false
+		}
+	}
+	return true
 }
 
 // siblingName returns the name by which a model knows another tool of the same integration.

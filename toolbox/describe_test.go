@@ -18,7 +18,16 @@ paths:
   /carts/{cart_id}/orders:
     post:
       operationId: order
-      summary: Places an order.
+      summary: Place an order
+      description: |
+        Places an order for a cart. Shoppers love it, and so do the people who pack the boxes.
+
+        The cart must not be empty.
+      responses:
+        "201":
+          content:
+            application/json:
+              schema: {properties: {id: {type: string}, lines: {type: array, items: {properties: {sku: {}}}}}}
       parameters:
         - {name: cart_id, in: path, required: true, description: The id of the cart., schema: {type: string}}
         - {name: speed, in: query, schema: {enum: [slow, fast], default: slow}}
@@ -56,8 +65,8 @@ func describe(t *testing.T, set *toolspec.Set, tool, path string) string {
 }
 
 func TestDescribeGivesASignature(t *testing.T) {
-	testkit.Equal(t, describe(t, testkit.Generate(t, shop), "acme_order", ""), `acme_order: POST /carts/{cart_id}/orders
-Places an order.
+	testkit.Equal(t, describe(t, testkit.Generate(t, shop), "acme_order", ""), `POST /carts/{cart_id}/orders
+Places an order for a cart. The cart must not be empty.…
 Each call waits for a person's approval. It changes data in Acme. Give an intent.
 Inputs:
 cart_id: string
@@ -73,12 +82,15 @@ where?: {
  any?: [same as where]
  // needs name, or any
 }
-cart_id: from acme_list-carts`)
+cart_id: from acme_list-carts
+Answer: {id, lines: [{sku}]}`)
 }
 
 func TestDescribeOpensAPath(t *testing.T) {
 	set := testkit.Generate(t, shop)
 	for path, want := range map[string]string{
+		".":                       "pack the boxes.\n\nThe cart must not be empty.\nAnswer: {id: string, ",
+		"..":                      "the path names no input",
 		"pay#2":                   `pay#2: {by: "cash"}`,
 		"pay.card.number":         "pay#1.card.number?: string",
 		"notes.colour":            "notes.*: string",

@@ -17,23 +17,20 @@ const (
 	longestExample = 60
 )
 
-// shortNote returns what is written after a field's type, and whether that is all there is to say.
-func (f *field) shortNote(d detail) (note string, isWhole bool) {
-	switch size := d.noteSize(f); {
-	case d.isWhole:
+// shortNote returns what is written after a field's type.
+func (f *field) shortNote(d detail) (note string) {
+	if size := d.noteSize(f); d.isWhole {
 		note = strings.ReplaceAll(f.note, "\n", "\n// ") // A table needs its lines.
-		isWhole = true
-	case f.noteRepeatsName():
-		isWhole = true
-	case size > 0:
-		note = brief(f.note, size)
-		isWhole = note == oneLine(f.note)
+	} else if size > 0 && !f.noteRepeatsName() {
+		note = Brief(f.note, size)
+	} else if size == 0 && weigh(f.note) == givesFormat {
+		note = "…" // Even without room for notes, a model must know to ask for this one.
 	}
 	showsFormat := len(f.example) <= longestExample && f.usual == "" && !slices.ContainsFunc(f.kinds, isSelfEvident)
 	if f.example != "" && (d.isWhole || d.examples && showsFormat) {
 		note = strings.TrimSpace(note + " E.g. " + f.example)
 	}
-	return note, isWhole
+	return note
 }
 
 // noteSize gives a required field twice the room, since every call has to get it right.
@@ -59,7 +56,7 @@ func (f *field) noteRepeatsName() bool {
 	isBreak := func(r rune) bool { return unicode.IsSpace(r) || r == '.' || r == '`' || r == '_' || r == '-' }
 	for _, word := range strings.FieldsFunc(strings.ToLower(f.note), isBreak) {
 		switch word {
-		case "a", "an", "the", "of", "for", "this", "unique", "globally":
+		case "a", "an", "the", "of", "for", "this", "unique", "globally", "that", "identifies":
 		case "identifier":
 			if !slices.Contains(name, "id") {
 				return false
@@ -73,21 +70,21 @@ func (f *field) noteRepeatsName() bool {
 	return true
 }
 
-// brief shortens a description to about size bytes on one line, and ends it with "…" if it left something out.
+// Brief shortens a description to about size bytes on one line, and ends it with "…" if it left something out.
 // It keeps the first sentence, and then those that say what a value must be. One that gives a unit or
 // a format may pass the size by as much again, since a call that gets those wrong still succeeds.
-func brief(text string, size int) string {
+func Brief(text string, size int) string {
 	whole := oneLine(text)
-	if len(whole) <= size {
+	const shortestPiece = 30
+	if len(whole) <= min(size, 2*shortestPiece) {
 		return whole
 	}
-	const shortestPiece = 30
 	extra := max(size, 2*shortestPiece)
 	var kept []string
 	for sentence := range prose.Sentences(text) {
 		sentence = oneLine(sentence)
-		if kept != nil && strings.Count(sentence, "|") > 2 {
-			break // A few rows of a table would only mislead.
+		if kept != nil && (strings.Count(sentence, "|") > 2 || strings.HasSuffix(sentence, "{")) {
+			break // A few lines of a table or of JSON would only mislead.
 		}
 		weight := weigh(sentence)
 		room := size
@@ -101,7 +98,7 @@ func brief(text string, size int) string {
 			size -= len(sentence) + len(" ")
 		}
 	}
-	if short := strings.Join(kept, " "); short != whole {
+	if short := prose.WithoutLooseEnd(strings.Join(kept, " ")); short != whole {
 		return short + "…"
 	}
 	return whole
@@ -128,7 +125,8 @@ func weigh(sentence string) weight {
 			"iso", "rfc", "epoch", "unix", "valid", "allowed", "possible", "accepted":
 			return givesFormat
 		case "must", "only", "required", "requires", "cannot", "either", "unless", "default", "defaults", "values",
-			"example", "e.g", "exclusive", "replace", "replaces", "deprecated", "empty", "null":
+			"example", "e.g", "exclusive", "replace", "replaces", "deprecated", "empty", "null",
+			"never", "always", "don't", "avoid", "omit", "ignored":
 			found = constrains
 		}
 	}

@@ -1,6 +1,7 @@
 package signature
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -16,6 +17,9 @@ const maxPath = 1000
 func find(root *object, path string) (*field, error) {
 	if len(path) > maxPath {
 		return nil, fmt.Errorf("the path is longer than %d bytes", maxPath)
+	}
+	if skipSeparators(path) == "" {
+		return nil, errors.New("the path names no input")
 	}
 	var s search
 	if found := s.from(&field{objects: []*object{root}}, path); found != nil {

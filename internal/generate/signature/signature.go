@@ -35,7 +35,7 @@ type Options struct {
 type Signature struct {
 	// Text has a line for each input, and then for each id whose source is known. It is empty if there is no input.
 	Text string
-	// More is the path of a part that has more to show than Text does. It is empty if Text shows everything.
+	// More is the path of a part whose fields or values Text does not all show, if there is one.
 	More string
 }
 
@@ -48,7 +48,7 @@ func Of(tool *toolspec.Tool, options Options) (Signature, error) {
 	ids := idSources(tool, options)
 	room := options.Room - len(ids)
 	var w writer
-	if strings.Trim(options.Path, ". ") == "" {
+	if options.Path == "" {
 		w.inputs(root, room)
 	} else {
 		part, err := find(root, options.Path)
@@ -121,8 +121,10 @@ func bindingRules(tool *toolspec.Tool) []string {
 	return rules
 }
 
-// idSources returns a line for each id at or under the path, with the tools that give it.
+// idSources says which tools give each id at or under the path. Ids that come from the same tools share a line.
 func idSources(tool *toolspec.Tool, options Options) (lines string) {
+	var givers []string
+	inputs := map[string][]string{}
 	for _, source := range tool.IDSources {
 		if !strings.HasPrefix(source.Input, options.Path) {
 			continue
@@ -133,7 +135,14 @@ func idSources(tool *toolspec.Tool, options Options) (lines string) {
 				tools[i] = options.ToolName(name)
 			}
 		}
-		lines += source.Input + ": from " + strings.Join(tools, ", ") + "\n"
+		from := strings.Join(tools, ", ")
+		if inputs[from] == nil {
+			givers = append(givers, from)
+		}
+		inputs[from] = append(inputs[from], source.Input)
+	}
+	for _, from := range givers {
+		lines += strings.Join(inputs[from], ", ") + ": from " + from + "\n"
 	}
 	return lines
 }

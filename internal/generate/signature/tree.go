@@ -186,7 +186,7 @@ func (r *reader) alternatives(f *field, choices []toolschema.Form) (kinds []kind
 		more := r.kinds(f, choice)
 		// Where the values are numbers, only their descriptions tell which to give.
 		if meaning := choice.Keyword("description").Text(); meaning != "" && len(more[0].values) == 1 {
-			more[0].values[0] += " (" + brief(meaning, longestMeaning) + ")"
+			more[0].values[0] += " (" + Brief(meaning, longestMeaning) + ")"
 		}
 		kinds = appendKinds(kinds, more)
 	}

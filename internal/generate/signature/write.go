@@ -204,10 +204,7 @@ func (w *writer) field(f *field, d detail) string {
 	if f.usual != "" {
 		text += " = " + w.clip(f.usual, d.values, f.path)
 	}
-	note, isWhole := f.shortNote(d)
-	if !isWhole {
-		w.shortened(f.path)
-	}
+	note := f.shortNote(d)
 	if note == "" {
 		return text
 	}

@@ -251,8 +251,9 @@ func callRoutes(s *server) []route {
 		},
 		{
 			pattern: "GET /v1/tools/{id}",
+			query:   []string{"uncut"},
 			id:      "getTool",
-			summary: "Gives a whole tool.",
+			summary: "Gives a whole tool. With uncut=true, its schema has all that was cut out of it.",
 			access:  anyCaller,
 			handler: withoutBody(s.getTool),
 		},
