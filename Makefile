@@ -64,6 +64,7 @@ interop: build interop/_node/node_modules interop/_postgraphile/node_modules
 bench: build interop/_node/node_modules
 	go test -tags interop -run '^$$' -bench . ./... | grep -E '^(Benchmark|FAIL|panic)'
 	$(CHECK) speed
+	$(CHECK) calls
 
 # Go fuzzes one target at a time, so this finds each and runs it.
 fuzz:

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -37,7 +37,15 @@ type Answer struct {
 	OwnSession bool `json:"-"`
 }
 
-var binaryType = regexp.MustCompile(`^(image|audio|video|font|model)/|octet-stream|pdf|zip|protobuf|msgpack|cbor`)
+// isBinaryType reports whether a media type is that of a file, even one whose bytes are valid UTF-8.
+func isBinaryType(mediaType string) bool {
+	switch kind, _, _ := strings.Cut(mediaType, "/"); kind {
+	case "image", "audio", "video", "font", "model":
+		return true
+	}
+	formats := []string{"octet-stream", "pdf", "zip", "protobuf", "msgpack", "cbor"}
+	return slices.ContainsFunc(formats, func(format string) bool { return strings.Contains(mediaType, format) })
+}
 
 // IsText reports whether Body can be shown as it is, which it can if it is text in UTF-8.
 func (a *Answer) IsText() bool {
@@ -46,7 +54,7 @@ func (a *Answer) IsText() bool {
 	}
 	mediaType := wire.Essence(a.ContentType)
 	labelledText := strings.HasSuffix(mediaType, "+xml") || strings.HasSuffix(mediaType, "+json")
-	if binaryType.MatchString(mediaType) && !labelledText {
+	if isBinaryType(mediaType) && !labelledText {
 		return false
 	}
 	return utf8.Valid(a.Body) && bytes.IndexByte(a.Body, 0) < 0

@@ -90,5 +90,5 @@ func sharedSchema(defs, schema document.Node) document.Node {
 
 // asksForBytes leaves out the media types of text, such as Markdown, in which @ is an ordinary start.
 func asksForBytes(schema document.Node) bool {
-	return schema.Get("format").Text() == "binary" || binaryType.MatchString(schema.Get("contentMediaType").Text())
+	return schema.Get("format").Text() == "binary" || isBinaryType(schema.Get("contentMediaType").Text())
 }

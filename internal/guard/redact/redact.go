@@ -20,6 +20,7 @@ const Mask = "[secret]"
 type Redactor struct {
 	needles []needle
 	starts  [256]bool // the first byte of each needle
+	pairs   pairFilter
 	// byPrefix holds the needles by each of their first few bytes, when there are too many to try in turn.
 	byPrefix   map[string][]needle
 	prefixSize int
@@ -48,6 +49,7 @@ func New(values ...string) *Redactor {
 	for _, n := range r.needles {
 		r.starts[n.text[0]] = true
 	}
+	r.pairs.fill(r.needles)
 	r.index()
 	return r
 }
@@ -134,7 +136,7 @@ func (r *Redactor) replace(text []byte) []byte {
 // scan masks each secret. If more text may follow, it stops where that could complete one, and returns the rest.
 func (r *Redactor) scan(text []byte, more bool) (out, rest []byte) {
 	kept := 0
-	for i := 0; i < len(text); i++ {
+	for i := r.pairs.next(text, 0); i < len(text); i = r.pairs.next(text, i+1) {
 		if c := text[i]; !r.starts[c] && (!escapes(c) || !r.startsEscaped(text[i:], more)) {
 			continue
 		}

@@ -40,10 +40,14 @@ func HideTokens(text []byte) []byte {
 func findToken(text []byte) int {
 	rest := text
 	for {
+		// A search is quickest for a text whose first letter is rare, so it seeks the prefix's end.
 		var found bool
-		_, rest, found = bytes.Cut(rest, []byte(TokenPrefix))
+		_, rest, found = bytes.Cut(rest, []byte(TokenPrefix[len("spotli"):]))
 		if !found {
 			return -1
+		}
+		if !bytes.HasSuffix(text[:len(text)-len(rest)], []byte(TokenPrefix)) {
+			continue
 		}
 		for _, kind := range []TokenKind{APIToken, SessionToken, LinkToken, RunToken} {
 			afterKind, hasKind := bytes.CutPrefix(rest, []byte(kind+"_"))
