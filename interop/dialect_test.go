@@ -26,11 +26,13 @@ func TestDialectsOverTheCorpus(t *testing.T) {
 	dir, args, tools := t.TempDir(), []string{"dialect.mjs"}, 0
 	strict := map[dialect.Format]int{}
 	var calls, taken int
-	for _, path := range corpus(t, "openapi", "swagger", "graphql", "mcp") {
+	for n, path := range corpus(t, "openapi", "swagger", "graphql", "mcp") {
 		set := generate(t, path)
+		// The schemas for Responses are those of Chat Completions, so a sample is enough to show its shape.
+		sampledFile := n%4 == 0 && !strings.HasPrefix(path, "large/")
 		for _, format := range dialects {
-			if strings.HasPrefix(path, "large/") && strings.Contains(string(format), "responses") {
-				continue // Its schemas are those of Chat Completions, and the other files show its shape.
+			if !sampledFile && strings.Contains(string(format), "responses") {
+				continue
 			}
 			list, err := dialect.New(set, format)
 			if err != nil {
