@@ -127,6 +127,7 @@ func (s *server) endRun(ctx context.Context, r request) (*api.Run, error) {
 	if err := s.Store.EndRun(ctx, id, by, s.Now()); err != nil {
 		return nil, err
 	}
+	s.Store.Settle(ctx, r.Team) // A read that still seemed to be under way would keep its session open.
 	s.warn(ctx, "cannot close a run's MCP sessions", s.gate.CloseSessions(ctx, id))
 	return s.Store.Run(ctx, r.Team, id, s.Now())
 }
