@@ -70,10 +70,10 @@ export function check(name, run) {
   });
 }
 
-// Returns a page of a new browser, in which no one is signed in.
-export async function newPage({ scripts = true, viewport = PHONE } = {}) {
+// Returns a page of a new browser, in which no one is signed in. One that is shared outlasts its check.
+export async function newPage({ scripts = true, viewport = PHONE, shared = false } = {}) {
   const context = await browser.newContext({ javaScriptEnabled: scripts, viewport, ignoreHTTPSErrors: true });
-  contexts.push(context);
+  if (!shared) contexts.push(context);
   context.setDefaultTimeout(20000);
   context.on('weberror', (thrown) => problems.push(thrown.error().message));
   context.on('console', (message) => {

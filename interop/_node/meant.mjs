@@ -66,7 +66,7 @@ for (const scripts of [true, false]) {
   function check(name, run) {
     return declare(`${name}, ${suffix}`, async () => {
       await api('POST', '/dismissals', { tool: 'shop' });
-      ({ page, home } = await signIn({ scripts, viewport: DESK }));
+      if (!page) ({ page, home } = await signIn({ scripts, viewport: DESK, shared: true }));
       await run();
     });
   }
@@ -136,7 +136,7 @@ for (const scripts of [true, false]) {
       sent.pop();
       await assertRefused(second, notice);
     }
-    await look(page, `repeat-${scripts}`);
+    if (scripts) await look(page, 'repeat');
     assert.deepEqual(await approve(second), inputs);
   });
 
@@ -159,7 +159,6 @@ for (const scripts of [true, false]) {
     await field(card, 'lines').fill('[{"cents": 1e3}]');
     await assertRefused(card, errorOf(card, 'amount').getByText('42.00 has a point'));
     await errorOf(card, 'lines').getByText('1e3 at lines.0.cents').waitFor();
-    await look(page, `integer-${scripts}`);
     await field(card, 'amount').fill('42');
     await field(card, 'lines').fill('[]');
     assert.deepEqual(await approve(card), { amount: 42, title: suffix, lines: [] });
@@ -174,7 +173,6 @@ for (const scripts of [true, false]) {
       await card.getByText('Request, as changed').waitFor();
     } else {
       await assertRefused(card, errorOf(card, 'title').getByText('line break'));
-      await look(page, `break-${scripts}`);
       await field(card, 'title').fill(`${title}!`);
     }
     assert.deepEqual(await approve(card), { title: `${title}!` });
@@ -199,7 +197,6 @@ for (const scripts of [true, false]) {
     await field(card, 'lines').fill('[{"key": "[secret]", "cents": 2}]');
     await assertRefused(card, errorOf(card, 'title').getByText('hidden value'));
     await errorOf(card, 'lines').getByText('hidden value').waitFor();
-    await look(page, `secret-${scripts}`);
     await button(card, 'Undo changes').click();
     await errorOf(card, 'title').waitFor({ state: 'detached' });
     assert.deepEqual(await approve(card), inputs);
@@ -218,7 +215,7 @@ for (const scripts of [true, false]) {
   check('a large call is read and approved on its own page', async () => {
     const inputs = { text: `${suffix} `.repeat(20000) };
     const card = await open(inputs);
-    await look(page, `large-${scripts}`);
+    if (scripts) await look(page, 'large');
     await card.getByText('Read it all to approve').press('Enter');
     await page.waitForURL(/calls/);
     assert.deepEqual(await approve(card), inputs);
