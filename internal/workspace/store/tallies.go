@@ -10,7 +10,7 @@ import (
 // If caller is not empty, only that caller's are counted.
 func (s *Store) Tallies(ctx context.Context, team, person, caller string) ([]api.Tally, error) {
 	fields := func(t *api.Tally) []any { return []any{&t.Run, &t.Caller, &t.Tool, &t.Calls} }
-	// The groups are in the order of an index that holds only waiting calls.
+	// Grouping by run first keeps SQLite on an index of the waiting calls, and off that of the whole journal by tool.
 	return queryAll(ctx, s, fields, `
 		SELECT run, caller, tool, COUNT(*) FROM calls
 		WHERE team = $1 AND state = 'waiting' AND put_to IN ('', $2) AND $3 IN ('', caller)

@@ -22,7 +22,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 )
 
-const paths = `{"/notes":{"get":{"operationId":"deleteAll","summary":"<i>Lists</i> notes."},
+const paths = `{"/notes":{"get":{"operationId":"deleteAll","summary":"` + "`<i>Lists</i>`" + ` notes."},
 	"post":{"operationId":"addNote","requestBody":{"content":{"application/json":{"schema":{"type":"object","properties":{
 		"title":{"type":"string"},"text":{"type":"string"},"rank":{"type":"integer","minimum":1},"meta":{"type":"object"},
 		"pinned":{"type":"boolean"},"colour":{"enum":["red","blue"]}}}}}}}}}`
