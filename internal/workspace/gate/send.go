@@ -134,7 +134,7 @@ func (g *Gate) record(ctx context.Context, j *job, row *store.Call, answer *inte
 				return err
 			}
 		}
-		return announceEnd(ctx, tx, j.hooks, row)
+		return g.announceEnd(ctx, tx, j.hooks, row)
 	}
 	switch {
 	case row.OnlyReads && (taught || j.hooks.want(api.ToolUsed)):
@@ -157,12 +157,15 @@ func (g *Gate) record(ctx context.Context, j *job, row *store.Call, answer *inte
 }
 
 // announceEnd tells hooks that a call has ended, unless they were told when it was marked as lost.
-func announceEnd(ctx context.Context, tx *store.Store, hooks matchingHooks, row *store.Call) error {
+func (g *Gate) announceEnd(ctx context.Context, tx *store.Store, hooks matchingHooks, row *store.Call) error {
 	if !hooks.want(api.ToolUsed) {
 		return nil
 	}
-	if sending, err := tx.IsSending(ctx, row); !sending {
-		return err
+	// Most reads end within their first lease, and so cannot have been. That spares each a query under the lock.
+	if !row.OnlyReads || g.now().After(row.LeaseUntil) {
+		if sending, err := tx.IsSending(ctx, row); !sending {
+			return err
+		}
 	}
 	return hooks.announce(ctx, tx, row, api.ToolUsed, row.EndedAt)
 }

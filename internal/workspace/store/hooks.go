@@ -33,10 +33,20 @@ func (h *Hook) fields() []any {
 
 // Hooks lists a team's hooks by key, without the number of their pending events.
 func (s *Store) Hooks(ctx context.Context, team string) ([]Hook, error) {
-	found, err := queryAll(ctx, s, (*Hook).fields, `SELECT `+hookColumns+` FROM hooks WHERE team = $1`, team)
-	slices.SortFunc(found, func(a, b Hook) int { return strings.Compare(a.Key, b.Key) })
-	return found, err
+	found, err := lookUp(ctx, s, "hooks "+team, func(ctx context.Context) (*hookList, error) {
+		hooks, err := queryAll(ctx, s, (*Hook).fields, `SELECT `+hookColumns+` FROM hooks WHERE team = $1`, team)
+		slices.SortFunc(hooks, func(a, b Hook) int { return strings.Compare(a.Key, b.Key) })
+		return new(hookList(hooks)), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return slices.Clone(*found), nil
 }
+
+type hookList []Hook
+
+func (l hookList) weight() int { return len(l) }
 
 // Hook returns a hook, without the number of its pending events.
 func (s *Store) Hook(ctx context.Context, id HookID) (*Hook, error) {
@@ -97,17 +107,6 @@ type HookEvent struct {
 	Call  string
 	Event api.Event
 	At    time.Time
-}
-
-// AddHookEvent puts an event last, unless the hook has gone or stopped. A team's transactions
-// take turns, so none can later commit one ahead of it.
-func (s *Store) AddHookEvent(ctx context.Context, id HookID, e HookEvent) error {
-	return s.exec(ctx, `
-		INSERT INTO hook_events (team, hook, event, place, call_id, made_at)
-		SELECT team, id, event,
-			(SELECT COALESCE(MAX(place), 0) + 1 FROM hook_events WHERE team = $1 AND hook = $2), $4, $5
-		FROM hooks WHERE team = $1 AND id = $2 AND event = $3 AND NOT stopped`,
-		id.Team, id.Key, string(e.Event), e.Call, micros{&e.At})
 }
 
 // HookEvents returns a hook's first events, in order.

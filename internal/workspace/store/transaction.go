@@ -13,8 +13,13 @@ import (
 // lockTimeout is how long a transaction waits for another.
 const lockTimeout = 30 * time.Second
 
-// A transaction knows the teams whose locks it holds.
-type transaction struct{ locked []string }
+// A transaction is what one keeps until it commits.
+type transaction struct {
+	// locked lists the teams whose locks it holds.
+	locked []string
+	// events are those that it has yet to store. See [Store.AddHookEvent].
+	events map[eventQueue][]HookEvent
+}
 
 // durability is what a commit must outlive.
 type durability int
@@ -113,6 +118,9 @@ func (s *Store) transact(ctx context.Context, team string, lasts durability, do 
 		return err
 	}
 	if err := do(within); err != nil {
+		return err
+	}
+	if err := within.storeHookEvents(ctx); err != nil {
 		return err
 	}
 	return tx.Commit()
