@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/approvaldefaults"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/signature"
 	"github.com/spotlight-tools/spotlight/internal/generate/sketch"
@@ -44,23 +45,23 @@ func (b *Box) describe(ctx context.Context, arguments json.RawMessage) (*Result,
 const (
 	// describeBytes is the size that a description stays within, unless the names of its inputs alone pass it.
 	describeBytes = 7600
-	// longestNotice bounds why a tool waits, in characters.
-	longestNotice = 800
+	// longestNotice bounds when a tool waits, and why, in characters.
+	longestNotice = 600
 	// briefDescription and briefAnswer are about how many bytes tell what a tool does, and what its answer holds.
 	briefDescription = 180
-	briefAnswer      = 100
+	briefAnswer      = 70
 	// ownPath is the path of the tool itself.
 	ownPath = "."
 )
 
 // Describe returns what a model needs to call the tool: what it does, whether it waits, its inputs as a typed
 // signature, and the keys of its answer. Deep and long parts end in "…". With the path of a part, such as
-// "spec.template", it returns that part alone, and fails if there is none. The path "." gives the tool's whole
-// description, and the whole sketch of its answer.
+// "spec.template", it returns that part alone, and fails if there is none. The path "." gives the tool's route, its
+// whole description, and the whole sketch of its answer.
 func (e *Entry) Describe(ctx context.Context, path string) (string, error) {
 	answer := cmp.Or(e.Tool.Answer, e.Learned)
 	if path == ownPath {
-		return strings.TrimSpace(e.Tool.Description + "\n" + answerLine(answer)), nil
+		return strings.TrimSpace(e.Tool.Address().Operation + "\n" + e.Tool.Description + "\n" + answerLine(answer)), nil
 	}
 	options := signature.Options{Path: path, Room: describeBytes, ToolName: e.siblingName}
 	var err error
@@ -96,17 +97,27 @@ func answerLine(sketch string) string {
 // heading is all that comes before the inputs.
 func (e *Entry) heading() string {
 	tool := e.shown()
-	lines := []string{tool.Address().Operation}
-	if tool.Description != lines[0] {
-		lines = append(lines, purpose(&tool))
-	}
+	lines := []string{purpose(&tool)}
 	switch {
 	case tool.Approval != nil:
-		lines = append(lines, schema.Clip(tool.Approval.Notice(), longestNotice)+" Give an intent.")
+		lines = append(lines, waitLine(tool.Approval))
 	case e.waits():
-		lines = append(lines, "Each call waits for a person's approval. "+e.Asks)
+		lines = append(lines, "Waits for approval. "+e.Asks)
 	}
 	return strings.Join(lines, "\n") + "\nInputs:\n"
+}
+
+// waitLine says which calls wait. It leaves out the default reason, which tells a model nothing.
+func waitLine(approval *toolspec.Approval) string {
+	line := "Waits for approval"
+	if condition := approval.Condition(); condition != "" {
+		line += " unless " + schema.Clip(condition, longestNotice)
+	}
+	line += "; give an intent."
+	if usual := strings.TrimSuffix(approvaldefaults.Decide("", false), "."); !strings.HasPrefix(approval.Because, usual) {
+		line += " " + schema.Clip(approval.Because, longestNotice)
+	}
+	return line
 }
 
 // purpose returns the first paragraph of a tool's description, and what a call needs of the others.

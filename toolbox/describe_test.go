@@ -65,9 +65,9 @@ func describe(t *testing.T, set *toolspec.Set, tool, path string) string {
 }
 
 func TestDescribeGivesASignature(t *testing.T) {
-	testkit.Equal(t, describe(t, testkit.Generate(t, shop), "acme_order", ""), `POST /carts/{cart_id}/orders
-Places an order for a cart. The cart must not be empty.…
-Each call waits for a person's approval. It changes data in Acme. Give an intent.
+	got := describe(t, testkit.Generate(t, shop), "acme_order", "")
+	testkit.Equal(t, got, `Places an order for a cart. The cart must not be empty.…
+Waits for approval; give an intent.
 Inputs:
 cart_id: string
 pay: #1{by: "card", card.number?: string} | #2{by: "cash"} // How to pay.
@@ -84,6 +84,16 @@ where?: {
 }
 cart_id: from acme_list-carts
 Answer: {id, lines: [{sku}]}`)
+}
+
+func TestDescribeSaysWhenAndWhyACallWaits(t *testing.T) {
+	set := testkit.Generate(t, shop)
+	set.Tool("order").Approval = &toolspec.Approval{
+		Because: "It spends money.",
+		Unless:  []byte(`{"speed":{"const":"slow"}}`),
+	}
+	want := `Waits for approval unless speed is "slow"; give an intent. It spends money.`
+	testkit.Holds(t, describe(t, set, "acme_order", ""), want)
 }
 
 func TestDescribeOpensAPath(t *testing.T) {

@@ -11,6 +11,7 @@
 package signature
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -123,10 +124,14 @@ func bindingRules(tool *toolspec.Tool) []string {
 
 // idSources says which tools give each id at or under the path. Ids that come from the same tools share a line.
 func idSources(tool *toolspec.Tool, options Options) (lines string) {
+	longestSources := 60 // The best source is always named, and the others if they fit in this many bytes.
+	if options.Path != "" {
+		longestSources = math.MaxInt
+	}
 	var givers []string
 	inputs := map[string][]string{}
 	for _, source := range tool.IDSources {
-		if !strings.HasPrefix(source.Input, options.Path) {
+		if !strings.HasPrefix(source.Input, options.Path) || len(source.Tools) == 0 {
 			continue
 		}
 		tools := slices.Clone(source.Tools)
@@ -135,7 +140,7 @@ func idSources(tool *toolspec.Tool, options Options) (lines string) {
 				tools[i] = options.ToolName(name)
 			}
 		}
-		from := strings.Join(tools, ", ")
+		from, _ := joinWithin(tools, ", ", max(len(tools[0])+len(", "), longestSources))
 		if inputs[from] == nil {
 			givers = append(givers, from)
 		}
