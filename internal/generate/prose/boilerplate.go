@@ -22,7 +22,7 @@ func isBoilerplate(sentence string) bool {
 
 // namesScopes reports whether a sentence says which OAuth scopes a token needs.
 func namesScopes(text string) bool {
-	before, after, found := strings.Cut(text, "scope")
+	before, after, found := cutAtScope(text)
 	if !found || first(after) == 'd' {
 		return false
 	}
@@ -31,6 +31,21 @@ func namesScopes(text string) bool {
 	}
 	isOfToken := hasAnySuffix(before, "` ", "access ") || containsAny(text, "OAuth", "ccess token")
 	return isOfToken && last(before) != '`' && containsAny(text, " need", "equire", "must have")
+}
+
+// cutAtScope is strings.Cut at "scope". Every sentence is searched, and its rarest letter is the quickest to find.
+func cutAtScope(text string) (before, after string, found bool) {
+	for i := len("sco"); i < len(text); i++ {
+		next := strings.IndexByte(text[i:], 'p')
+		if next < 0 {
+			break
+		}
+		i += next
+		if start := i - len("sco"); strings.HasPrefix(text[start:], "scope") {
+			return text[:start], text[start+len("scope"):], true
+		}
+	}
+	return text, "", false
 }
 
 // speaksOfCall reports whether a sentence also tells what comes back, or what to give.

@@ -24,7 +24,12 @@ func Clean(text string) string {
 
 // CleanOperation is [Clean] for the description of an operation. It also drops the boilerplate
 // about scopes and permissions, which is for whoever sets up the credential.
+// Of a long text it reads only the paragraphs that can end up in a tool's description.
 func CleanOperation(text string) string {
+	const enough = 3000
+	if end := strings.Index(text[min(len(text), enough):], "\n\n"); end >= 0 {
+		text = text[:enough+end]
+	}
 	if !IsPlain(text) {
 		text = rewrite(text)
 	}

@@ -3,6 +3,8 @@ package prose
 import (
 	"bytes"
 	"strings"
+
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
 // A rewriter is the first pass. Each of its methods that takes the rest of the text
@@ -21,7 +23,7 @@ type rewriter struct {
 func rewrite(text string) string {
 	r := rewriter{whole: text, out: make([]byte, 0, len(text)+8)}
 	r.write(text[r.lineStart(text):])
-	return string(bytes.TrimSpace(r.out))
+	return document.View(bytes.TrimSpace(r.out))
 }
 
 func (r *rewriter) write(text string) {
@@ -200,18 +202,18 @@ func codeLength(text string) int {
 
 // unmarked returns text without the marks around links.
 func unmarked(text string) string {
-	start := nextIn(&marks, text, 0)
-	if start == len(text) {
+	if strings.IndexByte(text, linkStart) < 0 && strings.IndexByte(text, linkEnd) < 0 {
 		return text
 	}
 	var kept strings.Builder
-	kept.Grow(len(text))
-	for ; start < len(text); start = nextIn(&marks, text, 0) {
-		kept.WriteString(text[:start])
-		text = text[start+1:]
-	}
-	kept.WriteString(text)
+	writeUnmarked(&kept, text)
 	return kept.String()
 }
 
-var marks = byteSet{linkStart: 1, linkEnd: 1}
+func writeUnmarked(out *strings.Builder, text string) {
+	for piece := range strings.SplitSeq(text, string(linkStart)) {
+		for words := range strings.SplitSeq(piece, string(linkEnd)) {
+			out.WriteString(words)
+		}
+	}
+}

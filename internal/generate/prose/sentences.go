@@ -100,9 +100,10 @@ func dropSentences(text string, ofOperation bool) string {
 			rest = skipList(s, rest, isOnlyLinks)
 			s.text = ""
 		case hasLinks && strings.IndexByte(words, linkStart) >= 0:
-			s.text = unmarked(withoutPointer(words, last(kept.String()) == ':'))
+			s.text = withoutPointer(words, last(kept.String()) == ':')
+			kept.changed = true // Its marks have to go.
 		}
-		kept.add(s, len(s.text) == len(words))
+		kept.add(s)
 	}
 	return strings.TrimSpace(kept.String())
 }
@@ -126,8 +127,8 @@ func (k *keptSentences) String() string {
 }
 
 // add takes a sentence, which is empty if it was dropped.
-func (k *keptSentences) add(s sentence, isSame bool) {
-	k.changed = k.changed || !isSame
+func (k *keptSentences) add(s sentence) {
+	k.changed = k.changed || s.text == ""
 	if !k.changed {
 		k.same += len(s.gap) + len(s.bullet) + len(s.text)
 		return
@@ -145,9 +146,9 @@ func (k *keptSentences) add(s sentence, isSame bool) {
 		k.out.Grow(len(k.source))
 		k.out.WriteString(k.source[:k.same])
 	}
-	for _, piece := range [...]string{k.gap, k.bullet, s.text} {
-		k.out.WriteString(piece)
-	}
+	k.out.WriteString(k.gap)
+	k.out.WriteString(k.bullet)
+	writeUnmarked(&k.out, s.text)
 	k.gap = ""
 	k.bullet = ""
 }
