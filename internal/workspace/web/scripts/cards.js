@@ -119,7 +119,7 @@ function grey(card, news) {
   card.dataset.state = news.dataset.state;
   card.classList.add('greyed');
   card.querySelector('.state').replaceWith(news.querySelector('.state'));
-  footer.style.minHeight = `${footer.offsetHeight}px`;
+  footer.style.minHeight = `${footer.getBoundingClientRect().height}px`;
   footer.replaceChildren(outcome);
   for (const text of card.querySelectorAll('textarea')) text.readOnly = true;
   for (const control of card.querySelectorAll('button, select, input')) control.disabled = true;
