@@ -24,7 +24,9 @@ func (g *Gate) Tool(ctx context.Context, caller api.Caller, id string) (*store.T
 }
 
 // readTool returns a tool as it is in that state, or later.
-func (g *Gate) readTool(ctx context.Context, caller api.Caller, id string, state *store.ToolState) (*store.Tool, error) {
+func (g *Gate) readTool(
+	ctx context.Context, caller api.Caller, id string, state *store.ToolState,
+) (*store.Tool, error) {
 	tool, err := g.Store.Tool(ctx, caller.Team, id)
 	if err != nil {
 		return nil, explainMissing(err, caller, id)
