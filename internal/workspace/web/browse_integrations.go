@@ -129,9 +129,11 @@ func showIntegration(v visit) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules, err := ownRules(v, id)
-	if err != nil {
-		return nil, err
+	var rules map[string]approvaldefaults.Rule
+	if v.caller.Can(api.ScopeCall) || v.caller.Can(api.ScopeApprove) { // no one else can set one
+		if rules, err = ownRules(v, id); err != nil {
+			return nil, err
+		}
 	}
 	page := &integrationPage{
 		integrationView: integrationView{Integration: found, ID: id, Account: connected[id]},
