@@ -58,8 +58,8 @@ owner set station night/one {"note":"tools: 1, harness: codex","added":["bank.pa
 owner set integration bank {"note":"tools: 2, waiting for approval: 1","changed":["bank.pay"]}
 owner set integration bank {"note":"tools: 2, waiting for approval: 1","added":["bank.send"],"stranded":[{"tool":"bank.pay","stations":["main/desk","night/one"]}]}
 owner removed person bea {}
-owner removed station main/desk {}
-owner removed station night/one {}
+owner removed station main/desk {"taken":["bank.pay"]}
+owner removed station night/one {"taken":["bank.pay"]}
 owner removed line night {}`)
 
 	must(g.ann.PutTeam(ctx, api.Team{Key: "ops"}, true))(t)

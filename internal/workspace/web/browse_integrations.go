@@ -76,11 +76,6 @@ func (t toolRow) reads() bool  { return t.Approval == nil && t.ReadOnly }
 func (t toolRow) waits() bool  { return t.Approval != nil }
 func (t toolRow) warned() bool { return len(t.Warnings) > 0 }
 
-// MayWriteUnasked reports whether the tool can change data with no one asked, always or under a condition.
-func (t toolRow) MayWriteUnasked() bool {
-	return t.WritesUnasked() || !t.ReadOnly && t.Approval.Condition() != ""
-}
-
 // A toolKind is one of the kinds of tool that an integration's page counts, and can be narrowed to.
 type toolKind struct {
 	Key, Label, Tone string
