@@ -10,7 +10,7 @@ import (
 	"github.com/spotlight-tools/spotlight/mcp"
 )
 
-// AllFields, among a call's fields, keeps those that the tool's default would leave out.
+// AllFields is the field that stands for all, including those that the tool's default would leave out.
 const AllFields = "*"
 
 // CheckFields returns the error that [Answer.Select] would give for these fields, so that no call is made in vain.

@@ -36,7 +36,8 @@ A PATTERN is a tool's name with *, or tag:, method: or path: and a pattern.
 		RunE: withExitStatus(func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0], env) }),
 	}
 	cmd.Flags().StringVar(&f.format, "format", "", formatUsage())
-	cmd.Flags().StringVarP(&f.output, "output", "o", "", "replace this `FILE`, in one step;\na name that ends in .html gets the review page")
+	cmd.Flags().StringVarP(&f.output, "output", "o", "",
+		"replace this `FILE`, in one step;\na name that ends in .html gets the review page")
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail, and write nothing, if there is a warning")
 	cmd.Flags().BoolVar(&f.answers, "answers", false, "add a sketch of each tool's answer")
 	f.register(cmd)

@@ -36,7 +36,7 @@ func (f *Findings) compareProperties(r *rule, fields []toolschema.Field, path []
 		i := slices.IndexFunc(fields, func(field toolschema.Field) bool { return field.Name == p.name })
 		if i >= 0 {
 			f.compareType(p.rule, fields[i].Types, at)
-			f.compareInside(p.rule, fields[i].Value.Fields(), at)
+			f.compareInside(p.rule, fields[i].Fields(), at)
 		} else {
 			f.Unknown = append(f.Unknown, unknown(p.name, fields, at))
 		}
