@@ -47,13 +47,24 @@ func Prepare(set *toolspec.Set, tool string, inputs json.RawMessage) (*Call, err
 
 // PrepareContext is [Prepare] with a context, whose end stops the check of the inputs.
 func PrepareContext(ctx context.Context, set *toolspec.Set, tool string, inputs json.RawMessage) (*Call, error) {
+	call, err := PrepareShared(ctx, set, tool, bytes.Clone(inputs))
+	if err != nil {
+		return nil, err
+	}
+	call.Inputs = bytes.Clone(call.Inputs)
+	return call, nil
+}
+
+// PrepareShared is [PrepareContext] without its two copies of the inputs, which matter for a large file.
+// Nothing may change the bytes of inputs, or of the call's Inputs, afterwards.
+func PrepareShared(ctx context.Context, set *toolspec.Set, tool string, inputs json.RawMessage) (*Call, error) {
 	p, err := prepare(ctx, set, tool, inputs)
 	if err != nil {
 		return nil, err
 	}
 	return &Call{
 		Tool:     p.tool.ID,
-		Inputs:   bytes.Clone(p.inputs),
+		Inputs:   p.inputs,
 		Because:  p.because,
 		Request:  p.shown(),
 		Digest:   p.digest,
@@ -70,5 +81,5 @@ func (c *Call) prepareAgain(ctx context.Context, set *toolspec.Set) (*prepared, 
 	if p != nil && tool == p.tool && bytes.Equal(c.Inputs, p.inputs) && toolDigest(set, tool) == p.toolDigest {
 		return p, nil
 	}
-	return prepare(ctx, set, c.Tool, c.Inputs)
+	return prepare(ctx, set, c.Tool, bytes.Clone(c.Inputs))
 }

@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -104,10 +103,10 @@ func (s *sender) newAnswer(resp *http.Response, body []byte) *Answer {
 
 func (s *sender) httpRequest(ctx context.Context) *http.Request {
 	req := &http.Request{Method: s.request.Method, URL: s.request.URL, Header: s.request.Header}
-	if body := s.request.Body; len(body) > 0 {
-		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-		req.Body = io.NopCloser(bytes.NewReader(body))
-		req.ContentLength = int64(len(body))
+	if size := s.request.Size(); size > 0 {
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(s.request.Open()), nil }
+		req.Body = io.NopCloser(s.request.Open())
+		req.ContentLength = int64(size)
 	}
 	return req.WithContext(ctx)
 }

@@ -24,7 +24,7 @@ type prepared struct {
 	tool *toolspec.Tool
 	// kind is nil for a hand-written tool.
 	kind *sourceKind
-	// inputs is a compact copy of the caller's. The request may share its memory, so it must never change.
+	// inputs is the caller's, made compact. The request may share its memory, so it must never change.
 	inputs     json.RawMessage
 	digest     string
 	toolDigest string
@@ -37,6 +37,7 @@ type prepared struct {
 	hiddenByOverlaps []string
 }
 
+// prepare may keep inputs, so they must never change.
 func prepare(ctx context.Context, set *toolspec.Set, name string, inputs json.RawMessage) (*prepared, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -84,12 +85,12 @@ func toolDigest(set *toolspec.Set, tool *toolspec.Tool) string { return set.Dige
 
 // keepInputs sets p.inputs and p.digest, and returns p.inputs as a tree.
 func (p *prepared) keepInputs(inputs json.RawMessage) (document.Node, error) {
-	written, err := document.ParseValue("inputs", inputs)
-	if err != nil {
-		return document.Node{}, err
+	p.inputs = slices.Clip(inputs)
+	kept, err := document.ParseValue("inputs", inputs)
+	if err == nil && !toolschema.KeepsInputs(kept) {
+		p.inputs = toolschema.AppendInputs(make([]byte, 0, kept.Size()), p.tool.InputSchema, kept)
+		kept, err = document.ParseValue("inputs", p.inputs)
 	}
-	p.inputs = toolschema.AppendInputs(make([]byte, 0, written.Size()), p.tool.InputSchema, written)
-	kept, err := document.ParseValue("inputs", p.inputs)
 	if err != nil {
 		return document.Node{}, err
 	}

@@ -186,7 +186,7 @@ func (b *builder) appendStyledParts(parts []wire.Part, field value, style wire.S
 	}
 	for _, p := range pairs {
 		if b.budget.Spend(wire.Part{}.Size()) { // Its name and its value are paid for.
-			parts = append(parts, wire.Part{Name: p.Name, Data: document.BytesOf(p.Value)})
+			parts = append(parts, wire.Part{Name: p.Name, Data: wire.Plain(document.BytesOf(p.Value))})
 		}
 	}
 	return parts, b.budget.Err(field.input)
@@ -225,5 +225,6 @@ func newPart(name string, n document.Node, e toolspec.Encoding) (wire.Part, erro
 	if n.Kind() >= document.Array {
 		declared = cmp.Or(declared, jsonType)
 	}
-	return wire.Part{Name: name, ContentType: declared, Data: document.BytesOf(asContent(declared, n))}, nil
+	text := document.BytesOf(asContent(declared, n))
+	return wire.Part{Name: name, ContentType: declared, Data: wire.Plain(text)}, nil
 }

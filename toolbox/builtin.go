@@ -104,22 +104,22 @@ func decode[T any](t builtin, arguments json.RawMessage, into *T) error {
 
 // readArguments checks the arguments of a built-in tool, and fills into with them. It takes null for absent, as models
 // write it. It returns the inputs of a call apart and unchecked, since they may be large and are checked later.
-func readArguments[T any](b *Box, t builtin, arguments json.RawMessage, into *T) (inputs json.RawMessage, err error) {
+func readArguments[T any](b *Box, t builtin, arguments json.RawMessage, into *T) (inputs document.Node, err error) {
 	if b.restores {
 		listed := t.listed("")
 		if arguments, err = b.options.Format.Restore(&listed, arguments); err != nil {
-			return nil, err
+			return inputs, err
 		}
 	}
 	given, err := readObject(arguments)
 	if err != nil {
-		return nil, err
+		return inputs, err
 	}
 	takesInputs := slices.ContainsFunc(t.inputs, func(in input) bool { return in.name == inputsName })
 	rest := []byte{'{'}
 	for name, value := range given.Members() {
 		if takesInputs && name == inputsName && value.Kind() == document.Object {
-			inputs = value.AppendJSON(make([]byte, 0, value.Size()))
+			inputs = value
 		} else if value.Given() {
 			rest = value.AppendJSON(document.AppendKey(rest, name))
 		}

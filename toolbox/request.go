@@ -84,7 +84,10 @@ func (b *Box) readCall(ctx context.Context, arguments json.RawMessage) (*Request
 	if err != nil {
 		return nil, err
 	}
-	request := &Request{Entry: entry, Inputs: inputs, Intent: strings.TrimSpace(args.Intent), View: args.View}
+	request := &Request{Entry: entry, Intent: strings.TrimSpace(args.Intent), View: args.View}
+	if inputs.Given() {
+		request.Inputs = inputs.AppendJSON(make([]byte, 0, inputs.Size()))
+	}
 	// A model that has read of an input named intent may give it among the tool's own.
 	return request, request.takeOut(nil)
 }

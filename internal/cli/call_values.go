@@ -2,9 +2,11 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"mime"
 	"os"
@@ -21,21 +23,31 @@ import (
 // maxUpload keeps a file, in base64, within what the workspace takes in one request.
 const maxUpload = 32 << 20
 
-func readAtMost(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxUpload+1))
-	if len(data) > maxUpload {
-		return nil, errors.New("it is past the limit of 32 MiB")
+// copyAtMost copies what is within the limit on a file.
+func copyAtMost(to io.Writer, from io.Reader) error {
+	size, err := io.Copy(to, io.LimitReader(from, maxUpload+1))
+	if size > maxUpload {
+		return errors.New("it is past the limit of 32 MiB")
 	}
-	return data, err
+	return err
 }
 
-func readUpload(name string) ([]byte, error) {
+func copyFile(to io.Writer, name string) error {
 	f, err := os.Open(name)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { _ = f.Close() }() // it was only read
-	return readAtMost(f)
+	return copyAtMost(to, f)
+}
+
+// sizeOfFile returns 0 where the size is not known. It is only a guide to how much room to make.
+func sizeOfFile(name string) int {
+	info, err := os.Stat(name)
+	if err != nil {
+		return 0
+	}
+	return int(min(info.Size(), maxUpload))
 }
 
 // readObject reads --json: an object, @FILE or - for standard input.
@@ -44,34 +56,40 @@ func readObject(flag string, stdin io.Reader) (api.Object, error) {
 	if err != nil {
 		return nil, usageError("--json: %w", err)
 	}
-	if strings.TrimSpace(text) == "" {
+	if len(bytes.TrimSpace(text)) == 0 {
 		// This is what an unset shell variable gives, so it is not taken for an empty object.
 		return nil, usageError("--json: it is empty")
 	}
-	object, err := api.ParseObject([]byte(text))
+	object, err := api.ParseObject(text)
 	if err != nil {
 		return nil, usageError("--json: %w", err)
 	}
 	return object, nil
 }
 
-func readJSONFlag(flag string, stdin io.Reader) (string, error) {
-	data := []byte(flag)
+func readJSONFlag(flag string, stdin io.Reader) ([]byte, error) {
+	var data bytes.Buffer
 	var err error
 	switch {
 	case flag == "-" || flag == "@-":
-		data, err = readAtMost(stdin)
+		err = copyAtMost(&data, stdin)
 	case strings.HasPrefix(flag, "@"):
-		data, err = readUpload(flag[1:])
+		data.Grow(sizeOfFile(flag[1:]) + bytes.MinRead)
+		err = copyFile(&data, flag[1:])
+	default:
+		data.WriteString(flag)
 	}
-	if err != nil {
-		return "", err
+	if err != nil || bytes.HasPrefix(data.Bytes(), []byte("{")) { // With no mark of an encoding, it needs no copy.
+		return data.Bytes(), err
 	}
-	return decodeText(data)
+	text, err := decodeText(data.Bytes())
+	return []byte(text), err
 }
 
 // join adds the inputs that were given as flags to those in --json.
 func (p *callParser) join(members api.Object) (json.RawMessage, error) {
+	out := members.AppendJSON(make([]byte, 0, p.room(members)))
+	out = out[:len(out)-len("}")]
 	for _, in := range p.inputs {
 		texts := p.given[in.Name]
 		if len(texts) == 0 {
@@ -80,22 +98,65 @@ func (p *callParser) join(members api.Object) (json.RawMessage, error) {
 		if members.Get(in.Name) != nil {
 			return nil, usageError("%s is given both as a flag and in --json", in.Name)
 		}
-		value, err := p.value(in, texts)
+		if len(out) > len("{") {
+			out = append(out, ',')
+		}
+		out = append(out, api.Quote(in.Name)...)
+		out = append(out, ':')
+		var err error
+		out, err = p.appendValue(out, in, texts)
 		if err != nil {
 			return nil, usageError("%s: %w", in.Name, err)
 		}
-		members = append(members, api.Member{Name: in.Name, Value: value})
 	}
-	return members.JSON(), nil
+	return append(out, '}'), nil
+}
+
+// room returns about the most bytes that the inputs take, so that no file has to be moved once it is among them.
+func (p *callParser) room(members api.Object) int {
+	const framing = 256
+	size := framing
+	for _, m := range members {
+		size += framing + len(m.Value)
+	}
+	for _, in := range p.inputs {
+		for _, text := range p.given[in.Name] {
+			size += framing + 2*len(text)
+			if name, isPath := strings.CutPrefix(text, "@"); isPath && in.File {
+				size += base64.StdEncoding.EncodedLen(sizeOfFile(name))
+			}
+		}
+	}
+	return size
+}
+
+// appendValue appends the value that the texts of an input's flags stand for.
+func (p *callParser) appendValue(out []byte, in toolspec.Input, texts []string) ([]byte, error) {
+	listed := slices.Contains(in.Types, "array") || len(in.Types) == 0 && len(texts) > 1
+	isText := func(text string) bool { return !strings.HasPrefix(text, "@") }
+	switch {
+	case !listed && len(texts) > 1:
+		return nil, errors.New("is given twice, and is not a list")
+	case !in.File || slices.ContainsFunc(texts, isText):
+		value, err := p.value(in, texts, listed)
+		return append(out, value...), err
+	case !listed:
+		return appendFile(out, texts[0][len("@"):])
+	}
+	separator := byte('[')
+	for _, text := range texts {
+		var err error
+		if out, err = appendFile(append(out, separator), text[len("@"):]); err != nil {
+			return nil, err
+		}
+		separator = ','
+	}
+	return append(out, ']'), nil
 }
 
 // value turns the texts of an input's flags into the first JSON value that fits its schema. If none
 // fits, it returns the likeliest, so that the workspace can say what is wrong with that.
-func (p *callParser) value(in toolspec.Input, texts []string) (json.RawMessage, error) {
-	listed := slices.Contains(in.Types, "array") || len(in.Types) == 0 && len(texts) > 1
-	if !listed && len(texts) > 1 {
-		return nil, errors.New("is given twice, and is not a list")
-	}
+func (p *callParser) value(in toolspec.Input, texts []string, listed bool) (json.RawMessage, error) {
 	var candidates []json.RawMessage
 	if listed {
 		var first, last [][]byte
@@ -150,7 +211,7 @@ func (p *callParser) firstThatFits(name string, candidates []json.RawMessage) js
 // candidateValues returns the values that text can stand for among types, the likeliest first. There is at least one.
 func candidateValues(text string, types []string, file bool) ([]json.RawMessage, error) {
 	if name, isPath := strings.CutPrefix(text, "@"); isPath && file {
-		value, err := fileValue(name)
+		value, err := appendFile(nil, name)
 		return []json.RawMessage{value}, err
 	}
 	if !utf8.ValidString(text) {
@@ -194,16 +255,14 @@ func literalKind(text string) string {
 	return "number"
 }
 
-func fileValue(name string) (json.RawMessage, error) {
-	data, err := readUpload(name)
-	if err != nil {
-		return nil, err
-	}
-	file := api.Object{{Name: "filename", Value: api.Quote(filepath.Base(name))}}
+// appendFile appends a file as an input's value.
+func appendFile(out []byte, name string) ([]byte, error) {
+	out = fmt.Appendf(out, `{"filename":%s,`, api.Quote(filepath.Base(name)))
 	if mediaType, _, _ := strings.Cut(mime.TypeByExtension(filepath.Ext(name)), ";"); mediaType != "" {
-		file = append(file, api.Member{Name: "contentType", Value: api.Quote(mediaType)})
+		out = fmt.Appendf(out, `"contentType":%s,`, api.Quote(mediaType))
 	}
-	encoded := base64.StdEncoding.EncodeToString(data)
-	file = append(file, api.Member{Name: "base64", Value: api.Quote(encoded)})
-	return file.JSON(), nil
+	value := bytes.NewBuffer(append(out, `"base64":"`...))
+	encoder := base64.NewEncoder(base64.StdEncoding, value)
+	err := cmp.Or(copyFile(encoder, name), encoder.Close())
+	return append(value.Bytes(), `"}`...), err
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
@@ -13,6 +14,9 @@ func Main(version string) int {
 	defer stop()
 	// Once the first signal has been handled, a second one ends a command that is stuck.
 	context.AfterFunc(ctx, stop)
+
+	// Only a workspace's client uses this transport, and an agent may have many calls in flight.
+	http.DefaultTransport.(*http.Transport).MaxIdleConnsPerHost = 100
 
 	var background backgroundStarter
 	env := Env{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, StartCatchUp: background.start}

@@ -6,6 +6,10 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/modelcontextprotocol/go-sdk/auth"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
@@ -22,13 +26,44 @@ func takeArguments(r *http.Request) (json.RawMessage, error) {
 	if err != nil || string(message.Get("method")) != `"tools/call"` {
 		return nil, nil //nolint:nilerr // it may be a batch
 	}
-	params, _ := api.ParseObject(message.Get("params")) // If it is not an object, it has no arguments.
-	arguments := params.Get("arguments")
-	if arguments == nil {
-		return nil, nil
+	arguments, otherParams := splitParams(message.Get("params"))
+	if arguments != nil {
+		message = append(message.Without("params"), api.Member{Name: "params", Value: otherParams})
+		r.Body = io.NopCloser(bytes.NewReader(message.JSON()))
 	}
-	otherParams := api.Member{Name: "params", Value: params.Without("arguments").JSON()}
-	message = append(message.Without("params"), otherParams)
-	r.Body = io.NopCloser(bytes.NewReader(message.JSON()))
 	return arguments, nil
+}
+
+// splitParams returns the arguments of a tools/call, if it has any, and its other parameters.
+func splitParams(params json.RawMessage) (arguments, others json.RawMessage) {
+	members, _ := api.ParseObject(params) // If it is not an object, it has no arguments.
+	return members.Get("arguments"), members.Without("arguments").JSON()
+}
+
+// argumentsKey is where a request on the streams carries its arguments past the SDK.
+const argumentsKey = "arguments"
+
+// setArgumentsAside is takeArguments for a request on the streams.
+// The token's extra values are the only ones of ours that the SDK passes on with a request.
+func setArgumentsAside(request *jsonrpc.Request) {
+	if request.Method != "tools/call" {
+		return
+	}
+	if arguments, others := splitParams(request.Params); arguments != nil {
+		request.Params = others
+		request.Extra = &mcp.RequestExtra{TokenInfo: &auth.TokenInfo{Extra: map[string]any{argumentsKey: arguments}}}
+	}
+}
+
+// argumentsOf returns a call's arguments, wherever they have been kept.
+func (a *agent) argumentsOf(req *mcp.CallToolRequest) json.RawMessage {
+	if a.arguments != nil {
+		return a.arguments
+	}
+	if req.Extra != nil && req.Extra.TokenInfo != nil {
+		if arguments, kept := req.Extra.TokenInfo.Extra[argumentsKey].(json.RawMessage); kept {
+			return arguments
+		}
+	}
+	return req.Params.Arguments
 }

@@ -161,9 +161,7 @@ func fillResults(next mcp.MethodHandler) mcp.MethodHandler {
 
 func (a *agent) answerCall(ctx context.Context, req *mcp.CallToolRequest) (mcp.Result, error) {
 	name := req.Params.Name
-	if a.arguments != nil {
-		req.Params.Arguments = a.arguments
-	}
+	req.Params.Arguments = a.argumentsOf(req)
 	result := a.dispatch(ctx, name, req)
 	// The protocol wants an error for a tool that is not listed. For one that call or describe names, a result will do.
 	unknown := errors.Is(result.Err, integration.ErrNoTool) || isUnknownTool(result.Err)

@@ -31,7 +31,9 @@ func Serve(ctx context.Context, client *apiclient.Client, waitLimit time.Duratio
 	connected, disconnect := context.WithCancel(ctx)
 	defer disconnect()
 	a := newAgent(connected, client, knownTools{entries: &memo.Cache[*toolbox.Entry]{}}, waitLimit)
-	err := newServer().Run(context.WithValue(ctx, agentKey{}, a), newStreams(in, out, disconnect))
+	transport := newStreams(in, out, disconnect)
+	transport.onRequest = setArgumentsAside
+	err := newServer().Run(context.WithValue(ctx, agentKey{}, a), transport)
 	if ctx.Err() != nil {
 		// The end of ctx is the usual way to stop, and not a failure.
 		err = nil
@@ -47,6 +49,8 @@ type streams struct {
 	out io.Writer
 	// disconnect is called when the input ends.
 	disconnect func()
+	// onRequest, if set, may change each request before it is passed on.
+	onRequest func(*jsonrpc.Request)
 
 	// incoming is closed when the input ends, and readErr then says why.
 	incoming chan jsonrpc.Message
@@ -113,15 +117,10 @@ func (s *streams) Read(ctx context.Context) (jsonrpc.Message, error) {
 
 // readAll passes on each message of the input, and returns why there are no more.
 func (s *streams) readAll() error {
-	limited := &io.LimitedReader{R: s.in}
-	// What is wrong within a call's arguments is for its result to say.
-	decoder := jsontext.NewDecoder(limited, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	in := newInput(s.in)
 	for {
-		limited.N = maxMessage
-		value, err := decoder.ReadValue()
-		if err != nil && limited.N == 0 {
-			return fmt.Errorf("a message is past the limit of %s", api.Size(maxMessage))
-		} else if err != nil {
+		value, err := in.next()
+		if err != nil {
 			return err
 		}
 		messages, err := s.decode(value)
@@ -129,6 +128,9 @@ func (s *streams) readAll() error {
 			return err
 		}
 		for _, message := range messages {
+			if request, ok := message.(*jsonrpc.Request); ok && s.onRequest != nil {
+				s.onRequest(request)
+			}
 			select {
 			case s.incoming <- message:
 			case <-s.closed:
@@ -175,7 +177,7 @@ func decodeMessage(value []byte) (jsonrpc.Message, error) {
 		Method  string          `json:"method"`
 		Params  json.RawMessage `json:"params"`
 	}
-	if api.Unmarshal(value, &request) != nil || request.Version != "2.0" || request.Method == "" {
+	if api.UnmarshalShared(value, &request) != nil || request.Version != "2.0" || request.Method == "" {
 		return jsonrpc.DecodeMessage(value)
 	}
 	id, err := jsonrpc.MakeID(request.ID)

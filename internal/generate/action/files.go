@@ -135,9 +135,9 @@ func (f *filler) appendParts(parts []wire.Part, name string, value document.Node
 			part.Data = file.Data
 		case item.Kind() >= document.Array:
 			part.ContentType = "application/json"
-			part.Data = item.AppendJSON(nil)
+			part.Data = wire.Plain(item.AppendJSON(nil))
 		default:
-			part.Data = document.BytesOf(item.Spelled())
+			part.Data = wire.Plain(document.BytesOf(item.Spelled()))
 		}
 		if !f.budget.Spend(part.Size()) {
 			break

@@ -54,6 +54,27 @@ func (n Node) Size() int {
 	return size
 }
 
+// IsCompact reports whether a document that was read as JSON is, byte for byte, what [Node.AppendJSON] would write.
+func (d *Document) IsCompact() bool {
+	size := len(d.cells) - 1 // Each cell but the first follows a comma, a colon or an opening bracket.
+	for i, c := range d.cells {
+		switch {
+		case c.kind >= Array && c.size == 0:
+			size += len("[]")
+		case c.kind >= Array:
+			size += len("]")
+		case c.kind == String:
+			size += int(c.size) + len(`""`)
+		default:
+			size += int(c.size)
+		}
+		if c.flags&escaped != 0 && View(AppendString(nil, d.textAt(uint32(i)))) != d.text[c.at-1:c.at+c.size+1] {
+			return false
+		}
+	}
+	return size == len(d.text)
+}
+
 // AppendSpelling appends bytes that two nodes share only if they are written alike. It decodes nothing.
 func (n Node) AppendSpelling(dst []byte) []byte {
 	if n.doc == nil {

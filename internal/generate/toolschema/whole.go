@@ -17,6 +17,11 @@ func AppendInputs(dst, schema []byte, inputs document.Node) []byte {
 	return appendWithDigits(dst, NewPosition(root), inputs, map[*Position]bool{})
 }
 
+// KeepsInputs reports whether [AppendInputs] is sure to write a whole document as it was read.
+func KeepsInputs(inputs document.Node) bool {
+	return inputs.Document().IsCompact() && !holdsDecimalInteger(inputs)
+}
+
 func holdsDecimalInteger(value document.Node) bool {
 	if value.Kind() == document.Number {
 		return isWholeButNotDigits(value.Text())

@@ -1,11 +1,10 @@
 package wire
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"encoding/base64"
 	"fmt"
+	"io"
 	"iter"
 	"mime"
 	"mime/multipart"
@@ -23,7 +22,7 @@ type Part struct {
 	Name, ContentType string
 	// Filename is set for a file alone.
 	Filename string
-	Data     []byte
+	Data     Content
 }
 
 // ItemsOrSelf returns a list's items, which are a field each in a form, or else the value alone.
@@ -45,7 +44,7 @@ func File(name string, n document.Node) (Part, error) {
 		ContentType: n.Get("contentType").Text(),
 	}
 	var err error
-	part.Data, err = decodeBase64(n.Get("base64").Text())
+	part.Data, err = fromBase64(n.Get("base64").Text())
 	if err != nil {
 		return part, InvalidInput(name, "its base64 is not valid: %v", err)
 	}
@@ -76,7 +75,7 @@ func (p Part) TypeAmong(accepted []string) string {
 			return strings.TrimSpace(mediaType)
 		}
 	}
-	sniffed := Essence(http.DetectContentType(p.Data))
+	sniffed := Essence(http.DetectContentType(p.Data.head()))
 	major, _, _ := strings.Cut(sniffed, "/")
 	lists := func(mediaType string) bool { return Essence(mediaType) == sniffed || Essence(mediaType) == major+"/*" }
 	if major != "text" && slices.ContainsFunc(accepted, lists) {
@@ -90,35 +89,22 @@ func isMediaType(text string) bool {
 	return err == nil && !strings.ContainsAny(text, "\r\n")
 }
 
-// otherBase64 undoes the ways in which models and libraries differ from the standard alphabet.
-var otherBase64 = strings.NewReplacer("-", "+", "_", "/", " ", "")
-
-func decodeBase64(text string) ([]byte, error) {
-	text = strings.TrimRight(text, "=\r\n ")
-	data := make([]byte, base64.RawStdEncoding.DecodedLen(len(text)))
-	size, err := base64.RawStdEncoding.Decode(data, document.BytesOf(text))
-	if err != nil { // Only now is the text worth copying.
-		size, err = base64.RawStdEncoding.Decode(data, document.BytesOf(otherBase64.Replace(text)))
-	}
-	return data[:size], err
-}
-
 // Size is about what the part takes in a multipart body.
 func (p Part) Size() int {
 	const framing = 128
-	return framing + len(p.Name) + len(p.Filename) + len(p.ContentType) + len(p.Data)
+	return framing + len(p.Name) + len(p.Filename) + len(p.ContentType) + p.Data.size()
 }
 
 func (p Part) shown() []byte {
-	if p.Filename == "" {
-		return p.Data
+	if p.Data.sum == nil {
+		return p.Data.data
 	}
-	return fmt.Appendf(nil, "[%d bytes, sha256 %x]", len(p.Data), sha256.Sum256(p.Data))
+	return fmt.Appendf(nil, "[%d bytes, sha256 %x]", p.Data.size(), p.Data.sum)
 }
 
 // SetFile makes a file the whole body.
 func (r *Request) SetFile(mediaType string, file Part) {
-	r.Body = file.Data
+	r.upload = []Content{file.Data}
 	r.Shown = string(file.shown())
 	r.label(mediaType)
 }
@@ -132,30 +118,29 @@ func (r *Request) SetParts(mediaType string, parts []Part) error {
 			return InvalidInput(strings.Fields(p.Name + " body")[0], "a field's or file's name cannot hold a line break")
 		}
 		h.Write([]byte(p.Name + p.Filename))
-		h.Write(p.Data)
+		_, _ = io.Copy(h, p.Data.open()) // Neither side can fail.
 	}
 	boundary := fmt.Sprintf("%x", h.Sum(nil)[:16])
-	r.Body = writeParts(boundary, parts)
-	r.Shown = document.View(r.Body)
-	if slices.ContainsFunc(parts, func(p Part) bool { return p.Filename != "" }) {
+	body := writeParts(boundary, parts)
+	if hasFiles := body.done != nil; hasFiles {
+		r.upload = append(body.done, Plain(body.last))
 		shown := slices.Clone(parts)
 		for i, p := range parts {
-			shown[i].Data = p.shown()
+			shown[i].Data = Plain(p.shown())
 		}
-		r.Shown = document.View(writeParts(boundary, shown))
+		r.Shown = document.View(writeParts(boundary, shown).last)
+	} else {
+		r.Body = body.last
+		r.Shown = document.View(r.Body)
 	}
 	kind, _, _ := strings.Cut(mediaType, ";")
 	r.Header.Set("Content-Type", kind+"; boundary="+boundary)
 	return nil
 }
 
-// writeParts ignores errors, since a buffer has none and the boundary is hex.
-func writeParts(boundary string, parts []Part) []byte {
-	size := bytes.MinRead
-	for _, p := range parts {
-		size += p.Size()
-	}
-	body := bytes.NewBuffer(make([]byte, 0, size))
+// writeParts ignores errors, since pieces have none and the boundary is hex.
+func writeParts(boundary string, parts []Part) *pieces {
+	body := &pieces{}
 	w := multipart.NewWriter(body)
 	_ = w.SetBoundary(boundary)
 	for _, p := range parts {
@@ -164,9 +149,9 @@ func writeParts(boundary string, parts []Part) []byte {
 		if p.ContentType != "" {
 			header.Set("Content-Type", p.ContentType)
 		}
-		part, _ := w.CreatePart(header)
-		_, _ = part.Write(p.Data)
+		_, _ = w.CreatePart(header)
+		body.add(p.Data)
 	}
 	_ = w.Close()
-	return body.Bytes()
+	return body
 }

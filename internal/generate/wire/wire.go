@@ -18,8 +18,10 @@ type Request struct {
 	Method string
 	URL    *url.URL
 	Header http.Header
-	// Body is nil when there is none. It may share memory with Shown, so it must never be changed.
+	// Body is nil unless the body is text. It may share memory with Shown, so it must never be changed.
 	Body []byte
+	// upload is a body that holds files. [Request.Open] reads either.
+	upload []Content
 	// Shown is the body for people, with each file's bytes replaced by their size and hash.
 	Shown string
 }

@@ -1,14 +1,19 @@
 package wire_test
 
 import (
-	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
 	"errors"
+	"fmt"
 	"io"
+	"math/rand/v2"
 	"mime"
 	"mime/multipart"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
@@ -112,11 +117,35 @@ func TestAFileIsSentWholeAndShownByItsHash(t *testing.T) {
 
 	_, parameters, err := mime.ParseMediaType(request.Header.Get("Content-Type"))
 	Must(t, err)
-	part, err := multipart.NewReader(bytes.NewReader(request.Body), parameters["boundary"]).NextPart()
+	part, err := multipart.NewReader(request.Open(), parameters["boundary"]).NextPart()
 	Must(t, err)
 	data, err := io.ReadAll(part)
 	Must(t, err)
 	Equal(t, part.FileName()+" "+string(data), "a.png \xfb\xff")
+}
+
+func TestAFileOfAnySizeAndSpellingIsSentWhole(t *testing.T) {
+	const step = 24 << 10 // The decoder gives so many bytes at a time.
+	for _, size := range []int{0, 1, 2, 3, step - 1, step, step + 1, 3*step + 2} {
+		data := make([]byte, size)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+		standard := base64.StdEncoding.EncodeToString(data)
+		var lines []string
+		for line := range slices.Chunk([]byte(standard), 75) {
+			lines = append(lines, string(line))
+		}
+		for _, text := range []string{standard, base64.RawURLEncoding.EncodeToString(data), strings.Join(lines, `\r\n`)} {
+			file, err := wire.File("photo", value(t, `{"base64":"`+text+`"}`))
+			Must(t, err)
+			request := &wire.Request{Header: http.Header{}}
+			request.SetFile("image/png", file)
+			Must(t, iotest.TestReader(request.Open(), data))
+			Equal(t, request.Size(), size)
+			Equal(t, request.Shown, fmt.Sprintf("[%d bytes, sha256 %x]", size, sha256.Sum256(data)))
+		}
+	}
+	_, err := wire.File("photo", value(t, `{"base64":"`+strings.Repeat("A", 50_000)+`!A"}`))
+	Says(t, err, "byte 50000")
 }
 
 func TestABadFileIsRefused(t *testing.T) {

@@ -17,9 +17,9 @@ func OneLine(text string) string { return Printable(strings.Join(strings.Fields(
 func Clip(text string, most int) string { return plaintext.Clip(text, most) }
 
 // Abridge is Clip that also gives the size of a text that it cuts, followed by unit.
-func Abridge(text string, most int, unit string) string {
+func Abridge[Text string | []byte](text Text, most int, unit string) string {
 	if len(text) <= most {
-		return text
+		return string(text)
 	}
-	return Clip(text, most) + " (" + strconv.Itoa(len(text)) + " " + unit + ")"
+	return Clip(string(text[:most+1]), most) + " (" + strconv.Itoa(len(text)) + " " + unit + ")"
 }

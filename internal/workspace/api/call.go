@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/spotlight-tools/spotlight/integration"
 )
 
@@ -134,6 +136,14 @@ type NewCall struct {
 	Watch string `json:"watch,omitempty"`
 	// Edits, in a preview, is the id of a call that is being changed. Its tool and its caller's account are used.
 	Edits string `json:"edits,omitempty"`
+}
+
+// CheckInputs refuses inputs that could not stand in the JSON of a [NewCall].
+func CheckInputs(inputs json.RawMessage) error {
+	if len(inputs) > 0 && !jsontext.Value(inputs).IsValid(jsontext.AllowInvalidUTF8(true)) {
+		return Errorf(BadRequest, "the inputs are not JSON, or give a name twice")
+	}
+	return nil
 }
 
 // Preview is what a call would do.

@@ -23,13 +23,6 @@ func options() jsonv2.Options {
 // Marshal writes a value as it is sent and stored. Raw JSON keeps its numbers and its order.
 func Marshal[T any](value T) ([]byte, error) { return jsonv2.Marshal(value, options()) }
 
-// MarshalSized is [Marshal] for a value of about that size, which is then written once and never copied.
-func MarshalSized[T any](value T, size int) ([]byte, error) {
-	out := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	err := jsonv2.MarshalWrite(out, value, options())
-	return out.Bytes(), err
-}
-
 // Unmarshal reads what [Marshal] wrote.
 func Unmarshal[T any](data []byte, value *T) error { return jsonv2.Unmarshal(data, value, options()) }
 
@@ -150,8 +143,15 @@ func (o Object) Merge(changes Object) Object {
 }
 
 // JSON writes the object.
-func (o Object) JSON() json.RawMessage {
-	out := []byte{'{'}
+func (o Object) JSON() json.RawMessage { return o.AppendJSON(nil) }
+
+// AppendJSON appends the object.
+func (o Object) AppendJSON(out []byte) []byte {
+	size := len("{}")
+	for _, m := range o {
+		size += len(`"":,`) + len(m.Name) + len(m.Value)
+	}
+	out = append(slices.Grow(out, size), '{')
 	for i, m := range o {
 		if i > 0 {
 			out = append(out, ',')

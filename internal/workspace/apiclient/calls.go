@@ -2,6 +2,7 @@ package apiclient
 
 import (
 	"context"
+	"net"
 	"net/http"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
@@ -21,10 +22,20 @@ func (h httpCalls) Me(ctx context.Context, as api.Credentials) (*api.Caller, err
 	return get[*api.Caller](ctx, h.client(as), "/me")
 }
 
+// Call sends the inputs from where they are, since they may be a large file.
 func (h httpCalls) Call(ctx context.Context, as api.Credentials, call api.NewCall) (*api.Call, error) {
-	body, err := api.MarshalSized(call, len(call.Inputs)+len(call.Intent)) // the inputs may be a large file
+	if err := api.CheckInputs(call.Inputs); err != nil {
+		return nil, err
+	}
+	inputs := call.Inputs
+	call.Inputs = nil
+	rest, err := api.Marshal(call)
 	if err != nil {
 		return nil, err
 	}
-	return exchange[*api.Call](ctx, h.client(as), http.MethodPost, "/calls", api.HeldBody{Data: body})
+	body := net.Buffers{rest}
+	if len(inputs) > 0 {
+		body = net.Buffers{[]byte(`{"inputs":`), inputs, []byte(","), rest[len("{"):]}
+	}
+	return exchange[*api.Call](ctx, h.client(as), http.MethodPost, "/calls", payload{pieces: body})
 }

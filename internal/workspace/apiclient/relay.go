@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
@@ -27,7 +28,7 @@ func (c *Client) Relay(ctx context.Context, asked api.Relayed) (*http.Response, 
 	if err != nil {
 		return nil, err
 	}
-	resp, err := c.request(ctx, http.MethodPost, "/relay", api.HeldBody{Data: body})
+	resp, err := c.request(ctx, http.MethodPost, "/relay", payload{pieces: net.Buffers{body}})
 	if err != nil {
 		return nil, c.noAnswer(http.MethodPost, err)
 	}

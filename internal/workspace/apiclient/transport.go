@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
@@ -34,7 +36,7 @@ func (c *Client) remove(ctx context.Context, path string) error {
 
 // sendEmpty makes a request that has no body.
 func sendEmpty[Out any](ctx context.Context, c *Client, method, path string) (Out, error) {
-	return exchange[Out](ctx, c, method, path, api.HeldBody{})
+	return exchange[Out](ctx, c, method, path, payload{})
 }
 
 // send makes a request whose body is a value as JSON.
@@ -43,7 +45,7 @@ func send[Out, In any](ctx context.Context, c *Client, method, path string, in I
 	if err != nil {
 		return out, err
 	}
-	return exchange[Out](ctx, c, method, path, api.HeldBody{Data: body})
+	return exchange[Out](ctx, c, method, path, payload{pieces: net.Buffers{body}})
 }
 
 // sendSource posts a request that holds a definition.
@@ -54,11 +56,11 @@ func sendSource[Out, In any](ctx context.Context, c *Client, path string, in In,
 		var none Out
 		return none, err
 	}
-	return exchange[Out](ctx, c, http.MethodPost, path, api.HeldBody{Data: body, Opened: opened})
+	return exchange[Out](ctx, c, http.MethodPost, path, payload{pieces: net.Buffers{body}, opened: opened})
 }
 
 // exchange makes a request, and decodes its answer.
-func exchange[Out any](ctx context.Context, c *Client, method, path string, body api.HeldBody) (out Out, err error) {
+func exchange[Out any](ctx context.Context, c *Client, method, path string, body payload) (out Out, err error) {
 	resp, err := c.request(ctx, method, path, body) //nolint:bodyclose // decode closes it.
 	if err != nil {
 		return out, c.noAnswer(method, err)
@@ -67,16 +69,20 @@ func exchange[Out any](ctx context.Context, c *Client, method, path string, body
 }
 
 // request sends one request. It follows no redirect, which could take the token elsewhere or repeat a call.
-func (c *Client) request(ctx context.Context, method, path string, body api.HeldBody) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, method, c.base+"/v1"+path, bytes.NewReader(body.Data))
+func (c *Client) request(ctx context.Context, method, path string, body payload) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, c.base+"/v1"+path, http.NoBody)
 	if err != nil {
 		return nil, err
 	}
 	req.Header = c.credentials.Header()
-	if body.Data != nil {
-		body.ReadCloser = req.Body
-		req.Body = body
+	if body.pieces != nil {
 		req.Header.Set("Content-Type", "application/json")
+		req.ContentLength = body.size()
+		req.GetBody = func() (io.ReadCloser, error) { return body.open(), nil }
+		req.Body = body.open()
+		if _, inProcess := c.transport.(handlerTransport); inProcess {
+			req.Body = api.HeldBody{ReadCloser: req.Body, Data: body.joined(), Opened: body.opened}
+		}
 	}
 	return c.transport.RoundTrip(req)
 }
@@ -111,4 +117,34 @@ func decode[Out any](c *Client, method string, resp *http.Response) (out Out, er
 			c.base, resp.Status)
 	}
 	return out, fmt.Errorf("%s answered %s, and not as a Spotlight workspace does", c.base, resp.Status)
+}
+
+// A payload is the JSON of a request, in pieces that need not be copied together.
+type payload struct {
+	pieces net.Buffers
+	opened *api.Opened
+}
+
+func (p payload) size() (size int64) {
+	for _, piece := range p.pieces {
+		size += int64(len(piece))
+	}
+	return size
+}
+
+func (p payload) joined() []byte {
+	if len(p.pieces) == 1 {
+		return p.pieces[0]
+	}
+	return bytes.Join(p.pieces, nil)
+}
+
+func (p payload) open() io.ReadCloser {
+	// net/http sends a body in one write with its headers only if it can see that the body is in memory.
+	const worthJoining = 4 << 10
+	if p.size() < worthJoining {
+		return io.NopCloser(bytes.NewReader(p.joined()))
+	}
+	unread := slices.Clone(p.pieces)
+	return io.NopCloser(&unread)
 }

@@ -70,7 +70,7 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 }
 
 func (j *job) prepare(ctx context.Context, inputs json.RawMessage) (*integration.Call, error) {
-	call, err := integration.PrepareContext(ctx, j.tool.Set, j.tool.Name, inputs)
+	call, err := integration.PrepareShared(ctx, j.tool.Set, j.tool.Name, inputs)
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}

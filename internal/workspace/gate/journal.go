@@ -128,14 +128,22 @@ func (s shortener) noteRest(isObject bool, left int) error {
 }
 
 func (s shortener) scalar() error {
-	token, err := s.from.ReadToken()
+	value, err := s.from.ReadValue()
 	if err != nil {
 		return err
 	}
-	if text := token.String(); len(text) > longestListed {
-		token = jsontext.String(output.Abridge(text, longestListed, "bytes"))
+	text := []byte(value)
+	switch {
+	case len(value) <= longestListed, value.Kind() != '"':
+	case bytes.IndexByte(value, '\\') < 0:
+		text = value[1 : len(value)-1] // It may be a whole file, so it is not copied.
+	default:
+		text, _ = jsontext.AppendUnquote(nil, value) // The decoder has checked it.
 	}
-	return s.to.WriteToken(token)
+	if len(text) <= longestListed {
+		return s.to.WriteValue(value)
+	}
+	return s.to.WriteToken(jsontext.String(output.Abridge(text, longestListed, "bytes")))
 }
 
 func (s shortener) copyToken() error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -17,6 +18,8 @@ const (
 	largeDetail = 64 << 10
 	// largeInMemory is the size from which an answer or a stored call counts against the server's memory.
 	largeInMemory = 512 << 10
+	// hugeInMemory is the size from which the garbage of earlier calls is collected before one is let in.
+	hugeInMemory = 24 << 20
 	// answerStep is how much memory an answer of unknown size reserves at a time.
 	answerStep = 4 << 20
 	// mostSending is how many calls one caller can have in flight at their APIs.
@@ -68,6 +71,9 @@ func (g *Gate) Take(
 		return nil, err
 	}
 	release, err = from.Take(ctx, holder, amount, timeout)
+	if err == nil && amount >= hugeInMemory {
+		debug.FreeOSMemory() // The collector would let as much garbage gather as the last such call held.
+	}
 	full, isFull := errors.AsType[*budget.FullError](err)
 	switch {
 	case !isFull:

@@ -50,7 +50,10 @@ func (m mask) text(text string) string {
 	if text == "" {
 		return ""
 	}
-	return string(m.bytes([]byte(text)))
+	if clean := m.bytes([]byte(text)); string(clean) != text {
+		return string(clean)
+	}
+	return text
 }
 
 // json redacts a value, which stays JSON.

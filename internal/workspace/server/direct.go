@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
@@ -43,8 +41,8 @@ func (h *Handler) Call(ctx context.Context, as api.Credentials, call api.NewCall
 		if limit := route.handler.limit(r.Caller); int64(len(call.Inputs)+len(call.Intent)) > limit {
 			return nil, api.PastLimit(limit)
 		}
-		if len(call.Inputs) > 0 && !jsontext.Value(call.Inputs).IsValid(jsontext.AllowInvalidUTF8(true)) {
-			return nil, api.Errorf(api.BadRequest, "the inputs are not JSON, or give a name twice")
+		if err := api.CheckInputs(call.Inputs); err != nil {
+			return nil, err
 		}
 		return h.server.callTool(ctx, r, call)
 	})

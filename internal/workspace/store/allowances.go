@@ -46,7 +46,7 @@ func (s *Store) PutAllowance(ctx context.Context, a *Allowance) error {
 	if err != nil {
 		return err
 	}
-	sealed, err := s.sealer.Seal(plain, allowanceLabel(a)...)
+	sealed, err := s.sealer.AppendSealed(nil, plain, allowanceLabel(a)...)
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (s *Store) allowances(ctx context.Context, q selection) ([]Allowance, error
 	found := make([]Allowance, len(rows))
 	for i, r := range rows {
 		found[i] = r.Allowance
-		if plain, err := s.sealer.Open(r.sealed, allowanceLabel(&r.Allowance)...); err == nil {
+		if plain, err := s.sealer.AppendOpened(nil, r.sealed, allowanceLabel(&r.Allowance)...); err == nil {
 			if err := api.Unmarshal(plain, &found[i].Terms); err != nil {
 				return nil, err
 			}
@@ -125,7 +125,7 @@ func (s *Store) PutOverlapsIfFreed(ctx context.Context, team, id string, overlap
 		if err != nil {
 			return err
 		}
-		if sealed, err = s.sealer.Seal(plain, overlapsLabel(id)...); err != nil {
+		if sealed, err = s.sealer.AppendSealed(nil, plain, overlapsLabel(id)...); err != nil {
 			return err
 		}
 	}
@@ -140,7 +140,7 @@ func (s *Store) OverlapsIfFreed(ctx context.Context, team, id string) (map[strin
 		return nil, err
 	}
 	overlaps := map[string][]toolspec.Overlap{}
-	if plain, openErr := s.sealer.Open(*sealed, overlapsLabel(id)...); openErr == nil {
+	if plain, openErr := s.sealer.AppendOpened(nil, *sealed, overlapsLabel(id)...); openErr == nil {
 		err = api.Unmarshal(plain, &overlaps)
 	}
 	return overlaps, err

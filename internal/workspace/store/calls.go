@@ -62,13 +62,13 @@ func (s *Store) sealCall(c *Call) error {
 	if err != nil {
 		return err
 	}
-	c.sealed, err = s.sealer.Seal(plain, callLabel(c)...)
+	c.sealed, err = s.sealer.AppendSealed(nil, plain, callLabel(c)...)
 	return err
 }
 
 // openCall leaves the rest of a row readable when its sealed part is not, as after a key was lost.
 func (s *Store) openCall(c *Call) error {
-	plain, err := s.sealer.Open(c.sealed, callLabel(c)...)
+	plain, err := s.sealer.AppendOpened(nil, c.sealed, callLabel(c)...)
 	if err != nil {
 		c.Problem = "its inputs and its answer were sealed under another key"
 		return nil //nolint:nilerr // the row says so

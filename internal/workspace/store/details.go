@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -69,11 +70,12 @@ func (s *Store) PutAnswer(ctx context.Context, c *Call, answer integration.Answe
 
 // putParts stores nothing for a part that is empty. A part that is stored already stays as it is, so a commit
 // whose outcome was lost can be tried again.
-func (s *Store) putParts(ctx context.Context, c *Call, parts map[part][]byte) error {
+func (s *Store) putParts(ctx context.Context, c *Call, parts map[part][]byte) (err error) {
+	var sealed []byte
 	for name, value := range parts {
 		for piece := 0; len(value) > 0; piece++ {
 			size := min(len(value), pieceSize)
-			sealed, err := s.sealer.Seal(value[:size], pieceLabel(c, name, piece)...)
+			sealed, err = s.sealer.AppendSealed(sealed[:0], value[:size], pieceLabel(c, name, piece)...)
 			if err != nil {
 				return err
 			}
@@ -155,37 +157,48 @@ func (s *Store) Answer(ctx context.Context, c *Call) (*integration.Answer, error
 
 // parts reads some of a call's parts in one query, so that an edit cannot come between two of them.
 func (s *Store) parts(ctx context.Context, c *Call, wanted ...part) (map[part][]byte, error) {
-	type row struct {
-		name   part
-		piece  int
-		sealed []byte
-	}
 	var names []string
 	for _, name := range wanted {
 		names = append(names, string(name))
 	}
-	rows, err := queryIn(ctx, s, func(r *row) []any { return []any{(*string)(&r.name), &r.piece, &r.sealed} },
-		`SELECT part, piece, sealed FROM call_parts WHERE call_id = $1 AND part IN (%[1]s) ORDER BY part, piece`, names, c.ID)
-	if err != nil {
+	r := &partReader{sealer: s.sealer, call: c, parts: map[part][]byte{}}
+	fields := func(*struct{}) []any { return []any{(*string)(&r.name), &r.piece, &r.size, r} }
+	_, err := queryIn(ctx, s, fields, `
+		SELECT part, piece,
+			(SELECT CAST(SUM(size) AS BIGINT) FROM call_parts other WHERE other.call_id = $1 AND other.part = one.part),
+			sealed
+		FROM call_parts one WHERE call_id = $1 AND part IN (%[1]s) ORDER BY part, piece`, names, c.ID)
+	if err := cmp.Or(r.problem, err); err != nil {
 		return nil, err
 	}
-	if len(rows) == 0 {
+	if len(r.parts) == 0 {
 		return nil, ErrNotFound
 	}
-	sizes := map[part]int{}
-	for _, r := range rows {
-		sizes[r.name] += len(r.sealed)
+	return r.parts, nil
+}
+
+// A partReader opens each piece as its row is scanned, straight into its part, so that a large one is in memory once.
+type partReader struct {
+	sealer Sealer
+	call   *Call
+	// These are the row's earlier columns. size is that of the whole part.
+	name        part
+	piece, size int
+
+	parts   map[part][]byte
+	problem error
+}
+
+// Scan implements [sql.Scanner].
+func (r *partReader) Scan(column any) error {
+	if r.piece == 0 {
+		r.parts[r.name] = make([]byte, 0, r.size)
 	}
-	parts := map[part][]byte{}
-	for _, r := range rows {
-		plain, err := s.sealer.Open(r.sealed, pieceLabel(c, r.name, r.piece)...)
-		if err != nil {
-			return nil, api.Errorf(api.Unusable, "the call's %s: %s", r.name, err)
-		}
-		if r.piece == 0 {
-			parts[r.name] = make([]byte, 0, sizes[r.name])
-		}
-		parts[r.name] = append(parts[r.name], plain...)
+	sealed, _ := column.([]byte) // Anything else does not open either.
+	var err error
+	r.parts[r.name], err = r.sealer.AppendOpened(r.parts[r.name], sealed, pieceLabel(r.call, r.name, r.piece)...)
+	if err != nil {
+		r.problem = api.Errorf(api.Unusable, "the call's %s: %s", r.name, err)
 	}
-	return parts, nil
+	return r.problem
 }

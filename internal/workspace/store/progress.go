@@ -14,7 +14,7 @@ func (s *Store) PutProgress(ctx context.Context, callID, watch string, progress 
 	if err != nil {
 		return err
 	}
-	sealed, err := s.sealer.Seal(plain, progressLabel, callID)
+	sealed, err := s.sealer.AppendSealed(nil, plain, progressLabel, callID)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (s *Store) Progress(ctx context.Context, caller api.Caller, key string) (*a
 	if err != nil {
 		return nil, err
 	}
-	plain, err := s.sealer.Open(found.sealed, progressLabel, found.callID)
+	plain, err := s.sealer.AppendOpened(nil, found.sealed, progressLabel, found.callID)
 	if err != nil {
 		return nil, err
 	}

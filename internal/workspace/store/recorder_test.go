@@ -13,9 +13,13 @@ import (
 // clearText stands in for the vault.
 type clearText struct{}
 
-func (clearText) Seal(plain []byte, _ ...string) ([]byte, error) { return plain, nil }
+func (clearText) AppendSealed(dst, plain []byte, _ ...string) ([]byte, error) {
+	return append(dst, plain...), nil
+}
 
-func (clearText) Open(sealed []byte, _ ...string) ([]byte, error) { return sealed, nil }
+func (clearText) AppendOpened(dst, sealed []byte, _ ...string) ([]byte, error) {
+	return append(dst, sealed...), nil
+}
 
 func openIn(t *testing.T, dir string) (db *Store) {
 	t.Helper()

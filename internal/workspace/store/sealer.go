@@ -9,8 +9,8 @@ import (
 
 // Sealer is the vault. What it seals never starts as a JSON object does.
 type Sealer interface {
-	Seal(plain []byte, label ...string) ([]byte, error)
-	Open(sealed []byte, label ...string) ([]byte, error)
+	AppendSealed(dst, plain []byte, label ...string) ([]byte, error)
+	AppendOpened(dst, sealed []byte, label ...string) ([]byte, error)
 }
 
 // SealedBy returns a store that can keep what must be sealed: calls, and the tools
@@ -28,7 +28,7 @@ func (s *Store) decodeTool(data []byte, tool *toolspec.Tool) error {
 	if bytes.HasPrefix(data, []byte("{")) {
 		return api.Unmarshal(data, tool)
 	}
-	plain, err := s.sealer.Open(data, toolLabel)
+	plain, err := s.sealer.AppendOpened(nil, data, toolLabel)
 	if err != nil {
 		return api.Errorf(api.Unusable, "the tool's URL: %s, or apply its source again", err)
 	}

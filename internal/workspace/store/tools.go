@@ -203,7 +203,7 @@ func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
 	unwatched := context.WithoutCancel(ctx)
 	for _, r := range p.put {
 		if r.sealed {
-			r.body, err = s.sealer.Seal(r.body, toolLabel)
+			r.body, err = s.sealer.AppendSealed(nil, r.body, toolLabel)
 			if err != nil {
 				return err
 			}

@@ -117,7 +117,7 @@ func (s *Store) readUnsealedDetail(ctx context.Context, c *UnsealedCall) error {
 	}
 	if len(given) > 0 {
 		// If these were sealed under a key that is lost, the call's digest no longer fits, and it is never sent.
-		detail.Given, _ = s.sealer.Open(given, "inputs", c.Team, c.ID)
+		detail.Given, _ = s.sealer.AppendOpened(nil, given, "inputs", c.Team, c.ID)
 	}
 	return nil
 }

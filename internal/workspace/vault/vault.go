@@ -52,21 +52,31 @@ func New(key, file string) *Vault { return &Vault{key: key, file: file} }
 // Seal encrypts plain. The label says where the result belongs, and Open needs
 // the same one, so that a row cannot be moved to another team or host.
 func (v *Vault) Seal(plain []byte, label ...string) ([]byte, error) {
+	return v.AppendSealed(nil, plain, label...)
+}
+
+// AppendSealed is [Vault.Seal] into the end of dst.
+func (v *Vault) AppendSealed(dst, plain []byte, label ...string) ([]byte, error) {
 	k, err := v.load(true)
 	if err != nil {
 		return nil, err
 	}
-	return k.aead.Seal([]byte{format}, nil, plain, fmt.Appendf(nil, "%q", label)), nil
+	return k.aead.Seal(append(dst, format), nil, plain, fmt.Appendf(nil, "%q", label)), nil
 }
 
 // Open decrypts what Seal returned.
 func (v *Vault) Open(sealed []byte, label ...string) ([]byte, error) {
+	return v.AppendOpened(nil, sealed, label...)
+}
+
+// AppendOpened is [Vault.Open] into the end of dst.
+func (v *Vault) AppendOpened(dst, sealed []byte, label ...string) ([]byte, error) {
 	k, err := v.load(false)
 	if err != nil {
 		return nil, err
 	}
 	if len(sealed) > 0 && sealed[0] == format {
-		if plain, err := k.aead.Open(nil, nil, sealed[1:], fmt.Appendf(nil, "%q", label)); err == nil {
+		if plain, err := k.aead.Open(dst, nil, sealed[1:], fmt.Appendf(nil, "%q", label)); err == nil {
 			return plain, nil
 		}
 	}
