@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strings"
 
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -101,7 +102,7 @@ func (s *session) call(ctx context.Context, p params) (*source.Result, error) {
 			return nil, err
 		}
 		var a answer
-		readable := json.Unmarshal(written, &a) == nil
+		readable := jsonv1.Unmarshal(written, &a) == nil
 		finished := a.ResultType != "input_required"
 		switch {
 		case !readable || finished && a.Content == nil && a.StructuredContent == nil:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 )
@@ -63,7 +64,7 @@ func textOf(block json.RawMessage) (text string, isText bool) {
 		Type string
 		Text *string
 	}
-	if json.Unmarshal(block, &content) != nil || content.Type != "text" || content.Text == nil {
+	if jsonv1.Unmarshal(block, &content) != nil || content.Type != "text" || content.Text == nil {
 		return "", false
 	}
 	return *content.Text, true
@@ -95,7 +96,7 @@ func spellingsOf(value json.RawMessage) spellings {
 		return nil
 	}
 	var text string
-	if normal[0] == '"' && json.Unmarshal(value, &text) == nil {
+	if normal[0] == '"' && jsonv1.Unmarshal(value, &text) == nil {
 		return spellings{normal, text}
 	}
 	return spellings{normal}
@@ -124,7 +125,7 @@ func (c copies) has(text string) bool {
 // structuredContent, so servers wrap any other value in one, and give the bare value as text.
 func wrapped(structured json.RawMessage) json.RawMessage {
 	var members map[string]json.RawMessage
-	if json.Unmarshal(structured, &members) != nil || len(members) != 1 {
+	if jsonv1.Unmarshal(structured, &members) != nil || len(members) != 1 {
 		return nil
 	}
 	for _, value := range members {
@@ -136,7 +137,7 @@ func wrapped(structured json.RawMessage) json.RawMessage {
 // spellsList reports whether the texts are the items of a wrapped list, one to a block, as the Python SDK gives them.
 func spellsList(texts []string, structured json.RawMessage) bool {
 	var items []json.RawMessage
-	if json.Unmarshal(wrapped(structured), &items) != nil {
+	if jsonv1.Unmarshal(wrapped(structured), &items) != nil {
 		return false
 	}
 	return slices.EqualFunc(texts, items, func(text string, item json.RawMessage) bool {

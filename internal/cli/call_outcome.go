@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/render/review"
@@ -196,7 +198,7 @@ func writeAnswer(inv *invocation, call *api.Call) error {
 // for a terminal the control characters are spelled out.
 func writeBody(inv *invocation, a *integration.Answer) (err error) {
 	text, isText := a.Text()
-	isJSON := json.Valid(text) && (strings.Contains(a.ContentType, "json") || a.ContentType == "")
+	isJSON := jsonv1.Valid(text) && (strings.Contains(a.ContentType, "json") || a.ContentType == "")
 	switch toPerson := isTerminal(inv.Out); {
 	case len(a.Body) == 0 && a.Cut != "":
 	case len(a.Body) == 0 && a.Status != 0:
@@ -249,7 +251,7 @@ func indented(value []byte) string {
 // drawRequest writes a request whole, for a person to judge.
 func drawRequest(s *screen, indent int, request *integration.Request) {
 	shown := *request
-	if json.Valid([]byte(shown.Body)) && strings.Contains(shown.Header.Get("Content-Type"), "json") {
+	if jsonv1.Valid([]byte(shown.Body)) && strings.Contains(shown.Header.Get("Content-Type"), "json") {
 		shown.Body = indented([]byte(shown.Body))
 	}
 	for line := range strings.SplitSeq(strings.ReplaceAll(shown.String(), "\r\n", "\n"), "\n") {
