@@ -12,7 +12,7 @@ import (
 )
 
 // largeMessage is the size from which a message is worth keeping in memory only once.
-const largeMessage = 8 << 20
+const largeMessage = 2 << 20
 
 // An input reads JSON values from a stream, each within the limit on a message.
 type input struct {
@@ -20,6 +20,8 @@ type input struct {
 	decoder *jsontext.Decoder
 	// size counts the bytes that have been read for the next value.
 	size int
+	// collectAt is the size at which garbage is next collected.
+	collectAt int
 }
 
 func newInput(from io.Reader) *input {
@@ -36,6 +38,7 @@ func (in *input) start() {
 // next returns a value that never changes again.
 func (in *input) next() (jsontext.Value, error) {
 	in.size = 0
+	in.collectAt = largeMessage
 	value, err := in.decoder.ReadValue()
 	switch {
 	case err != nil && in.size == maxMessage:
@@ -55,9 +58,11 @@ func (in *input) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	n, err := in.from.Read(p[:min(len(p), maxMessage-in.size)])
-	if (in.size+n)/largeMessage > in.size/largeMessage {
-		debug.FreeOSMemory() // The buffers that the decoder has outgrown are together larger than the message.
-	}
 	in.size += n
+	if in.size >= in.collectAt {
+		// The last large message may still be garbage, and so are the buffers that the decoder has outgrown.
+		debug.FreeOSMemory()
+		in.collectAt *= 2
+	}
 	return n, err
 }
