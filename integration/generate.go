@@ -55,6 +55,15 @@ func Generate(ctx context.Context, def *Definition, opts Options) (*toolspec.Set
 	})
 }
 
+// ReadFiles reads just the files that [Generate] would, for a host that sends them to be generated elsewhere.
+// It builds the tools only if the description refers to other files, since only that shows which of them are used.
+// Its errors are those of Generate, but it need not find them all.
+func ReadFiles(ctx context.Context, def *Definition, opts Options) error {
+	opts.onlyFiles = true
+	_, err := Generate(ctx, def, opts)
+	return err
+}
+
 func generate(ctx context.Context, def *Definition, head toolspec.Set, opts Options) (*toolspec.Set, error) {
 	g := &generator{def: def, set: &head}
 	g.size.limit = opts.Limits.orDefault().Set
@@ -68,6 +77,9 @@ func generate(ctx context.Context, def *Definition, head toolspec.Set, opts Opti
 		if err != nil {
 			return nil, g.sourceError(err)
 		}
+	}
+	if opts.onlyFiles {
+		return g.set, nil
 	}
 	if err := g.addHandWritten(); err != nil {
 		return nil, err
@@ -137,6 +149,9 @@ func (g *generator) addGenerated(ctx context.Context, opts *Options) error {
 	catalog, err := g.block.load(ctx, g.def, r)
 	if err != nil {
 		return err
+	}
+	if opts.onlyFiles && (catalog.RefersElsewhere == nil || !catalog.RefersElsewhere()) {
+		return nil
 	}
 	g.operations = catalog.Operations
 	g.set.Schemes = catalog.Schemes

@@ -86,6 +86,8 @@ type Options struct {
 	grant          *grant
 	// checking says that no call will follow, so that a grant fetches no token.
 	checking bool
+	// onlyFiles says that no tool is wanted. See [ReadFiles].
+	onlyFiles bool
 }
 
 // Action runs a hand-written tool in the embedding program. Its inputs have been

@@ -97,6 +97,7 @@ func load(ctx context.Context, s *Settings, r *source.Reader) (*source.Catalog, 
 		return nil, err
 	}
 	d.routesByID = sync.OnceValue(func() map[string]string { return routesByID(catalog.Operations) })
+	catalog.RefersElsewhere = doc.RefersElsewhere
 	catalog.Warnings = append(catalog.Warnings, parsed.warnings...)
 	return catalog, nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,6 +82,20 @@ type applyRequest struct {
 	def *integration.Definition
 	// pendingSecrets names those that a dry run would have set.
 	pendingSecrets []string
+	// findMistake generates the tools here. It is nil if that has been done, or if the workspace is in this process.
+	findMistake func() error
+}
+
+// send has the workspace apply the request, or try it.
+func (req *applyRequest) send(inv *invocation, dryRun bool) (*api.Applied, error) {
+	apply := req.Apply
+	apply.DryRun = dryRun
+	applied, err := inv.Apply(inv.ctx, apply)
+	if api.CodeOf(err) != "" && req.findMistake != nil {
+		// A server has only a copy of the definition, and so cannot name the line.
+		err = cmp.Or(req.findMistake(), err)
+	}
+	return applied, err
 }
 
 func (f *applyFlags) run(ctx context.Context, locations []string, env Env) error {
@@ -153,7 +168,7 @@ func (f *applyFlags) applyAll(inv *invocation, requests []*applyRequest, meter *
 	var failures []error
 	var warnings bytes.Buffer
 	for _, req := range requests {
-		applied, err := inv.Apply(inv.ctx, req.Apply)
+		applied, err := req.send(inv, req.DryRun)
 		if err == nil {
 			isPending := func(name string) bool { return slices.Contains(req.pendingSecrets, name) }
 			applied.MissingSecrets = slices.DeleteFunc(applied.MissingSecrets, isPending)
@@ -180,15 +195,15 @@ func (f *applyFlags) applyAll(inv *invocation, requests []*applyRequest, meter *
 }
 
 // read prepares one SOURCE. The workspace generates the tools that it keeps. They are generated here
-// too only to find the local files that a server needs, or a mistake in one of several sources.
+// too only to find which of a description's other files a server needs, or a mistake in one of several sources.
 func (f *applyFlags) read(
 	ctx context.Context, location string, alone bool, env Env, meter *progress,
 ) (*applyRequest, error) {
 	embedded := env.workspaceSettings().Embedded()
-	generateHere := !embedded || !alone
+	readHere := !embedded || !alone
 	recorder := local.NewRecorder(f.maxBytes())
 	files := local.Files
-	if generateHere {
+	if readHere {
 		files = func(named ...string) fs.FS { return recorder.Over(local.Files(named...)) }
 	}
 	src, err := f.open(ctx, location, env.In, meter, files)
@@ -223,11 +238,18 @@ func (f *applyFlags) read(
 	if !src.Bare || req.source.Document != "" {
 		recorder.Forget()
 	}
-	if generateHere {
+	switch {
+	case !alone:
+		req.Files, err = recorder.CheckedBundle(ctx, src.Definition, src.opts)
+	case !embedded:
 		req.Files, err = recorder.Bundle(ctx, src.Definition, src.opts)
-		if err != nil {
-			return nil, withHint(err)
+		req.findMistake = func() error {
+			_, err := recorder.CheckedBundle(ctx, src.Definition, src.opts)
+			return err
 		}
+	}
+	if err != nil {
+		return nil, withHint(err)
 	}
 	if embedded {
 		req.Files = nil

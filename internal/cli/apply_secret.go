@@ -122,9 +122,7 @@ func (s *signIn) bindAsDescribed(req *applyRequest) error {
 	}
 	var declared api.Security
 	if !req.source.Live { // A live source declares no schemes, and may not answer without the key.
-		trial := req.Apply
-		trial.DryRun = true
-		tried, err := s.inv.Apply(s.inv.ctx, trial)
+		tried, err := req.send(s.inv, true)
 		if err != nil && !refusedReader(err) {
 			return withGenerateHint(err, req.source)
 		}

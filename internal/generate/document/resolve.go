@@ -94,6 +94,23 @@ func (r *Resolver) resolve(ref Node, text string) (Node, error) {
 	return doc.Root().fragment(fragment), nil
 }
 
+// RefersElsewhere reports whether any reference in the document, used or not, could lead to another.
+func (d *Document) RefersElsewhere() bool {
+	for i, c := range d.cells {
+		if c.flags&isKey == 0 || d.cells[i+1].kind != String {
+			continue
+		}
+		key := d.textAt(uint32(i))
+		if key != "$ref" && key != "$dynamicRef" {
+			continue
+		}
+		if !strings.HasPrefix(strings.TrimSpace(d.textAt(uint32(i+1))), "#") {
+			return true
+		}
+	}
+	return false
+}
+
 // fragment finds a JSON Pointer or an anchor within the resource n.
 func (n Node) fragment(fragment string) Node {
 	// People write "50%" and "a%20b" alike without escaping them.

@@ -25,6 +25,8 @@ type Catalog struct {
 	Schemes []toolspec.Scheme
 	// Remote says that building an operation may wait on the network.
 	Remote bool
+	// RefersElsewhere reports whether building an operation may read another file. It is nil if none can.
+	RefersElsewhere func() bool
 }
 
 // Workers returns how many operations to read at once.

@@ -17,10 +17,30 @@ import (
 
 // Bundle returns the local files that a definition's tools are made from. opts.Files must be r.
 //
-// Only generating follows every reference, so Bundle generates once, offline. The workspace could
-// ask for each file in turn, but then a server would choose what is read on this machine.
+// The workspace could ask for each file in turn, but then a server would choose what is read on this machine.
 func (r *Recorder) Bundle(
 	ctx context.Context, def *integration.Definition, opts integration.Options,
+) (api.Bundle, error) {
+	return r.record(ctx, def, opts, integration.ReadFiles)
+}
+
+// CheckedBundle is [Recorder.Bundle] that always generates, and so finds every mistake that needs no network.
+func (r *Recorder) CheckedBundle(
+	ctx context.Context, def *integration.Definition, opts integration.Options,
+) (api.Bundle, error) {
+	return r.record(ctx, def, opts, generate)
+}
+
+func generate(ctx context.Context, def *integration.Definition, opts integration.Options) error {
+	_, err := integration.Generate(ctx, def, opts)
+	return err
+}
+
+// A reading opens a definition's files.
+type reading func(context.Context, *integration.Definition, integration.Options) error
+
+func (r *Recorder) record(
+	ctx context.Context, def *integration.Definition, opts integration.Options, read reading,
 ) (api.Bundle, error) {
 	if opts.Files == nil {
 		return nil, nil
@@ -30,7 +50,7 @@ func (r *Recorder) Bundle(
 	}
 	opts.Progress = nil
 	opts.Answers = true
-	_, err := integration.Generate(ctx, def, opts)
+	err := read(ctx, def, opts)
 	// A source that cannot be read is left to the workspace, which may reach it or have its last good tools.
 	_, unreadable := errors.AsType[*integration.SourceError](err)
 	leftToWorkspace := unreadable && !errors.Is(err, integration.ErrLimit)

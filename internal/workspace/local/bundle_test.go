@@ -55,3 +55,20 @@ func TestABundleHoldsOnlyTheFilesThatTheToolsAreMadeFrom(t *testing.T) {
 	}
 	testkit.Equal(t, strings.Join(names, " "), "api.yaml used.json")
 }
+
+func TestADescriptionInOneFileIsBundledWithoutBuildingItsTools(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "api.yaml")
+	const text = `{openapi: 3.0.3, paths: {/a: {get: {parameters: [{$ref: "#/a"}]}}}, a: {name: a, in: query}}`
+	testkit.Must(t, os.WriteFile(name, []byte(text), 0o600))
+	recorder := local.NewRecorder(1 << 20)
+	// No tool fits this limit, so it shows whether one is built.
+	opts := integration.Options{Files: recorder.Over(local.Files(name)), Limits: integration.Limits{Set: 1}}
+	source, err := integration.Open(t.Context(), name, "", opts)
+	testkit.Must(t, err)
+
+	bundle, err := recorder.Bundle(t.Context(), source.Definition, opts)
+	testkit.Must(t, err)
+	testkit.Equal(t, string(bundle[filepath.ToSlash(name)].Data), text)
+	_, err = recorder.CheckedBundle(t.Context(), source.Definition, opts)
+	testkit.Equal(t, errors.Is(err, integration.ErrLimit), true)
+}
