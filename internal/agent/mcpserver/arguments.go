@@ -55,13 +55,14 @@ func setArgumentsAside(request *jsonrpc.Request) {
 	}
 }
 
-// argumentsOf returns a call's arguments, wherever they have been kept.
+// argumentsOf returns a call's arguments, wherever they have been kept. It can be asked only once.
 func (a *agent) argumentsOf(req *mcp.CallToolRequest) json.RawMessage {
 	if a.arguments != nil {
 		return a.arguments
 	}
 	if req.Extra != nil && req.Extra.TokenInfo != nil {
 		if arguments, kept := req.Extra.TokenInfo.Extra[argumentsKey].(json.RawMessage); kept {
+			clear(req.Extra.TokenInfo.Extra) // The last request stays in memory until the next has been read.
 			return arguments
 		}
 	}
