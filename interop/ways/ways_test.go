@@ -6,9 +6,12 @@ import (
 	"cmp"
 	"compress/gzip"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -110,6 +113,34 @@ func readByMCP(path, tool string) caller {
 	}
 }
 
+// readByProxy plays a local MCP server under spotlight run, with the variables that such a server is given.
+func readByProxy(w *world) func(int) string {
+	set := w.command("secrets", "set", "KEY", "--host", strings.TrimPrefix(w.standIn, "http://"))
+	set.Stdin = strings.NewReader("sk-the-real-key-of-acme")
+	testkit.Must(w, set.Run())
+	const profile = `{key: careful, mcp_servers: [{name: acme, command: acme, env: {KEY: secret.KEY}}]}`
+	w.run(0, "profile", "apply", w.file("profile.yaml", strings.NewReader(profile)))
+	w.run(0, "stations", "set", "desk", "--profile", "careful")
+	run := w.command("run", "--station", "desk", "--", "sh", "-c", `cat "$CLAUDE_CONFIG_DIR/.claude.json"; exec sleep 600`)
+	out, err := run.StdoutPipe()
+	testkit.Must(w, err)
+	w.keep(run)
+	var config struct {
+		MCPServers map[string]struct{ Env map[string]string }
+	}
+	testkit.Must(w, json.NewDecoder(out).Decode(&config))
+	env := config.MCPServers["acme"].Env
+	proxy, err := url.Parse(env["http_proxy"])
+	testkit.Must(w, err)
+	transport := &http.Transport{Proxy: http.ProxyURL(proxy)}
+	return func(id int) string {
+		req, err := http.NewRequestWithContext(w.Context(), http.MethodGet, fmt.Sprint(w.standIn, "/orders/", id), nil)
+		testkit.Must(w, err)
+		req.Header.Set("Authorization", "Bearer "+env["KEY"])
+		return w.fetch(transport, req)
+	}
+}
+
 // BenchmarkCall times one call after another, with a small answer and a large one.
 func BenchmarkCall(b *testing.B) {
 	row := `{"id":7,"state":"paid","note":"` + strings.Repeat("lorem ipsum ", 22) + `"}`
@@ -126,13 +157,15 @@ func BenchmarkCall(b *testing.B) {
 		{name: "mcp", served: true, caller: readByMCP("/mcp", "shop_look")},
 		{name: "streams+serve", served: true, caller: readByMCP("", "shop_look")},
 		{name: "remote", caller: readByMCP("", "remote_look")},
+		{name: "proxy", caller: readByProxy},
 	} {
 		for i, answer := range []string{row, "[" + strings.Repeat(row+",", 3400) + row + "]"} {
 			b.Run(way.name+[]string{"/300B", "/1MB"}[i], func(b *testing.B) {
 				call := way.caller(newWorld(b, binary, way.served, answer))
 				call(1)
 				for id := 2; b.Loop(); id++ {
-					if reply := call(id); !strings.Contains(reply, "paid") && !strings.Contains(reply, `"state":"done"`) {
+					reply := call(id)
+					if !strings.Contains(reply, "paid") && !strings.Contains(reply, `"state":"done"`) {
 						b.Fatalf("the reply is %.500s", reply)
 					}
 				}

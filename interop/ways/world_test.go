@@ -40,6 +40,8 @@ type world struct {
 	binary, home string
 	// url and token are empty for the embedded workspace.
 	url, token string
+	// standIn is the URL of the API.
+	standIn string
 	// received counts the bytes of uploads.
 	received atomic.Int64
 	// peaks holds the most memory, in KiB, that each kind of process has taken.
@@ -66,6 +68,7 @@ func newWorld(b *testing.B, binary string, served bool, answer string) *world {
 	mux.HandleFunc("POST /mcp", mcpStandIn(answer))
 	standIn := httptest.NewServer(mux)
 	b.Cleanup(standIn.Close)
+	w.standIn = standIn.URL
 	if served {
 		w.serve()
 	}
@@ -115,7 +118,10 @@ func (w *world) file(name string, content io.Reader) string {
 
 func (w *world) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(w.binary, args...) //nolint:noctx // Those that stay are stopped after the context has ended.
-	cmd.Env = append(os.Environ(), "SPOTLIGHT_HOME="+w.home, "SPOTLIGHT_URL="+w.url, "SPOTLIGHT_TOKEN="+w.token)
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + w.home,
+		"SPOTLIGHT_HOME=" + w.home, "SPOTLIGHT_URL=" + w.url, "SPOTLIGHT_TOKEN=" + w.token,
+	}
 	return cmd
 }
 
@@ -186,12 +192,16 @@ func (w *world) overHTTP(path string) exchange {
 		req.Header.Set("Authorization", "Bearer "+w.token)
 		req.Header.Set("Content-Type", "application/json")
 		req.Header.Set("Accept", "application/json, text/event-stream")
-		resp, err := http.DefaultClient.Do(req)
-		testkit.Must(w, err)
-		reply, err := io.ReadAll(resp.Body)
-		testkit.Must(w, cmp.Or(err, resp.Body.Close()))
-		return string(reply)
+		return w.fetch(http.DefaultTransport, req)
 	}
+}
+
+func (w *world) fetch(transport http.RoundTripper, req *http.Request) string {
+	resp, err := transport.RoundTrip(req)
+	testkit.Must(w, err)
+	reply, err := io.ReadAll(resp.Body)
+	testkit.Must(w, cmp.Or(err, resp.Body.Close()))
+	return string(reply)
 }
 
 func (w *world) overStreams() exchange {
