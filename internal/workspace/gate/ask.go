@@ -65,20 +65,29 @@ func (g *Gate) Deny(ctx context.Context, caller api.Caller, ask Ask) error {
 
 // Note journals what a caller did without a tool, once it has ended.
 func (g *Gate) Note(ctx context.Context, caller api.Caller, call api.Call) error {
+	return g.note(ctx, caller, &store.Call{Call: call})
+}
+
+// NoteRead is [Gate.Note] for something that changed nothing. As with a tool's read, it does not wait for the disk.
+func (g *Gate) NoteRead(ctx context.Context, caller api.Caller, call api.Call) error {
+	return g.note(ctx, caller, &store.Call{Call: call, OnlyReads: true})
+}
+
+func (g *Gate) note(ctx context.Context, caller api.Caller, row *store.Call) error {
 	masks, err := g.masksFor(ctx, caller)
 	if err != nil {
 		return err
 	}
 	m := masks.chosen
-	row := &store.Call{Team: caller.Team, Call: call}
+	row.Team = caller.Team
 	row.ID = store.NewID()
 	row.Caller = caller.Person
 	row.Run = caller.Run
 	row.CreatedAt = g.now()
 	row.EndedAt = row.CreatedAt
-	private := m.journal(row, nil, call.Inputs)
-	row.Intent = shortenText(private.text(m.text(call.Intent)))
-	row.Problem = shortenText(private.text(m.text(call.Problem)))
+	private := m.journal(row, nil, row.Inputs)
+	row.Intent = shortenText(private.text(m.text(row.Intent)))
+	row.Problem = shortenText(private.text(m.text(row.Problem)))
 	return g.Store.Record(ctx, row, nil)
 }
 

@@ -99,7 +99,11 @@ func (s *server) relay(w http.ResponseWriter, r request, reach func([]string) in
 	go s.cancelWhenRunEnds(ctx, r.Clone(ctx), cancel)
 	answer, err := sender.Send(ctx, asked)
 	lasting := context.WithoutCancel(ctx)
-	noteErr := s.gate.Note(lasting, r.Caller, relayedCall(asked, answer, err))
+	note := s.gate.Note
+	if onlyReads(asked) {
+		note = s.gate.NoteRead
+	}
+	noteErr := note(lasting, r.Caller, relayedCall(asked, answer, err))
 	s.warn(lasting, "cannot journal a relayed request", noteErr)
 	if err != nil {
 		return err
@@ -107,6 +111,10 @@ func (s *server) relay(w http.ResponseWriter, r request, reach func([]string) in
 	defer func() { _ = answer.Body.Close() }() // It was only read.
 	writeAnswer(w, answer)
 	return nil
+}
+
+func onlyReads(asked api.Relayed) bool {
+	return asked.Method == http.MethodGet || asked.Method == http.MethodHead
 }
 
 // relayedCall is the journal's entry for a relayed request. It says where a key went, and leaves out the query,
@@ -127,7 +135,7 @@ func relayedCall(asked api.Relayed, answer *http.Response, failure error) api.Ca
 	call.Problem = failure.Error()
 	if slices.Contains([]api.Code{api.NotAllowed, api.BadRequest, api.TooLarge}, api.CodeOf(failure)) {
 		call.Decision = api.Refused
-	} else if asked.Method != http.MethodGet && asked.Method != http.MethodHead {
+	} else if !onlyReads(asked) {
 		call.State = api.Unknown // The host may have acted on it.
 	}
 	return call
