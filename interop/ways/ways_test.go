@@ -121,7 +121,8 @@ func readByProxy(w *world) func(int) string {
 	const profile = `{key: careful, mcp_servers: [{name: acme, command: acme, env: {KEY: secret.KEY}}]}`
 	w.run(0, "profile", "apply", w.file("profile.yaml", strings.NewReader(profile)))
 	w.run(0, "stations", "set", "desk", "--profile", "careful")
-	run := w.command("run", "--station", "desk", "--", "sh", "-c", `cat "$CLAUDE_CONFIG_DIR/.claude.json"; exec sleep 600`)
+	const showServers = `cat "$CLAUDE_CONFIG_DIR/.claude.json"; exec sleep 600`
+	run := w.command("run", "--station", "desk", "--", "sh", "-c", showServers)
 	out, err := run.StdoutPipe()
 	testkit.Must(w, err)
 	w.keep(run)
@@ -177,9 +178,9 @@ func BenchmarkCall(b *testing.B) {
 // BenchmarkApplyToAServer also gives the CPU time of the command, which leaves generating to the server.
 func BenchmarkApplyToAServer(b *testing.B) {
 	binary := build(b)
-	for name, path := range map[string]string{"github": "large/github.json.gz", "graph": "large/microsoft-graph.json.gz"} {
+	for name, path := range map[string]string{"github": "github.json.gz", "graph": "microsoft-graph.json.gz"} {
 		b.Run(name, func(b *testing.B) {
-			packed, err := os.Open(filepath.Join("../../../shared/corpus", path))
+			packed, err := os.Open(filepath.Join("../../../shared/corpus/large", path))
 			testkit.Must(b, err)
 			defer func() { _ = packed.Close() }()
 			description, err := gzip.NewReader(packed)

@@ -83,8 +83,9 @@ func newWorld(b *testing.B, binary string, served bool, answer string) *world {
 // mcpStandIn is an MCP server with sessions, and one tool that only reads.
 func mcpStandIn(answer string) http.HandlerFunc {
 	results := map[string]string{
-		"initialize": `{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"a","version":"1"}}`,
-		"ping":       `{}`,
+		"initialize": `{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},` +
+			`"serverInfo":{"name":"a","version":"1"}}`,
+		"ping": `{}`,
 		"tools/list": `{"tools":[{"name":"look","inputSchema":{"type":"object","properties":{"id":{"type":"string"}}},` +
 			`"annotations":{"readOnlyHint":true}}]}`,
 		"tools/call": fmt.Sprintf(`{"content":[{"type":"text","text":%q}]}`, answer),

@@ -134,7 +134,8 @@ func TestAFileOfAnySizeAndSpellingIsSentWhole(t *testing.T) {
 		for line := range slices.Chunk([]byte(standard), 75) {
 			lines = append(lines, string(line))
 		}
-		for _, text := range []string{standard, base64.RawURLEncoding.EncodeToString(data), strings.Join(lines, `\r\n`)} {
+		spellings := []string{standard, base64.RawURLEncoding.EncodeToString(data), strings.Join(lines, `\r\n`)}
+		for _, text := range spellings {
 			file, err := wire.File("photo", value(t, `{"base64":"`+text+`"}`))
 			Must(t, err)
 			request := &wire.Request{Header: http.Header{}}
