@@ -134,7 +134,7 @@ linters:
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: rendering needs only tools}
         api:
-          files: ["**/internal/workspace/{api,budget,lease,memo,reserved,retryafter}/*.go", "!$test"]
+          files: ["**/internal/workspace/{api,budget,lease,memo,reserved,retryafter,wholefile}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/approvaldefaults
@@ -213,6 +213,7 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/workspace/retryafter$
             - github.com/spotlight-tools/spotlight/internal/workspace/store$
             - github.com/spotlight-tools/spotlight/internal/workspace/vault$
+            - github.com/spotlight-tools/spotlight/internal/workspace/wholefile$
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: storage knows nothing of calls or routes}
         services:
@@ -313,6 +314,7 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/workspace/server$
             - github.com/spotlight-tools/spotlight/internal/workspace/store$
             - github.com/spotlight-tools/spotlight/internal/workspace/vault$
+            - github.com/spotlight-tools/spotlight/internal/workspace/wholefile$
             - github.com/spotlight-tools/spotlight/internal/workspace/web$
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: this only puts a workspace together}

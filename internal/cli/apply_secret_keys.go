@@ -218,7 +218,7 @@ func (s *signIn) readValues() error {
 	s.meter.stop()
 	var lines []string
 	if len(missing) > 1 && terminalIn(s.inv.Env) == nil {
-		text, err := readSecret(s.inv.Env)
+		text, err := readHidden(s.inv.Env, "the secret's value")
 		if err != nil {
 			return err
 		}
@@ -236,7 +236,7 @@ func (s *signIn) readValues() error {
 		if lines != nil {
 			k.value = lines[i]
 		} else {
-			k.value, err = readSecret(s.inv.Env)
+			k.value, err = readHidden(s.inv.Env, "the secret's value")
 		}
 		if err != nil {
 			return err

@@ -73,7 +73,7 @@ Such a hook is on tool.waiting unless --on names another event.`,
 			hook.On = api.ToolWaiting
 		}
 		if hook.As.Signed() {
-			if hook.Secret, err = readSecret(inv.Env); err != nil {
+			if hook.Secret, err = readHidden(inv.Env, "the secret's value"); err != nil {
 				return err
 			}
 		}

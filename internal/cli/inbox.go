@@ -87,6 +87,9 @@ func repeatNote(r *api.Repeat) string {
 	if r == nil {
 		return ""
 	}
+	if r.State == api.Unknown {
+		return fmt.Sprintf("The same call may have been sent already, as %s (%s).", r.ID, r.State)
+	}
 	ago := time.Since(r.SentAt).Round(time.Second)
 	return fmt.Sprintf("The same call was approved %s ago, as %s (%s).", ago, r.ID, r.State)
 }

@@ -76,7 +76,7 @@ signs for its hosts, and is never sent.`,
 			return err
 		}
 		bindings = append(bindings, forTokens...)
-		value, err := readSecret(inv.Env)
+		value, err := readHidden(inv.Env, "the secret's value")
 		if err != nil {
 			return err
 		}

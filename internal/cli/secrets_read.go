@@ -22,8 +22,8 @@ func terminalIn(env Env) *os.File {
 	return nil
 }
 
-// readSecret asks for a value, or reads all of standard input. It drops one final line break.
-func readSecret(env Env) (string, error) {
+// readHidden asks for a value, or reads all of standard input. It drops one final line break. what names the value.
+func readHidden(env Env, what string) (string, error) {
 	var data []byte
 	var err error
 	if tty := terminalIn(env); tty != nil {
@@ -32,11 +32,11 @@ func readSecret(env Env) (string, error) {
 		data, err = io.ReadAll(io.LimitReader(env.In, 4*api.MaxSecret)) // enough for the workspace to refuse
 	}
 	if err != nil {
-		return "", fmt.Errorf("the secret's value: %w", err)
+		return "", fmt.Errorf("%s: %w", what, err)
 	}
 	value, err := decodeText(data)
 	if err != nil || !utf8.ValidString(value) {
-		return "", usageError("the secret's value is not text")
+		return "", usageError("%s is not text", what)
 	}
 	if line, ended := strings.CutSuffix(value, "\n"); ended {
 		value = strings.TrimSuffix(line, "\r")

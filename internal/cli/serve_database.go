@@ -17,6 +17,9 @@ import (
 func databaseCommands(service *workspace.Service, env Env) []*cobra.Command {
 	return []*cobra.Command{
 		acceptKeyCommand(service, env),
+		backupCommand(service, env),
+		rekeyCommand(service, env),
+		restoreCommand(service, env),
 		serveLinkCommand(service, env),
 		serveTokenCommand(service, env),
 	}
@@ -33,12 +36,17 @@ func serveLinkCommand(service *workspace.Service, env Env) *cobra.Command {
 		if err != nil {
 			return "", err
 		}
-		if service.PublicURL == "" {
-			note(env.Err, dim, "This is for a server at "+defaultAddress+". For one elsewhere, give its --url.")
-		}
-		return signInLink(service.PublicURL, link), nil
+		return serverLink(service, env, link), nil
 	}
 	return onDatabase(cmd, service, env, newLink)
+}
+
+// serverLink returns a sign-in link, and says so if it had to guess the server's address.
+func serverLink(service *workspace.Service, env Env, link *api.Token) string {
+	if service.PublicURL == "" {
+		note(env.Err, dim, "This is for a server at "+defaultAddress+". For one elsewhere, give its --url.")
+	}
+	return signInLink(service.PublicURL, link)
 }
 
 func serveTokenCommand(service *workspace.Service, env Env) *cobra.Command {

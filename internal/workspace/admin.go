@@ -32,20 +32,37 @@ func (s Settings) Administer(ctx context.Context, database, person string) (*api
 }
 
 func (s Settings) openExisting(ctx context.Context, database string) (server.Config, error) {
-	if local := (Settings{Home: s.Home}); database == "" && local.Unused() {
-		return server.Config{}, fmt.Errorf("%s holds no workspace; "+
-			"run this as the server's account, with its SPOTLIGHT_HOME or --database", s.Home)
+	if err := s.checkExists(database); err != nil {
+		return server.Config{}, err
 	}
 	return s.open(ctx, database)
+}
+
+// checkExists refuses a SQLite workspace that has not been made.
+func (s Settings) checkExists(database string) error {
+	if local := (Settings{Home: s.Home}); database == "" && local.Unused() {
+		return fmt.Errorf("%s holds no workspace; "+
+			"run this as the server's account, with its SPOTLIGHT_HOME or --database", s.Home)
+	}
+	return nil
+}
+
+// openSealed opens a workspace that exists, for a command that uses its key.
+func (s Settings) openSealed(ctx context.Context, database string) (server.Config, error) {
+	if database == "" {
+		return s.openExisting(ctx, database)
+	}
+	if s.Key == "" {
+		return server.Config{}, errSharedKey
+	}
+	db, err := store.OpenExistingPostgres(ctx, database)
+	return server.Config{Store: db, Vault: s.vault()}, err
 }
 
 // AcceptKey lets a workspace whose key is lost go on under the present one.
 // It returns the names of the secrets that must be set again.
 func (s Settings) AcceptKey(ctx context.Context, database string) (unreadable []string, err error) {
-	if database != "" && s.Key == "" {
-		return nil, errSharedKey
-	}
-	config, err := s.openExisting(ctx, database)
+	config, err := s.openSealed(ctx, database)
 	if err != nil {
 		return nil, err
 	}

@@ -88,11 +88,16 @@ func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 	var work sync.WaitGroup
 	working, stopWork := context.WithCancel(ctx)
 	work.Go(func() { server.Work(working, config) })
-	err = serve(ctx, listener, config)
+	var outdated error
+	work.Go(func() {
+		outdated = awaitKeyChange(working, config)
+		stopWork()
+	})
+	err = serve(working, listener, config)
 	stopWork()
 	work.Wait()
 	service.Log.Info("stopped")
-	return err
+	return errors.Join(outdated, err)
 }
 
 // listen opens the listener, and returns the URL at which people reach it. It refuses to serve

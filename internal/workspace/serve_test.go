@@ -32,13 +32,20 @@ type served struct {
 
 // begin returns at once, with what waits until the server is ready.
 func begin(t testing.TB, home string, service workspace.Service) func() served {
+	return beginAs(t, workspace.Settings{Home: home, Key: testKey}, service)
+}
+
+const testKey = "a key for tests alone"
+
+func beginAs(t testing.TB, settings workspace.Settings, service workspace.Service) func() served {
+	home := settings.Home
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, ended := make(chan served, 1), make(chan error, 1)
 	stop := sync.OnceValue(func() error { cancel(); return <-ended })
 	service.Listen, service.Database, service.Log = "127.0.0.1:0", testkit.Postgres(t, home), slog.New(slog.NewJSONHandler(io.Discard, nil))
 	service.Ready = func(url, link string) { ready <- served{url, link, stop} }
 	go func() {
-		ended <- workspace.Settings{Home: home, Key: "a key for tests alone"}.Serve(ctx, service)
+		ended <- settings.Serve(ctx, service)
 		close(ready)
 	}()
 	t.Cleanup(func() { testkit.Must(t, stop()) })

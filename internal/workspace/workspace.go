@@ -137,19 +137,28 @@ func (s Settings) unlock(ctx context.Context, database string) (server.Config, e
 
 // open opens the PostgreSQL database at a URL or, for "", the SQLite one in Home.
 func (s Settings) open(ctx context.Context, database string) (config server.Config, err error) {
-	config.Vault = vault.New(s.Key, filepath.Join(s.Home, "key"))
+	config.Vault = s.vault()
 	if database != "" {
 		config.Store, err = store.OpenPostgres(ctx, database)
 		return config, err
 	}
-	if s.Home == "" {
-		return config, errors.New("this user has no data folder; set SPOTLIGHT_HOME")
-	}
-	if err := os.MkdirAll(s.Home, 0o700); err != nil {
-		return config, fmt.Errorf("cannot make the workspace's folder: %w", err)
+	if err := s.makeHome(); err != nil {
+		return config, err
 	}
 	config.Store, err = store.Open(ctx, filepath.Join(s.Home, databaseFile))
 	return config, err
+}
+
+func (s Settings) vault() *vault.Vault { return vault.New(s.Key, filepath.Join(s.Home, "key")) }
+
+func (s Settings) makeHome() error {
+	if s.Home == "" {
+		return errors.New("this user has no data folder; set SPOTLIGHT_HOME")
+	}
+	if err := os.MkdirAll(s.Home, 0o700); err != nil {
+		return fmt.Errorf("cannot make the workspace's folder: %w", err)
+	}
+	return nil
 }
 
 // asOwner returns a client that needs no token, because whoever can open the database owns the workspace.

@@ -12,6 +12,8 @@ const (
 	Set     Action = "set" // made, or replaced
 	Removed Action = "removed"
 	Listed  Action = "listed" // an MCP server's tools differed when they were listed again
+	// Restored is the action of a change to the whole workspace, which has come from a backup.
+	Restored Action = "restored"
 )
 
 // Change is one change to a team's configuration. No part of it holds a secret.

@@ -1,7 +1,7 @@
 // Package gate decides what is sent, and alone changes a call's state.
 //
 //	waiting -> sending -> done | failed | unknown
-//	waiting -> dismissed | void
+//	waiting -> dismissed | void | unknown (by a restore)
 //
 // Each step is one compare-and-set, committed before anything is sent. However
 // many processes share the database and wherever one of them dies, a call is

@@ -153,6 +153,12 @@ func (k *Keeper) tryRevocation(
 		return nil, err
 	}
 	g, failure := k.grantOf(&store.Connection{Account: r.Account, Target: r.Target, Sealed: r.Sealed})
+	if failure != nil {
+		// A server with the new key can still read the grant.
+		if err := k.Vault.CheckCurrent(ctx, k.Store); err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case failure != nil, g.isExhausted(k.Now()):
 	case live.share(g):

@@ -78,6 +78,7 @@ var emptyDatabase = sync.OnceValues(func() ([]byte, error) {
 
 func configOn(t testing.TB, db *store.Store) server.Config {
 	t.Cleanup(func() { _ = db.Close() })
+	t.Cleanup(func() { checkRekey(t, db) })
 	return server.Config{
 		Store: db, Vault: vault.New("a key for tests alone", ""),
 		Reach: func(named []string) integration.Options { return integration.Options{TrustHosts: named} },

@@ -14,7 +14,7 @@ import (
 func Unlock(ctx context.Context, config Config) error {
 	state, err := config.Store.Sealing(ctx)
 	if err == nil {
-		err = config.Vault.CheckKey(ctx, config.Store, state.KeyCheck)
+		err = config.Vault.CheckKey(ctx, config.Store, state)
 	}
 	if err != nil {
 		return cmp.Or(store.Outage(err), err)

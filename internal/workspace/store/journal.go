@@ -199,7 +199,9 @@ func (s *Store) Repeats(
 		SELECT digest, id, state, decided_at FROM calls
 		WHERE team = $1 AND decision IN ('approved', 'edited', 'allowed-for-run') AND decided_at > $2 AND digest IN (%[1]s)
 		UNION ALL SELECT asked_digest, id, state, decided_at FROM calls
-		WHERE team = $1 AND decision = 'edited' AND decided_at > $2 AND asked_digest IN (%[1]s)`,
+		WHERE team = $1 AND decision = 'edited' AND decided_at > $2 AND asked_digest IN (%[1]s)
+		UNION ALL SELECT digest, id, state, ended_at FROM calls
+		WHERE team = $1 AND state = 'unknown' AND decision = '' AND ended_at > $2 AND digest IN (%[1]s)`,
 		digests, team, micros{&since})
 	repeats := map[string]*api.Repeat{}
 	for _, r := range rows {

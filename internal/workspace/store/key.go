@@ -6,14 +6,23 @@ import "context"
 type Sealing struct {
 	// KeyCheck opens under the right key alone. It is nil until a process has recorded one.
 	KeyCheck []byte
+	// FingerprintKeys holds, sealed, the keys that made fingerprints before each change of key. It may be nil.
+	FingerprintKeys []byte
 	// JournalSealed says that no call is left in the clear.
 	JournalSealed bool
 }
 
 // Sealing returns the state of the workspace's encryption.
 func (s *Store) Sealing(ctx context.Context) (*Sealing, error) {
-	return queryOne(ctx, s, func(state *Sealing) []any { return []any{&state.KeyCheck, &state.JournalSealed} },
-		`SELECT key_check, journal_sealed FROM workspace`)
+	fields := func(state *Sealing) []any {
+		return []any{&state.KeyCheck, &state.FingerprintKeys, &state.JournalSealed}
+	}
+	return queryOne(ctx, s, fields, `SELECT key_check, fingerprint_keys, journal_sealed FROM workspace`)
+}
+
+// PutFingerprintKeys replaces [Sealing.FingerprintKeys].
+func (s *Store) PutFingerprintKeys(ctx context.Context, sealed []byte) error {
+	return s.exec(ctx, `UPDATE workspace SET fingerprint_keys = $1`, sealed)
 }
 
 // PutKeyCheck records the workspace's key.
@@ -45,7 +54,7 @@ type TeamSecret struct {
 // EverySecret lists the secrets of all teams, by which a key can be tried.
 func (s *Store) EverySecret(ctx context.Context) ([]TeamSecret, error) {
 	return queryAll(ctx, s, func(t *TeamSecret) []any { return append(t.fields(), &t.Team) },
-		`SELECT name, set_by, set_at, bindings, sealed, team FROM secrets ORDER BY team, name`)
+		`SELECT name, set_by, set_at, bindings, sealed, kept_revision, team FROM secrets ORDER BY team, name`)
 }
 
 // SealedSetting is a hook or a definition, as it is stored.

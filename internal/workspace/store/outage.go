@@ -18,6 +18,7 @@ var (
 	errLocked      = errors.New("the database is locked by another process; try again when that has finished")
 	errDamaged     = errors.New("the database is damaged, or is not Spotlight's; restore it from a backup")
 	errUnreachable = errors.New("the database does not answer")
+	ErrKeyChanged  = errors.New("the workspace's key has changed; start the server again with the new one")
 )
 
 // Outage returns what is wrong with the database as a whole, if that is what err is about, or else nil.
@@ -26,6 +27,9 @@ func Outage(err error) error {
 		return sqliteOutage(failed)
 	}
 	if failed, ok := errors.AsType[*pgconn.PgError](err); ok {
+		if strings.HasSuffix(failed.ConstraintName, retiredKey) {
+			return ErrKeyChanged
+		}
 		return postgresOutage(failed.Code)
 	}
 	if errors.Is(err, errLocked) {

@@ -35,6 +35,24 @@ const answerTimeout = 10 * time.Second
 
 // OpenPostgres opens the database at a postgres:// URL, and brings it up to date if need be.
 func OpenPostgres(ctx context.Context, url string) (*Store, error) {
+	return openPostgres(ctx, url, func(s *Store) error { return s.migrate(ctx) })
+}
+
+// OpenExistingPostgres is [OpenPostgres], but makes no workspace in a database that has none.
+func OpenExistingPostgres(ctx context.Context, url string) (*Store, error) {
+	return openPostgres(ctx, url, func(s *Store) error {
+		found, err := s.exists(ctx, `SELECT '' WHERE to_regclass('migrations') IS NOT NULL`)
+		if err != nil {
+			return err
+		}
+		if !found {
+			return errors.New("it holds no workspace")
+		}
+		return s.migrate(ctx)
+	})
+}
+
+func openPostgres(ctx context.Context, url string, prepare func(*Store) error) (*Store, error) {
 	isURL := strings.HasPrefix(url, "postgres://") || strings.HasPrefix(url, "postgresql://")
 	config, err := pgx.ParseConfig(url)
 	if err != nil || !isURL {
@@ -49,7 +67,7 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 	s := newStore(db, true)
 	err = db.PingContext(ctx)
 	if err == nil {
-		err = s.migrate(ctx)
+		err = prepare(s)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("the database %s: %w", config.Database, err), db.Close())

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -14,6 +15,8 @@ import (
 type Secret struct {
 	api.Secret
 	Sealed []byte
+	// keptRevision is the revision that it had before it was sealed under a new key, or is empty.
+	keptRevision string
 }
 
 // Described returns what the API says of the secret. Sealing takes a random nonce and the
@@ -21,18 +24,18 @@ type Secret struct {
 func (s *Secret) Described() api.Secret {
 	described := s.Secret
 	sum := sha256.Sum256(s.Sealed)
-	described.Revision = hex.EncodeToString(sum[:16])
+	described.Revision = cmp.Or(s.keptRevision, hex.EncodeToString(sum[:16]))
 	return described
 }
 
 func (s *Secret) fields() []any {
-	return []any{&s.Name, &s.SetBy, micros{&s.SetAt}, inJSON(&s.Bindings), &s.Sealed}
+	return []any{&s.Name, &s.SetBy, micros{&s.SetAt}, inJSON(&s.Bindings), &s.Sealed, &s.keptRevision}
 }
 
 // Secrets lists a team's secrets by name, without UsedBy. They include the shared ones whose names it has not taken.
 func (s *Store) Secrets(ctx context.Context, team string) ([]Secret, error) {
 	found, err := queryAll(ctx, s, func(s *Secret) []any { return append(s.fields(), &s.Shared) }, `
-		SELECT name, set_by, set_at, bindings, sealed, team = $2 FROM secrets
+		SELECT name, set_by, set_at, bindings, sealed, kept_revision, team = $2 FROM secrets
 		WHERE team = $1 OR team = $2 AND name NOT IN (SELECT name FROM secrets WHERE team = $1)`, team, api.AllTeams)
 	slices.SortFunc(found, func(a, b Secret) int { return strings.Compare(a.Name, b.Name) })
 	return found, err
@@ -47,9 +50,10 @@ func (s *Store) SecretUsers(ctx context.Context, team, name string) ([]string, e
 // PutSecret stores a secret, in place of any of that name.
 func (s *Store) PutSecret(ctx context.Context, team string, secret *Secret) error {
 	_, err := s.changeSecrets(ctx, team, `
-		INSERT INTO secrets (name, set_by, set_at, bindings, sealed, team) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (team, name) DO UPDATE SET
-			set_by = excluded.set_by, set_at = excluded.set_at, bindings = excluded.bindings, sealed = excluded.sealed`,
+		INSERT INTO secrets (name, set_by, set_at, bindings, sealed, kept_revision, team)
+		VALUES ($1, $2, $3, $4, $5, $6, $7)
+		ON CONFLICT (team, name) DO UPDATE SET set_by = excluded.set_by, set_at = excluded.set_at,
+			bindings = excluded.bindings, sealed = excluded.sealed, kept_revision = excluded.kept_revision`,
 		append(secret.fields(), team)...)
 	return err
 }

@@ -32,7 +32,11 @@ func Open(ctx context.Context, file string) (*Store, error) {
 	db := sql.OpenDB(cachingConnector{Connector: connector})
 	waitWhileLocked(ctx, db)
 	s := newStore(db, false)
-	if err := s.migrate(ctx); err != nil {
+	err = s.refuseBackup(ctx)
+	if err == nil {
+		err = s.migrate(ctx)
+	}
+	if err != nil {
 		err = fmt.Errorf("%s: %w", file, cmp.Or(Outage(err), err))
 		return nil, errors.Join(err, db.Close())
 	}
@@ -40,16 +44,23 @@ func Open(ctx context.Context, file string) (*Store, error) {
 }
 
 func sqliteURL(file string) string {
-	settings := url.Values{
+	return fileURL(file, url.Values{
 		"_txlock": {"immediate"},
 		"_pragma": {
-			fmt.Sprintf("busy_timeout(%d)", lockTimeout.Milliseconds()),
+			waitForLocks(),
 			"journal_mode(WAL)",
 			"synchronous(NORMAL)", // See syncCommits.
 			"foreign_keys(1)",
 			"secure_delete(FAST)",
 		},
-	}
+	})
+}
+
+// waitForLocks returns the pragma that has a connection wait for another's lock.
+func waitForLocks() string { return fmt.Sprintf("busy_timeout(%d)", lockTimeout.Milliseconds()) }
+
+// fileURL returns the address of a file whose path is absolute.
+func fileURL(file string, settings url.Values) string {
 	address := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"),

@@ -144,10 +144,5 @@ func (s *Store) clearFreeSpace(ctx context.Context) error {
 	if err != nil || !*hasCalls {
 		return err
 	}
-	statement := `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`
-	if s.postgres {
-		statement = `VACUUM FULL calls, unsealed_calls, unsealed_details`
-	}
-	_, err = s.db.ExecContext(ctx, statement)
-	return err
+	return s.rewrite(ctx, "calls", "unsealed_calls", "unsealed_details")
 }

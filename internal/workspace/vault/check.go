@@ -10,19 +10,21 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
-const checkLabel = "key check"
-
 // CheckKey returns an error unless the vault has the workspace's key. Under any other, no secret
 // could be masked, and new calls would be sealed where the right key cannot open them.
-// recorded is the workspace's check. A workspace that has none takes this key, if what it holds opens.
-func (v *Vault) CheckKey(ctx context.Context, db *store.Store, recorded []byte) error {
+// A workspace that has recorded no key takes this one, if what it holds opens. It must be the vault's first use.
+func (v *Vault) CheckKey(ctx context.Context, db *store.Store, state *store.Sealing) error {
+	if err := v.finishRekey(state); err != nil {
+		return err
+	}
 	if _, err := v.load(false); err != nil && !errors.Is(err, errNoKey) {
 		return err
 	}
-	if v.opens(recorded, checkLabel) {
+	if v.opens(state.KeyCheck, store.KeyCheckLabel) {
+		v.useFingerprintKeys(state)
 		return nil
 	}
-	if recorded != nil {
+	if state.KeyCheck != nil {
 		unused, err := db.NeedsNoKey(ctx)
 		if err != nil {
 			return err
@@ -42,6 +44,15 @@ func (v *Vault) CheckKey(ctx context.Context, db *store.Store, recorded []byte) 
 	})
 }
 
+// CheckCurrent returns [store.ErrKeyChanged] if the workspace has taken another key since [Vault.CheckKey].
+func (v *Vault) CheckCurrent(ctx context.Context, db *store.Store) error {
+	state, err := db.Sealing(ctx)
+	if err == nil && state.KeyCheck != nil && !v.opens(state.KeyCheck, store.KeyCheckLabel) {
+		return store.ErrKeyChanged
+	}
+	return err
+}
+
 // fitsContents tries the key on what the workspace holds. One value that opens is enough, since
 // others may be left from a key that was lost. Secrets count first, since masking depends on them.
 func (v *Vault) fitsContents(ctx context.Context, tx *store.Store) (bool, error) {
@@ -49,7 +60,7 @@ func (v *Vault) fitsContents(ctx context.Context, tx *store.Store) (bool, error)
 	if err != nil {
 		return false, err
 	} else if state.KeyCheck != nil { // another process has just recorded its own
-		return v.opens(state.KeyCheck, checkLabel), nil
+		return v.opens(state.KeyCheck, store.KeyCheckLabel), nil
 	}
 	secrets, err := tx.EverySecret(ctx)
 	if err != nil || len(secrets) > 0 {
@@ -69,17 +80,27 @@ func (v *Vault) opensSecret(s store.TeamSecret) bool {
 	return v.opens(s.Sealed, secretLabel(s.Team, &s.Secret)...)
 }
 
+// A WrongKeyError says that the vault does not have the workspace's key.
+type WrongKeyError struct {
+	// Cause says where the key was sought.
+	Cause string
+}
+
+func (e *WrongKeyError) Error() string {
+	return e.Cause + ". Give it the right key. If that is lost, run spotlight serve accept-key, " +
+		"which goes on under a new one; the secrets must then be set again"
+}
+
 func (v *Vault) wrongKey() error {
 	cause := "the key in " + v.source() + " is not the one that this workspace is sealed under"
 	if _, err := v.load(false); err != nil {
 		cause = "this workspace is sealed, and there is no key in SPOTLIGHT_KEY or " + v.file
 	}
-	return fmt.Errorf("%s. Give it the right key. If that is lost, run spotlight serve accept-key, "+
-		"which goes on under a new one; the secrets must then be set again", cause)
+	return &WrongKeyError{Cause: cause}
 }
 
 func (v *Vault) record(ctx context.Context, db *store.Store) error {
-	check, err := v.Seal(nil, checkLabel)
+	check, err := v.Seal(nil, store.KeyCheckLabel)
 	if err != nil {
 		return err
 	}

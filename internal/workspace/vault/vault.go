@@ -3,30 +3,16 @@
 package vault
 
 import (
-	"crypto/aes"
-	"crypto/cipher"
-	"crypto/hkdf"
-	"crypto/hmac"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
-	"strings"
 	"sync"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/memo"
-)
-
-const (
-	// format is the first byte of what is sealed.
-	format = 1
-	// shortestKey keeps out a key that could be guessed, since it is not stretched.
-	shortestKey = 16
+	"github.com/spotlight-tools/spotlight/internal/workspace/wholefile"
 )
 
 // Vault holds the key. It reads it on first use, and is safe for concurrent use.
@@ -37,12 +23,6 @@ type Vault struct {
 	keys *keys
 
 	opened memo.Cache[Secrets]
-}
-
-// keys are derived from the workspace's key, one for each use.
-type keys struct {
-	aead        cipher.AEAD
-	fingerprint []byte
 }
 
 // New returns a vault under key or, if that is empty, the one in file. The file
@@ -61,7 +41,7 @@ func (v *Vault) AppendSealed(dst, plain []byte, label ...string) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	return k.aead.Seal(append(dst, format), nil, plain, fmt.Appendf(nil, "%q", label)), nil
+	return k.seal(dst, plain, label...), nil
 }
 
 // Open decrypts what Seal returned.
@@ -75,23 +55,20 @@ func (v *Vault) AppendOpened(dst, sealed []byte, label ...string) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	if len(sealed) > 0 && sealed[0] == format {
-		if plain, err := k.aead.Open(dst, nil, sealed[1:], fmt.Appendf(nil, "%q", label)); err == nil {
-			return plain, nil
-		}
-	}
-	return nil, errors.New("it was sealed under another key, or has been altered; check SPOTLIGHT_KEY")
+	return k.open(dst, sealed, label...)
 }
 
 // Fingerprint returns a hash of text that only the key can make, so that no one can try guesses against it.
+// A column that holds one must be among the fingerprints of the store's sealed columns.
 func (v *Vault) Fingerprint(text string) (string, error) {
 	k, err := v.load(true)
 	if err != nil {
 		return "", err
 	}
-	mac := hmac.New(sha256.New, k.fingerprint)
-	mac.Write([]byte(text))
-	return hex.EncodeToString(mac.Sum(nil)), nil
+	for _, key := range k.fingerprints {
+		text = keyedHash(key, text)
+	}
+	return text, nil
 }
 
 // source names where the key comes from.
@@ -115,30 +92,8 @@ func (v *Vault) load(create bool) (*keys, error) {
 			return nil, err
 		}
 	}
-	key = strings.TrimSpace(strings.TrimPrefix(key, "\ufeff"))
-	if len(key) < shortestKey {
-		return nil, fmt.Errorf("%s must hold at least %d characters; make a key with: openssl rand -base64 32",
-			v.source(), shortestKey)
-	}
-	v.keys, err = deriveKeys(key)
+	v.keys, err = newKeys(key, v.source())
 	return v.keys, err
-}
-
-func deriveKeys(key string) (*keys, error) {
-	sealing, err := hkdf.Key(sha256.New, []byte(key), nil, "spotlight vault", 32)
-	if err != nil {
-		return nil, err
-	}
-	block, err := aes.NewCipher(sealing)
-	if err != nil {
-		return nil, err
-	}
-	aead, err := cipher.NewGCMWithRandomNonce(block)
-	if err != nil {
-		return nil, err
-	}
-	fingerprint, err := hkdf.Key(sha256.New, []byte(key), nil, "spotlight fingerprint", 32)
-	return &keys{aead: aead, fingerprint: fingerprint}, err
 }
 
 // errNoKey says that the key file is missing.
@@ -162,19 +117,11 @@ func readKey(file string, create bool) (string, error) {
 	return string(key), err
 }
 
-// createKey links a whole file into place, so that of two processes one wins and both use its key.
+// createKey lets one of two processes win, and both then use its key.
 func createKey(file string) error {
-	f, err := os.CreateTemp(filepath.Dir(file), ".key-")
-	if err != nil {
-		return err
+	err := wholefile.Create(file, wholefile.Text(rand.Text()+rand.Text()+"\n"))
+	if errors.Is(err, fs.ErrExist) {
+		return nil
 	}
-	defer func() { _ = os.Remove(f.Name()) }() // the link, if made, keeps the file
-	_, err = f.WriteString(rand.Text() + rand.Text() + "\n")
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	if err := os.Link(f.Name(), file); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
+	return err
 }
