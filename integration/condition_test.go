@@ -68,11 +68,12 @@ func TestAConditionsKeywordsAreStrict(t *testing.T) {
 		{schema: `{const: null}`, words: `v is null`, runs: `null`, waits: `"null"`},
 		{
 			schema: `{pattern: "^docs/"}`, words: `v matches /^docs//`,
-			runs: `"docs/a..b"`, waits: `"docs/../a"; 1; "a\ndocs/"`,
+			runs:  `"docs/a..b"; "docs/100%"; "docs/./a"`,
+			waits: `"docs/../a"; "docs/%2E%2e%2fa"; "docs/..;/a"; "docs/.\t./a"; "docs/..?a"; "docs/..\\a"; 1; "a\ndocs/"`,
 		},
 		{
 			schema: `{not: {const: prod}}`, words: `v is not "prod"`, runs: `"test"; "production"`,
-			waits: `"prod"; "PROD"; "prod "; "\u200bprod"; ""; null; 1; ["prod"]`,
+			waits: `"prod"; "PROD"; "prod "; "\u200bprod"; "pr\u200bod"; "prod\u0000x"; ""; null; 1; ["prod"]`,
 		},
 		{schema: `{not: {pattern: "[^a-z]"}}`, words: `v does not match /[^a-z]/`, runs: `"a"`, waits: `"A"; "a1"`},
 		{schema: `{not: {const: true}}`, words: `v is not true`, runs: `false`, waits: `true; "true"; 1; null`},

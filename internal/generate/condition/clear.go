@@ -69,9 +69,14 @@ func isPlainNumber(written string) bool {
 }
 
 // climbs reports whether text is a path with a ".." in it, which matches ^docs/ and leads elsewhere.
+// Some servers find one after they decode a URL's escapes, drop its spaces, or cut off what follows ";".
 func climbs(text string) bool {
-	for segment := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '/' || r == '\\' }) {
-		if segment == ".." {
+	unescape := strings.NewReplacer("%2e", ".", "%2f", "/", "%5c", "/", `\`, "/")
+	for segment := range strings.SplitSeq(unescape.Replace(strings.ToLower(text)), "/") {
+		if end := strings.IndexAny(segment, ";?#\x00"); end >= 0 {
+			segment = segment[:end]
+		}
+		if strings.Count(segment, ".") == 2 && strings.Trim(segment, ". \t\r\n") == "" {
 			return true
 		}
 	}

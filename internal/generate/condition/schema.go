@@ -84,6 +84,9 @@ func (r *rule) appendExcluded(dst []byte) []byte {
 	for _, choice := range r.choices() {
 		patterns = append(patterns, `^`+regexp.QuoteMeta(choice.Text())+`$`)
 	}
+	if r.choices() != nil {
+		patterns = append(patterns, `[\x00\p{Cf}]`) // Some servers end a name at NUL, and some ignore what is invisible.
+	}
 	dst = append(dst, `{"anyOf":[`...)
 	if pattern := r.values["pattern"]; pattern.Given() {
 		patterns = append(patterns, pattern.Text())
