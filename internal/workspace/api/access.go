@@ -32,6 +32,8 @@ type Caller struct {
 	Team   string  `json:"team"`
 	Person string  `json:"person"`
 	Scopes []Scope `json:"scopes"`
+	// Limited says that the person may approve, and that this token may not.
+	Limited bool `json:"limited,omitzero"`
 	// Run is set for an agent, which acts for Person and can only call tools.
 	Run     string `json:"run,omitempty"`
 	Station string `json:"station,omitempty"`
@@ -44,6 +46,10 @@ type Caller struct {
 
 // Can reports whether the caller is a person with that scope.
 func (c Caller) Can(scope Scope) bool { return c.Run == "" && slices.Contains(c.Scopes, scope) }
+
+// SpeaksForPerson reports whether the caller may set its person's own rules, and decide the calls that those rules
+// put to them. A token that an approver made for a script may not.
+func (c Caller) SpeaksForPerson() bool { return c.Can(ScopeApprove) || c.Can(ScopeCall) && !c.Limited }
 
 // HasTool reports whether the caller may see and call its team's tool with that ID.
 func (c Caller) HasTool(id string) bool {

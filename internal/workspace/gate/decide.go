@@ -191,7 +191,7 @@ func (g *Gate) undecided(ctx context.Context, caller api.Caller, id string) (*st
 	}
 	row, err := g.find(ctx, caller, id)
 	if err == nil {
-		err = g.mayDecide(ctx, caller, row)
+		err = mayDecide(caller, row)
 	}
 	if err == nil && row.State != api.Waiting {
 		err = decided(row)

@@ -62,22 +62,18 @@ func assignDecider(row *store.Call, v approvaldefaults.Verdict) {
 }
 
 // checkFullToken refuses a token that has fewer scopes than its person needs to decide, such as one for a script.
-func (g *Gate) checkFullToken(ctx context.Context, caller api.Caller) error {
-	if caller.Can(api.ScopeApprove) {
+func checkFullToken(caller api.Caller) error {
+	if caller.SpeaksForPerson() {
 		return nil
 	}
-	person, err := g.Store.Person(ctx, caller.Person)
-	if err == nil && (!caller.Can(api.ScopeCall) || slices.Contains(person.Scopes, api.ScopeApprove)) {
-		err = api.Errorf(api.Forbidden,
-			"%s may approve, so this needs a token of theirs with the scope approve", caller.Person)
-	}
-	return err
+	return api.Errorf(api.Forbidden,
+		"%s may approve, so this needs a token of theirs with the scope approve", caller.Person)
 }
 
 // mayDecide lets in those who approve for the team, and the person that a call is put to.
-func (g *Gate) mayDecide(ctx context.Context, caller api.Caller, row *store.Call) error {
+func mayDecide(caller api.Caller, row *store.Call) error {
 	if row.Connection == caller.Person && (row.PutTo != "" || row.AgreedBy != "") {
-		return g.checkFullToken(ctx, caller)
+		return checkFullToken(caller)
 	} else if !caller.Can(api.ScopeApprove) {
 		return api.Errorf(api.Forbidden, "only a person who may approve can decide this call")
 	}
@@ -139,7 +135,7 @@ func (g *Gate) SetRule(
 		return nil, api.Errorf(api.Unusable,
 			"%s does not act with your own account, so only the team's rule applies to it", id)
 	}
-	if err := g.checkFullToken(ctx, caller); err != nil {
+	if err := checkFullToken(caller); err != nil {
 		return nil, err
 	}
 	stored := &api.Rule{Tool: tool.ID, Rule: rule, TeamWaits: tool.Approval != nil}

@@ -29,6 +29,7 @@ func (s *Service) Identify(ctx context.Context, value string) (api.Caller, error
 		Token:     token.ID,
 		ExpiresAt: token.ExpiresAt,
 	}
+	caller.Limited = slices.Contains(token.Holder.Scopes, api.ScopeApprove) && !caller.Can(api.ScopeApprove)
 	if token.Kind == api.RunToken {
 		caller.Run = token.ID
 		caller.Station = token.Station

@@ -125,7 +125,7 @@ func showIntegration(v visit) (*reply, error) {
 		return nil, err
 	}
 	var rules map[string]approvaldefaults.Rule
-	if v.caller.Can(api.ScopeCall) || v.caller.Can(api.ScopeApprove) { // no one else can set one
+	if v.caller.SpeaksForPerson() { // no one else can set one
 		if rules, err = ownRules(v, id); err != nil {
 			return nil, err
 		}

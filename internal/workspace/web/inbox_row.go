@@ -23,14 +23,24 @@ func (c seenCall) Waits() bool { return c.State == api.Waiting }
 // MayApprove reports whether the call waits for the visitor's word.
 func (c seenCall) MayApprove() bool {
 	if c.PutTo != "" {
-		return c.PutTo == c.visitor.Person
+		return c.isVisitor(c.PutTo)
 	}
 	return c.visitor.Can(api.ScopeApprove)
 }
 
 // MayDismiss reports whether the visitor approves for the team, or has a say because the call uses their account.
 func (c seenCall) MayDismiss() bool {
-	return c.visitor.Can(api.ScopeApprove) || c.visitor.Person == c.PutTo || c.visitor.Person == c.AgreedBy
+	return c.visitor.Can(api.ScopeApprove) || c.isVisitor(c.PutTo) || c.isVisitor(c.AgreedBy)
+}
+
+// isVisitor reports whether a person is the visitor, in a session that can speak for them.
+func (c seenCall) isVisitor(person string) bool {
+	return person == c.visitor.Person && c.visitor.SpeaksForPerson()
+}
+
+// NeedsFullSession reports whether the call is put to the visitor, whose session lacks a scope to decide it.
+func (c seenCall) NeedsFullSession() bool {
+	return c.PutTo == c.visitor.Person && !c.visitor.SpeaksForPerson()
 }
 
 // MayAllow reports whether the visitor can allow the call's tool for the rest of its run.

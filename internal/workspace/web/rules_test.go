@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"net/http"
 	"net/url"
 	"strings"
 	"testing"
@@ -27,4 +28,22 @@ func TestActingAsYou(t *testing.T) {
 	testkit.Holds(t, b.page("/"), "you asked to be asked first", "Only owner can approve it.")
 	b.do("/calls/"+held.ID+"/approve", url.Values{})
 	testkit.Holds(t, b.page("/calls/"+held.ID), "ann with Bearer [secret]")
+}
+
+func TestAnApproversSessionWithOnlyCallIsOfferedNothingThatIsRefused(t *testing.T) {
+	t.Parallel()
+	b := newBrowser(t)
+	workspacetest.NewService(t).ActAs(b.Owner, "ann")
+	b.do("/integrations/acme/rules", url.Values{"tool": {"whoami"}, "rule": {"ask"}})
+	held, err := b.Owner.Call(t.Context(), api.NewCall{Tool: "acme.whoami"})
+	testkit.Must(t, err)
+
+	token, err := b.Owner.CreateToken(t.Context(), api.NewToken{Scopes: []api.Scope{api.ScopeCall}})
+	testkit.Must(t, err)
+	b.Owner = b.Owner.WithToken(token.Value)
+	b.signIn()
+	testkit.Holds(t, b.page("/"), "this session lacks the scope")
+	lacks(t, b.page("/"), held.ID+"/approve", held.ID+"/dismiss", `type="checkbox"`)
+	lacks(t, b.page("/integrations/acme"), "Ask me first")
+	testkit.Equal(t, b.do("/calls/"+held.ID+"/approve", url.Values{}).Code, http.StatusForbidden)
 }
