@@ -94,6 +94,9 @@ func writeApplyWarnings(w *bytes.Buffer, applied *api.Applied, bare *bareSource)
 	if freed := applied.Changes.Freed; len(freed) > 0 {
 		warn(w, "no longer waiting for approval in %s: %s", id, strings.Join(freed, ", "))
 	}
+	if conditioned := applied.Changes.Conditioned; len(conditioned) > 0 {
+		warn(w, "running without asking under a new or changed condition in %s: %s", id, strings.Join(conditioned, ", "))
+	}
 	if applied.AwaitsConnection {
 		warn(w, "%s answered 401 Unauthorized, so it has no tools until an account is connected; "+
 			"run: spotlight connect %[1]s", id)

@@ -15,7 +15,8 @@ import (
 
 // Call is a model's call, in the tool's own terms.
 type Call struct {
-	// Tool is the set's own. If its Approval is not nil, the call must wait for a person.
+	// Tool is the set's own. If its Approval is not nil, the call must wait for a person, unless
+	// integration.Prepare finds that it meets the tool's condition.
 	Tool *toolspec.Tool
 	// Inputs is a JSON object that fits the tool's InputSchema, with numbers as the model wrote them.
 	Inputs json.RawMessage
@@ -26,6 +27,8 @@ type Call struct {
 // Read maps the arguments of a model's call back to the tool's inputs, and checks
 // them. The error is a [*toolspec.UnknownToolError] or a [*toolspec.InputError], and
 // its text is fit to give the model as the call's result.
+//
+// A call to a tool that has a condition needs an intent too. Only integration.Prepare can tell whether it waits.
 func (l *List) Read(name string, arguments json.RawMessage) (*Call, error) {
 	tool, err := l.set.Find(name)
 	if err != nil {

@@ -141,6 +141,8 @@ type Changes struct {
 	SignIn bool `json:"signIn,omitzero"`
 	// Freed names the tools that waited and no longer do.
 	Freed []string `json:"freed,omitempty"`
+	// Conditioned names the tools that may now run without asking, under a condition that is new or has changed.
+	Conditioned []string `json:"conditioned,omitempty"`
 	// Voided holds the ids of waiting calls whose tool changed or went away.
 	Voided []string `json:"voided,omitempty"`
 }

@@ -69,7 +69,12 @@ func (c *Catalog) save(ctx context.Context, db *store.Store, a *applyRequest, se
 			return err
 		}
 		applied.Changes = plan.Changes
-		applied.Changes.SignIn = before != nil && !sameSignIn(before.Head, row.Head)
+		if before != nil {
+			applied.Changes.SignIn = !sameSignIn(before.Head, row.Head)
+			if applied.Changes.Conditioned, err = newlyConditioned(ctx, tx, a.by.Team, set); err != nil {
+				return err
+			}
+		}
 		applied.Breaks, err = c.breaksOf(ctx, tx, a, set)
 		if err != nil || !applied.Stored {
 			return err
