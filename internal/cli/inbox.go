@@ -27,7 +27,7 @@ func inboxCommand(env Env) *cobra.Command {
   spotlight inbox dismiss ID --reason 'It is a duplicate.'
   spotlight inbox dismiss --older-than 7d`
 	return group("inbox", "Approve or dismiss the calls that wait", example,
-		list.build(env), showCallCommand(env), approveCommand(env), dismissCommand(env))
+		list.build(env), showCallCommand(env), saveCommand(env), approveCommand(env), dismissCommand(env))
 }
 
 func callsCommand(env Env) *cobra.Command {

@@ -55,7 +55,7 @@ func drawContents(s *screen, contents []shownContent) {
 		s.line("")
 		s.line(s.paint(bold, "Decoded") + " " + visibleLine(about))
 		if c.Text == "" {
-			s.line("  It is not text.")
+			s.line("  It is not text. To save it: spotlight inbox save ID INPUT FILE")
 		}
 		for line := range strings.Lines(strings.ReplaceAll(c.Text, "\r\n", "\n")) {
 			s.line(s.paint(dim, "  | ") + review.Visible(output.Printable(strings.TrimSuffix(line, "\n"))))

@@ -31,12 +31,24 @@ func (c Content) IsIn(input string) bool {
 // Masked reports whether a secret is hidden in the data, which is then not byte for byte what is sent.
 func (c Content) Masked() bool { return bytes.Contains(c.Data, []byte(redact.Mask)) }
 
+// Damaged reports whether masking a secret has left binary data that is of no use.
+func (c Content) Damaged() bool {
+	if !c.Masked() {
+		return false
+	}
+	_, isText := c.Text()
+	return !isText
+}
+
 // Text returns the data as text, unless it is binary. A byte that is not UTF-8 is written as in \xe9.
 // The text is the caller's own, and a page or a terminal must still escape it.
 func (c Content) Text() (text string, isText bool) {
-	data, _ := redact.Decode("", c.Data)
-	// A few odd bytes must not keep a script from being read.
-	if oddBytes(data) > len(data)/10 {
+	// Bytes that are text as they stand are shown so. In a charset that it declares, a script could pass for Chinese.
+	data := c.Data
+	if !looksLikeText(data) {
+		data, _ = redact.Decode("", data)
+	}
+	if !looksLikeText(data) {
 		return "", false
 	}
 	var out strings.Builder
@@ -52,6 +64,9 @@ func (c Content) Text() (text string, isText bool) {
 	}
 	return out.String(), true
 }
+
+// looksLikeText allows a few odd bytes, which must not keep a script from being read.
+func looksLikeText(data []byte) bool { return oddBytes(data) <= len(data)/10 }
 
 // oddBytes counts the bytes that text seldom has: controls, and those that are not UTF-8.
 func oddBytes(data []byte) int {

