@@ -66,16 +66,23 @@ func (s *site) addServer() {
 	s.urls = append(s.urls, server.url)
 }
 
+// chromium returns the path of Chromium's headless shell. It has the same engine as the whole browser,
+// which spends most of a test's time on windows that no one sees.
+func chromium(t testing.TB) string {
+	t.Helper()
+	path, err := exec.LookPath("chromium-headless-shell")
+	testkit.Must(t, err)
+	return path
+}
+
 // inChromium runs a script of _node, whose commands and requests are the owner's.
 func (s *site) inChromium(script string) {
 	s.t.Helper()
-	chromium, err := exec.LookPath("chromium")
-	testkit.Must(s.t, err)
 	token := strings.TrimSpace(runToEnd(s.t, s.command("serve", "token")))
 	authority := filepath.Join(s.dir, "ca.pem")
 	cmd := node(s.t, "--test-reporter=spec", "--test-name-pattern="+cmp.Or(os.Getenv("CHECKS"), "."), script)
 	cmd.Env = append(os.Environ(),
-		"CHROMIUM="+chromium,
+		"CHROMIUM="+chromium(s.t),
 		"SPOTLIGHT="+binary,
 		"SCREENSHOTS="+*screenshots,
 		"ORIGINS="+strings.Join(s.urls, " "),

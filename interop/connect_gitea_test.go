@@ -30,8 +30,6 @@ actions:
 `
 
 func TestAPersonsGrantAtGitea(t *testing.T) {
-	chromium, err := exec.LookPath("chromium")
-	testkit.Must(t, err)
 	const life = 4 * time.Second
 	g := startGitea(t, "[oauth2]", "ACCESS_TOKEN_EXPIRATION_TIME = 4", "INVALIDATE_REFRESH_TOKENS = true")
 	for name, c := range map[string]struct {
@@ -57,7 +55,7 @@ func TestAPersonsGrantAtGitea(t *testing.T) {
 				return fmt.Sprintf("%sexit %d", out, cmd.ProcessState.ExitCode())
 			}
 			browse := func(args ...string) {
-				args = append([]string{"gitea-oauth.mjs", chromium, g.url, g.user, g.password}, args...)
+				args = append([]string{"gitea-oauth.mjs", chromium(t), g.url, g.user, g.password}, args...)
 				runToEnd(t, node(t, args...))
 			}
 

@@ -68,9 +68,7 @@ func TestConnectingInChromium(t *testing.T) {
 	testkit.Must(t, err)
 	link, err := owner.Link(t.Context(), api.Owner)
 	testkit.Must(t, err)
-	chromium, err := exec.LookPath("chromium")
-	testkit.Must(t, err)
-	run(node(t, "connect.mjs", chromium, binary, api.SignInLink(url, link.Value), *screenshots), "")
+	run(node(t, "connect.mjs", chromium(t), binary, api.SignInLink(url, link.Value), *screenshots), "")
 	for _, id := range []string{"acme", "mine"} {
 		testkit.Holds(t, run(exec.Command(binary, id, "greet", "--name", "Ada"), ""), "Hello, Ada!")
 	}

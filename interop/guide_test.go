@@ -172,7 +172,7 @@ func TestGuide(t *testing.T) {
 
 func TestInboxInChromium(t *testing.T) {
 	g := followGuide(t)
-	g.sh(`node interop/_node/inbox.mjs "$(command -v chromium)" "$@"`, binary, g.link, *screenshots)
+	g.sh(`node interop/_node/inbox.mjs "$@"`, chromium(t), binary, g.link, *screenshots)
 	testkit.Equal(t, g.refunds(), "refund amount=2100&charge=ch_1002&reason=duplicate\nrefund amount=4&charge=ch_1001\n")
 }
 

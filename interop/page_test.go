@@ -42,10 +42,6 @@ openapi:
 
 func TestPageInChromium(t *testing.T) {
 	t.Parallel()
-	chromium, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Fatal(err)
-	}
 	page := func(name string, source []byte, flags ...string) string {
 		path := filepath.Join(t.TempDir(), name)
 		if err := os.WriteFile(path, source, 0o600); err != nil {
@@ -58,7 +54,7 @@ func TestPageInChromium(t *testing.T) {
 		return path + ".html"
 	}
 	github := page("github.json", read(t, "large/github.json.gz"), "--name", "GitHub")
-	if out, err := node(t, "page.mjs", chromium, github, page("notes.yaml", []byte(markupDefinition)), *screenshots).CombinedOutput(); err != nil {
+	if out, err := node(t, "page.mjs", chromium(t), github, page("notes.yaml", []byte(markupDefinition)), *screenshots).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 }
