@@ -207,6 +207,9 @@ type Filter struct {
 	Before string
 	// After is the id of a call. Only newer ones are picked.
 	After string
+	// Words must each be in a call's intent, tool, inputs, caller, run or id, in any letter case.
+	// They need the state [Waiting], since every call must be opened to search it.
+	Words string
 	// Oldest lists the oldest first, so that Limit cuts off the newest.
 	Oldest bool
 	Limit  int

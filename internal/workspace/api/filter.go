@@ -20,7 +20,18 @@ func (f *Filter) textFields() map[string]*string {
 		"for":      &f.For,
 		"before":   &f.Before,
 		"after":    &f.After,
+		"words":    &f.Words,
 	}
+}
+
+// Past returns the filter for the page that follows the call with this id.
+func (f Filter) Past(id string) Filter {
+	if f.Oldest {
+		f.After = id
+	} else {
+		f.Before = id
+	}
+	return f
 }
 
 // Query writes the filter as a URL's query.
@@ -56,6 +67,9 @@ func ParseFilter(query url.Values) (f Filter, err error) {
 		if err != nil {
 			return f, errors.New("since must be a time such as 2027-01-31T09:00:00Z")
 		}
+	}
+	if f.Words != "" && f.State != Waiting {
+		return f, errors.New("words are sought only among the calls in the state waiting")
 	}
 	f.Oldest = query.Get("order") == "oldest"
 	return f, errors.Join(

@@ -126,11 +126,7 @@ func (c *Client) Calls(ctx context.Context, filter api.Filter) ([]api.Call, erro
 		if len(page) < filter.Limit || len(calls) >= wanted {
 			return calls, nil
 		}
-		if filter.Oldest {
-			filter.After = page[len(page)-1].ID
-		} else {
-			filter.Before = page[len(page)-1].ID
-		}
+		filter = filter.Past(page[len(page)-1].ID)
 	}
 }
 

@@ -152,7 +152,7 @@ func (g *Gate) List(ctx context.Context, caller api.Caller, filter api.Filter) (
 	if filter.Limit == 0 || filter.Limit > api.LargestPage {
 		filter.Limit = api.LargestPage + 1
 	}
-	rows, err := g.Store.Calls(ctx, caller.Team, filter)
+	rows, err := g.callsPicked(ctx, caller, filter)
 	if err != nil {
 		return nil, err
 	}

@@ -66,50 +66,17 @@ func (f inboxFilter) Narrows() bool { return f != inboxFilter{} }
 
 // oldest returns up to so many of the calls that the filter picks, the oldest first.
 func (f inboxFilter) oldest(v visit, most int) ([]api.Call, error) {
-	filter := api.Filter{
+	return v.client.Calls(v.Context(), api.Filter{
 		State:  api.Waiting,
 		For:    api.Me,
+		Words:  f.Words,
 		Tool:   f.Tool,
 		Run:    f.Run,
 		Caller: f.Caller,
 		After:  f.After,
 		Oldest: true,
 		Limit:  most,
-	}
-	// Intents and inputs are stored sealed, so the database cannot search them.
-	words := strings.Fields(strings.ToLower(f.Words))
-	if len(words) > 0 {
-		filter.Limit = api.LargestPage
-	}
-	var found []api.Call
-	for {
-		calls, err := v.client.Calls(v.Context(), filter)
-		if err != nil {
-			return nil, err
-		}
-		for _, call := range calls {
-			if holdsAll(&call, words) {
-				found = append(found, call)
-			}
-			if len(found) == most {
-				return found, nil
-			}
-		}
-		if len(calls) < filter.Limit {
-			return found, nil
-		}
-		filter.After = calls[len(calls)-1].ID
-	}
-}
-
-// holdsAll reports whether a call holds each of some words, which are in lower case.
-func holdsAll(call *api.Call, words []string) bool {
-	if len(words) == 0 {
-		return true
-	}
-	parts := []string{call.Intent, call.Tool, string(call.Inputs), call.Caller, call.Run, call.ID}
-	text := strings.ToLower(strings.Join(parts, "\n"))
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	})
 }
 
 // A facet is one menu of the filter. It offers the values that waiting calls have.

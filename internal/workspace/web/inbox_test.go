@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
@@ -58,6 +59,21 @@ func TestEveryWaitingCallCanBeReached(t *testing.T) {
 	testkit.Holds(t, news, "Dismissed by owner", "102 waiting")
 	testkit.Holds(t, b.page("/calls/"+ids[4]), `href="calls/`+ids[6]+`" rel="next"`)
 	testkit.Holds(t, b.page("/calls/"+ids[102]), `href="calls/`+ids[0]+`" rel="next"`)
+}
+
+func TestASearchCannotFindASecret(t *testing.T) {
+	t.Parallel()
+	b := newBrowser(t)
+	id := b.hold(`{"title":"Use sk-live-0123456789."}`)
+	testkit.Equal(t, rowsIn(b.page("/?q=sk-live")), id)
+	secret := api.NewSecret{Value: "sk-live-0123456789", Bindings: []integration.Binding{{Host: "api.example"}}}
+	_, err := b.Owner.SetSecret(t.Context(), "KEY", secret)
+	testkit.Must(t, err)
+	testkit.Equal(t, rowsIn(b.page("/?q=sk-live")), "")
+	testkit.Equal(t, rowsIn(b.page("/?q=use")), id)
+
+	_, err = b.Owner.Calls(t.Context(), api.Filter{Words: "use"})
+	testkit.Equal(t, api.CodeOf(err), api.BadRequest)
 }
 
 func TestOnlyTheSelectedCallsAreDismissed(t *testing.T) {
