@@ -68,7 +68,12 @@ func TestTheNextPage(t *testing.T) {
 			more: `There is a next page, but it needs the parameter "$skiptoken", which is not among the tool's inputs.`},
 		"a token that was added": {parameters: "top=INT", pin: "$skiptoken: {in: query, schema: {type: string}}",
 			body: `{"@odata.nextLink":"HOST/items?$skiptoken=x","value":[1]}`, next: `{"skiptoken":"x"}`, more: certain},
-		"a record's next": {parameters: "q", body: `{"id":1,"next":"HOST/items/2","tags":[1]}`},
+		"an OData list": {path: "/users/7/mail", parameters: "$skip=INT", inputs: `{"skip":1}`, next: `{"skiptoken":"x"}`, more: certain,
+			body: `{"@odata.nextLink":"HOST/users('7')/mail?%24skipToken=x","value":[1]}`},
+		"another key's list": {path: "/users/7/mail", parameters: "$skip=INT", more: paging.Elsewhere,
+			body: `{"@odata.nextLink":"HOST/users('8')/mail?$skip=1","value":[1]}`},
+		"records named links": {parameters: paged, body: `{"links":[{"id":1}],"total":2}`, next: `{"page":2}`, more: counted},
+		"a record's next":     {parameters: "q", body: `{"id":1,"next":"HOST/items/2","tags":[1]}`},
 
 		"a token":             {parameters: "pageToken|syncToken", body: `{"nextSyncToken":"s","nextPageToken":"t"}`, next: `{"pageToken":"t"}`, more: certain},
 		"a token that syncs":  {parameters: "pageToken|syncToken", body: `{"nextSyncToken":"s","items":[1]}`},
@@ -95,6 +100,9 @@ func TestTheNextPage(t *testing.T) {
 		"a total reached":   {parameters: paged, inputs: `{"page":2,"per_page":2}`, header: "X-Total-Count: 4", body: records(2)},
 		"a total beyond a cap": {parameters: paged, inputs: `{"page":2,"per_page":100}`, header: "X-Total-Count: 150", body: records(50),
 			next: `{"page":3,"per_page":100}`, more: likely},
+		"a total beyond an odd cap": {parameters: paged, inputs: `{"page":3,"per_page":100}`, header: "X-Total-Count: 150", body: records(48),
+			next: `{"page":4,"per_page":100}`, more: likely},
+		"a cap of 40":     {parameters: paged, inputs: `{"per_page":80}`, body: records(40), next: `{"per_page":80,"page":2}`, more: likely},
 		"a pinned page":   {parameters: paged, pin: "page: {value: 1}", header: "X-Total-Count: 4", body: records(2), more: paging.Pinned},
 		"an offset":       {parameters: "startAt=INT", inputs: `{"startAt":2}`, body: `{"startAt":2,"total":5,"issues":[1,2]}`, next: `{"startAt":4}`, more: counted},
 		"the last offset": {parameters: "startAt=INT", inputs: `{"startAt":3}`, body: `{"startAt":3,"total":5,"issues":[1,2]}`},
@@ -166,6 +174,19 @@ func TestPagesBecomeOneAnswer(t *testing.T) {
 		"past a first page that comes twice": {pages: []string{`[1]`, `[1]`, `[2]`}, want: `[1,2]`},
 		"never with a page twice": {
 			pages: []string{`{"total":3,"a":[1]}`, `{"total":3,"a":[1]}`}, want: `{"total":3,"a":[1]}`, fail: "leads back",
+		},
+		"not when the API ignores the page": {
+			pages: []string{`{"more":true,"a":[1]}`, `{"more":true,"a":[1]}`}, want: `{"more":true,"a":[1]}`, fail: "leads back",
+		},
+		"with records that are only alike": {
+			pages: []string{`{"a":[1],"next_page":2}`, `{"a":[1],"next_page":null}`}, want: `{"a":[1,1],"next_page":null}`,
+		},
+		"with records named like paging": {
+			pages: []string{`{"links":[1],"pages":{"a":{}},"next_page":2}`, `{"links":[2],"pages":{"b":{}},"next_page":null}`},
+			want:  `{"links":[1,2],"pages":{"a":{},"b":{}},"next_page":null}`,
+		},
+		"without an earlier one's links": {
+			pages: []string{`{"a":[1],"links":[{"rel":"next","href":"?page=2"}]}`, `{"a":[2],"links":[]}`}, want: `{"a":[1,2],"links":[]}`,
 		},
 		"up to a failure": {
 			pages: []string{`{"a":[1],"next_page":2}`}, want: `{"a":[1],"next_page":2}`, next: `{"page":2}`, fail: "page 2 failed",

@@ -110,8 +110,8 @@ func (f *follower) next() error {
 	case isGuess && page.Cut == "" && (records == nil || repeats):
 		f.end() // This is how APIs answer past the end.
 		return nil
-	case repeats && f.last.More == paging.Counted:
-		return f.circled()
+	case repeats && (f.last.More == paging.Counted || f.isLastAgain(body)):
+		return f.circled() // The API has ignored the input that was meant to move on.
 	case f.asked[string(page.Next)] && bytes.Equal(body, f.bodies[0]):
 		return f.circled() // The first page may have been asked for with other inputs.
 	}
@@ -122,6 +122,11 @@ func (f *follower) next() error {
 		f.end()
 	}
 	return nil
+}
+
+// isLastAgain reports whether a page with the last one's records is that page. Records without ids can be alike.
+func (f *follower) isLastAgain(body []byte) bool {
+	return bytes.Contains(f.records, []byte(`"id":`)) || bytes.Equal(body, f.bodies[len(f.bodies)-1])
 }
 
 func (f *follower) end() {

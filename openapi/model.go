@@ -114,6 +114,7 @@ func (d *description) readOperation(item *pathItem, method string, n document.No
 			return nil, err
 		}
 	}
+	d.addSkipToken(op, n)
 	slices.SortStableFunc(op.parameters, func(a, b *parameter) int {
 		return cmp.Compare(slices.Index(locations, a.In), slices.Index(locations, b.In))
 	})

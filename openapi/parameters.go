@@ -15,6 +15,9 @@ type parameterCache struct {
 	mu sync.RWMutex
 	// repeated holds parameters by their spelling. Generated descriptions write out the same few thousands of times.
 	repeated map[string]*parameter
+
+	skipTokenOnce sync.Once
+	skipToken     *parameter
 }
 
 // sharedParameter reads a parameter, unless it has been read for another operation.

@@ -152,10 +152,16 @@ func (f *finder) afterPage(before int) string {
 	size, isSure := f.pageSize()
 	total, known := f.page.number(totalRecords)
 	switch {
-	case before == 0, count == size, isSure && !f.mayBeCapped(size):
+	case before == 0, count == size:
 		return f.afterRecords(before*size + count)
-	case known && (before+1)*count >= total && count <= total:
+	case !known:
+	case isSure && !f.mayBeCapped(size) && before*size+count <= total:
+		return f.afterRecords(before*size + count)
+	case count > total:
+	case (before+1)*count >= total:
 		return "" // The earlier pages were at least as long as this one.
+	default:
+		return Likely // The earlier pages may have been shorter than the call asked for.
 	}
 	return f.afterLength()
 }
@@ -197,7 +203,7 @@ func (f *finder) mayBeCapped(size int) bool {
 			return false
 		}
 	}
-	return count == 10 || count == 20 || count%25 == 0 || count == 30 && size >= 100
+	return count%10 == 0 || count%25 == 0
 }
 
 // withoutCounter warns of a list that may go on, where only the caller can tell how.

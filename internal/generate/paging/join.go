@@ -116,7 +116,7 @@ func (j *joiner) joinObjects(objects [][]byte, path []string) {
 	for i, key := range keys.List() {
 		inner := append(slices.Clip(path), key)
 		values := members[i]
-		if name := plain(key); !hasPrefix(j.records, inner) && (holdsPaging(name) || meaningOf(name) != noMeaning) {
+		if !hasPrefix(j.records, inner) && isPaging(plain(key), values) {
 			if lastPage[i] != len(objects)-1 {
 				continue // An earlier page's cursor would say that the list goes on.
 			}
@@ -126,4 +126,22 @@ func (j *joiner) joinObjects(objects [][]byte, path []string) {
 		j.join(values, inner)
 	}
 	j.out = append(j.out, '}')
+}
+
+// isPaging reports whether a member tells of its own page, given its plain name and its value on each page.
+// The name alone does not show that, since an API may keep its records under pages or links.
+func isPaging(name string, values [][]byte) bool {
+	if !holdsPaging(name) && meaningOf(name) == noMeaning {
+		return false
+	}
+	containers := slices.DeleteFunc(slices.Clone(values), func(value []byte) bool { return !rawjson.IsContainer(value) })
+	if len(containers) == 0 || meaningOf(name) == nextValue || meaningOf(name) == lastValue {
+		return true
+	}
+	return slices.ContainsFunc(containers, func(value []byte) bool {
+		if value[0] == '[' {
+			return isLinkList(value)
+		}
+		return slices.ContainsFunc(readPage(rawjson.Scan(value)).signs, func(s sign) bool { return len(s.owner) == 0 })
+	})
 }

@@ -151,11 +151,19 @@ func isSameValue(a, b []string) bool {
 func (f *finder) queryInput(name string) *Input {
 	for i := range f.inputs {
 		in := &f.inputs[i]
-		if in.InQuery && (in.Wire == name || in.Wire+"[]" == name || in.field == name) {
+		if in.InQuery && in.isNamed(name) {
 			return in
 		}
 	}
 	return nil
+}
+
+// isNamed reports whether a link's parameter is this input. OData's own, which start with $, are in either case.
+func (in *Input) isNamed(parameter string) bool {
+	if strings.HasPrefix(parameter, "$") {
+		return strings.EqualFold(in.Wire, parameter)
+	}
+	return in.Wire == parameter || in.Wire+"[]" == parameter || in.field == parameter
 }
 
 // movesOn reports whether the changes alone lead to the link's page, without the parameters that are no inputs.
@@ -176,10 +184,11 @@ func movesOn(changes []change, unknown []string) bool {
 // out by mistake, unless the cursor is one that holds them and is refused beside them.
 func (f *finder) leftBehind(asked url.Values, changes []change) []change {
 	holdsFilters := slices.ContainsFunc(changes, func(c change) bool { return c.input.plain == "pageinfo" })
+	parameters := slices.Collect(maps.Keys(asked))
 	var removed []change
 	for i := range f.inputs {
 		in := &f.inputs[i]
-		inLink := asked.Has(in.Wire) || asked.Has(in.Wire+"[]") || asked.Has(in.field)
+		inLink := slices.ContainsFunc(parameters, in.isNamed)
 		isPosition := in.role == cursorRole && !f.isTime(in) || in.role == pageRole || in.role == offsetRole
 		if in.InQuery && in.isGiven() && !in.Pinned && !inLink && (isPosition || holdsFilters) {
 			removed = append(removed, change{input: in})
@@ -199,8 +208,8 @@ func isSameServer(a, b *url.URL) bool {
 // isSamePath also takes a path that gives the list's owner by its number, as GitHub
 // links /repos/OWNER/NAME/issues to /repositories/42/issues.
 func isSamePath(link, sent string) bool {
-	theirs := strings.Split(strings.Trim(link, "/"), "/")
-	ours := strings.Split(strings.Trim(sent, "/"), "/")
+	theirs := segments(link)
+	ours := segments(sent)
 	if slices.Equal(theirs, ours) {
 		return true
 	}
@@ -219,4 +228,10 @@ func isSamePath(link, sent string) bool {
 		return slices.Equal(theirs[2:], ours[2:])
 	}
 	return false
+}
+
+// segments splits a path. OData's two spellings of a key, users/7 and users('7'), give the same segments.
+func segments(path string) []string {
+	path = strings.NewReplacer("('", "/", "')", "").Replace(path)
+	return strings.Split(strings.Trim(path, "/"), "/")
 }

@@ -75,7 +75,7 @@ func (p *page) readObject(s *rawjson.Scanner, path, owner []string, prefix strin
 		name := plain(key)
 		switch first := s.Peek(); {
 		case first == '[' && (name == "links" || name == "link"):
-			p.readLinks(s, owner)
+			p.readLinksOrRecords(s.Take(), append(slices.Clip(path), key), owner)
 		case first == '[':
 			p.readList(s, append(slices.Clip(path), key), listRank(name))
 		case first == '{' && len(path) < maxDepth:
@@ -109,8 +109,13 @@ func (p *page) add(name string, value []byte, owner []string) {
 	}
 }
 
-// readLinks reads a list such as [{"rel": "next", "href": "..."}].
-func (p *page) readLinks(s *rawjson.Scanner, owner []string) {
+// readLinksOrRecords reads a list named links, which for a link shortener holds the records.
+func (p *page) readLinksOrRecords(links []byte, path, owner []string) {
+	s := rawjson.Scan(links)
+	if !isLinkList(links) {
+		p.readList(s, path, 0)
+		return
+	}
 	for range s.Items() {
 		link := s.Take()
 		if string(rawjson.Get(link, "rel")) == `"next"` {
@@ -119,6 +124,21 @@ func (p *page) readLinks(s *rawjson.Scanner, owner []string) {
 			p.add("nextlink", rawjson.Get(link, "url"), owner)
 		}
 	}
+}
+
+// isLinkList reports whether a list is one such as [{"rel": "next", "href": "..."}], which leads to other pages.
+func isLinkList(list []byte) bool {
+	s := rawjson.Scan(list)
+	for range s.Items() {
+		link := s.Take()
+		for _, key := range []string{"rel", "relation"} {
+			switch string(rawjson.Text(rawjson.Get(link, key))) {
+			case "self", "next", "prev", "previous", "first", "last":
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (p *page) readList(s *rawjson.Scanner, path []string, rank int) {
