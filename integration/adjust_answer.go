@@ -19,6 +19,7 @@ func (a *adjuster) applyToAnswer(operation int, tool *toolspec.Tool) {
 		}
 		tool.Hide = inOrder(slices.Concat(tool.Hide, e.Hide))
 	}
+	tool.Answer = trim.HideInSketch(tool.Answer, tool.Hide)
 }
 
 // inOrder returns a sorted copy without repeats.

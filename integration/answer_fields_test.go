@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/generate/trim"
 	. "github.com/spotlight-tools/spotlight/internal/testkit"
 )
 
@@ -33,6 +34,9 @@ func TestSelect(t *testing.T) {
 		{`{"total":1,"items":[{"id":1,"a":2}]}`, "total,id", `{"total":1,"items":[{"id":1}]}`, ""},
 		{`{"kind":"List","metadata":{"v":1},"items":[{"metadata":{"name":"a"}}]}`, "metadata.name", `{"items":[{"metadata":{"name":"a"}}]}`, ""},
 		{`{"total":0,"items":[]}`, "id", `{"items":[]}`, ""},
+		{`{"status":"ok","data":[{"id":1,"status":"late","a":2}]}`, "id,status", `{"status":"ok","data":[{"id":1,"status":"late"}]}`, ""},
+		{`{"url":"/all","data":[{"id":1,"url":"/1","a":2}]}`, "-a,-url", `{"data":[{"id":1}]}`, ""},
+		{`{"total":1,"data":[{"total":9}]}`, "total", `{"total":1}`, ""},
 		{`[]`, "id", `[]`, ""},
 		{"\ufeff{\"a\":1,\"b\":2}\r\n{\"\\u0061\":3}\r\n", "a", `[{"a":1},{"\u0061":3}]`, ""},
 		{"a,b\n1,2\n", "a", "a,b\n1,2\n", "a"},
@@ -68,6 +72,8 @@ func TestHiddenFieldsLeaveEveryKindOfBody(t *testing.T) {
 	}{
 		{body: `{"z": 1.10, "PIN": 4242, "a": [{"p\u0069n": {"x": 4242}, "pin": 4242}]}`, want: `{"z":1.10,"a":[{}]}`},
 		{body: `{"card": [{"number": 4242, "n": 1}], "number": 1, "card.number": 4242}`, want: `{"card":[{"n":1}],"number":1}`},
+		{body: `{"by.pin": 4242, "pin.raw": 4242, "a.card": {"number": 4242}, "card.a.number": 1}`, want: `{"a.card":{},"card.a.number":1}`},
+		{body: `{"said": "it clashes with {\"pin\": 4242}", "a": "a \"pin\""}`, want: `{"said":"` + trim.Withheld + `","a":"a \"pin\""}`},
 		{body: `{"applied": "{\"a\":1,\"pin\":4242}\n"}`, want: `{"applied":"{\"a\":1}\n"}`},
 		{body: "{\n  \"untouched\": \"pin\"\n}\n", want: "{\n  \"untouched\": \"pin\"\n}\n"},
 		{body: "{\"pin\":4242}\n{\"a\":\"\xff\",\"pin\":4242}\n", want: "{}\n{\"a\":\"\xff\"}\n"},
@@ -93,6 +99,12 @@ func TestHiddenFieldsLeaveEveryKindOfBody(t *testing.T) {
 	}
 }
 
+func TestASketchHasNoHiddenField(t *testing.T) {
+	t.Parallel()
+	const sketch = "[{PIN?: integer, card: {number: string, cvc: string, …} | null, number: integer}]"
+	Equal(t, trim.HideInSketch(sketch, []string{"pin", "card.number"}), "[{card: {cvc: string, …} | null, number: integer}]")
+}
+
 func TestAnAliasDoesNotShowAHiddenField(t *testing.T) {
 	t.Parallel()
 	server := serve(t, text(`{"data":{"me":{"a":4242,"c":{"n":4242},"name":"Ann"}},"errors":[{"pin":4242,"code":"LATE"}]}`))
@@ -112,6 +124,7 @@ func TestHiddenFieldsLeaveAnMCPResult(t *testing.T) {
 	for result, want := range map[string]string{
 		`{"content":[{"type":"text","text":"{\"pin\": 4242, \"text\": 1, \"a\": 1}"}]}`:                         `{"a":1}`,
 		`{"content":[{"type":"text","text":"Yours is 4242."}],"structuredContent":{"pin":4242},"isError":true}`: `"text":"[withheld`,
+		`{"content":[{"type":"text","text":"Yours is 4242."},{"type":"text","text":"{\"pin\":4242,\"a\":1}"}]}`: "field]\n" + `{"a":1}`,
 		`{"content":[{"type":"resource","resource":{"uri":"a:b","text":"{\"pin\":4242}"}}]}`:                    `"text":"{}"`,
 		`{"content":[{"type":"resource","resource":{"uri":"a:b","blob":"` + file + `"}}]}`:                      `"blob":"e30="`,
 		`{"content":[{"type":"text","text":"Hello."},{"type":"image","data":"AA==","mimeType":"image/png"}]}`:   `"text":"Hello."`,

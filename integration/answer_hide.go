@@ -13,11 +13,8 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
 )
 
-// These stand for text that may hold a hidden field, which only JSON can be rid of.
-const (
-	answerWithheld = "The answer is withheld: it is not JSON, and it names a field that the definition hides."
-	textWithheld   = "[withheld, since it may hold a hidden field]"
-)
+// answerWithheld stands for a body that may hold a hidden field, which only JSON can be rid of.
+const answerWithheld = "The answer is withheld: it is not JSON, and it names a field that the definition hides."
 
 // newHider returns nil for a call that hides nothing. It is made before the call is sent, so that no fault in it
 // can come between an answer and its hiding.
@@ -67,8 +64,25 @@ func (s *sender) hide(a *Answer) {
 		if !ok {
 			a.Cut = answerWithheld
 		}
+		if s.sessionSender() != nil && s.hider.Removed {
+			return withoutProse(clean)
+		}
 		return clean
 	})
+}
+
+// withoutProse keeps the lines of an MCP server's texts that are JSON. The others may repeat a hidden field's value.
+func withoutProse(text []byte) []byte {
+	var kept []byte
+	for line := range bytes.Lines(text) {
+		switch {
+		case rawjson.IsContainer(line) && rawjson.One(line) != nil:
+			kept = append(kept, line...)
+		case !bytes.HasSuffix(kept, []byte(trim.Withheld+"\n")):
+			kept = append(kept, trim.Withheld+"\n"...)
+		}
+	}
+	return kept
 }
 
 // hideInFile leaves alone a file that is not text, in which a short name would be found by chance.
@@ -86,7 +100,7 @@ func (s *sender) hideInText(text []byte) []byte {
 	}
 	clean, ok := s.hider.Hide(text)
 	if !ok || s.hider.Removed && len(text) > 0 && rawjson.One(clean) == nil {
-		return []byte(textWithheld)
+		return []byte(trim.Withheld)
 	}
 	return clean
 }
@@ -100,7 +114,7 @@ func (s *sender) hideInBlocks(result []byte) []byte {
 	return rewriteBlocks(result, func(text []byte) []byte {
 		clean := s.hideInText(text)
 		// The structured content has to stay JSON.
-		if string(clean) == textWithheld && rawjson.One(text) != nil {
+		if string(clean) == trim.Withheld && rawjson.One(text) != nil {
 			return []byte("null")
 		}
 		return clean

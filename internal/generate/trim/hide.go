@@ -9,10 +9,14 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/rawjson"
+	"github.com/spotlight-tools/spotlight/internal/generate/sketch"
 )
 
 // maxQuoting is how often JSON may be put in a string inside other JSON. Anything deeper is emptied unread.
 const maxQuoting = 4
+
+// Withheld stands for a text that may hold a hidden field, which only JSON can be rid of.
+const Withheld = "[withheld, since it may hold a hidden field]"
 
 // A Hider removes fields wherever they occur: at any depth, in either letter case, and in JSON that a string holds.
 // It serves one goroutine.
@@ -27,6 +31,8 @@ type Hider struct {
 	root node
 	// names holds each key of each path, in lower case.
 	names []string
+	// ends holds the last of each path's keys that is not a wildcard.
+	ends  []string
 	lower []byte
 }
 
@@ -40,16 +46,33 @@ func NewHider(fields []string) (*Hider, error) {
 		}
 		for _, p := range paths {
 			h.root.add(p.keys).removes = true
-			h.names = append(h.names, p.keys...)
+			names := slices.DeleteFunc(p.keys, func(key string) bool { return key == anyKey })
+			h.names = append(h.names, names...)
+			h.ends = append(h.ends, names[max(0, len(names)-1):]...)
 		}
 	}
 	return h, nil
 }
 
-// Hides reports whether a name, on its own, is that of a hidden field.
-func (h *Hider) Hides(name string) bool {
-	n := h.root.children[strings.ToLower(name)]
-	return n != nil && n.removes
+// Hides reports whether the field that these keys lead to is hidden.
+func (h *Hider) Hides(keys ...string) bool {
+	var active []*node
+	for _, key := range keys {
+		active = h.step(nil, active, []byte(key))
+	}
+	return slices.ContainsFunc(active, func(n *node) bool { return n.removes })
+}
+
+// HideInSketch returns the sketch of an answer without these fields, so that no one is told to expect them.
+func HideInSketch(text string, fields []string) string {
+	if len(fields) == 0 {
+		return text
+	}
+	h, err := NewHider(fields)
+	if err != nil {
+		return "" // No call can be made either.
+	}
+	return sketch.Without(text, h.Hides)
 }
 
 // Hide returns text without the fields, or text itself if it has none of them. The text may be JSON, a stream of
@@ -116,7 +139,10 @@ func (h *Hider) hideInString(quoted []byte, active []*node, quoting int) []byte 
 	if quoting > maxQuoting && rawjson.IsContainer(text) {
 		return []byte(`""`)
 	}
-	clean, _ := h.hideInJSON(text, active, quoting)
+	clean, isJSON := h.hideInJSON(text, active, quoting)
+	if !isJSON && h.isKeyIn(text) {
+		return document.AppendString(nil, Withheld)
+	}
 	if bytes.Equal(clean, text) {
 		return quoted
 	}
@@ -144,13 +170,38 @@ func (h *Hider) stepByName(next, active []*node, name []byte) []*node {
 	for _, r := range document.View(name) {
 		h.lower = utf8.AppendRune(h.lower, unicode.ToLower(r))
 	}
-	return stepExactly(h.root.appendNext(next, h.lower), active, h.lower)
+	if bytes.IndexByte(h.lower, '.') >= 0 {
+		next = stepExactly(h.root.appendNext(next, h.lower), active, h.lower) // A * stands for all of it.
+	}
+	// A key with dots in it, as a search engine flattens user.email, stands for objects inside each other.
+	start := len(next)
+	for key := range bytes.SplitSeq(h.lower, []byte{'.'}) {
+		end := len(next)
+		next = stepExactly(h.root.appendNext(next, key), active, key)
+		next = slices.Delete(next, start, end)
+		active = next[start:]
+		if slices.ContainsFunc(active, func(n *node) bool { return n.removes }) {
+			break
+		}
+	}
+	return next
 }
 
 // isNamedIn reports whether text has one of the paths' keys as a word.
 func (h *Hider) isNamedIn(text []byte) bool {
 	lower := document.View(bytes.ToLower(text))
-	return slices.ContainsFunc(h.names, func(name string) bool { return name != anyKey && hasWord(lower, name) })
+	return slices.ContainsFunc(h.names, func(name string) bool { return hasWord(lower, name) })
+}
+
+// isKeyIn reports whether text quotes JSON that has a hidden field, as a message about a record may.
+func (h *Hider) isKeyIn(text []byte) bool {
+	if !bytes.Contains(text, []byte(`":`)) {
+		return false
+	}
+	lower := document.View(bytes.ToLower(text))
+	return slices.ContainsFunc(h.ends, func(name string) bool {
+		return strings.Contains(lower, `"`+name+`":`) || strings.Contains(lower, `"`+name+`\":`)
+	})
 }
 
 func hasWord(text, word string) bool {

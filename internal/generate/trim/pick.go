@@ -31,12 +31,15 @@ func Kept(fields []string) []string {
 // A field that starts with a minus sign is left out. If all do, the rest is kept.
 //
 // A field that the top of the answer does not have is sought in what it wraps, so id stands for data.items.id.
+// The other fields are then meant for those records too, even if the top has one of the same name, such as status.
 func Pick(value []byte, fields []string) (picked []byte, missing []string, err error) {
 	paths, err := parsePaths(fields)
 	if err != nil {
 		return nil, nil, err
 	}
 	picked, lost := pick(value, paths)
+	// found holds the paths that have led somewhere, at each depth so far.
+	found := without(paths, lost)
 	var wrappers []string
 	for inner := value; len(lost) > 0 && len(wrappers) < maxWrappers; {
 		var key string
@@ -45,17 +48,15 @@ func Pick(value []byte, fields []string) (picked []byte, missing []string, err e
 		}
 		wrappers = append(wrappers, strings.Split(key, ".")...)
 		moved := slices.Clone(paths)
-		for _, i := range lost {
+		for i := range moved {
 			moved[i].keys = slices.Concat(wrappers, paths[i].keys)
 		}
-		inside, stillLost := pick(value, moved)
-		if len(stillLost) == len(lost) {
-			continue
+		inside, lostInside := pick(value, slices.Concat(moved, found))
+		stillLost := slices.DeleteFunc(slices.Clone(lost), func(i int) bool { return !slices.Contains(lostInside, i) })
+		if len(stillLost) < len(lost) {
+			picked, lost = inside, stillLost
+			found = append(found, without(moved, lostInside)...)
 		}
-		for _, i := range stillLost {
-			moved[i] = paths[i]
-		}
-		picked, lost, paths = inside, stillLost, moved
 	}
 	for _, i := range lost {
 		if !paths[i].excludes {
@@ -63,6 +64,16 @@ func Pick(value []byte, fields []string) (picked []byte, missing []string, err e
 		}
 	}
 	return picked, missing, nil
+}
+
+// without returns the paths that are not at these positions.
+func without(paths []path, positions []int) (rest []path) {
+	for i, p := range paths {
+		if !slices.Contains(positions, i) {
+			rest = append(rest, p)
+		}
+	}
+	return rest
 }
 
 // pick also returns the positions of the paths that lead nowhere.

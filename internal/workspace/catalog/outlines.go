@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/shape"
+	"github.com/spotlight-tools/spotlight/internal/generate/trim"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
@@ -32,7 +33,7 @@ func (c *Catalog) Tool(ctx context.Context, caller api.Caller, id string) (*api.
 	return &api.Tool{
 		Tool:    *tool.Tool,
 		Version: tool.Version,
-		Learned: shape.Sketch(tool.Learned),
+		Learned: trim.HideInSketch(shape.Sketch(tool.Learned), tool.Hide), // It may be older than the hide.
 		Schemes: tool.Head.Security.Schemes,
 		Rule:    verdict.Rule(),
 	}, nil
