@@ -7,6 +7,15 @@ import (
 	"github.com/spotlight-tools/spotlight/diagnostic"
 )
 
+// MissingIntent returns the problem of a call that waits and has no intent.
+func MissingIntent() diagnostic.Diagnostic {
+	return diagnostic.Diagnostic{
+		Code:    diagnostic.Missing,
+		Path:    []string{approvaldefaults.Intent},
+		Message: "give one sentence for the person who approves this call",
+	}
+}
+
 // WithMissingIntent adds the lack of an intent to whatever else is wrong with the inputs of a call that waits.
 // err may be nil. If it is not an [*InputError], it is returned as it is.
 func WithMissingIntent(err error) error {
@@ -14,10 +23,6 @@ func WithMissingIntent(err error) error {
 	if err != nil && !errors.As(err, &problems) {
 		return err
 	}
-	problems.Problems = append(problems.Problems, diagnostic.Diagnostic{
-		Code:    diagnostic.Missing,
-		Path:    []string{approvaldefaults.Intent},
-		Message: "give one sentence for the person who approves this call",
-	})
+	problems.Problems = append(problems.Problems, MissingIntent())
 	return problems
 }

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
-	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/lease"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // liftIntent moves an intent that was given among the inputs to its place, unless the tool has its own.
@@ -169,11 +169,7 @@ func (g *Gate) admit(
 
 // withMissingIntent adds the lack of an intent to whatever else is wrong with a call's inputs.
 func withMissingIntent(err error) error {
-	missing := diagnostic.Diagnostic{
-		Code:    diagnostic.Missing,
-		Path:    []string{approvaldefaults.Intent},
-		Message: "give one sentence for the person who approves this call",
-	}
+	missing := toolspec.MissingIntent()
 	problem := api.Errorf(api.InvalidInput, "%s", missing)
 	if api.CodeOf(err) == api.InvalidInput {
 		problem = api.AsProblem(err)
