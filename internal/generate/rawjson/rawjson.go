@@ -200,6 +200,10 @@ func Text(value []byte) []byte {
 // Values returns the JSON values that text consists of, without white space. A stream has several.
 // It returns none for any other text. Strings and numbers keep their spelling. They may share its memory.
 func Values(text []byte) [][]byte {
+	// Most texts are one value, and need no scan for its end.
+	if whole := withoutMark(text); isValid(whole) {
+		return [][]byte{compact(bytes.TrimSpace(whole))}
+	}
 	var values [][]byte
 	for s := Scan(text); s.Peek() != 0; {
 		// A log of numbers is not a stream of JSON.
@@ -207,12 +211,16 @@ func Values(text []byte) [][]byte {
 			return nil
 		}
 		value := s.Take()
-		if !jsontext.Value(value).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
+		if !isValid(value) {
 			return nil
 		}
 		values = append(values, compact(value))
 	}
 	return values
+}
+
+func isValid(value []byte) bool {
+	return jsontext.Value(value).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // compact returns a valid value itself if it has no white space, as most answers have none.
