@@ -2,6 +2,7 @@ package trim
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/rawjson"
@@ -83,6 +84,7 @@ func (f *filter) copy(active []*node, kept bool) {
 func (f *filter) copyList(active []*node, kept bool) {
 	f.out = append(f.out, '[')
 	start := len(f.out)
+	active = withItems(active)
 	for range f.in.Items() {
 		f.out = document.AppendComma(f.out)
 		f.copy(active, kept)
@@ -91,6 +93,16 @@ func (f *filter) copyList(active []*node, kept bool) {
 		markEmpty(active)
 	}
 	f.out = append(f.out, ']')
+}
+
+// withItems adds the nodes that a list's items are at when a path spells the step into them, as items.*.id does.
+func withItems(active []*node) []*node {
+	for _, n := range active {
+		if item := n.children[anyKey]; item != nil && len(item.children) > 0 && !slices.Contains(active, item) {
+			active = append(slices.Clip(active), item)
+		}
+	}
+	return active
 }
 
 func markEmpty(nodes []*node) {

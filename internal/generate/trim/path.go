@@ -14,7 +14,7 @@ const (
 	maxKeys   = 32
 )
 
-// anyKey stands for each key of an object.
+// anyKey stands for each key of an object and, before further keys, for each item of a list.
 const anyKey = "*"
 
 // A path leads to a field, by one key for each object on the way. A list needs no step.
@@ -75,13 +75,42 @@ func CheckFields(fields []string) error {
 	return err
 }
 
-// CheckHidden returns the error for a field that cannot be hidden.
+// CheckHidden returns the error for a field that cannot be hidden. A field that matches nothing would leak without a
+// word, so it refuses the spellings that mean something else in other tools.
 func CheckHidden(field string) error {
 	paths, err := parsePaths([]string{field})
 	for _, p := range paths {
-		if p.excludes {
-			return fmt.Errorf("%q needs no minus sign, since each field in the list is removed", p.text)
+		if problem := p.misspellsHidden(); problem != "" {
+			return fmt.Errorf("%q %s", p.text, problem)
 		}
 	}
 	return err
+}
+
+// misspellsHidden says why a path would not hide what its writer meant, or returns "".
+func (p path) misspellsHidden() string {
+	switch {
+	case p.excludes:
+		return "needs no minus sign, since each field in the list is removed"
+	case strings.HasPrefix(p.text, "/"), strings.HasPrefix(p.text, "#/"):
+		return "is a JSON Pointer: write names with a dot between them, as in user.email"
+	case slices.ContainsFunc(p.keys, isPartlyWild):
+		return "has a * in a name, but a * stands only for a whole key: name each field"
+	case len(p.keys) > 1 && p.keys[0] == anyKey:
+		return "needs no * in front, since a field is hidden at any depth"
+	case len(p.keys) > 1 && slices.ContainsFunc(p.keys[:len(p.keys)-1], isNumber):
+		return "seems to name a position: write * there, which stands for every item or key"
+	case slices.ContainsFunc(p.keys, hasPunctuation):
+		return "is not a field: list each field on its own, with a dot between its names, as in user.email"
+	}
+	return ""
+}
+
+func isPartlyWild(key string) bool { return key != anyKey && strings.Contains(key, anyKey) }
+
+func isNumber(key string) bool { return strings.Trim(key, "0123456789") == "" }
+
+// hasPunctuation reports whether a key holds what separates or quotes names elsewhere, as in user{email} or ['email'].
+func hasPunctuation(key string) bool {
+	return strings.ContainsAny(key, `;{}"“”‘’`) || strings.Contains(key, "['")
 }
