@@ -21,6 +21,8 @@ type need struct {
 	readable bool
 	// isID says that its name ends in a word such as "id".
 	isID bool
+	// isBare says that its name is no more than that, so that its noun is a guess from the tool's name.
+	isBare bool
 	// common says that a great many tools need it, as they may an owner or a namespace.
 	common bool
 	// collection is the key of the path that would list such records. It is empty outside a path.
@@ -95,7 +97,20 @@ func (api *integration) needsOf(t *Tool) []need {
 			}
 		}
 	}
-	return needs
+	return withoutDoubled(needs)
+}
+
+// withoutDoubled drops a bare "id" that was taken for the very record which another input identifies.
+// In DELETE /rooms/{room_id}/users, the ids are not those of rooms.
+func withoutDoubled(needs []need) []need {
+	isDoubled := func(n need) bool {
+		isSame := func(other need) bool { return !other.isBare && other.isOf(n.nouns[0].head()) }
+		return n.isBare && slices.ContainsFunc(needs, isSame)
+	}
+	if !slices.ContainsFunc(needs, isDoubled) {
+		return needs
+	}
+	return slices.DeleteFunc(slices.Clone(needs), isDoubled)
 }
 
 // qualified returns "customer id" for the field "id" of "customer", and otherwise the field's own name.
@@ -156,22 +171,31 @@ func (api *integration) pathNeed(before []segment, variable, method string) need
 // namedNeed judges an input outside the path by its name.
 func (api *integration) namedNeed(t *Tool, name string) (need, bool) {
 	of, key := api.splitKey(name)
+	isBare := len(of) == 0
+	creates := strings.Contains(t.FullName, "create")
 	switch {
-	case len(of) == 0 && isOpaqueKey(key) && !strings.Contains(t.FullName, "create"):
+	case isBare && isOpaqueKey(key) && !creates:
 		of = api.subjectOf(t)
-	case len(of) == 0:
+	case isBare, creates && key == "name" && api.createdBy(t).head() == of.head(): // A new record's name is new.
 		return need{}, false
 	case !isOpaqueKey(key) && (isContent(of.head()) || api.identified[of.head()] == 0):
 		return need{}, false
 	}
-	n := need{parameter: name, nouns: []noun{of}}
+	n := need{parameter: name, nouns: []noun{of}, isBare: isBare}
 	api.judgeKey(&n, key)
 	return n, true
 }
 
+// createdBy returns the records that a tool such as "create-table" or "teams-create" makes.
+func (api *integration) createdBy(t *Tool) noun {
+	before, after, _ := strings.Cut(nameSubject(t.FullName), "create")
+	return api.nounIn(cmp.Or(after, before))
+}
+
 // subjectOf returns the longest run of words that some read gives, at the start of a tool's name or after its verb.
 func (api *integration) subjectOf(t *Tool) noun {
-	words := api.stems(t.FullName)
+	// The "info" of "calls-info" and of "users-info" is no kind of record.
+	words := slices.DeleteFunc(slices.Clone(api.stems(t.FullName)), func(word string) bool { return word == "inform" })
 	for start := range min(len(words), 2) {
 		for end := len(words); end > start; end-- {
 			run := words[start:end]

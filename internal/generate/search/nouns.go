@@ -140,7 +140,7 @@ func isReadableKey(stem string) bool {
 func isContent(stem string) bool {
 	switch stem {
 	case "messag", "content", "comment", "text", "bodi", "titl", "descript", "file", "token", "secret", "password",
-		"type", "status", "state", "event", "valu", "data", "path", "url", "queri", "configur":
+		"type", "status", "state", "event", "valu", "data", "path", "url", "queri", "configur", "version":
 		return true
 	}
 	return false

@@ -109,7 +109,12 @@ func (api *integration) offerKinds(r *reader, t *Tool) {
 func (api *integration) offerByPath(r *reader, t *Tool) {
 	last, at := api.lastNoun(t.segments)
 	if isCallerWord(last.head()) {
-		r.offer(noun{"user"}, byOwnNoun)
+		// /applications/me is the caller's application, and /auth/me is the caller.
+		own, _ := api.lastNoun(t.segments[:at])
+		if api.identified[own.head()] == 0 || slices.Contains(api.stems(people), own.head()) {
+			own = noun{"user"}
+		}
+		r.offer(own, byOwnNoun)
 	}
 	r.offer(last, byOwnNoun)
 	if at < 0 || slices.ContainsFunc(t.segments[at:], func(s segment) bool { return s.variable }) {

@@ -31,6 +31,8 @@ type source struct {
 	tool     int32
 	score    float32
 	evidence evidence
+	// isNarrower says that it reads a special sort of such records, as /banned_users does.
+	isNarrower bool
 }
 
 // Source names the reads, by position, that give the id which an input takes, the likeliest first.
@@ -76,14 +78,8 @@ func (ids *IDs) Sources(position, limit int) []Source {
 	var all []Source
 	for _, n := range ids.needsAt(int32(position)) {
 		found := Source{Input: n.input}
-		ranked := ids.sourcesOf(int32(position), &n)
-		// A mention may lead a search to a read, but is too little to tell a caller that the id is there.
-		ranked = slices.DeleteFunc(ranked, func(s source) bool { return s.evidence == byMention })
-		for _, s := range ranked {
-			isLikely := s.score >= max(likelyScore, ranked[0].score-likelyMargin)
-			// A key of an answer is weak evidence beside a read that is about the records.
-			isOutdone := s.evidence == byAnswer && ranked[0].evidence != byAnswer
-			if isLikely && !isOutdone && len(found.Tools) < limit {
+		for _, s := range likely(ids.sourcesOf(int32(position), &n)) {
+			if len(found.Tools) < limit {
 				found.Tools = append(found.Tools, int(s.tool))
 			}
 		}
@@ -92,6 +88,24 @@ func (ids *IDs) Sources(position, limit int) []Source {
 		}
 	}
 	return all
+}
+
+// likely keeps the sources that are sure enough to tell a caller. A search can afford to offer the others.
+func likely(ranked []source) []source {
+	ranked = slices.DeleteFunc(ranked, func(s source) bool { return s.evidence == byMention || s.evidence == bySelection })
+	if len(ranked) == 0 {
+		return nil
+	}
+	best := ranked[0]
+	ranked = slices.DeleteFunc(ranked, func(s source) bool {
+		// A key of an answer is weak evidence beside a read that is about the records.
+		isOutdone := s.evidence == byAnswer && best.evidence != byAnswer
+		return isOutdone || s.score < max(likelyScore, best.score-likelyMargin)
+	})
+	if slices.ContainsFunc(ranked, func(s source) bool { return !s.isNarrower }) {
+		return slices.DeleteFunc(ranked, func(s source) bool { return s.isNarrower })
+	}
+	return ranked
 }
 
 // finders ranks the reads that find records of one kind from nothing, in the integration of a tool.
@@ -113,12 +127,13 @@ func (ids *IDs) sourcesOf(position int32, n *need) []source {
 		sources = append(sources, source{tool: tool, score: linkScore})
 	}
 	sources = append(sources, ids.guessed(own.api, n)...)
-	seen := map[int32]bool{position: true}
-	return slices.DeleteFunc(sources, func(s source) bool {
-		repeated := seen[s.tool]
-		seen[s.tool] = true
-		return repeated
-	})
+	distinct := sources[:0]
+	for _, s := range sources {
+		if s.tool != position && !slices.ContainsFunc(distinct, func(kept source) bool { return kept.tool == s.tool }) {
+			distinct = append(distinct, s)
+		}
+	}
+	return distinct
 }
 
 // guessed ranks the reads that seem to meet a need. No one may change the result.
@@ -135,7 +150,8 @@ func (ids *IDs) guessed(api *integration, n *need) []source {
 				continue
 			}
 			if score := ids.score(n, of, o); score > best[o.tool].score {
-				best[o.tool] = source{tool: o.tool, score: score, evidence: o.evidence}
+				isNarrower := o.evidence != byAnswer && ids.tools[o.tool].isNarrower(n, of)
+				best[o.tool] = source{tool: o.tool, score: score, evidence: o.evidence, isNarrower: isNarrower}
 			}
 		}
 	}
@@ -171,6 +187,19 @@ func (ids *IDs) score(n *need, of noun, o offer) float32 {
 		return 0
 	}
 	return score - ids.detour(n, o.tool)
+}
+
+// isNarrower reports whether a read has a word that the need lacks. The words of a path before
+// a variable in its middle only say whose records they are.
+func (t *knownTool) isNarrower(n *need, of noun) bool {
+	words := t.words
+	for i, s := range slices.Backward(t.segments) {
+		if s.variable && i < len(t.segments)-1 {
+			words = t.api.fixedWords(t.segments[i:])
+			break
+		}
+	}
+	return distance(n, of, words) > 0
 }
 
 // distance is the penalty for the words of a read that have nothing to do with a need.

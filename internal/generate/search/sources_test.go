@@ -123,3 +123,38 @@ func TestAnEarlierReleasesOutlineStillHasTheSourcesOfItsPath(t *testing.T) {
 	}
 	testkit.Equal(t, sourcesOf(tools, "get-course"), "course_id: list-courses")
 }
+
+func TestADoubtfulSourceIsNotNamed(t *testing.T) {
+	t.Parallel()
+	tools := toolsFrom(`
+chat.mute POST /mutes Mute a user
+chat.calls-info GET /calls.info Get a call
+chat.users-info GET /users.info Get a user
+chat.banned GET /banned_users List banned users
+chat.create-room POST /rooms Create a room
+chat.create-room-link POST /links Create a link to a room
+chat.delete-room-users DELETE /rooms/{room_id}/users Remove users
+chat.get-bot GET /bots/{bot_id} Get a bot
+chat.get-upload GET /upload/{id} Get an upload
+chat.get-user GET /users/{user_id} Get a user
+chat.my-bot GET /bots/me Get the calling bot
+chat.rooms GET /rooms List rooms
+chat.upload-settings GET /upload/meta Get the limit on size
+chat.users GET /users List users`)
+	withInputs(tools, "mute", `"user_id":{}`, "user_id")
+	withInputs(tools, "calls-info", `"id":{}`, "id")
+	withInputs(tools, "create-room", `"room_name":{}`, "room_name")
+	withInputs(tools, "create-room-link", `"room_name":{}`, "room_name")
+	withInputs(tools, "delete-room-users", `"ids":{}`, "ids")
+	for tool, want := range map[string]string{
+		"mute":              "user_id: users",
+		"calls-info":        "",
+		"create-room":       "",
+		"create-room-link":  "room_name: rooms",
+		"delete-room-users": "room_id: rooms",
+		"get-bot":           "bot_id: my-bot",
+		"get-upload":        "",
+	} {
+		testkit.Equal(t, tool+" "+sourcesOf(tools, tool), tool+" "+want)
+	}
+}
