@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
 	"github.com/spotlight-tools/spotlight/internal/parallel"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -204,6 +205,7 @@ func (p *provider) show(t *toolspec.Tool) (Tool, *reading, error) {
 	if err != nil {
 		return Tool{}, nil, schemaError(t, err)
 	}
+	schema = toolschema.WithoutIdleLimits(schema)
 	shown := Tool{Name: t.Name, Description: description(t), Schema: schema, source: t}
 	if p.rewrite == nil {
 		return shown, nil, nil
