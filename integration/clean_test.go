@@ -28,6 +28,14 @@ func TestASourcesProseIsCleaned(t *testing.T) {
 		`"Few. Must match the pattern (?=<p>)&amp;\nAt most 9."}`, "For example: <p>Hi &amp; bye</p>")
 }
 
+func TestACutDescriptionKeepsALastLineThatHasNoFullStop(t *testing.T) {
+	const rules = "Posts a note.\nIts kind cannot be changed"
+	table := strings.Repeat("a | ", 400)
+	paths := fmt.Sprintf("paths: {/a: {post: {operationId: post, description: %q}}}", rules+"\n\n"+table)
+	tool := testkit.Tool(t, testkit.Generate(t, "servers: [{url: 'https://acme.example'}]\n"+paths), "post")
+	testkit.Equal(t, tool.Description, rules)
+}
+
 func TestADefinitionsOwnWordsAreNotCleaned(t *testing.T) {
 	const own = "See [ours](https://acme.example/docs)."
 	adjust := fmt.Sprintf("tools: {adjust: {post: {description: %q, inputs: {a: {description: %[1]q}}}}}", own)

@@ -201,7 +201,17 @@ func describe(op *source.Operation, draft *source.Draft) string {
 	if text == "" {
 		text = cmp.Or(label(op), "A tool without a description.")
 	}
-	return strings.Clone(mark + prose.WithoutLooseEnd(schema.Clip(text, maxDescription-len(mark))))
+	return strings.Clone(mark + prose.WithoutLooseEnd(clipParagraphs(text, maxDescription-len(mark))))
+}
+
+// clipParagraphs is [schema.Clip], but keeps the end of a paragraph that fits, which may lack its full stop.
+func clipParagraphs(text string, limit int) string {
+	clipped := schema.Clip(text, limit)
+	rest, isStart := strings.CutPrefix(text, clipped)
+	if end := strings.Index(rest, "\n\n"); isStart && end > 0 && len(clipped)+end <= limit {
+		return text[:len(clipped)+end]
+	}
+	return clipped
 }
 
 // takesIntent passes over a tool that waits and has an input named "intent", and says how to get it back.

@@ -50,6 +50,9 @@ func cutAtScope(text string) (before, after string, found bool) {
 
 // speaksOfCall reports whether a sentence also tells what comes back, or what to give.
 func speaksOfCall(text string) bool {
+	if strings.IndexByte(text, '=') >= 0 || strings.Contains(text, "only visible") {
+		return true // as in "With `force=true`, it needs the `admin` scope."
+	}
 	for word := range strings.SplitSeq(text, " ") {
 		switch strings.TrimRight(window(word, len("include")), ",.") {
 		case "return", "returns", "returne", "include", "however", "However", "otherwi", "Otherwi", "paramet",

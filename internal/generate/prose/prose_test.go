@@ -115,6 +115,8 @@ func TestOperationsLoseTheirBoilerplate(t *testing.T) {
 		{"Lists carts.\n\n**[Permissions](#p) required:**\n\n *  Browse.\n *  Edit.\n\nIt pages.", "Lists carts.\n\nIt pages."},
 		{"Lists carts. To learn more about them, see here.", "Lists carts."},
 		{kept, kept},
+		{"Using `force=true` requires the `admin` scope.", "Using `force=true` requires the `admin` scope."},
+		{"Permissions required: A cart is only visible if:\n- open", "Permissions required: A cart is only visible if:\n- open"},
 		{"Sets the scope of a rule. It requires a name.", "Sets the scope of a rule. It requires a name."},
 	})
 }
