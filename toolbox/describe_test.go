@@ -66,7 +66,7 @@ func describe(t *testing.T, set *toolspec.Set, tool, path string) string {
 
 func TestDescribeGivesASignature(t *testing.T) {
 	got := describe(t, testkit.Generate(t, shop), "acme_order", "")
-	testkit.Equal(t, got, `Places an order for a cart. The cart must not be empty.…
+	testkit.Equal(t, got, `Places an order for a cart. The cart must not be empty…
 Waits for approval; give an intent.
 Inputs:
 cart_id: string
@@ -138,7 +138,7 @@ func TestDescribeReachesWhatACutTookOut(t *testing.T) {
 	set, err := toolspec.ParseSet(saved.Bytes())
 	testkit.Must(t, err)
 	testkit.Holds(t, describe(t, set, "acme_make", strings.Repeat("inner.", 8)), `inner?: "bottom"`)
-	testkit.Holds(t, describe(t, set, "acme_make", ""), "It is in cents.…", `give its path, such as "inner`)
+	testkit.Holds(t, describe(t, set, "acme_make", ""), "It is in cents…", `give its path, such as "inner`)
 }
 
 func TestDescribeNamesEveryInputWithinItsSize(t *testing.T) {

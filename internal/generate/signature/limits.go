@@ -7,9 +7,27 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
 )
 
+// A scope says which of a type's limits are told.
+type scope uint8
+
+const (
+	everyLimit scope = iota
+	// usefulLimits leaves out those that no call comes near, or that only spell out a format.
+	usefulLimits
+	// onlyFormat is for an id, which is copied from an answer.
+	onlyFormat
+)
+
 // limits puts into words what a form asks of its values of one JSON type.
-func limits(form toolschema.Form, jsonType string) []string {
-	text := func(keyword string) string { return form.Keyword(keyword).Text() }
+func limits(form toolschema.Form, jsonType string, told scope) []string {
+	formatName := form.Keyword("format").Text()
+	text := func(keyword string) string {
+		value := form.Keyword(keyword).Text()
+		if told != everyLimit && isIdle(keyword, value, formatName) || told == onlyFormat && keyword != "format" {
+			return ""
+		}
+		return value
+	}
 	var words []string
 	switch jsonType {
 	case "string":
@@ -18,10 +36,7 @@ func limits(form toolschema.Form, jsonType string) []string {
 			text("contentEncoding"),
 			text("contentMediaType"),
 			count(text("minLength"), text("maxLength"), " chars"),
-		}
-		// The pattern beside one of these only spells it out.
-		if !slices.Contains([]string{"date-time", "duration", "uuid"}, text("format")) {
-			words = append(words, prefixed("matches ", text("pattern")))
+			prefixed("matches ", text("pattern")),
 		}
 	case "integer", "number":
 		words = []string{
@@ -38,6 +53,12 @@ func limits(form toolschema.Form, jsonType string) []string {
 		}
 	}
 	return slices.DeleteFunc(words, func(word string) bool { return word == "" })
+}
+
+// isIdle reports whether a limit is worth its room only where its field was asked for.
+func isIdle(keyword, value, format string) bool {
+	isSpelledOut := keyword == "pattern" && (format == "duration" || format == "uuid")
+	return isSpelledOut || keyword == "minLength" && value == "1" || toolschema.IsIdleLimit(keyword, value, format)
 }
 
 // format drops the formats that only say how a server stores a value.

@@ -3,9 +3,7 @@ package signature
 import (
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 	"github.com/spotlight-tools/spotlight/internal/generate/prose"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 )
@@ -22,11 +20,12 @@ func (f *field) shortNote(d detail) (note string) {
 	if size := d.noteSize(f); d.isWhole {
 		note = strings.ReplaceAll(f.note, "\n", "\n// ") // A table needs its lines.
 	} else if size > 0 && !f.noteRepeatsName() {
-		note = Brief(f.note, size)
+		note = Brief(f.withoutValues(d), size)
 	} else if size == 0 && weigh(f.note) == givesFormat {
 		note = "…" // Even without room for notes, a model must know to ask for this one.
 	}
-	showsFormat := len(f.example) <= longestExample && f.usual == "" && !slices.ContainsFunc(f.kinds, isSelfEvident)
+	showsFormat := len(f.example) <= longestExample && f.usual == "" && !f.isCopied() &&
+		!slices.ContainsFunc(f.kinds, isSelfEvident)
 	if f.example != "" && (d.isWhole || d.examples && showsFormat) {
 		note = strings.TrimSpace(note + " E.g. " + f.example)
 	}
@@ -46,33 +45,10 @@ func isSelfEvident(k kind) bool {
 	return k.values != nil || k.object != nil || k.word == "boolean" || k.word == "integer"
 }
 
-// noteRepeatsName reports a note such as "The unique identifier of the order.", for order_id.
-func (f *field) noteRepeatsName() bool {
-	const longest = 80
-	if len(f.note) > longest {
-		return false
-	}
-	name := strings.Split(naming.Kebab(f.path), "-")
-	isBreak := func(r rune) bool { return unicode.IsSpace(r) || r == '.' || r == '`' || r == '_' || r == '-' }
-	for _, word := range strings.FieldsFunc(strings.ToLower(f.note), isBreak) {
-		switch word {
-		case "a", "an", "the", "of", "for", "this", "unique", "globally", "that", "identifies":
-		case "identifier":
-			if !slices.Contains(name, "id") {
-				return false
-			}
-		default:
-			if !slices.Contains(name, word) && word != strings.ToLower(f.name) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
 // Brief shortens a description to about size bytes on one line, and ends it with "…" if it left something out.
-// It keeps the first sentence, and then those that say what a value must be. One that gives a unit or
-// a format may pass the size by as much again, since a call that gets those wrong still succeeds.
+// It keeps the sentences up to the first that says what the thing is, and then those that say what a value must be.
+// One that gives a unit or a format may pass the size by as much again, since a call that gets those wrong
+// still succeeds.
 func Brief(text string, size int) string {
 	whole := oneLine(text)
 	const shortestPiece = 30
@@ -81,6 +57,7 @@ func Brief(text string, size int) string {
 	}
 	extra := max(size, 2*shortestPiece)
 	var kept []string
+	isExplained := false
 	for sentence := range prose.Sentences(text) {
 		sentence = oneLine(sentence)
 		if kept != nil && (strings.Count(sentence, "|") > 2 || strings.HasSuffix(sentence, "{")) {
@@ -92,16 +69,33 @@ func Brief(text string, size int) string {
 			room += extra
 		}
 		fits := len(sentence) <= room && weight >= constrains
-		if kept == nil || fits || weight == givesFormat && room >= shortestPiece {
+		isDue := weight == givesFormat && room >= shortestPiece || !isExplained && room >= 2*shortestPiece
+		if kept == nil || fits || isDue {
+			isExplained = isExplained || !isCaveat(sentence)
 			sentence = strings.TrimSuffix(schema.Clip(sentence, room), "…")
 			kept = append(kept, sentence)
 			size -= len(sentence) + len(" ")
 		}
 	}
 	if short := prose.WithoutLooseEnd(strings.Join(kept, " ")); short != whole {
-		return short + "…"
+		return strings.TrimSuffix(short, ".") + "…"
 	}
 	return whole
+}
+
+// isCaveat reports whether a sentence such as "Optional." or "For cards only." leaves unsaid what a thing is.
+func isCaveat(sentence string) bool {
+	const longest = 70
+	words := wordsOf(strings.ReplaceAll(sentence, "*", " "))
+	return len(sentence) <= longest && (strings.HasPrefix(sentence, "Can ") || slices.ContainsFunc(words, isCaveatWord))
+}
+
+func isCaveatWord(word string) bool {
+	switch word {
+	case "optional", "required", "requires", "only", "deprecated", "immutable", "beta", "preview", "since":
+		return true
+	}
+	return false
 }
 
 // A weight is how much a call depends on a sentence.

@@ -1,8 +1,8 @@
 // Package signature writes a tool's inputs as a typed signature with short notes, which a model
 // reads in a fraction of the tokens that JSON Schema takes:
 //
-//	title: string (up to 80 chars) // Shown in lists.
-//	state?: "open" | "closed" = "open"
+//	title: string (max 80 chars) // Shown in lists.
+//	state?: "open"|"closed" = "open"
 //	labels?: [string | {id?: integer, name?: string}]
 //	rules?: {include, exclude, …}
 //
@@ -81,7 +81,10 @@ func rootOf(tool *toolspec.Tool, options Options) (*object, error) {
 		}
 	}
 	// Each optional value of GraphQL takes null, so saying so tells nothing.
-	root := &object{reader: &reader{hidesNull: tool.GraphQL != nil}}
+	root := &object{reader: &reader{hidesNull: tool.GraphQL != nil, sources: map[string]string{}}}
+	for _, source := range tool.IDSources {
+		root.sources[source.Input] = strings.Join(source.Tools, " ")
+	}
 	root.addMembers(members)
 	if options.InputName != nil {
 		for _, f := range root.fields {
@@ -131,7 +134,8 @@ func idSources(tool *toolspec.Tool, options Options) (lines string) {
 	var givers []string
 	inputs := map[string][]string{}
 	for _, source := range tool.IDSources {
-		if !strings.HasPrefix(source.Input, options.Path) || len(source.Tools) == 0 {
+		isUnder := options.Path == "" || strings.HasPrefix(source.Input+".", options.Path+".")
+		if !isUnder || len(source.Tools) == 0 {
 			continue
 		}
 		tools := slices.Clone(source.Tools)

@@ -48,11 +48,45 @@ func TestWhatIsShortenedIsWholeAtItsPath(t *testing.T) {
 	story := strings.Repeat("It has a long story. ", 30)
 	tool := toolWith(`"zone":{"enum":[`+strings.Join(zones, ",")+`],"description":"The zone. `+story+`Give it in UTC."}`, "")
 	short := write(t, tool, "")
-	testkit.Holds(t, short.Text, `"zone0"|`, "|… of 300 // The zone. Give it in UTC.…")
+	testkit.Holds(t, short.Text, `"zone0"|`, "|… of 300 // The zone. Give it in UTC…")
 	testkit.Equal(t, short.More, "zone")
 	whole := write(t, tool, short.More)
 	testkit.Holds(t, whole.Text, `"zone299"`, story)
 	testkit.Equal(t, whole.More, "")
+}
+
+func TestWhatTellsLittleIsLeftToItsPath(t *testing.T) {
+	const anyTime = `^[0-9T:-]+([.][0-9]+)?(Z|[+-][0-9:]+)$`
+	for _, c := range []struct{ schema, brief, whole string }{
+		{`"minLength":1,"maxLength":5000`, "string", "string (1..5000 chars)"},
+		{`"maxLength":2000`, "string (max 2000 chars)", "string (max 2000 chars)"},
+		{`"format":"date-time","pattern":"` + anyTime + `"`, "string (date-time)", "matches " + anyTime},
+		{`"format":"date-time","pattern":"Z$"`, "string (date-time, matches Z$)", "matches Z$"},
+		{`"enum":["on","off"],"description":"Its mode. Can be on or off."`, `"on"|"off" // Its mode.`, "Can be on or off."},
+		{`"enum":["on","off"],"description":"Must be on."`, `"on"|"off" // Must be on.`, "Must be on."},
+	} {
+		tool := toolWith(`"a":{"type":"string",`+c.schema+`}`, "")
+		testkit.Equal(t, write(t, tool, "").Text, "a?: "+c.brief+"\n")
+		testkit.Holds(t, write(t, tool, "a").Text, c.whole)
+	}
+}
+
+func TestAnIDWithASourceNeedsNoMore(t *testing.T) {
+	const limited = `"type":"string","pattern":"^[a-z]+$"`
+	tool := toolWith(`"id":{`+limited+`,"description":"ID of the hook to delete."},`+
+		`"id_name":{`+limited+`,"description":"Name of the team."}`, "")
+	tool.IDSources = []toolspec.IDSource{
+		{Input: "id", Tools: []string{"list-hooks"}},
+		{Input: "id_name", Tools: []string{"list-groups"}},
+	}
+	testkit.Holds(t, write(t, tool, "").Text, "id?: string\n", "id_name?: string (matches ^[a-z]+$) // Name of the team.\n")
+	const whole = "id?: string (matches ^[a-z]+$) // ID of the hook to delete.\nid: from list-hooks\n"
+	testkit.Equal(t, write(t, tool, "id").Text, whole)
+}
+
+func TestANoteGoesOnPastACaveat(t *testing.T) {
+	const text = "Optional. For cards only. The text on the buyer's statement. Banks show it in capitals."
+	testkit.Equal(t, signature.Brief(text, 110), "Optional. For cards only. The text on the buyer's statement…")
 }
 
 func TestAPathFindsTheAlternativeThatHasItsField(t *testing.T) {

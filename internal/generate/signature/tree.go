@@ -18,6 +18,8 @@ type field struct {
 	note              string
 	// usual is its default as JSON, and example is a value that shows its format.
 	usual, example string
+	// source names the tools that give its value, if it is an id of which they are known.
+	source string
 	// objects lists the objects among its kinds, and among their items.
 	objects []*object
 }
@@ -35,7 +37,8 @@ type kind struct {
 	// items has one entry for a list, and one for each place of a tuple.
 	items  [][]kind
 	object *object
-	limits []string
+	// limits holds those that are worth telling unasked, and allLimits every one.
+	limits, allLimits []string
 }
 
 // An object gets its fields only when they are asked for, since a schema can hold itself.
@@ -59,6 +62,8 @@ type object struct {
 // A reader makes the fields of one signature.
 type reader struct {
 	hidesNull bool
+	// sources names, by an id's path, the tools that give it.
+	sources map[string]string
 	// entered holds the definitions whose kinds are being read, and steps counts the forms of the current field.
 	entered []document.Node
 	steps   int
@@ -112,6 +117,7 @@ func (o *object) add(f *field, forms ...toolschema.Form) {
 	if f.name != oneOf {
 		f.path = strings.TrimPrefix(o.path+"."+f.name, ".")
 	}
+	f.source = o.sources[f.path]
 	o.steps = 0
 	for _, form := range forms {
 		f.kinds = appendKinds(f.kinds, o.kinds(f, form))
@@ -174,7 +180,9 @@ func (r *reader) kinds(f *field, form toolschema.Form) (kinds []kind) {
 		kinds = append(kinds, r.kind(f, form, name))
 	}
 	if kinds == nil {
-		return []kind{{word: "any", limits: limits(form, "string")}}
+		k := f.limited(form, "string")
+		k.word = "any"
+		return []kind{k}
 	}
 	return kinds
 }
@@ -205,7 +213,7 @@ func saysAll(choices []toolschema.Form, form toolschema.Form) bool {
 
 // kind returns what a form says of its values of one JSON type.
 func (r *reader) kind(f *field, form toolschema.Form, name string) kind {
-	k := kind{limits: limits(form, name)}
+	k := f.limited(form, name)
 	switch {
 	case name == "array":
 		places := form.Tuple()
@@ -224,10 +232,24 @@ func (r *reader) kind(f *field, form toolschema.Form, name string) kind {
 	return k
 }
 
+// limited returns a kind that has only the limits of a form's values of one JSON type.
+func (f *field) limited(form toolschema.Form, jsonType string) kind {
+	told := usefulLimits
+	if f.isCopied() && jsonType != "array" {
+		told = onlyFormat
+	}
+	return kind{limits: limits(form, jsonType, told), allLimits: limits(form, jsonType, everyLimit)}
+}
+
+// isCopied reports whether the value can only come from an answer, unlike a name, which a caller may make up.
+func (f *field) isCopied() bool {
+	return f.source != "" && strings.HasSuffix(strings.ToLower(f.name), "id")
+}
+
 // appendKinds joins the listed values of alternatives that follow each other, and drops a word that is there already.
 func appendKinds(kinds, more []kind) []kind {
 	for _, k := range more {
-		isSame := func(other kind) bool { return other.word == k.word && slices.Equal(other.limits, k.limits) }
+		isSame := func(other kind) bool { return other.word == k.word && slices.Equal(other.allLimits, k.allLimits) }
 		switch last := len(kinds) - 1; {
 		case k.word != "" && slices.ContainsFunc(kinds, isSame):
 		case k.values != nil && last >= 0 && kinds[last].values != nil:

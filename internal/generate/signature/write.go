@@ -229,11 +229,14 @@ func (w *writer) kinds(f *field, kinds []kind, d detail) string {
 		default:
 			written[i] = k.word
 		}
+		if d.isWhole {
+			k.limits = k.allLimits
+		}
 		if len(k.limits) > 0 {
 			written[i] += " (" + w.clip(strings.Join(k.limits, ", "), d.values, f.path) + ")"
 		}
 	}
-	return strings.Join(written, " | ")
+	return strings.Join(slices.Compact(written), " | ")
 }
 
 func (w *writer) values(values []string, d detail, path string) string {
