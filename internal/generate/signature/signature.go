@@ -11,6 +11,7 @@
 package signature
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -53,6 +54,9 @@ func Of(tool *toolspec.Tool, options Options) (Signature, error) {
 		w.inputs(root, room)
 	} else {
 		part, err := find(root, options.Path)
+		if err != nil && tool.Cut && options.Uncut == nil {
+			err = fmt.Errorf("%w (its deeper fields were not saved, and are shown once it is generated again)", err)
+		}
 		if err != nil {
 			return Signature{}, err
 		}

@@ -95,6 +95,13 @@ func TestAPathFindsTheAlternativeThatHasItsField(t *testing.T) {
 	testkit.Equal(t, write(t, tool, "a.data.y").Text, "a#2.data.y?: any\n")
 }
 
+func TestAPathIntoWhatWasNotSavedSaysSo(t *testing.T) {
+	tool := toolWith(`"a":{"type":"object"}`, "")
+	tool.Cut = true
+	_, err := signature.Of(tool, signature.Options{Path: "a.b"})
+	testkit.Holds(t, fmt.Sprint(err), "generated again")
+}
+
 func TestARuleOfTheBindingIsTold(t *testing.T) {
 	tool := toolWith(`"id":{},"name":{}`, "")
 	tool.MCP = &toolspec.MCP{Rule: []byte(`{"anyOf":[{"required":["id"]},{"required":["name"]}]}`)}
