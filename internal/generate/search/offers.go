@@ -57,6 +57,11 @@ func (t *Tool) givesIDs() bool {
 	if t.PassedOver || t.Method == http.MethodHead || t.Method == http.MethodOptions {
 		return false
 	}
+	// Some APIs change data by GET, and no one should be sent there for an id.
+	switch action, _, _ := strings.Cut(strings.TrimPrefix(t.FullName, "get-"), "-"); action {
+	case "create", "add", "delete", "remove", "send":
+		return false
+	}
 	verb, _, _ := strings.Cut(t.FullName, "-")
 	isSearch := verb == "search" || verb == "list" && isPlural(nameSubject(t.FullName))
 	isSearch = isSearch || strings.HasSuffix(t.Target, "/search") && verb != "create"

@@ -134,6 +134,7 @@ chat.banned GET /banned_users List banned users
 chat.create-room POST /rooms Create a room
 chat.create-room-link POST /links Create a link to a room
 chat.delete-room-users DELETE /rooms/{room_id}/users Remove users
+chat.get-create-room GET /#Action=CreateRoom Create a room
 chat.get-bot GET /bots/{bot_id} Get a bot
 chat.get-upload GET /upload/{id} Get an upload
 chat.get-user GET /users/{user_id} Get a user
