@@ -94,6 +94,7 @@ func drawChangeDetails(s *screen, c api.Change) {
 	drawNames("Stranded, at no station", "", others)
 	drawNames("Waiting until the next apply", yellow, d.Held)
 	drawNames("No longer waiting", yellow, d.Freed)
+	drawNames("New or changed condition", yellow, d.Conditioned)
 	drawNames("Void calls", yellow, d.Voided)
 	drawNames("Disconnected", red, d.Accounts())
 	drawNames("Taken away", yellow, d.Taken)

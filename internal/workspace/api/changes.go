@@ -48,6 +48,8 @@ type ChangeDetails struct {
 	// Held names tools that a listing would have freed, and Freed those that an apply did.
 	Held  []string `json:"held,omitempty"`
 	Freed []string `json:"freed,omitempty"`
+	// Conditioned names the tools that may now run without asking, under a condition that is new or has changed.
+	Conditioned []string `json:"conditioned,omitempty"`
 	// Voided holds the ids of waiting calls whose tool changed or went away.
 	Voided []string `json:"voided,omitempty"`
 }

@@ -99,6 +99,7 @@ func (c *Catalog) save(ctx context.Context, db *store.Store, a *applyRequest, se
 			return err
 		}
 		applied.Changes.Voided = details.Voided
+		details.Conditioned = toolIDs(row.ID, applied.Changes.Conditioned)
 		details.Disconnected = applied.Breaks.Disconnected
 		if before == nil {
 			details.Added = nil // Every tool of a new integration is added, so naming them says nothing.

@@ -77,6 +77,7 @@ func rowOf(change api.Change) changeRow {
 		{Label: "stranded", Tone: "quiet", Names: others},
 		{Label: "waits until the next apply", Tone: "waits", Names: d.Held},
 		{Label: "no longer waits", Tone: "waits", Names: d.Freed},
+		{Label: "new or changed condition", Tone: "waits", Names: d.Conditioned},
 		{Label: "void calls", Tone: "quiet", Names: d.Voided},
 		{Label: "added", Tone: "runs", Names: d.Added},
 		{Label: "changed", Tone: "quiet", Names: d.Changed},

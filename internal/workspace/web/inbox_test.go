@@ -137,19 +137,23 @@ func TestOnlyTheSameAttemptSignsInTwice(t *testing.T) {
 
 func BenchmarkInbox(bench *testing.B) {
 	for _, waiting := range []int{60, 600, 10_000} {
-		b := newBrowser(bench)
-		ids := b.holdMany(waiting)
-		for _, c := range []struct{ name, target string }{
-			{"page", "/"},
-			{"poll", "/arrivals?have=" + strings.Join(ids[:min(waiting, 100)], "+")},
-			{"search", "/?q=nothing"},
-			{"card", "/calls/" + ids[0] + "/card"},
-		} {
-			bench.Run(fmt.Sprint(waiting, "/", c.name), func(bench *testing.B) {
-				for bench.Loop() {
-					testkit.Equal(bench, b.do(c.target, nil).Code, http.StatusOK)
-				}
-			})
-		}
+		bench.Run(fmt.Sprint(waiting), func(bench *testing.B) { benchmarkInbox(bench, waiting) })
+	}
+}
+
+func benchmarkInbox(bench *testing.B, waiting int) {
+	b := newBrowser(bench)
+	ids := b.holdMany(waiting)
+	for _, c := range []struct{ name, target string }{
+		{"page", "/"},
+		{"poll", "/arrivals?have=" + strings.Join(ids[:min(waiting, 100)], "+")},
+		{"search", "/?q=nothing"},
+		{"card", "/calls/" + ids[0] + "/card"},
+	} {
+		bench.Run(c.name, func(bench *testing.B) {
+			for bench.Loop() {
+				testkit.Equal(bench, b.do(c.target, nil).Code, http.StatusOK)
+			}
+		})
 	}
 }
