@@ -217,7 +217,7 @@ linters:
           deny:
             - {pkg: github.com/spotlight-tools/spotlight, desc: storage knows nothing of calls or routes}
         services:
-          files: ["**/internal/workspace/{catalog,gate,hooks,people,relay}/*.go", "!$test"]
+          files: ["**/internal/workspace/{catalog,gate,hooks,metrics,people,relay}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/spotlight-tools/spotlight/approvaldefaults
@@ -310,6 +310,7 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/agent/mcpserver
             - github.com/spotlight-tools/spotlight/internal/workspace/api$
             - github.com/spotlight-tools/spotlight/internal/workspace/apiclient$
+            - github.com/spotlight-tools/spotlight/internal/workspace/metrics$
             - github.com/spotlight-tools/spotlight/internal/workspace/people$
             - github.com/spotlight-tools/spotlight/internal/workspace/server$
             - github.com/spotlight-tools/spotlight/internal/workspace/store$

@@ -25,7 +25,7 @@ A DECISION is allowed, allowed-for-run, approved, edited, dismissed or refused.`
   spotlight journal --state unknown --limit 0 --format json`,
 		Args: cobra.NoArgs,
 	}
-	cmd.AddCommand(runsCommand(env))
+	cmd.AddCommand(runsCommand(env), pruneCommand(env))
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&filter.Tool, "tool", "", "a `TOOL`'s id or name, or an integration; * matches any")

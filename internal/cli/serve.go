@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
 )
 
@@ -24,6 +25,7 @@ const (
 func serveCommand(env Env) *cobra.Command {
 	var service workspace.Service
 	var maxBodyMiB uint16
+	var keep string
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the workspace, so that agents can call tools and only people approve",
@@ -37,8 +39,14 @@ The first start prints the owner's sign-in link. The log goes to standard error.
 		PersistentPreRun: func(*cobra.Command, []string) {
 			service.Database = cmp.Or(service.Database, os.Getenv(databaseVariable))
 		},
-		RunE: withExitStatus(func(cmd *cobra.Command, _ []string) error {
+		RunE: withExitStatus(func(cmd *cobra.Command, _ []string) (err error) {
 			service.MaxBody = int64(maxBodyMiB) << 20
+			if cmd.Flags().Changed("keep") {
+				service.Keep, err = api.ParseSpan(keep)
+				if err != nil || service.Keep <= 0 {
+					return usageError("--keep takes a time such as 90d or 12h, not %q; leave it out to keep every call", keep)
+				}
+			}
 			return serve(cmd.Context(), service, env)
 		}),
 	}
@@ -62,6 +70,9 @@ The first start prints the owner's sign-in link. The log goes to standard error.
 		"let at most `N` calls of one run or token wait")
 	flags.DurationVar(&service.Relist, "relist", server.DefaultRelist,
 		"list each MCP server's tools again after this `TIME`, or never for 0")
+	flags.StringVar(&keep, "keep", "", "remove each call this `TIME` after it ended, such as 90d (default: never)")
+	flags.StringVar(&service.MetricsListen, "metrics-listen", "",
+		"serve Prometheus's /metrics at this `ADDRESS`, with no token")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 
 	cmd.AddCommand(databaseCommands(&service, env)...)
@@ -77,6 +88,9 @@ func serve(ctx context.Context, service workspace.Service, env Env) error {
 	}
 	if _, _, err := net.SplitHostPort(service.Listen); err != nil {
 		return usageError("--listen takes a host and a port, such as %s, not %q", defaultAddress, service.Listen)
+	}
+	if _, _, err := net.SplitHostPort(service.MetricsListen); err != nil && service.MetricsListen != "" {
+		return usageError("--metrics-listen takes a host and a port, such as 127.0.0.1:9768, not %q", service.MetricsListen)
 	}
 	service.Log = slog.New(slog.NewJSONHandler(env.Err, nil))
 	service.Ready = func(url, link string) {

@@ -21,6 +21,7 @@ func databaseCommands(service *workspace.Service, env Env) []*cobra.Command {
 		rekeyCommand(service, env),
 		restoreCommand(service, env),
 		serveLinkCommand(service, env),
+		teamsCommand(service, env),
 		serveTokenCommand(service, env),
 	}
 }

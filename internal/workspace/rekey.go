@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/server"
-	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 )
 
@@ -40,21 +39,4 @@ func (s Settings) Rekey(ctx context.Context, database, key string) (_ *vault.Rek
 			"run this again with the same new key: %w", err)
 	}
 	return rekeyed, nil
-}
-
-// keyPoll is how often a server looks whether its key is still the workspace's.
-const keyPoll = time.Second
-
-// awaitKeyChange returns [store.ErrKeyChanged] once that is so, or nil when ctx ends.
-func awaitKeyChange(ctx context.Context, config server.Config) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(keyPoll):
-		}
-		if err := config.Vault.CheckCurrent(ctx, config.Store); errors.Is(err, store.ErrKeyChanged) {
-			return err
-		}
-	}
 }

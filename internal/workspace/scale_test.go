@@ -175,11 +175,11 @@ func fillJournal(t testing.TB, home string, calls int) {
 	script := fmt.Sprintf(`
 		WITH RECURSIVE n (i) AS (SELECT CAST(0 AS BIGINT) UNION ALL SELECT i + 1 FROM n WHERE i + 1 < %[1]d)
 		INSERT INTO calls (id, team, caller, run, connection, tool, tool_digest, digest, asked_digest, only_reads, state, decision, decided_by,
-			status, created_at, decided_at, ended_at, lease_until, because, intent, reason, problem)
+			status, created_at, decided_at, ended_at, lease_until, because)
 		SELECT 'c' || i, 'default', 'p' || (i %% 7), 'r' || (i / 50), '', 'app' || (i %% 20) || '.tool-' || (i %% 500), '', 'd' || i, 'd' || i, i %% 5 > 0,
 			CASE WHEN i >= %[1]d * 0.99 THEN 'waiting' ELSE 'done' END,
 			CASE WHEN i >= %[1]d * 0.99 THEN '' WHEN i %% 5 = 0 THEN 'approved' ELSE 'allowed' END, '',
-			200, %[2]d + i * 50000, %[2]d + i * 50000, 0, 0, '', '', '', '' FROM n;
+			200, %[2]d + i * 50000, %[2]d + i * 50000, 0, 0, '' FROM n;
 		INSERT INTO runs (id, team, person, line, station, started_at, ends_at)
 		SELECT run, 'default', 'p0', '', '', MIN(created_at), MAX(created_at) FROM calls GROUP BY run;
 		INSERT INTO changes (id, team, made_at, made_by, kind, subject, action, details)

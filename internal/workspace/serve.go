@@ -40,6 +40,10 @@ type Service struct {
 	MaxWaiting, MaxWaitingInRun int
 	// Relist is how often each MCP server's tools are listed again. Zero is never.
 	Relist time.Duration
+	// Keep is how long the journal keeps a call that has ended. Zero is for ever.
+	Keep time.Duration
+	// MetricsListen, if set, is the address at which Prometheus can read /metrics.
+	MetricsListen string
 
 	Log *slog.Logger
 	// Ready is told the server's URL, and on the first start the owner's sign-in link.
@@ -49,7 +53,8 @@ type Service struct {
 var errSharedKey = errors.New("with --database, set SPOTLIGHT_KEY, the same on every server; " +
 	"make one with: openssl rand -base64 32")
 
-// Serve runs a server until ctx ends, and then lets the writes in flight finish.
+// Serve runs a server until ctx ends, its key is changed or a newer release migrates its database.
+// It then lets the writes in flight finish.
 func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 	listener, base, err := service.listen(ctx)
 	if err != nil {
@@ -74,6 +79,13 @@ func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 	config.MaxBody = service.MaxBody
 	config.MaxWaiting = service.MaxWaiting
 	config.MaxWaitingInRun = service.MaxWaitingInRun
+	if service.MetricsListen != "" {
+		stopMetrics, err := service.serveMetrics(ctx, config.Store)
+		if err != nil {
+			return err
+		}
+		defer stopMetrics()
+	}
 
 	link, err := people.Welcome(ctx, config.Store, time.Now())
 	if err != nil {
@@ -85,12 +97,13 @@ func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 	service.Log.Info("serving", "address", listener.Addr().String(), "url", base, "allowHosts", service.AllowHosts)
 	service.Ready(base, link)
 	config.Relist = service.Relist
+	config.Keep = service.Keep
 	var work sync.WaitGroup
 	working, stopWork := context.WithCancel(ctx)
 	work.Go(func() { server.Work(working, config) })
 	var outdated error
 	work.Go(func() {
-		outdated = awaitKeyChange(working, config)
+		outdated = awaitOutdated(working, config)
 		stopWork()
 	})
 	err = serve(working, listener, config)

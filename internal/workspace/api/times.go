@@ -21,6 +21,15 @@ func ParseSpan(text string) (time.Duration, error) {
 	return 24 * hours, err
 }
 
+// FormatSpan writes a duration as [ParseSpan] reads it, in days if it is a whole number of them.
+func FormatSpan(span time.Duration) string {
+	const day = 24 * time.Hour
+	if span%day == 0 {
+		return fmt.Sprintf("%dd", span/day)
+	}
+	return span.String()
+}
+
 // ParseTime reads a time as a person types it: a span before now, or a date. One with no zone is in that of now.
 // Empty text gives the zero time. The error follows the name of what was being read.
 func ParseTime(text string, now time.Time) (time.Time, error) {

@@ -89,6 +89,7 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 	row := &store.Call{Team: caller.Team, Connection: j.connection, Call: api.Call{
 		ID: store.NewID(), Tool: j.tool.ID, Caller: caller.Person, Run: caller.Run, CreatedAt: g.now(),
 	}}
+	row.ToolDigest = j.ready.digest
 	row.Condition = j.tool.Approval.Condition()
 	private := j.journal(row, j.tool.Tool, asked.Inputs)
 	row.Intent = shortenText(private.text(j.text(asked.Intent)))
@@ -101,7 +102,6 @@ func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (
 		return nil, err
 	}
 	row.AskedDigest = row.Digest
-	row.ToolDigest = j.ready.digest
 	row.Private = row.Private || j.secretsInSettings() != nil
 
 	if err := g.admitToSession(ctx, j, row, verdict.Because == "" && j.tool.ReadOnly); err != nil {

@@ -144,7 +144,7 @@ func (g *Gate) record(ctx context.Context, j *job, row *store.Call, answer *inte
 		return nil
 	}
 	for start := time.Now(); ; time.Sleep(250 * time.Millisecond) {
-		err := g.Store.Atomically(ctx, row.Team, func(tx *store.Store) error {
+		err := g.Store.AtAnyVersion(ctx, row.Team, func(tx *store.Store) error {
 			if err := before(ctx, tx); err != nil {
 				return err
 			}

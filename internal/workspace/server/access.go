@@ -119,7 +119,7 @@ func (s *server) actingTeam(r *http.Request, caller api.Caller) (string, error) 
 		return asked, nil
 	}
 	exists, err := s.Store.HasTeam(r.Context(), asked)
-	if err == nil && !exists && readsRecords(r.Method, route) {
+	if err == nil && !exists && (readsRecords(r.Method, route) || route == "prunings") {
 		exists, err = s.Store.HasRemovedTeam(r.Context(), asked)
 	}
 	if err == nil && !exists {

@@ -117,6 +117,8 @@ var admitted = map[string]string{
 
 	"POST /v1/runs": "call", "POST /v1/runs/{id}/lease": "call", "GET /v1/runs": "call approve", "DELETE /v1/runs/{id}": "call approve",
 
+	"POST /v1/prunings": "configure+admin",
+
 	"GET /v1/teams": everyPerson, "PUT /v1/teams/{key}": "configure+admin", "DELETE /v1/teams/{key}": "configure+admin",
 	"GET /v1/people": everyPerson, "PUT /v1/people/{name}": "configure+admin", "DELETE /v1/people/{name}": "configure+admin",
 	"POST /v1/people/{name}/links": everyPerson, "GET /v1/tokens": everyPerson, "POST /v1/tokens": everyPerson, "DELETE /v1/tokens/{id}": everyPerson,

@@ -295,6 +295,13 @@ func callRoutes(s *server) []route {
 			handler: withoutBody(s.listContents),
 		},
 		{
+			pattern: "POST /v1/prunings",
+			id:      "pruneJournal",
+			summary: "Removes the calls that ended before a time.",
+			access:  mayAdminister,
+			handler: withBody(smallLimit, s.pruneJournal),
+		},
+		{
 			pattern: "GET /v1/inbox",
 			id:      "tallyInbox",
 			summary: "Counts the calls that wait in the caller's inbox, by run, caller and tool.",

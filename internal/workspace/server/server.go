@@ -42,6 +42,8 @@ type Config struct {
 	Relist time.Duration
 	// RelistOnUse has the request that uses those tools ask, where otherwise [Work] does.
 	RelistOnUse bool
+	// Keep is how long [Work] leaves a call in the journal after it has ended. Zero is for ever.
+	Keep time.Duration
 	// Stopping, once closed, ends each wait for a call.
 	Stopping <-chan struct{}
 	// Log, if set, gets a line for each request.

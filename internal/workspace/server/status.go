@@ -2,9 +2,11 @@ package server
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
 
 // healthTimeout is how long the database has to answer a health check.
@@ -13,7 +15,9 @@ const healthTimeout = 2 * time.Second
 func (s *server) getHealth(ctx context.Context, _ request) (empty, error) {
 	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
 	defer cancel()
-	if s.Store.Ping(ctx) != nil {
+	if err := s.Store.CheckVersion(ctx); errors.Is(err, store.ErrNewer) {
+		return empty{}, err
+	} else if err != nil {
 		return empty{}, api.Errorf(api.Unavailable, "the database does not answer")
 	}
 	return empty{}, nil

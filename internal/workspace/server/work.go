@@ -7,7 +7,6 @@ import (
 	"time"
 )
 
-// beat is how often a server looks for work. It asks the database, since any process may have made some.
 const (
 	// pollInterval is how often a server looks for work. It asks the database, since any process may have made some.
 	pollInterval = 200 * time.Millisecond
@@ -18,7 +17,7 @@ const (
 )
 
 // Work does what no request asks for, until ctx ends: it lists tools again, delivers hooks' events,
-// retries revocations and closes MCP sessions. Any number of processes may run it on one database.
+// retries revocations, closes MCP sessions and prunes. Any number of processes may run it on one database.
 func Work(ctx context.Context, config Config) {
 	s := newServer(config)
 	var jobs sync.WaitGroup
@@ -34,6 +33,9 @@ func Work(ctx context.Context, config Config) {
 			s.warn(ctx, "cannot close MCP sessions", s.gate.CloseSessions(ctx, ""))
 		}
 	})
+	if s.Keep > 0 {
+		jobs.Go(func() { s.keepPruning(ctx) })
+	}
 	for sleep(ctx, pollInterval) {
 		s.catalog.RelistDue(ctx, &jobs)
 		if err := s.hooks.DeliverDue(ctx, &jobs); err != nil {

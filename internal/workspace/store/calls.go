@@ -133,9 +133,13 @@ func (s *Store) MoveCall(ctx context.Context, c *Call, from api.State) (bool, er
 	if err := s.sealCall(c); err != nil {
 		return false, err
 	}
-	return s.changedInTeam(ctx, c.Team, `
+	moved, err := s.changedInTeam(ctx, c.Team, `
 		UPDATE calls SET (`+stepColumns+`) = ($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
 		WHERE id = $1 AND `+ofTeam+` = $2 AND state || '' = $15`, append(c.stepFields(), string(from))...)
+	if moved && !from.Ended() {
+		s.reportEnd(c)
+	}
+	return moved, err
 }
 
 // IsSending reports whether a call is stored as being sent.

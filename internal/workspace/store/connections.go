@@ -138,9 +138,14 @@ func (s *Store) ExtendRenewal(ctx context.Context, c *Connection, until time.Tim
 }
 
 // Renewed stores c's new grant, and gives up the lease. It reports false if c has been dropped or revoked.
-func (s *Store) Renewed(ctx context.Context, c *Connection) (bool, error) {
+func (s *Store) Renewed(ctx context.Context, c *Connection) (stored bool, err error) {
 	const set = `sealed = $5, renewals = renewals + 1, renewing_until = 0, ended = ''`
-	return s.changeConnection(ctx, c, set, ``, c.Sealed)
+	// The old grant may no longer work, so the new one must be kept.
+	err = s.AtAnyVersion(ctx, c.Team, func(tx *Store) error {
+		stored, err = tx.changeConnection(ctx, c, set, ``, c.Sealed)
+		return err
+	})
+	return stored && err == nil, err
 }
 
 // Revoked stores c.Ended and c.Sealed, for a connection whose grant has been revoked. It changes nothing if

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"embed"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -15,25 +16,48 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
+func latestMigration() int {
+	files, _ := migrations.ReadDir("migrations") // It is embedded.
+	return len(files)
+}
+
+// ErrNewer says that the database has a migration which this release does not know.
+var ErrNewer = errors.New("a newer release wrote this database")
+
+// versionQuery gives the last migration that the database has had.
+const versionQuery = `SELECT COALESCE(MAX(version), 0) FROM migrations`
+
 func (s *Store) version(ctx context.Context) (int, error) {
-	version, err := queryOne(ctx, s, oneColumn[int], `SELECT COALESCE(MAX(version), 0) FROM migrations`)
+	version, err := queryOne(ctx, s, oneColumn[int], versionQuery)
 	if err != nil {
 		return 0, err
 	}
 	return *version, nil
 }
 
-// migrate brings the database up to date. When there is nothing to do, as on nearly every command, it costs one query.
-func (s *Store) migrate(ctx context.Context) error {
-	files, err := migrations.ReadDir("migrations")
+// CheckVersion returns [ErrNewer] once a newer release has migrated the database, or else why it does not answer.
+func (s *Store) CheckVersion(ctx context.Context) error {
+	version, err := s.version(ctx)
 	if err != nil {
 		return err
 	}
-	latest := len(files)
-	if version, err := s.version(ctx); err == nil && version == latest {
+	return s.refuseNewer(version)
+}
+
+func (d *database) refuseNewer(version int) error {
+	if version <= d.latest {
 		return nil
 	}
-	return s.Atomically(ctx, api.AllTeams, func(tx *Store) error {
+	return fmt.Errorf("%w: it has version %d, and this release reads up to %d; upgrade Spotlight",
+		ErrNewer, version, d.latest)
+}
+
+// migrate brings the database up to date. When there is nothing to do, as on nearly every command, it costs one query.
+func (s *Store) migrate(ctx context.Context) error {
+	if version, err := s.version(ctx); err == nil && version == s.latest {
+		return nil
+	}
+	return s.AtAnyVersion(ctx, api.AllTeams, func(tx *Store) error {
 		if err := tx.exec(ctx, `CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)`); err != nil {
 			return err
 		}
@@ -41,9 +65,8 @@ func (s *Store) migrate(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if version > latest {
-			return fmt.Errorf("a newer release wrote this database: "+
-				"it has version %d, and this release reads up to %d; upgrade Spotlight", version, latest)
+		if err := s.refuseNewer(version); err != nil {
+			return err
 		}
 		if version > 0 {
 			// A migration and another server's transaction could each hold a table that the other needs.
@@ -51,7 +74,7 @@ func (s *Store) migrate(ctx context.Context) error {
 				return err
 			}
 		}
-		for next := version + 1; next <= latest; next++ {
+		for next := version + 1; next <= s.latest; next++ {
 			if err := tx.runMigration(ctx, next); err != nil {
 				return fmt.Errorf("migration %d: %w", next, err)
 			}

@@ -35,6 +35,9 @@ func Outage(err error) error {
 	if errors.Is(err, errLocked) {
 		return errLocked
 	}
+	if errors.Is(err, ErrNewer) {
+		return err
+	}
 	if isBrokenConnection(err) {
 		return errUnreachable
 	}

@@ -35,6 +35,7 @@ type outcomes struct {
 // committed within some ten milliseconds, and before [Store.Settle] or [Store.Close] returns.
 func (s *Store) RecordSoon(c *Call) {
 	s.reads.end(c)
+	s.reportEnd(c)
 	s.recorderOf(c.Team).commitLater(outcomeDelay, &step{call: *c})
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"strings"
@@ -63,9 +64,8 @@ func openPostgres(ctx context.Context, url string, prepare func(*Store) error) (
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = answerTimeout
 	}
-	db := stdlib.OpenDB(*config)
+	db, err := connectPostgres(ctx, config)
 	s := newStore(db, true)
-	err = db.PingContext(ctx)
 	if err == nil {
 		err = prepare(s)
 	}
@@ -73,4 +73,36 @@ func openPostgres(ctx context.Context, url string, prepare func(*Store) error) (
 		return nil, errors.Join(fmt.Errorf("the database %s: %w", config.Database, err), db.Close())
 	}
 	return s, nil
+}
+
+// connectPostgres returns a database that must be closed, even with an error. A pooler can give each transaction
+// another session, so behind one no statement is kept prepared, unless the URL chooses how they are sent.
+func connectPostgres(ctx context.Context, config *pgx.ConnConfig) (*sql.DB, error) {
+	db := stdlib.OpenDB(*config)
+	pooled, err := isPooled(ctx, db)
+	if !pooled || strings.Contains(config.ConnString(), "default_query_exec_mode=") {
+		return db, err
+	}
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec
+	return stdlib.OpenDB(*config), db.Close()
+}
+
+// isPooled reports whether a pooler stands before the database. PostgreSQL greets a client with the id of the
+// process that serves it. A pooler has yet to choose one, and makes an id up.
+func isPooled(ctx context.Context, db *sql.DB) (pooled bool, err error) {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = conn.Close() }() // It only goes back to the pool.
+	err = conn.Raw(func(driverConn any) error {
+		session := driverConn.(*stdlib.Conn).Conn()
+		var serving uint32
+		if err := session.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&serving); err != nil {
+			return err
+		}
+		pooled = serving != session.PgConn().PID()
+		return nil
+	})
+	return pooled, err
 }

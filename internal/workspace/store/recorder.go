@@ -52,6 +52,7 @@ func (s *Store) Record(ctx context.Context, c *Call, before func(ctx context.Con
 		case <-own.done:
 			if own.err == nil {
 				s.reads.begin(c)
+				s.reportEnd(c)
 			}
 			return own.err
 		case r.committing <- struct{}{}:

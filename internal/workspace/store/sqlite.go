@@ -24,6 +24,7 @@ func Open(ctx context.Context, file string) (*Store, error) {
 	// SQLite would make the file readable by others. Its log files take this one's permissions.
 	if f, err := os.OpenFile(file, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = f.Close() // Nothing was written.
+		makeShrinkable(ctx, file)
 	}
 	connector, err := sqlite.NewConnector(sqliteURL(file))
 	if err != nil {

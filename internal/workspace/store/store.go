@@ -36,6 +36,10 @@ type Store struct {
 type database struct {
 	db       *sql.DB
 	postgres bool
+	// latest is the last migration that this release has.
+	latest int
+	// ended, if set, is told of calls that end. See [Store.OnCallEnded].
+	ended func(*Call)
 
 	reads ownReads
 	// lookups holds the queries that others can still share. See lookUp.
@@ -55,7 +59,6 @@ type database struct {
 type querier interface {
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-	PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
 }
 
 func newStore(db *sql.DB, postgres bool) *Store {
@@ -68,6 +71,7 @@ func newStore(db *sql.DB, postgres bool) *Store {
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
 	shared := &database{db: db, postgres: postgres, turns: map[string]turn{}, recorders: map[string]*recorder{}}
+	shared.latest = latestMigration()
 	shared.journal.db = db
 	return &Store{database: shared, q: db}
 }
@@ -77,9 +81,3 @@ func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // Close commits what [Store.RecordSoon] still holds, and closes the database.
 func (s *Store) Close() error { return errors.Join(s.settleAll(), s.journal.close(), s.db.Close()) }
-
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error {
-	_, err := s.version(ctx)
-	return err
-}

@@ -187,28 +187,25 @@ func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
 	if _, err := queryIn(ctx, s, oneColumn[string], remove, p.RemovedNames(), p.team, p.integration); err != nil {
 		return err
 	}
-	put, err := s.q.PrepareContext(ctx, `
+	const put = `
 		INSERT INTO tools
 			(team, integration, name, hash, route, waits, needs_types, outline, body, renamed, id_sources, learned)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, '')
 		ON CONFLICT (team, integration, name) DO UPDATE SET
 			hash = excluded.hash, route = excluded.route, waits = excluded.waits, needs_types = excluded.needs_types,
 			outline = excluded.outline, body = excluded.body, renamed = excluded.renamed, id_sources = excluded.id_sources,
-			learned = CASE WHEN tools.route = excluded.route THEN tools.learned ELSE '' END`)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = put.Close() }() // Each use of it has reported its own error.
+			learned = CASE WHEN tools.route = excluded.route THEN tools.learned ELSE '' END`
 	// The transaction ends with ctx, so no row needs a goroutine to watch it.
 	unwatched := context.WithoutCancel(ctx)
 	for _, r := range p.put {
 		if r.sealed {
+			var err error
 			r.body, err = s.sealer.AppendSealed(nil, r.body, toolLabel)
 			if err != nil {
 				return err
 			}
 		}
-		_, err := put.ExecContext(unwatched, p.team, p.integration,
+		_, err := s.q.ExecContext(unwatched, put, p.team, p.integration,
 			r.name, r.hash, validText{&r.route}, r.waits, r.needsTypes, r.outline, r.body, r.renamed, r.idSources)
 		if err != nil {
 			return err

@@ -19,6 +19,8 @@ type transaction struct {
 	locked []string
 	// events are those that it has yet to store. See [Store.AddHookEvent].
 	events map[eventQueue][]HookEvent
+	// endedCalls are reported once it has committed. See [Store.OnCallEnded].
+	endedCalls []Call
 }
 
 // durability is what a commit must outlive.
@@ -36,7 +38,24 @@ const (
 // The lock of [api.AllTeams] is for what belongs to no one team: people, the list of teams, shared secrets and
 // the key. It keeps no team from writing. A transaction that needs both begins with that one, and then calls
 // [Store.Lock]. SQLite has one lock for all, so only PostgreSQL lets two teams write at once.
+//
+// It returns [ErrNewer] once a newer release has migrated the database. A migration takes every lock, so none
+// can come between that check and the commit.
 func (s *Store) Atomically(ctx context.Context, team string, do func(tx *Store) error) error {
+	if s.tx != nil || team == noTeam {
+		return s.AtAnyVersion(ctx, team, do)
+	}
+	return s.AtAnyVersion(ctx, team, func(tx *Store) error {
+		if err := tx.CheckVersion(ctx); err != nil {
+			return err
+		}
+		return do(tx)
+	})
+}
+
+// AtAnyVersion is [Store.Atomically] without the check for a newer release. It is for recording what
+// has already happened and would otherwise be lost, such as the answer to a write.
+func (s *Store) AtAnyVersion(ctx context.Context, team string, do func(tx *Store) error) error {
 	return s.transact(ctx, team, outlivesPowerCut, do)
 }
 
@@ -123,7 +142,13 @@ func (s *Store) transact(ctx context.Context, team string, lasts durability, do 
 	if err := within.storeHookEvents(ctx); err != nil {
 		return err
 	}
-	return tx.Commit()
+	if err := tx.Commit(); err != nil {
+		return err
+	}
+	for i := range within.tx.endedCalls {
+		s.reportEnd(&within.tx.endedCalls[i])
+	}
+	return nil
 }
 
 // A turn holds a value while someone has it.

@@ -52,7 +52,7 @@ type ToolState struct {
 
 func (ToolState) weight() int { return 0 }
 
-// ToolState returns the state of the tool with that ID.
+// ToolState returns the state of the tool with that ID, or [ErrNewer].
 func (s *Store) ToolState(ctx context.Context, team, id string) (*ToolState, error) {
 	return lookUp(ctx, s, "tool "+team+" "+id, func(ctx context.Context) (*ToolState, error) {
 		return s.toolState(ctx, team, id)
@@ -62,17 +62,22 @@ func (s *Store) ToolState(ctx context.Context, team, id string) (*ToolState, err
 func (s *Store) toolState(ctx context.Context, team, id string) (*ToolState, error) {
 	integration, name, _ := strings.Cut(id, ".")
 	var tools, head, learned string
+	var migrated int
 	fields := func(t *ToolState) []any {
-		return []any{&tools, &head, &learned, &t.SecretsVersion, &t.Hooked, &t.Connected, &t.Relisted}
+		return []any{&tools, &head, &learned, &t.SecretsVersion, &t.Hooked, &t.Connected, &t.Relisted, &migrated}
 	}
 	state, err := queryOne(ctx, s, fields, `
 		SELECT (SELECT tools_stamp FROM teams WHERE id = $1), i.head, t.learned, `+secretsVersion+`,
 			EXISTS (SELECT 1 FROM hooks WHERE team = $1),
 			EXISTS (SELECT 1 FROM connections WHERE team = $1),
-			EXISTS (SELECT 1 FROM listings WHERE team = $1 AND integration = $2)
+			EXISTS (SELECT 1 FROM listings WHERE team = $1 AND integration = $2),
+			(`+versionQuery+`)
 		FROM tools t JOIN integrations i ON i.team = t.team AND i.id = t.integration
 		WHERE t.team = $1 AND t.integration = $2 AND t.name = $3`, team, integration, name)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.refuseNewer(migrated); err != nil {
 		return nil, err
 	}
 	sum := sha256.Sum256([]byte(tools + head + learned))
