@@ -108,6 +108,19 @@ func TestARuleOfTheBindingIsTold(t *testing.T) {
 	testkit.Holds(t, write(t, tool, "").Text, "// the call needs id, or name\n")
 }
 
+func TestWhatACallNeedsIsWholeHoweverLittleRoomThereIs(t *testing.T) {
+	var names, properties []string
+	for i := range 12 {
+		names = append(names, fmt.Sprintf("input_number_%d", i))
+		properties = append(properties, `"`+names[i]+`":{}`)
+	}
+	tool := toolWith(strings.Join(properties, ","), "")
+	tool.MCP = &toolspec.MCP{Rule: []byte(`{"required":["` + strings.Join(names, `","`) + `"]}`)}
+	written, err := signature.Of(tool, signature.Options{Room: 100})
+	testkit.Must(t, err)
+	testkit.Holds(t, written.Text, "needs "+strings.Join(names, " and ")+"\n")
+}
+
 func TestAlternativesThatMultiplyEnd(t *testing.T) {
 	defs := `"D40":{"type":"object","properties":{"x":{}}}`
 	for i := range 40 {

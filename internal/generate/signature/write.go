@@ -44,6 +44,8 @@ const (
 	tiny = 30
 	// longestInline is the longest object that is written on one line.
 	longestInline = 100
+	// longestRule is far past any list of required fields. It only bounds a rule that is left as JSON Schema.
+	longestRule = 1500
 	// maxOpened bounds the objects that are tried.
 	maxOpened = 300
 )
@@ -172,10 +174,15 @@ func (w *writer) lines(o *object) (lines []string) {
 		lines = append(lines, w.field(f, *o.detail))
 	}
 	if o.detail.onlyNames {
-		return []string{strings.Join(lines, ", ")}
+		lines = []string{strings.Join(lines, ", ")}
 	}
 	for _, rule := range o.rules {
-		lines = append(lines, "// "+w.clip(rule, o.detail.values, o.path))
+		size := o.detail.values
+		// No call can do without what is needed, and no path leads to a rule of the inputs themselves.
+		if o.path == "" || strings.HasPrefix(rule, "needs ") {
+			size = longestRule
+		}
+		lines = append(lines, "// "+w.clip(rule, size, o.path))
 	}
 	return lines
 }
@@ -261,6 +268,9 @@ func (w *writer) object(o *object, d detail, isNumbered bool) string {
 		if !w.isClosed {
 			w.more = o.path
 			w.isClosed = true
+		}
+		if d.names == 0 {
+			return "{…}" // A row of bare numbers would tell nothing. The field's path names each alternative.
 		}
 		return number + "{" + o.hint(d.names) + "…}"
 	}
