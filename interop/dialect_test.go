@@ -5,6 +5,7 @@ package interop_test
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -21,6 +22,21 @@ import (
 
 var dialects = dialect.Formats()
 
+var everyTool = flag.Bool("every-tool", false, "put every tool of the corpus into each dialect, and not a sample")
+
+// sampleOf returns about a hundred tools from all over a description, whose neighbours tend to be alike.
+// It adds each that is larger than any before it, since those meet a format's limits.
+func sampleOf(tools []toolspec.Tool) (sample []toolspec.Tool) {
+	largest := 0
+	for i, tool := range tools {
+		if i%(len(tools)/100+1) == 0 || len(tool.InputSchema) > largest {
+			sample = append(sample, tool)
+		}
+		largest = max(largest, len(tool.InputSchema))
+	}
+	return sample
+}
+
 func TestDialectsOverTheCorpus(t *testing.T) {
 	t.Parallel()
 	dir, args, tools := t.TempDir(), []string{"dialect.mjs"}, 0
@@ -28,6 +44,9 @@ func TestDialectsOverTheCorpus(t *testing.T) {
 	var calls, taken int
 	for n, path := range corpus(t, "openapi", "swagger", "graphql", "mcp") {
 		set := generate(t, path)
+		if !*everyTool {
+			set.Tools = sampleOf(set.Tools)
+		}
 		// The schemas for Responses are those of Chat Completions, so a sample is enough to show its shape.
 		sampledFile := n%4 == 0 && !strings.HasPrefix(path, "large/")
 		for _, format := range dialects {
@@ -62,7 +81,7 @@ func TestDialectsOverTheCorpus(t *testing.T) {
 	if want := fmt.Sprintf("%d tools, 0 faults\n", tools); err != nil || string(out) != want {
 		t.Errorf("%v\n%s", err, out)
 	}
-	t.Logf("strict tools: %v", strict)
+	t.Logf("%d tools judged; strict: %v", tools, strict)
 	t.Logf("%d of %d made-up calls fit their tool", taken, calls)
 	if taken < calls*3/4 {
 		t.Errorf("only %d of %d made-up calls fit", taken, calls)
