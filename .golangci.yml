@@ -233,6 +233,7 @@ linters:
             - github.com/spotlight-tools/spotlight/internal/generate/shape
             - github.com/spotlight-tools/spotlight/internal/generate/sketch
             - github.com/spotlight-tools/spotlight/internal/generate/toolschema
+            - github.com/spotlight-tools/spotlight/internal/generate/trim
             - github.com/spotlight-tools/spotlight/internal/guard/redact
             - github.com/spotlight-tools/spotlight/internal/guard/urls
             - github.com/spotlight-tools/spotlight/internal/parallel
