@@ -29,7 +29,7 @@ await shows('multi-greet');
 assert.match(page.url(), /\/integrations\/acme$/);
 await look('connected');
 await page.setViewportSize({ width: 360, height: 720 });
-for (const tab of await page.getByRole('navigation').getByRole('link').all()) {
+for (const tab of await page.getByRole('navigation', { name: 'Pages' }).getByRole('link').all()) {
   const { x, width, height } = await tab.boundingBox();
   assert.ok(x + width <= 360 && height < 50, `${await tab.innerText()} does not fit a phone`);
 }
