@@ -273,7 +273,9 @@ func callRoutes(s *server) []route {
 		},
 		{
 			pattern: "GET /v1/calls",
-			query:   []string{"tool", "state", "decision", "caller", "run", "for", "since", "before", "after", "order", "limit"},
+			query: []string{
+				"tool", "state", "decision", "caller", "run", "for", "words", "since", "before", "after", "order", "limit",
+			},
 			id:      "listCalls",
 			summary: "Reads the journal, the newest first unless the order is oldest.",
 			access:  mayCallOrApprove.orRun(),
