@@ -116,7 +116,7 @@ func TestOperationsLoseTheirBoilerplate(t *testing.T) {
 		{"Lists carts. To learn more about them, see here.", "Lists carts."},
 		{kept, kept},
 		{"Using `force=true` requires the `admin` scope.", "Using `force=true` requires the `admin` scope."},
-		{"Permissions required: A cart is only visible if:\n- open", "Permissions required: A cart is only visible if:\n- open"},
+		{"Permissions required: It is only visible if:\n- open", "Permissions required: It is only visible if:\n- open"},
 		{"Sets the scope of a rule. It requires a name.", "Sets the scope of a rule. It requires a name."},
 	})
 }

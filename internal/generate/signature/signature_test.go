@@ -79,7 +79,8 @@ func TestAnIDWithASourceNeedsNoMore(t *testing.T) {
 		{Input: "id", Tools: []string{"list-hooks"}},
 		{Input: "id_name", Tools: []string{"list-groups"}},
 	}
-	testkit.Holds(t, write(t, tool, "").Text, "id?: string\n", "id_name?: string (matches ^[a-z]+$) // Name of the team.\n")
+	testkit.Holds(t, write(t, tool, "").Text, "id?: string\n",
+		"id_name?: string (matches ^[a-z]+$) // Name of the team.\n")
 	const whole = "id?: string (matches ^[a-z]+$) // ID of the hook to delete.\nid: from list-hooks\n"
 	testkit.Equal(t, write(t, tool, "id").Text, whole)
 }

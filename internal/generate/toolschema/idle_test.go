@@ -14,7 +14,7 @@ func TestOnlyIdleLimitsAreLeftOut(t *testing.T) {
 		`{"properties":{"maxLength":{"items":{"maxLength":65536}}}}`: `{"properties":{"maxLength":{"items":{}}}}`,
 		`{"format":"date-time",` + anyTime + `}`:                     `{"format":"date-time"}`,
 		`{"format":"date-time","pattern":"Z$"}`:                      `{"format":"date-time","pattern":"Z$"}`,
-		`{"not":{"maxLength":5000},"default":{"maxLength":5000}}`:    `{"not":{"maxLength":5000},"default":{"maxLength":5000}}`,
+		`{"not":{"maxLength":5000},"const":{"maxLength":5000}}`:      `{"not":{"maxLength":5000},"const":{"maxLength":5000}}`,
 	} {
 		testkit.Equal(t, string(toolschema.WithoutIdleLimits([]byte(schema))), want)
 	}
