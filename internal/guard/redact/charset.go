@@ -20,6 +20,9 @@ import (
 func Body(contentType string, body []byte, hide func([]byte) []byte) (string, []byte) {
 	text, decoded := Decode(contentType, body)
 	if !decoded {
+		if isEBCDIC(declaredCharset(contentType, body)) {
+			body = hideInEBCDIC(body, hide)
+		}
 		return contentType, hide(body)
 	}
 	clean := hide(text)
@@ -44,9 +47,26 @@ func Decode(contentType string, body []byte) (text []byte, decoded bool) {
 	return text, true
 }
 
+// KeepsASCII reports whether a body that starts so writes ASCII as ASCII does, by what it declares.
+// In one that does not, only [Body] finds a secret.
+func KeepsASCII(contentType string, start []byte) bool {
+	label := declaredCharset(contentType, start)
+	isWide := strings.HasPrefix(label, "utf-32") || strings.HasPrefix(standardName(label), "utf-16")
+	return !isWide && !isEBCDIC(label)
+}
+
+// standardName returns the name that browsers have for a charset, or "" if they do not know it.
+func standardName(label string) string {
+	charset, err := htmlindex.Get(label)
+	if err != nil {
+		return ""
+	}
+	name, _ := htmlindex.Name(charset) // It came from the index.
+	return name
+}
+
 // decoderFor returns nil if the charset is UTF-8 or unknown, or if the body is in UTF-8 in spite of it.
 func decoderFor(label string, body []byte) transform.Transformer {
-	label = strings.ToLower(label)
 	if label == "utf-16" || label == "utf-32" {
 		// With no byte order mark, the zero of a first character such as "{" tells the order.
 		if bytes.HasPrefix(body, []byte{0}) {
@@ -65,10 +85,12 @@ func decoderFor(label string, body []byte) transform.Transformer {
 	}
 	charset, err := htmlindex.Get(label)
 	if err != nil {
+		charset = ebcdicPage(label)
+	}
+	if charset == nil {
 		return nil
 	}
-	name, _ := htmlindex.Name(charset) // It came from the index.
-	switch name {
+	switch standardName(label) {
 	case "utf-8", "replacement":
 		return nil
 	case "iso-2022-jp":
@@ -92,19 +114,44 @@ func isMarkupInUTF8(body []byte) bool {
 	return bytes.IndexAny(body, "<{[") == 0 && bytes.IndexByte(body, 0) < 0 && utf8.Valid(body)
 }
 
-// declaredCharset returns what the content type says, or else a byte order mark or an XML declaration.
+// declaredCharset returns, in lower case, what a byte order mark says, or else the content type or the body's start.
+// The mark comes first, as in a browser, since servers label each file of text with their default charset.
 func declaredCharset(contentType string, body []byte) string {
-	_, parameters, _ := mime.ParseMediaType(contentType) // One that cannot be read declares nothing.
+	mediaType, parameters, _ := mime.ParseMediaType(contentType) // One that cannot be read declares nothing.
 	switch {
-	case parameters["charset"] != "":
-		return parameters["charset"]
 	case bytes.HasPrefix(body, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(body, []byte("\x00\x00\xfe\xff")):
 		return "utf-32"
 	case bytes.HasPrefix(body, []byte("\xff\xfe")), bytes.HasPrefix(body, []byte("\xfe\xff")):
 		return "utf-16"
-	case !bytes.HasPrefix(body, []byte("<?xml")):
-		return ""
+	case parameters["charset"] != "":
+		return strings.ToLower(parameters["charset"])
+	case bytes.HasPrefix(body, []byte("<?xml")):
+		return strings.ToLower(xmlEncoding(body))
+	case bytes.HasPrefix(body, []byte(xmlInEBCDIC)):
+		return "ebcdic"
+	case strings.HasSuffix(mediaType, "json"), strings.HasSuffix(mediaType, "xml"):
+		return charsetOfMarkup(body)
 	}
+	return ""
+}
+
+// charsetOfMarkup tells UTF-16 and UTF-32 by the zeros around the character that opens JSON or XML.
+func charsetOfMarkup(body []byte) string {
+	opens := func(size int) bool {
+		character := bytes.Trim(body[:min(size, len(body))], "\x00")
+		return len(body) >= size && len(character) == 1 && bytes.ContainsAny(character, `{["<`)
+	}
+	switch {
+	case opens(4):
+		return "utf-32"
+	case opens(2):
+		return "utf-16"
+	}
+	return ""
+}
+
+// xmlEncoding returns the encoding that an XML declaration names.
+func xmlEncoding(body []byte) string {
 	declared := ""
 	decoder := xml.NewDecoder(bytes.NewReader(body))
 	decoder.CharsetReader = func(label string, _ io.Reader) (io.Reader, error) {

@@ -28,7 +28,7 @@ func (r *Redactor) candidates(text []byte, more bool) []needle {
 		return r.needles
 	}
 	plain := 0
-	for plain < min(r.prefixSize, len(text)) && !escapes(text[plain]) {
+	for plain < min(r.prefixSize, len(text)) && !escapes(text[plain]) && !breaksLine(text[plain]) {
 		plain++
 	}
 	if plain > 0 {

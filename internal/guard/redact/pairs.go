@@ -16,6 +16,9 @@ func (f *pairFilter) fill(needles []needle) {
 			f.first[c] = anySecond
 			f.second[c] = ^uint32(0)
 		}
+		if breaksLine(byte(c)) { // Base64 may go on after it.
+			f.second[c] = ^uint32(0)
+		}
 	}
 	for i, n := range needles {
 		if len(n.text) == 1 {

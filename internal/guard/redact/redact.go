@@ -14,9 +14,8 @@ import (
 // Mask stands where a secret was.
 const Mask = "[secret]"
 
-// Redactor finds values raw or in base64, with any of their characters
-// percent-encoded, JSON-escaped or written as HTML entities. The nil Redactor
-// finds nothing.
+// Redactor finds values raw or in base64, which may be broken into lines, with any of their
+// characters percent-encoded, JSON-escaped or written as HTML entities. The nil Redactor finds nothing.
 type Redactor struct {
 	needles []needle
 	starts  [256]bool // the first byte of each needle
@@ -186,28 +185,23 @@ func (r *Redactor) match(text []byte, i int, more bool) int {
 		if text[i] != n.text[0] && !escapes(text[i]) {
 			continue
 		}
-		end := spelled(text, i, n.text, more)
-		if end == 0 {
-			continue
+		if end := n.end(text, i, more); end > 0 {
+			return end
 		}
-		if n.base64 && end != undecided {
-			end = padded(text, end, more)
-		}
-		return end
 	}
 	return 0
 }
 
-// padded extends the end of base64 over a last, shared character and the padding.
-func padded(text []byte, end int, more bool) int {
-	for _, shared := range [...]int{0, 1} {
-		for _, padding := range [...]string{"==", "="} {
-			if to := spelled(text, min(end+shared, len(text)), padding, more); to > 0 {
-				return to
-			}
-		}
+// end returns where the needle ends if text spells it from i, or 0. With more, it may be undecided.
+func (n needle) end(text []byte, i int, more bool) int {
+	if !n.base64 {
+		return spelled(text, i, n.text, more)
 	}
-	return end
+	end := spelledInLines(text, i, n.text, more)
+	if end == 0 || end == undecided {
+		return end
+	}
+	return padded(text, end, more)
 }
 
 // spelled returns the end of want if text spells it from i, or 0. With more, it may be undecided.

@@ -56,5 +56,9 @@ func (r *Redactor) TrimUnfinished(text []byte) []byte {
 		return text
 	}
 	_, rest := r.scan(text, true)
+	// Many lines end in the first character of some secret's base64. So few tell nothing, and the line is whole.
+	if len(rest) <= shortestBase64 && bytes.HasSuffix(rest, []byte("\n")) {
+		return text
+	}
 	return text[:len(text)-len(rest)]
 }

@@ -50,7 +50,8 @@ func (g *Gate) authorise(ctx context.Context, j *job, requester string, connecte
 }
 
 // othersIn returns each token of other people's that the API may have spelled. To seek every spelling of
-// them all would slow a call by the size of the team, so it looks for the part of each that no escaping changes.
+// them all would slow a call by the size of the team, so it looks for the part of each that no escaping changes,
+// in the answer and in what its base64 stands for.
 func (j *job) othersIn(answer *integration.Answer, failure error) (tokens []string) {
 	if len(j.others) == 0 {
 		return nil
@@ -62,6 +63,7 @@ func (j *job) othersIn(answer *integration.Answer, failure error) (tokens []stri
 			text = append(text, decoded...)
 		}
 	}
+	text = append(text, redact.DecodeRuns(text)...)
 	for _, token := range j.others {
 		words := strings.FieldsFunc(token, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		longest := slices.MaxFunc(append(words, ""), func(a, b string) int { return len(a) - len(b) })

@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"compress/zlib"
@@ -15,7 +16,8 @@ import (
 )
 
 // redacted returns an answer that spells no secret. One of a stated length is read whole, so that it keeps
-// a length and a failure can be explained. Any other is redacted as it streams.
+// a length and a failure can be explained, and so is one in a charset such as UTF-16.
+// Any other is redacted as it streams.
 func redacted(resp *http.Response, keys []Key, redactor *redact.Redactor) (*http.Response, error) {
 	out := &http.Response{
 		StatusCode:    resp.StatusCode,
@@ -45,23 +47,64 @@ func redacted(resp *http.Response, keys []Key, redactor *redact.Redactor) (*http
 	if plain.opener() == nil {
 		return nil, fmt.Errorf("the answer is encoded as %q, which was not asked for and could not be redacted", coding)
 	}
-	if resp.ContentLength < 0 {
+	contentType := out.Header.Get("Content-Type")
+	if resp.ContentLength < 0 && redact.KeepsASCII(contentType, nil) {
 		out.TransferEncoding = []string{"chunked"}
-		out.Body = body{Reader: redactor.Reader(plain), Closer: resp.Body}
+		out.Body = body{Reader: &stream{from: plain, contentType: contentType, redactor: redactor}, Closer: resp.Body}
 		return out, nil
 	}
 	var whole []byte
-	if resp.ContentLength > 0 {
+	if resp.ContentLength != 0 {
 		var err error
 		whole, err = io.ReadAll(plain)
 		if err != nil {
 			return nil, err
 		}
 	}
-	whole = redactor.Bytes(whole)
+	relabelled, whole := redact.Body(contentType, whole, redactor.Bytes)
+	if relabelled != contentType {
+		out.Header.Set("Content-Type", relabelled)
+	}
 	out.ContentLength = int64(len(whole))
 	out.Body = body{Reader: bytes.NewReader(whole), Closer: resp.Body}
 	return out, nil
+}
+
+// A stream redacts a body as it arrives. If its first bytes show a charset such as UTF-16, it is read whole.
+type stream struct {
+	from        io.Reader
+	contentType string
+	redactor    *redact.Redactor
+	clean       io.Reader
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	if s.clean == nil {
+		if err := s.open(); err != nil {
+			return 0, err
+		}
+	}
+	return s.clean.Read(p)
+}
+
+func (s *stream) open() error {
+	const markSize = 2 // To wait for more could hold back a short first event.
+	buffered := bufio.NewReader(s.from)
+	if _, err := buffered.Peek(markSize); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	start, _ := buffered.Peek(buffered.Buffered()) // They are there already.
+	if redact.KeepsASCII(s.contentType, start) {
+		s.clean = s.redactor.Reader(buffered)
+		return nil
+	}
+	whole, err := io.ReadAll(buffered)
+	if err != nil {
+		return err
+	}
+	_, whole = redact.Body(s.contentType, whole, s.redactor.Bytes)
+	s.clean = bytes.NewReader(whole)
+	return nil
 }
 
 func isByteRange(resp *http.Response) bool {

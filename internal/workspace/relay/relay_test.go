@@ -174,6 +174,24 @@ func TestAnswersAreRedacted(t *testing.T) {
 	}
 }
 
+func TestAnswersInUTF16AreRedacted(t *testing.T) {
+	r, base := acme(t, func(w http.ResponseWriter, req *http.Request) {
+		w.Header().Set("Content-Type", req.Header.Get("Accept"))
+		if req.URL.Path == "/flow" {
+			w.(http.Flusher).Flush()
+		}
+		_, _ = io.WriteString(w, "\xff\xfe"+strings.Join(strings.Split("seen "+value, ""), "\x00")+"\x00")
+	})
+	for _, path := range []string{"/whole", "/flow"} {
+		for _, contentType := range []string{"text/plain; charset=utf-16", "text/plain"} {
+			answer, err := send(t, r, "GET", base+path, "", "Accept: "+contentType)
+			testkit.Must(t, err)
+			testkit.Holds(t, answer, "seen [secret]")
+			testkit.Equal(t, strings.Contains(answer, "utf-16"), false)
+		}
+	}
+}
+
 func TestAnswersOfEachKind(t *testing.T) {
 	bomb := packed("gzip", make([]byte, api.MaxRelayed+1))
 	r, base := acme(t, func(w http.ResponseWriter, req *http.Request) {

@@ -215,6 +215,9 @@ func TestAnAnswerSpellsNoOtherPersonsToken(t *testing.T) {
 		testkit.Equal(t, string(call.Answer.Body), `{"log": ["[secret]", "[secret]", "access-0009"]}`)
 		testkit.Equal(t, strings.Contains(fmt.Sprint(call.Problem, call.Answer.Header), "0002"), false)
 	}
+	l.acme.Override("/payments/1", answers(http.StatusOK, `{"log": "c2F3IGFjY2Vzcy0wMDAy"}`)) // saw access-0002
+	call := must(bob.Call(t.Context(), api.NewCall{Tool: "acme.get-payment", Inputs: []byte(`{"id": "1"}`)}))(t)
+	testkit.Holds(t, string(call.Answer.Body), "[secret]")
 }
 
 func TestWhatWasKeptBeforeConnectionsCanBeConnected(t *testing.T) {
