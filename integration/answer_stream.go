@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,6 +28,7 @@ func (s *sender) unfinished(ctx context.Context, resp *http.Response, received [
 	}
 	whole, isStream := wholeItems(resp.Header.Get("Content-Type"), s.redactor.TrimUnfinished(received))
 	timedOut := errors.Is(context.Cause(ctx), errTooSlow)
+	isStream = isStream || len(bytes.TrimSpace(received)) == 0 && asksForStream(resp.Request)
 	if !isStream || len(whole) == 0 && !timedOut {
 		return nil, s.noAnswer(ctx, lost, true)
 	}
@@ -44,6 +46,21 @@ func (s *sender) unfinished(ctx context.Context, resp *http.Response, received [
 		return answer, nil
 	}
 	return answer, s.noAnswer(ctx, lost, true)
+}
+
+// asksForStream reports whether a request watches or follows something. Until an item arrives, nothing
+// else tells a quiet stream of plain JSON or text from a server that has stalled.
+func asksForStream(req *http.Request) bool {
+	if req == nil { // A program's own transport may leave it out.
+		return false
+	}
+	query := req.URL.Query()
+	for _, word := range [...]string{"watch", "follow", "stream"} {
+		if value := query.Get(word); value == "true" || value == "1" {
+			return true
+		}
+	}
+	return slices.Contains(strings.Split(req.URL.Path, "/"), "watch")
 }
 
 // wholeItems returns the events, lines or JSON values at the start of an unfinished body.

@@ -72,6 +72,28 @@ func TestAStreamThatOutlastsTheLimitGivesItsWholeItems(t *testing.T) {
 	})
 }
 
+func TestAWatchWithNoEventIsAnEmptyStream(t *testing.T) {
+	t.Parallel()
+	const pods = `{openapi: 3.0.3, info: {title: Pods}, paths: {
+  /watch/pods: {get: {operationId: old}},
+  /pods: {get: {operationId: list, parameters: [{name: watch, in: query, schema: {type: boolean}}]}}}}`
+	type watch struct {
+		tool, inputs string
+		isStream     bool
+	}
+	watches := []watch{{"old", `{}`, true}, {"list", `{"watch":true}`, true}, {"list", `{"watch":false}`, false}}
+	together(t, watches, func(t *testing.T, c watch) {
+		server := serve(t, streaming("application/json", "", hang))
+		answer, err := approved(t, Generate(t, pods, "baseUrl: "+server.URL), c.tool, c.inputs, briefly(server))
+		if !c.isStream {
+			Equal(t, errors.Is(err, integration.ErrLimit), true)
+			return
+		}
+		Must(t, err)
+		Holds(t, answer.Cut, "call limit of 1s")
+	})
+}
+
 func TestAnyOtherUnfinishedAnswerFails(t *testing.T) {
 	t.Parallel()
 	sized := func(w http.ResponseWriter, r *http.Request) {
