@@ -9,6 +9,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/condition"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
+	"github.com/spotlight-tools/spotlight/internal/generate/wire"
 	"github.com/spotlight-tools/spotlight/internal/guard/egress"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -82,7 +83,7 @@ func spreads(tool *toolspec.Tool, place toolspec.Place) bool {
 		return true
 	case toolspec.InQuery, toolspec.InCookie, toolspec.InBody:
 		encoding, styled := encodingOf(tool, place)
-		return styled && encoding.Style != "deepObject"
+		return styled && encoding.Style != wire.StyleDeepObject
 	}
 	return false
 }
@@ -106,16 +107,14 @@ func splitsInRequest(tool *toolspec.Tool, input string, value document.Node) boo
 	if !styled {
 		return false
 	}
-	separators := "," + map[string]string{
-		"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t", "label": ".", "matrix": ";",
-	}[encoding.Style]
+	separators := wire.Separators(encoding.Style)
 	for item := range value.Items() {
 		if strings.ContainsAny(item.Text(), separators) {
 			return true
 		}
 	}
 	for name, member := range value.Members() {
-		if encoding.Style != "deepObject" && strings.ContainsAny(name+member.Text(), separators) {
+		if encoding.Style != wire.StyleDeepObject && strings.ContainsAny(name+member.Text(), separators) {
 			return true
 		}
 	}

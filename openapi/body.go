@@ -10,6 +10,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
+	"github.com/spotlight-tools/spotlight/internal/generate/wire"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -155,7 +156,7 @@ func fieldEncodings(c choice) map[string]toolspec.Encoding {
 	for name, e := range c.encoding {
 		field := toolspec.Encoding{ContentType: strings.Clone(e.ContentType), AllowReserved: e.AllowReserved}
 		if e.Style != "" || e.Explode != nil { // The specification has these override contentType.
-			field.Style = cmp.Or(e.Style, styleForm)
+			field.Style = cmp.Or(e.Style, wire.StyleForm)
 			field.ContentType = ""
 			_, usual := withDefaults(inQuery, e.Style, nil)
 			if e.Explode != nil && *e.Explode != usual {

@@ -258,7 +258,7 @@ func (b *builder) addHeader(v value) error {
 
 func (b *builder) addCookies(v value) error {
 	escape := wire.Cookie
-	if v.Style == styleCookie {
+	if v.Style == wire.StyleCookie {
 		escape = wire.Verbatim
 	}
 	pairs := v.pairs(escape, "", b.budget)

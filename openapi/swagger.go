@@ -15,11 +15,11 @@ func collectionStyle(format, in string) (style string, explode *bool) {
 	format = strings.ToLower(format)
 	switch format {
 	case "ssv":
-		style = styleSpaceDelimited
+		style = wire.StyleSpaceDelimited
 	case "pipes":
-		style = stylePipeDelimited
+		style = wire.StylePipeDelimited
 	case "tsv":
-		style = styleTabDelimited
+		style = wire.StyleTabDelimited
 	}
 	return style, new(format == "multi" && (in == inQuery || in == inFormData))
 }

@@ -117,7 +117,7 @@ func (f *filler) query(template string, parameters map[string]json.RawMessage) s
 		style := wire.Style{Explode: true, Escape: wire.Escape, Budget: f.budget}
 		value := f.tree(parameters[name])
 		if value.Kind() == document.Object {
-			style.Name = "deepObject" // In this style its keys cannot stand for other parameters.
+			style.Name = wire.StyleDeepObject // In this style its keys cannot stand for other parameters.
 		}
 		pairs = append(pairs, style.Pairs(name, value)...)
 	}
@@ -218,7 +218,7 @@ func (f *filler) body(req *wire.Request, template []byte) {
 	inText := len(t) > 0 && !whole
 	switch {
 	case form && body.Kind() == document.Object:
-		style := wire.Style{Name: "deepObject", Escape: url.QueryEscape, InBody: true, Budget: f.budget}
+		style := wire.Style{Name: wire.StyleDeepObject, Escape: url.QueryEscape, InBody: true, Budget: f.budget}
 		var pairs []wire.Pair
 		for name, value := range body.Members() {
 			pairs = append(pairs, style.Pairs(name, value)...)

@@ -7,6 +7,19 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
+// The styles in which a parameter or a form's field is written.
+const (
+	StyleSimple         = "simple"
+	StyleLabel          = "label"
+	StyleMatrix         = "matrix"
+	StyleForm           = "form"
+	StyleSpaceDelimited = "spaceDelimited"
+	StylePipeDelimited  = "pipeDelimited"
+	StyleDeepObject     = "deepObject"
+	StyleTabDelimited   = "tabDelimited" // Swagger 2's tsv
+	StyleCookie         = "cookie"       // OpenAPI 3.2
+)
+
 // Style is how one value is written, with the defaults filled in.
 type Style struct {
 	Name    string
@@ -27,7 +40,7 @@ func (s Style) Pairs(name string, n document.Node) []Pair { return s.appendPairs
 func (s Style) appendPairs(pairs []Pair, name string, n document.Node) []Pair {
 	switch {
 	case !n.Given():
-	case s.Name == "deepObject":
+	case s.Name == StyleDeepObject:
 		return s.deep(pairs, []byte(name), n)
 	case n.Kind() == document.Array && s.Explode:
 		for item := range n.Items() {
@@ -110,11 +123,11 @@ func (s Style) Joined(name string, n document.Node) string {
 	}
 	parts := s.flat(n, between)
 	switch {
-	case s.Name == "label" && s.Explode:
+	case s.Name == StyleLabel && s.Explode:
 		return "." + strings.Join(parts, ".")
-	case s.Name == "label":
+	case s.Name == StyleLabel:
 		return "." + strings.Join(parts, ",")
-	case s.Name != "matrix":
+	case s.Name != StyleMatrix:
 		return strings.Join(parts, s.delimiter())
 	case len(parts) == 0 || len(parts) == 1 && parts[0] == "":
 		return ";" + Escape(name)
@@ -164,15 +177,34 @@ func (s Style) flat(n document.Node, between string) []string {
 }
 
 func (s Style) delimiter() string {
-	switch s.Name {
-	case "spaceDelimited":
-		return s.Escape(" ")
-	case "pipeDelimited":
-		return s.Escape("|")
-	case "tabDelimited":
-		return s.Escape("\t")
+	if delimiter := ownDelimiter(s.Name); delimiter != "" {
+		return s.Escape(delimiter)
 	}
 	return ","
+}
+
+// ownDelimiter returns what a style puts between items in place of a comma, or "".
+func ownDelimiter(style string) string {
+	switch style {
+	case StyleSpaceDelimited:
+		return " "
+	case StylePipeDelimited:
+		return "|"
+	case StyleTabDelimited:
+		return "\t"
+	}
+	return ""
+}
+
+// Separators returns the characters at which a server may split a value that is written in a style.
+func Separators(style string) string {
+	switch style {
+	case StyleLabel:
+		return ",."
+	case StyleMatrix:
+		return ",;"
+	}
+	return "," + ownDelimiter(style)
 }
 
 // Query joins pairs for a URL, after what it has already.
