@@ -19,6 +19,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/render/output"
 	"github.com/spotlight-tools/spotlight/internal/render/review"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 )
 
 // longestOutage is how long a wait goes on without a server, which is enough for a restart.
@@ -43,7 +44,7 @@ func awaitCall(inv *invocation, call *api.Call, timeout time.Duration) error {
 			continue
 		}
 		inOutage := !outageStart.IsZero()
-		if !isTemporary(err, inOutage) {
+		if !apiclient.IsTemporary(err, inOutage) {
 			return waitFailed(call, err)
 		}
 		if !inOutage {
@@ -59,18 +60,6 @@ func awaitCall(inv *invocation, call *api.Call, timeout time.Duration) error {
 		return waitFailed(call, errors.New("the workspace does not answer"))
 	}
 	return reportCall(inv, call)
-}
-
-// isTemporary reports whether a wait that failed is worth trying again.
-func isTemporary(err error, inOutage bool) bool {
-	switch api.CodeOf(err) {
-	case "", api.Unavailable, api.Internal:
-		return true
-	case api.Unauthorized:
-		// After an outage, a run's token is refused until its runner renews the lease.
-		return inOutage
-	}
-	return false
 }
 
 // waitFailed keeps an agent from taking a failed wait for a failed call, and making the call again.

@@ -87,7 +87,7 @@ func (h Hook) awaitDecision(ctx context.Context, client *apiclient.Client, id st
 			inOutage = false
 		case err == nil:
 			return refusalOf(call)
-		case time.Since(lastAnswer) < api.AskLease && isTemporary(err, inOutage):
+		case time.Since(lastAnswer) < api.AskLease && apiclient.IsTemporary(err, inOutage):
 			inOutage = true
 			time.Sleep(retryDelay)
 		default:
@@ -110,18 +110,5 @@ func refusalOf(call *api.Call) string {
 		return strings.TrimSuffix(call.DecidedBy+" dismissed the request: "+call.Reason, ": ")
 	default:
 		return "The request is void: " + call.Problem
-	}
-}
-
-// isTemporary reports whether asking again may succeed. An error without a code never reached the workspace.
-func isTemporary(err error, inOutage bool) bool {
-	switch api.CodeOf(err) {
-	case "", api.Unavailable, api.Internal:
-		return true
-	case api.Unauthorized:
-		// After an outage, a run's token is refused until its runner renews the lease.
-		return inOutage
-	default:
-		return false
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"math"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -23,7 +22,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
 	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
-	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 )
 
 var (
@@ -40,11 +39,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "spotlight.db"))
-	testkit.Must(t, err)
-	t.Cleanup(func() { testkit.Must(t, db.Close()) })
-	keys := vault.New("a key for tests alone", "")
-	db = db.SealedBy(keys)
+	db, keys := workspacetest.NewStore(t)
 
 	f := &fixture{t: t}
 	now := func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -19,7 +18,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/hooks"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
-	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 )
 
 var (
@@ -46,16 +45,13 @@ type fixture struct {
 
 func newFixture(t *testing.T, receiver http.HandlerFunc) *fixture {
 	t.Parallel()
-	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "spotlight.db"))
-	testkit.Must(t, err)
-	t.Cleanup(func() { testkit.Must(t, db.Close()) })
+	db, keys := workspacetest.NewStore(t)
 	served := httptest.NewServer(receiver)
 	t.Cleanup(served.Close)
 
 	f := &fixture{t: t, now: time.Date(2026, time.March, 1, 12, 0, 0, 0, time.UTC)}
-	keys := vault.New("a key for tests alone", "")
 	f.Service = &hooks.Service{
-		Store:   db.SealedBy(keys),
+		Store:   db,
 		Vault:   keys,
 		Journal: journal{},
 		Reach:   func(named []string) integration.Options { return integration.Options{TrustHosts: named} },
@@ -67,7 +63,7 @@ func newFixture(t *testing.T, receiver http.HandlerFunc) *fixture {
 		URL:    served.URL + "/private-path",
 		Secret: "whsec_" + base64.StdEncoding.EncodeToString(signingKey),
 	}
-	_, err = f.Set(t.Context(), ann, audit.Key, asked, true)
+	_, err := f.Set(t.Context(), ann, audit.Key, asked, true)
 	testkit.Must(t, err)
 	return f
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -18,7 +17,6 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
-	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 	"github.com/spotlight-tools/spotlight/mcp"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -40,13 +38,11 @@ var (
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "spotlight.db"))
-	testkit.Must(t, err)
-	t.Cleanup(func() { testkit.Must(t, db.Close()) })
+	db, keys := workspacetest.NewStore(t)
 	f := &fixture{t: t, service: workspacetest.NewService(t)}
 	f.Keeper = &oauth.Keeper{
 		Store: db,
-		Vault: vault.New("a key for tests alone", ""),
+		Vault: keys,
 		Reach: func(named []string) integration.Options { return integration.Options{TrustHosts: named} },
 		Now:   func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) },
 	}

@@ -1,7 +1,6 @@
 package people_test
 
 import (
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -10,8 +9,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
 	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
 	"github.com/spotlight-tools/spotlight/internal/workspace/people"
-	"github.com/spotlight-tools/spotlight/internal/workspace/store"
-	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 )
 
 // A fixture is a service whose owner has signed in, and a clock that stands still until the test moves it.
@@ -24,11 +22,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "spotlight.db"))
-	testkit.Must(t, err)
-	t.Cleanup(func() { testkit.Must(t, db.Close()) })
-	keys := vault.New("a key for tests alone", "")
-	db = db.SealedBy(keys)
+	db, keys := workspacetest.NewStore(t)
 
 	f := &fixture{t: t, now: time.Date(2026, time.March, 1, 12, 0, 0, 0, time.UTC)}
 	now := func() time.Time { return f.now }
