@@ -29,7 +29,9 @@ func rekey(ctx context.Context, db *store.Store, folder string) (*vault.Rekeyed,
 // test that seals something in a new column fails until a change of key knows of it.
 func checkRekey(t testing.TB, db *store.Store) {
 	ctx := context.Background()
-	if _, isTest := t.(*testing.T); !isTest || t.Failed() || db.CheckVersion(ctx) != nil {
+	_, isTest := t.(*testing.T)
+	onPostgres := os.Getenv("SPOTLIGHT_TEST_POSTGRES") != "" // It has the same columns, and would take far longer.
+	if !isTest || onPostgres || t.Failed() || db.CheckVersion(ctx) != nil {
 		return
 	}
 	folder := must(os.MkdirTemp("", "spotlight-test-"))(t)

@@ -16,7 +16,19 @@ func Create(file string, fill func(draft string) error) error {
 	if _, err := os.Lstat(file); err == nil {
 		return fs.ErrExist
 	}
-	return write(file, fill, os.Link)
+	return write(file, fill, placeNew)
+}
+
+func placeNew(draft, file string) error {
+	err := os.Link(draft, file)
+	if err == nil || errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	// Backups often go to a network share or a removable disk, which may have no links.
+	if _, err := os.Lstat(file); err == nil {
+		return fs.ErrExist
+	}
+	return os.Rename(draft, file)
 }
 
 // Replace is [Create] in place of any file that has the name.
