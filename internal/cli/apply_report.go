@@ -124,7 +124,7 @@ func warnOfSecrets(w *bytes.Buffer, applied *api.Applied) {
 	grant := applied.UnboundGrant
 	for _, name := range applied.MissingSecrets {
 		if grant == nil || grant.Name != name {
-			warn(w, "calls to %s need a secret that is not set; run: spotlight secrets set %s --host HOST", id, name)
+			warn(w, "calls to %s need a secret that is not set; run: %s", id, setMissingCommand(&applied.Security, name))
 		}
 	}
 	if grant != nil {

@@ -148,6 +148,48 @@ func setGrantCommand(grant *api.GrantSecret) string {
 	return setCommand(grant.Name, bindings)
 }
 
+// describedPlace returns where the description wants a secret. ok is false if that takes a choice, or if the secret
+// is not the source's only key.
+func describedPlace(declared *api.Security, name string) (place integration.Binding, ok bool) {
+	ways := likelyWays(declared, false)
+	if !slices.Equal(declared.Keys, []string{"secret." + name}) || len(ways) != 1 || len(ways[0].Schemes) != 1 {
+		return place, false
+	}
+	place, ok = api.PlaceOf(schemesOf(declared, ways[0])[0])
+	if place.Basic {
+		place.User = "USER"
+	}
+	return place, ok
+}
+
+// setMissingCommand returns the command that stores a secret which a definition names.
+func setMissingCommand(declared *api.Security, name string) string {
+	place, ok := describedPlace(declared, name)
+	if !ok {
+		return commandLine("secrets", "set", name, "--host", "HOST")
+	}
+	place.Host = "HOST"
+	if len(declared.Origins) == 1 {
+		place.Host = hostOf(declared.Origins[0])
+	}
+	return setCommand(name, []integration.Binding{place})
+}
+
+// replaceAdvice says how to store a secret that an API has refused, in the description's place if it has another.
+func replaceAdvice(declared *api.Security, name string, bindings []integration.Binding) string {
+	place, ok := describedPlace(declared, name)
+	if !ok || isDeclared(declared, bindings) {
+		return "to replace the secret " + name + ", run: " + setCommand(name, bindings)
+	}
+	var moved []integration.Binding
+	for _, binding := range bindings {
+		place.Host, place.TokensOnly = binding.Host, binding.TokensOnly
+		moved = append(moved, place)
+	}
+	return fmt.Sprintf("%s went as %s, and the description asks for %s; to send it so, run: %s",
+		name, sentAs(bindings[0]), sentAs(place), setCommand(name, moved))
+}
+
 // setCommand returns the command that stores a secret at these bindings' hosts, in the first one's place.
 func setCommand(name string, bindings []integration.Binding) string {
 	words := []string{"secrets", "set", name}
@@ -196,7 +238,7 @@ func refusalAdvice(inv *invocation, call *api.Call) string {
 	}
 	for _, secret := range secrets {
 		if slices.Contains(call.Request.Auth, "secret."+secret.Name) {
-			return "to replace the secret " + secret.Name + ", run: " + setCommand(secret.Name, secret.Bindings)
+			return replaceAdvice(&stored.Security, secret.Name, secret.Bindings)
 		}
 	}
 	return ""

@@ -21,6 +21,8 @@ type Security struct {
 	Lacking int `json:"lacking,omitzero"`
 	// HasOAuth says that the definition gives connection.oauth2.
 	HasOAuth bool `json:"hasOAuth,omitzero"`
+	// Keys lists the references in auth.secrets of the source, as against those that fill an input or sign.
+	Keys []string `json:"keys,omitempty"`
 	// Origins lists the first few origins that calls go to.
 	Origins []string `json:"origins,omitempty"`
 	// Arguments is [Apply.Arguments].
@@ -57,6 +59,9 @@ func SecurityOf(set *toolspec.Set) Security {
 		origin := tool.Address().Origin
 		if tool.Does == "" && origin != "" && len(s.Origins) < maxOrigins && !slices.Contains(s.Origins, origin) {
 			s.Origins = append(s.Origins, origin)
+		}
+		if tool.Does == "" && tool.Auth != nil {
+			s.Keys = tool.Auth.Secrets // Every generated tool has the source's.
 		}
 		if tool.NeedsSignIn() && len(tool.References()) == 0 && !hasCertificate {
 			s.Lacking++
