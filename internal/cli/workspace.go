@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +12,10 @@ import (
 )
 
 const nothingApplied = "No integration has been applied; spotlight apply SOURCE adds one."
+
+const onlyServeReadsDatabase = "only spotlight serve and its subcommands read " + databaseVariable +
+	"; to reach that workspace, set SPOTLIGHT_URL to its server, " +
+	"and SPOTLIGHT_TOKEN to what spotlight serve token prints"
 
 // An invocation is one run of a command that has --format.
 type invocation struct {
@@ -78,6 +83,13 @@ func (env Env) workspaceSettings() workspace.Settings {
 // withWorkspace runs use with a client of that workspace. meter may be nil.
 func (env Env) withWorkspace(ctx context.Context, meter *progress, use func(*apiclient.Client) error) error {
 	settings := env.workspaceSettings()
+	// A server's account has this variable, and would otherwise take an empty journal here for the server's.
+	if settings.Embedded() && os.Getenv(databaseVariable) != "" {
+		if settings.Unused() {
+			return usageError("%s", onlyServeReadsDatabase)
+		}
+		warn(env.Err, "this uses the embedded workspace, since %s", onlyServeReadsDatabase)
+	}
 	if meter != nil {
 		settings.Progress = meter.report
 	}

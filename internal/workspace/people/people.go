@@ -52,7 +52,10 @@ func (s *Service) SetPerson(
 		case errors.Is(err, store.ErrNotFound):
 		case err != nil:
 			return err
-		case old.Team != by.Team || mustBeNew:
+		case old.Team != by.Team:
+			return api.Errorf(api.Exists, "the team %s has a person named %s already, and a name serves in only one team",
+				old.Team, old.Name)
+		case mustBeNew:
 			return api.Errorf(api.Exists, "the team %s has a person named %s already", old.Team, old.Name)
 		default:
 			if err := checkChangeable(by, old); err != nil {
