@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -13,6 +14,9 @@ import (
 
 // largeMessage is the size from which a message is worth keeping in memory only once.
 const largeMessage = 2 << 20
+
+// errNotJSON says that a line has been passed over. The input goes on after it.
+var errNotJSON = errors.New("a line is not JSON")
 
 // An input reads JSON values from a stream, each within the limit on a message.
 type input struct {
@@ -40,16 +44,44 @@ func (in *input) next() (jsontext.Value, error) {
 	in.size = 0
 	in.collectAt = largeMessage
 	value, err := in.decoder.ReadValue()
+	_, malformed := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case err != nil && in.size == maxMessage:
 		return nil, fmt.Errorf("a message is past the limit of %s", api.Size(maxMessage))
+	case malformed:
+		unread := bytes.TrimLeft(in.decoder.UnreadBuffer(), " \t\r\n")
+		if rest, marked := bytes.CutPrefix(unread, []byte("\ufeff")); marked { // PowerShell begins a pipe with this.
+			in.resume(rest)
+			return in.next()
+		}
+		in.skipLine(unread)
+		return nil, errNotJSON
 	case err != nil || len(value) < largeMessage:
 		return value.Clone(), err
 	}
-	// The value keeps the decoder's memory, and a new decoder goes on after it.
-	in.from = io.MultiReader(bytes.NewReader(bytes.Clone(in.decoder.UnreadBuffer())), in.from)
-	in.start()
+	in.resume(in.decoder.UnreadBuffer()) // The value keeps the old decoder's memory.
 	return value, nil
+}
+
+// resume starts a new decoder on what the last one has read ahead.
+func (in *input) resume(unread []byte) {
+	in.from = io.MultiReader(bytes.NewReader(bytes.Clone(unread)), in.from)
+	in.start()
+}
+
+// skipLine resumes after the line with which unread begins. If that line
+// broke off, its fault was only found in the next, which is then read again.
+func (in *input) skipLine(unread []byte) {
+	chunk := make([]byte, 4<<10)
+	for ended := false; ; {
+		if _, after, found := bytes.Cut(unread, []byte("\n")); found || ended {
+			in.resume(after)
+			return
+		}
+		n, err := in.from.Read(chunk)
+		unread = chunk[:n]
+		ended = err != nil // The next read finds that too.
+	}
 }
 
 // Read feeds the decoder.

@@ -16,7 +16,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/apiclient"
 	"github.com/spotlight-tools/spotlight/internal/workspace/memo"
 	"github.com/spotlight-tools/spotlight/toolbox"
@@ -41,8 +40,9 @@ func Serve(ctx context.Context, client *apiclient.Client, waitLimit time.Duratio
 	return err
 }
 
-// streams is MCP's transport over standard input and output. It differs from the SDK's in two ways. It holds back
+// streams is MCP's transport over standard input and output. It differs from the SDK's in three ways. It holds back
 // the end of the input until the requests before it are answered, or a script that pipes them in would get nothing.
+// It answers a line that is no message with an error, where the SDK would end the session and every call in it.
 // And it does not scan a result again before it writes it, which for a large one takes as long as the call.
 type streams struct {
 	in  io.Reader
@@ -70,6 +70,13 @@ type reply struct {
 	answers [][]byte
 	missing int
 	written chan struct{}
+}
+
+func (r *reply) line() []byte {
+	if !r.isBatch {
+		return r.answers[0]
+	}
+	return fmt.Appendf(nil, "[%s]", bytes.Join(r.answers, []byte(",")))
 }
 
 func newStreams(in io.Reader, out io.Writer, disconnect func()) *streams {
@@ -120,44 +127,58 @@ func (s *streams) readAll() error {
 	in := newInput(s.in)
 	for {
 		value, err := in.next()
+		if errors.Is(err, errNotJSON) {
+			err = s.writeLine(encodeError(jsonrpc.ID{}, jsonrpc.CodeParseError, err.Error()))
+		} else if err == nil {
+			err = s.accept(value)
+		}
 		if err != nil {
 			return err
-		}
-		messages, err := s.decode(value)
-		if err != nil {
-			return err
-		}
-		for _, message := range messages {
-			if request, ok := message.(*jsonrpc.Request); ok && s.onRequest != nil {
-				s.onRequest(request)
-			}
-			select {
-			case s.incoming <- message:
-			case <-s.closed:
-				return io.EOF
-			}
 		}
 	}
 }
 
-// decode returns one message or those of a batch, and notes the requests among them as pending.
-func (s *streams) decode(value jsontext.Value) ([]jsonrpc.Message, error) {
-	owed := &reply{isBatch: value.Kind() == '[', written: make(chan struct{})}
-	values := []json.RawMessage{json.RawMessage(value)}
-	if owed.isBatch {
-		values = nil
-		if err := json.Unmarshal(value, &values); err != nil || len(values) == 0 {
-			return nil, errors.New("a batch must be a list of at least one message")
+// accept passes on one message or those of a batch, and answers what is neither.
+func (s *streams) accept(value jsontext.Value) error {
+	messages, owed := decode(value)
+	if awaited := s.notePending(messages, owed); !awaited && len(owed.answers) > 0 {
+		if err := s.writeLine(owed.line()); err != nil {
+			return err
 		}
 	}
-	messages := make([]jsonrpc.Message, len(values))
-	for i, value := range values {
-		var err error
-		if messages[i], err = decodeMessage(value); err != nil {
-			return nil, err
+	for _, message := range messages {
+		if request, ok := message.(*jsonrpc.Request); ok && s.onRequest != nil {
+			s.onRequest(request)
+		}
+		select {
+		case s.incoming <- message:
+		case <-s.closed:
+			return io.EOF
 		}
 	}
+	return nil
+}
 
+// decode returns one message or those of a batch, and a reply that holds the refusals of any that are malformed.
+func decode(value jsontext.Value) (messages []jsonrpc.Message, owed *reply) {
+	owed = &reply{written: make(chan struct{})}
+	var values []json.RawMessage
+	owed.isBatch = value.Kind() == '[' && json.Unmarshal(value, &values) == nil && len(values) > 0
+	if !owed.isBatch {
+		values = []json.RawMessage{json.RawMessage(value)}
+	}
+	for _, value := range values {
+		if message, err := decodeMessage(value); err == nil {
+			messages = append(messages, message)
+		} else if refusal := refusalOf(value); refusal != nil {
+			owed.answers = append(owed.answers, refusal)
+		}
+	}
+	return messages, owed
+}
+
+// notePending has a reply wait for the answers to the requests among some messages, and reports whether there are any.
+func (s *streams) notePending(messages []jsonrpc.Message, owed *reply) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, message := range messages {
@@ -166,22 +187,7 @@ func (s *streams) decode(value jsontext.Value) ([]jsonrpc.Message, error) {
 			owed.missing++
 		}
 	}
-	return messages, nil
-}
-
-// decodeMessage reads a well-formed request by itself, since the SDK clears 64 KiB of memory for each.
-func decodeMessage(value []byte) (jsonrpc.Message, error) {
-	var request struct {
-		Version string          `json:"jsonrpc"`
-		ID      any             `json:"id"`
-		Method  string          `json:"method"`
-		Params  json.RawMessage `json:"params"`
-	}
-	if api.UnmarshalShared(value, &request) != nil || request.Version != "2.0" || request.Method == "" {
-		return jsonrpc.DecodeMessage(value)
-	}
-	id, err := jsonrpc.MakeID(request.ID)
-	return &jsonrpc.Request{ID: id, Method: request.Method, Params: request.Params}, err
+	return owed.missing > 0
 }
 
 // drain waits until every pending request is answered, or drainTimeout has passed.
@@ -209,13 +215,15 @@ func (s *streams) Write(_ context.Context, message jsonrpc.Message) error {
 			return nil
 		}
 		defer close(owed.written)
-		if owed.isBatch {
-			line = fmt.Appendf(nil, "[%s]", bytes.Join(owed.answers, []byte(",")))
-		}
+		line = owed.line()
 	}
+	return s.writeLine(line)
+}
+
+func (s *streams) writeLine(line []byte) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	_, err = s.out.Write(append(line, '\n'))
+	_, err := s.out.Write(append(line, '\n'))
 	return err
 }
 
@@ -235,18 +243,4 @@ func (s *streams) addToReply(message jsonrpc.Message, encoded []byte) (owed *rep
 	owed.answers = append(owed.answers, encoded)
 	owed.missing--
 	return owed, owed.missing == 0
-}
-
-// encode writes a message on one line. A result that is on one line already goes in as it is.
-func encode(message jsonrpc.Message) ([]byte, error) {
-	response, ok := message.(*jsonrpc.Response)
-	if !ok || response.Error != nil || len(response.Result) == 0 || bytes.IndexByte(response.Result, '\n') >= 0 {
-		return jsonrpc.EncodeMessage(message)
-	}
-	id, err := json.Marshal(response.ID.Raw())
-	if err != nil {
-		return nil, err
-	}
-	line := slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), response.Result, []byte("}\n"))
-	return line[:len(line)-1], nil // This leaves room for the line's end.
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,12 +17,13 @@ const handshake = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"prot
 {"jsonrpc":"2.0","method":"notifications/initialized"}
 `
 
-// pipeIn gives a server all its input at once, and returns the lines that follow the handshake's.
+// pipeIn gives a server all its input at once, and returns its lines other than the handshake's.
 func (r *rig) pipeIn(input io.Reader) ([]string, error) {
 	var out bytes.Buffer
 	in := io.MultiReader(strings.NewReader(handshake), input)
 	err := mcpserver.Serve(r.t.Context(), r.Owner.WithToken(r.run.Token), 0, in, &out)
-	return strings.Split(strings.TrimSpace(out.String()), "\n")[1:], err
+	greets := func(line string) bool { return strings.HasPrefix(line, `{"jsonrpc":"2.0","id":0,`) }
+	return slices.DeleteFunc(strings.Split(strings.TrimSpace(out.String()), "\n"), greets), err
 }
 
 func getNote(id, arguments string) string {
@@ -45,12 +47,39 @@ func TestArgumentsThatGiveANameTwiceFailOnlyTheirCall(t *testing.T) {
 	testkit.Equal(t, r.Sent(), "")
 }
 
-func TestInputThatIsNoMessageEndsTheSession(t *testing.T) {
+func TestALineThatIsNoMessageIsAnsweredAndTheSessionGoesOn(t *testing.T) {
 	r := newRig(t)
-	for _, input := range []string{"hello\n", "[]\n", `{"jsonrpc":"1.0","id":1,"method":"ping"}`, `{"jsonrpc":"2.0","id":{},"method":"ping"}`} {
-		_, err := r.pipeIn(strings.NewReader(input))
-		testkit.Equal(t, err != nil, true)
+	const (
+		ping     = `{"jsonrpc":"2.0","id":7,"method":"ping"}`
+		pong     = `{"jsonrpc":"2.0","id":7,"result":{}}`
+		notJSON  = `{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"a line is not JSON"}}`
+		invalid  = `,"error":{"code":-32600,"message":"this is not a request of JSON-RPC 2.0"}}`
+		nameless = `{"jsonrpc":"2.0","id":null` + invalid
+	)
+	for input, want := range map[string][]string{
+		"hello\r\n" + ping:                        {notJSON, pong},
+		strings.Repeat("x", 20_000) + "\n" + ping: {notJSON, pong},
+		`{"jsonrpc":"2.0","id":1,` + "\n" + ping:  {notJSON, pong},
+		`{"params":` + "\n" + ping + "\n":         {notJSON, pong},
+		ping + "\n" + `{"jsonrpc":"2.`:            {notJSON, pong},
+		"\ufeff" + ping:                           {pong},
+		"[]\n" + ping:                             {nameless, pong},
+		"[1]\n" + ping:                            {"[" + nameless + "]", pong},
+		"[1," + ping + "]":                        {"[" + nameless + "," + pong + "]"},
+		`{"jsonrpc":"2.0","id":{},"method":"ping"}` + "\n" + ping:  {nameless, pong},
+		`{"jsonrpc":"1.0","id":"a","method":"ping"}` + "\n" + ping: {`{"jsonrpc":"2.0","id":"a"` + invalid, pong},
+		notJSON + "\n" + ping: {pong},
+	} {
+		got, err := r.pipeIn(strings.NewReader(input))
+		testkit.Must(t, err)
+		slices.Sort(got)
+		slices.Sort(want)
+		testkit.Equal(t, strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
+}
+
+func TestAMessagePastTheLimitEndsTheSession(t *testing.T) {
+	r := newRig(t)
 	_, err := r.pipeIn(strings.NewReader(`"` + strings.Repeat("x", 65<<20)))
 	testkit.Holds(t, fmt.Sprint(err), "past the limit of 64 MiB")
 }
