@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func TestTheIndexFindsWhatTryingEachNeedleDoes(t *testing.T) {
+func TestTheIndexAndTheFilterFindWhatTryingEachNeedleEverywhereDoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	draw := func(n int, from ...string) string {
 		var text strings.Builder
@@ -17,13 +17,16 @@ func TestTheIndexFindsWhatTryingEachNeedleDoes(t *testing.T) {
 		}
 		return text.String()
 	}
-	for round := range 40 {
-		values := make([]string, 40)
+	for round := range 120 {
+		values := make([]string, []int{3, 4, 40}[round%3]) // Many need the index, and leave the filter little to pass over.
 		for i := range values {
 			values[i] = draw(1+round%8+random.IntN(3), "a", "b", "é", "/", "+", "%", "&", `\`, " ")
 		}
 		indexed, plain := New(values...), New(values...)
 		plain.byPrefix = nil
+		for c := range plain.pairs.first {
+			plain.pairs.first[c] |= anySecond
+		}
 		text := draw(300, "a", "b", "/", "+", "%", "&", `\`, " ", "%61", "%2562", `\/`, `\\/`, "&amp;", `\u0061`, "%2B", "é", "%C3%A9", `\u00e9`, "&eacute;",
 			values[0], url.QueryEscape(values[1]), base64.StdEncoding.EncodeToString([]byte(values[2])))
 		for _, more := range []bool{false, true} {
