@@ -4,12 +4,14 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
 // Handler serves the API over HTTP and, as [api.Calls], to a client in this process.
+// That client may change what it is given, so it is given nothing that the workspace goes on using.
 type Handler struct {
 	http.Handler
 	server *server
@@ -30,7 +32,13 @@ func newHandler(s *server) *Handler {
 
 // Me says who the caller is.
 func (h *Handler) Me(ctx context.Context, as api.Credentials) (*api.Caller, error) {
-	return serveDirectly(ctx, h.server, as, h.routes["getCaller"], getCaller)
+	caller, err := serveDirectly(ctx, h.server, as, h.routes["getCaller"], getCaller)
+	if err != nil {
+		return nil, err
+	}
+	caller.Scopes = slices.Clone(caller.Scopes)
+	caller.Tools = nil // Every request of the run is judged by this list, and HTTP does not carry it.
+	return caller, nil
 }
 
 // Call calls a tool, or holds the call for a person.
@@ -44,7 +52,12 @@ func (h *Handler) Call(ctx context.Context, as api.Credentials, call api.NewCall
 		if err := api.CheckInputs(call.Inputs); err != nil {
 			return nil, err
 		}
-		return h.server.callTool(ctx, r, call)
+		made, err := h.server.callTool(ctx, r, call)
+		if err != nil {
+			return nil, err
+		}
+		made.Inputs = slices.Clone(made.Inputs) // A read's outcome has yet to be stored with them.
+		return made, nil
 	})
 }
 
