@@ -34,10 +34,14 @@ func (s *Store) RemovePerson(ctx context.Context, name string) error {
 	return s.exec(ctx, `DELETE FROM people WHERE name = $1`, name)
 }
 
-// LockTeamsOf is [Store.Lock] for each team in which a person has connected an account. A transaction that ends their
-// tokens and drops those accounts does this first, since the teams' own transactions lock tokens last.
+// LockTeamsOf is [Store.Lock] for a person's own team, and each in which they have connected an account or a call
+// waits for one. A transaction that ends their tokens, drops those accounts and voids those calls does this first,
+// since the teams' own transactions lock tokens last.
 func (s *Store) LockTeamsOf(ctx context.Context, person string) error {
-	return s.lockEach(ctx, `SELECT DISTINCT team FROM connections WHERE person = $1`, person)
+	return s.lockEach(ctx, `
+		SELECT team FROM people WHERE name = $1
+		UNION SELECT team FROM connections WHERE person = $1
+		UNION SELECT team FROM calls WHERE state = 'waiting' AND connection = $1 AND connection <> ''`, person)
 }
 
 // Welcome reports true once in the life of a database.
