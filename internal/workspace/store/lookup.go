@@ -36,12 +36,8 @@ func lookUp[T weighed](ctx context.Context, s *Store, key string, query func(con
 func (d *database) leadLookup(
 	ctx context.Context, key string, query func(context.Context) (weighed, error),
 ) (weighed, error) {
-	if d.postgres {
-		// This keeps all requests from hanging on a database that has gone silent.
-		var cancel func()
-		ctx, cancel = context.WithTimeoutCause(ctx, answerTimeout, errUnreachable)
-		defer cancel()
-	}
+	ctx, cancel := d.limit(ctx, answerTimeout)
+	defer cancel()
 	running := &d.looking[crc32.ChecksumIEEE([]byte(key))%uint32(len(d.looking))]
 	running.Lock()
 	defer running.Unlock()
@@ -50,10 +46,7 @@ func (d *database) leadLookup(
 
 	if d.postgres {
 		found, err := query(ctx)
-		if err != nil && ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-		return found, err
+		return found, causeOf(ctx, err)
 	}
 	version := d.journal.version(ctx)
 	if version == "" {

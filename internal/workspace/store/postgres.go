@@ -31,7 +31,7 @@ func lockName(team string) string {
 	return "spotlight team " + team
 }
 
-// answerTimeout is how long PostgreSQL may take to accept a connection, or to look up a token or a tool.
+// answerTimeout is how long PostgreSQL may take to accept a connection, look up a token or a tool, or store reads.
 const answerTimeout = 10 * time.Second
 
 // OpenPostgres opens the database at a postgres:// URL, and brings it up to date if need be.

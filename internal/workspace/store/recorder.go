@@ -123,6 +123,12 @@ func (r *recorder) commit(ctx context.Context, batch []*step) error {
 	if err != nil {
 		return err
 	}
+	timeout := answerTimeout
+	if !alone {
+		timeout += lockTimeout
+	}
+	ctx, cancel := r.store.limit(ctx, timeout)
+	defer cancel()
 	put := func(db *Store) error {
 		_, err := db.q.ExecContext(ctx, statement, values...)
 		return err
@@ -130,7 +136,7 @@ func (r *recorder) commit(ctx context.Context, batch []*step) error {
 
 	switch {
 	case alone && r.store.postgres:
-		return put(r.store) // It takes no lock, so nothing that is stuck can hold it up.
+		return causeOf(ctx, put(r.store)) // It takes no lock, so nothing that is stuck can hold it up.
 	case alone && lasts == outlivesProcess:
 		release, err := r.store.takeTurn(ctx, r.team)
 		if err != nil {
@@ -139,7 +145,7 @@ func (r *recorder) commit(ctx context.Context, batch []*step) error {
 		defer release()
 		return r.store.journal.exec(ctx, statement, values...)
 	}
-	return r.store.transact(ctx, r.team, lasts, func(tx *Store) error {
+	err = r.store.transact(ctx, r.team, lasts, func(tx *Store) error {
 		for _, s := range batch {
 			if s.before == nil {
 				continue
@@ -150,4 +156,5 @@ func (r *recorder) commit(ctx context.Context, batch []*step) error {
 		}
 		return put(tx)
 	})
+	return causeOf(ctx, err)
 }
