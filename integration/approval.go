@@ -13,7 +13,8 @@ import (
 
 // applyApprovalRules decides whether the call waits, and refuses one that spells the request of a guarded tool.
 func (p *prepared) applyApprovalRules(ctx context.Context, call source.Call) error {
-	for _, overlap := range p.tool.Spelled(p.request.URL) {
+	bySlash := p.tool.SpelledWithSlash(p.request.URL, func() []toolspec.Tool { return call.Set.Tools })
+	for _, overlap := range append(p.tool.Spelled(p.request.URL), bySlash...) {
 		other := call.Set.Tool(overlap.Tool)
 		if overlap.Guard == "" && other != nil && other.Approval != nil {
 			overlap.Guard = toolspec.GuardWaits // A host has made it wait since the overlap was found.

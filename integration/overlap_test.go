@@ -145,6 +145,8 @@ func TestManyRoutesBelowAVariableAreGuardedByTheirStart(t *testing.T) {
 	Equal(t, len(Tool(t, set, "project").Overlaps), 1)
 	Holds(t, spells(t, set, "project", "a/admin/n7/wipe"), "under GET /projects/{key}/admin")
 	Equal(t, spells(t, set, "project", "group/issues"), "")
+	Equal(t, spells(t, set, "project", "group/issues/n7"), set.Integration+".get-projects-by-key-issues-n7")
+	Equal(t, spells(t, set, "project", "group%2Fissues\\N7"), set.Integration+".get-projects-by-key-issues-n7")
 	Equal(t, spells(t, set, "project", "admin"), "")
 }
 

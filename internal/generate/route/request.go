@@ -101,6 +101,13 @@ func (r Request) Spells(path string) bool {
 	return slices.ContainsFunc(r.readings, func(reading reading) bool { return t.takes(reading.segments) })
 }
 
+// SplitAtEncodedSlashes returns the request as only those servers read it that take an encoded slash for a slash.
+// It reports false if the request has none.
+func (r Request) SplitAtEncodedSlashes() (Request, bool) {
+	r.readings = slices.DeleteFunc(slices.Clone(r.readings), func(one reading) bool { return !one.resplit })
+	return r, len(r.readings) > 0
+}
+
 // KeepFinalSlash adds the readings of a server that takes a final slash for the start of an empty segment.
 func (r *Request) KeepFinalSlash() {
 	for _, known := range r.readings {

@@ -47,7 +47,7 @@ func (g *Gate) Preview(ctx context.Context, caller api.Caller, asked api.NewCall
 	}
 	g.maskForAuthor(j)
 	j.liftIntent(&asked)
-	call, err := j.prepare(ctx, asked.Inputs)
+	call, err := g.prepare(ctx, j, asked.Inputs)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func (g *Gate) admit(
 	if err != nil {
 		return nil, verdict, err
 	}
-	call, err := j.prepare(ctx, asked.Inputs)
+	call, err := g.prepare(ctx, j, asked.Inputs)
 	metCondition := err == nil && call.Because == "" && j.tool.Approval.Conditional()
 	if asked.NeedsIntent && !metCondition && strings.TrimSpace(asked.Intent) == "" {
 		err = withMissingIntent(err)
@@ -179,39 +179,6 @@ func withMissingIntent(err error) error {
 	}
 	problem.Inputs = append(problem.Inputs, missing)
 	return problem
-}
-
-// checkOverlaps refuses a call that needs no approval if its request matches a tool that the caller may not run freely.
-// The library has checked the integration's rules. This checks the station's tools and the person's own rules.
-func (g *Gate) checkOverlaps(
-	ctx context.Context, j *job, call *integration.Call, verdict approvaldefaults.Verdict,
-) error {
-	if verdict.Because != "" {
-		return nil
-	}
-	const lead = "these inputs spell the request of %s, "
-	for _, id := range call.Overlaps {
-		if !j.caller.HasTool(id) {
-			return api.Errorf(api.InvalidInput, lead+"which is not one of this run's tools", id)
-		}
-		if j.connection == "" {
-			continue
-		}
-		other, err := g.Store.Tool(ctx, j.caller.Team, id)
-		if errors.Is(err, store.ErrNotFound) {
-			return api.Errorf(api.InvalidInput, lead+"which is not offered", id)
-		} else if err != nil {
-			return err
-		}
-		ruled, err := Verdict(ctx, g.Store, j.caller.Team, other, j.connection)
-		if err != nil {
-			return err
-		}
-		if ruled.Blocked || ruled.NeedsPerson {
-			return api.Errorf(api.InvalidInput, lead+"for which %s has a rule; call that tool", id, j.connection)
-		}
-	}
-	return nil
 }
 
 // refuse journals a call that is neither sent nor held, and returns the refusal.

@@ -48,7 +48,7 @@ func (g *Gate) Approve(ctx context.Context, caller api.Caller, id string, approv
 	if err != nil {
 		return nil, err
 	}
-	edited, err := j.edit(ctx, call, approval)
+	edited, err := g.edit(ctx, j, call, approval)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +141,7 @@ func (g *Gate) heldCall(ctx context.Context, j *job, row *store.Call) (*integrat
 	if err != nil {
 		return nil, err
 	}
-	call, err := j.prepare(ctx, inputs)
+	call, err := g.prepare(ctx, j, inputs)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
@@ -165,7 +165,9 @@ func checkMasksKept(held, edited *integration.Call) error {
 }
 
 // edit returns the call with a person's changes, checked as any new call is.
-func (j *job) edit(ctx context.Context, call *integration.Call, approval api.Approval) (*integration.Call, error) {
+func (g *Gate) edit(
+	ctx context.Context, j *job, call *integration.Call, approval api.Approval,
+) (*integration.Call, error) {
 	changes, err := api.ParseObject(approval.Changes)
 	if err != nil {
 		return nil, api.Errorf(api.InvalidInput, "the changed inputs are %s", j.text(err.Error()))
@@ -182,7 +184,7 @@ func (j *job) edit(ctx context.Context, call *integration.Call, approval api.App
 			return nil, api.Errorf(api.InvalidInput, "%s: is not among the call's inputs", j.text(name))
 		}
 	}
-	return j.prepare(ctx, inputs.Without(approval.Without...).Merge(changes).JSON())
+	return g.prepare(ctx, j, inputs.Without(approval.Without...).Merge(changes).JSON())
 }
 
 func (g *Gate) undecided(ctx context.Context, caller api.Caller, id string) (*store.Call, error) {

@@ -18,6 +18,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // Gate stands between callers and APIs. Its own refusals are each an [*api.Problem].
@@ -39,6 +40,7 @@ type Gate struct {
 
 	tools     memo.Cache[*readyTool]
 	redactors memo.Cache[*redact.Redactor]
+	outlines  memo.Cache[[]toolspec.Tool]
 	// families holds, by token, the one that it is charged to.
 	families memo.Cache[string]
 }

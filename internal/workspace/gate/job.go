@@ -69,7 +69,21 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 	return j, g.authorise(ctx, j, requester, state.Connected)
 }
 
-func (j *job) prepare(ctx context.Context, inputs json.RawMessage) (*integration.Call, error) {
+// prepare checks a call's inputs and builds its request. It may give the job a tool that knows more overlaps.
+func (g *Gate) prepare(ctx context.Context, j *job, inputs json.RawMessage) (*integration.Call, error) {
+	call, err := j.prepareWithKnownOverlaps(ctx, inputs)
+	if err != nil {
+		return nil, err
+	}
+	spelled, err := g.spelledWithSlash(ctx, j, call)
+	if err != nil || len(spelled) == 0 {
+		return call, err
+	}
+	j.tool = withOverlaps(j.tool, spelled)
+	return j.prepareWithKnownOverlaps(ctx, inputs)
+}
+
+func (j *job) prepareWithKnownOverlaps(ctx context.Context, inputs json.RawMessage) (*integration.Call, error) {
 	call, err := integration.PrepareShared(ctx, j.tool.Set, j.tool.Name, inputs)
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()

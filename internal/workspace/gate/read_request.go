@@ -15,7 +15,7 @@ func (g *Gate) requestOfRead(ctx context.Context, caller api.Caller, row *store.
 	if err != nil {
 		return nil
 	}
-	call, err := j.prepare(ctx, row.Inputs)
+	call, err := g.prepare(ctx, j, row.Inputs)
 	if err != nil {
 		return nil
 	}

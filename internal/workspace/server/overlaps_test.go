@@ -1,6 +1,8 @@
 package server_test
 
 import (
+	"fmt"
+	"net/http"
 	"testing"
 
 	"github.com/spotlight-tools/spotlight/internal/testkit"
@@ -25,6 +27,27 @@ func TestARunCannotSpellTheRequestOfAToolThatItLacks(t *testing.T) {
 	must(w.agent.Call(ctx, getPayment("1")))(t)
 	must(w.ann.Call(ctx, getPayment("all")))(t)
 	w.sent("GET /payments/1", "GET /payments/all")
+}
+
+func TestAnEncodedSlashPassesNoStationAndNoHideAmongManyRoutes(t *testing.T) {
+	t.Parallel()
+	g := newGuarded(t, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprint(w, `{"state":"late","pin":"opensesame"}`)
+	})
+	ctx := t.Context()
+	many := paths
+	for i := range 20 {
+		many += fmt.Sprintf(`"/payments/{id}/card%d": {"get": {"operationId": "card%[1]d"}}, `, i)
+	}
+	must(g.ann.Apply(ctx, applyBank(g.bankURL, `, "tools": {"adjust": {"card7": {"hide": ["pin"]}}}`, paths, many)))(t)
+	agent := g.as(must(g.ann.StartRun(ctx, api.NewRun{Tools: []string{"bank.get-payment"}}))(t).Token)
+
+	_, err := agent.Call(ctx, getPayment("1/card7"))
+	testkit.Says(t, err, "bank.card7", "not one of this run's tools")
+	hidden := must(g.ann.Call(ctx, getPayment("1/card7")))(t)
+	testkit.Equal(t, string(hidden.Answer.Body), `{"state":"late"}`)
+	own := must(agent.Call(ctx, getPayment("group/1")))(t)
+	testkit.Holds(t, string(own.Answer.Body), "opensesame")
 }
 
 func TestToolsThatWereStoredWithoutOverlapsAreGuardedAfterTheUpgrade(t *testing.T) {
