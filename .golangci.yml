@@ -335,6 +335,7 @@ linters:
             - github.com/spotlight-tools/spotlight/toolspec
             - github.com/spotlight-tools/spotlight/internal/generate/naming
             - github.com/spotlight-tools/spotlight/internal/generate/shape
+            - github.com/spotlight-tools/spotlight/internal/generate/signature
             - github.com/spotlight-tools/spotlight/internal/generate/sketch
             - github.com/spotlight-tools/spotlight/internal/generate/toolschema
             - github.com/spotlight-tools/spotlight/internal/guard/redact
