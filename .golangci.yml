@@ -367,6 +367,7 @@ linters:
     rules:
       - {path: '(_test\.go|^cmd/|^examples/refunds/)', linters: [forbidigo]}
       - {path: '_test\.go', linters: [lll, unparam]}
+      - {path: 'example_test\.go', text: exitAfterDefer} # an example stops as a short program would
       - {source: '`json:', linters: [lll]} # a struct's tag cannot wrap
 issues:
   max-issues-per-linter: 0

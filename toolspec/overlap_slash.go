@@ -1,6 +1,7 @@
 package toolspec
 
 import (
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -28,7 +29,7 @@ func (t *Tool) SpelledWithSlash(u *url.URL, others func() []Tool) []Overlap {
 	for i := range tools {
 		other := &tools[i]
 		method, _ := other.Route()
-		isAnswering := method == own.Method || method == "GET" && own.Method == "HEAD"
+		isAnswering := method == own.Method || method == http.MethodGet && own.Method == http.MethodHead
 		if !isAnswering || other.Name == t.Name || other.Approval != nil {
 			continue
 		}

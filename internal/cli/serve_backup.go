@@ -8,7 +8,6 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
-	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 )
 
 func backupCommand(service *workspace.Service, env Env) *cobra.Command {
@@ -110,7 +109,7 @@ A kill loses nothing: run this again. Earlier backups still need the old key.`,
 	}
 }
 
-func rekeyReport(rekeyed *vault.Rekeyed, inEnvironment bool) string {
+func rekeyReport(rekeyed *workspace.Rekeyed, inEnvironment bool) string {
 	text := fmt.Sprintf("Sealed %d values under the new key.\n", rekeyed.Values)
 	if rekeyed.Values == 0 {
 		text = "The workspace was already under this key.\n"

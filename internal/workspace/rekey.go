@@ -10,8 +10,11 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 )
 
+// Rekeyed says how a change of key went.
+type Rekeyed = vault.Rekeyed
+
 // Rekey seals everything in a server's database under a new key. If it fails or is killed, it can be run again.
-func (s Settings) Rekey(ctx context.Context, database, key string) (_ *vault.Rekeyed, err error) {
+func (s Settings) Rekey(ctx context.Context, database, key string) (_ *Rekeyed, err error) {
 	config, err := s.openSealed(ctx, database)
 	if err != nil {
 		return nil, err
