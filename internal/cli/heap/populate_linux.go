@@ -15,13 +15,15 @@ const madvisePopulateWrite = 23
 // Huge pages are cheaper still on a warm machine. But a virtual machine hands its free ones back to
 // its host, and getting them again can take longer than the whole run.
 func populateAhead(block []byte) {
-	// Each step holds a lock that the other threads need to map memory, so the steps are short.
-	const step = 1 << 20
+	const step = 2 << 20
 	start := uintptr(unsafe.Pointer(unsafe.SliceData(block)))
 	end := start + uintptr(len(block))
 	go func() {
 		for at := start; at < end; at += step {
-			_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, at, step, madvisePopulateWrite)
+			_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, at, min(step, end-at), madvisePopulateWrite)
+			// Each step holds a lock that start-up needs in order to map memory. Without
+			// a pause this thread takes it again first, and Linux lets it for 4 ms.
+			_ = syscall.Nanosleep(&syscall.Timespec{Nsec: 1000}, nil)
 		}
 	}()
 }
