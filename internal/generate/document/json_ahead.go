@@ -31,7 +31,8 @@ type scouted struct {
 }
 
 func newScout(main *scanner) *scout {
-	c := &scout{from: len(main.text) / 2}
+	// The scout takes a little more than half, since the scanner also copies what it has found.
+	c := &scout{from: len(main.text) / 100 * 45}
 	c.offset = guessCells(main.text[:c.from])
 	c.array = make([]cell, c.offset+guessCells(main.text[c.from:]))
 	main.cells = c.array[:0:c.offset]

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -207,9 +206,11 @@ func (r *Reader) ReadAll(from io.Reader, expected int64) ([]byte, error) {
 
 func readAll(from io.Reader, expected int64) ([]byte, error) {
 	if expected <= 0 {
-		return io.ReadAll(from) // A Buffer doubles, and takes twice the memory on the way.
+		return io.ReadAll(from) // A Builder that grows takes twice the memory on the way.
 	}
-	buffer := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
-	_, err := buffer.ReadFrom(from)
-	return buffer.Bytes(), err
+	// A Builder's memory is not cleared first, which would take as long as the reading.
+	var text strings.Builder
+	text.Grow(int(expected))
+	_, err := io.Copy(&text, from)
+	return document.BytesOf(text.String()), err
 }
