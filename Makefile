@@ -42,9 +42,11 @@ release:
 # test, which compiles the library again, to RACE=1.
 HARDLY_RUN = github.com/hashicorp github.com/jackc google.golang.org
 TEST_FLAGS = -vet=off -p 3 -gcflags=all=-dwarf=false $(HARDLY_RUN:%=-gcflags='%/...=-dwarf=false -N -l')
+# SQLite is C that was turned into Go, with its own locks. Watching it for races takes longer than all else.
+RACE_FLAGS = -race -gcflags='modernc.org/...=-dwarf=false -race=false -d=checkptr=0'
 test: export GOGC = 400
 test:
-	$(if $(RACE),CGO_ENABLED=1 go test -race,go test -short) $(TEST_FLAGS) ./...
+	$(if $(RACE),CGO_ENABLED=1 go test $(TEST_FLAGS) $(RACE_FLAGS),go test -short $(TEST_FLAGS)) ./...
 	cd examples/controlplane && go test $(TEST_FLAGS) ./...
 
 lint:
