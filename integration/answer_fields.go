@@ -44,7 +44,7 @@ func (a *Answer) Select(fields []string) (selected *Answer, missing []string, er
 		missing = slices.DeleteFunc(missing, func(field string) bool { return !slices.Contains(lacking, field) })
 		return value, true
 	}
-	if a.hasBlocks() {
+	if a.HasBlocks() {
 		picked.Body = rewriteBlocks(a.Body, func(text []byte) []byte {
 			text, _ = pick(text)
 			return text
@@ -59,8 +59,8 @@ func (a *Answer) Select(fields []string) (selected *Answer, missing []string, er
 	return &picked, missing, nil
 }
 
-// hasBlocks reports whether the body is an MCP server's content. An API cannot claim that, since it has a status.
-func (a *Answer) hasBlocks() bool { return a.Status == 0 && a.ContentType == mcp.BlocksType }
+// HasBlocks reports whether the body is an MCP server's content. An API cannot claim that, since it has a status.
+func (a *Answer) HasBlocks() bool { return a.Status == 0 && a.ContentType == mcp.BlocksType }
 
 // rewriteBlocks changes what an MCP result says, in its texts and its structured content, and not their wrapping.
 func rewriteBlocks(result []byte, change func(text []byte) []byte) []byte {

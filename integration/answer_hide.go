@@ -55,7 +55,7 @@ func (s *sender) hide(a *Answer) {
 	s.unhidden = a.Body
 	a.Header = a.Header.Clone()
 	maps.DeleteFunc(a.Header, func(name string, _ []string) bool { return s.hider.Hides(name) })
-	if a.hasBlocks() {
+	if a.HasBlocks() {
 		a.Body = s.hideInBlocks(a.Body)
 		return
 	}

@@ -47,7 +47,7 @@ func (p *prepared) withNext(ctx context.Context, set *toolspec.Set, a *Answer, u
 func (p *prepared) nextOf(a *Answer, body []byte) paging.Next {
 	body, _ = redact.Decode(a.ContentType, body)
 	call := paging.Call{Schema: p.tool.InputSchema, Given: p.inputs, Reads: p.tool.ReadOnly}
-	if a.hasBlocks() {
+	if a.HasBlocks() {
 		call.Within = []string{"structuredContent"}
 	}
 	if reader := p.queryReader(); reader != nil {

@@ -147,7 +147,7 @@ func (s *sender) sendInSession(ctx context.Context, opts Options) (*Answer, erro
 	}
 
 	answer := &Answer{ContentType: result.ContentType, Body: result.Body, OwnSession: result.OwnSession}
-	hasBlocks := answer.hasBlocks()
+	hasBlocks := answer.HasBlocks()
 	if hasBlocks && s.redactor != nil {
 		answer.Body = redact.RewriteFiles(answer.Body, s.redactor.Bytes)
 	}

@@ -51,7 +51,7 @@ func (r *reading) content() []Part {
 		content = textParts(fmt.Sprintf("The API answered %d, with no body.", a.Status))
 	case len(a.Body) == 0:
 		content = textParts("The answer is empty.")
-	case hasBlocks(a):
+	case a.HasBlocks():
 		content = r.blocksContent(a.Body)
 	case isText:
 		content = r.fit(text, "")
@@ -84,7 +84,7 @@ func (r *reading) pick() (picked *integration.Answer, notes []string) {
 		note := "The answer is not JSON, so no fields were picked."
 		if value := rawjson.One(text); rawjson.IsContainer(value) {
 			note = "The answer has no " + clipNote(strings.Join(missing, ", ")) + "."
-			if !hasBlocks(r.answer) {
+			if !r.answer.HasBlocks() {
 				note += " Its shape: " + sketchOf(value)
 			}
 		}

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
-	"github.com/spotlight-tools/spotlight/mcp"
 )
 
 // These bound one answer of an MCP server, beside maxAnswer for all its text and maxFile for each of its files.
@@ -17,12 +15,6 @@ const (
 	maxFileTotal = 12 << 20
 	maxBlocks    = 500
 )
-
-// hasBlocks reports whether an answer holds an MCP server's own content.
-// An API cannot claim that, since its answer has a status.
-func hasBlocks(a *integration.Answer) bool {
-	return a.Status == 0 && a.ContentType == mcp.BlocksType
-}
 
 // A block is one item of a result's content, of any type. Its files are still in base64.
 type block struct {
