@@ -20,7 +20,7 @@ type catalog struct {
 
 func (c catalog) Tool(ctx context.Context, id string) (*toolbox.Entry, error) {
 	stored, err := c.client.Tool(ctx, id)
-	if isUnknownTool(err) {
+	if api.IsUnknownTool(err) {
 		return nil, fmt.Errorf("%w: %w", integration.ErrNoTool, err)
 	}
 	if err != nil {
@@ -41,10 +41,4 @@ func (c catalog) Search(ctx context.Context, query string, limit int) (*toolbox.
 		return nil, err
 	}
 	return &toolbox.Found{Results: found.Results, Among: found.Among, Integrations: found.Integrations}, nil
-}
-
-// isUnknownTool reports whether the caller has no such tool, whether or not its team has.
-func isUnknownTool(err error) bool {
-	code := api.CodeOf(err)
-	return code == api.NoTool || code == api.NotOffered
 }

@@ -164,7 +164,7 @@ func (a *agent) answerCall(ctx context.Context, req *mcp.CallToolRequest) (mcp.R
 	req.Params.Arguments = a.argumentsOf(req)
 	result := a.dispatch(ctx, name, req)
 	// The protocol wants an error for a tool that is not listed. For one that call or describe names, a result will do.
-	unknown := errors.Is(result.Err, integration.ErrNoTool) || isUnknownTool(result.Err)
+	unknown := errors.Is(result.Err, integration.ErrNoTool) || api.IsUnknownTool(result.Err)
 	if unknown && name != "call" && name != "describe" {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: result.Text()}
 	}

@@ -132,6 +132,12 @@ func CodeOf(err error) Code {
 	return ""
 }
 
+// IsUnknownTool reports whether err says that the caller has no such tool, whether or not its team has.
+func IsUnknownTool(err error) bool {
+	code := CodeOf(err)
+	return code == NoTool || code == NotOffered
+}
+
 // AsProblem returns the problem in err. Any other error is an internal one.
 func AsProblem(err error) *Problem {
 	if p, ok := errors.AsType[*Problem](err); ok {

@@ -78,7 +78,7 @@ func (g *Gate) Preview(ctx context.Context, caller api.Caller, asked api.NewCall
 // Call sends a call or, if it waits, holds it. One that is refused is journalled too.
 func (g *Gate) Call(ctx context.Context, caller api.Caller, asked api.NewCall) (*api.Call, error) {
 	j, err := g.newJob(ctx, caller, asked.Tool, caller.Person)
-	if asked.ToolVersion != "" && (isMissing(err) || err == nil && j.tool.Version != asked.ToolVersion) {
+	if asked.ToolVersion != "" && (api.IsUnknownTool(err) || err == nil && j.tool.Version != asked.ToolVersion) {
 		return nil, api.Errorf(api.ToolChanged, "nothing was sent, because the tool has changed or gone; read it again")
 	}
 	if err != nil {

@@ -60,12 +60,6 @@ func explainMissing(err error, caller api.Caller, id string) error {
 	return api.Errorf(api.NoTool, "no tool is named %q", id)
 }
 
-// isMissing reports whether err says that the caller has no such tool.
-func isMissing(err error) bool {
-	code := api.CodeOf(err)
-	return code == api.NoTool || code == api.NotOffered
-}
-
 // A readyTool is a tool that calls share, so none may change it. Its set keeps its schema compiled.
 type readyTool struct {
 	*store.Tool
