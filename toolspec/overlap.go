@@ -68,20 +68,8 @@ type Operation struct {
 //
 // Past some 200,000 overlaps in a set, the tools that have many are made to wait instead.
 func (s *Set) FindOverlaps(absent ...Operation) {
-	most := len(s.Tools) + len(absent)
-	finder := overlapFinder{
-		methods: s.checkedMethods(),
-		routes:  make([]route.Route, 0, most),
-		entries: make([]overlapEntry, 0, most),
-	}
-	for i := range s.Tools {
-		finder.addTool(&s.Tools[i])
-	}
-	for _, op := range absent {
-		finder.add(op, overlapEntry{name: op.Name, guard: GuardAbsent, patterns: op.Patterns})
-	}
-	table := route.NewTable(finder.routes)
-	table.Patterns = finder.patterns
+	finder := newOverlapFinder(s, absent)
+	table := finder.table()
 	for i, entry := range finder.entries {
 		if entry.tool == nil || !entry.tool.avoidsOverlaps() {
 			continue
@@ -130,6 +118,29 @@ type overlapFinder struct {
 	methods map[string]bool
 	routes  []route.Route
 	entries []overlapEntry
+}
+
+// newOverlapFinder gathers the routes of a set's tools, and of the operations that it does not offer.
+func newOverlapFinder(s *Set, absent []Operation) *overlapFinder {
+	most := len(s.Tools) + len(absent)
+	f := &overlapFinder{
+		methods: s.checkedMethods(),
+		routes:  make([]route.Route, 0, most),
+		entries: make([]overlapEntry, 0, most),
+	}
+	for i := range s.Tools {
+		f.addTool(&s.Tools[i])
+	}
+	for _, op := range absent {
+		f.add(op, overlapEntry{name: op.Name, guard: GuardAbsent, patterns: op.Patterns})
+	}
+	return f
+}
+
+func (f *overlapFinder) table() *route.Table {
+	table := route.NewTable(f.routes)
+	table.Patterns = f.patterns
+	return table
 }
 
 type overlapEntry struct {

@@ -1,9 +1,5 @@
 package toolspec
 
-import (
-	"github.com/spotlight-tools/spotlight/internal/generate/route"
-)
-
 // OverlapsIfFreed returns, by name, the Overlaps that each tool which waits would have if it ran without asking.
 // absent is as for [Set.FindOverlaps]. A tool has no entry if it has no route, or overlaps too many others to list.
 //
@@ -15,18 +11,11 @@ func (s *Set) OverlapsIfFreed(absent ...Operation) map[string][]Overlap {
 		tool.Overlaps = nil
 		freed.Tools[i] = tool
 	}
-	finder := overlapFinder{methods: freed.checkedMethods()}
-	for i := range freed.Tools {
-		finder.addTool(&freed.Tools[i])
-	}
-	for _, op := range absent {
-		finder.add(op, overlapEntry{name: op.Name, guard: GuardAbsent, patterns: op.Patterns})
-	}
+	finder := newOverlapFinder(&freed, absent)
 	for i := range finder.routes {
 		finder.routes[i].Guarded = true // Freeing one tool frees no other.
 	}
-	table := route.NewTable(finder.routes)
-	table.Patterns = finder.patterns
+	table := finder.table()
 
 	found := map[string][]Overlap{}
 	for i, entry := range finder.entries {
