@@ -20,6 +20,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/workspace/oauth"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
+	"github.com/spotlight-tools/spotlight/toolbox"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -41,7 +42,7 @@ type Catalog struct {
 	// Warn logs a failure that no caller is there to be told of. It is also called with a nil error.
 	Warn func(ctx context.Context, message string, err error, attributes ...any)
 
-	searchables memo.Cache[*searchable]
+	searchables memo.Cache[toolbox.Catalog]
 	// connectedTools holds, by integration, the tools that a person can have a rule for.
 	connectedTools memo.Cache[[]toolspec.Tool]
 }
