@@ -9,7 +9,6 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// Styles that kin-openapi has no name for.
 // collectionStyle translates Swagger 2's collectionFormat, whose default is csv.
 func collectionStyle(format, in string) (style string, explode *bool) {
 	format = strings.ToLower(format)
