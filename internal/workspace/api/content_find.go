@@ -39,8 +39,7 @@ type contentFinder struct {
 }
 
 func childPath(path, key string) string {
-	key = strings.ReplaceAll(strings.ReplaceAll(key, "~", "~0"), "/", "~1")
-	return output.Clip(path+"/"+key, longestPath)
+	return output.Clip(string(jsontext.Pointer(path).AppendToken(key)), longestPath)
 }
 
 func (f *contentFinder) value(path string) error {
