@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/spotlight-tools/spotlight/internal/generate/rawjson"
 	"github.com/spotlight-tools/spotlight/internal/generate/sketch"
 )
 
@@ -168,21 +169,22 @@ func (s *shape) field(name string, optional bool, room *int) *field {
 
 // split returns the first members of a valid object, or the first items of a list.
 func split(value jsontext.Value) (keys []string, values []jsontext.Value) {
-	dec := jsontext.NewDecoder(bytes.NewBuffer(value))
-	_, err := dec.ReadToken()
-	most := maxItems
-	if value.Kind() == '{' {
-		most = 2 * maxFields
-	}
-	for err == nil && len(values) < most && dec.PeekKind() != '}' && dec.PeekKind() != ']' {
-		if value.Kind() == '{' {
-			key, _ := dec.ReadToken() // The value is valid.
-			keys = append(keys, key.String())
+	s := rawjson.Scan(value)
+	if s.Peek() == '[' {
+		for i := range s.Items() {
+			if i == maxItems {
+				break
+			}
+			values = append(values, s.Take())
 		}
-		var member jsontext.Value
-		member, err = dec.ReadValue()
-		end := int(dec.InputOffset())
-		values = append(values, value[end-len(member):end])
+		return nil, values
+	}
+	for key := range s.Members() {
+		if len(keys) == 2*maxFields {
+			break
+		}
+		keys = append(keys, string(rawjson.Text(key)))
+		values = append(values, s.Take())
 	}
 	return keys, values
 }
