@@ -30,7 +30,8 @@ type Answer struct {
 	// More says, in words for the caller, that the answer is a page of a list which goes on, or may.
 	More string `json:"more,omitempty"`
 	// Next holds all the inputs with which the same tool gives the next page. It is nil on the last page,
-	// and where More says that the next cannot be asked for.
+	// and where More says that the next cannot be asked for. If the API may count from 0 or from 1, they skip
+	// nothing but may give records again, and More says so. [Call.Pages] and [Answer.Follow] keep those once.
 	Next json.RawMessage `json:"next,omitzero"`
 	// OwnSession says that an MCP server kept a session for this call alone, so it has
 	// forgotten whatever the call set there. [Options.Session] lets calls share one.

@@ -37,7 +37,7 @@ func records(n int) string {
 
 func TestTheNextPage(t *testing.T) {
 	t.Parallel()
-	const paged = "page=INT|per_page=INT|q"
+	const paged = "page=INT, default: 1|per_page=INT|q"
 	const certain, counted, likely = paging.Certain, paging.Counted, paging.Likely
 	for name, c := range map[string]struct{ path, parameters, pin, inputs, header, body, next, more string }{
 		"Link": {parameters: paged, inputs: `{"q":"a b"}`, body: `[1]`, next: `{"q":"a b","page":2}`, more: certain,
@@ -94,8 +94,8 @@ func TestTheNextPage(t *testing.T) {
 		"a short page":      {parameters: paged, inputs: `{"per_page":3}`, body: records(2)},
 		"a capped page":     {parameters: paged, inputs: `{"per_page":80}`, body: records(50), next: `{"per_page":80,"page":2}`, more: likely},
 		"an empty page":     {parameters: paged, body: `[]`},
-		"pages from zero":   {parameters: "page=INT, default: 0", body: `{"content":[1],"totalPages":2}`, next: `{"page":1}`, more: counted},
-		"zero, by its word": {parameters: paged, body: `{"content":[1],"number":0,"last":false}`, next: `{"page":1}`, more: certain},
+		"pages from zero":   {parameters: "page=INT, description: Starts at 0", body: `{"content":[1],"totalPages":2}`, next: `{"page":1}`, more: counted},
+		"zero, by its word": {parameters: "page=INT", body: `{"content":[1],"number":0,"last":false}`, next: `{"page":1}`, more: certain},
 		"the last of pages": {parameters: paged, inputs: `{"page":2}`, body: `{"page":2,"results":[1],"total_pages":2}`},
 		"a total reached":   {parameters: paged, inputs: `{"page":2,"per_page":2}`, header: "X-Total-Count: 4", body: records(2)},
 		"a total beyond a cap": {parameters: paged, inputs: `{"page":2,"per_page":100}`, header: "X-Total-Count: 150", body: records(50),
@@ -103,9 +103,9 @@ func TestTheNextPage(t *testing.T) {
 		"a total beyond an odd cap": {parameters: paged, inputs: `{"page":3,"per_page":100}`, header: "X-Total-Count: 150", body: records(48),
 			next: `{"page":4,"per_page":100}`, more: likely},
 		"a cap of 40":     {parameters: paged, inputs: `{"per_page":80}`, body: records(40), next: `{"per_page":80,"page":2}`, more: likely},
-		"a pinned page":   {parameters: paged, pin: "page: {value: 1}", header: "X-Total-Count: 4", body: records(2), more: paging.Pinned},
+		"a pinned page":   {parameters: "page=INT", pin: "page: {value: 1}", header: "X-Total-Count: 4", body: records(2), more: paging.Pinned},
 		"an offset":       {parameters: "startAt=INT", inputs: `{"startAt":2}`, body: `{"startAt":2,"total":5,"issues":[1,2]}`, next: `{"startAt":4}`, more: counted},
-		"the last offset": {parameters: "startAt=INT", inputs: `{"startAt":3}`, body: `{"startAt":3,"total":5,"issues":[1,2]}`},
+		"the last offset": {parameters: "startAt=INT, default: 0", inputs: `{"startAt":3}`, body: `{"startAt":3,"total":5,"issues":[1,2]}`},
 		"an index from 1": {parameters: "startIndex=INT", body: `{"startIndex":1,"totalResults":3,"Resources":[1,2]}`, next: `{"startIndex":3}`, more: counted},
 		"a start in time": {parameters: "start=INT, description: Unix time", inputs: `{"start":1700000000}`, body: records(2)},
 		"no word of more": {parameters: "after|limit=INT", inputs: `{"limit":2}`, body: records(2), more: paging.Unanswered},
@@ -204,7 +204,7 @@ func TestPagesBecomeOneAnswer(t *testing.T) {
 				}
 				text(c.pages[page-1])(w, r)
 			})
-			set := listAt(t, server, "/items", "page=INT")
+			set := listAt(t, server, "/items", "page=INT, minimum: 1")
 			call, err := integration.Prepare(set, "list", nil)
 			Must(t, err)
 			call.Pages = cmp.Or(c.most, 9)
@@ -231,7 +231,7 @@ func TestOnlyAReadThatRunsWithoutAskingIsPaged(t *testing.T) {
 	Says(t, err, "sent only once")
 	Equal(t, len(server.requests()), 0)
 
-	set = listAt(t, server, "/items", "page=INT", "tools: {approval: {list: true}}")
+	set = listAt(t, server, "/items", "page=INT, minimum: 1", "tools: {approval: {list: true}}")
 	call, err = integration.Prepare(set, "list", nil)
 	Must(t, err)
 	call.Pages = 2

@@ -32,6 +32,7 @@ func CheckPages(tool *toolspec.Tool, pages int) error {
 
 // Follow fetches the pages after this one, up to that many in all, and returns them as one answer. That has the records
 // of every page, and the rest of the last, so its Next says where to go on. It stops early at 64 MiB.
+// Where [Answer.More] warns that records may come again, it keeps them once.
 //
 // If a page fails, Follow returns the pages before it with the error. [Send] uses it for [Call.Pages], so it is for
 // a host that has calls sent elsewhere. fetch calls the same tool, for all of its fields.
@@ -40,7 +41,8 @@ func (a *Answer) Follow(pages int, fetch func(inputs json.RawMessage) (*Answer, 
 		return a, nil
 	}
 	f := follower{fetch: fetch, asked: map[string]bool{}}
-	f.add(a)
+	body, _ := redact.Decode(a.ContentType, a.Body)
+	f.add(a, body)
 	var err error
 	for err == nil && f.last.Next != nil && len(f.bodies) < min(pages, MaxPages) && f.size < maxPagesBytes {
 		err = f.next()
@@ -66,8 +68,9 @@ type follower struct {
 	records []byte
 }
 
-func (f *follower) add(page *Answer) {
-	body, decoded := redact.Decode(page.ContentType, page.Body)
+// add takes a page, and what is kept of its body, in UTF-8.
+func (f *follower) add(page *Answer, body []byte) {
+	_, decoded := redact.Decode(page.ContentType, page.Body)
 	contentType := f.last.ContentType
 	if len(body) > 0 || contentType == "" {
 		contentType = page.ContentType
@@ -90,7 +93,8 @@ func (f *follower) next() error {
 	}
 	f.asked[string(inputs)] = true
 	page, err := f.fetch(inputs)
-	isGuess := f.last.More == paging.Likely
+	certainty := paging.Certainty(f.last.More)
+	isGuess := certainty == paging.Likely
 	if isGuess && page != nil && page.Status == http.StatusNotFound {
 		f.end()
 		return nil
@@ -101,23 +105,24 @@ func (f *follower) next() error {
 	body, _ := redact.Decode(page.ContentType, page.Body)
 	records := paging.Records(body)
 	repeats := records != nil && bytes.Equal(records, f.records)
+	body, hasNew := paging.WithoutRepeats(f.last.More, f.records, body)
 	switch {
-	case isGuess && repeats && len(f.asked) == 1:
-		// A description may say that pages start at 0, where the API takes 0 for 1.
+	case !hasNew, isGuess && repeats && len(f.asked) == 1:
+		// The API counts from 1, whatever its description may say.
 		f.last.Next = page.Next
 		f.last.More = page.More
 		return nil
 	case isGuess && page.Cut == "" && (records == nil || repeats):
 		f.end() // This is how APIs answer past the end.
 		return nil
-	case repeats && (f.last.More == paging.Counted || f.isLastAgain(body)):
+	case repeats && (certainty == paging.Counted || f.isLastAgain(body)):
 		return f.circled() // The API has ignored the input that was meant to move on.
 	case f.asked[string(page.Next)] && bytes.Equal(body, f.bodies[0]):
 		return f.circled() // The first page may have been asked for with other inputs.
 	}
 	// An API that has said when there is more marks the end by its silence, so there is nothing to guess.
-	fellSilent := f.last.More == paging.Certain && (page.More == paging.Likely || page.More == paging.Unanswered)
-	f.add(page)
+	fellSilent := certainty == paging.Certain && (page.More == paging.Likely || page.More == paging.Unanswered)
+	f.add(page, body)
 	if fellSilent {
 		f.end()
 	}

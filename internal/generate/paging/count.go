@@ -18,19 +18,22 @@ func (f *finder) byCounting(more bool) Next {
 		return f.withoutCounter()
 	}
 	position, first := f.position(in)
-	next := position + 1
-	var certainty string
+	next := position + records.count
+	doubt := mayRepeatRecord
 	if in.role == pageRole {
-		certainty = f.afterPage(position - first)
-	} else {
-		next = position + records.count
-		certainty = f.afterRecords(next - first)
+		next = position + 1
+		doubt = mayRepeatPage
 	}
-	if more {
-		certainty = Certain
+	certainty := Certain
+	if !more {
+		certainty = f.after(in, position, first)
 	}
 	if certainty == "" || certainty == Likely && (f.page.isRecord || in.Pinned) {
 		return Next{}
+	}
+	// An API that counts from 1 takes 0 for 1. Going on from 0 then repeats, where going on from 1 could skip.
+	if position == 0 && first != 0 {
+		certainty += doubt
 	}
 	return f.goOnWith(in, []byte(strconv.Itoa(next)), certainty)
 }
@@ -84,49 +87,34 @@ func (f *finder) counterAt(value []byte) *Input {
 	if in := f.counter(); in != nil {
 		position, _ := f.position(in)
 		n, _ := wholeNumber(value)
-		if in.role == pageRole && n == position+1 || in.role != pageRole && n > position {
+		if n > position && (in.role != pageRole || n <= max(position, 1)+1) {
 			return in
 		}
 	}
 	return f.input(cursorRole, startRole)
 }
 
-// position returns the page or offset of this answer, and that of the list's start, which is 0 or 1.
-func (f *finder) position(in *Input) (position, first int) {
-	first = f.firstPosition(in)
-	repeated := thisOffset
-	if in.role == pageRole {
-		repeated = thisPage
+// after says what follows the answer at a position, in a list whose first position may be unknown.
+func (f *finder) after(in *Input, position, first int) string {
+	countingFrom := func(first int) string {
+		before := max(position-first, 0)
+		if in.role == pageRole {
+			return f.afterPage(before)
+		}
+		return f.afterRecords(before + f.page.records.count)
 	}
-	position, known := wholeNumber(in.Value)
-	if known {
-		return position, min(first, position)
+	if first != unsaid {
+		return countingFrom(first)
 	}
-	if position, known = f.page.number(repeated); known && position <= 1 {
-		return position, position
-	}
-	return first, first
-}
-
-func (f *finder) firstPosition(in *Input) int {
-	if n, stated := f.keyword(in, "default"); stated && n <= 1 {
-		return n
-	}
-	description := f.describe(in).Description
+	// Counted from 1, less of the list has been passed, so it cannot be ended too early.
+	certainty := countingFrom(1)
 	switch {
-	case mentions(description, "zero-", "zero based", "0-based", "0-index", "at 0", "from 0", "at zero", "from zero",
-		"(0..", "page is 0", "page 0"):
-		return 0
-	case mentions(description, "one-based", "1-based", "1-index", "starting at 1", "starts at 1"):
-		return 1
+	case certainty == "", countingFrom(0) != "", in.Pinned, f.page.isRecord:
+		return certainty
+	case in.role == pageRole:
+		return Likely
 	}
-	if n, stated := f.keyword(in, "minimum"); stated && n <= 1 {
-		return n
-	}
-	if in.role == pageRole {
-		return 1
-	}
-	return 0
+	return f.afterLength()
 }
 
 // afterRecords says what follows, when this many records have been passed.

@@ -46,6 +46,10 @@ const (
 	// Likely is for an API that does not say, after a page that may be full.
 	Likely = "There may be a next page."
 
+	// One of these follows those three, where the inputs may give records again so that they cannot skip any.
+	mayRepeatPage   = " The API may count pages from 0 or from 1. If these inputs give this page again, go on from there."
+	mayRepeatRecord = " The API may count from 0 or from 1, so these inputs may give the last record again."
+
 	blocked    = "There is a next page, but "
 	Elsewhere  = blocked + "the API puts it at another origin or operation, which is not followed."
 	Pinned     = blocked + "it needs another value for an input that is pinned."
@@ -54,6 +58,11 @@ const (
 	Several    = blocked + "the answer has several lists, so go on from the cursor of each."
 	Unanswered = "The page is full, so there may be more, but the answer does not say where to go on."
 )
+
+// Certainty returns a [Next.More] without its warning that records may come again.
+func Certainty(more string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(more, mayRepeatPage), mayRepeatRecord)
+}
 
 // A finder finds the next page of one answer.
 type finder struct {
@@ -90,7 +99,7 @@ func Find(call Call, header http.Header, body []byte) Next {
 		return Next{}
 	}
 	next := f.fromPage()
-	if !call.Reads && next.More != Certain && next.More != Counted {
+	if certainty := Certainty(next.More); !call.Reads && certainty != Certain && certainty != Counted {
 		return Next{}
 	}
 	return next
