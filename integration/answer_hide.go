@@ -2,15 +2,19 @@ package integration
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/spotlight-tools/spotlight/diagnostic"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/rawjson"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
 	"github.com/spotlight-tools/spotlight/internal/generate/trim"
 	"github.com/spotlight-tools/spotlight/internal/guard/redact"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // answerWithheld stands for a body that may hold a hidden field, which only JSON can be rid of.
@@ -36,6 +40,42 @@ func (p *prepared) newHider() (*trim.Hider, error) {
 		hider.Envelope = true
 	}
 	return hider, nil
+}
+
+// refuseHiddenFields refuses inputs that would have the API select, rename, sort or filter by a hidden field.
+func (p *prepared) refuseHiddenFields(given document.Node) error {
+	hider, err := p.newHider()
+	if hider == nil {
+		return err
+	}
+	places := p.places()
+	for name, value := range given.Members() {
+		place := places[name]
+		in := trim.Input{
+			Tool:      p.tool.Name,
+			Name:      cmp.Or(place.Name, name),
+			Value:     value,
+			Asks:      p.tool.ReadOnly || place.In == toolspec.InQuery,
+			Chosen:    p.kind == nil || !p.tool.ReadOnly,
+			Selection: place.In == toolspec.InSelection,
+		}
+		field := hider.UsedBy(in)
+		if field != "" && p.requires(name) {
+			in.Chosen = true
+			field = hider.UsedBy(in)
+		}
+		if field != "" {
+			problem := fmt.Sprintf("names the field %s, which the definition hides, "+
+				"so a call cannot select, sort or filter by it", field)
+			return toolspec.NewInputError(diagnostic.Invalid, []string{name}, problem)
+		}
+	}
+	return nil
+}
+
+func (p *prepared) requires(input string) bool {
+	inputs, _ := p.tool.Inputs() // The call has been checked against its schema.
+	return slices.ContainsFunc(inputs, func(in toolspec.Input) bool { return in.Name == input && in.Required })
 }
 
 // queryReader returns nil for a tool whose request does not shape its answer.

@@ -91,10 +91,7 @@ func (p *prepared) nextOfQuery(reader source.QueryReader, call paging.Call, body
 
 // pagingInputs lists the tool's inputs by name, with the values that the call has for them.
 func (p *prepared) pagingInputs() []paging.Input {
-	places := p.tool.Places()
-	if p.kind == nil {
-		places = handWrittenPlaces(p.tool)
-	}
+	places := p.places()
 	given := map[string][]byte{}
 	s := rawjson.Scan(p.inputs)
 	for key := range s.Members() {
@@ -114,6 +111,13 @@ func (p *prepared) pagingInputs() []paging.Input {
 		}
 	}
 	return inputs
+}
+
+func (p *prepared) places() map[string]toolspec.Place {
+	if p.kind == nil {
+		return handWrittenPlaces(p.tool)
+	}
+	return p.tool.Places()
 }
 
 // handWrittenPlaces says which parameter of the query each input of a hand-written tool is, if any.

@@ -77,6 +77,9 @@ func prepare(ctx context.Context, set *toolspec.Set, name string, inputs json.Ra
 	if err := p.applyApprovalRules(ctx, call); err != nil {
 		return nil, err
 	}
+	if err := p.refuseHiddenFields(given); err != nil {
+		return nil, err
+	}
 	return p, nil
 }
 

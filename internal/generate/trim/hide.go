@@ -19,7 +19,7 @@ const maxQuoting = 4
 const Withheld = "[withheld, since it may hold a hidden field]"
 
 // A Hider removes fields wherever they occur: at any depth, in either letter case, and in JSON that a string holds.
-// It serves one goroutine.
+// In a table or a pair, which keeps a name apart from its value, it blanks the value. It serves one goroutine.
 type Hider struct {
 	// Aliases gives the fields that a key may stand for, where the request chose the answer's keys.
 	Aliases map[string][]string
@@ -31,8 +31,8 @@ type Hider struct {
 	root node
 	// names holds each key of each path, in lower case.
 	names []string
-	// ends holds the last of each path's keys that is not a wildcard.
-	ends  []string
+	// paths holds the keys of each path that are not wildcards, if it has any.
+	paths [][]string
 	lower []byte
 }
 
@@ -48,7 +48,9 @@ func NewHider(fields []string) (*Hider, error) {
 			h.root.add(p.keys).removes = true
 			names := slices.DeleteFunc(p.keys, func(key string) bool { return key == anyKey })
 			h.names = append(h.names, names...)
-			h.ends = append(h.ends, names[max(0, len(names)-1):]...)
+			if len(names) > 0 {
+				h.paths = append(h.paths, names)
+			}
 		}
 	}
 	return h, nil
@@ -117,6 +119,9 @@ func (h *Hider) hideInJSON(text []byte, active []*node, quoting int) (clean []by
 
 func (h *Hider) hideInValue(value []byte, active []*node, quoting int) []byte {
 	hide := func(value []byte, active []*node) []byte {
+		if h.hasNameApart(value) {
+			value = h.hideApart(value, active)
+		}
 		f := filter{in: rawjson.Scan(value), out: make([]byte, 0, len(value)), step: h.step}
 		f.text = func(quoted []byte, active []*node) []byte { return h.hideInString(quoted, active, quoting+1) }
 		f.copy(active, true)
@@ -199,7 +204,8 @@ func (h *Hider) isKeyIn(text []byte) bool {
 		return false
 	}
 	lower := document.View(bytes.ToLower(text))
-	return slices.ContainsFunc(h.ends, func(name string) bool {
+	return slices.ContainsFunc(h.paths, func(keys []string) bool {
+		name := keys[len(keys)-1]
 		return strings.Contains(lower, `"`+name+`":`) || strings.Contains(lower, `"`+name+`\":`)
 	})
 }
