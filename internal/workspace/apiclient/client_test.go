@@ -102,6 +102,24 @@ func TestAWriteWithNoAnswerMayHaveActed(t *testing.T) {
 	testkit.Says(t, err, "whether it acted is unknown")
 }
 
+func TestAWriteThatNeverLeftSaysSoAndWhy(t *testing.T) {
+	t.Parallel()
+	secure := httptest.NewTLSServer(http.NotFoundHandler())
+	t.Cleanup(secure.Close)
+	stopped := httptest.NewServer(http.NotFoundHandler())
+	stopped.Close()
+	for base, want := range map[string]string{
+		stopped.URL: "nothing was sent to the workspace",
+		secure.URL:  "SSL_CERT_FILE",
+		"http://" + secure.Listener.Addr().String(): "takes only HTTPS",
+	} {
+		client, err := apiclient.Remote(base, "a-token")
+		testkit.Must(t, err)
+		_, err = client.Call(t.Context(), api.NewCall{})
+		testkit.Says(t, err, want)
+	}
+}
+
 func TestCallsReadsEveryPage(t *testing.T) {
 	t.Parallel()
 	var journal []api.Call

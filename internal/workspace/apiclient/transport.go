@@ -3,6 +3,9 @@ package apiclient
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -89,10 +92,24 @@ func (c *Client) request(ctx context.Context, method, path string, body payload)
 
 // noAnswer returns the error for a request whose answer did not arrive whole.
 func (c *Client) noAnswer(method string, cause error) error {
+	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](cause); untrusted {
+		return fmt.Errorf("nothing was sent to the workspace at %s: %w; "+
+			"add its authority to the system's, or on Linux name that PEM file in SSL_CERT_FILE", c.base, cause)
+	}
+	if neverConnected(cause) {
+		return fmt.Errorf("nothing was sent to the workspace at %s: %w", c.base, cause)
+	}
 	if method == http.MethodGet {
 		return fmt.Errorf("no answer from the workspace at %s: %w", c.base, cause)
 	}
 	return fmt.Errorf("no answer from the workspace at %s, so whether it acted is unknown: %w", c.base, cause)
+}
+
+// neverConnected reports whether a request failed before there was a connection to send it on.
+func neverConnected(err error) bool {
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	failed, ok := errors.AsType[*net.OpError](err)
+	return badCertificate || ok && failed.Op == "dial"
 }
 
 // decode returns the value or the problem in an answer, and closes its body.
@@ -115,6 +132,9 @@ func decode[Out any](c *Client, method string, resp *http.Response) (out Out, er
 	if method != http.MethodGet && resp.StatusCode >= http.StatusInternalServerError {
 		return out, fmt.Errorf("a gateway before %s answered %s, so whether the workspace acted is unknown",
 			c.base, resp.Status)
+	}
+	if resp.StatusCode == http.StatusBadRequest && resp.TLS == nil && bytes.Contains(body, []byte("HTTPS")) {
+		return out, fmt.Errorf("%s takes only HTTPS, so start its URL with https://", c.base)
 	}
 	return out, fmt.Errorf("%s answered %s, and not as a Spotlight workspace does", c.base, resp.Status)
 }
