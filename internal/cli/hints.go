@@ -7,8 +7,13 @@ import (
 	"net/http"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/workspace"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
+
+const serverAllowsHosts = "on a server, only spotlight serve --allow-host allows one"
+
+func usesServer() bool { return !workspace.FromEnvironment().Embedded() }
 
 // withHint adds to the library's error the flag that gets past it. The library itself knows no flags.
 func withHint(err error) error {
@@ -27,6 +32,9 @@ func sourceHint(err error) string {
 	case errors.Is(err, integration.ErrLimit):
 		return "--help lists the flags that raise the limits"
 	case errors.Is(err, integration.ErrUnlistedHost):
+		if _, fromWorkspace := errors.AsType[*api.Problem](err); fromWorkspace && usesServer() {
+			return serverAllowsHosts
+		}
 		return "--allow-host allows one"
 	}
 	failed, ok := errors.AsType[*integration.SourceError](err)
@@ -67,7 +75,11 @@ func callFailure(call *api.Call) error {
 	problem := call.Problem
 	switch call.ProblemCode {
 	case api.UnlistedHost:
-		problem += "; apply again with --allow-host or --base-url to allow it"
+		if usesServer() {
+			problem += "; " + serverAllowsHosts
+		} else {
+			problem += "; apply again with --allow-host or --base-url to allow it"
+		}
 	case api.OverLimit:
 		problem += "; spotlight apply --help lists the flags that raise the limits"
 	}
