@@ -32,7 +32,8 @@ func serveCommand(env Env) *cobra.Command {
 		Long: `Serve the workspace: its API, the inbox page and MCP. Run it under an account of
 its own, since whoever can read its folder or database is its owner.
 
-The first start prints the owner's sign-in link. The log goes to standard error.`,
+The first start prints the owner's sign-in link, though never to systemd's log.
+The server's own log goes to standard error.`,
 		Example: `  spotlight serve
   spotlight serve --listen :443 --tls-cert cert.pem --tls-key key.pem --allow-host api.stripe.com`,
 		Args: cobra.NoArgs,
@@ -95,7 +96,11 @@ func serve(ctx context.Context, service workspace.Service, env Env) error {
 	service.Log = slog.New(slog.NewJSONHandler(env.Err, nil))
 	service.Ready = func(url, link string) {
 		text := "Serving at " + url + "\n"
-		if link != "" {
+		switch {
+		case link == "":
+		case isSystemLog(env.Out): // Whoever may read the log would become the owner.
+			text += "To sign in as the owner, run spotlight serve link or spotlight serve token as this account.\n"
+		default:
 			text += "The owner signs in with this link, which works once and is not shown again:\n" + link + "\n" +
 				"For a token or another link, run spotlight serve token or spotlight serve link as this account.\n"
 		}
