@@ -144,12 +144,12 @@ func bindTo(hosts []string, place integration.Binding) ([]integration.Binding, e
 
 // newSecret fits a value that was typed or piped to its bindings.
 func newSecret(value string, bindings []integration.Binding) api.NewSecret {
-	secret := api.NewSecret{Value: value}
+	secret := api.NewSecret{Value: strings.TrimRight(value, "\r\n")}
 	for _, b := range bindings {
 		if b.Query == "" && !b.TokensOnly && redact.PrivateKey(value) == "" {
 			b.Header = cmp.Or(b.Header, "Authorization")
 		}
-		if b.Header != "" && b.User == "" { // A header cannot end in a space or a line break, but a password can.
+		if (b.Header != "" || b.Query != "") && b.User == "" { // A key does not end in a space, but a password can.
 			secret.Value = strings.TrimRight(value, " \t\r\n")
 		}
 		secret.Bindings = append(secret.Bindings, b)
