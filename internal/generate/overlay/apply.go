@@ -62,6 +62,8 @@ func (e *editor) apply(a action) (matched bool, err error) {
 		err = e.copy(a, targets)
 	case a.update.Kind() != document.Missing:
 		err = e.update(a, targets, value{written: a.update})
+	case !a.switchedOff:
+		err = a.target.Errorf("an action needs update, copy or remove, or it changes nothing")
 	}
 	return true, err
 }

@@ -16,6 +16,8 @@ import (
 type action struct {
 	target, update, copy document.Node
 	remove               bool
+	// switchedOff says that the action has remove: false, and so may be meant to do nothing.
+	switchedOff bool
 	// strict says that values of different types do not merge. Overlay 1.0 left that open, and 1.1 refuses it.
 	strict bool
 }
@@ -66,6 +68,7 @@ func readAction(n document.Node) (action, error) {
 	remove := n.Get("remove")
 	removes, isBool := remove.Bool()
 	a := action{target: n.Get("target"), update: n.Get("update"), copy: n.Get("copy"), remove: removes}
+	a.switchedOff = isBool && !removes
 	switch {
 	case !a.target.Given():
 		return a, n.Errorf("an action needs a target")

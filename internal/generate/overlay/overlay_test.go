@@ -133,6 +133,8 @@ func TestRefusals(t *testing.T) {
 	description := parse(t, "api.json", `{"info": {"title": "x"}, "tags": [{"name": "a"}]}`)
 	for action, want := range map[string]string{
 		`x`:                                       "an action must be an object",
+		`{target: $}`:                             "an action needs update, copy or remove",
+		`{target: $, remove: null}`:               "an action needs update, copy or remove",
 		`{update: 1}`:                             "an action needs a target",
 		`{target: $.info, updates: {}}`:           `an action has no key "updates"`,
 		`{target: $.info, target: $.tags}`:        "target is given again",
