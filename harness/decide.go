@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Decision is what a profile says of one request: the strictest of its parts' verdicts.
@@ -96,12 +98,13 @@ const (
 	matchPossible
 )
 
-// fold returns a path in lowercase, if the mode ignores letter case.
+// fold returns a path in lowercase and with its accents composed, if the mode ignores letter case.
+// A file system that ignores the one, as macOS's does, ignores the other too.
 func (m matchMode) fold(name string) string {
 	if m == matchExact {
 		return name
 	}
-	return strings.ToLower(name)
+	return norm.NFC.String(strings.ToLower(name))
 }
 
 // judge applies the strictest pattern that matches exactly, or else the bare rule.

@@ -88,6 +88,7 @@ func TestPatternsWithRedirections(t *testing.T) {
 func TestPatternsThatWouldMisleadAreNamed(t *testing.T) {
 	t.Parallel()
 	for rule, want := range map[string]diagnostic.Code{
+		`read(keys\id.pem)`: harness.AsText, "read(“my dir”)": harness.AsText,
 		"read(*.{pem,key})": harness.AsText, `read("my dir/**")`: harness.AsText, "edit($PWD/a)": harness.AsText, "execute(:(){ :|:& };:)": harness.NoEffect,
 		"execute(sleep * &)": harness.NoEffect, "read($HOME/.ssh)": "", "read(routes/$id.tsx)": "", "execute(python -c *open(*)": "", "execute(export *)": "",
 	} {
@@ -174,6 +175,16 @@ func BenchmarkDecide(b *testing.B) {
 			for b.Loop() {
 				p.Decide(harness.Execute, line, here)
 			}
+		})
+	}
+}
+
+func TestADenyMatchesEitherSpellingOfAnAccent(t *testing.T) {
+	const composed, decomposed = "caf\u00e9", "cafe\u0301"
+	for _, name := range []string{composed, decomposed} {
+		decides(t, `{deny: ["read(`+name+`/**)"]}`, harness.Read, verdicts{
+			harness.Deny:  {composed + "/menu", decomposed + "/menu"},
+			harness.Allow: {"cafe/menu"},
 		})
 	}
 }

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -81,13 +82,19 @@ func (r *renderer) warnInexpressible(about rule, why string) {
 	}
 }
 
+// folderBackslash finds a backslash before a character that needs no escape, as in a path from Windows.
+var folderBackslash = regexp.MustCompile(`\\[\pL\d._]`)
+
 // warnIfMisleading warns of a pattern that will not match what its writer meant, in any harness.
 func (r *renderer) warnIfMisleading(rule rule) {
 	if rule.path != nil {
 		glob := rule.path.glob()
-		if strings.ContainsAny(glob[:1], `$"'`) || hasBraceExpansion(glob) {
+		if strings.IndexAny(glob, `$"'“‘`) == 0 || hasBraceExpansion(glob) {
 			r.warn(AsText, rule, "takes braces, quotes and variables as part of the file's name. "+
 				"Write each path plainly, in a rule of its own.")
+		}
+		if folderBackslash.MatchString(glob) {
+			r.warn(AsText, rule, `takes \ as an escape, and not as the end of a folder's name. Write / there.`)
 		}
 		return
 	}
