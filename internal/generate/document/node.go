@@ -266,7 +266,8 @@ func (d *Document) textAt(i uint32) string {
 
 func (d *Document) unescape(c cell) string {
 	// The syntax is checked. The only error left is a lone surrogate, which becomes U+FFFD.
-	plain, _ := jsontext.AppendUnquote(make([]byte, 0, c.size), BytesOf(d.text[c.at-1:c.at+c.size+1]))
+	quoted := BytesOf(d.text[c.at-1 : c.at+c.size+1])
+	plain, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted) // With less room it allocates again.
 	return View(plain)
 }
 

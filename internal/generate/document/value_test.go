@@ -30,3 +30,15 @@ func FuzzWriteSorted(f *testing.F) {
 		}
 	})
 }
+
+func TestTextWithEscapesIsAllocatedOnce(t *testing.T) {
+	value, err := document.ParseValue("text", []byte(`"one line\nand another"`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var text string
+	allocations := testing.AllocsPerRun(10, func() { text = value.Text() })
+	if text != "one line\nand another" || allocations != 1 {
+		t.Errorf("got %q in %v allocations, want two lines in one", text, allocations)
+	}
+}
