@@ -2,13 +2,13 @@
 // only a command's main package imports it.
 //
 // The work is done when the package is initialised. It imports so little that this
-// happens before the JSON Schema libraries compile their own schemas, which is a
-// sixth of a large run and gains as much as the rest.
+// happens before the other packages are, and their work then runs beside its own.
 package heap
 
 import (
 	"os"
 	"runtime"
+	"unsafe"
 )
 
 // reserved is the size of the block in which a run starts.
@@ -29,9 +29,10 @@ func init() {
 	// touched, puts the next off past the end of most runs.
 	first := make([]byte, reserved) // This is freed below, and the run then starts in its place.
 	ballast := make([]byte, 48<<20)
-	populateAhead(first[:expectedUse(args)])
+	start := uintptr(unsafe.Pointer(unsafe.SliceData(first)))
 	runtime.GC()
 	runtime.KeepAlive(ballast)
+	go populate(start, start+uintptr(expectedUse(args)))
 }
 
 // runsLong reports whether the command is one that stays. Such a process gains nothing from a quick start.
@@ -46,7 +47,7 @@ func expectedUse(args []string) int64 {
 		forStartUp = 3 << 20
 		// A small description grows about seven times, while a large one is mostly examples and answers.
 		growth    = 7
-		mostBuilt = 18 << 20
+		mostBuilt = 20 << 20
 	)
 	var largest int64
 	for _, arg := range args {

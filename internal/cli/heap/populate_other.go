@@ -2,4 +2,5 @@
 
 package heap
 
-func populateAhead([]byte) {}
+// populate does nothing here, since only Linux maps pages on request.
+func populate(_, _ uintptr) {}
