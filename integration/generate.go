@@ -259,7 +259,7 @@ func (g *generator) choose() []outcome {
 	rules := g.block.rules
 	kept, unmatched := g.index.Select(rules.Include, rules.Exclude)
 	g.warnOfFilters(unmatched)
-	var outcomes []outcome
+	outcomes := make([]outcome, 0, len(kept))
 	for i, keep := range kept {
 		if keep && !g.replaced(&g.candidates[i]) {
 			outcomes = append(outcomes, outcome{index: i})

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strings"
 
@@ -145,9 +146,9 @@ func collectBeforeGenerating(def *integration.Definition) {
 		manyObjects   = 200_000
 		largeDocument = 4 << 20
 	)
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	if stats.HeapObjects > manyObjects || len(def.SourceInfo().Document) > largeDocument {
+	objects := []metrics.Sample{{Name: "/gc/heap/objects:objects"}}
+	metrics.Read(objects)
+	if objects[0].Value.Uint64() > manyObjects || len(def.SourceInfo().Document) > largeDocument {
 		runtime.GC()
 	}
 }
