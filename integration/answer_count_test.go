@@ -99,3 +99,21 @@ func TestTheNoteSaysWhenTheCountIsInDoubt(t *testing.T) {
 		Equal(t, answer.More == paging.Counted, c.doubt == "")
 	}
 }
+
+func TestPagesOfCSVHaveOneHeader(t *testing.T) {
+	t.Parallel()
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/csv")
+		if r.URL.RawQuery == "" {
+			w.Header().Set("Link", "<?page=2>; rel=next")
+		}
+		text("id,query\r\n1,"+r.URL.RawQuery+"\r\n")(w, r)
+	})
+	set := listAt(t, server, "/items", "page=INT")
+	call, err := integration.Prepare(set, "list", nil)
+	Must(t, err)
+	call.Pages = 3
+	answer, err := integration.Send(t.Context(), set, call, trusting(server))
+	Must(t, err)
+	Equal(t, string(answer.Body), "id,query\r\n1,\r\n1,page=2\r\n")
+}

@@ -37,6 +37,8 @@ func TestSelect(t *testing.T) {
 		{`{"status":"ok","data":[{"id":1,"status":"late","a":2}]}`, "id,status", `{"status":"ok","data":[{"id":1,"status":"late"}]}`, ""},
 		{`{"url":"/all","data":[{"id":1,"url":"/1","a":2}]}`, "-a,-url", `{"data":[{"id":1}]}`, ""},
 		{`{"total":1,"data":[{"total":9}]}`, "total", `{"total":1}`, ""},
+		{`{"a.b":{"id":1,"n":2},"c":{"n":30,"id":4}}`, "id", `{"a.b":{"id":1},"c":{"id":4}}`, ""},
+		{`{"data":{"open":[{"id":1,"n":2}],"shut":[{"id":3,"n":4}]}}`, "-n", `{"data":{"open":[{"id":1}],"shut":[{"id":3}]}}`, ""},
 		{`[]`, "id", `[]`, ""},
 		{"\ufeff{\"a\":1,\"b\":2}\r\n{\"\\u0061\":3}\r\n", "a", `[{"a":1},{"\u0061":3}]`, ""},
 		{"a,b\n1,2\n", "a", "a,b\n1,2\n", "a"},

@@ -78,6 +78,9 @@ func (f *follower) add(page *Answer, body []byte) {
 	if decoded {
 		contentType = wire.Essence(contentType) + "; charset=utf-8"
 	}
+	if len(f.bodies) > 0 {
+		body = paging.WithoutHeader(wire.Essence(contentType), f.bodies[0], body)
+	}
 	f.bodies = append(f.bodies, body)
 	f.size += len(body)
 	f.records = paging.Records(body)

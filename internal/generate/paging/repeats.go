@@ -41,6 +41,18 @@ func WithoutRepeats(more string, before, page []byte) (rest []byte, hasNew bool)
 	return replaceAt(page, records.path, list), len(fresh) > 0
 }
 
+// WithoutHeader returns a later page of a table in text without the first page's header, which would pass for a row.
+func WithoutHeader(mediaType string, first, page []byte) []byte {
+	if !strings.HasSuffix(mediaType, "csv") && mediaType != "text/tab-separated-values" {
+		return page
+	}
+	header, _, _ := bytes.Cut(first, []byte{'\n'})
+	if line, rows, _ := bytes.Cut(page, []byte{'\n'}); bytes.Equal(line, header) {
+		return rows
+	}
+	return page
+}
+
 func items(list []byte) (all [][]byte) {
 	s := rawjson.Scan(list)
 	for range s.Items() {

@@ -124,13 +124,12 @@ func (n *node) hasSeenChild() bool {
 }
 
 // wrapped returns what an object, or a list's first one, holds its records in: its largest list, or else its largest
-// object. One that has an id is a record itself.
+// object. The key is a wildcard if others are like that one, as in a map of records. One that has an id is a record
+// itself.
 func wrapped(value []byte) (key string, inner []byte) {
-	s := rawjson.Scan(value)
-	inList := s.Peek() == '['
-	for range s.Items() {
-		break
-	}
+	s := firstRecord(value)
+	inList := rawjson.Scan(value).Peek() == '['
+	var containers [][]byte
 	for written := range s.Members() {
 		name := string(rawjson.Text(written))
 		member := s.Take()
@@ -138,11 +137,46 @@ func wrapped(value []byte) (key string, inner []byte) {
 		case name == "id":
 			return "", nil
 		case !rawjson.IsContainer(member), inList && member[0] == '[':
+			continue
 		case inner == nil, holdsMore(member, inner):
 			key, inner = name, member
 		}
+		containers = append(containers, member)
+	}
+	if countAlike(containers, inner) > 1 {
+		key = anyKey
 	}
 	return key, inner
+}
+
+// countAlike counts the containers of a model's type in which at least half of the keys are the model's too.
+func countAlike(containers [][]byte, model []byte) (count int) {
+	known := map[string]bool{}
+	for key := range firstRecord(model).Members() {
+		known[string(key)] = true
+	}
+	for _, container := range containers {
+		shared, all := 0, 0
+		for key := range firstRecord(container).Members() {
+			all++
+			if known[string(key)] {
+				shared++
+			}
+		}
+		if container[0] == model[0] && shared > 0 && 2*shared >= all {
+			count++
+		}
+	}
+	return count
+}
+
+// firstRecord returns a scanner at a list's first item, or at any other value itself.
+func firstRecord(value []byte) *rawjson.Scanner {
+	s := rawjson.Scan(value)
+	for range s.Items() {
+		break
+	}
+	return s
 }
 
 // holdsMore compares two containers. Beside a list, a small object is taken for its paging.
