@@ -140,13 +140,18 @@ func (h *Hider) namePair(object *value) {
 }
 
 // namesOf returns the names of hidden fields that a string is, or that an object gives to the field it describes.
-func (h *Hider) namesOf(v *value) (names []string) {
+func (h *Hider) namesOf(v *value) []string {
+	const deepest = 2 // as in {"field": {"name": "email"}}
+	return h.namesWithin(v, deepest)
+}
+
+func (h *Hider) namesWithin(v *value, depth int) (names []string) {
 	if v.isString() && h.mayName(v.text) {
 		return []string{string(nameIn(v.text))}
 	}
 	for _, member := range v.inner {
-		if holdsName(member.word) && !member.isList() {
-			names = append(names, h.namesOf(member)...)
+		if depth > 0 && holdsName(member.word) && !member.isList() {
+			names = append(names, h.namesWithin(member, depth-1)...)
 		}
 	}
 	return distinct(names)
