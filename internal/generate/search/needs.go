@@ -150,7 +150,9 @@ func (api *integration) pathNeed(before []segment, variable, method string) need
 	for start > 0 && !before[start-1].variable {
 		start--
 	}
-	isOther := n.isID && len(api.offers[byName.head()]) > 0
+	// A key of an answer does not show that there are such records: it may be what these ones call their id.
+	isRead := func(o offer) bool { return o.evidence != byAnswer }
+	isOther := n.isID && slices.ContainsFunc(api.offers[byName.head()], isRead)
 	isOther = isOther && !slices.Contains(byPath, byName.head())
 	isOther = isOther && !slices.Contains(api.fixedWords(before[start:]), byName.head())
 	// In /files/{file_id}/{format}, the id before has already said which file.

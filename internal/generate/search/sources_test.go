@@ -159,3 +159,14 @@ chat.users GET /users List users`)
 		testkit.Equal(t, tool+" "+sourcesOf(tools, tool), tool+" "+want)
 	}
 }
+
+func TestAnIDThatIsNamedForNoRecordComesFromItsCollection(t *testing.T) {
+	t.Parallel()
+	tools := toolsFrom(`
+school.list-buses GET /buses List buses
+school.list-rooms GET /rooms List rooms
+school.replace-room PUT /rooms/{asset_id} Replace a room`)
+	buses, _ := toolspec.Find(tools, "list-buses")
+	buses.Answer = "[{asset_id: string}]"
+	testkit.Equal(t, sourcesOf(tools, "replace-room"), "asset_id: list-rooms")
+}
