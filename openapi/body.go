@@ -130,7 +130,7 @@ func spread(
 			in.Required = true
 		} else if required {
 			needed = append(needed, p.Name)
-			in.Schema = p.Schema.Described(schema.Sentences(p.Schema.Resolved().Description, neededWithBody))
+			in.Schema = p.Schema.Described(schema.Sentences(p.Schema.Resolved().Description, schema.NeededWithBody))
 		}
 		inputs = append(inputs, in)
 	}

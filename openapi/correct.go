@@ -67,16 +67,13 @@ func (r *corrector) Correct(c source.Correction) error {
 	}
 	if c.Optional || c.Input.Required || c.Placed() {
 		described := *c.Input.Schema.Resolved()
-		if before, after, noted := strings.Cut(described.Description, neededWithBody); noted {
+		if before, after, noted := strings.Cut(described.Description, schema.NeededWithBody); noted {
 			described.Description = strings.TrimSpace(strings.TrimSpace(before) + after)
 			c.Input.Schema = &described
 		}
 	}
 	return nil
 }
-
-// neededWithBody is added to the description of a required property of an optional body.
-const neededWithBody = "Required if any input of the body is given."
 
 // place makes room for an input that the description does not have there.
 func (r *corrector) place(p toolspec.Place) error {

@@ -34,6 +34,9 @@ func Named(name, description string) string {
 	return name + ": " + description
 }
 
+// NeededWithBody is added to the description of a required property of an optional body.
+const NeededWithBody = "Required if any input of the body is given."
+
 // Clip shortens prose to at most limit characters. It ends at a sentence, or
 // failing that at a word, with an ellipsis.
 func Clip(text string, limit int) string {

@@ -20,7 +20,7 @@ func (f *field) shortNote(d detail) (note string) {
 	if size := d.noteSize(f); d.isWhole {
 		note = strings.ReplaceAll(f.note, "\n", "\n// ") // A table needs its lines.
 	} else if size > 0 && !f.noteRepeatsName() {
-		note = Brief(f.withoutValues(d), size)
+		note = Brief(f.withoutRepeats(d), size)
 	} else if size == 0 && weigh(f.note) == givesFormat {
 		note = "…" // Even without room for notes, a model must know to ask for this one.
 	}
@@ -60,8 +60,9 @@ func Brief(text string, size int) string {
 	isExplained := false
 	for sentence := range prose.Sentences(text) {
 		sentence = oneLine(sentence)
-		if kept != nil && (strings.Count(sentence, "|") > 2 || strings.HasSuffix(sentence, "{")) {
-			break // A few lines of a table or of JSON would only mislead.
+		isCode := strings.HasSuffix(sentence, "{") || strings.HasPrefix(sentence, "```")
+		if kept != nil && (strings.Count(sentence, "|") > 2 || isCode) {
+			break // A few lines of a table or of code would only mislead.
 		}
 		weight := weigh(sentence)
 		room := size
@@ -72,13 +73,13 @@ func Brief(text string, size int) string {
 		isDue := weight == givesFormat && room >= shortestPiece || !isExplained && room >= 2*shortestPiece
 		if kept == nil || fits || isDue {
 			isExplained = isExplained || !isCaveat(sentence)
-			sentence = strings.TrimSuffix(schema.Clip(sentence, room), "…")
+			sentence = schema.Clip(sentence, room)
 			kept = append(kept, sentence)
 			size -= len(sentence) + len(" ")
 		}
 	}
 	if short := prose.WithoutLooseEnd(strings.Join(kept, " ")); short != whole {
-		return strings.TrimSuffix(short, ".") + "…"
+		return strings.TrimSuffix(strings.TrimSuffix(short, "…"), ".") + "…"
 	}
 	return whole
 }

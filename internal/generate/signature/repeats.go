@@ -31,7 +31,7 @@ func (f *field) noteRepeatsName() bool {
 				continue // What the tool does to the record is said above.
 			}
 		}
-		if !slices.Contains(known, word) && !slices.Contains(known, word+"s") {
+		if !slices.Contains(known, word) && !slices.Contains(known, word+"s") && !isUsualWord(f.name, word) {
 			return false
 		}
 	}
@@ -40,23 +40,55 @@ func (f *field) noteRepeatsName() bool {
 
 func namesID(word string) bool { return word == "id" || word == "uuid" }
 
-// withoutValues returns the note, less each sentence that only lists the values which the type shows.
-func (f *field) withoutValues(d detail) string {
+// isUsualWord reports whether a word of a note only says what an input of this name is known to be for.
+func isUsualWord(name, word string) bool {
+	var usual string
+	switch strings.Join(wordsOf(naming.Kebab(name)), " ") {
+	case "page", "page number":
+		usual = "number current within paginated result results set to return load fetch retrieve"
+	case "page size", "per page":
+		usual = "number items results records to be return returned per page in each"
+	case "search":
+		usual = "term"
+	}
+	return slices.Contains(strings.Fields(usual), word)
+}
+
+// withoutRepeats returns the note, less each sentence that only says what the line shows already.
+func (f *field) withoutRepeats(d detail) string {
 	values := listedValues(f.kinds)
-	if _, areShown := joinWithin(values, "|", d.values); values == nil || !areShown {
+	if _, areShown := joinWithin(values, "|", d.values); !areShown {
+		values = nil
+	}
+	if values == nil && f.usual == "" {
 		return f.note
 	}
 	allowed := wordsOf(strings.Join(values, " "))
+	usual := wordsOf(f.usual)
 	note := f.note
 	for sentence := range prose.Sentences(f.note) {
 		words := wordsOf(sentence)
-		isLacking := func(value string) bool { return value != "null" && !slices.Contains(words, value) }
-		saysMore := func(word string) bool { return !slices.Contains(allowed, word) && !announcesValues(word) }
-		if !slices.ContainsFunc(allowed, isLacking) && !slices.ContainsFunc(words, saysMore) {
+		givesDefault := len(f.usual) <= d.values && (slices.Contains(words, "default") || slices.Contains(words, "defaults"))
+		if onlyGives(words, allowed, announcesValues) || givesDefault && onlyGives(words, usual, announcesDefault) {
 			note = strings.Replace(note, sentence, "", 1)
 		}
 	}
 	return note
+}
+
+// onlyGives reports whether a sentence has each word of some values, and otherwise only words that announce them.
+func onlyGives(sentence, values []string, announces func(word string) bool) bool {
+	isLacking := func(value string) bool { return value != "null" && !slices.Contains(sentence, value) }
+	saysMore := func(word string) bool { return !slices.Contains(values, word) && !announces(word) }
+	return len(values) > 0 && !slices.ContainsFunc(values, isLacking) && !slices.ContainsFunc(sentence, saysMore)
+}
+
+func announcesDefault(word string) bool {
+	switch word {
+	case "default", "defaults", "to", "is", "the", "value", "by", "it", "this", "set":
+		return true
+	}
+	return false
 }
 
 // listedValues returns the values that a type, or its items, is limited to.

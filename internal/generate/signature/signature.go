@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/internal/generate/schema"
 	"github.com/spotlight-tools/spotlight/internal/generate/toolschema"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
@@ -96,6 +97,11 @@ func rootOf(tool *toolspec.Tool, options Options) (*object, error) {
 		}
 	}
 	root.rules = bindingRules(tool)
+	if options.Path == "" && len(root.rules) > 0 {
+		for _, f := range root.fields {
+			f.note = strings.TrimSpace(strings.Replace(f.note, schema.NeededWithBody, "", 1)) // A rule says it of them all.
+		}
+	}
 	return root, nil
 }
 
@@ -105,11 +111,11 @@ func bindingRules(tool *toolspec.Tool) []string {
 	if len(rule.Schema) == 0 {
 		return nil
 	}
-	schema, err := toolschema.Parse("rule", rule.Schema)
+	parsed, err := toolschema.Parse("rule", rule.Schema)
 	if err != nil {
 		return nil // Such a rule asks for nothing.
 	}
-	form := toolschema.FormOf(schema)
+	form := toolschema.FormOf(parsed)
 	rules := objectRules(form)
 	if required := form.Required(); len(required) > 0 {
 		rules = append(rules, "needs "+strings.Join(required, " and "))

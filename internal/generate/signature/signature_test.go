@@ -63,6 +63,8 @@ func TestWhatTellsLittleIsLeftToItsPath(t *testing.T) {
 		{`"format":"date-time","pattern":"` + anyTime + `"`, "string (date-time)", "matches " + anyTime},
 		{`"format":"date-time","pattern":"Z$"`, "string (date-time, matches Z$)", "matches Z$"},
 		{`"enum":["on","off"],"description":"Its mode. Can be on or off."`, `"on"|"off" // Its mode.`, "Can be on or off."},
+		{`"default":"on","description":"Its mode. Defaults to on."`, `string = "on" // Its mode.`, "Defaults to on."},
+		{`"default":"on","description":"Defaults to off."`, `string = "on" // Defaults to off.`, "Defaults to off."},
 		{`"enum":["on","off"],"description":"Must be on."`, `"on"|"off" // Must be on.`, "Must be on."},
 	} {
 		tool := toolWith(`"a":{"type":"string",`+c.schema+`}`, "")
@@ -83,6 +85,17 @@ func TestAnIDWithASourceNeedsNoMore(t *testing.T) {
 		"id_name?: string (matches ^[a-z]+$) // Name of the team.\n")
 	const whole = "id?: string (matches ^[a-z]+$) // ID of the hook to delete.\nid: from list-hooks\n"
 	testkit.Equal(t, write(t, tool, "id").Text, whole)
+}
+
+func TestANoteOnPagingStaysOnlyIfItHasAFact(t *testing.T) {
+	tool := toolWith(`"page":{"description":"The page number (1-based)."},`+
+		`"pageSize":{"description":"Number of results to return per page."}`, "")
+	testkit.Equal(t, write(t, tool, "").Text, "page?: any // The page number (1-based).\npageSize?: any\n")
+}
+
+func TestASentenceThatIsCutDoesNotRunIntoTheNext(t *testing.T) {
+	text := "A name" + strings.Repeat(" and a name", 12) + ". Give it in the format of a host."
+	testkit.Holds(t, signature.Brief(text, 110), "… Give it in")
 }
 
 func TestANoteGoesOnPastACaveat(t *testing.T) {
@@ -107,6 +120,13 @@ func TestARuleOfTheBindingIsTold(t *testing.T) {
 	tool := toolWith(`"id":{},"name":{}`, "")
 	tool.MCP = &toolspec.MCP{Rule: []byte(`{"anyOf":[{"required":["id"]},{"required":["name"]}]}`)}
 	testkit.Holds(t, write(t, tool, "").Text, "// the call needs id, or name\n")
+}
+
+func TestWhatABodyNeedsIsToldOnce(t *testing.T) {
+	set := testkit.Generate(t, `paths: {/a: {post: {requestBody: {content: {application/json: {schema:
+  {type: object, required: [size], properties: {size: {type: integer, description: In bytes.}}}}}}}}}`)
+	testkit.Equal(t, write(t, &set.Tools[0], "").Text, "size?: integer // In bytes.\n// a call with a body needs size\n")
+	testkit.Holds(t, write(t, &set.Tools[0], "size").Text, "Required if")
 }
 
 func TestWhatACallNeedsIsWholeHoweverLittleRoomThereIs(t *testing.T) {
