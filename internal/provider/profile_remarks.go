@@ -91,7 +91,7 @@ func (s *session) profileRemarks(
 	inUse := []harness.Name{everyHarness}
 	if changes && team.client != nil {
 		lines, err := team.client.Lines(ctx)
-		if err != nil {
+		if ignoreNotFound(err) != nil { // The same apply may make the team.
 			return nil, err
 		}
 		for _, line := range lines {
