@@ -144,17 +144,14 @@ func bindTo(hosts []string, place integration.Binding) ([]integration.Binding, e
 
 // newSecret fits a value that was typed or piped to its bindings.
 func newSecret(value string, bindings []integration.Binding) api.NewSecret {
-	secret := api.NewSecret{Value: strings.TrimRight(value, "\r\n")}
+	secret := api.NewSecret{Value: value}
 	for _, b := range bindings {
 		if b.Query == "" && !b.TokensOnly && redact.PrivateKey(value) == "" {
 			b.Header = cmp.Or(b.Header, "Authorization")
 		}
-		if (b.Header != "" || b.Query != "") && b.User == "" { // A key does not end in a space, but a password can.
-			secret.Value = strings.TrimRight(value, " \t\r\n")
-		}
 		secret.Bindings = append(secret.Bindings, b)
 	}
-	return secret
+	return secret.Trimmed()
 }
 
 func sentAs(b integration.Binding) string {

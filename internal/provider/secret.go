@@ -123,11 +123,8 @@ func bindingsOf(list tftypes.Value) (bindings []integration.Binding) {
 // newSecret returns the secret that a configuration gives.
 // It drops a final newline, as the command does, since Terraform's file() keeps it.
 func newSecret(config attributes) api.NewSecret {
-	value := text(config["value_wo"])
-	if line, ended := strings.CutSuffix(value, "\n"); ended {
-		value = strings.TrimSuffix(line, "\r")
-	}
-	return api.NewSecret{Value: strings.TrimPrefix(value, "\ufeff"), Bindings: bindingsOf(config["bindings"])}
+	value := strings.TrimPrefix(text(config["value_wo"]), "\ufeff")
+	return api.NewSecret{Value: value, Bindings: bindingsOf(config["bindings"])}.Trimmed()
 }
 
 func (secretResource) validate(config attributes, diags *diag.Diagnostics) {

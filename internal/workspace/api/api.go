@@ -4,6 +4,8 @@ package api
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/approvaldefaults"
@@ -186,6 +188,17 @@ type NewSecret struct {
 	Bindings []integration.Binding `json:"bindings"`
 	// KeepValue stands in place of Value, to give a place to a stored secret whose bindings name only hosts.
 	KeepValue bool `json:"keepValue,omitzero"`
+}
+
+// Trimmed returns the secret without the final white space that a file or a paste adds to a value.
+// A value that is only ever a password keeps its spaces, since they may be part of it.
+func (s NewSecret) Trimmed() NewSecret {
+	s.Value = strings.TrimRight(s.Value, "\r\n")
+	isKey := func(b integration.Binding) bool { return b.User == "" && !b.TokensOnly }
+	if slices.ContainsFunc(s.Bindings, isKey) {
+		s.Value = strings.TrimRight(s.Value, " \t\r\n")
+	}
+	return s
 }
 
 // MaxSecret is the size of a secret's longest value, in bytes.
