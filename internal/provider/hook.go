@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,16 +29,17 @@ func newHookResource(s *session) lifecycle {
 }
 
 type hookModel struct {
-	ID      types.String `tfsdk:"id"`
-	TeamID  types.String `tfsdk:"team_id"`
-	Key     types.String `tfsdk:"key"`
-	On      types.String `tfsdk:"on"`
-	As      types.String `tfsdk:"as"`
-	Match   *matchModel  `tfsdk:"match"`
-	URL     types.String `tfsdk:"url"`
-	Secret  types.String `tfsdk:"secret_wo"`
-	Version types.Int64  `tfsdk:"secret_wo_version"`
-	SetAt   types.String `tfsdk:"set_at"`
+	ID        types.String `tfsdk:"id"`
+	TeamID    types.String `tfsdk:"team_id"`
+	Key       types.String `tfsdk:"key"`
+	On        types.String `tfsdk:"on"`
+	As        types.String `tfsdk:"as"`
+	Match     *matchModel  `tfsdk:"match"`
+	URL       types.String `tfsdk:"url"`
+	SecretURL types.String `tfsdk:"url_wo"`
+	Secret    types.String `tfsdk:"secret_wo"`
+	Version   types.Int64  `tfsdk:"secret_wo_version"`
+	SetAt     types.String `tfsdk:"set_at"`
 }
 
 type matchModel struct {
@@ -75,10 +77,17 @@ func (hookResource) schema() schema.Schema {
 				Attributes:          map[string]schema.Attribute{"tools": tools},
 			},
 			"url": schema.StringAttribute{
-				Required:  true,
+				Optional:  true,
 				Sensitive: true,
 				MarkdownDescription: "Where to post, over HTTPS or on loopback. " +
 					"The workspace seals it and never gives it back, but Terraform's state holds it.",
+			},
+			"url_wo": schema.StringAttribute{
+				Optional:  true,
+				Sensitive: true,
+				WriteOnly: true,
+				MarkdownDescription: "In place of `url`, one that is itself a secret, as Slack's always is. " +
+					"Give it from an `ephemeral` variable, and the state never holds it.",
 			},
 			"secret_wo": schema.StringAttribute{
 				Optional:  true,
@@ -89,7 +98,7 @@ func (hookResource) schema() schema.Schema {
 			},
 			"secret_wo_version": schema.Int64Attribute{
 				Optional:            true,
-				MarkdownDescription: "Change it to store a new secret, or to start a hook that has stopped.",
+				MarkdownDescription: "Change it to store a new `secret_wo` or `url_wo`, or to start a hook that has stopped.",
 			},
 			"set_at": computedText("When it was last set. If that was done elsewhere, the plan sets it again."),
 		},
@@ -99,10 +108,7 @@ func (hookResource) schema() schema.Schema {
 func (hookResource) validate(config attributes, diags *diag.Diagnostics) {
 	checkText(diags, config, "key", api.CheckKey)
 	checkText(diags, config, "on", api.CheckEvent)
-	checkText(diags, config, "url", func(text string) error {
-		_, err := api.ParseHookURL(text)
-		return err
-	})
+	checkHookURL(config, diags)
 	checkText(diags, config, "secret_wo", func(text string) error {
 		_, err := api.SigningKey(text)
 		return err
@@ -114,6 +120,26 @@ func (hookResource) validate(config attributes, diags *diag.Diagnostics) {
 	if isGiven(tools) && len(items(tools)) == 0 {
 		diags.AddAttributeError(path.Root("match").AtName("tools"), "Invalid match",
 			"Give at least one tool or pattern, or leave out match for every tool.")
+	}
+}
+
+// checkHookURL adds an error unless a hook has one valid URL, which is write-only if it is the hook's only secret.
+func checkHookURL(config attributes, diags *diag.Diagnostics) {
+	for _, name := range []string{"url", "url_wo"} {
+		checkText(diags, config, name, func(text string) error {
+			_, err := api.ParseHookURL(text)
+			return err
+		})
+	}
+	inState, writeOnly := config["url"], config["url_wo"]
+	switch {
+	case inState.IsNull() && writeOnly.IsNull():
+		diags.AddAttributeError(path.Root("url"), "Missing url", "Give url, or url_wo to keep it out of the state.")
+	case isGiven(inState) && isGiven(writeOnly):
+		diags.AddAttributeError(path.Root("url"), "Invalid url", "Give url or url_wo, and not both.")
+	case isGiven(inState) && isGiven(config["as"]) && !api.HookFormat(text(config["as"])).Signed():
+		diags.AddAttributeError(path.Root("url"), "Invalid url",
+			"Whoever has a Slack webhook's URL can post with it, so give it as url_wo, which the state does not hold.")
 	}
 }
 
@@ -133,7 +159,7 @@ func checkSigning(config attributes, diags *diag.Diagnostics) {
 }
 
 func (r hookResource) put(ctx context.Context, w write) {
-	// Only the configuration has the secret, since it is write-only.
+	// Only the configuration has what is write-only.
 	var m hookModel
 	w.diags.Append(w.config.Get(ctx, &m)...)
 	if w.diags.HasError() {
@@ -142,7 +168,7 @@ func (r hookResource) put(ctx context.Context, w write) {
 	wanted := api.NewHook{
 		Watch:  api.Watch{On: api.Event(m.On.ValueString()), Match: api.Match{Tools: m.tools()}},
 		As:     api.HookFormat(m.As.ValueString()),
-		URL:    m.URL.ValueString(),
+		URL:    cmp.Or(m.SecretURL.ValueString(), m.URL.ValueString()),
 		Secret: m.Secret.ValueString(),
 	}
 	var hook *api.Hook
@@ -159,6 +185,7 @@ func (r hookResource) put(ctx context.Context, w write) {
 	}
 	m.ID = types.StringValue(team.named(hook.Key).String())
 	m.Secret = types.StringNull()
+	m.SecretURL = types.StringNull()
 	m.SetAt = setAt(hook)
 	w.diags.Append(w.state.Set(ctx, m)...)
 }
@@ -178,13 +205,14 @@ func (r hookResource) read(ctx context.Context, at location, resp *resource.Read
 	if m.SetAt.Equal(setAt(hook)) {
 		return nil
 	}
-	// It was set elsewhere, with a URL and a secret that cannot be read. A null URL makes the plan set it again.
+	// It was set elsewhere, with a URL and a secret that cannot be read.
+	// No configuration has an empty URL, so that makes the plan set it again.
 	m.Key = types.StringValue(hook.Key)
 	m.On = types.StringValue(string(hook.On))
 	if hook.As != api.StandardFormat || !m.As.IsNull() { // the default is written only where it was
 		m.As = types.StringValue(string(hook.As))
 	}
-	m.URL = types.StringNull()
+	m.URL = types.StringValue("")
 	m.SetAt = setAt(hook)
 	m.Match = nil
 	if len(hook.Match.Tools) > 0 {

@@ -173,7 +173,7 @@ func TestEveryResourceIsCreatedImportedAndDestroyed(t *testing.T) {
 		{
 			typeName: "spotlight_hook",
 			importID: "default/chat",
-			config:   p.inTeam(`"key": "chat", "on": "tool.waiting", "as": "slack", "url": "http://127.0.0.1:1/chat"`),
+			config:   p.inTeam(`"key": "chat", "on": "tool.waiting", "as": "slack", "url_wo": "http://127.0.0.1:1/chat"`),
 		},
 		{
 			typeName: "spotlight_harness_profile",
@@ -184,7 +184,7 @@ func TestEveryResourceIsCreatedImportedAndDestroyed(t *testing.T) {
 		t.Log(test.typeName)
 		p.restart()
 		created := p.create(test.typeName, test.config)
-		for _, name := range []string{"value_wo", "secret_wo"} {
+		for _, name := range []string{"value_wo", "secret_wo", "url_wo"} {
 			testkit.Equal(t, isGiven(valueAt(created.state, name)), false)
 		}
 		testkit.Equal(t, p.plan(created, test.config).planned.Equal(created.state), true)
@@ -201,6 +201,34 @@ func TestEveryResourceIsCreatedImportedAndDestroyed(t *testing.T) {
 		p.refresh(imported)
 		testkit.Equal(t, imported.state.IsNull(), true)
 	}
+}
+
+func TestAProfileIsPlannedInATeamThatIsNotMadeYet(t *testing.T) {
+	p := newNotesProject(t)
+	team := p.plan(p.newInstance("spotlight_team"), `{"key": "core"}`)
+	teamID := text(valueAt(team.planned, "id"))
+	p.plan(p.newInstance("spotlight_harness_profile"), `{"team_id": "`+teamID+`", "key": "careful"}`)
+	p.mustHaveNoErrors()
+}
+
+func TestASlackHooksURLStaysOutOfTheState(t *testing.T) {
+	p := newNotesProject(t)
+	config := p.inTeam(`"key": "chat", "on": "tool.waiting", "as": "slack", "url_wo": "http://127.0.0.1:1/t0ken"`)
+	created := p.create("spotlight_hook", config)
+	testkit.Equal(t, strings.Contains(created.state.String(), "t0ken"), false)
+
+	// An imported hook may have any URL, so the plan sets it again.
+	imported := p.importInstance("spotlight_hook", "default/chat")
+	testkit.Equal(t, p.plan(imported, config).planned.Equal(imported.state), false)
+
+	p.plan(created, strings.Replace(config, "url_wo", "url", 1))
+	testkit.Holds(t, p.shown.String(), "give it as url_wo")
+}
+
+func TestASecretsValueLosesTheBlankLinesOfItsFile(t *testing.T) {
+	p := newNotesProject(t)
+	p.create("spotlight_secret", `{"name": "KEY", "bindings": [{"host": "notes.example"}], "value_wo": "a-key \r\n\r\n"}`)
+	p.mustHaveNoErrors()
 }
 
 func TestWhatExistsMustBeImported(t *testing.T) {
