@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path"
 
 	"github.com/spf13/cobra"
@@ -50,6 +51,9 @@ no flag. A call that waits is decided in the inbox, and never through MCP.`,
 	return cmd
 }
 
+// passVariables is advice for a client such as Codex, which gives its servers few of its own variables.
+const passVariables = "have the MCP client pass on SPOTLIGHT_URL and SPOTLIGHT_TOKEN"
+
 // withinRun gives use a run's client: the caller's own if it is a run, or else that of a new one.
 func withinRun(
 	ctx context.Context, env Env, client *apiclient.Client, asked api.NewRun, use func(*apiclient.Client) error,
@@ -66,10 +70,13 @@ func withinRun(
 		return use(client)
 	}
 	if asked.Station == "" && asked.Tools == nil {
-		return usageError("give --station KEY or --tool PATTERN")
+		return usageError("give --station KEY or --tool PATTERN; under spotlight run, %s", passVariables)
 	}
 	ended := func(why string) { warn(env.Err, "%s, so its agent can call no more tools", why) }
 	run, end, err := client.HoldRun(ctx, asked, ended)
+	if api.CodeOf(err) == api.NotFound && !usesServer() {
+		return fmt.Errorf("%w; this is the embedded workspace, and for a server's, %s", err, passVariables)
+	}
 	if err != nil {
 		return err
 	}
