@@ -30,10 +30,14 @@ func (c *Catalog) Tool(ctx context.Context, caller api.Caller, id string) (*api.
 		hideSettings(tool.Tool)
 		tool.IDSources = callersSources(caller, tool.Tool)
 	}
+	learned := trim.HideInSketch(shape.Sketch(tool.Learned), tool.Hide) // It may be older than the hide.
+	if tool.Head.Connection.Personal() && tool.Auth.UsesConnection() {
+		learned = "" // An earlier release may have learned it from someone else's account.
+	}
 	return &api.Tool{
 		Tool:    *tool.Tool,
 		Version: tool.Version,
-		Learned: trim.HideInSketch(shape.Sketch(tool.Learned), tool.Hide), // It may be older than the hide.
+		Learned: learned,
 		Schemes: tool.Head.Security.Schemes,
 		Rule:    verdict.Rule(),
 	}, nil

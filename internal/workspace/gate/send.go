@@ -45,7 +45,8 @@ func (g *Gate) send(
 		row.State = api.Unknown
 	}
 	learned := j.tool.Learned
-	if err == nil {
+	// The whole team sees the shape, and the keys of one person's answers may be their data.
+	if err == nil && j.connection == "" {
 		learned = j.ready.learn(answer.Body)
 	}
 	if err := g.recordOutcome(lasting, j, row, answer, learned); err != nil {
