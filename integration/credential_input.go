@@ -39,7 +39,7 @@ func (s *inputSecret) obtain(ctx context.Context, opts Options, to destination) 
 	// An API may keep an input and show it to anyone, so a definition cannot take a key from the place it was given.
 	for _, b := range s.secret.Bindings {
 		namesInput := s.place.Name != "" && strings.EqualFold(b.Header+b.Query, s.place.Name)
-		if b.matchesHost(to.url) && (!b.HasPlace() || namesInput) {
+		if b.matchesHost(to.url) && (b.namesOnlyHost() || namesInput) {
 			s.value = b.sent(s.secret.Value)
 			return nil
 		}

@@ -47,8 +47,8 @@ func (b Binding) Covers(u *url.URL) bool {
 	return b.matchesHost(u) && urls.Confidential(u)
 }
 
-// HasPlace reports whether the binding says more than its host. A secret whose binding does not goes
-// in the Authorization header as it is, and may also fill an input that a definition names.
+// HasPlace reports whether the binding sends a secret in another way than the default, which is in the
+// Authorization header as it is. Only one that does not even name that header lets it fill any input of a tool.
 func (b Binding) HasPlace() bool {
 	hasHeader := b.Header != "" && !strings.EqualFold(b.Header, "Authorization")
 	return hasHeader || b.Query != "" || b.Prefix != "" || b.isBasic() || b.TokensOnly

@@ -146,7 +146,7 @@ func bindTo(hosts []string, place integration.Binding) ([]integration.Binding, e
 func newSecret(value string, bindings []integration.Binding) api.NewSecret {
 	secret := api.NewSecret{Value: value}
 	for _, b := range bindings {
-		if b.Query == "" && !b.TokensOnly && redact.PrivateKey(value) == "" {
+		if b.HasPlace() && b.Query == "" && !b.TokensOnly { // With only a host, it must stay free to fill an input.
 			b.Header = cmp.Or(b.Header, "Authorization")
 		}
 		secret.Bindings = append(secret.Bindings, b)

@@ -200,8 +200,9 @@ func setCommand(name string, bindings []integration.Binding) string {
 		words = append(words, "--tokens-to", host)
 	}
 	place := bindings[0]
-	if header := cmp.Or(place.Header, "Authorization"); header != "Authorization" {
-		words = append(words, "--header", header)
+	// Authorization is the default, but a secret with no other flag would also be free to fill an input.
+	if place.Header != "" && (place.Header != "Authorization" || !place.HasPlace()) {
+		words = append(words, "--header", place.Header)
 	}
 	if place.Query != "" {
 		words = append(words, "--query", place.Query)
