@@ -8,6 +8,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -45,7 +46,7 @@ func (p *prepared) applyApprovalRules(ctx context.Context, call source.Call) err
 
 func overlapError(tool *toolspec.Tool, overlap toolspec.Overlap) error {
 	method, _ := tool.Route()
-	route := cmp.Or(overlap.Method, method) + " " + overlap.Path
+	route := cmp.Or(overlap.Method, method) + " " + urls.HideKeys(overlap.Path, overlap.Path) // It may be an action's.
 	var other string
 	switch {
 	case len(overlap.Below) > 0:

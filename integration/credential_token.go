@@ -104,7 +104,7 @@ func (d *Definition) Audience() string {
 		if api == nil || !b.auth.UsesConnection() {
 			continue
 		}
-		endpoint := urls.Split(urls.Shown(api))
+		endpoint := urls.Split(urls.Bare(api))
 		if b.traits.TokenPerEndpoint {
 			return endpoint.Origin() + endpoint.Path
 		}

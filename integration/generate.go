@@ -228,6 +228,8 @@ func (g *generator) sourceError(err error) error {
 	placed := &SourceError{Source: string(g.block.kind), Err: err}
 	errors.As(public(err), &placed)
 	placed.Err = redactError(g.redactor, placed.Err)
+	// A server's refusal often repeats the path.
+	placed.Err = redactError(redact.New(urls.PathKeys(g.def.SourceInfo().URL)...), placed.Err)
 	return placed
 }
 

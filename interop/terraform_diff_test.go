@@ -82,7 +82,7 @@ output "unasked" { value = join(",", data.spotlight_tools.hub.unasked_writes) }`
 		p.configure(tfHub, "https://hub", "http://hub")
 		p.run(1, "plan", "Error: hub.get-repo now leads elsewhere", "`https://hub.example/v1` → `http://hub.example/v1`")
 		p.configure(tfHub, "/v1", "/v1?key=s3cr3t")
-		p.run(1, "plan", "Error: hub.get-repo: has another user or query in its URL", "!s3cr3t")
+		p.run(1, "plan", "Error: hub.get-repo: has another user, query or key in its URL", "!s3cr3t")
 	})
 }
 

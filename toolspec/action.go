@@ -55,5 +55,7 @@ func (a *Action) setEndpoint(t *Tool, endpoint string) {
 }
 
 func (a *Action) outline(t *Tool) {
-	t.Action = &Action{Request: Request{Method: a.Request.Method, URL: urls.Split(a.Request.URL).Public()}}
+	endpoint := urls.Split(a.Request.URL)
+	// Its whole path is its route, which tells whether another tool can spell its request.
+	t.Action = &Action{Request: Request{Method: a.Request.Method, URL: endpoint.Bare()}}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Address is where a tool's calls go, in a form that is safe to show: it leaves
-// out a URL's user and query, which may be credentials.
+// out a URL's user and query, and has [secret] for each segment of its path that looks like a key.
 type Address struct {
 	// Origin is the scheme and host, in lowercase, without a default port. It is
 	// empty when nothing names a host.
@@ -24,13 +24,14 @@ type Address struct {
 	// Path is Base and Target together. A target that is no path, such as a GraphQL field, follows a "#".
 	Path string
 
-	private string // the user and the query
+	private string // all that is left out
 }
 
 // Address returns where the tool's calls go.
 func (t *Tool) Address() Address {
 	endpoint := urls.Split(t.Endpoint())
-	a := Address{Origin: endpoint.Origin(), Base: endpoint.Path, private: endpoint.User + endpoint.Query}
+	a := Address{Origin: endpoint.Origin(), Base: endpoint.PublicPath()}
+	a.private = endpoint.User + endpoint.Query + strings.Join(urls.PathKeys(endpoint.Path), "/")
 	a.Method, a.Target = t.Route()
 	separator := ""
 	switch {

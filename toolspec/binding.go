@@ -84,7 +84,8 @@ func (t *Tool) NeedsTypes() bool { return t.traits().needsTypes }
 // empty, or only a path, when nothing names a host.
 func (t *Tool) Endpoint() string { return t.traits().endpoint }
 
-// PublicEndpoint is [Tool.Endpoint] without its user and query, which may be credentials.
+// PublicEndpoint is [Tool.Endpoint] without what may be credentials: its user, its query and
+// any segment of its path that looks like a key.
 func (t *Tool) PublicEndpoint() string { return urls.Split(t.Endpoint()).Public() }
 
 // SetEndpoint changes where the tool's calls go. Copies of the tool are not affected.

@@ -77,7 +77,7 @@ func acceptKeyCommand(service *workspace.Service, env Env) *cobra.Command {
 a new key file is made. Stop every server first.
 
 Nothing is removed, but what the lost key sealed cannot be read: secrets,
-connected accounts, hooks, definitions, and the inputs and answers of calls.
+connected accounts, hooks, definitions, tools, and calls' inputs and answers.
 If the old key is found, run this again with it.`,
 		Args: cobra.NoArgs,
 		RunE: withExitStatus(func(cmd *cobra.Command, _ []string) error {

@@ -60,8 +60,8 @@ type Address struct {
 	Base   string
 	// Operation is the method and the target.
 	Operation string
-	// UserAndQuery holds the parts of the URL that may be credentials. They are compared, and never shown.
-	UserAndQuery string
+	// Private holds the parts of the URL that may be credentials. They are compared, and never shown.
+	Private string
 }
 
 // Place is where an input goes.

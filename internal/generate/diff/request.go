@@ -39,8 +39,8 @@ func (r *report) compareAddresses(old, now Address) {
 		host.Message = "leads to another path on its host"
 		r.add(host)
 	}
-	if old.UserAndQuery != now.UserAndQuery {
-		r.add(Change{Kind: RequestChanged, Impact: Sensitive, Message: "has another user or query in its URL"})
+	if old.Private != now.Private {
+		r.add(Change{Kind: RequestChanged, Impact: Sensitive, Message: "has another user, query or key in its URL"})
 	}
 }
 

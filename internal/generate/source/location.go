@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -48,10 +49,11 @@ func RelativeName(first, u *url.URL) string {
 	return BaseName(u)
 }
 
-// BaseName returns the name of the file at u, without its folder or its query.
+// BaseName returns the name of the file at u, without its folder or its query. It returns the host
+// if the name may be a key.
 func BaseName(u *url.URL) string {
 	name := path.Base(u.Path)
-	if name == "/" || name == "." {
+	if name == "/" || name == "." || IsRemote(u) && urls.PathKeys(name) != nil {
 		return u.Hostname()
 	}
 	return name

@@ -39,7 +39,7 @@ func isRoot(root *document.Document, target *url.URL) bool {
 	if root.URL == nil {
 		return false
 	}
-	return target.String() == root.URL.String() || target.RawQuery == "" && Shown(target) == Shown(root.URL)
+	return target.String() == root.URL.String() || target.RawQuery == "" && urls.Bare(target) == urls.Bare(root.URL)
 }
 
 // mayRefer keeps references to the description's own origin and the allowed

@@ -42,13 +42,22 @@ func (e Endpoint) Origin() string {
 	return scheme + "://" + strings.ToLower(host)
 }
 
-// Public returns the endpoint as it was written, without its user and query, which may be credentials.
-func (e Endpoint) Public() string {
+// Bare returns the endpoint as it was written, without its user and query.
+func (e Endpoint) Bare() string {
 	if e.Scheme == "" && e.Host == "" {
 		return e.Path
 	}
 	return e.Scheme + "://" + e.Host + e.Path
 }
+
+// Public returns the endpoint as it was written, without what may be credentials: its user, query and [PathKeys].
+func (e Endpoint) Public() string {
+	e.Path = e.PublicPath()
+	return e.Bare()
+}
+
+// PublicPath returns the path with [secret] in place of its [PathKeys].
+func (e Endpoint) PublicPath() string { return HideKeys(e.Path, e.Path) }
 
 // Origin returns the [Endpoint.Origin] of a URL.
 func Origin(text string) string { return Split(text).Origin() }

@@ -63,11 +63,14 @@ func defaultPort(scheme string) string {
 	return ""
 }
 
-// Shown returns u without the parts that may hold a credential: its user, query and fragment.
-func Shown(u *url.URL) string {
-	shown := url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}
-	return shown.String()
+// Bare returns u without its user, query and fragment.
+func Bare(u *url.URL) string {
+	bare := url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}
+	return bare.String()
 }
+
+// Shown returns u without the parts that may hold a credential: its user, query, fragment and [PathKeys].
+func Shown(u *url.URL) string { return Split(Bare(u)).Public() }
 
 // ShownText is [Shown] for text that may be a URL. Other text, such as a path, is returned as it is.
 func ShownText(location string) string {

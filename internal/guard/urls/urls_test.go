@@ -88,3 +88,31 @@ func FuzzSplitLosesNothing(f *testing.F) {
 		}
 	})
 }
+
+func TestAKeyInAPathIsHidden(t *testing.T) {
+	for path, want := range map[string]string{
+		"/bot110201543:AAHdqTcvCH1vGWJxfSeofSAs0K5PALDsaw/sendMessage": "/[secret]/sendMessage",
+		"/v2/Xk_pQRtm-bWzLnJKaVcYe":                                    "/v2/[secret]",
+		"/api/0f3c9a7be41d48d2a6c5e8b7091d2f34/subgraphs":              "/api/[secret]/subgraphs",
+		"/api/mcp/s/ZDM0NTY3ODktYWJjZA==/mcp":                          "/api/mcp/s/[secret]/mcp",
+		"/mcp/3f2b8c1e-7a4d-4e9b-b6c3-9d1e5f7a2c48":                    "/mcp/[secret]",
+		"/k9f2m4x7q1w8e5r3${{ inputs.firstName1stPart2nd }}/{id}":      "/[secret]${{ inputs.firstName1stPart2nd }}/{id}",
+	} {
+		if got := urls.Split("https://a.example" + path).Public(); got != "https://a.example"+want {
+			t.Errorf("%s: got %s", path, got)
+		}
+	}
+}
+
+func TestWordsInAPathAreShown(t *testing.T) {
+	for _, path := range []string{
+		"/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations",
+		"/descriptions/ghes-3.10/ghes-3.10.2022-11-28.deref.json",
+		"/apis__flowcontrol.apiserver.k8s.io__v1alpha1_openapi.json",
+		"/2010-04-01/IncomingPhoneNumbers/getUserByID/OAuth2Applications.json",
+	} {
+		if got := urls.ShownText("https://a.example" + path); got != "https://a.example"+path {
+			t.Errorf("got %s", got)
+		}
+	}
+}

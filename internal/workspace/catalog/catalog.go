@@ -75,11 +75,21 @@ func (c *Catalog) Summary(ctx context.Context, team, id string) (*api.Summary, e
 	if err != nil {
 		return nil, err
 	}
-	set, err := c.Store.WholeSet(ctx, team, row)
+	set, err := c.comparedSet(ctx, team, row)
 	if err != nil {
 		return nil, err
 	}
 	return summarize(set, row.Hosts, row.Limits)
+}
+
+// comparedSet returns the stored tools that a plan starts from. There are none if a lost key sealed them,
+// so that the plan stores them again.
+func (c *Catalog) comparedSet(ctx context.Context, team string, row *store.Integration) (*toolspec.Set, error) {
+	set, err := c.Store.WholeSet(ctx, team, row)
+	if api.CodeOf(err) == api.Unusable {
+		return row.Set(row.ID), nil
+	}
+	return set, err
 }
 
 func summarize(set *toolspec.Set, hosts []string, limits api.Limits) (*api.Summary, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/generate/shape"
 	"github.com/spotlight-tools/spotlight/internal/generate/trim"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/gate"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
@@ -25,7 +26,7 @@ func (c *Catalog) Tool(ctx context.Context, caller api.Caller, id string) (*api.
 	if err != nil {
 		return nil, err
 	}
-	tool.SetEndpoint(tool.PublicEndpoint())
+	hideCredentials(tool.Tool)
 	if caller.Run != "" {
 		hideSettings(tool.Tool)
 		tool.IDSources = callersSources(caller, tool.Tool)
@@ -54,6 +55,21 @@ func callersSources(caller api.Caller, tool *toolspec.Tool) (kept []toolspec.IDS
 		}
 	}
 	return kept
+}
+
+// hideCredentials takes what may be one out of a tool's URL, and out of those of the actions that it overlaps.
+func hideCredentials(tool *toolspec.Tool) {
+	if public := tool.PublicEndpoint(); public != tool.Endpoint() {
+		tool.SetEndpoint(public)
+	}
+	for i := range tool.Overlaps {
+		overlap := &tool.Overlaps[i]
+		overlap.Pattern = urls.HideKeys(overlap.Pattern, overlap.Path)
+		overlap.Path = urls.Split(overlap.Path).Public()
+		for j, segment := range overlap.Below {
+			overlap.Below[j] = urls.Split(segment).Public()
+		}
+	}
 }
 
 // hideSettings takes out what a definition wrote for the wire, where people paste keys and an agent needs nothing.
@@ -103,6 +119,9 @@ func (c *Catalog) callersOutlines(ctx context.Context, caller api.Caller, id str
 		if err != nil {
 			return nil, err
 		}
+		for j := range set.Tools {
+			hideCredentials(&set.Tools[j])
+		}
 		sets[i] = set
 	}
 	return sets, nil
@@ -133,8 +152,9 @@ func (c *Catalog) outlinesByID(
 		if err != nil {
 			return nil, err
 		}
-		if caller.Run != "" {
-			for i := range set.Tools {
+		for i := range set.Tools {
+			hideCredentials(&set.Tools[i])
+			if caller.Run != "" {
 				hideSettings(&set.Tools[i])
 			}
 		}

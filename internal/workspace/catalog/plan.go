@@ -160,7 +160,7 @@ func (c *Catalog) diffFrom(ctx context.Context, from *api.Baseline, d *draft) (*
 	if row == nil {
 		return &api.Diff{}, nil
 	}
-	stored, err := c.Store.WholeSet(ctx, from.Team, row)
+	stored, err := c.comparedSet(ctx, from.Team, row)
 	if err != nil {
 		return nil, err
 	}

@@ -127,7 +127,7 @@ func (m mask) call(c api.Call) api.Call {
 const shortestToken = 12
 
 // hideEndpoint hides what may be a token in the URL that the definition gave: the
-// query and user of a base URL or endpoint, and an action's long, fixed parameters.
+// query and user of a base URL or endpoint, an action's long, fixed parameters, and any key in the path.
 func (j *job) hideEndpoint(text string) string {
 	endpoint, query, _ := strings.Cut(j.tool.Endpoint(), "?")
 	if j.tool.Action != nil {
@@ -148,7 +148,7 @@ func (j *job) hideEndpoint(text string) string {
 	if u, err := url.Parse(endpoint); err == nil && u.User != nil {
 		text = strings.ReplaceAll(text, u.User.String()+"@", "")
 	}
-	return text
+	return urls.HideKeys(text, endpoint)
 }
 
 // secretsInSettings returns the guessable secrets that the definition wrote into the tool. They are masked

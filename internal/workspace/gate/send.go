@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spotlight-tools/spotlight/integration"
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/lease"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
@@ -58,7 +59,12 @@ func (g *Gate) send(
 // maskForAPI returns the mask for what an API said, which may also spell
 // the integration's own secrets, however short, and other people's tokens.
 func (g *Gate) maskForAPI(j *job, answer *integration.Answer, failure error) mask {
-	return g.extendMask(j.mask, append(j.secrets.Values(j.tool.Head.Secrets...), j.othersIn(answer, failure)...)...)
+	values := append(j.secrets.Values(j.tool.Head.Secrets...), j.othersIn(answer, failure)...)
+	if failure != nil {
+		// A refusal often repeats the path. Any other answer is left whole, since what looks like a key may be an id.
+		values = append(values, urls.PathKeys(j.tool.Endpoint())...)
+	}
+	return g.extendMask(j.mask, values...)
 }
 
 // recordOutcome records how a call ended. On a disk that is nearly full there may be

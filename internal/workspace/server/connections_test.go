@@ -12,6 +12,7 @@ import (
 
 	"github.com/spotlight-tools/spotlight/internal/testkit"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
+	"github.com/spotlight-tools/spotlight/internal/workspace/vault"
 	"github.com/spotlight-tools/spotlight/internal/workspace/workspacetest"
 )
 
@@ -238,7 +239,7 @@ func TestWhatWasKeptBeforeConnectionsCanBeConnected(t *testing.T) {
 		audience := row.Audience
 		row.Audience = ""
 		testkit.Must(t, db.PutHead(ctx, "default", row))
-		saved := must(api.Marshal(must(db.WholeSet(ctx, "default", row))(t)))(t)
+		saved := must(api.Marshal(must(db.SealedBy(vault.New("a key for tests alone", "")).WholeSet(ctx, "default", row))(t)))(t)
 
 		testkit.Holds(t, outcome(l.ann.Call(ctx, look)), "run: spotlight connect acme")
 		testkit.Equal(t, l.state(l.ann), api.NotConnected)

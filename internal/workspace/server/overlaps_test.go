@@ -55,7 +55,7 @@ func TestToolsThatWereStoredWithoutOverlapsAreGuardedAfterTheUpgrade(t *testing.
 	w, ctx := newWorld(t, nil), t.Context()
 	must(w.ann.Apply(ctx, applyBank(w.bankURL, `, "tools": {"approval": {"list-all": true}}`, paths, pathsWithAll)))(t)
 	c := config(t, w.home)
-	testkit.Must(t, c.Store.Atomically(ctx, api.AllTeams, func(tx *store.Store) error {
+	testkit.Must(t, c.Store.SealedBy(c.Vault).Atomically(ctx, api.AllTeams, func(tx *store.Store) error {
 		set := must(tx.WholeSet(ctx, api.DefaultTeam, must(tx.Integration(ctx, api.DefaultTeam, "bank"))(t)))(t)
 		set.Tool("get-payment").Overlaps = nil
 		return tx.PutTools(ctx, must(tx.PlanTools(ctx, api.DefaultTeam, "bank", must(store.ToolRows(set.Tools))(t)))(t))

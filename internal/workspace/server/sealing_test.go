@@ -61,7 +61,7 @@ func copyToPostgres(t *testing.T, file, url string) {
 	testkit.Must(t, to.Close())
 }
 
-// stored returns every byte that the workspace in home keeps of its calls.
+// stored returns every byte that the workspace in home keeps of its calls and its integrations.
 func stored(t *testing.T, home string) string {
 	var all strings.Builder
 	url := testkit.Postgres(t, home)
@@ -72,7 +72,7 @@ func stored(t *testing.T, home string) string {
 		return all.String()
 	}
 	db := must(sql.Open("pgx", url+"&bytea_output=escape"))(t)
-	for _, table := range []string{"calls", "call_parts", "unsealed_calls", "unsealed_details"} {
+	for _, table := range []string{"calls", "call_parts", "unsealed_calls", "unsealed_details", "integrations", "tools", "changes"} {
 		var rows sql.NullString
 		testkit.Must(t, db.QueryRowContext(t.Context(), `SELECT string_agg(r::text, '') FROM `+table+` r`).Scan(&rows))
 		all.WriteString(rows.String)

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/internal/workspace/store"
 )
@@ -23,7 +25,7 @@ func Unlock(ctx context.Context, config Config) error {
 		return nil
 	}
 	s := newServer(config)
-	err = s.findStoredOverlaps(ctx)
+	err = s.upgradeIntegrations(ctx)
 	if err == nil {
 		err = s.gate.SealJournal(ctx)
 	}
@@ -34,8 +36,8 @@ func Unlock(ctx context.Context, config Config) error {
 	return nil
 }
 
-// findStoredOverlaps guards the tools of an earlier version from spelling each other's requests.
-func (s *server) findStoredOverlaps(ctx context.Context) error {
+// upgradeIntegrations seals the tools of an earlier version, and guards them from spelling each other's requests.
+func (s *server) upgradeIntegrations(ctx context.Context) error {
 	teams, err := s.Store.Teams(ctx)
 	if err != nil {
 		return err
@@ -47,7 +49,7 @@ func (s *server) findStoredOverlaps(ctx context.Context) error {
 		}
 		for _, id := range ids {
 			err := s.Store.Atomically(ctx, team.Key, func(tx *store.Store) error {
-				return findOverlaps(ctx, tx, team.Key, id)
+				return upgradeIntegration(ctx, tx, team.Key, id)
 			})
 			// Tools that were sealed under a lost key cannot be called until they are applied again.
 			if err != nil && api.CodeOf(err) != api.Unusable {
@@ -58,9 +60,13 @@ func (s *server) findStoredOverlaps(ctx context.Context) error {
 	return nil
 }
 
-func findOverlaps(ctx context.Context, tx *store.Store, team, id string) error {
+func upgradeIntegration(ctx context.Context, tx *store.Store, team, id string) error {
 	integration, err := tx.Integration(ctx, team, id)
 	if err != nil {
+		return err
+	}
+	hideSourceKeys(integration)
+	if err := tx.PutHead(ctx, team, integration); err != nil {
 		return err
 	}
 	set, err := tx.WholeSet(ctx, team, integration)
@@ -77,4 +83,21 @@ func findOverlaps(ctx context.Context, tx *store.Store, team, id string) error {
 		return err
 	}
 	return tx.PutTools(ctx, plan)
+}
+
+// hideSourceKeys takes the keys in the paths of URLs out of the text that an integration keeps in the clear.
+func hideSourceKeys(i *store.Integration) {
+	for at := range i.Warnings {
+		warning := &i.Warnings[at]
+		warning.File = urls.HideKeys(warning.File, i.Source)
+	}
+	for at, word := range i.Security.Arguments {
+		i.Security.Arguments[at] = urls.ShownText(word)
+	}
+	if i.Described != nil {
+		for word := range strings.FieldsSeq(i.Described.Problem) {
+			i.Described.Problem = urls.HideKeys(i.Described.Problem, word)
+		}
+	}
+	i.Source = urls.ShownText(i.Source)
 }

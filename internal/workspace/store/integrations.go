@@ -132,9 +132,10 @@ func (s *Store) putSecretUses(ctx context.Context, team string, i *Integration) 
 	return nil
 }
 
-// PutHead stores a change to an integration's head, other than to its name.
+// PutHead stores a change to an integration's warnings or its head, other than to its name.
 func (s *Store) PutHead(ctx context.Context, team string, i *Integration) error {
-	return s.exec(ctx, `UPDATE integrations SET head = $1 WHERE team = $2 AND id = $3`, inJSON(&i.Head), team, i.ID)
+	return s.exec(ctx, `UPDATE integrations SET head = $1, warnings = $2 WHERE team = $3 AND id = $4`,
+		inJSON(&i.Head), inJSON(&i.Warnings), team, i.ID)
 }
 
 // RemoveIntegration removes an integration with its tools.

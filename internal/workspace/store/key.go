@@ -8,7 +8,7 @@ type Sealing struct {
 	KeyCheck []byte
 	// FingerprintKeys holds, sealed, the keys that made fingerprints before each change of key. It may be nil.
 	FingerprintKeys []byte
-	// JournalSealed says that no call is left in the clear.
+	// JournalSealed says that no call and no tool is left in the clear.
 	JournalSealed bool
 }
 

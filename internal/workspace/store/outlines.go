@@ -9,7 +9,12 @@ import (
 
 // Outlines returns an integration's tools by name, with only what listing and searching need.
 func (s *Store) Outlines(ctx context.Context, team, integration string) ([]toolspec.Tool, error) {
-	return s.tools(ctx, `SELECT outline FROM tools WHERE team = $1 AND integration = $2`, team, integration)
+	const query = `SELECT outline FROM tools WHERE team = $1 AND integration = $2`
+	rows, err := queryAll(ctx, s, oneColumn[[]byte], query, team, integration)
+	if err != nil {
+		return nil, err
+	}
+	return s.decodeOutlines(rows)
 }
 
 // SomeOutlines is [Store.Outlines] for the tools with those names.
@@ -19,7 +24,7 @@ func (s *Store) SomeOutlines(ctx context.Context, team, integration string, name
 	if err != nil {
 		return nil, err
 	}
-	return s.decodeTools(rows)
+	return s.decodeOutlines(rows)
 }
 
 // OutlinesKnownAs is [Store.SomeOutlines], with each tool that a pattern may know by another name than its own.

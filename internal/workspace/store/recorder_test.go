@@ -21,6 +21,8 @@ func (clearText) AppendOpened(dst, sealed []byte, _ ...string) ([]byte, error) {
 	return append(dst, sealed...), nil
 }
 
+func (clearText) Header() ([]byte, error) { return []byte("{"), nil }
+
 func openIn(t *testing.T, dir string) (db *Store) {
 	t.Helper()
 	var err error

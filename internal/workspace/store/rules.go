@@ -33,7 +33,7 @@ func ruleRoute(t *toolspec.Tool) string {
 	if t.Does != "" {
 		return ""
 	}
-	return t.Address().Operation
+	return operationOf(t)
 }
 
 // Rules lists a person's rules for an integration.

@@ -11,10 +11,12 @@ import (
 type Sealer interface {
 	AppendSealed(dst, plain []byte, label ...string) ([]byte, error)
 	AppendOpened(dst, sealed []byte, label ...string) ([]byte, error)
+	// Header returns how each value starts that is sealed under the present key.
+	Header() ([]byte, error)
 }
 
-// SealedBy returns a store that can keep what must be sealed: calls, and the tools
-// whose URL has a user or a query, either of which may be a token.
+// SealedBy returns a store that can keep what must be sealed: calls, and tools, since
+// a definition can write a key anywhere in a tool's URL, headers or pinned inputs.
 func (s *Store) SealedBy(sealer Sealer) *Store {
 	sealing := *s
 	sealing.sealer = sealer
@@ -23,6 +25,15 @@ func (s *Store) SealedBy(sealer Sealer) *Store {
 
 const toolLabel = "tool"
 
+// sealTool leaves most outlines in the clear. They hold nothing that a definition wrote for the wire.
+func (s *Store) sealTool(r *ToolRow) (err error) {
+	r.body, err = s.sealer.AppendSealed(nil, r.body, toolLabel)
+	if err == nil && r.sealsOutline {
+		r.outline, err = s.sealer.AppendSealed(nil, r.outline, toolLabel)
+	}
+	return err
+}
+
 // decodeTool reads a tool's body or outline, sealed or not.
 func (s *Store) decodeTool(data []byte, tool *toolspec.Tool) error {
 	if bytes.HasPrefix(data, []byte("{")) {
@@ -30,7 +41,7 @@ func (s *Store) decodeTool(data []byte, tool *toolspec.Tool) error {
 	}
 	plain, err := s.sealer.AppendOpened(nil, data, toolLabel)
 	if err != nil {
-		return api.Errorf(api.Unusable, "the tool's URL: %s, or apply its source again", err)
+		return api.Errorf(api.Unusable, "the tool: %s, or apply its source again", err)
 	}
 	return api.Unmarshal(plain, tool)
 }

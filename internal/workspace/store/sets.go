@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/parallel"
+	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -34,6 +35,15 @@ func (s *Store) tools(ctx context.Context, query string, args ...any) ([]toolspe
 		return nil, err
 	}
 	return s.decodeTools(rows)
+}
+
+// decodeOutlines leaves out those that a lost key sealed, whose tools cannot be called.
+func (s *Store) decodeOutlines(rows [][]byte) ([]toolspec.Tool, error) {
+	tools, err := s.decodeTools(rows)
+	if api.CodeOf(err) == api.Unusable {
+		return slices.DeleteFunc(tools, func(t toolspec.Tool) bool { return t.Name == "" }), nil
+	}
+	return tools, err
 }
 
 func (s *Store) decodeTools(rows [][]byte) ([]toolspec.Tool, error) {

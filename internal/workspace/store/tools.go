@@ -2,14 +2,17 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/parallel"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/toolspec"
@@ -60,8 +63,10 @@ type ToolRow struct {
 	waits             bool
 	// needsTypes says that calling the tool takes the types that its set shares.
 	needsTypes bool
-	// sealed says that the body must be sealed, since the tool's URL may hold a token.
-	sealed bool
+	// sealsOutline says that the outline may hold the path of an action, where there can be a key.
+	sealsOutline bool
+	// current says that a stored row is sealed, and under the present key.
+	current bool
 	// renamed says that a pattern may know the tool by another name.
 	renamed       bool
 	outline, body []byte
@@ -88,17 +93,33 @@ func newToolRow(t, outline *toolspec.Tool, sources []toolspec.IDSource) (ToolRow
 	idSources, sourcesErr := api.Marshal(sources)
 	sum := sha256.Sum256(body)
 	return ToolRow{
-		name:       t.Name,
-		hash:       hex.EncodeToString(sum[:16]),
-		route:      t.Address().Operation,
-		waits:      t.Approval != nil,
-		needsTypes: t.NeedsTypes(),
-		sealed:     t.PublicEndpoint() != t.Endpoint(),
-		renamed:    len(t.PlainNames) > 0,
-		outline:    brief,
-		body:       body,
-		idSources:  idSources,
+		name:         t.Name,
+		hash:         hex.EncodeToString(sum[:16]),
+		route:        routeOf(t),
+		waits:        t.Approval != nil,
+		needsTypes:   t.NeedsTypes(),
+		sealsOutline: t.Action != nil || len(t.Overlaps) > 0,
+		renamed:      len(t.PlainNames) > 0,
+		outline:      brief,
+		body:         body,
+		idSources:    idSources,
 	}, errors.Join(bodyErr, briefErr, sourcesErr)
+}
+
+// operationOf is the operation of a tool's address, with nothing hidden.
+func operationOf(t *toolspec.Tool) string {
+	if t.Action == nil {
+		return t.Address().Operation
+	}
+	return t.Action.Request.Method + " " + cmp.Or(urls.Split(t.Endpoint()).Path, "/")
+}
+
+// routeOf stands for a tool's operation. It is only compared, so that of an action, which may hold a key, is a hash.
+func routeOf(t *toolspec.Tool) string {
+	if t.Action == nil {
+		return operationOf(t)
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(operationOf(t))))
 }
 
 // ToolPlan is what must be written for an integration to have certain tools.
@@ -116,9 +137,14 @@ type ToolPlan struct {
 
 // PlanTools compares rows with the tools that are stored.
 func (s *Store) PlanTools(ctx context.Context, team, integration string, rows []ToolRow) (*ToolPlan, error) {
-	fields := func(r *ToolRow) []any { return []any{&r.name, &r.hash, &r.route, &r.waits, &r.idSources} }
-	stored, err := queryAll(ctx, s, fields,
-		`SELECT name, hash, route, waits, id_sources FROM tools WHERE team = $1 AND integration = $2`, team, integration)
+	header, err := s.sealer.Header()
+	if err != nil {
+		return nil, err
+	}
+	fields := func(r *ToolRow) []any { return []any{&r.name, &r.hash, &r.route, &r.waits, &r.idSources, &r.current} }
+	stored, err := queryAll(ctx, s, fields, `
+		SELECT name, hash, route, waits, id_sources, substr(body, 1, $3) = $4
+		FROM tools WHERE team = $1 AND integration = $2`, team, integration, len(header), header)
 	if err != nil {
 		return nil, err
 	}
@@ -136,8 +162,8 @@ func (s *Store) PlanTools(ctx context.Context, team, integration string, rows []
 			p.ChangedNames = append(p.ChangedNames, row.name)
 		case !bytes.Equal(old.idSources, row.idSources):
 			p.changesSources = true
-		case !row.sealed:
-			continue // A sealed row is written even when it is the same, since its key may have been lost.
+		case old.current:
+			continue
 		}
 		p.put = append(p.put, row)
 		if old.waits && !row.waits {
@@ -194,16 +220,12 @@ func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
 		ON CONFLICT (team, integration, name) DO UPDATE SET
 			hash = excluded.hash, route = excluded.route, waits = excluded.waits, needs_types = excluded.needs_types,
 			outline = excluded.outline, body = excluded.body, renamed = excluded.renamed, id_sources = excluded.id_sources,
-			learned = CASE WHEN tools.route = excluded.route THEN tools.learned ELSE '' END`
+			learned = CASE WHEN tools.route = excluded.route OR tools.hash = excluded.hash THEN tools.learned ELSE '' END`
 	// The transaction ends with ctx, so no row needs a goroutine to watch it.
 	unwatched := context.WithoutCancel(ctx)
 	for _, r := range p.put {
-		if r.sealed {
-			var err error
-			r.body, err = s.sealer.AppendSealed(nil, r.body, toolLabel)
-			if err != nil {
-				return err
-			}
+		if err := s.sealTool(&r); err != nil {
+			return err
 		}
 		_, err := s.q.ExecContext(unwatched, put, p.team, p.integration,
 			r.name, r.hash, validText{&r.route}, r.waits, r.needsTypes, r.outline, r.body, r.renamed, r.idSources)

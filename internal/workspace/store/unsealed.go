@@ -138,11 +138,12 @@ func (s *Store) putSealed(ctx context.Context, c *UnsealedCall) error {
 	return s.PutAnswer(ctx, &c.Call, *c.Answer)
 }
 
-// clearFreeSpace writes the journal's files anew, since both databases leave the bytes of an old row where they were.
+// clearFreeSpace writes the tables anew, since both databases leave the bytes of an old row where they were.
 func (s *Store) clearFreeSpace(ctx context.Context) error {
-	hasCalls, err := queryOne(ctx, s, oneColumn[bool], `SELECT EXISTS (SELECT 1 FROM calls)`)
-	if err != nil || !*hasCalls {
+	const query = `SELECT EXISTS (SELECT 1 FROM calls) OR EXISTS (SELECT 1 FROM integrations)`
+	used, err := queryOne(ctx, s, oneColumn[bool], query)
+	if err != nil || !*used {
 		return err
 	}
-	return s.rewrite(ctx, "calls", "unsealed_calls", "unsealed_details")
+	return s.rewrite(ctx, "calls", "unsealed_calls", "unsealed_details", "integrations", "tools")
 }

@@ -44,6 +44,15 @@ func (v *Vault) AppendSealed(dst, plain []byte, label ...string) ([]byte, error)
 	return k.seal(dst, plain, label...), nil
 }
 
+// Header returns how each value starts that is sealed under this key.
+func (v *Vault) Header() ([]byte, error) {
+	k, err := v.load(true)
+	if err != nil {
+		return nil, err
+	}
+	return k.header, nil
+}
+
 // Open decrypts what Seal returned.
 func (v *Vault) Open(sealed []byte, label ...string) ([]byte, error) {
 	return v.AppendOpened(nil, sealed, label...)
