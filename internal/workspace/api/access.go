@@ -42,6 +42,14 @@ type Caller struct {
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
 	// Tools holds the IDs of a run's tools, sorted.
 	Tools []string `json:"-"`
+	// Seen is read together with the token, and spares a call the query for its tool.
+	Seen TeamVersion `json:"-"`
+}
+
+// A TeamVersion stands for all that a team's calls depend on, as that was at one moment.
+type TeamVersion struct {
+	Team, Version string
+	At            time.Time
 }
 
 // Can reports whether the caller is a person with that scope.

@@ -15,9 +15,8 @@ import (
 // matchingHooks are the hooks that match a tool.
 type matchingHooks []store.Hook
 
-func hooksFor(ctx context.Context, db *store.Store, team string, t *toolspec.Tool) (matchingHooks, error) {
-	hooks, err := db.Hooks(ctx, team)
-	return slices.DeleteFunc(hooks, func(h store.Hook) bool { return h.Delivery.Stopped || !h.Match.Has(t) }), err
+func hooksFor(all []store.Hook, t *toolspec.Tool) matchingHooks {
+	return slices.DeleteFunc(slices.Clone(all), func(h store.Hook) bool { return h.Delivery.Stopped || !h.Match.Has(t) })
 }
 
 // announce leaves an event for each hook that wants it, in the transaction that takes the step.
@@ -61,11 +60,7 @@ func announceStored(ctx context.Context, tx *store.Store, row *store.Call, event
 	} else if !errors.Is(err, store.ErrNotFound) && api.CodeOf(err) == "" {
 		return err
 	}
-	hooks, err := hooksFor(ctx, tx, row.Team, tool)
-	if err != nil {
-		return err
-	}
-	return hooks.announce(ctx, tx, row, event, at)
+	return hooksFor(all, tool).announce(ctx, tx, row, event, at)
 }
 
 // EndLost ends the lost calls of each team that has hooks.

@@ -57,15 +57,11 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 		secrets:    secrets,
 		opts:       g.Reach(tool.Head.Hosts),
 		connection: connectionOf(tool, requester),
+		hooks:      hooksFor(state.Hooks, tool.Tool),
 	}
 	j.opts.Tenant = caller.Team
 	j.opts.Secret = secrets.Secret
 	j.opts.Limits = tool.Head.Limits.Library()
-	if state.Hooked {
-		if j.hooks, err = hooksFor(ctx, g.Store, caller.Team, tool.Tool); err != nil {
-			return nil, err
-		}
-	}
 	return j, g.authorise(ctx, j, requester, state.Connected)
 }
 

@@ -40,7 +40,7 @@ func (g *Gate) toolState(ctx context.Context, caller api.Caller, id string) (*st
 	if !caller.HasTool(id) {
 		return nil, api.Errorf(api.NotOffered, "%q is not one of this run's tools", id)
 	}
-	state, err := g.Store.ToolState(ctx, caller.Team, id)
+	state, err := g.stateOnArrival(ctx, caller, id)
 	integration, _, _ := strings.Cut(id, ".")
 	mayBeStale := errors.Is(err, store.ErrNotFound) || err == nil && state.Relisted
 	if mayBeStale && g.Using != nil && integration != "" {
@@ -48,6 +48,17 @@ func (g *Gate) toolState(ctx context.Context, caller api.Caller, id string) (*st
 		state, err = g.Store.ToolState(ctx, caller.Team, id)
 	}
 	return state, explainMissing(err, caller, id)
+}
+
+// versionLife is how long the version that came with a token is trusted. A request may be slow to send its body.
+const versionLife = 100 * time.Millisecond
+
+// stateOnArrival returns a tool's state as it was when the caller's request arrived, or later.
+func (g *Gate) stateOnArrival(ctx context.Context, caller api.Caller, id string) (*store.ToolState, error) {
+	if seen := caller.Seen; seen.Team == caller.Team && time.Since(seen.At) < versionLife {
+		return g.Store.ToolStateAt(ctx, caller.Team, id, seen.Version)
+	}
+	return g.Store.ToolState(ctx, caller.Team, id)
 }
 
 func explainMissing(err error, caller api.Caller, id string) error {

@@ -28,6 +28,7 @@ func (s *Service) Identify(ctx context.Context, value string) (api.Caller, error
 		Scopes:    token.Scopes,
 		Token:     token.ID,
 		ExpiresAt: token.ExpiresAt,
+		Seen:      api.TeamVersion{Team: token.Team, Version: token.TeamVersion, At: time.Now()},
 	}
 	caller.Limited = slices.Contains(token.Holder.Scopes, api.ScopeApprove) && !caller.Can(api.ScopeApprove)
 	if token.Kind == api.RunToken {

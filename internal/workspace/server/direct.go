@@ -38,6 +38,7 @@ func (h *Handler) Me(ctx context.Context, as api.Credentials) (*api.Caller, erro
 	}
 	caller.Scopes = slices.Clone(caller.Scopes)
 	caller.Tools = nil // Every request of the run is judged by this list, and HTTP does not carry it.
+	caller.Seen = api.TeamVersion{}
 	return caller, nil
 }
 

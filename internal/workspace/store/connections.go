@@ -87,7 +87,7 @@ func (s *Store) PutConnection(ctx context.Context, c *Connection) error {
 		if _, err := tx.DropConnection(ctx, c.Account, c.ConnectedAt); err != nil {
 			return err
 		}
-		return tx.exec(ctx, `INSERT INTO connections (`+connectionColumns+`, person)
+		return tx.putSettings(ctx, c.Team, `INSERT INTO connections (`+connectionColumns+`, person)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, NULLIF($3, ''))`, c.fields()...)
 	})
 }

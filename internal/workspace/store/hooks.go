@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"slices"
 	"strings"
 	"time"
@@ -33,20 +34,10 @@ func (h *Hook) fields() []any {
 
 // Hooks lists a team's hooks by key, without the number of their pending events.
 func (s *Store) Hooks(ctx context.Context, team string) ([]Hook, error) {
-	found, err := lookUp(ctx, s, "hooks "+team, func(ctx context.Context) (*hookList, error) {
-		hooks, err := queryAll(ctx, s, (*Hook).fields, `SELECT `+hookColumns+` FROM hooks WHERE team = $1`, team)
-		slices.SortFunc(hooks, func(a, b Hook) int { return strings.Compare(a.Key, b.Key) })
-		return new(hookList(hooks)), err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return slices.Clone(*found), nil
+	hooks, err := queryAll(ctx, s, (*Hook).fields, `SELECT `+hookColumns+` FROM hooks WHERE team = $1`, team)
+	slices.SortFunc(hooks, func(a, b Hook) int { return strings.Compare(a.Key, b.Key) })
+	return hooks, err
 }
-
-type hookList []Hook
-
-func (l hookList) weight() int { return len(l) }
 
 // Hook returns a hook, without the number of its pending events.
 func (s *Store) Hook(ctx context.Context, id HookID) (*Hook, error) {
@@ -56,6 +47,19 @@ func (s *Store) Hook(ctx context.Context, id HookID) (*Hook, error) {
 
 // PutHook stores a hook. One that exists keeps its events, and any lease.
 func (s *Store) PutHook(ctx context.Context, h *Hook) error {
+	return s.Atomically(ctx, h.Team, func(tx *Store) error {
+		// Each delivery stores the hook again, which must not make every call look its tool up.
+		err := tx.exec(ctx, renewSettings+` AND NOT EXISTS (
+			SELECT 1 FROM hooks WHERE team = $1 AND id = $3 AND event = $4 AND tools = $5 AND stopped = $6)`,
+			h.Team, rand.Text(), h.Key, string(h.On), inJSON(&h.Match.Tools), h.Delivery.Stopped)
+		if err != nil {
+			return err
+		}
+		return tx.putHook(ctx, h)
+	})
+}
+
+func (s *Store) putHook(ctx context.Context, h *Hook) error {
 	return s.exec(ctx, `
 		INSERT INTO hooks (`+hookColumns+`, stopped, retry_at, lease, lease_until)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, '', 0)
@@ -68,7 +72,7 @@ func (s *Store) PutHook(ctx context.Context, h *Hook) error {
 
 // RemoveHook removes a hook with its events, and reports whether it was there.
 func (s *Store) RemoveHook(ctx context.Context, id HookID) (bool, error) {
-	return s.changed(ctx, `DELETE FROM hooks WHERE team = $1 AND id = $2`, id.Team, id.Key)
+	return s.changeSettings(ctx, id.Team, `DELETE FROM hooks WHERE team = $1 AND id = $2`, id.Team, id.Key)
 }
 
 // hookIsDue holds, at the time $1, for a hook that has events and that no one is delivering to.

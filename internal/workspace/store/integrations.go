@@ -101,7 +101,7 @@ func (s *Store) PutIntegration(
 		if err != nil {
 			return err
 		}
-		err = tx.exec(ctx, `
+		err = tx.putSettings(ctx, team, `
 			INSERT INTO integrations (`+integrationColumns+`, team, types, definition)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 			ON CONFLICT (team, id) DO UPDATE SET
@@ -134,7 +134,7 @@ func (s *Store) putSecretUses(ctx context.Context, team string, i *Integration) 
 
 // PutHead stores a change to an integration's warnings or its head, other than to its name.
 func (s *Store) PutHead(ctx context.Context, team string, i *Integration) error {
-	return s.exec(ctx, `UPDATE integrations SET head = $1, warnings = $2 WHERE team = $3 AND id = $4`,
+	return s.putSettings(ctx, team, `UPDATE integrations SET head = $1, warnings = $2 WHERE team = $3 AND id = $4`,
 		inJSON(&i.Head), inJSON(&i.Warnings), team, i.ID)
 }
 

@@ -28,7 +28,7 @@ func (s *Store) ListingHistory(ctx context.Context, l Listing) (*ListingHistory,
 
 // Follow has an integration listed again, counting from a time. Any listing that is under way loses its lease.
 func (s *Store) Follow(ctx context.Context, l Listing, history *ListingHistory, from time.Time) error {
-	return s.exec(ctx, `
+	return s.putSettings(ctx, l.Team, `
 		INSERT INTO listings (team, integration, tried_at, memory, lease, lease_until) VALUES ($1, $2, $3, $4, '', 0)
 		ON CONFLICT (team, integration) DO UPDATE SET
 			tried_at = excluded.tried_at, memory = excluded.memory, lease = '', lease_until = 0`,
@@ -37,7 +37,7 @@ func (s *Store) Follow(ctx context.Context, l Listing, history *ListingHistory, 
 
 // Unfollow undoes [Store.Follow].
 func (s *Store) Unfollow(ctx context.Context, l Listing) error {
-	return s.exec(ctx, `DELETE FROM listings WHERE team = $1 AND integration = $2`, l.Team, l.Integration)
+	return s.putSettings(ctx, l.Team, `DELETE FROM listings WHERE team = $1 AND integration = $2`, l.Team, l.Integration)
 }
 
 // DueListings returns some of the listings that have not been tried after the time since and are not under way,

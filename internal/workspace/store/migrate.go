@@ -6,18 +6,20 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
-// A migration that has been released is never edited. Each is named for its version.
+// A migration that has been released is never edited. Each is named for its version, and may have a second
+// file for PostgreSQL alone.
 //
 //go:embed migrations/*.sql
 var migrations embed.FS
 
 func latestMigration() int {
-	files, _ := migrations.ReadDir("migrations") // It is embedded.
+	files, _ := fs.Glob(migrations, "migrations/????.sql") // It is embedded.
 	return len(files)
 }
 
@@ -88,7 +90,8 @@ func (s *Store) runMigration(ctx context.Context, version int) error {
 	if err != nil {
 		return err
 	}
-	if err := s.exec(ctx, string(script)); err != nil {
+	more, _ := migrations.ReadFile(fmt.Sprintf("migrations/%04d.postgres.sql", version)) // Most have none.
+	if err := s.exec(ctx, string(script)+s.onPostgres(string(more))); err != nil {
 		return err
 	}
 	return s.exec(ctx, `INSERT INTO migrations (version) VALUES ($1)`, version)

@@ -9,7 +9,7 @@ import (
 
 // putCalls returns one statement that stores rows of callColumns, each a new call or the outcome of one that is there.
 func (d *database) putCalls(rows [][]any, lasts durability) (statement string, args []any, err error) {
-	var source, last string
+	var source string
 	if d.postgres {
 		source, args, err = asArrays(rows)
 	} else {
@@ -19,11 +19,12 @@ func (d *database) putCalls(rows [][]any, lasts durability) (statement string, a
 		args = slices.Concat(rows...)
 	}
 	if lasts == outlivesProcess {
-		last = d.onPostgres(`RETURNING set_config('synchronous_commit', 'off', TRUE)`)
+		// As a subquery, it is evaluated once, and not for each row.
+		source += d.onPostgres(`WHERE (SELECT set_config('synchronous_commit', 'off', TRUE)) = 'off'`)
 	}
 	return `INSERT INTO calls (` + callColumns + `) ` + source + ` ON CONFLICT (id) DO UPDATE SET
-		state = excluded.state, status = excluded.status, ended_at = excluded.ended_at, sealed = excluded.sealed` +
-		last, args, err
+		state = excluded.state, status = excluded.status, ended_at = excluded.ended_at, sealed = excluded.sealed`,
+		args, err
 }
 
 // asArrays returns a query that gives the rows from an array of each column. It is the same for any
@@ -51,9 +52,10 @@ func asArrays(rows [][]any) (query string, arrays []any, err error) {
 		default:
 			return "", nil, fmt.Errorf("a column cannot hold a %T", values[0])
 		}
-		parameters[column] = fmt.Sprintf("$%d::%s[]", column+1, kind)
+		parameters[column] = fmt.Sprintf("unnest($%d::%s[])", column+1, kind)
 	}
-	return `SELECT * FROM unnest(` + strings.Join(parameters, ", ") + `)`, arrays, nil
+	// In a FROM clause, each array would first be copied into a table of its own.
+	return `SELECT ` + strings.Join(parameters, ", "), arrays, nil
 }
 
 // arrayOf takes values that are all of the type T.

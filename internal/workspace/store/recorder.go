@@ -24,9 +24,15 @@ type step struct {
 type recorder struct {
 	store *Store
 	team  string
+	// On PostgreSQL, steps that need the team's lock have a queue of their own, so that the rest need not wait for it.
+	plain, locking queue
+	outcomes       outcomes
+}
+
+// A queue holds the steps that will share a commit.
+type queue struct {
 	// committing is the turn of whoever commits for the others.
 	committing turn
-	outcomes   outcomes
 
 	mu     sync.Mutex
 	queued []*step
@@ -42,9 +48,13 @@ func (s *Store) Record(ctx context.Context, c *Call, before func(ctx context.Con
 		return err
 	}
 	r := s.recorderOf(c.Team)
-	r.mu.Lock()
-	r.queued = append(r.queued, own)
-	r.mu.Unlock()
+	q := &r.plain
+	if s.postgres && before != nil {
+		q = &r.locking
+	}
+	q.mu.Lock()
+	q.queued = append(q.queued, own)
+	q.mu.Unlock()
 
 	ctx = context.WithoutCancel(ctx) // Interrupting one step would undo the others in its commit.
 	for {
@@ -55,9 +65,9 @@ func (s *Store) Record(ctx context.Context, c *Call, before func(ctx context.Con
 				s.reportEnd(c)
 			}
 			return own.err
-		case r.committing <- struct{}{}:
-			r.commitQueued(ctx, own)
-			<-r.committing
+		case q.committing <- struct{}{}:
+			r.commitQueued(ctx, q, own)
+			<-q.committing
 		}
 	}
 }
@@ -68,7 +78,9 @@ func (s *Store) recorderOf(team string) *recorder {
 	r := s.recorders[team]
 	if r == nil {
 		outside := &Store{database: s.database, q: s.db, sealer: s.sealer}
-		r = &recorder{store: outside, team: team, committing: make(turn, 1)}
+		r = &recorder{store: outside, team: team}
+		r.plain.committing = make(turn, 1)
+		r.locking.committing = make(turn, 1)
 		r.outcomes.committing = make(turn, 1)
 		s.recorders[team] = r
 	}
@@ -76,18 +88,18 @@ func (s *Store) recorderOf(team string) *recorder {
 }
 
 // commitQueued commits the steps that have waited longest, unless own is done already.
-func (r *recorder) commitQueued(ctx context.Context, own *step) {
+func (r *recorder) commitQueued(ctx context.Context, q *queue, own *step) {
 	select {
 	case <-own.done:
 		return
 	default:
 	}
 	r.store.gather()
-	r.mu.Lock()
-	count := min(len(r.queued), stepsPerCommit)
-	batch := r.queued[:count:count]
-	r.queued = r.queued[count:]
-	r.mu.Unlock()
+	q.mu.Lock()
+	count := min(len(q.queued), stepsPerCommit)
+	batch := q.queued[:count:count]
+	q.queued = q.queued[count:]
+	q.mu.Unlock()
 
 	r.commitEach(ctx, batch)
 	for _, s := range batch {

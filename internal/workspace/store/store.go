@@ -49,6 +49,8 @@ type database struct {
 	// looked holds what those found, by the version of journal, which only SQLite uses.
 	looked  memo.Cache[weighed]
 	journal journalConn
+	// toolStates holds them by the version of their team.
+	toolStates memo.Cache[*ToolState]
 
 	mu sync.Mutex
 	// turns and recorders are by team, and made on first use.

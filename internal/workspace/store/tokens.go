@@ -64,12 +64,15 @@ type Bearer struct {
 	// Station and Tools are set for a run's token. Tools is a JSON list of the tools that the run has now.
 	Station string
 	Tools   []byte
+	// TeamVersion is that of the token's team. See [Store.ToolStateAt].
+	TeamVersion string
 }
 
 func (b Bearer) weight() int { return len(b.Tools) / memo.BytesPerWeight }
 
 func (b *Bearer) fields() []any {
-	return append(tokenFields(&b.Token), &b.Holder.Team, scopeWords{&b.Holder.Scopes}, &b.Station, &b.Tools)
+	return append(tokenFields(&b.Token), &b.Holder.Team, scopeWords{&b.Holder.Scopes},
+		&b.Station, &b.Tools, &b.TeamVersion)
 }
 
 // Bearer returns the token with that hash, unless it has expired.
@@ -84,8 +87,8 @@ func (s *Store) Bearer(ctx context.Context, hash string, now time.Time) (*Bearer
 func (s *Store) bearer(ctx context.Context, hash string) (*Bearer, error) {
 	return queryOne(ctx, s, (*Bearer).fields, `
 		SELECT t.id, t.kind, t.team, t.person, t.scopes, t.made_with, t.created_at, t.expires_at, t.name,
-			p.team, p.scopes, COALESCE(r.station, ''), COALESCE(s.tools, r.tools)
-		FROM tokens t JOIN people p ON p.name = t.person
+			p.team, p.scopes, COALESCE(r.station, ''), COALESCE(s.tools, r.tools), `+teamVersion+`
+		FROM tokens t JOIN people p ON p.name = t.person JOIN teams m ON m.id = t.team
 		LEFT JOIN runs r ON r.id = t.id
 		LEFT JOIN stations s ON s.team = r.team AND s.line = r.line AND s.id = r.station
 		WHERE t.hash = $1`, hash)

@@ -239,7 +239,7 @@ func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
 // Learn replaces the shape that t was read with. If another call has changed it
 // since, that one stands, and a later answer adds what is missing.
 func (s *Store) Learn(ctx context.Context, team string, t *Tool, shape string) error {
-	return s.exec(ctx, `
+	return s.putSettings(ctx, team, `
 		UPDATE tools SET learned = $1 WHERE team = $2 AND integration = $3 AND name = $4 AND learned = $5`,
 		shape, team, t.Set.Integration, t.Name, t.Learned)
 }
