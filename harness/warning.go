@@ -83,7 +83,7 @@ func (r *renderer) warnInexpressible(about rule, why string) {
 }
 
 // folderBackslash finds a backslash before a character that needs no escape, as in a path from Windows.
-var folderBackslash = regexp.MustCompile(`\\[\pL\d._]`)
+var folderBackslash = regexp.MustCompile(`\\[\w.]`)
 
 // warnIfMisleading warns of a pattern that will not match what its writer meant, in any harness.
 func (r *renderer) warnIfMisleading(rule rule) {
