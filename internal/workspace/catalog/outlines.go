@@ -57,8 +57,14 @@ func callersSources(caller api.Caller, tool *toolspec.Tool) (kept []toolspec.IDS
 	return kept
 }
 
-// hideCredentials takes what may be one out of a tool's URL, and out of those of the actions that it overlaps.
+// hideCredentials takes what may be one out of a tool's pins, its URL, and those of the actions that it overlaps.
 func hideCredentials(tool *toolspec.Tool) {
+	if len(tool.Pinned) > 0 {
+		pinned, _ := api.Marshal(tool.Pinned) // It was read from JSON, and so is the masked form.
+		masked, _ := tool.MaskInputs(pinned)
+		tool.Pinned = nil
+		_ = api.Unmarshal(masked, &tool.Pinned)
+	}
 	if public := tool.PublicEndpoint(); public != tool.Endpoint() {
 		tool.SetEndpoint(public)
 	}

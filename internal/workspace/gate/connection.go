@@ -45,7 +45,7 @@ func (g *Gate) authorise(ctx context.Context, j *job, requester string, connecte
 	if connected {
 		own, j.others, err = g.Accounts.Values(ctx, team, requester, account.Integration)
 	}
-	j.mask = g.extendMask(j.mask, append(own, j.secrets.Values()...)...)
+	j.mask = g.extendMask(j.mask, slices.Concat(own, j.secrets.Values(), writtenCredentials(j.tool.Tool))...)
 	return err
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 	"github.com/spotlight-tools/spotlight/mcp"
+	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
 // A mask is the values that nothing stored or shown may spell, beside the workspace's own tokens.
@@ -149,6 +150,22 @@ func (j *job) hideEndpoint(text string) string {
 		text = strings.ReplaceAll(text, u.User.String()+"@", "")
 	}
 	return urls.HideKeys(text, endpoint)
+}
+
+// writtenCredentials returns the keys that a definition wrote into a pinned input or an action's body. They are
+// known as a caller's are, by name or mark. A short one is most often a placeholder, which a secret replaces.
+func writtenCredentials(tool *toolspec.Tool) (values []string) {
+	if len(tool.Pinned) > 0 {
+		pinned, _ := api.Marshal(tool.Pinned) // it was read from JSON
+		_, values = tool.MaskInputs(pinned)
+	}
+	if tool.Action != nil {
+		_, inBody := tool.MaskInputs(tool.Action.Request.Body)
+		values = append(values, inBody...)
+	}
+	return slices.DeleteFunc(values, func(value string) bool {
+		return len(value) < shortestToken || strings.Contains(value, "${{")
+	})
 }
 
 // secretsInSettings returns the guessable secrets that the definition wrote into the tool. They are masked

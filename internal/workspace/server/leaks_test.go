@@ -53,3 +53,31 @@ func TestNoOneElseSignsInAsTheOwner(t *testing.T) {
 	g := newGuarded(t, nil)
 	refused(g.as(g.person("default", "cat", api.Scopes()...)).Link(t.Context(), api.Owner))(t, api.Forbidden)
 }
+
+func TestARunSeesNoKeyThatADefinitionPinnedOrPutInABody(t *testing.T) {
+	t.Parallel()
+	const pasted = "a-key-that-was-pasted"
+	g, ctx := newGuarded(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, pasted) }), t.Context()
+	const form = `{"integration": "pager",
+		"openapi": {"baseUrl": %[1]q, "tools": {"adjust": {"ring": {"inputs": {
+				"api_key": {"value": %[2]q}, "team": {"value": "the-night-shift"}}}}},
+			"document": {"openapi": "3.1.0", "paths": {"/ring": {"post": {"operationId": "ring",
+				"parameters": [{"name": "api_key", "in": "query"}, {"name": "team", "in": "query"}]}}}}},
+		"actions": {"page": {"request": {"method": "POST", "url": "%[1]s/page",
+			"body": {"token": %[2]q, "team": "the-night-shift"}}}},
+		"tools": {"page": {"does": "page", "description": "Pages.", "approval": true}}}`
+	must(g.ann.Apply(ctx, api.Apply{Hosts: []string{"127.0.0.1"}, Definition: fmt.Appendf(nil, form, g.bankURL, pasted)}))(t)
+	run := g.as(must(g.ann.StartRun(ctx, api.NewRun{Tools: []string{"pager"}}))(t).Token)
+	for _, tool := range []string{"pager.ring", "pager.page"} {
+		testkit.Equal(t, spells(t, must(run.Tool(ctx, tool))(t), pasted), false)
+		preview := must(run.Preview(ctx, api.NewCall{Tool: tool}))(t)
+		testkit.Equal(t, spells(t, preview, pasted), false)
+		testkit.Equal(t, spells(t, preview, "the-night-shift"), true)
+		held := must(run.Call(ctx, api.NewCall{Tool: tool}))(t)
+		must(g.ann.Approve(ctx, held.ID, api.Approval{}))(t)
+		done := must(run.Await(ctx, held.ID, 0))(t)
+		testkit.Equal(t, spells(t, done, pasted), false)
+		testkit.Equal(t, string(done.Answer.Body), "[secret]")
+	}
+	g.sent("POST /ring?api_key="+pasted+"&team=the-night-shift", `POST /page {"token":"`+pasted+`","team":"the-night-shift"}`)
+}
