@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 
 	"github.com/spotlight-tools/spotlight/integration"
 	"github.com/spotlight-tools/spotlight/internal/workspace"
@@ -75,10 +76,12 @@ func callFailure(call *api.Call) error {
 	problem := call.Problem
 	switch call.ProblemCode {
 	case api.UnlistedHost:
+		// A run reaches even the embedded workspace by a URL, so it is told of both ways.
+		if !usesServer() || os.Getenv("SPOTLIGHT_RUN") != "" {
+			problem += "; apply again with --allow-host or --base-url to allow it"
+		}
 		if usesServer() {
 			problem += "; " + serverAllowsHosts
-		} else {
-			problem += "; apply again with --allow-host or --base-url to allow it"
 		}
 	case api.OverLimit:
 		problem += "; spotlight apply --help lists the flags that raise the limits"
