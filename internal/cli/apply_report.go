@@ -50,6 +50,9 @@ func (f *applyFlags) draw(s *screen, applied *api.Applied) {
 	default:
 		s.paragraph(2, "", fmt.Sprintf("%d added, %d changed, %d removed.", c.Added, c.Changed, c.Removed))
 	}
+	if names := applied.UnaskedWrites; len(names) > 0 {
+		s.paragraph(2, yellow, "Can change data without asking: "+someOf(names, shownBreaks))
+	}
 	if applied.Changes.SignIn {
 		s.paragraph(2, yellow, "How it signs in is different, under connection or tls.")
 	}

@@ -118,6 +118,8 @@ type Applied struct {
 	UnboundGrant *GrantSecret `json:"unboundGrant,omitzero"`
 	// Hostless counts the tools that cannot be called, since nothing names their host.
 	Hostless int `json:"hostless,omitzero"`
+	// UnaskedWrites names the tools that may change data without asking, always or under a condition.
+	UnaskedWrites []string `json:"unaskedWrites,omitempty"`
 	// Unconnected says that the caller's calls need an account to be connected.
 	Unconnected bool `json:"unconnected,omitzero"`
 	// AwaitsConnection says that the source answered 401, and has no tools until an account is connected.

@@ -37,6 +37,7 @@ func (c *Catalog) save(ctx context.Context, db *store.Store, a *applyRequest, se
 		MissingSecrets: missingSecrets(ctx, a.secrets, row.Secrets),
 		UnboundGrant:   unboundGrant(ctx, a.secrets, set),
 		Hostless:       countHostless(set),
+		UnaskedWrites:  unaskedWrites(set),
 		Unconnected:    unconnected,
 	}
 	tools, err := store.ToolRows(set.Tools)
@@ -220,6 +221,15 @@ func unboundGrant(ctx context.Context, secrets vault.Secrets, set *toolspec.Set)
 		return nil
 	}
 	return &api.GrantSecret{Name: name, TokenHost: endpoint.Host, APIHost: audience.Host}
+}
+
+func unaskedWrites(set *toolspec.Set) (names []string) {
+	for i := range set.Tools {
+		if tool := &set.Tools[i]; tool.MayWriteUnasked() {
+			names = append(names, tool.Name)
+		}
+	}
+	return names
 }
 
 // countHostless counts the tools that cannot be called because nothing names their host.
