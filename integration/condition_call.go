@@ -24,6 +24,10 @@ func meetsCondition(ctx context.Context, call source.Call) bool {
 	if problems != nil { // A saved set may come from a later release.
 		return false
 	}
+	call, err := call.JoinPins()
+	if err != nil {
+		return false
+	}
 	fits := call.Set.CheckContext(ctx, unless.Schema(), call.Inputs) == nil
 	return fits && unless.Clear(call.Tree) && !mayBeOverridden(unless, call)
 }

@@ -135,15 +135,16 @@ func (p *prepared) callWithPins(set *toolspec.Set, given document.Node) (source.
 	if len(p.tool.Pinned) == 0 {
 		return call, nil
 	}
-	all := slices.Clone(p.inputs[:len(p.inputs)-len("}")])
+	pins := []byte("{")
 	for _, name := range slices.Sorted(maps.Keys(p.tool.Pinned)) {
-		all = document.AppendKey(all, name)
-		all = append(all, p.tool.Pinned[name]...)
+		pins = append(document.AppendKey(pins, name), p.tool.Pinned[name]...)
 	}
-	call.Inputs = append(all, '}')
 	var err error
-	call.Tree, err = document.ParseValue("pinned", call.Inputs)
-	return call, err
+	call.Pins, err = document.ParseValue("pinned", append(pins, '}'))
+	if err != nil || p.kind != nil && p.kind.traits.TakesPinsApart {
+		return call, err
+	}
+	return call.JoinPins()
 }
 
 func (p *prepared) newRequest(ctx context.Context, call source.Call) (*wire.Request, error) {

@@ -21,6 +21,7 @@ func (sourceKind) Traits() source.Traits {
 		URLKeys:        []string{"url", "baseUrl", "overlays"},
 		DeclaresSignIn: true,
 		DocumentIsFile: true,
+		TakesPinsApart: true,
 	}
 }
 

@@ -33,7 +33,7 @@ type builder struct {
 	check   func(schema, value []byte) error
 	budget  *wire.Budget
 	tool    *toolspec.Tool
-	inputs  document.Node
+	pins    document.Node
 	path    map[string]value
 	query   []wire.Pair
 	cookies []string
@@ -60,18 +60,16 @@ func newRequest(ctx context.Context, call source.Call) (*wire.Request, error) {
 	b := &builder{
 		Request: &wire.Request{Method: tool.HTTP.Method, URL: base, Header: call.Header},
 		check:   func(schema, value []byte) error { return set.CheckContext(ctx, schema, value) },
-		budget:  wire.NewBudget(len(call.Inputs)),
+		budget:  wire.NewBudget(len(call.Inputs) + call.Pins.Size()),
 		tool:    tool,
-		inputs:  call.Tree,
+		pins:    call.Pins,
 		path:    map[string]value{},
 	}
 	if tool.HTTP.Accept != "" && !fixesHeader(tool, "Accept") {
 		b.Header.Set("Accept", tool.HTTP.Accept)
 	}
-	for name, n := range call.Tree.Members() {
-		err := b.add(value{Place: tool.HTTP.Inputs[name], input: name, node: n})
-		err = cmp.Or(b.budget.Err(name), err)
-		if err != nil {
+	for _, inputs := range [...]document.Node{call.Tree, call.Pins} {
+		if err := b.addAll(inputs); err != nil {
 			return nil, err
 		}
 	}
@@ -91,6 +89,16 @@ func fixesHeader(tool *toolspec.Tool, name string) bool {
 		}
 	}
 	return false
+}
+
+func (b *builder) addAll(inputs document.Node) error {
+	for name, n := range inputs.Members() {
+		err := b.add(value{Place: b.tool.HTTP.Inputs[name], input: name, node: n})
+		if err := cmp.Or(b.budget.Err(name), err); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (b *builder) add(v value) error {
@@ -179,7 +187,7 @@ func (b *builder) takenNames(in toolspec.Location) (names []string) {
 		}
 	}
 	for input := range b.tool.Pinned {
-		pin := value{Place: b.tool.HTTP.Inputs[input], input: input, node: b.inputs.Get(input)}
+		pin := value{Place: b.tool.HTTP.Inputs[input], input: input, node: b.pins.Get(input)}
 		if pin.In != in {
 			continue
 		}

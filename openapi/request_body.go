@@ -94,9 +94,13 @@ func (b *builder) encodeBody(body *toolspec.Body, whole document.Node) error {
 	case body.WithFiles != "" && b.needsParts(body):
 		return cmp.Or(b.checkNoListIsCleared(), b.fillParts(body, body.WithFiles))
 	case body.Kind == toolspec.JSONBody && whole.Kind() == document.Missing:
-		b.SetBody(body.MediaType, document.View(b.fieldsAsJSON()))
+		members := make([]wire.Member, len(b.fields))
+		for i, f := range b.fields {
+			members[i] = wire.Member{Name: f.Name, Value: f.node}
+		}
+		b.SetJSONObject(body.MediaType, members)
 	case body.Kind == toolspec.JSONBody:
-		b.SetBody(body.MediaType, whole.JSON())
+		b.SetJSON(body.MediaType, whole)
 	case body.Kind == toolspec.JSONLinesBody:
 		lines := make([]byte, 0, whole.Size())
 		for item := range whole.Items() {

@@ -20,21 +20,22 @@ func (t *Tool) WithoutReadOnly(inputs json.RawMessage) json.RawMessage {
 		return inputs
 	}
 	readOnly := newFieldTree(t.HTTP.Body.ReadOnly)
-	kept := append(make([]byte, 0, given.Size()), '{')
-	for name, value := range given.Members() {
+	dropped := fieldTree{}
+	for name := range given.Members() {
 		place, isInput := t.HTTP.Inputs[name]
-		var within fieldTree
 		switch {
 		case !isInput && readOnly.ends(name):
-			continue
+			dropped[name] = fieldTree{}
 		case place.In == InWholeBody && !place.File:
-			within = readOnly
-		case place.In == InBody:
-			within = readOnly[place.Name]
+			dropped[name] = readOnly
+		case place.In == InBody && len(readOnly[place.Name]) > 0:
+			dropped[name] = readOnly[place.Name]
 		}
-		kept = within.appendWithout(document.AppendKey(kept, name), value)
 	}
-	return append(kept, '}')
+	if !dropped.leadsInto(given) {
+		return inputs // They may hold a file, so they are not copied for nothing.
+	}
+	return dropped.appendWithout(make([]byte, 0, given.Size()), given)
 }
 
 // A fieldTree holds the ways to some fields of a value, name by name.
@@ -57,6 +58,32 @@ func newFieldTree(pointers []string) fieldTree {
 // ends reports whether a way ends at the member of this name.
 func (t fieldTree) ends(name string) bool { return t[name] != nil && len(t[name]) == 0 }
 
+// below returns the ways that go on from the member of this name.
+func (t fieldTree) below(name string) fieldTree {
+	if within := t[name]; within != nil {
+		return within
+	}
+	return t["*"]
+}
+
+// leadsInto reports whether a value has any of the fields that the tree leads to.
+func (t fieldTree) leadsInto(value document.Node) bool {
+	if len(t) == 0 {
+		return false
+	}
+	for item := range value.Items() {
+		if t.leadsInto(item) {
+			return true
+		}
+	}
+	for name, member := range value.Members() {
+		if t.ends(name) || t.below(name).leadsInto(member) {
+			return true
+		}
+	}
+	return false
+}
+
 // appendWithout appends a value as JSON, less the fields that the tree leads to.
 func (t fieldTree) appendWithout(dst []byte, value document.Node) []byte {
 	if len(t) == 0 || value.Kind() < document.Array {
@@ -71,12 +98,8 @@ func (t fieldTree) appendWithout(dst []byte, value document.Node) []byte {
 	}
 	dst = append(dst, '{')
 	for name, member := range value.Members() {
-		within := t[name]
-		if within == nil {
-			within = t["*"]
-		}
 		if !t.ends(name) {
-			dst = within.appendWithout(document.AppendKey(dst, name), member)
+			dst = t.below(name).appendWithout(document.AppendKey(dst, name), member)
 		}
 	}
 	return append(dst, '}')

@@ -20,25 +20,28 @@ import (
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
-// maxUpload keeps a file, in base64, within what the workspace takes in one request.
-const maxUpload = 32 << 20
+const (
+	// maxUpload keeps a file, in base64, within what the workspace takes in one request.
+	maxUpload = 32 << 20
+	// maxJSON leaves room for such a file in --json.
+	maxJSON = 48 << 20
+)
 
-// copyAtMost copies what is within the limit on a file.
-func copyAtMost(to io.Writer, from io.Reader) error {
-	size, err := io.Copy(to, io.LimitReader(from, maxUpload+1))
-	if size > maxUpload {
-		return errors.New("it is past the limit of 32 MiB")
+func copyAtMost(to io.Writer, from io.Reader, limit int64) error {
+	size, err := io.Copy(to, io.LimitReader(from, limit+1))
+	if size > limit {
+		return fmt.Errorf("it is past the limit of %s", api.Size(limit))
 	}
 	return err
 }
 
-func copyFile(to io.Writer, name string) error {
+func copyFile(to io.Writer, name string, limit int64) error {
 	f, err := os.Open(name)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = f.Close() }() // it was only read
-	return copyAtMost(to, f)
+	return copyAtMost(to, f, limit)
 }
 
 // sizeOfFile returns 0 where the size is not known. It is only a guide to how much room to make.
@@ -47,7 +50,7 @@ func sizeOfFile(name string) int {
 	if err != nil {
 		return 0
 	}
-	return int(min(info.Size(), maxUpload))
+	return int(min(info.Size(), maxJSON))
 }
 
 // readObject reads --json: an object, @FILE or - for standard input.
@@ -72,10 +75,10 @@ func readJSONFlag(flag string, stdin io.Reader) ([]byte, error) {
 	var err error
 	switch {
 	case flag == "-" || flag == "@-":
-		err = copyAtMost(&data, stdin)
+		err = copyAtMost(&data, stdin, maxJSON)
 	case strings.HasPrefix(flag, "@"):
 		data.Grow(sizeOfFile(flag[1:]) + bytes.MinRead)
-		err = copyFile(&data, flag[1:])
+		err = copyFile(&data, flag[1:], maxJSON)
 	default:
 		data.WriteString(flag)
 	}
@@ -263,6 +266,6 @@ func appendFile(out []byte, name string) ([]byte, error) {
 	}
 	value := bytes.NewBuffer(append(out, `"base64":"`...))
 	encoder := base64.NewEncoder(base64.StdEncoding, value)
-	err := cmp.Or(copyFile(encoder, name), encoder.Close())
+	err := cmp.Or(copyFile(encoder, name, maxUpload), encoder.Close())
 	return append(value.Bytes(), `"}`...), err
 }

@@ -73,7 +73,10 @@ func TestABackupUnderLoadRepeatsNoWriteAndRevivesNoToken(t *testing.T) {
 		p.mu.Unlock()
 		if strings.HasSuffix(r.URL.Path, "/-2") {
 			close(arrived)
-			<-release
+			select {
+			case <-release:
+			case <-ctx.Done(): // The test has failed.
+			}
 		}
 	})
 	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

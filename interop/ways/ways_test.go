@@ -26,39 +26,61 @@ const (
 	toolsCall  = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}` + "\n"
 )
 
+// An upload is a tool, with inputs in which BASE64 stands for the file.
+type upload struct{ name, tool, inputs string }
+
+// An uploadWay is how an upload is given to the workspace.
+type uploadWay struct {
+	name   string
+	served bool
+	// message has TOOL and INPUTS in their places. It is empty for the command, as path is for the streams.
+	message, path string
+}
+
 // BenchmarkUpload gives the peak memory of each process that 30 MiB pass through, held and then approved.
 func BenchmarkUpload(b *testing.B) {
-	const file = `{"filename":"a.bin","base64":"BASE64"}`
-	listed := fmt.Sprintf(toolsCall, 1, "shop_upload", `{"file":`+file+`,"intent":"Keep it."}`)
-	named := fmt.Sprintf(toolsCall, 1, "call", `{"tool":"shop_upload","inputs":{"file":`+file+`},"intent":"Keep it."}`)
+	listed := fmt.Sprintf(toolsCall, 1, "shop_TOOL", `{INPUTS,"intent":"Keep it."}`)
+	named := fmt.Sprintf(toolsCall, 1, "call", `{"tool":"shop_TOOL","inputs":{INPUTS},"intent":"Keep it."}`)
 	binary := build(b)
-	for _, way := range []struct {
-		name   string
-		served bool
-		// message is empty for the command, and path for the streams.
-		message, path string
-	}{
-		{name: "command"},
-		{name: "command+serve", served: true},
-		{name: "streams", message: listed},
-		{name: "streams+serve", served: true, message: named},
-		{name: "mcp", served: true, message: listed, path: "/mcp?wait=0s"},
+	for _, u := range []upload{
+		{name: "multipart", tool: "upload", inputs: `"file":{"filename":"a.bin","base64":"BASE64"}`},
+		{name: "json", tool: "attach", inputs: `"id":"7","content":"BASE64"`},
+		{name: "pinned", tool: "pinned", inputs: `"id":"7","content":"BASE64"`},
+		{name: "read-only", tool: "attach", inputs: `"id":"7","etag":"a","content":"BASE64"`},
 	} {
-		b.Run(way.name, func(b *testing.B) {
-			w := newWorld(b, binary, way.served, "")
-			name := w.file("a.bin", io.LimitReader(rand.NewChaCha8([32]byte{}), uploadSize))
-			hold := func() string { return w.run(3, "shop", "upload", "--file", "@"+name) }
-			if way.message != "" {
-				message := w.withBase64(way.message, name)
-				send := w.over(way.path)
-				hold = func() string { return send(io.NewSectionReader(message, 0, message.Size())) }
-			}
-			for b.Loop() {
-				w.approve(hold())
-				testkit.Equal(b, w.received.Swap(0) > uploadSize, true)
-			}
-		})
+		for _, way := range []uploadWay{
+			{name: "command"},
+			{name: "command+serve", served: true},
+			{name: "streams", message: listed},
+			{name: "streams+serve", served: true, message: named},
+			{name: "mcp", served: true, message: listed, path: "/mcp?wait=0s"},
+			{name: "api", served: true, message: `{"tool":"shop.TOOL","inputs":{INPUTS}}`, path: "/v1/calls"},
+		} {
+			b.Run(u.name+"/"+way.name, func(b *testing.B) {
+				w := newWorld(b, binary, way.served, "")
+				hold := w.holder(u, way)
+				for b.Loop() {
+					w.approve(hold())
+					testkit.Equal(b, w.received.Swap(0) > uploadSize, true)
+				}
+			})
+		}
 	}
+}
+
+// holder returns what gives an upload to the workspace, and returns the reply.
+func (w *world) holder(u upload, way uploadWay) func() string {
+	name := w.file("a.bin", io.LimitReader(rand.NewChaCha8([32]byte{}), uploadSize))
+	switch {
+	case way.message != "":
+		message := w.withBase64(strings.NewReplacer("TOOL", u.tool, "INPUTS", u.inputs).Replace(way.message), name)
+		send := w.over(way.path)
+		return func() string { return send(io.NewSectionReader(message, 0, message.Size())) }
+	case u.name == "multipart":
+		return func() string { return w.run(3, "shop", u.tool, "--file", "@"+name) }
+	}
+	w.withBase64("{"+u.inputs+"}", name)
+	return func() string { return w.run(3, "shop", u.tool, "--json", "@"+name+".json") }
 }
 
 // withBase64 returns a message that has a file in place of the word BASE64. It is never in this process's memory.

@@ -51,7 +51,13 @@ type world struct {
 const shop = `{"integration": "shop", "openapi": {"baseUrl": %q, "document": {"openapi": "3.0.3", "paths": {
   "/orders/{id}": {"get": {"operationId": "look"}, "post": {"operationId": "refund"}},
   "/files": {"post": {"operationId": "upload", "requestBody": {"content": {"multipart/form-data": {"schema":
-    {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}}}}}}}}}}}`
+    {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}}}}}}},
+  "/files/{id}": {
+    "put": {"operationId": "attach", "requestBody": {"$ref": "#/components/requestBodies/text"}},
+    "post": {"operationId": "pinned", "requestBody": {"$ref": "#/components/requestBodies/text"}}}},
+  "components": {"requestBodies": {"text": {"content": {"application/json": {"schema": {"type": "object", "properties":
+    {"etag": {"type": "string", "readOnly": true}, "folder": {"type": "string"}, "content": {"type": "string"}}}}}}}}},
+  "tools": {"adjust": {"pinned": {"inputs": {"folder": {"value": "inbox"}}}}}}}`
 
 func newWorld(b *testing.B, binary string, served bool, answer string) *world {
 	w := &world{B: b, binary: binary, home: b.TempDir(), peaks: map[string]int64{}}
@@ -61,10 +67,12 @@ func newWorld(b *testing.B, binary string, served bool, answer string) *world {
 		rw.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(rw, answer)
 	})
-	mux.HandleFunc("/files", func(_ http.ResponseWriter, r *http.Request) {
+	receive := func(_ http.ResponseWriter, r *http.Request) {
 		size, _ := io.Copy(io.Discard, r.Body)
 		w.received.Add(size)
-	})
+	}
+	mux.HandleFunc("/files", receive)
+	mux.HandleFunc("/files/", receive)
 	mux.HandleFunc("POST /mcp", mcpStandIn(answer))
 	standIn := httptest.NewServer(mux)
 	b.Cleanup(standIn.Close)

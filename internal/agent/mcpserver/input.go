@@ -59,7 +59,10 @@ func (in *input) next() (jsontext.Value, error) {
 	case err != nil || len(value) < largeMessage:
 		return value.Clone(), err
 	}
-	in.resume(in.decoder.UnreadBuffer()) // The value keeps the old decoder's memory.
+	// The decoder's memory is up to twice the value's size, so that goes.
+	value = value.Clone()
+	in.resume(in.decoder.UnreadBuffer())
+	debug.FreeOSMemory()
 	return value, nil
 }
 

@@ -231,7 +231,8 @@ func (f *filler) body(req *wire.Request, template []byte) {
 	case mediaType != "" && !strings.Contains(mediaType, "json"):
 		text = body.Spelled()
 	default:
-		text = body.JSON()
+		req.SetJSON("application/json", body)
+		return
 	}
 	req.SetBody("application/json", text)
 }

@@ -85,6 +85,8 @@ type Traits struct {
 	// DocumentIsFile says that a description written as an object in the definition is read
 	// as a file of its own would be, and not as plain JSON.
 	DocumentIsFile bool
+	// TakesPinsApart says that the kind reads [Call.Pins], which spares a copy of inputs that may hold a file.
+	TakesPinsApart bool
 }
 
 // Info holds the settings that every kind of source has.
@@ -112,8 +114,25 @@ type Call struct {
 	// Inputs is a JSON object that includes the pinned inputs, and Tree is the same, parsed.
 	Inputs json.RawMessage
 	Tree   document.Node
+	// Pins is given only to a kind that has [Traits.TakesPinsApart]. Inputs and Tree then lack what it holds.
+	Pins document.Node
 	// Header holds the headers that every call to the tool has. The request takes it over.
 	Header http.Header
+}
+
+// JoinPins returns the call with its Pins among its Inputs.
+func (c Call) JoinPins() (_ Call, err error) {
+	if !c.Pins.Given() {
+		return c, nil
+	}
+	all := append(make([]byte, 0, len(c.Inputs)+c.Pins.Size()), c.Inputs[:len(c.Inputs)-len("}")]...)
+	for name, value := range c.Pins.Members() {
+		all = value.AppendJSON(document.AppendKey(all, name))
+	}
+	c.Inputs = append(all, '}')
+	c.Pins = document.Node{}
+	c.Tree, err = document.ParseValue("pinned", c.Inputs)
+	return c, err
 }
 
 // NewPost starts a request to the endpoint that all of a source's tools share.

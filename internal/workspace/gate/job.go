@@ -67,6 +67,7 @@ func (g *Gate) newJob(ctx context.Context, caller api.Caller, id, requester stri
 
 // prepare checks a call's inputs and builds its request. It may give the job a tool that knows more overlaps.
 func (g *Gate) prepare(ctx context.Context, j *job, inputs json.RawMessage) (*integration.Call, error) {
+	collectIfHuge(int64(len(inputs))) // Reading them has left a copy behind, and preparing may make another.
 	call, err := j.prepareWithKnownOverlaps(ctx, inputs)
 	if err != nil {
 		return nil, err

@@ -71,8 +71,8 @@ func (g *Gate) Take(
 		return nil, err
 	}
 	release, err = from.Take(ctx, holder, amount, timeout)
-	if err == nil && amount >= hugeInMemory {
-		debug.FreeOSMemory() // The collector would let as much garbage gather as the last such call held.
+	if err == nil {
+		collectIfHuge(amount) // The collector would let as much garbage gather as the last such call held.
 	}
 	full, isFull := errors.AsType[*budget.FullError](err)
 	switch {
@@ -84,6 +84,13 @@ func (g *Gate) Take(
 	}
 	return nil, api.Errorf(api.TooMany,
 		"the server is at its limit of %s, of which the run or token %s has the most; try again", what, full.Holder)
+}
+
+// collectIfHuge gives garbage back to the system before a call of so many bytes takes more memory.
+func collectIfHuge(size int64) {
+	if size >= hugeInMemory {
+		debug.FreeOSMemory()
+	}
 }
 
 // startSending waits until the caller may have one more call in flight.
