@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -31,6 +33,9 @@ that a person decided or whose outcome is unknown.`,
 		if err != nil {
 			return usageError("--before %w", err)
 		}
+		if err := refuseMonths("--before", *asked); err != nil {
+			return err
+		}
 		pruned, err := inv.Prune(inv.ctx, api.Pruning{Before: before})
 		if err != nil {
 			return err
@@ -41,4 +46,14 @@ that a person decided or whose outcome is unknown.`,
 		}
 		return showSentence(inv, pruned, "Removed "+removed+" that ended before "+localTime(before)+".")
 	})
+}
+
+// refuseMonths refuses a span such as 6m. One who meant months would lose the whole journal.
+func refuseMonths(flag, span string) error {
+	number, found := strings.CutSuffix(span, "m")
+	if _, err := strconv.ParseFloat(number, 64); !found || err != nil {
+		return nil //nolint:nilerr // It is another kind of time.
+	}
+	return usageError("%s %s could be months or minutes; give months in days, such as 180d, and minutes as 0h%[2]s",
+		flag, span)
 }

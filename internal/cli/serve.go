@@ -47,6 +47,9 @@ The server's own log goes to standard error.`,
 				if err != nil || service.Keep <= 0 {
 					return usageError("--keep takes a time such as 90d or 12h, not %q; leave it out to keep every call", keep)
 				}
+				if err := refuseMonths("--keep", keep); err != nil {
+					return err
+				}
 			}
 			return serve(cmd.Context(), service, env)
 		}),

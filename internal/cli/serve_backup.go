@@ -19,7 +19,7 @@ go on running. The copy does not hold the key, so keep that too, apart from it.
 
 For PostgreSQL, use pg_dump.`,
 		Example: "  spotlight serve backup /backups/spotlight-$(date +%F).db",
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArgument("FILE"),
 		RunE: withExitStatus(func(cmd *cobra.Command, args []string) error {
 			if service.Database != "" {
 				return usageError("this copies SQLite; for PostgreSQL, run: pg_dump --format custom --file FILE URL")
@@ -27,10 +27,12 @@ For PostgreSQL, use pg_dump.`,
 			if args[0] == "" || args[0] == "-" {
 				return usageError("a backup needs the name of a file")
 			}
-			if err := env.workspaceSettings().Backup(cmd.Context(), args[0]); err != nil {
+			settings := env.workspaceSettings()
+			if err := settings.Backup(cmd.Context(), args[0]); err != nil {
 				return err
 			}
-			_, err := fmt.Fprintf(env.Out, "Wrote %s. To restore it takes the workspace's present key.\n", args[0])
+			_, err := fmt.Fprintf(env.Out, "Wrote %s, a copy of the workspace in %s. To restore it takes its present key.\n",
+				args[0], settings.Home)
 			return err
 		}),
 	}
@@ -58,6 +60,9 @@ gets a new sign-in link.`,
 			}
 			if len(args) > 0 && asked.Database != "" {
 				return usageError("a FILE is for SQLite; for PostgreSQL, load it with pg_restore, and give no file")
+			}
+			if err := service.CheckURL(); err != nil {
+				return err
 			}
 			restored, err := env.workspaceSettings().Restore(cmd.Context(), asked)
 			if err != nil {

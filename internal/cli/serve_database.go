@@ -33,6 +33,9 @@ func serveLinkCommand(service *workspace.Service, env Env) *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 	}
 	newLink := func(ctx context.Context, owner *apiclient.Client, person string) (string, error) {
+		if err := service.CheckURL(); err != nil {
+			return "", err
+		}
 		link, err := owner.Link(ctx, person)
 		if err != nil {
 			return "", err

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -91,6 +92,34 @@ func TestAServerFinishesItsWritesAndMakesWayForANewerRelease(t *testing.T) {
 		t.Error("a call was approved after the migration")
 	}
 	testkit.Equal(t, errors.Is(<-ended, store.ErrNewer), true)
+}
+
+func TestAServerWhoseFileIsMovedApprovesNothingAndStops(t *testing.T) {
+	t.Parallel()
+	home, ctx := t.TempDir(), t.Context()
+	ready, ended := make(chan served, 1), make(chan error, 1)
+	service := loopback
+	service.Listen, service.Log = "127.0.0.1:0", slog.New(slog.DiscardHandler)
+	service.Ready = func(url, link string) { ready <- served{url: url, link: link} }
+	go func() { ended <- workspace.Settings{Home: home, Key: testKey}.Serve(ctx, service) }()
+	owner := (<-ready).owner(t)
+	applyShop(t, owner, func(http.ResponseWriter, *http.Request) { t.Error("a write was sent") })
+	waiting := makeCall(t, owner, "refund", 1)
+
+	if err := os.Rename(filepath.Join(home, "spotlight.db"), filepath.Join(home, "old.db")); err != nil {
+		t.Skipf("this system does not move a file that is open: %v", err)
+	}
+	if _, err := owner.Approve(ctx, waiting, api.Approval{}); err == nil {
+		t.Error("a call was approved after the move")
+	}
+	testkit.Equal(t, errors.Is(<-ended, store.ErrReplaced), true)
+}
+
+func TestAdministeringMakesNoWorkspace(t *testing.T) {
+	t.Parallel()
+	settings := workspace.Settings{Home: t.TempDir(), Key: testKey}
+	_, _, err := settings.Administer(t.Context(), testkit.Postgres(t, settings.Home), api.Owner)
+	testkit.Says(t, err, "holds no workspace")
 }
 
 func TestPruningSparesRepeatsLiveRunsAndHooksEvents(t *testing.T) {

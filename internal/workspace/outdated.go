@@ -13,7 +13,8 @@ import (
 // moment that it does not, so this only decides how soon the process makes way.
 const outdatedPoll = time.Second
 
-// awaitOutdated returns [store.ErrNewer] or [store.ErrKeyChanged] once that is so, or nil when ctx ends.
+// awaitOutdated returns [store.ErrNewer], [store.ErrReplaced] or [store.ErrKeyChanged] once that is so, or nil
+// when ctx ends.
 func awaitOutdated(ctx context.Context, config server.Config) error {
 	for {
 		select {
@@ -21,7 +22,7 @@ func awaitOutdated(ctx context.Context, config server.Config) error {
 			return nil
 		case <-time.After(outdatedPoll):
 		}
-		if err := config.Store.CheckVersion(ctx); errors.Is(err, store.ErrNewer) {
+		if err := config.Store.CheckVersion(ctx); store.IsOutdated(err) {
 			return err
 		}
 		if err := config.Vault.CheckCurrent(ctx, config.Store); errors.Is(err, store.ErrKeyChanged) {

@@ -53,8 +53,8 @@ type Service struct {
 var errSharedKey = errors.New("with --database, set SPOTLIGHT_KEY, the same on every server; " +
 	"make one with: openssl rand -base64 32")
 
-// Serve runs a server until ctx ends, its key is changed or a newer release migrates its database.
-// It then lets the writes in flight finish.
+// Serve runs a server until ctx ends, its key is changed, or its database is replaced or migrated by a newer
+// release. It then lets the writes in flight finish.
 func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 	listener, base, err := service.listen(ctx)
 	if err != nil {
@@ -116,10 +116,10 @@ func (s Settings) Serve(ctx context.Context, service Service) (err error) {
 // listen opens the listener, and returns the URL at which people reach it. It refuses to serve
 // plain HTTP beyond loopback, since tokens would cross the network unencrypted.
 func (s Service) listen(ctx context.Context) (listener net.Listener, base string, err error) {
-	publicURL := strings.TrimSuffix(s.PublicURL, "/")
-	if err := checkPublicURL(publicURL); err != nil {
-		return nil, "", fmt.Errorf("--url: %w", err)
+	if err := s.CheckURL(); err != nil {
+		return nil, "", err
 	}
+	publicURL := strings.TrimSuffix(s.PublicURL, "/")
 	var certificate tls.Certificate
 	if s.CertFile != "" {
 		certificate, err = tls.LoadX509KeyPair(s.CertFile, s.KeyFile)
@@ -147,6 +147,14 @@ func (s Service) listen(ctx context.Context) (listener net.Listener, base string
 		return nil, "", errors.Join(refusal, listener.Close())
 	}
 	return listener, cmp.Or(publicURL, "http://"+host), nil
+}
+
+// CheckURL refuses a PublicURL that no link can be made from.
+func (s Service) CheckURL() error {
+	if err := checkPublicURL(strings.TrimSuffix(s.PublicURL, "/")); err != nil {
+		return fmt.Errorf("--url: %w", err)
+	}
+	return nil
 }
 
 // checkPublicURL accepts "", or a URL without a path that a client would send its token to.

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
@@ -15,7 +14,7 @@ const healthTimeout = 2 * time.Second
 func (s *server) getHealth(ctx context.Context, _ request) (empty, error) {
 	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
 	defer cancel()
-	if err := s.Store.CheckVersion(ctx); errors.Is(err, store.ErrNewer) {
+	if err := s.Store.CheckVersion(ctx); store.IsOutdated(err) {
 		return empty{}, err
 	} else if err != nil {
 		return empty{}, api.Errorf(api.Unavailable, "the database does not answer")

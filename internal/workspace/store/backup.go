@@ -31,7 +31,9 @@ func copyDatabase(ctx context.Context, from, to string, mark int) error {
 		return err
 	}
 	err = useAsItIs(from, func(s *Store) error {
-		if _, err := s.version(ctx); err != nil {
+		if _, err := s.version(ctx); errors.Is(Outage(err), errLocked) {
+			return fmt.Errorf("%s: %w", from, errLocked)
+		} else if err != nil {
 			return fmt.Errorf("%s is no workspace's database, or is damaged: %w", from, err)
 		}
 		_, err := s.db.ExecContext(ctx, `VACUUM INTO $1`, to)

@@ -37,8 +37,12 @@ func (s *Store) version(ctx context.Context) (int, error) {
 	return *version, nil
 }
 
-// CheckVersion returns [ErrNewer] once a newer release has migrated the database, or else why it does not answer.
+// CheckVersion returns [ErrNewer] once a newer release has migrated the database, [ErrReplaced] once its file has
+// gone, or else why it does not answer.
 func (s *Store) CheckVersion(ctx context.Context) error {
+	if err := s.refuseReplaced(); err != nil {
+		return err
+	}
 	version, err := s.version(ctx)
 	if err != nil {
 		return err

@@ -35,7 +35,7 @@ func Outage(err error) error {
 	if errors.Is(err, errLocked) {
 		return errLocked
 	}
-	if errors.Is(err, ErrNewer) {
+	if IsOutdated(err) {
 		return err
 	}
 	if isBrokenConnection(err) {
@@ -78,6 +78,9 @@ func isBrokenConnection(err error) bool {
 	return neverConnected || cut ||
 		errors.Is(err, errUnreachable) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF)
 }
+
+// IsOutdated reports whether err says that this process must make way for another.
+func IsOutdated(err error) bool { return errors.Is(err, ErrNewer) || errors.Is(err, ErrReplaced) }
 
 // MayPass reports whether err is about an outage that can end by itself.
 func MayPass(err error) bool {

@@ -47,7 +47,7 @@ func OpenExistingPostgres(ctx context.Context, url string) (*Store, error) {
 			return err
 		}
 		if !found {
-			return errors.New("it holds no workspace")
+			return errors.New("it holds no workspace; check the URL")
 		}
 		return s.migrate(ctx)
 	})

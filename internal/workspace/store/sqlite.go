@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -37,11 +38,30 @@ func Open(ctx context.Context, file string) (*Store, error) {
 	if err == nil {
 		err = s.migrate(ctx)
 	}
+	if err == nil {
+		s.file = file
+		s.opened, err = os.Stat(file)
+	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", file, cmp.Or(Outage(err), err))
 		return nil, errors.Join(err, db.Close())
 	}
 	return s, nil
+}
+
+// ErrReplaced says that a SQLite database is no longer in its folder, as during a restore. SQLite would go on
+// with the file that it has open, whose waiting calls and tokens no one else can see or end.
+var ErrReplaced = errors.New("the database's file has been moved, removed or replaced; start this process again")
+
+func (d *database) refuseReplaced() error {
+	if d.opened == nil {
+		return nil
+	}
+	now, err := os.Stat(d.file)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, d.opened) {
+		return ErrReplaced
+	}
+	return nil
 }
 
 func sqliteURL(file string) string {

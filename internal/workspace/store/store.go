@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
+	"io/fs"
 	"runtime"
 	"strings"
 	"sync"
@@ -36,6 +37,9 @@ type Store struct {
 type database struct {
 	db       *sql.DB
 	postgres bool
+	// file is SQLite's, and opened is what was there when it was opened.
+	file   string
+	opened fs.FileInfo
 	// latest is the last migration that this release has.
 	latest int
 	// ended, if set, is told of calls that end. See [Store.OnCallEnded].
