@@ -51,12 +51,12 @@ func parseOverlaid(ctx context.Context, r *source.Reader, file *source.File, loc
 		}
 		o.names[overlays[i]] = overlayName(f, file)
 	}
-	var unmatched []document.Node
-	o.doc, unmatched, err = overlay.Apply(ctx, doc, overlays, r.Limits)
-	for _, target := range unmatched {
-		message := "the overlay's target " + strings.Join(strings.Fields(target.Text()), " ") + " matches nothing"
+	var unused []overlay.Unused
+	o.doc, unused, err = overlay.Apply(ctx, doc, overlays, r.Limits)
+	for _, u := range unused {
+		message := "the overlay's target " + strings.Join(strings.Fields(u.Target.Text()), " ") + " " + u.Reason
 		warning := toolspec.Warning{Code: toolspec.Unmatched, Message: message}
-		o.warnings = append(o.warnings, o.names.locate(target).Mark(warning))
+		o.warnings = append(o.warnings, o.names.locate(u.Target).Mark(warning))
 	}
 	return o, err
 }

@@ -7,10 +7,17 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
 )
 
-// Apply returns the description with each overlay applied in turn, and the targets that matched nothing.
+// An Unused target is one whose action changed nothing, although it seems meant to.
+type Unused struct {
+	Target document.Node
+	// Reason ends a sentence about the target.
+	Reason string
+}
+
+// Apply returns the description with each overlay applied in turn.
 func Apply(
 	ctx context.Context, description *document.Document, overlays []*document.Document, limits document.Limits,
-) (result *document.Document, unmatched []document.Node, err error) {
+) (result *document.Document, unused []Unused, err error) {
 	nodes := description.Nodes()
 	for _, overlay := range overlays {
 		nodes += overlay.Nodes()
@@ -31,13 +38,15 @@ func Apply(
 				return nil, nil, err
 			}
 			if !matched {
-				unmatched = append(unmatched, a.target)
+				unused = append(unused, Unused{Target: a.target, Reason: "matches nothing"})
+			} else if a.onlyTarget {
+				unused = append(unused, Unused{Target: a.target, Reason: "has no update, copy or remove"})
 			}
 		}
 	}
 	builder := document.NewBuilder(description, int(e.added.nodes))
 	e.root.write(builder)
-	return builder.Document(), unmatched, nil
+	return builder.Document(), unused, nil
 }
 
 // An editor applies actions to one description.
@@ -62,8 +71,6 @@ func (e *editor) apply(a action) (matched bool, err error) {
 		err = e.copy(a, targets)
 	case a.update.Kind() != document.Missing:
 		err = e.update(a, targets, value{written: a.update})
-	case !a.switchedOff:
-		err = a.target.Errorf("an action needs update, copy or remove, or it changes nothing")
 	}
 	return true, err
 }

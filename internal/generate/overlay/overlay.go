@@ -16,8 +16,8 @@ import (
 type action struct {
 	target, update, copy document.Node
 	remove               bool
-	// switchedOff says that the action has remove: false, and so may be meant to do nothing.
-	switchedOff bool
+	// onlyTarget says that nothing is to be done with the target. That is valid, but mostly a slip.
+	onlyTarget bool
 	// strict says that values of different types do not merge. Overlay 1.0 left that open, and 1.1 refuses it.
 	strict bool
 }
@@ -68,11 +68,11 @@ func readAction(n document.Node) (action, error) {
 	remove := n.Get("remove")
 	removes, isBool := remove.Bool()
 	a := action{target: n.Get("target"), update: n.Get("update"), copy: n.Get("copy"), remove: removes}
-	a.switchedOff = isBool && !removes
+	a.onlyTarget = !isBool && !a.copy.Given() && a.update.Kind() == document.Missing
 	switch {
 	case !a.target.Given():
 		return a, n.Errorf("an action needs a target")
-	case remove.Given() && !isBool:
+	case remove.Kind() != document.Missing && !isBool:
 		return a, remove.Errorf("remove must be true or false, not %s", remove.Kind())
 	case !removes && a.update.Given() && a.copy.Given():
 		return a, a.copy.Errorf("copy and update cancel each other; give each an action of its own")

@@ -133,8 +133,7 @@ func TestRefusals(t *testing.T) {
 	description := parse(t, "api.json", `{"info": {"title": "x"}, "tags": [{"name": "a"}]}`)
 	for action, want := range map[string]string{
 		`x`:                                       "an action must be an object",
-		`{target: $}`:                             "an action needs update, copy or remove",
-		`{target: $, remove: null}`:               "an action needs update, copy or remove",
+		`{target: $, remove: null}`:               "remove must be true or false, not null",
 		`{update: 1}`:                             "an action needs a target",
 		`{target: $.info, updates: {}}`:           `an action has no key "updates"`,
 		`{target: $.info, target: $.tags}`:        "target is given again",
@@ -168,12 +167,12 @@ func TestEachValueKeepsItsPlace(t *testing.T) {
 	description := parse(t, "api.json", "{\n\"a\": [\n0,\n1],\n\"b\": {\n\"c\": 2}}")
 	overlays := overlayOf(t, "1.1.0",
 		`{target: '$.a[0]', remove: true}`, `{target: $.b, update: {d: 3}}`, `{target: $.none, remove: true}`)
-	result, unmatched, err := overlay.Apply(t.Context(), description, overlays, limits)
+	result, unused, err := overlay.Apply(t.Context(), description, overlays, limits)
 	testkit.Must(t, err)
 	root := result.Root()
 	first := slices.Collect(root.Get("a").Items())[0]
 	var places []string
-	for _, n := range append([]document.Node{first, root.Get("b"), root.Get("b").Get("c"), root.Get("b").Get("d")}, unmatched...) {
+	for _, n := range []document.Node{first, root.Get("b"), root.Get("b").Get("c"), root.Get("b").Get("d"), unused[0].Target} {
 		places = append(places, n.Errorf("%s", n.Origin().Pointer()).Error())
 	}
 	testkit.Equal(t, strings.Join(places, "\n"), `api.json:4: /a/1
@@ -268,4 +267,13 @@ func FuzzTargets(f *testing.F) {
 		testkit.Must(t, json.Unmarshal([]byte(result.Root().JSON()), &got))
 		testkit.Equal(t, fmt.Sprintf("%#v", got), fmt.Sprintf("%#v", removedAt(plain, "", matched)))
 	})
+}
+
+func TestAnActionWithOnlyATargetIsValidButReported(t *testing.T) {
+	description := parse(t, "api.json", `{"info": {}}`)
+	overlays := overlayOf(t, "1.0.0", `{target: $.info}`, `{target: $.info, remove: false}`)
+	_, unused, err := overlay.Apply(t.Context(), description, overlays, limits)
+	if err != nil || len(unused) != 1 || unused[0].Reason != "has no update, copy or remove" {
+		t.Errorf("got %v and %v, want only the first action reported", unused, err)
+	}
 }
