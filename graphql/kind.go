@@ -144,12 +144,7 @@ func (sourceKind) NewRequest(_ context.Context, call source.Call) (*wire.Request
 	if err != nil {
 		return nil, err
 	}
-	body, err := RequestBody(call.Tool.GraphQL, call.Set.Types, call.Inputs)
-	if err != nil {
-		return nil, err
-	}
-	request.SetBody("application/json", document.View(body))
-	return request, nil
+	return request, setBody(request, call.Tool.GraphQL, call.Set.Types, call.Tree)
 }
 
 // WaitReason makes a call wait if its own selection asks for what may be a credential.

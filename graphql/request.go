@@ -5,16 +5,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/spotlight-tools/spotlight/diagnostic"
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/validate"
+	"github.com/spotlight-tools/spotlight/internal/generate/wire"
 	"github.com/spotlight-tools/spotlight/toolspec"
 )
 
@@ -30,44 +31,56 @@ func RequestBody(binding *toolspec.GraphQL, types string, inputs json.RawMessage
 	if binding == nil {
 		return nil, errors.New("the tool has no GraphQL binding")
 	}
-	var given map[string]jsontext.Value
+	var given document.Node
 	if len(inputs) > 0 {
-		if err := jsonv2.Unmarshal(inputs, &given); err != nil {
+		var err error
+		if given, err = validate.Read(inputs); err != nil {
 			return nil, inputError("", "the inputs must be a JSON object: %v", err)
 		}
 	}
+	request := &wire.Request{Header: http.Header{}}
+	if err := setBody(request, binding, types, given); err != nil {
+		return nil, err
+	}
+	return io.ReadAll(request.Open())
+}
+
+// setBody gives a request the body that [RequestBody] describes.
+func setBody(request *wire.Request, binding *toolspec.GraphQL, types string, inputs document.Node) error {
+	if inputs.Given() && inputs.Kind() != document.Object {
+		return inputError("", "the inputs must be a JSON object")
+	}
+	given := maps.Collect(inputs.Members())
 	query := binding.Document
-	variables := make(map[string]jsontext.Value, len(given)+1)
+	variables := make(map[string]document.Node, len(given)+1)
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		place := binding.Inputs[name]
 		value := given[name]
-		switch place.In {
-		case toolspec.InVariable:
-			_ = value.Compact() // It has just been parsed.
+		switch {
+		case place.In == toolspec.InVariable:
 			variables[place.Name] = value
-		case toolspec.InSelection:
-			var text string
-			if err := jsonv2.Unmarshal(value, &text); err != nil {
-				return nil, inputError(name, "must be text")
-			}
-			if strings.TrimSpace(text) == "" {
-				continue
-			}
+		case place.In != toolspec.InSelection:
+			return inputError(name, "the tool has no such input")
+		case value.Given() && value.Kind() != document.String:
+			return inputError(name, "must be text")
+		case value.Given() && strings.TrimSpace(value.Text()) != "":
 			var err error
-			query, err = reselect(binding, types, name, text)
-			if err != nil {
-				return nil, err
+			if query, err = reselect(binding, types, name, value.Text()); err != nil {
+				return err
 			}
-		default:
-			return nil, inputError(name, "the tool has no such input")
 		}
 	}
 	addPageSize(binding.Page, variables)
-	body := append(document.AppendString([]byte(`{"query":`), query), `,"variables":{`...)
+	var members []wire.Member
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		body = append(document.AppendKey(body, name), variables[name]...)
+		members = append(members, wire.Member{Name: name, Value: variables[name]})
 	}
-	return append(body, "}}"...), nil
+	text, err := document.ParseValue("query", document.AppendString(nil, query))
+	request.SetJSONObject("application/json", []wire.Member{
+		{Name: "query", Value: text},
+		{Name: "variables", Members: members},
+	})
+	return err
 }
 
 // inputError returns the error for one input or, for "", for them all.
@@ -79,8 +92,8 @@ func inputError(input, format string, args ...any) error {
 	return toolspec.NewInputError(diagnostic.Invalid, path, fmt.Sprintf(format, args...))
 }
 
-func addPageSize(page *toolspec.GraphQLPage, variables map[string]jsontext.Value) {
-	has := func(name string) bool { return variables[name] != nil && variables[name].Kind() != 'n' }
+func addPageSize(page *toolspec.GraphQLPage, variables map[string]document.Node) {
+	has := func(name string) bool { return variables[name].Given() }
 	if page == nil || has(page.Variable) || has(page.Backward) {
 		return
 	}
@@ -88,7 +101,7 @@ func addPageSize(page *toolspec.GraphQLPage, variables map[string]jsontext.Value
 	if has("before") && !has("after") {
 		name = cmp.Or(page.Backward, name)
 	}
-	if variables[name] == nil { // A null that the caller gave is sent as it is.
-		variables[name] = jsontext.Value(strconv.Itoa(page.Size))
+	if variables[name].Kind() == document.Missing { // A null that the caller gave is sent as it is.
+		variables[name], _ = document.ParseValue("page", []byte(strconv.Itoa(page.Size))) // A number is JSON.
 	}
 }

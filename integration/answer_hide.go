@@ -32,7 +32,7 @@ func (p *prepared) newHider() (*trim.Hider, error) {
 		return nil, fmt.Errorf("the tool's hide: %w", err)
 	}
 	if reader := p.queryReader(); reader != nil {
-		query, err := reader.ReadQuery(p.request.Body)
+		query, err := reader.ReadQuery(document.BytesOf(p.request.Shown))
 		if err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/action"
+	"github.com/spotlight-tools/spotlight/internal/generate/document"
 	"github.com/spotlight-tools/spotlight/internal/generate/paging"
 	"github.com/spotlight-tools/spotlight/internal/generate/rawjson"
 	"github.com/spotlight-tools/spotlight/internal/generate/source"
@@ -65,7 +66,7 @@ func (p *prepared) nextOfQuery(reader source.QueryReader, call paging.Call, body
 	if !p.tool.ReadOnly {
 		return paging.Next{}
 	}
-	query, err := reader.ReadQuery(p.request.Body)
+	query, err := reader.ReadQuery(document.BytesOf(p.request.Shown))
 	if err != nil {
 		return paging.Next{}
 	}

@@ -136,8 +136,12 @@ func (sourceKind) NewRequest(ctx context.Context, call source.Call) (*wire.Reque
 	if err != nil {
 		return nil, err
 	}
+	arguments, err := document.ParseValue("arguments", request.Body)
+	if err != nil {
+		return nil, err
+	}
 	name := string(document.AppendString(nil, call.Tool.MCP.Name))
-	request.Shown = `tools/call {"name":` + name + `,"arguments":` + document.View(request.Body) + "}"
+	request.Shown = `tools/call {"name":` + name + `,"arguments":` + wire.ShownJSON(arguments) + "}"
 	request.Header.Del("Accept")
 	return request, nil
 }

@@ -27,26 +27,27 @@ const (
 )
 
 // An upload is a tool, with inputs in which BASE64 stands for the file.
-type upload struct{ name, tool, inputs string }
+type upload struct{ name, integration, tool, inputs string }
 
 // An uploadWay is how an upload is given to the workspace.
 type uploadWay struct {
 	name   string
 	served bool
-	// message has TOOL and INPUTS in their places. It is empty for the command, as path is for the streams.
+	// message has INTEGRATION, TOOL and INPUTS in their places. It is empty for the command, as path is for the streams.
 	message, path string
 }
 
 // BenchmarkUpload gives the peak memory of each process that 30 MiB pass through, held and then approved.
 func BenchmarkUpload(b *testing.B) {
-	listed := fmt.Sprintf(toolsCall, 1, "shop_TOOL", `{INPUTS,"intent":"Keep it."}`)
-	named := fmt.Sprintf(toolsCall, 1, "call", `{"tool":"shop_TOOL","inputs":{INPUTS},"intent":"Keep it."}`)
+	listed := fmt.Sprintf(toolsCall, 1, "INTEGRATION_TOOL", `{INPUTS,"intent":"Keep it."}`)
+	named := fmt.Sprintf(toolsCall, 1, "call", `{"tool":"INTEGRATION_TOOL","inputs":{INPUTS},"intent":"Keep it."}`)
 	binary := build(b)
 	for _, u := range []upload{
-		{name: "multipart", tool: "upload", inputs: `"file":{"filename":"a.bin","base64":"BASE64"}`},
-		{name: "json", tool: "attach", inputs: `"id":"7","content":"BASE64"`},
-		{name: "pinned", tool: "pinned", inputs: `"id":"7","content":"BASE64"`},
-		{name: "read-only", tool: "attach", inputs: `"id":"7","etag":"a","content":"BASE64"`},
+		{name: "multipart", integration: "shop", tool: "upload", inputs: `"file":{"filename":"a.bin","base64":"BASE64"}`},
+		{name: "json", integration: "shop", tool: "attach", inputs: `"id":"7","content":"BASE64"`},
+		{name: "pinned", integration: "shop", tool: "pinned", inputs: `"id":"7","content":"BASE64"`},
+		{name: "read-only", integration: "shop", tool: "attach", inputs: `"id":"7","etag":"a","content":"BASE64"`},
+		{name: "graphql", integration: "graph", tool: "attach", inputs: `"content":"BASE64"`},
 	} {
 		for _, way := range []uploadWay{
 			{name: "command"},
@@ -54,7 +55,7 @@ func BenchmarkUpload(b *testing.B) {
 			{name: "streams", message: listed},
 			{name: "streams+serve", served: true, message: named},
 			{name: "mcp", served: true, message: listed, path: "/mcp?wait=0s"},
-			{name: "api", served: true, message: `{"tool":"shop.TOOL","inputs":{INPUTS}}`, path: "/v1/calls"},
+			{name: "api", served: true, message: `{"tool":"INTEGRATION.TOOL","inputs":{INPUTS}}`, path: "/v1/calls"},
 		} {
 			b.Run(u.name+"/"+way.name, func(b *testing.B) {
 				w := newWorld(b, binary, way.served, "")
@@ -73,14 +74,15 @@ func (w *world) holder(u upload, way uploadWay) func() string {
 	name := w.file("a.bin", io.LimitReader(rand.NewChaCha8([32]byte{}), uploadSize))
 	switch {
 	case way.message != "":
-		message := w.withBase64(strings.NewReplacer("TOOL", u.tool, "INPUTS", u.inputs).Replace(way.message), name)
+		fill := strings.NewReplacer("INTEGRATION", u.integration, "TOOL", u.tool, "INPUTS", u.inputs)
+		message := w.withBase64(fill.Replace(way.message), name)
 		send := w.over(way.path)
 		return func() string { return send(io.NewSectionReader(message, 0, message.Size())) }
 	case u.name == "multipart":
-		return func() string { return w.run(3, "shop", u.tool, "--file", "@"+name) }
+		return func() string { return w.run(3, u.integration, u.tool, "--file", "@"+name) }
 	}
 	w.withBase64("{"+u.inputs+"}", name)
-	return func() string { return w.run(3, "shop", u.tool, "--json", "@"+name+".json") }
+	return func() string { return w.run(3, u.integration, u.tool, "--json", "@"+name+".json") }
 }
 
 // withBase64 returns a message that has a file in place of the word BASE64. It is never in this process's memory.

@@ -34,7 +34,7 @@ func build(b *testing.B) string {
 	return binary
 }
 
-// A world is a workspace with two integrations, shop and remote, whose stand-in gives one answer.
+// A world is a workspace with the integrations shop, graph and remote, whose stand-in gives one answer.
 type world struct {
 	*testing.B
 	binary, home string
@@ -59,6 +59,9 @@ const shop = `{"integration": "shop", "openapi": {"baseUrl": %q, "document": {"o
     {"etag": {"type": "string", "readOnly": true}, "folder": {"type": "string"}, "content": {"type": "string"}}}}}}}}},
   "tools": {"adjust": {"pinned": {"inputs": {"folder": {"value": "inbox"}}}}}}}`
 
+const graph = `{"integration": "graph", "graphql": {"url": "%s/files",
+  "document": "type Query {a: Int} type Mutation {attach(content: String): Int}"}}`
+
 func newWorld(b *testing.B, binary string, served bool, answer string) *world {
 	w := &world{B: b, binary: binary, home: b.TempDir(), peaks: map[string]int64{}}
 	b.Cleanup(w.reportPeaks)
@@ -67,9 +70,11 @@ func newWorld(b *testing.B, binary string, served bool, answer string) *world {
 		rw.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(rw, answer)
 	})
-	receive := func(_ http.ResponseWriter, r *http.Request) {
+	receive := func(rw http.ResponseWriter, r *http.Request) {
 		size, _ := io.Copy(io.Discard, r.Body)
 		w.received.Add(size)
+		rw.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(rw, `{"data":{"attach":1}}`)
 	}
 	mux.HandleFunc("/files", receive)
 	mux.HandleFunc("/files/", receive)
@@ -81,7 +86,7 @@ func newWorld(b *testing.B, binary string, served bool, answer string) *world {
 		w.serve()
 	}
 	remote := fmt.Sprintf(`{"integration": "remote", "mcp": {"url": %q}}`, standIn.URL+"/mcp")
-	for _, definition := range []string{fmt.Sprintf(shop, standIn.URL), remote} {
+	for _, definition := range []string{fmt.Sprintf(shop, standIn.URL), fmt.Sprintf(graph, standIn.URL), remote} {
 		w.run(0, "apply", w.file("definition.json", strings.NewReader(definition)))
 	}
 	delete(w.peaks, "apply")
@@ -214,7 +219,7 @@ func (w *world) fetch(transport http.RoundTripper, req *http.Request) string {
 }
 
 func (w *world) overStreams() exchange {
-	cmd := w.command("mcp", "--tool", "shop", "--tool", "remote", "--wait", "0s")
+	cmd := w.command("mcp", "--tool", "shop", "--tool", "graph", "--tool", "remote", "--wait", "0s")
 	in, err := cmd.StdinPipe()
 	testkit.Must(w, err)
 	out, err := cmd.StdoutPipe()

@@ -57,8 +57,9 @@ func setArgumentsAside(request *jsonrpc.Request) {
 
 // argumentsOf returns a call's arguments, wherever they have been kept. It can be asked only once.
 func (a *agent) argumentsOf(req *mcp.CallToolRequest) json.RawMessage {
-	if a.arguments != nil {
-		return a.arguments
+	if arguments := a.arguments; arguments != nil {
+		a.arguments = nil
+		return arguments
 	}
 	if req.Extra != nil && req.Extra.TokenInfo != nil {
 		if arguments, kept := req.Extra.TokenInfo.Extra[argumentsKey].(json.RawMessage); kept {

@@ -32,6 +32,7 @@ func (a *agent) dispatch(ctx context.Context, name string, req *mcp.CallToolRequ
 		}
 	}
 	request, result := a.box.Read(ctx, name, req.Params.Arguments)
+	req.Params.Arguments = nil // They may hold a file, of which the request has a copy.
 	if request == nil {
 		if unknown, ok := errors.AsType[*toolspec.UnknownToolError](result.Err); ok && name != "describe" {
 			a.reportAttempt(ctx, unknown.Name)

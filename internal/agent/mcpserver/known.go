@@ -23,8 +23,9 @@ func (k knownTools) remember(version string, entry *toolbox.Entry) {
 
 // read returns the request in a call of a known tool, with that tool's version.
 // It returns nil for anything else, and for a call that does not fit the tool as it was.
+// It also does for large arguments, which would have to be kept and copied again if the tool had changed.
 func (k knownTools) read(ctx context.Context, name string, arguments []byte) (*toolbox.Request, string) {
-	if name == "describe" {
+	if name == "describe" || len(arguments) >= largeMessage {
 		return nil, ""
 	}
 	catalog := &knownCatalog{knownTools: k}

@@ -2,7 +2,7 @@ package source
 
 // A QueryReader is a kind whose requests say what their answers look like, as GraphQL's do.
 type QueryReader interface {
-	// ReadQuery reads the body of a request that the kind has built.
+	// ReadQuery reads the body of a request that the kind has built, as that is shown.
 	ReadQuery(body []byte) (*Query, error)
 }
 

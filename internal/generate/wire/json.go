@@ -15,6 +15,8 @@ const longBase64 = 1 << 20
 type Member struct {
 	Name  string
 	Value document.Node
+	// Members make the field an object, if it has no Value.
+	Members []Member
 }
 
 // SetJSON makes a value the body. Long base64 in it is sent from within the inputs, and shown as its size and hash.
@@ -26,17 +28,24 @@ func (r *Request) SetJSON(mediaType string, value document.Node) {
 
 // SetJSONObject is [Request.SetJSON] for the object that has these members.
 func (r *Request) SetJSONObject(mediaType string, members []Member) {
+	w := jsonWriter{shown: make([]byte, 0, objectSize(members))}
+	w.object(members)
+	w.finish(r, mediaType)
+}
+
+// ShownJSON returns a value as [Request.SetJSON] shows it.
+func ShownJSON(value document.Node) string {
+	w := jsonWriter{shown: make([]byte, 0, shownSize(value))}
+	w.value(value)
+	return document.View(w.shown)
+}
+
+func objectSize(members []Member) int {
 	size := len("{}")
 	for _, m := range members {
-		size += len(`"":,`) + len(m.Name) + shownSize(m.Value)
+		size += len(`"":,`) + len(m.Name) + shownSize(m.Value) + objectSize(m.Members)
 	}
-	w := jsonWriter{shown: append(make([]byte, 0, size), '{')}
-	for _, m := range members {
-		w.shown = document.AppendKey(w.shown, m.Name)
-		w.value(m.Value)
-	}
-	w.shown = append(w.shown, '}')
-	w.finish(r, mediaType)
+	return size
 }
 
 // shownSize is about the bytes that a [jsonWriter] shows of a value.
@@ -64,6 +73,19 @@ type jsonWriter struct {
 	// sent is the body up to the offset rest in shown.
 	sent []Content
 	rest int
+}
+
+func (w *jsonWriter) object(members []Member) {
+	w.shown = append(w.shown, '{')
+	for _, m := range members {
+		w.shown = document.AppendKey(w.shown, m.Name)
+		if m.Value.Kind() == document.Missing {
+			w.object(m.Members)
+		} else {
+			w.value(m.Value)
+		}
+	}
+	w.shown = append(w.shown, '}')
 }
 
 func (w *jsonWriter) value(n document.Node) {
