@@ -59,6 +59,10 @@ func callTool(
 	if len(p.Arguments) == 0 {
 		p.Arguments = json.RawMessage("{}")
 	}
+	arguments := p.Arguments
+	if to.held = holdIfLarge(arguments); to.held != nil {
+		p.Arguments = to.held.standIn
+	}
 	if call.Progress != nil {
 		to.listener = &listener{token: rand.Text(), report: call.Progress}
 		defer to.listener.stop()
@@ -67,7 +71,7 @@ func callTool(
 	talk := func(ctx context.Context, s *session) error {
 		var headers map[string]string
 		if s.version >= stateless {
-			headers = mirror(binding.Mirrored, p.Arguments)
+			headers = mirror(binding.Mirrored, arguments)
 		}
 		s.transport.expectCall(headers)
 		var err error

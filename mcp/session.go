@@ -29,6 +29,8 @@ type server struct {
 	received func(total int64) error
 	// listener is nil unless the progress of a call is wanted.
 	listener *listener
+	// held is nil unless the call has large arguments.
+	held *heldArguments
 }
 
 // withSession runs talk in a new session. If the server forgets the session on the

@@ -137,6 +137,12 @@ func (t *transport) exchange(req *http.Request) (*http.Response, error) {
 	}
 	req = req.Clone(ctx)
 	inHandshake, isCall := t.address(req)
+	if isCall && t.held != nil {
+		if err := t.held.putInto(req); err != nil {
+			cancel()
+			return nil, err
+		}
+	}
 
 	client := *t.client
 	client.Transport = roundTripper(t.hop)
