@@ -169,12 +169,16 @@ func sentAs(b integration.Binding) string {
 
 func setSentence(secret *api.Secret) string {
 	sentence := "Set " + secret.Name + ". "
-	if hosts := tokenHosts(secret.Bindings); len(hosts) > 0 {
-		sentence += "Its tokens go to " + joinAnd(hosts) + ". "
+	ownHosts := joinAnd(boundHosts(secret.Bindings))
+	apiHosts := tokenHosts(secret.Bindings)
+	if len(apiHosts) > 0 {
+		sentence += "Its tokens go to " + joinAnd(apiHosts) + ". "
 	}
-	if secret.PrivateKey {
-		hosts := joinAnd(boundHosts(secret.Bindings))
-		return sentence + "It is a private key, which signs for " + hosts + " and is never sent."
+	switch {
+	case secret.PrivateKey:
+		return sentence + "It is a private key, which signs for " + ownHosts + " and is never sent."
+	case len(apiHosts) > 0: // The definition's grant says how a client's secret is sent.
+		return sentence + "It goes to " + ownHosts + "."
 	}
 	return sentence + "It goes " + destinationText(secret.Bindings)
 }
