@@ -57,7 +57,12 @@ var (
 func looksLikeKey(text string) bool {
 	random := 0
 	for _, run := range alphanumeric.FindAllString(text, -1) {
-		if !words.MatchString(run) {
+		if words.MatchString(run) {
+			continue
+		}
+		random += len(run)
+		// Mixed case counts twice. The dashes in a short key leave bits of it that pass for words.
+		if run != strings.ToLower(run) && run != strings.ToUpper(run) {
 			random += len(run)
 		}
 	}

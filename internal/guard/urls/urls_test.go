@@ -93,6 +93,7 @@ func TestAKeyInAPathIsHidden(t *testing.T) {
 	for path, want := range map[string]string{
 		"/bot110201543:AAHdqTcvCH1vGWJxfSeofSAs0K5PALDsaw/sendMessage": "/[secret]/sendMessage",
 		"/v2/Xk_pQRtm-bWzLnJKaVcYe":                                    "/v2/[secret]",
+		"/v2/Xk_pQ7tm2bW-zLn-JKa":                                      "/v2/[secret]",
 		"/api/0f3c9a7be41d48d2a6c5e8b7091d2f34/subgraphs":              "/api/[secret]/subgraphs",
 		"/api/mcp/s/ZDM0NTY3ODktYWJjZA==/mcp":                          "/api/mcp/s/[secret]/mcp",
 		"/mcp/3f2b8c1e-7a4d-4e9b-b6c3-9d1e5f7a2c48":                    "/mcp/[secret]",
