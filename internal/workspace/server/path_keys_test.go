@@ -131,7 +131,9 @@ func TestToolsThatALostKeySealedComeBackWithAnApply(t *testing.T) {
 	testkit.Equal(t, must(client.Summary(ctx, "bank"))(t).Digest == before.Digest, false)
 
 	must(client.Apply(ctx, applyBank(w.bankURL, "")))(t)
+	lacks(t, asJSON(t, must(client.Search(ctx, "", "adds", 0))(t)), "hand.add")
 	must(client.Apply(ctx, hand))(t)
+	testkit.Holds(t, asJSON(t, must(client.Search(ctx, "", "adds", 0))(t)), "hand.add")
 	testkit.Equal(t, must(client.Summary(ctx, "bank"))(t).Digest, before.Digest)
 	testkit.Equal(t, must(client.Call(ctx, getPayment("1")))(t).State, api.Done)
 	testkit.Equal(t, len(must(client.Outlines(ctx, "hand"))(t)[0].Tools), 3)

@@ -131,8 +131,6 @@ type ToolPlan struct {
 	team, integration string
 	put               []ToolRow
 	remove            map[string]ToolRow
-	// changesSources says that a tool which is otherwise the same has other sources for its ids.
-	changesSources bool
 }
 
 // PlanTools compares rows with the tools that are stored.
@@ -160,9 +158,7 @@ func (s *Store) PlanTools(ctx context.Context, team, integration string, rows []
 			p.AddedNames = append(p.AddedNames, row.name)
 		case old.hash != row.hash:
 			p.ChangedNames = append(p.ChangedNames, row.name)
-		case !bytes.Equal(old.idSources, row.idSources):
-			p.changesSources = true
-		case old.current:
+		case old.current && bytes.Equal(old.idSources, row.idSources):
 			continue
 		}
 		p.put = append(p.put, row)
@@ -204,7 +200,8 @@ func (p *ToolPlan) RemovedNames() []string { return slices.Sorted(maps.Keys(p.re
 // PutTools carries out a plan, in the transaction that made it. A tool keeps what
 // was learned of it for as long as it keeps its route.
 func (s *Store) PutTools(ctx context.Context, p *ToolPlan) error {
-	if p.ChangesTools() || p.changesSources {
+	// A tool that is only sealed again counts, since listings left it out while a lost key sealed it.
+	if len(p.put)+len(p.remove) > 0 {
 		if err := s.renewToolsVersion(ctx, p.team); err != nil {
 			return err
 		}
