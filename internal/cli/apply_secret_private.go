@@ -108,7 +108,8 @@ func (s *signIn) unreadID() (string, error) {
 	id, _, _ := strings.Cut(strings.ToLower(s.keys[0].name), "_")
 	free := integration.CheckID(id, integration.Options{CheckID: reserved.CheckID}) == nil
 	for _, other := range applied {
-		if other.Source == shownLocation(s.location) {
+		// A stored source lacks its query and the ids in its path, so it could be another's that differs only there.
+		if other.Source == s.location {
 			return other.Integration, nil
 		}
 		free = free && other.Integration != id
