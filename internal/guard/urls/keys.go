@@ -52,12 +52,14 @@ var (
 	alphanumeric = regexp.MustCompile(`[A-Za-z0-9]+`)
 	// words matches what people write, in any usual case and with short numbers after its words.
 	words = regexp.MustCompile(`^[A-Z]*[a-z]*([A-Z][a-z]+|[0-9]{1,2}[A-Z][a-z]{3,})*[A-Z]*[0-9]{0,4}$`)
+	// abbreviated matches longer words with abbreviations between them, as in listEC2Instances.
+	abbreviated = regexp.MustCompile(`^[A-Za-z][a-z]{2,}([A-Z]{0,5}[0-9]?[A-Z][a-z]{3,})+[A-Z]*$`)
 )
 
 func looksLikeKey(text string) bool {
 	random := 0
-	for _, run := range alphanumeric.FindAllString(text, -1) {
-		if words.MatchString(run) {
+	for _, run := range alphanumeric.FindAllString(strings.ReplaceAll(text, "%20", " "), -1) {
+		if words.MatchString(run) || abbreviated.MatchString(run) {
 			continue
 		}
 		random += len(run)

@@ -111,6 +111,7 @@ func TestWordsInAPathAreShown(t *testing.T) {
 		"/descriptions/ghes-3.10/ghes-3.10.2022-11-28.deref.json",
 		"/apis__flowcontrol.apiserver.k8s.io__v1alpha1_openapi.json",
 		"/2010-04-01/IncomingPhoneNumbers/getUserByID/OAuth2Applications.json",
+		"/sendSMSMessage/getOAuth2Token/listEC2Instances/createPDFFromHTML/my%20shared%20documents",
 	} {
 		if got := urls.ShownText("https://a.example" + path); got != "https://a.example"+path {
 			t.Errorf("got %s", got)
