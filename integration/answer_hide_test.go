@@ -13,6 +13,10 @@ import (
 
 func TestAValueIsHiddenWhereItsNameIsApart(t *testing.T) {
 	t.Parallel()
+	var manyNames string
+	for i := range 200 {
+		manyNames += fmt.Sprintf(`"name%d":"user%[1]d.email",`, i)
+	}
 	// SECRET is a value that must be hidden, and all else must stay unless want says otherwise.
 	for name, c := range map[string]struct{ body, want string }{
 		"columns and rows":    {body: `{"columns":["id","Email"],"rows":[[1,SECRET],[2,SECRET]]}`},
@@ -42,7 +46,12 @@ func TestAValueIsHiddenWhereItsNameIsApart(t *testing.T) {
 			body: `{"schema":{"fields":[{"name":"email"},{"name":"id"}]},"data":{"values":[[SECRET,SECRET],[1,2]]}}`,
 			want: `{"schema":{"fields":[{"name":"email"},{"name":"id"}]},"data":{"values":"` + trim.Withheld + `"}}`,
 		},
-		"in a string": {body: `{"a":"[[\"id\",\"email\"],[1,4242]]"}`, want: `{"a":"[[\"id\",\"email\"],[1,\"[hidden]\"]]"}`},
+		"a pair with very many names": {
+			body: `{` + manyNames + `"value":SECRET}`,
+			want: `{` + manyNames + `"value":"` + trim.Withheld + `"}`,
+		},
+		"a later header": {body: `[["email","a","b"],[SECRET,1,2,"email"],[SECRET,3,4,SECRET]]`},
+		"in a string":    {body: `{"a":"[[\"id\",\"email\"],[1,4242]]"}`, want: `{"a":"[[\"id\",\"email\"],[1,\"[hidden]\"]]"}`},
 
 		"what is required":   {body: "{\n \"required\": [\"email\", \"id\"], \"shape\": [[1, 2]]\n}"},
 		"a refusal":          {body: `{"fields":["email"],"errors":[{"field":"email","code":"taken","loc":["body","email"]}]}`},
@@ -109,6 +118,30 @@ func TestACallCannotAskByAHiddenField(t *testing.T) {
 			_, err := integration.Prepare(set, tool, []byte(inputs))
 			Must(t, err)
 		})
+	}
+}
+
+func TestAnInputThatOnlyResemblesAUseOfAHiddenFieldIsSent(t *testing.T) {
+	t.Parallel()
+	for name, refused := range map[string]bool{
+		"page-token": false, "X-Auth-Token": false, "page[number]": false, "page.number": false,
+		"token-gt": true, "api-key": true, "filter[number]": true,
+	} {
+		set := Generate(t, `paths: {/a: {get: {operationId: list, parameters: [{name: "`+name+`", in: query}]}}}`,
+			"baseUrl: https://api.test", `tools: {adjust: {list: {hide: [token, number, api-key]}}}`)
+		inputs, err := set.Tools[0].Inputs()
+		Must(t, err)
+		_, err = integration.Prepare(set, "list", fmt.Appendf(nil, `{%q:"2"}`, inputs[0].Name))
+		Equal(t, err != nil, refused)
+	}
+	for name, refused := range map[string]bool{
+		"researcher": false, "resort": false, "consortium": false, "userFilter": true, "order_by": true,
+	} {
+		set := Generate(t, `paths: {/a: {post: {operationId: add, requestBody: {content: {application/json:
+  {schema: {type: object, properties: {`+name+`: {}}}}}}}}}`,
+			"baseUrl: https://api.test", `tools: {adjust: {add: {hide: [email]}}}`)
+		_, err := integration.Prepare(set, "add", fmt.Appendf(nil, `{%q:{"email":"a"}}`, name))
+		Equal(t, err != nil, refused)
 	}
 }
 

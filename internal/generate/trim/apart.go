@@ -12,7 +12,11 @@ import (
 // hiddenValue stands for a value whose name is kept apart from it. Removing a cell would move the others.
 const hiddenValue = "[hidden]"
 
-// A value is one in JSON that may keep names apart from values, as a table or a list of pairs does.
+// mostNames is how many names a value may have before it is withheld unread. To try more for each of many values
+// would take quadratic time.
+const mostNames = 100
+
+// A value is a node in the tree of an answer that may keep names apart from values, as a table or a pair does.
 type value struct {
 	// key is as it was written, and word is its [plain] form. An item of a list has neither.
 	key  []byte
@@ -20,8 +24,9 @@ type value struct {
 	text []byte
 	// inner holds the members of an object, or the items of a list.
 	inner []*value
-	// names holds those that the JSON around it gives it. isGuess says that they are of some value inside it.
-	names   []string
+	// names holds the hidden fields that it may be, by the JSON around it. Values may share the slice.
+	names []string
+	// isGuess says that the names belong to some value inside it, and it is not certain which.
 	isGuess bool
 	// hasHeader says that it is a list of rows whose columns are named elsewhere, so that its cells name nothing.
 	hasHeader bool
@@ -29,6 +34,19 @@ type value struct {
 
 func (v *value) isList() bool   { return v.text[0] == '[' }
 func (v *value) isString() bool { return v.text[0] == '"' }
+
+func (v *value) addNames(names []string) { v.names = joinNames(v.names, names) }
+
+// joinNames changes neither list. It keeps only enough names to tell that there are more than mostNames.
+func joinNames(names, more []string) []string {
+	switch {
+	case len(more) == 0, len(names) > mostNames:
+		return names
+	case len(names) == 0, len(more) > mostNames:
+		return more
+	}
+	return distinct(slices.Concat(names, more))
+}
 
 func readValue(s *rawjson.Scanner) *value {
 	v := &value{}
@@ -134,7 +152,7 @@ func (h *Hider) namePair(object *value) {
 	names := h.namesOf(object)
 	for _, member := range object.inner {
 		if holdsValue(member) {
-			member.names = append(member.names, names...)
+			member.addNames(names)
 		}
 	}
 }
@@ -182,6 +200,9 @@ func hasSuffix(word string, suffixes ...string) bool {
 // appendValue writes v. Keys have led to the active nodes, and to the outer ones further up. A name may go on from
 // either, since a table or a list of pairs stands for the fields of whatever holds it.
 func (h *Hider) appendValue(out []byte, v *value, active, outer []*node) []byte {
+	if len(v.names) > mostNames {
+		return document.AppendString(out, Withheld)
+	}
 	outer = union(outer, active)
 	for _, name := range v.names {
 		active = union(active, h.step(nil, outer, []byte(name)))

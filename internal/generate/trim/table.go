@@ -37,11 +37,15 @@ func (h *Hider) nameByHeaders(object *value, loose table) table {
 		names = append(names, slices.Concat(h.columnsOf(header)...)...)
 	}
 	names = distinct(names)
+	var columns [][]string
+	if len(headers) == 1 {
+		columns = h.columnsOf(headers[0])
+	}
 	for _, rows := range loose.rows {
-		if len(headers) == 1 && hasWidth(rows, len(headers[0].inner)) && !mayBeColumns(rows, object) {
-			nameCells(rows.inner, h.columnsOf(headers[0]))
+		if columns != nil && hasWidth(rows, len(columns)) && !mayBeColumns(rows, object) {
+			nameCells(rows.inner, columns)
 		} else if len(names) > 0 {
-			rows.names = append(rows.names, names...)
+			rows.addNames(names)
 			rows.isGuess = true
 		}
 	}
@@ -86,23 +90,25 @@ func (h *Hider) nameByOwnHeader(list, parent *value) {
 		return // These are records that each have a list.
 	}
 	var direction string
-	if parent != nil && list.word == "values" {
+	if parent != nil && string(list.key) == `"values"` {
 		direction = string(rawjson.Text(rawjson.Get(parent.text, "majorDimension"))) // Google Sheets says it.
 	}
-	widest := 0
+	var columns [][]string
 	for i, row := range list.inner {
+		nameCells(list.inner[i:i+1], columns)
 		cells := cellsOf(row)
-		// A title may come before the header.
-		isHeader := len(cells) > widest && direction != "COLUMNS"
-		widest = max(widest, len(cells))
-		if isHeader {
-			nameCells(list.inner[i+1:], h.columnsOf(&value{inner: cells}))
+		// A title may come before the header, so each row that is the widest so far counts as one.
+		if len(cells) > len(columns) && direction != "COLUMNS" {
+			columns = append(columns, make([][]string, len(cells)-len(columns))...)
+			for at, names := range h.columnsOf(&value{inner: cells}) {
+				columns[at] = joinNames(columns[at], names)
+			}
 		}
 		isPair := len(cells) == 2 && direction != "ROWS" && row.isList()
 		if len(cells) > 1 && (isPair || direction == "COLUMNS") {
 			names := h.namesOf(cells[0])
 			for _, cell := range cells[1:] {
-				cell.names = append(cell.names, names...)
+				cell.addNames(names)
 			}
 		}
 	}
@@ -131,8 +137,12 @@ func (h *Hider) columnsOf(header *value) (columns [][]string) {
 // innerNames returns the hidden fields among a column's own columns, as paths from the row.
 func (h *Hider) innerNames(column, header *value) []string {
 	names := slices.Concat(h.columnsOf(header)...)
+	if len(names) == 0 {
+		return nil
+	}
+	outer := string(rawjson.Text(rawjson.Get(column.text, "name")))
 	for i := range names {
-		names[i] = string(rawjson.Text(rawjson.Get(column.text, "name"))) + "." + names[i]
+		names[i] = outer + "." + names[i]
 	}
 	return names
 }
@@ -144,7 +154,7 @@ func nameCells(rows []*value, columns [][]string) {
 	for _, row := range rows {
 		cells := cellsOf(row)
 		for i, cell := range cells[:min(len(cells), len(columns))] {
-			cell.names = append(cell.names, columns[i]...)
+			cell.addNames(columns[i])
 		}
 	}
 }

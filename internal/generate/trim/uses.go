@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spotlight-tools/spotlight/internal/generate/document"
+	"github.com/spotlight-tools/spotlight/internal/generate/naming"
 )
 
 // An Input is one that a caller gave.
@@ -56,8 +57,17 @@ func (u usage) inInput() bool {
 	if u.in.Selection {
 		return u.inText(argumentsIn(u.in.Value.Text()), filters)
 	}
-	isOwnName := u.in.Asks && !u.in.Chosen && u.inText(u.in.Name, picks)
+	isOwnName := u.in.Asks && !u.in.Chosen && u.inInputName()
 	return isOwnName || u.inValue(u.in.Value, useOf(u.in.Name, u.in.Asks))
+}
+
+// inInputName reports whether the input is named for the field. page-token and page[number] are not.
+func (u usage) inInputName() bool {
+	if strings.HasPrefix(u.in.Name, "page[") || strings.HasPrefix(u.in.Name, "page.") {
+		return false
+	}
+	u.name = strings.ReplaceAll(u.name, "-", "_")
+	return u.inText(strings.ReplaceAll(u.in.Name, "-", "_"), picks)
 }
 
 // isAbout reports whether the call names the objects that the field is hidden in, so that hiding card.number does
@@ -73,7 +83,10 @@ func (u usage) isAbout(outer []string) bool {
 func useOf(name string, asks bool) use {
 	word := plain(name)
 	has := func(parts ...string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(word, part) })
+		return slices.ContainsFunc(parts, func(part string) bool {
+			// Among data to store, a resort does not sort, and a researcher does not search.
+			return strings.Contains(word, part) && (asks || startsWord(name, part))
+		})
 	}
 	switch {
 	case has("sort", "orderby", "groupby"),
@@ -87,6 +100,17 @@ func useOf(name string, asks bool) use {
 		return searches
 	}
 	return noUse
+}
+
+// startsWord reports whether the words of a name, from any one of them on, start with these letters.
+func startsWord(name, letters string) bool {
+	words := strings.Split(naming.Kebab(name), "-")
+	for i := range words {
+		if strings.HasPrefix(strings.Join(words[i:], ""), letters) {
+			return true
+		}
+	}
+	return false
 }
 
 func (u usage) inValue(value document.Node, how use) bool {
