@@ -50,6 +50,10 @@ func TestAValueIsHiddenWhereItsNameIsApart(t *testing.T) {
 			body: `{` + manyNames + `"value":SECRET}`,
 			want: `{` + manyNames + `"value":"` + trim.Withheld + `"}`,
 		},
+		"a pair that lies very deep": {
+			body: strings.Repeat(`{"a":`, 101) + `["email",SECRET]` + strings.Repeat("}", 101),
+			want: strings.Repeat(`{"a":`, 101) + `"` + trim.Withheld + `"` + strings.Repeat("}", 101),
+		},
 		"a later header": {body: `[["email","a","b"],[SECRET,1,2,"email"],[SECRET,3,4,SECRET]]`},
 		"in a string":    {body: `{"a":"[[\"id\",\"email\"],[1,4242]]"}`, want: `{"a":"[[\"id\",\"email\"],[1,\"[hidden]\"]]"}`},
 

@@ -12,9 +12,11 @@ import (
 // hiddenValue stands for a value whose name is kept apart from it. Removing a cell would move the others.
 const hiddenValue = "[hidden]"
 
-// mostNames is how many names a value may have before it is withheld unread. To try more for each of many values
-// would take quadratic time.
-const mostNames = 100
+// A value that has more names than this, or lies deeper, is withheld unread. Reading on could take quadratic time.
+const (
+	mostNames    = 100
+	deepestValue = 100
+)
 
 // A value is a node in the tree of an answer that may keep names apart from values, as a table or a pair does.
 type value struct {
@@ -30,6 +32,8 @@ type value struct {
 	isGuess bool
 	// hasHeader says that it is a list of rows whose columns are named elsewhere, so that its cells name nothing.
 	hasHeader bool
+	// isTooDeep says that it is a list or an object whose inner values have not been read.
+	isTooDeep bool
 }
 
 func (v *value) isList() bool   { return v.text[0] == '[' }
@@ -48,20 +52,25 @@ func joinNames(names, more []string) []string {
 	return distinct(slices.Concat(names, more))
 }
 
-func readValue(s *rawjson.Scanner) *value {
+func readValue(s *rawjson.Scanner, depth int) *value {
 	v := &value{}
+	if depth > deepestValue {
+		v.text = s.Take()
+		v.isTooDeep = isContainer(v)
+		return v
+	}
 	v.text = s.Span(func() {
 		switch s.Peek() {
 		case '{':
 			for key := range s.Members() {
-				member := readValue(s)
+				member := readValue(s, depth+1)
 				member.key = key
 				member.word = plain(document.View(rawjson.Text(key)))
 				v.inner = append(v.inner, member)
 			}
 		case '[':
 			for range s.Items() {
-				v.inner = append(v.inner, readValue(s))
+				v.inner = append(v.inner, readValue(s, depth+1))
 			}
 		default:
 			s.Take()
@@ -98,9 +107,9 @@ func (h *Hider) hasNameApart(text []byte) bool {
 
 // hideApart returns compact JSON without the values that a hidden field's name stands apart from.
 func (h *Hider) hideApart(text []byte, active []*node) []byte {
-	root := readValue(rawjson.Scan(text))
+	root := readValue(rawjson.Scan(text), 0)
 	h.findNames(root)
-	h.nameByOwnHeader(root, nil)
+	h.nameByOwnHeader(root, "")
 	return h.appendValue(make([]byte, 0, len(text)), root, active, nil)
 }
 
@@ -200,7 +209,7 @@ func hasSuffix(word string, suffixes ...string) bool {
 // appendValue writes v. Keys have led to the active nodes, and to the outer ones further up. A name may go on from
 // either, since a table or a list of pairs stands for the fields of whatever holds it.
 func (h *Hider) appendValue(out []byte, v *value, active, outer []*node) []byte {
-	if len(v.names) > mostNames {
+	if v.isTooDeep || len(v.names) > mostNames {
 		return document.AppendString(out, Withheld)
 	}
 	outer = union(outer, active)
@@ -216,8 +225,9 @@ func (h *Hider) appendValue(out []byte, v *value, active, outer []*node) []byte 
 		return append(out, v.text...)
 	}
 	out = append(out, v.text[0])
+	direction := directionOf(v)
 	for _, inner := range v.inner {
-		h.nameByOwnHeader(inner, v)
+		h.nameByOwnHeader(inner, direction)
 		if v.isList() {
 			out = h.appendValue(document.AppendComma(out), inner, withItems(active), outer)
 		} else {

@@ -81,17 +81,23 @@ func (h *Hider) nameByWidth(object *value) {
 	}
 }
 
+// directionOf returns ROWS or COLUMNS, where Google Sheets says which of them the lists in an object are.
+func directionOf(object *value) string {
+	for _, member := range object.inner {
+		if member.word == "majordimension" {
+			return string(rawjson.Text(member.text))
+		}
+	}
+	return ""
+}
+
 // nameByOwnHeader handles a list of lists that has its names in it: in the first row, or at the start of each.
-func (h *Hider) nameByOwnHeader(list, parent *value) {
+func (h *Hider) nameByOwnHeader(list *value, direction string) {
 	if !list.isList() || list.hasHeader || listsNames(list.word) || slices.ContainsFunc(list.inner, isNoRow) {
 		return
 	}
 	if len(list.inner) == 0 || !list.inner[0].isList() && !strings.Contains(list.word, "row") {
 		return // These are records that each have a list.
-	}
-	var direction string
-	if parent != nil && string(list.key) == `"values"` {
-		direction = string(rawjson.Text(rawjson.Get(parent.text, "majorDimension"))) // Google Sheets says it.
 	}
 	var columns [][]string
 	for i, row := range list.inner {
