@@ -2,6 +2,7 @@ package openapi_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,6 +65,12 @@ func TestLongListsLoseNothing(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestThousandsOfSubtypesStayWithinTheLimit(t *testing.T) {
+	cases := wideCases(3000)
+	subtypes := cases[slices.IndexFunc(cases, func(c wideCase) bool { return c.name == "subtypes" })]
+	Equal(t, Names(Generate(t, subtypes.description)), "post-a!")
 }
 
 // Each case should take about ten times as long at the larger size.

@@ -7,6 +7,7 @@ package document
 
 import (
 	"iter"
+	"math"
 	"net/url"
 	"strings"
 	"sync"
@@ -226,16 +227,19 @@ func (n Node) Items() iter.Seq[Node] {
 }
 
 // Len counts an array's items or an object's written members.
-func (n Node) Len() int {
+func (n Node) Len() int { return n.LenUpTo(math.MaxInt) }
+
+// LenUpTo is [Node.Len], but stops counting at most.
+func (n Node) LenUpTo(most int) int {
 	if n.Kind() < Array {
 		return 0
 	}
 	count := 0
-	for i, end := n.i+1, n.doc.next(n.i); i < end; i = n.doc.next(i) {
+	for i, end := n.i+1, n.doc.next(n.i); i < end && count < most; i = n.doc.next(i) {
+		if n.Kind() == Object {
+			i++ // past the key
+		}
 		count++
-	}
-	if n.Kind() == Object {
-		return count / 2
 	}
 	return count
 }

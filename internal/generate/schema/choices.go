@@ -28,7 +28,7 @@ const longList = 32
 
 // inherits reports whether the schema is one of a list's alternatives, and has the
 // list only because it inherits from the schema that holds it.
-func (m *merger) inherits(list document.Node, length int) bool {
+func (m *merger) inherits(list document.Node) bool {
 	if m.entered.List() == nil {
 		return false
 	}
@@ -42,7 +42,7 @@ func (m *merger) inherits(list document.Node, length int) bool {
 			targets.Add(target)
 		}
 	}
-	if length >= longList {
+	if list.Len() >= longList {
 		m.listed.Store(list, targets)
 	}
 	return slices.ContainsFunc(m.entered.List(), targets.Has)

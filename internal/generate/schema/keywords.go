@@ -82,14 +82,14 @@ func (m *merger) take(n document.Node, key string, value document.Node) {
 
 // takeChoices notes a list of alternatives. A oneOf is read as an anyOf, which takes more.
 func (m *merger) takeChoices(key string, list document.Node) {
-	length := list.Len()
-	if list.Kind() != document.Array || length < 2 {
+	if list.Kind() != document.Array || list.LenUpTo(2) < 2 {
 		return
 	}
-	if m.inherits(list, length) {
+	if m.inherits(list) {
 		m.markLossy()
 		return
 	}
+	m.countList(list)
 	m.choices = append(m.choices, list)
 	if key == "oneOf" {
 		m.markLossy()

@@ -45,7 +45,9 @@ func (c *conversion) merge(g gathered, hidden []string) *Schema {
 	}
 	for _, p := range g.parts {
 		for key, value := range p.node.Members() {
-			c.countList(value)
+			if key != "anyOf" && key != "oneOf" { // These count only if they are read, and a subtype skips its base's.
+				c.countList(value)
+			}
 			m.take(p.node, key, value)
 		}
 	}
@@ -135,7 +137,7 @@ func (r *Reader) isReadOnly(nodes []document.Node) bool {
 		case "$ref", "$dynamicRef", "allOf":
 			alone = false
 		case "anyOf", "oneOf":
-			alone = alone && value.Len() != 1
+			alone = alone && value.LenUpTo(2) != 1
 		}
 	}
 	if alone {

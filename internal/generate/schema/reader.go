@@ -174,7 +174,7 @@ func (r *Reader) collect(g *gathered, n document.Node, depth int, enter bool) {
 			continue
 		}
 		switch {
-		case key == "allOf", (key == "anyOf" || key == "oneOf") && value.Len() == 1:
+		case key == "allOf", (key == "anyOf" || key == "oneOf") && value.LenUpTo(2) == 1:
 			for item := range value.Items() {
 				r.collect(g, item, depth+1, enter)
 			}
