@@ -64,7 +64,7 @@ interop: build interop/_node/node_modules interop/_postgraphile/node_modules
 	$(CHECK) text
 
 bench: build interop/_node/node_modules
-	go test -tags interop -run '^$$' -bench . ./... | grep -E '^(Benchmark|FAIL|panic)'
+	go test -tags interop -p 1 -timeout 30m -run '^$$' -bench . ./...
 	$(CHECK) speed
 	$(CHECK) calls
 

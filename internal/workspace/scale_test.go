@@ -140,7 +140,7 @@ func BenchmarkManyIntegrations(b *testing.B) {
 			timed(b, "mcp-list-3-tools", overMCP(narrow, `"method": "tools/list"`, "shop_look"))
 			timed(b, "mcp-list", overMCP(wide, `"method": "tools/list"`, "Find tools"))
 			timed(b, "mcp-search", overMCP(wide, fmt.Sprintf(calling, "search", `{"query": "tickets of a customer"}`), "ticket"))
-			timed(b, "mcp-describe", overMCP(wide, fmt.Sprintf(calling, "describe", `{"tool": "shop_look"}`), "inputSchema"))
+			timed(b, "mcp-describe", overMCP(wide, fmt.Sprintf(calling, "describe", `{"tool": "shop_look"}`), "id: string"))
 			timed(b, "mcp-call", overMCP(wide, fmt.Sprintf(calling, strings.Replace(first, ".", "_", 1), `{}`), `:7}`))
 			timePages(b, s, owner, "", "journal", "integrations", "integrations/own", "integrations/own?q=ticket", "changes")
 		})
