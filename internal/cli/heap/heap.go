@@ -30,6 +30,7 @@ func init() {
 	first := make([]byte, reserved) // This is freed below, and the run then starts in its place.
 	ballast := make([]byte, 48<<20)
 	start := uintptr(unsafe.Pointer(unsafe.SliceData(first)))
+	runtime.KeepAlive(first) // Freed sooner, its place would go to the ballast, which would then be cleared.
 	runtime.GC()
 	runtime.KeepAlive(ballast)
 	go populate(start, start+uintptr(expectedUse(args)))
