@@ -82,7 +82,7 @@ func TestAValueIsHiddenWhereItsNameIsApart(t *testing.T) {
 func TestACallCannotAskByAHiddenField(t *testing.T) {
 	t.Parallel()
 	var parameters string
-	for name := range strings.FieldsSeq("select $filter $expand sort ordering q email email__gt email_verified note") {
+	for name := range strings.FieldsSeq("select $filter $expand sort ordering created_by q email email__gt email_verified note") {
 		parameters += fmt.Sprintf("{name: %s, in: query, schema: {type: string}}, ", name)
 	}
 	const body = `requestBody: {content: {application/json: {schema: {type: object,
@@ -99,6 +99,7 @@ func TestACallCannotAskByAHiddenField(t *testing.T) {
 		`list {"filter":"a eq 'it' and 'b' lt email and c eq 'd'"}`, `list {"expand":"boss($orderby=email)"}`,
 		`list {"q":"email:a*"}`, `list {"q":"ann in:email"}`, `list {"q":"email like 'a%'"}`,
 		`list {"q":"SELECT lower(email) FROM users"}`, `list {"email":"a"}`, `list {"email__gt":"a"}`,
+		`list {"sort":"@email"}`,
 		`list {"sort":"card.number"}`, `cards {"sort":"number"}`, `write {"select":"x:email"}`,
 		`write {"filter":{"and":[{"email":{"gt":"a"}}]}}`, `write {"sorts":[{"property":"email"}]}`,
 		`write {"filter":{"propertyName":"email","value":"a"}}`, `write {"query":{"prefix":{"email.raw":"a"}}}`,
@@ -111,6 +112,7 @@ func TestACallCannotAskByAHiddenField(t *testing.T) {
 	}
 	for _, call := range []string{
 		`list {"q":"email"}`, `list {"q":"email in spam (email is late)"}`, `list {"q":"label:email"}`,
+		`list {"created_by":"ann@email.com"}`, `list {"filter":"owner eq ann@email.com"}`,
 		`list {"filter":"email"}`, `list {"filter":"kind eq 'email'"}`, `list {"filter":"kind=\"by email\""}`,
 		`list {"filter":"subject eq 'a subject that is much longer than most and ends in email'"}`,
 		`list {"sort":"email_verified,emails,work_email,number"}`, `list {"email_verified":"true","note":"email: a"}`,

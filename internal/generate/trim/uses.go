@@ -181,13 +181,20 @@ func isField(before, after string, quote rune, how use) bool {
 		return true
 	case how == searches:
 		return hasSuffix(before, "in:", "sort:", "sort:-", "has:", "order by ", "orderby")
-	case quote == '\'':
+	case quote == '\'', isInAddress(before, after):
 		return false
 	case how == filters:
 		isValue := hasSuffix(before, "=", ":", ".eq.") && !strings.Contains(before, "$")
 		return !isAlone && quote == 0 && !isValue
 	}
 	return true
+}
+
+// isInAddress reports whether a word starts the domain of an address, as in ann@email.com.
+func isInAddress(before, after string) bool {
+	local, found := strings.CutSuffix(before, "@")
+	last, _ := utf8.DecodeLastRuneInString(local)
+	return found && isInName(last) && strings.HasPrefix(after, ".")
 }
 
 // isCompared reports whether the text after a name goes on as a condition does.
