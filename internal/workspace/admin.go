@@ -31,21 +31,18 @@ func (s Settings) Administer(ctx context.Context, database, person string) (*api
 	return client, config.Store.Close, nil
 }
 
-// openExisting makes no workspace, so that a wrong folder or URL is noticed.
+// openExisting refuses a wrong folder. An empty PostgreSQL database gets a workspace, so that a script can make its
+// teams and a token before any server starts.
 func (s Settings) openExisting(ctx context.Context, database string) (server.Config, error) {
-	if database != "" {
-		db, err := store.OpenExistingPostgres(ctx, database)
-		return server.Config{Store: db, Vault: s.vault()}, err
-	}
-	if err := s.checkExists(); err != nil {
+	if err := s.checkExists(database); err != nil {
 		return server.Config{}, err
 	}
-	return s.open(ctx, "")
+	return s.open(ctx, database)
 }
 
 // checkExists refuses a SQLite workspace that has not been made.
-func (s Settings) checkExists() error {
-	if local := (Settings{Home: s.Home}); local.Unused() {
+func (s Settings) checkExists(database string) error {
+	if local := (Settings{Home: s.Home}); database == "" && local.Unused() {
 		return fmt.Errorf("%s holds no workspace; "+
 			"run this as the server's account, with its SPOTLIGHT_HOME or --database", s.Home)
 	}
@@ -54,10 +51,14 @@ func (s Settings) checkExists() error {
 
 // openSealed opens a workspace that exists, for a command that uses its key.
 func (s Settings) openSealed(ctx context.Context, database string) (server.Config, error) {
-	if database != "" && s.Key == "" {
+	if database == "" {
+		return s.openExisting(ctx, database)
+	}
+	if s.Key == "" {
 		return server.Config{}, errSharedKey
 	}
-	return s.openExisting(ctx, database)
+	db, err := store.OpenExistingPostgres(ctx, database)
+	return server.Config{Store: db, Vault: s.vault()}, err
 }
 
 // AcceptKey lets a workspace whose key is lost go on under the present one.

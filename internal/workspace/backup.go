@@ -16,7 +16,7 @@ import (
 
 // Backup copies the SQLite database in Home to a new file, while others may be using it. It needs no key.
 func (s Settings) Backup(ctx context.Context, file string) error {
-	if err := s.checkExists(); err != nil {
+	if err := s.checkExists(""); err != nil {
 		return err
 	}
 	err := wholefile.Create(file, func(draft string) error {

@@ -115,10 +115,10 @@ func TestAServerWhoseFileIsMovedApprovesNothingAndStops(t *testing.T) {
 	testkit.Equal(t, errors.Is(<-ended, store.ErrReplaced), true)
 }
 
-func TestAdministeringMakesNoWorkspace(t *testing.T) {
+func TestAdministeringMakesNoWorkspaceInAWrongFolder(t *testing.T) {
 	t.Parallel()
 	settings := workspace.Settings{Home: t.TempDir(), Key: testKey}
-	_, _, err := settings.Administer(t.Context(), testkit.Postgres(t, settings.Home), api.Owner)
+	_, _, err := settings.Administer(t.Context(), "", api.Owner)
 	testkit.Says(t, err, "holds no workspace")
 }
 
