@@ -41,8 +41,8 @@ func (a *Answer) Follow(pages int, fetch func(inputs json.RawMessage) (*Answer, 
 		return a, nil
 	}
 	f := follower{fetch: fetch, asked: map[string]bool{}}
-	body, _ := redact.Decode(a.ContentType, a.Body)
-	f.add(a, body)
+	body, decoded := redact.Decode(a.ContentType, a.Body)
+	f.add(a, body, decoded)
 	var err error
 	for err == nil && f.last.Next != nil && len(f.bodies) < min(pages, MaxPages) && f.size < maxPagesBytes {
 		err = f.next()
@@ -68,9 +68,8 @@ type follower struct {
 	records []byte
 }
 
-// add takes a page, and what is kept of its body, in UTF-8.
-func (f *follower) add(page *Answer, body []byte) {
-	_, decoded := redact.Decode(page.ContentType, page.Body)
+// add takes a page, and what is kept of its body, in UTF-8. decoded says that it came in another charset.
+func (f *follower) add(page *Answer, body []byte, decoded bool) {
 	contentType := f.last.ContentType
 	if len(body) > 0 || contentType == "" {
 		contentType = page.ContentType
@@ -105,7 +104,7 @@ func (f *follower) next() error {
 	if err != nil {
 		return err
 	}
-	body, _ := redact.Decode(page.ContentType, page.Body)
+	body, decoded := redact.Decode(page.ContentType, page.Body)
 	records := paging.Records(body)
 	repeats := records != nil && bytes.Equal(records, f.records)
 	body, hasNew := paging.WithoutRepeats(f.last.More, f.records, body)
@@ -125,7 +124,7 @@ func (f *follower) next() error {
 	}
 	// An API that has said when there is more marks the end by its silence, so there is nothing to guess.
 	fellSilent := certainty == paging.Certain && (page.More == paging.Likely || page.More == paging.Unanswered)
-	f.add(page, body)
+	f.add(page, body, decoded)
 	if fellSilent {
 		f.end()
 	}
