@@ -43,7 +43,7 @@ func (f *finder) repeatedPosition(in *Input) (position int, stated bool) {
 
 // describedFirst returns the first position that the tool's schema states for an input.
 func (f *finder) describedFirst(in *Input) int {
-	description := f.describe(in).Description
+	description := spacedWords(f.describe(in).Description)
 	fromZero := saysStart(description, "0") || saysStart(description, "zero")
 	fromOne := saysStart(description, "1") || saysStart(description, "one")
 	switch {
@@ -66,10 +66,14 @@ func (f *finder) describedFirst(in *Input) int {
 	return unsaid
 }
 
-// saysStart reports whether a description says that counting starts at a number.
+// spacedWords returns a text's words in lower case, with one space on each side of each.
+func spacedWords(text string) string {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return plain(string(r)) == "" })
+	return " " + strings.Join(words, " ") + " "
+}
+
+// saysStart reports whether a description, as [spacedWords] gives it, says that counting starts at a number.
 func saysStart(description, number string) bool {
-	words := strings.FieldsFunc(strings.ToLower(description), func(r rune) bool { return plain(string(r)) == "" })
-	text := " " + strings.Join(words, " ") + " "
 	phrases := []string{"# based", "# indexed", "# index", "# relative", "first page is #", "first page is page #"}
 	for _, verb := range [...]string{"start", "starts", "starting", "begins", "beginning", "numbered", "counted"} {
 		phrases = append(phrases, verb+" at #", verb+" from #", verb+" with #", verb+" at page #")
@@ -78,6 +82,6 @@ func saysStart(description, number string) bool {
 		phrases = append(phrases, "default #", "default is #", "defaults to #", "default value is #")
 	}
 	return slices.ContainsFunc(phrases, func(phrase string) bool {
-		return strings.Contains(text, " "+strings.Replace(phrase, "#", number, 1)+" ")
+		return strings.Contains(description, " "+strings.Replace(phrase, "#", number, 1)+" ")
 	})
 }

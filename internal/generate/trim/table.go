@@ -31,19 +31,18 @@ func (h *Hider) nameByHeaders(object *value, loose table) table {
 			rows.hasHeader = hasWidth(rows, len(header.inner))
 		}
 	}
-	headers := slices.DeleteFunc(loose.headers, func(header *value) bool { return h.columnsOf(header) == nil })
+	var headers [][][]string // The columns of each header that has a hidden field.
 	var names []string
-	for _, header := range headers {
-		names = append(names, slices.Concat(h.columnsOf(header)...)...)
+	for _, header := range loose.headers {
+		if columns := h.columnsOf(header); columns != nil {
+			headers = append(headers, columns)
+			names = append(names, slices.Concat(columns...)...)
+		}
 	}
 	names = distinct(names)
-	var columns [][]string
-	if len(headers) == 1 {
-		columns = h.columnsOf(headers[0])
-	}
 	for _, rows := range loose.rows {
-		if columns != nil && hasWidth(rows, len(columns)) && !mayBeColumns(rows, object) {
-			nameCells(rows.inner, columns)
+		if len(headers) == 1 && hasWidth(rows, len(headers[0])) && !mayBeColumns(rows, object) {
+			nameCells(rows.inner, headers[0])
 		} else if len(names) > 0 {
 			rows.addNames(names)
 			rows.isGuess = true
