@@ -52,7 +52,7 @@ func objectSize(members []Member) int {
 func shownSize(n document.Node) int {
 	const standIn = 128
 	if n.Kind() < document.Array {
-		if n.Size() > longBase64 && base64In(n) != "" {
+		if base64In(n) != "" {
 			return standIn
 		}
 		return n.Size()

@@ -3,10 +3,9 @@ package urls
 import (
 	"regexp"
 	"strings"
-)
 
-// hiddenKey stands where a key was.
-const hiddenKey = "[secret]"
+	"github.com/spotlight-tools/spotlight/internal/guard/redact"
+)
 
 // shortestKey is how many characters of a path's segment must be in no word, for it to count as a key.
 const shortestKey = 12
@@ -30,7 +29,7 @@ func PathKeys(address string) (keys []string) {
 // HideKeys returns text with [secret] in place of each of the [PathKeys] of an address.
 func HideKeys(text, address string) string {
 	for _, key := range PathKeys(address) {
-		text = strings.ReplaceAll(text, key, hiddenKey)
+		text = strings.ReplaceAll(text, key, redact.Mask)
 	}
 	return text
 }
