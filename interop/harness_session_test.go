@@ -41,12 +41,19 @@ type toolCall struct {
 	input map[string]string
 }
 
+// codexProtectedFolders are those that Codex mounts read-only in its working folder. Where one is missing, each of
+// its sandboxes makes and removes a placeholder, and another that is listing the folder at that moment fails to start.
+var codexProtectedFolders = []string{".agents", ".aws", ".codex", ".git"}
+
 func newHarnessSession(t *testing.T, profile string) *harnessSession {
 	p, err := harness.Parse([]byte(profile))
 	testkit.Must(t, err)
 	s := &harnessSession{t: t, profile: p}
 	s.dir, err = filepath.EvalSymlinks(t.TempDir())
 	testkit.Must(t, err)
+	for _, name := range codexProtectedFolders {
+		testkit.Must(t, os.Mkdir(filepath.Join(s.dir, name), 0o700))
+	}
 	s.state = filepath.Join(s.dir, ".spotlight", "state")
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /hook/{harness}", s.hook)

@@ -32,11 +32,6 @@ type desk struct {
 
 func newDesk(t *testing.T) *desk {
 	d := &desk{T: t, harnessSession: newHarnessSession(t, "{}"), home: t.TempDir()}
-	// Where these are missing, each of Codex's sandboxes makes and removes a placeholder,
-	// and another that is listing the folder at that moment fails to start.
-	for _, name := range []string{".git", ".agents", ".codex"} {
-		testkit.Must(t, os.Mkdir(filepath.Join(d.dir, name), 0o700))
-	}
 	path := []string{filepath.Dir(harnessProgram(t, "claude")), filepath.Dir(harnessProgram(t, "codex")), os.Getenv("PATH")}
 	d.env = append(offlineEnv(t), "PATH="+strings.Join(path, ":"), "HOME="+d.home, "SPOTLIGHT_HOME="+t.TempDir(), "ANTHROPIC_BASE_URL="+d.url)
 	d.run("profile", "apply", d.profileWith(`{ask: ["execute(touch *)", "edit(notes/**)"], deny: ["read(.env)", "execute(mkdir *)"]}`))
