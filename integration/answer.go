@@ -31,8 +31,14 @@ type Answer struct {
 	More string `json:"more,omitempty"`
 	// Next holds all the inputs with which the same tool gives the next page. It is nil on the last page,
 	// and where More says that the next cannot be asked for. If the API may count from 0 or from 1, they skip
-	// nothing but may give records again, and More says so. [Call.Pages] and [Answer.Follow] keep those once.
+	// nothing but may give records again, and More says so.
 	Next json.RawMessage `json:"next,omitzero"`
+	// Certainty says, for a program, how it is known that the list goes on: "stated" by the API, "counted" from its
+	// total, or "guessed" from a page that may be full. It is empty where something stands in the next page's way.
+	Certainty string `json:"certainty,omitempty"`
+	// Repeats is "page" if Next may give this page again, and "record" if it may give the last record again.
+	// [Call.Pages] and [Answer.Follow] keep those once.
+	Repeats string `json:"repeats,omitempty"`
 	// OwnSession says that an MCP server kept a session for this call alone, so it has
 	// forgotten whatever the call set there. [Options.Session] lets calls share one.
 	OwnSession bool `json:"-"`

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/spotlight-tools/spotlight/integration"
-	"github.com/spotlight-tools/spotlight/internal/generate/paging"
 	. "github.com/spotlight-tools/spotlight/internal/testkit"
 )
 
@@ -96,7 +95,8 @@ func TestTheNoteSaysWhenTheCountIsInDoubt(t *testing.T) {
 		Must(t, err)
 		Equal(t, string(answer.Next), c.next)
 		Holds(t, answer.More, c.doubt)
-		Equal(t, answer.More == paging.Counted, c.doubt == "")
+		Equal(t, answer.Certainty, "counted")
+		Equal(t, answer.Repeats, map[string]string{"this page again": "page", "last record again": "record"}[c.doubt])
 	}
 }
 

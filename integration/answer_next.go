@@ -40,9 +40,24 @@ func (p *prepared) withNext(ctx context.Context, set *toolspec.Set, a *Answer, u
 		}
 	}
 	paged := *a
-	paged.Next = next.Inputs
-	paged.More = next.More
+	paged.setNext(next)
 	return &paged
+}
+
+func (a *Answer) setNext(next paging.Next) {
+	a.Next = next.Inputs
+	a.More = next.More
+	a.Certainty = string(next.Certainty)
+	a.Repeats = string(next.Repeat)
+}
+
+func (a *Answer) next() paging.Next {
+	return paging.Next{
+		Inputs:    a.Next,
+		More:      a.More,
+		Certainty: paging.Certainty(a.Certainty),
+		Repeat:    paging.Repeat(a.Repeats),
+	}
 }
 
 func (p *prepared) nextOf(a *Answer, body []byte) paging.Next {

@@ -38,7 +38,12 @@ func records(n int) string {
 func TestTheNextPage(t *testing.T) {
 	t.Parallel()
 	const paged = "page=INT, default: 1|per_page=INT|q"
-	const certain, counted, likely = paging.Certain, paging.Counted, paging.Likely
+	const (
+		certain = "There is a next page."
+		counted = "By the list's total, there is a next page."
+		likely  = "There may be a next page."
+	)
+	certainties := map[string]string{certain: "stated", counted: "counted", likely: "guessed", paging.Unanswered: "guessed"}
 	for name, c := range map[string]struct{ path, parameters, pin, inputs, header, body, next, more string }{
 		"Link": {parameters: paged, inputs: `{"q":"a b"}`, body: `[1]`, next: `{"q":"a b","page":2}`, more: certain,
 			header: `Link: <HOST/items?page=9>; rel="last"; title="a, <b>; rel=next", <HOST/items?q=a+b&page=2>; REL="prefetch Next"`},
@@ -126,6 +131,7 @@ func TestTheNextPage(t *testing.T) {
 			Must(t, err)
 			Equal(t, string(answer.Next), c.next)
 			Equal(t, answer.More, c.more)
+			Equal(t, answer.Certainty, certainties[c.more])
 		})
 	}
 }

@@ -32,7 +32,7 @@ func CheckPages(tool *toolspec.Tool, pages int) error {
 
 // Follow fetches the pages after this one, up to that many in all, and returns them as one answer. That has the records
 // of every page, and the rest of the last, so its Next says where to go on. It stops early at 64 MiB.
-// Where [Answer.More] warns that records may come again, it keeps them once.
+// Where [Answer.Repeats] says that records may come again, it keeps them once.
 //
 // If a page fails, Follow returns the pages before it with the error. [Send] uses it for [Call.Pages], so it is for
 // a host that has calls sent elsewhere. fetch calls the same tool, for all of its fields.
@@ -89,14 +89,13 @@ func (f *follower) add(page *Answer, body []byte, decoded bool) {
 
 // next fetches one page, or finds that the list has ended.
 func (f *follower) next() error {
-	inputs := f.last.Next
-	if f.asked[string(inputs)] {
+	next := f.last.next()
+	if f.asked[string(next.Inputs)] {
 		return f.circled()
 	}
-	f.asked[string(inputs)] = true
-	page, err := f.fetch(inputs)
-	certainty := paging.Certainty(f.last.More)
-	isGuess := certainty == paging.Likely
+	f.asked[string(next.Inputs)] = true
+	page, err := f.fetch(next.Inputs)
+	isGuess := next.Certainty == paging.Guessed
 	if isGuess && page != nil && page.Status == http.StatusNotFound {
 		f.end()
 		return nil
@@ -107,23 +106,22 @@ func (f *follower) next() error {
 	body, decoded := redact.Decode(page.ContentType, page.Body)
 	records := paging.Records(body)
 	repeats := records != nil && bytes.Equal(records, f.records)
-	body, hasNew := paging.WithoutRepeats(f.last.More, f.records, body)
+	body, hasNew := paging.WithoutRepeats(next.Repeat, f.records, body)
 	switch {
 	case !hasNew, isGuess && repeats && len(f.asked) == 1:
 		// The API counts from 1, whatever its description may say.
-		f.last.Next = page.Next
-		f.last.More = page.More
+		f.last.setNext(page.next())
 		return nil
 	case isGuess && page.Cut == "" && (records == nil || repeats):
 		f.end() // This is how APIs answer past the end.
 		return nil
-	case repeats && (certainty == paging.Counted || f.isLastAgain(body)):
+	case repeats && (next.Certainty == paging.Counted || f.isLastAgain(body)):
 		return f.circled() // The API has ignored the input that was meant to move on.
 	case f.asked[string(page.Next)] && bytes.Equal(body, f.bodies[0]):
 		return f.circled() // The first page may have been asked for with other inputs.
 	}
 	// An API that has said when there is more marks the end by its silence, so there is nothing to guess.
-	fellSilent := certainty == paging.Certain && (page.More == paging.Likely || page.More == paging.Unanswered)
+	fellSilent := next.Certainty == paging.Stated && page.next().Certainty == paging.Guessed
 	f.add(page, body, decoded)
 	if fellSilent {
 		f.end()
@@ -137,8 +135,7 @@ func (f *follower) isLastAgain(body []byte) bool {
 }
 
 func (f *follower) end() {
-	f.last.Next = nil
-	f.last.More = ""
+	f.last.setNext(paging.Next{})
 }
 
 func (f *follower) circled() error {

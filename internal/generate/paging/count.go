@@ -18,24 +18,26 @@ func (f *finder) byCounting(more bool) Next {
 		return f.withoutCounter()
 	}
 	position, first := f.position(in)
-	next := position + records.count
-	doubt := mayRepeatRecord
+	following := position + records.count
+	repeat := RepeatedRecord
 	if in.role == pageRole {
-		next = position + 1
-		doubt = mayRepeatPage
+		following = position + 1
+		repeat = RepeatedPage
 	}
-	certainty := Certain
+	certainty := Stated
 	if !more {
 		certainty = f.after(in, position, first)
 	}
-	if certainty == "" || certainty == Likely && (f.page.isRecord || in.Pinned) {
+	if certainty == "" || certainty == Guessed && (f.page.isRecord || in.Pinned) {
 		return Next{}
 	}
+	next := f.goOnWith(in, []byte(strconv.Itoa(following)), certainty)
 	// An API that counts from 1 takes 0 for 1. Going on from 0 then repeats, where going on from 1 could skip.
-	if position == 0 && first != 0 {
-		certainty += doubt
+	if next.Inputs != nil && position == 0 && first != 0 {
+		next.Repeat = repeat
+		next.More += " " + repeat.sentence()
 	}
-	return f.goOnWith(in, []byte(strconv.Itoa(next)), certainty)
+	return next
 }
 
 // counter returns the input that counts pages or records: the one that the call gave, or else the first.
@@ -95,8 +97,8 @@ func (f *finder) counterAt(value []byte) *Input {
 }
 
 // after says what follows the answer at a position, in a list whose first position may be unknown.
-func (f *finder) after(in *Input, position, first int) string {
-	countingFrom := func(first int) string {
+func (f *finder) after(in *Input, position, first int) Certainty {
+	countingFrom := func(first int) Certainty {
 		before := max(position-first, 0)
 		if in.role == pageRole {
 			return f.afterPage(before)
@@ -112,13 +114,13 @@ func (f *finder) after(in *Input, position, first int) string {
 	case certainty == "", countingFrom(0) != "", in.Pinned, f.page.isRecord:
 		return certainty
 	case in.role == pageRole:
-		return Likely
+		return Guessed
 	}
 	return f.afterLength()
 }
 
 // afterRecords says what follows, when this many records have been passed.
-func (f *finder) afterRecords(passed int) string {
+func (f *finder) afterRecords(passed int) Certainty {
 	total, known := f.page.number(totalRecords)
 	switch {
 	case known && passed < total:
@@ -130,7 +132,7 @@ func (f *finder) afterRecords(passed int) string {
 }
 
 // afterPage says what follows, when this many pages came before.
-func (f *finder) afterPage(before int) string {
+func (f *finder) afterPage(before int) Certainty {
 	if pages, known := f.page.number(totalPages); known && before+1 < pages {
 		return Counted
 	} else if known {
@@ -149,18 +151,18 @@ func (f *finder) afterPage(before int) string {
 	case (before+1)*count >= total:
 		return "" // The earlier pages were at least as long as this one.
 	default:
-		return Likely // The earlier pages may have been shorter than the call asked for.
+		return Guessed // The earlier pages may have been shorter than the call asked for.
 	}
 	return f.afterLength()
 }
 
 // afterLength says what follows a page of which only the length is known.
-func (f *finder) afterLength() string {
+func (f *finder) afterLength() Certainty {
 	size, known := f.pageSize()
 	if known && f.page.records.count < size && !f.mayBeCapped(size) {
 		return ""
 	}
-	return Likely
+	return Guessed
 }
 
 // pageSize returns how many records a full page has, as the answer, the call or the schema says.
@@ -201,7 +203,7 @@ func (f *finder) withoutCounter() Next {
 	total, counted := f.page.number(totalRecords)
 	isWhole := counted && total <= f.page.records.count
 	if known && isBare && !isWhole && f.page.records.count == size {
-		return Next{More: Unanswered}
+		return Next{More: Unanswered, Certainty: Guessed}
 	}
 	return Next{}
 }

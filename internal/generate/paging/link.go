@@ -114,7 +114,7 @@ func (f *finder) fromLink(target string) Next {
 	}
 	switch {
 	case movesOn(changes, unknown):
-		return Next{Inputs: f.apply(append(changes, f.leftBehind(asked, changes)...)), More: Certain}
+		return nextWith(f.apply(append(changes, f.leftBehind(asked, changes)...)), Stated)
 	case len(unknown) > 0:
 		const lacking = blocked + "it needs the parameter %.64q, which is not among the tool's inputs."
 		return Next{More: fmt.Sprintf(lacking, unknown[max(0, slices.IndexFunc(unknown, Positions))])}

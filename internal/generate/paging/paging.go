@@ -30,40 +30,6 @@ type Call struct {
 	Reads bool
 }
 
-// Next is what follows a page.
-type Next struct {
-	// Inputs is the JSON object for the next call, or nil.
-	Inputs []byte
-	// More says in words that the list goes on, or may. It is empty at the end.
-	More string
-}
-
-// These are the values of [Next.More].
-const (
-	// Certain is for an API that says so, and Counted for one that only gives a total.
-	Certain = "There is a next page."
-	Counted = "By the list's total, there is a next page."
-	// Likely is for an API that does not say, after a page that may be full.
-	Likely = "There may be a next page."
-
-	// One of these follows those three, where the inputs may give records again so that they cannot skip any.
-	mayRepeatPage   = " The API may count pages from 0 or from 1. If these inputs give this page again, go on from there."
-	mayRepeatRecord = " The API may count from 0 or from 1, so these inputs may give the last record again."
-
-	blocked    = "There is a next page, but "
-	Elsewhere  = blocked + "the API puts it at another origin or operation, which is not followed."
-	Pinned     = blocked + "it needs another value for an input that is pinned."
-	NoInput    = blocked + "the tool's inputs cannot ask for it."
-	Hidden     = blocked + "the field that leads to it is hidden."
-	Several    = blocked + "the answer has several lists, so go on from the cursor of each."
-	Unanswered = "The page is full, so there may be more, but the answer does not say where to go on."
-)
-
-// Certainty returns a [Next.More] without its warning that records may come again.
-func Certainty(more string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(more, mayRepeatPage), mayRepeatRecord)
-}
-
 // A finder finds the next page of one answer.
 type finder struct {
 	Call
@@ -99,7 +65,7 @@ func Find(call Call, header http.Header, body []byte) Next {
 		return Next{}
 	}
 	next := f.fromPage()
-	if certainty := Certainty(next.More); !call.Reads && certainty != Certain && certainty != Counted {
+	if !call.Reads && next.Certainty != Stated && next.Certainty != Counted {
 		return Next{}
 	}
 	return next
@@ -155,7 +121,7 @@ func (f *finder) fromNextFields() (next Next, known bool) {
 		case s.meaning == nextLink, isLink(text):
 			found = f.fromLink(text)
 		default:
-			found = f.goOnWith(f.inputFor(s), s.value, Certain)
+			found = f.goOnWith(f.inputFor(s), s.value, Stated)
 		}
 		if found.Inputs != nil {
 			return found, true
@@ -192,9 +158,9 @@ func (f *finder) inputFor(s sign) *Input {
 
 // fromEnd goes on from where the page ended, which the last page says too.
 func (f *finder) fromEnd(more bool) Next {
-	certainty := Likely
+	certainty := Guessed
 	if more {
-		certainty = Certain
+		certainty = Stated
 	} else if f.page.records.count == 0 {
 		return Next{}
 	}
@@ -208,7 +174,7 @@ func (f *finder) fromEnd(more bool) Next {
 		}
 	}
 	if in := f.input(idRole); in != nil && more {
-		return f.goOnWith(in, rawjson.Get(f.page.records.last, "id"), Certain)
+		return f.goOnWith(in, rawjson.Get(f.page.records.last, "id"), Stated)
 	}
 	return Next{}
 }
@@ -237,11 +203,11 @@ func (f *finder) backward(back *Input) (next Next, known bool) {
 	} else if back.plain == "before" {
 		start = nil
 	}
-	return f.goOnWith(back, start, Certain), true
+	return f.goOnWith(back, start, Stated), true
 }
 
 // goOnWith returns the call that has this value for an input, in place of any other position.
-func (f *finder) goOnWith(in *Input, value []byte, certainty string) Next {
+func (f *finder) goOnWith(in *Input, value []byte, certainty Certainty) Next {
 	switch {
 	case in == nil || value == nil:
 		return Next{More: NoInput}
@@ -264,5 +230,5 @@ func (f *finder) goOnWith(in *Input, value []byte, certainty string) Next {
 		}
 		changes = append(changes, change{input: other})
 	}
-	return Next{Inputs: f.apply(changes), More: certainty}
+	return nextWith(f.apply(changes), certainty)
 }

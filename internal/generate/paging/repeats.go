@@ -8,10 +8,10 @@ import (
 	"github.com/spotlight-tools/spotlight/internal/generate/rawjson"
 )
 
-// WithoutRepeats returns a page without the records that the one before it had, if that one's [Next.More] warned
-// of them. before is that page's [Records]. hasNew is false if the page has only repeats.
-func WithoutRepeats(more string, before, page []byte) (rest []byte, hasNew bool) {
-	if more == Certainty(more) {
+// WithoutRepeats returns a page without the records that the one before it had, where that one's [Next.Repeat]
+// allows for them. before is that page's [Records]. hasNew is false if the page has only repeats.
+func WithoutRepeats(repeat Repeat, before, page []byte) (rest []byte, hasNew bool) {
+	if repeat == "" {
 		return page, true
 	}
 	records := readPage(rawjson.Scan(page)).records
@@ -23,7 +23,7 @@ func WithoutRepeats(more string, before, page []byte) (rest []byte, hasNew bool)
 	fresh := all
 	known, areDistinct := identities(earlier)
 	switch {
-	case strings.HasSuffix(more, mayRepeatRecord):
+	case repeat == RepeatedRecord:
 		// Among records that are alike, two in a row need not be the same one.
 		if areDistinct && identity(all[0]) == identity(earlier[len(earlier)-1]) {
 			fresh = all[1:]
