@@ -248,6 +248,30 @@ func TestACertificateErrorSaysWhatToSet(t *testing.T) {
 	}
 }
 
+func TestABadTLSRecordLeavesAWriteInDoubtOnlyAfterTheHandshake(t *testing.T) {
+	n := newPrivateNetwork(t)
+	answersInTheClear := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		conn, _, err := http.NewResponseController(w).Hijack()
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		raw := conn.(*tls.Conn).NetConn()
+		_, _ = fmt.Fprint(raw, "HTTP/1.1 502 Bad Gateway\r\n\r\n")
+		_ = raw.Close()
+	})
+	broken := n.authority.Serve(t, answersInTheClear, func(c *tls.Config) { c.NextProtos = []string{"http/1.1"} })
+	_, err := n.call(n.notes(broken, withCertificate), "write")
+	Equal(t, errors.Is(err, integration.ErrUnknown), true)
+
+	plain := httptest.NewServer(greets)
+	defer plain.Close()
+	plain.URL = "https://" + hostOf(plain)
+	_, err = n.call(n.notes(plain, withCertificate), "write")
+	Says(t, err, "HTTP response to HTTPS client")
+	Equal(t, errors.Is(err, integration.ErrUnknown), false)
+}
+
 func TestARefusalSaysThatTheCertificateWasNotOffered(t *testing.T) {
 	n := newPrivateNetwork(t)
 	server := n.authority.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -1,11 +1,16 @@
 package mcp_test
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -142,6 +147,34 @@ func TestAFailedHandshakeSendsNothing(t *testing.T) {
 		t.Errorf("without a URL, got %s", got)
 	}
 }
+
+func TestACallIsNotSentToAServerWhoseCertificateHasGoneBad(t *testing.T) {
+	stand := newStand(t, func(r request) { r.reply(`{"content":[]}`) })
+	untrusted := httptest.NewUnstartedServer(stand.Config.Handler)
+	untrusted.Config.ErrorLog = log.New(io.Discard, "", 0)
+	untrusted.StartTLS()
+	defer untrusted.Close()
+	client := loopback(t)
+	guarded := client.Transport
+	client.Transport = roundTripper(func(req *http.Request) (*http.Response, error) {
+		body, _ := io.ReadAll(cmp.Or[io.ReadCloser](req.Body, http.NoBody))
+		req = req.Clone(req.Context())
+		req.Body = io.NopCloser(bytes.NewReader(body))
+		if bytes.Contains(body, []byte("tools/call")) {
+			req.URL.Scheme = "https"
+			req.URL.Host = untrusted.Listener.Addr().String()
+		}
+		return guarded.RoundTrip(req)
+	})
+	_, sent, err := mcp.CallTool(t.Context(), client, &toolspec.MCP{Name: "t", URL: stand.URL}, []byte("{}"), true)
+	if _, badCertificate := errors.AsType[*tls.CertificateVerificationError](err); sent || !badCertificate {
+		t.Errorf("got %v, %v", sent, err)
+	}
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (r roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return r(req) }
 
 func TestACallStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())

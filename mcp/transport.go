@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"mime"
-	"net"
 	"net/http"
 	"net/url"
 	"sync"
@@ -151,7 +150,8 @@ func (t *transport) exchange(req *http.Request) (*http.Response, error) {
 		client.CheckRedirect = noRedirect
 	}
 	resp, err := client.Do(req)
-	if isCall && mayHaveLeft(err) {
+	unsent := urls.BeforeSending(err) || errors.Is(err, egress.ErrNotAllowed)
+	if isCall && !unsent {
 		t.mu.Lock()
 		t.callSent = true
 		t.mu.Unlock()
@@ -239,13 +239,6 @@ func methodOf(message io.Reader) (string, error) {
 		}
 	}
 	return "", nil
-}
-
-// mayHaveLeft reports whether a request that ended with err, which may be nil, may have reached the server.
-func mayHaveLeft(err error) bool {
-	network, isNetwork := errors.AsType[*net.OpError](err)
-	notDialled := isNetwork && network.Op == "dial"
-	return !notDialled && !errors.Is(err, egress.ErrNotAllowed)
 }
 
 // mayMove reports whether the session can go on where a redirect led its handshake.

@@ -127,7 +127,7 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	resp, err := roundTrip(g.transport(hop), hop)
-	if err == nil || !beforeSending(err) {
+	if err == nil || !urls.BeforeSending(err) {
 		g.sent.Store(true)
 	}
 	if err != nil && g.Explain != nil {

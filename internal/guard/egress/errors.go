@@ -1,11 +1,9 @@
 package egress
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"syscall"
 )
@@ -19,17 +17,6 @@ var (
 // Dropped reports whether a connection ended before its answer did.
 func Dropped(err error) bool {
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
-}
-
-// beforeSending reports whether an error shows that no request was written.
-func beforeSending(err error) bool {
-	var op *net.OpError
-	var certificate *tls.CertificateVerificationError
-	var notTLS tls.RecordHeaderError
-	if errors.As(err, &op) && (op.Op == "dial" || op.Op == "proxyconnect") {
-		return true
-	}
-	return errors.As(err, &certificate) || errors.As(err, &notTLS) || RefusedClient(err)
 }
 
 // StatusError is an answer outside 2xx to a fetch.

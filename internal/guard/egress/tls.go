@@ -11,8 +11,9 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"sync/atomic"
+
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
 // TLS holds one owner's authorities and client certificate.
@@ -106,36 +107,8 @@ func roundTrip(transport http.RoundTripper, req *http.Request) (*http.Response, 
 	}
 	var asked atomic.Bool
 	resp, err := transport.RoundTrip(req.WithContext(context.WithValue(req.Context(), askedKey{}, &asked)))
-	if err != nil && asked.Load() && req.Context().Err() == nil && !beforeSending(err) {
+	if err != nil && asked.Load() && req.Context().Err() == nil && !urls.BeforeSending(err) {
 		err = fmt.Errorf("%w: %w", ErrHungUp, err)
 	}
 	return resp, err
-}
-
-// The alerts with which a server ends a handshake over the client's certificate (RFC 8446, section 6.2).
-const (
-	alertHandshakeFailure       tls.AlertError = 40 // TLS 1.2 has no other for a certificate that is missing.
-	alertBadCertificate         tls.AlertError = 42
-	alertUnsupportedCertificate tls.AlertError = 43
-	alertCertificateRevoked     tls.AlertError = 44
-	alertCertificateExpired     tls.AlertError = 45
-	alertCertificateUnknown     tls.AlertError = 46
-	alertUnknownCA              tls.AlertError = 48
-	alertAccessDenied           tls.AlertError = 49
-	alertCertificateRequired    tls.AlertError = 116
-)
-
-// RefusedClient reports whether a server ended the handshake as it does when a client certificate is missing or
-// will not do. In TLS 1.3 that can come after the request was written, but the server has not read it.
-func RefusedClient(err error) bool {
-	op, ok := errors.AsType[*net.OpError](err)
-	if !ok || op.Op != "remote error" {
-		return false
-	}
-	alerts := []tls.AlertError{
-		alertHandshakeFailure, alertBadCertificate, alertUnsupportedCertificate, alertCertificateRevoked,
-		alertCertificateExpired, alertCertificateUnknown, alertUnknownCA, alertAccessDenied, alertCertificateRequired,
-	}
-	// crypto/tls does not export the type of an alert that it received, only one with the same text.
-	return slices.ContainsFunc(alerts, func(alert tls.AlertError) bool { return alert.Error() == op.Err.Error() })
 }

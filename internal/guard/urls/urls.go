@@ -3,7 +3,6 @@
 package urls
 
 import (
-	"errors"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -82,12 +81,4 @@ func ShownText(location string) string {
 		return "a URL that cannot be read"
 	}
 	return Shown(u)
-}
-
-// Cause strips the url.Error that http.Client adds, which prints the URL with its query.
-func Cause(err error) error {
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		return withURL.Err
-	}
-	return err
 }

@@ -3,7 +3,6 @@ package apiclient
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 	"github.com/spotlight-tools/spotlight/internal/workspace/api"
 )
 
@@ -96,20 +96,13 @@ func (c *Client) noAnswer(method string, cause error) error {
 		return fmt.Errorf("nothing was sent to the workspace at %s: %w; "+
 			"add its authority to the system's, or on Linux name that PEM file in SSL_CERT_FILE", c.base, cause)
 	}
-	if neverConnected(cause) {
+	if urls.BeforeSending(cause) {
 		return fmt.Errorf("nothing was sent to the workspace at %s: %w", c.base, cause)
 	}
 	if method == http.MethodGet {
 		return fmt.Errorf("no answer from the workspace at %s: %w", c.base, cause)
 	}
 	return fmt.Errorf("no answer from the workspace at %s, so whether it acted is unknown: %w", c.base, cause)
-}
-
-// neverConnected reports whether a request failed before there was a connection to send it on.
-func neverConnected(err error) bool {
-	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
-	failed, ok := errors.AsType[*net.OpError](err)
-	return badCertificate || ok && failed.Op == "dial"
 }
 
 // decode returns the value or the problem in an answer, and closes its body.
