@@ -38,6 +38,8 @@ const (
 		getFaucet|/faucet|<p>Withdraws coins to an address.</p>
 		|/a|This endpoint will permanently delete the account.
 		|/a|[Beta] Sends mail
+		jobFailed|/jobs/{id}/failed|Report that a job has failed
+		|/alive|Use this method to signal that a worker is alive
 		users_deactivate_retrieve|/users/{id}/deactivate/|
 		users_delete_read|/users/{id}/delete/|
 		accounts_logout_list|/accounts/logout/|Logs out the current user
@@ -88,6 +90,8 @@ const (
 		|/updates|Updates for a project
 		generateBarcode|/barcode|Generate a PNG barcode image
 		runQuery|/q|Runs a query.
+		|/health|Indicates that the service is up
+		|/sales|Report of the sales that closed
 		orderItems|/order-items|
 		repos/download-tarball-archive|/repos/{owner}/{repo}/tarball/{ref}|Download a repository archive (tar)
 		|/repos/{owner}/{repo}/archive/{ref}|

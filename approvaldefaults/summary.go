@@ -36,6 +36,8 @@ func judgeSentence(words []string) finding {
 		return onlyReads
 	case mints(words[0]) && slices.ContainsFunc(rest, isMinted) && verb != "request":
 		return mayAct
+	case tellsTheAPI(words[0]) && len(rest) > 0 && rest[0] == "that":
+		return mayAct
 	case !meaning.changes() || len(rest) == 0 && meaning != command:
 		return unclear
 	case len(rest) == 0:
@@ -54,6 +56,11 @@ func judgeSentence(words []string) finding {
 		return mayAct // "Sends mail" acts, but "Updates for a project" does not.
 	}
 	return unclear
+}
+
+// tellsTheAPI finds the verbs of "Report that a job has failed". With an s, they describe the answer instead.
+func tellsTheAPI(word string) bool {
+	return slices.Contains([]string{"indicate", "report", "signal", "record", "declare"}, word)
 }
 
 func isMinted(word string) bool {
