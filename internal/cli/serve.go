@@ -101,7 +101,7 @@ func serve(ctx context.Context, service workspace.Service, env Env) error {
 		text := "Serving at " + url + "\n"
 		switch {
 		case link == "":
-		case isSystemLog(env.Out): // Whoever may read the log would become the owner.
+		case isSystemLog(env.Out), isContainersProgram(): // Whoever may read the log would become the owner.
 			text += "To sign in as the owner, run spotlight serve link or spotlight serve token as this account.\n"
 		default:
 			text += "The owner signs in with this link, which works once and is not shown again:\n" + link + "\n" +
@@ -115,3 +115,6 @@ func serve(ctx context.Context, service workspace.Service, env Env) error {
 	}
 	return err
 }
+
+// isContainersProgram reports whether this is a container's first process, whose output is the container's log.
+func isContainersProgram() bool { return os.Getpid() == 1 }
