@@ -230,11 +230,7 @@ func writeJSON[T any](w io.Writer, value T) error {
 func indented(value []byte) string {
 	var text bytes.Buffer
 	_ = json.Indent(&text, bytes.TrimSpace(value), "", "  ") // it is valid
-	lines := strings.Split(text.String(), "\n")
-	for i := range lines {
-		lines[i] = review.Visible(lines[i])
-	}
-	return strings.Join(lines, "\n")
+	return review.Visible(text.String())
 }
 
 // drawRequest writes a request whole, for a person to judge.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -38,10 +39,10 @@ func someOf(names []string, most int) string {
 
 // clip shortens text to fit a screen, so it counts characters and not bytes.
 func clip(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
+	if columns(text) <= most {
+		return text
 	}
-	return text
+	return fmt.Sprintf("%.*s…", most-1, text)
 }
 
 // visibleLine puts text on one line and spells out hidden characters, so that a change in those alone can be seen.
