@@ -34,7 +34,8 @@ type Answer struct {
 	// nothing but may give records again, and More says so.
 	Next json.RawMessage `json:"next,omitzero"`
 	// Certainty says, for a program, how it is known that the list goes on: "stated" by the API, "counted" from its
-	// total, or "guessed" from a page that may be full. It is empty where something stands in the next page's way.
+	// total, or "guessed" from a page that may be full. It may be set where Next is nil, or empty where Next is
+	// not, so go by Next to learn whether a page can be asked for.
 	Certainty string `json:"certainty,omitempty"`
 	// Repeats is "page" if Next may give this page again, and "record" if it may give the last record again.
 	// [Call.Pages] and [Answer.Follow] keep those once.

@@ -121,7 +121,8 @@ func (f *follower) next() error {
 		return f.circled() // The first page may have been asked for with other inputs.
 	}
 	// An API that has said when there is more marks the end by its silence, so there is nothing to guess.
-	fellSilent := next.Certainty == paging.Stated && page.next().Certainty == paging.Guessed
+	following := page.next()
+	fellSilent := next.Certainty == paging.Stated && following.Certainty == paging.Guessed && following.Repeat == ""
 	f.add(page, body, decoded)
 	if fellSilent {
 		f.end()

@@ -52,15 +52,17 @@ func (r Repeat) sentence() string {
 	return "The API may count from 0 or from 1, so these inputs may give the last record again."
 }
 
-// These are the values of [Next.More] where there are no inputs to go on with.
+// Unanswered is the value of [Next.More] where a list may go on, and only the caller can tell how.
+const Unanswered = "The page is full, so there may be more, but the answer does not say where to go on."
+
+// These are the values of [Next.More] where there is a next page that cannot be asked for.
 const (
-	blocked    = "There is a next page, but "
-	Elsewhere  = blocked + "the API puts it at another origin or operation, which is not followed."
-	Pinned     = blocked + "it needs another value for an input that is pinned."
-	NoInput    = blocked + "the tool's inputs cannot ask for it."
-	Hidden     = blocked + "the field that leads to it is hidden."
-	Several    = blocked + "the answer has several lists, so go on from the cursor of each."
-	Unanswered = "The page is full, so there may be more, but the answer does not say where to go on."
+	blocked   = "There is a next page, but "
+	Elsewhere = blocked + "the API puts it at another origin or operation, which is not followed."
+	Pinned    = blocked + "it needs another value for an input that is pinned."
+	NoInput   = blocked + "the tool's inputs cannot ask for it."
+	Hidden    = blocked + "the field that leads to it is hidden."
+	Several   = blocked + "the answer has several lists, so go on from the cursor of each."
 )
 
 func nextWith(inputs []byte, certainty Certainty) Next {
