@@ -1,10 +1,12 @@
 package integration
 
 import (
+	"bytes"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"io"
 	"net/http"
 
@@ -31,14 +33,13 @@ func (s *signature) obtain(ctx context.Context, opts Options, to destination) er
 func (s *signature) Authorize(req *http.Request) error {
 	mac := hmac.New(sha256.New, []byte(s.key))
 	mac.Write([]byte(req.Method + req.URL.Path))
-	if req.GetBody != nil {
-		body, err := req.GetBody()
-		if err != nil {
+	if req.Body != nil { // A request that must not be sent twice may have no GetBody.
+		body, err := io.ReadAll(req.Body)
+		if err = errors.Join(err, req.Body.Close()); err != nil {
 			return err
 		}
-		if _, err := io.Copy(mac, body); err != nil {
-			return err
-		}
+		mac.Write(body)
+		req.Body = io.NopCloser(bytes.NewReader(body))
 	}
 	req.Header.Set("Signature", hex.EncodeToString(mac.Sum(nil)))
 	return nil
