@@ -125,7 +125,7 @@ func (c *tlsClient) withheld(u *url.URL) error {
 
 // explain adds to a request's failure what to set, if it is about a certificate.
 func (c *tlsClient) explain(u *url.URL, err error) error {
-	if urls.RefusedClient(err) || errors.Is(err, egress.ErrHungUp) {
+	if egress.RefusedClient(err) || errors.Is(err, egress.ErrHungUp) {
 		return fmt.Errorf("%w; %w", err, c.adviceOnClient(u))
 	}
 	if unverified, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {

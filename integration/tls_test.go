@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -271,6 +272,31 @@ func TestABadTLSRecordLeavesAWriteInDoubtOnlyAfterTheHandshake(t *testing.T) {
 	Says(t, err, "HTTP response to HTTPS client")
 	Equal(t, errors.Is(err, integration.ErrUnknown), false)
 }
+
+func TestAWriteIsUnsentIfNoCipherIsShared(t *testing.T) {
+	n := newPrivateNetwork(t)
+	server := n.authority.Serve(t, greets, func(c *tls.Config) {
+		c.MaxVersion = tls.VersionTLS12
+		c.CipherSuites = []uint16{tls.TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256} // The server's key is not RSA.
+	})
+	_, err := n.call(n.notes(server, withCertificate), "write")
+	Says(t, err, "handshake failure")
+	Equal(t, errors.Is(err, integration.ErrUnknown), false)
+}
+
+func TestAnAlertAfterTheHandshakeLeavesAWriteInDoubt(t *testing.T) {
+	n := newPrivateNetwork(t)
+	set := n.notes(n.authority.Serve(t, greets), "")
+	// crypto/tls cannot be made to send an alert at will, so this gives the error that it makes of one.
+	const accessDenied = tls.AlertError(49)
+	n.opts.Transport = failsWith{&net.OpError{Op: "remote error", Err: accessDenied}}
+	_, err := n.call(set, "write")
+	Equal(t, errors.Is(err, integration.ErrUnknown), true)
+}
+
+type failsWith struct{ err error }
+
+func (f failsWith) RoundTrip(*http.Request) (*http.Response, error) { return nil, f.err }
 
 func TestARefusalSaysThatTheCertificateWasNotOffered(t *testing.T) {
 	n := newPrivateNetwork(t)

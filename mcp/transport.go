@@ -150,8 +150,7 @@ func (t *transport) exchange(req *http.Request) (*http.Response, error) {
 		client.CheckRedirect = noRedirect
 	}
 	resp, err := client.Do(req)
-	unsent := urls.BeforeSending(err) || errors.Is(err, egress.ErrNotAllowed)
-	if isCall && !unsent {
+	if isCall && !egress.Unread(err) {
 		t.mu.Lock()
 		t.callSent = true
 		t.mu.Unlock()

@@ -127,7 +127,7 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	resp, err := roundTrip(g.transport(hop), hop)
-	if err == nil || !urls.BeforeSending(err) {
+	if err == nil || !Unread(err) {
 		g.sent.Store(true)
 	}
 	if err != nil && g.Explain != nil {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"syscall"
+
+	"github.com/spotlight-tools/spotlight/internal/guard/urls"
 )
 
 // The limits that a client holds.
@@ -17,6 +19,12 @@ var (
 // Dropped reports whether a connection ended before its answer did.
 func Dropped(err error) bool {
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
+}
+
+// Unread reports whether the error of one round trip shows that the server has read none of its request.
+func Unread(err error) bool {
+	_, refused := errors.AsType[refusedHandshake](err)
+	return refused || urls.BeforeSending(err) || errors.Is(err, ErrNotAllowed)
 }
 
 // StatusError is an answer outside 2xx to a fetch.

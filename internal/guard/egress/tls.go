@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
+	"slices"
 	"sync/atomic"
 
 	"github.com/spotlight-tools/spotlight/internal/guard/urls"
@@ -105,10 +107,52 @@ func roundTrip(transport http.RoundTripper, req *http.Request) (*http.Response, 
 	if req.URL.Scheme != "https" {
 		return transport.RoundTrip(req)
 	}
-	var asked atomic.Bool
-	resp, err := transport.RoundTrip(req.WithContext(context.WithValue(req.Context(), askedKey{}, &asked)))
-	if err != nil && asked.Load() && req.Context().Err() == nil && !urls.BeforeSending(err) {
+	var asked, failed atomic.Bool
+	ctx := context.WithValue(req.Context(), askedKey{}, &asked)
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		TLSHandshakeDone: func(_ tls.ConnectionState, err error) { failed.Store(err != nil) },
+	})
+	resp, err := transport.RoundTrip(req.WithContext(ctx))
+	switch {
+	case err == nil, urls.BeforeSending(err):
+	case RefusedClient(err) && (asked.Load() || failed.Load()):
+		err = refusedHandshake{error: err}
+	case asked.Load() && req.Context().Err() == nil:
 		err = fmt.Errorf("%w: %w", ErrHungUp, err)
 	}
 	return resp, err
+}
+
+// A refusedHandshake is an alert that ended the handshake which a request began. In TLS 1.3 the verdict on a client's
+// certificate can come after the request was written, but the server has not read it.
+type refusedHandshake struct{ error }
+
+func (e refusedHandshake) Unwrap() error { return e.error }
+
+// The alerts with which a server ends a handshake over the client's certificate (RFC 8446, section 6.2).
+const (
+	alertHandshakeFailure       tls.AlertError = 40 // TLS 1.2 has no other for a certificate that is missing.
+	alertBadCertificate         tls.AlertError = 42
+	alertUnsupportedCertificate tls.AlertError = 43
+	alertCertificateRevoked     tls.AlertError = 44
+	alertCertificateExpired     tls.AlertError = 45
+	alertCertificateUnknown     tls.AlertError = 46
+	alertUnknownCA              tls.AlertError = 48
+	alertAccessDenied           tls.AlertError = 49
+	alertCertificateRequired    tls.AlertError = 116
+)
+
+// RefusedClient reports whether a server ended the handshake as it does when a client certificate is missing or
+// will not do. A server can send the same alerts later too, so only [Unread] says that it read no request.
+func RefusedClient(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	if !ok || op.Op != "remote error" {
+		return false
+	}
+	alerts := []tls.AlertError{
+		alertHandshakeFailure, alertBadCertificate, alertUnsupportedCertificate, alertCertificateRevoked,
+		alertCertificateExpired, alertCertificateUnknown, alertUnknownCA, alertAccessDenied, alertCertificateRequired,
+	}
+	// crypto/tls does not export the type of an alert that it received, only one with the same text.
+	return slices.ContainsFunc(alerts, func(alert tls.AlertError) bool { return alert.Error() == op.Err.Error() })
 }
