@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -206,11 +207,10 @@ func (r *Reader) ReadAll(from io.Reader, expected int64) ([]byte, error) {
 
 func readAll(from io.Reader, expected int64) ([]byte, error) {
 	if expected <= 0 {
-		return io.ReadAll(from) // A Builder that grows takes twice the memory on the way.
+		return io.ReadAll(from) // A Buffer that grows takes twice the memory on the way.
 	}
-	// A Builder's memory is not cleared first, which would take as long as the reading.
-	var text strings.Builder
-	text.Grow(int(expected))
-	_, err := io.Copy(&text, from)
-	return document.BytesOf(text.String()), err
+	// The spare room lets the buffer meet the end without growing.
+	text := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
+	_, err := text.ReadFrom(from)
+	return text.Bytes(), err
 }
