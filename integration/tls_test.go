@@ -289,14 +289,12 @@ func TestAnAlertAfterTheHandshakeLeavesAWriteInDoubt(t *testing.T) {
 	set := n.notes(n.authority.Serve(t, greets), "")
 	// crypto/tls cannot be made to send an alert at will, so this gives the error that it makes of one.
 	const accessDenied = tls.AlertError(49)
-	n.opts.Transport = failsWith{&net.OpError{Op: "remote error", Err: accessDenied}}
+	n.opts.Transport = transport(func(*http.Request) (*http.Response, error) {
+		return nil, &net.OpError{Op: "remote error", Err: accessDenied}
+	})
 	_, err := n.call(set, "write")
 	Equal(t, errors.Is(err, integration.ErrUnknown), true)
 }
-
-type failsWith struct{ err error }
-
-func (f failsWith) RoundTrip(*http.Request) (*http.Response, error) { return nil, f.err }
 
 func TestARefusalSaysThatTheCertificateWasNotOffered(t *testing.T) {
 	n := newPrivateNetwork(t)
