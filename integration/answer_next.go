@@ -40,18 +40,18 @@ func (p *prepared) withNext(ctx context.Context, set *toolspec.Set, a *Answer, u
 		}
 	}
 	paged := *a
-	paged.setNext(next)
+	paged.setFollowing(next)
 	return &paged
 }
 
-func (a *Answer) setNext(next paging.Next) {
+func (a *Answer) setFollowing(next paging.Next) {
 	a.Next = next.Inputs
 	a.More = next.More
 	a.Certainty = string(next.Certainty)
 	a.Repeats = string(next.Repeat)
 }
 
-func (a *Answer) next() paging.Next {
+func (a *Answer) following() paging.Next {
 	return paging.Next{
 		Inputs:    a.Next,
 		More:      a.More,

@@ -89,7 +89,7 @@ func (f *follower) add(page *Answer, body []byte, decoded bool) {
 
 // next fetches one page, or finds that the list has ended.
 func (f *follower) next() error {
-	next := f.last.next()
+	next := f.last.following()
 	if f.asked[string(next.Inputs)] {
 		return f.circled()
 	}
@@ -103,6 +103,7 @@ func (f *follower) next() error {
 	if err != nil {
 		return err
 	}
+	following := page.following()
 	body, decoded := redact.Decode(page.ContentType, page.Body)
 	records := paging.Records(body)
 	repeats := records != nil && bytes.Equal(records, f.records)
@@ -110,7 +111,7 @@ func (f *follower) next() error {
 	switch {
 	case !hasNew, isGuess && repeats && len(f.asked) == 1:
 		// The API counts from 1, whatever its description may say.
-		f.last.setNext(page.next())
+		f.last.setFollowing(following)
 		return nil
 	case isGuess && page.Cut == "" && (records == nil || repeats):
 		f.end() // This is how APIs answer past the end.
@@ -121,7 +122,6 @@ func (f *follower) next() error {
 		return f.circled() // The first page may have been asked for with other inputs.
 	}
 	// An API that has said when there is more marks the end by its silence, so there is nothing to guess.
-	following := page.next()
 	fellSilent := next.Certainty == paging.Stated && following.Certainty == paging.Guessed && following.Repeat == ""
 	f.add(page, body, decoded)
 	if fellSilent {
@@ -136,7 +136,7 @@ func (f *follower) isLastAgain(body []byte) bool {
 }
 
 func (f *follower) end() {
-	f.last.setNext(paging.Next{})
+	f.last.setFollowing(paging.Next{})
 }
 
 func (f *follower) circled() error {
